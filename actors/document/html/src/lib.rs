@@ -1,0 +1,1 @@
+//! Reads HTML as a browser does and edits it by splicing bytes.
