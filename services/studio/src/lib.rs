@@ -1,1 +1,85 @@
+//! The review UI and the overlay that runs in previewed pages, embedded in the binary.
+//!
+//! `web/` is served as it is. `overlay/` is joined into one classic script, because a page's own
+//! Content Security Policy would block any further fetch.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use rust_embed::Embed;
+
+#[derive(Embed)]
+#[folder = "web/"]
+struct Web;
+
+#[derive(Embed)]
+#[folder = "overlay/"]
+struct Overlay;
+
+/// One of the studio's static files.
+pub struct File {
+    pub bytes: Cow<'static, [u8]>,
+    pub media_type: &'static str,
+}
+
+/// The studio file at `path`, such as `index.html` or `app.js`.
+pub fn file(path: &str) -> Option<File> {
+    let media_type = match path.rsplit_once('.')?.1 {
+        "html" => "text/html; charset=utf-8",
+        "css" => "text/css; charset=utf-8",
+        "js" => "text/javascript; charset=utf-8",
+        "svg" => "image/svg+xml",
+        _ => return None,
+    };
+    Web::get(path).map(|file| File {
+        bytes: file.data,
+        media_type,
+    })
+}
+
+/// The script that is injected into every previewed page.
+pub fn overlay_script() -> &'static str {
+    static SCRIPT: LazyLock<String> = LazyLock::new(join_overlay_modules);
+    &SCRIPT
+}
+
+/// Puts the overlay's modules in one function scope and calls their `start`.
+///
+/// This asks three things of those modules: imports fit on one line and rename nothing, top-level
+/// names are unique, and nothing at the top level uses another module.
+fn join_overlay_modules() -> String {
+    let mut script = String::from("(() => {\n\"use strict\";\n");
+    for module in Overlay::iter().filter_map(|name| Overlay::get(&name)) {
+        for line in String::from_utf8_lossy(&module.data).lines() {
+            if !line.starts_with("import ") {
+                script.push_str(line.strip_prefix("export ").unwrap_or(line));
+                script.push('\n');
+            }
+        }
+    }
+    script + "start();\n})();\n"
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_web_file_but_the_type_declarations_is_served() {
+        for path in Web::iter() {
+            assert_eq!(file(&path).is_some(), !path.ends_with(".d.ts"), "{path}");
+        }
+        assert!(file("index.html").is_some());
+    }
+
+    #[test]
+    fn nothing_outside_the_web_folder_is_served() {
+        assert!(file("../overlay/main.js").is_none());
+    }
+
+    /// A script takes the encoding of the page that loads it, which may be any.
+    #[test]
+    fn the_overlay_is_ascii() {
+        assert!(overlay_script().is_ascii());
+    }
+}
