@@ -1,0 +1,122 @@
+//! What the protos say about each command. Every door is built from this, and none of it needs a
+//! running server.
+
+mod descriptors;
+mod json;
+mod schema;
+mod validate;
+
+use std::sync::LazyLock;
+
+use agentic_html_proto::v1::{CommandOptions, ErrorCode, Role};
+use prost_reflect::{MessageDescriptor, MethodDescriptor};
+
+pub use self::descriptors::{Field, enum_spellings, fields, pool};
+pub use self::json::{from_json, parse_arguments, to_json, typed_to_json};
+pub use self::schema::{input_schema, openapi};
+pub(crate) use self::{descriptors::option, validate::complete};
+use crate::ApiError;
+
+/// The gRPC service's full name.
+pub const SERVICE: &str = "agentic_html.v1.AgenticHtmlService";
+const TOOL_PREFIX: &str = "agentic_html_";
+
+#[derive(Debug)]
+pub struct Command {
+    /// As in `POST /v1/tools/<name>`.
+    pub name: String,
+    pub description: String,
+    pub method: MethodDescriptor,
+    /// The CLI's subcommand, such as `["run", "start"]`.
+    pub words: Vec<String>,
+    /// The parameters that the CLI takes by position, in order.
+    pub positionals: Vec<String>,
+    /// The MCP profile. `None` for a command that is not an MCP tool.
+    pub profile: Option<String>,
+    pub role: Role,
+    pub mutates: bool,
+    pub destructive: bool,
+    /// The code for a session or version that does not exist.
+    pub not_found: ErrorCode,
+}
+
+impl Command {
+    fn of(method: MethodDescriptor) -> Option<Self> {
+        let options: CommandOptions = descriptors::option(&method.options(), "command")?;
+        let (positionals, words): (Vec<_>, Vec<_>) =
+            options.cli.split(' ').partition(|word| word.starts_with(['<', '[']));
+        Some(Self {
+            name: descriptors::snake_case(method.name()),
+            description: descriptors::comment(&method.parent_file(), method.path()),
+            words: words.into_iter().map(str::to_owned).collect(),
+            positionals: positionals
+                .iter()
+                .map(|name| name.trim_matches(['<', '>', '[', ']']).into())
+                .collect(),
+            role: options.role(),
+            mutates: options.mutates,
+            destructive: options.destructive,
+            not_found: crate::error::code_named(&options.not_found).unwrap_or(ErrorCode::VersionNotFound),
+            profile: Some(options.profile).filter(|profile| !profile.is_empty()),
+            method,
+        })
+    }
+
+    pub fn input(&self) -> MessageDescriptor {
+        self.method.input()
+    }
+
+    pub fn parameters(&self) -> &'static [Field] {
+        fields(&self.input())
+    }
+
+    pub fn tool_name(&self) -> String {
+        format!("{TOOL_PREFIX}{}", self.name)
+    }
+
+    /// The name as a heading: "Apply patch".
+    pub fn title(&self) -> String {
+        let mut title = self.name.replace('_', " ").replace("html", "HTML").replace("dom", "DOM");
+        title[..1].make_ascii_uppercase();
+        title
+    }
+}
+
+/// Every command, in the service's order.
+pub fn commands() -> &'static [Command] {
+    static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
+        let service = pool().get_service_by_name(SERVICE).expect("the protos define the service");
+        service.methods().filter_map(Command::of).collect()
+    });
+    &COMMANDS
+}
+
+/// The command with this name or MCP tool name.
+pub fn find(name: &str) -> Result<&'static Command, ApiError> {
+    let bare = name.strip_prefix(TOOL_PREFIX).unwrap_or(name);
+    commands().iter().find(|command| command.name == bare).ok_or_else(|| {
+        let hint = match closest(bare, commands().iter().map(|command| command.name.as_str())) {
+            Some(known) => format!("Did you mean `{known}`?"),
+            None => "GET /v1/tools lists them.".to_owned(),
+        };
+        ApiError::new(ErrorCode::UnknownTool, format!("There is no command {}. {hint}", quoted(name)))
+    })
+}
+
+/// The known name that `typed` is most likely a slip for.
+fn closest<'a>(typed: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let typed = descriptors::snake_case(&typed.chars().take(64).collect::<String>());
+    known
+        .map(|name| (strsim::normalized_damerau_levenshtein(&typed, &descriptors::snake_case(name)), name))
+        .filter(|(likeness, _)| *likeness >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, name)| name)
+}
+
+/// A caller's word as it appears in a message, cut so that the message stays small.
+pub(crate) fn quoted(word: &str) -> String {
+    match word.char_indices().nth(80) {
+        Some((end, _)) => format!("`{}…`", &word[..end]),
+        None => format!("`{word}`"),
+    }
+}

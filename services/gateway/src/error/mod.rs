@@ -1,0 +1,59 @@
+//! The error object that every door returns.
+
+use std::fmt;
+
+use agentic_html_proto::v1::{self, ErrorCode, ErrorDetails, ErrorStatus};
+use serde_json::Value as Json;
+
+use crate::catalog;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct ApiError(Box<v1::Error>);
+
+impl ApiError {
+    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        let retryable = status_of(code).retryable.then_some(true);
+        Self(Box::new(v1::Error { code: code.into(), message: message.into(), details: None, retryable }))
+    }
+
+    /// `INVALID_PARAMS`, as a sentence that begins with the parameter's name.
+    pub fn invalid(parameter: &str, fault: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::InvalidParams, format!("{} {fault}.", catalog::quoted(parameter)))
+            .with(|details| details.parameter = Some(parameter.chars().take(200).collect()))
+    }
+
+    pub fn with(mut self, fill: impl FnOnce(&mut ErrorDetails)) -> Self {
+        fill(self.0.details.get_or_insert_default());
+        self
+    }
+
+    pub(crate) fn recode(mut self, code: ErrorCode) -> Self {
+        self.0.set_code(code);
+        self
+    }
+
+    pub fn code(&self) -> ErrorCode {
+        self.0.code()
+    }
+
+    pub fn http_status(&self) -> u16 {
+        status_of(self.code()).http.try_into().unwrap_or(500)
+    }
+
+    /// `{code, message, details?, retryable?}`
+    pub fn to_json(&self) -> Json {
+        catalog::typed_to_json(&*self.0)
+    }
+}
+
+/// The row of the one table of codes, which is `error_codes.proto`.
+fn status_of(code: ErrorCode) -> ErrorStatus {
+    let codes = catalog::pool().get_enum_by_name("agentic_html.v1.ErrorCode");
+    let row = codes.and_then(|codes| catalog::option(&codes.get_value(code.into())?.options(), "status"));
+    row.unwrap_or_else(|| ErrorStatus { http: 500, grpc: "INTERNAL".into(), retryable: false })
+}
+
+pub(crate) fn code_named(name: &str) -> Option<ErrorCode> {
+    ErrorCode::from_str_name(&format!("ERROR_CODE_{name}"))
+}
