@@ -1,0 +1,62 @@
+//! The record of how one version's bytes became the next one's.
+
+mod between;
+mod undo;
+
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+pub use undo::{Undo, UndoConflict};
+
+/// How one version's bytes became the next one's.
+///
+/// Offsets count the files' own bytes, whatever their encoding. Bytes between splices are identical.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    pub kind: EditKind,
+    /// Sorted and disjoint.
+    pub splices: Vec<Splice>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EditKind {
+    /// The splices are what was done, so they say where each element went.
+    Patched,
+    /// A whole-document change. The splices are only a diff, and say nothing of identity.
+    Rewritten,
+}
+
+/// The bytes at `old` became the bytes at `new`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Splice {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+    /// The patch's index in its batch. An implied tag written at a seam is a splice of its own, with the
+    /// index of the patch that needed it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub patch: Option<usize>,
+    /// The new bytes are exactly the old bytes that began here: a move.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub moved_from: Option<usize>,
+    /// `old` is one element's span and `new` is its replacement.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub replaces_element: bool,
+}
+
+impl Splice {
+    /// Where the old bytes at `range` are now, if this splice moved all of them.
+    pub(crate) fn carries(&self, range: &Range<usize>) -> Option<Range<usize>> {
+        let offset = range.start.checked_sub(self.moved_from?)?;
+        let start = self.new.start + offset;
+        (start + range.len() <= self.new.end).then(|| start..start + range.len())
+    }
+}
+
+/// Earlier bytes to put back in place of `range`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Restoration {
+    pub range: Range<usize>,
+    pub bytes: Vec<u8>,
+}
