@@ -1,1 +1,69 @@
-export function start() {}
+// The overlay is the studio's eyes in a previewed page. It adds no element and draws nothing: it
+// reports boxes, and the studio draws over the frame, out of reach of the page's CSS and dialogs.
+
+import { watchLinks } from "./links.js";
+import { Picker } from "./picker.js";
+import { reportPlace, restoreScrolls } from "./place.js";
+import { SourceMap } from "./source-map.js";
+import { Tracker } from "./tracker.js";
+
+/** @import { FromPage, Hello, ToPage } from "../web/page/messages.js" */
+
+export function start() {
+  const script = document.currentScript;
+  const version = script?.getAttribute("data-version");
+  script?.remove();
+  if (!version || window.parent === window || window.parent !== window.top) return;
+
+  // A port keeps our traffic away from the page's own message handlers.
+  const { port1: port, port2: studioPort } = new MessageChannel();
+  /** @param {FromPage} message */
+  const send = (message) => port.postMessage(message);
+
+  const source = new SourceMap();
+  const tracker = new Tracker(source, send);
+  const picker = new Picker(source, tracker, send);
+  reportPlace(send);
+  watchLinks(send);
+  whenLoaded(() => send({ type: "loaded" }));
+
+  port.onmessage = (/** @type {MessageEvent<ToPage>} */ { data: message }) => {
+    switch (message.type) {
+      case "mode":
+        return picker.setEnabled(message.commenting);
+      case "watch":
+        return tracker.watch(message.elements);
+      case "reveal":
+        return tracker.reveal(message.node);
+      case "restore":
+        restoreScrolls(message.scrolls);
+        return afterPaint(() => send({ type: "restored" }));
+    }
+  };
+
+  /** @type {Hello} */
+  const hello = { type: "agentic-html:hello", version };
+  window.parent.postMessage(hello, "*", [studioPort]);
+}
+
+/**
+ * Waits for images too, since they move things, but not for one that hangs.
+ * @param {() => void} callback
+ */
+function whenLoaded(callback) {
+  new Promise((resolve) => {
+    addEventListener("load", () => setTimeout(resolve));
+    addEventListener("DOMContentLoaded", () => setTimeout(resolve, 1500));
+  }).then(callback);
+}
+
+/**
+ * A background tab never paints, hence the timer.
+ * @param {() => void} callback
+ */
+function afterPaint(callback) {
+  new Promise((resolve) => {
+    requestAnimationFrame(() => requestAnimationFrame(resolve));
+    setTimeout(resolve, 250);
+  }).then(callback);
+}

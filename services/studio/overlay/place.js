@@ -1,0 +1,59 @@
+// The reviewer's place in the page, which the studio carries over to the next version.
+
+/** @import { FromPage, Scroll } from "../web/page/messages.js" */
+
+/** How many scrolled boxes to remember besides the window. */
+const MAX_SCROLLERS = 20;
+
+/** @param {(message: FromPage) => void} send */
+export function reportPlace(send) {
+  /** @type {Element[]} */
+  let scrollers = [];
+  let lastUrl = "";
+  const report = () => {
+    lastUrl = location.href;
+    scrollers = scrollers.filter((each) => each.isConnected).slice(-MAX_SCROLLERS);
+    const scrolls = [
+      { path: [], x: scrollX, y: scrollY },
+      ...scrollers.map((each) => ({ path: pathTo(each), x: each.scrollLeft, y: each.scrollTop })),
+    ];
+    send({ type: "place", search: location.search, hash: location.hash, scrolls });
+  };
+  addEventListener(
+    "scroll",
+    ({ target }) => {
+      if (target instanceof Element && !scrollers.includes(target)) scrollers.push(target);
+      report();
+    },
+    { capture: true, passive: true },
+  );
+  addEventListener("hashchange", report);
+  // Slide decks change the fragment with `history.replaceState`, which fires no event.
+  setInterval(() => location.href !== lastUrl && report(), 250);
+}
+
+/** @param {Scroll[]} scrolls */
+export function restoreScrolls(scrolls) {
+  for (const { path, x, y } of scrolls) {
+    const scroller = path.length === 0 ? window : elementAt(path);
+    scroller?.scrollTo({ left: x, top: y, behavior: "instant" });
+  }
+}
+
+/**
+ * Stamps shift with any insertion earlier in the source. Paths to layout boxes rarely do.
+ * @param {Element} element
+ * @returns {number[]}
+ */
+function pathTo(element) {
+  const parent = element.parentElement;
+  return parent ? [...pathTo(parent), [...parent.children].indexOf(element)] : [];
+}
+
+/** @param {number[]} path */
+function elementAt(path) {
+  /** @type {Element | undefined} */
+  let element = document.documentElement;
+  for (const index of path) element = element?.children[index];
+  return element;
+}

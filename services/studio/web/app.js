@@ -1,0 +1,17 @@
+import { Review } from "./core/review.js";
+import { ReviewStudio } from "./ui/review-studio.js";
+import { closedScreen, welcomeScreen } from "./ui/screens.js";
+
+const sessionId = location.pathname.match(/^\/s\/([^/]+)\//)?.[1];
+
+if (sessionId) {
+  const review = new Review(sessionId);
+  document.body.replaceChildren(new ReviewStudio(review));
+  review.state.watch(["connection"], ({ connection }) => {
+    if (connection !== "closed") return;
+    const unsent = /** @type {{ text: string } | null} */ (review.saved.get("comment"));
+    document.body.replaceChildren(closedScreen(unsent?.text));
+  });
+} else {
+  document.body.replaceChildren(welcomeScreen());
+}

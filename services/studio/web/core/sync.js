@@ -1,0 +1,157 @@
+import { ApiError } from "./api.js";
+
+/** @import { Api } from "./api.js" */
+/** @import { Store } from "./store.js" */
+/** @import { ActivityEvent, Note, State } from "./types.js" */
+
+const EVENT_TYPES = [
+  ...["preview_opened", "preview_closed", "review_finished", "session_deleted"],
+  ...["annotations_submitted", "annotations_held", "annotation_updated"],
+  ...["version_committed", "version_changed"],
+  ...["run_started", "run_step", "run_failed", "run_done"],
+];
+const FIRST_RETRY_MS = 250;
+const SLOWEST_RETRY_MS = 3000;
+
+/**
+ * Keeps the state equal to the server's. An event only says that something changed, and the server
+ * is then asked what is true, so no rule of its own is repeated here.
+ */
+export class Sync {
+  #api;
+  #state;
+  /** @type {EventSource | null} */
+  #stream = null;
+  /** @type {number | null} */
+  #lastSeq = null;
+  /** @type {string | undefined} */
+  #runId;
+  #retryMs = FIRST_RETRY_MS;
+  /** @type {number | undefined} */
+  #retryTimer;
+  #notesStale = true;
+  /** The end of the queue of reads. They never overlap, so an old answer cannot undo a new one. */
+  #reading = Promise.resolve();
+  #readQueued = false;
+
+  /**
+   * @param {Api} api
+   * @param {Store<State>} state
+   */
+  constructor(api, state) {
+    this.#api = api;
+    this.#state = state;
+  }
+
+  async connect() {
+    this.#retryTimer = undefined;
+    try {
+      const viewer = await this.#api.viewer();
+      this.#lastSeq ??= viewer.last_seq;
+      this.#state.update({ viewer });
+    } catch (error) {
+      return this.#lost(error);
+    }
+    this.#stream?.close();
+    this.#stream = new EventSource(
+      `${this.#api.base}v1/activity/stream?after_seq=${this.#lastSeq}`,
+    );
+    this.#stream.onopen = () => this.refresh();
+    // The browser's own retry cannot tell a server that is away from a review that has closed.
+    this.#stream.onerror = () => this.#lost(null);
+    for (const type of EVENT_TYPES) {
+      this.#stream.addEventListener(type, ({ data }) => this.#onEvent(JSON.parse(data)));
+    }
+  }
+
+  /** Resolves once the state shows everything that happened before this call, or cannot. */
+  refresh() {
+    this.#notesStale = true;
+    return this.#queueRead();
+  }
+
+  /** @param {ActivityEvent} event */
+  #onEvent({ type, seq, runId }) {
+    this.#lastSeq = seq;
+    if (type.startsWith("run_")) this.#runId = runId;
+    if (type === "review_finished") this.#state.update({ finished: true });
+    if (["annotations_submitted", "annotations_held", "preview_opened"].includes(type)) {
+      this.#state.update({ finished: false });
+    }
+    if (type === "run_step") this.#queueRead();
+    else this.refresh();
+  }
+
+  #queueRead() {
+    if (this.#readQueued) return this.#reading;
+    this.#readQueued = true;
+    this.#reading = this.#reading
+      .then(() => {
+        this.#readQueued = false;
+        return this.#read();
+      })
+      .catch((error) => this.#lost(error));
+    return this.#reading;
+  }
+
+  async #read() {
+    /** @type {Partial<State>} */
+    const changes = {};
+    if (this.#notesStale) {
+      this.#notesStale = false;
+      const { branch } = await this.#api.call("get_branch");
+      this.#runId = branch.activeRunId ?? this.#runId;
+      changes.head = branch.latestVersionId;
+      changes.notes = await this.#readNotes(branch.latestVersionId);
+    }
+    if (this.#runId) changes.run = await this.#readRun(this.#runId);
+    if (this.#stream?.readyState === EventSource.OPEN) {
+      changes.connection = "live";
+      this.#retryMs = FIRST_RETRY_MS;
+    }
+    this.#state.update(changes);
+  }
+
+  /** @param {string} version_id */
+  async #readNotes(version_id) {
+    /** @type {Note[]} */
+    const notes = [];
+    /** @type {string | undefined} */
+    let cursor;
+    do {
+      const page = await this.#api.call("get_annotations", { version_id, all: true, cursor });
+      notes.push(...page.annotations);
+      cursor = page.next_cursor;
+    } while (cursor);
+    return notes.sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
+  }
+
+  /** @param {string} run_id */
+  async #readRun(run_id) {
+    const known = this.#state.value.run;
+    if (known?.id === run_id && known.status !== "running") return known;
+    const steps = known?.id === run_id ? [...known.steps] : [];
+    for (;;) {
+      const page = await this.#api.call("get_run", { run_id, after_seq: steps.at(-1)?.seq ?? 0 });
+      steps.push(...page.steps);
+      if (!page.has_more) return { ...page.run, steps };
+    }
+  }
+
+  /** @param {unknown} error Null when the stream ended, which does not say why. */
+  #lost(error) {
+    this.#stream?.close();
+    if (this.#state.value.connection === "closed") return;
+    if (error instanceof ApiError && error.code === "UNAUTHENTICATED") {
+      clearTimeout(this.#retryTimer);
+      return this.#state.update({ connection: "closed" });
+    }
+    if (error) {
+      console.warn("Reconnecting", error);
+      this.#state.update({ connection: "offline" });
+    }
+    if (this.#retryTimer !== undefined) return;
+    this.#retryTimer = setTimeout(() => this.connect(), this.#retryMs);
+    this.#retryMs = Math.min(this.#retryMs * 2, SLOWEST_RETRY_MS);
+  }
+}

@@ -1,0 +1,85 @@
+import { parseHello, parseMessage } from "./validate.js";
+
+/** @import { FromPage, ToPage } from "./messages.js" */
+
+/**
+ * What a frame reports: the overlay's messages, `hello` when an overlay starts, and `silent` when a
+ * document without one has loaded.
+ * @typedef {FromPage | { type: "hello" } | { type: "silent" }} FrameEvent
+ */
+
+/** No `allow-top-navigation`, and pop-ups stay in the sandbox. The origin is the page's own. */
+const SANDBOX =
+  "allow-scripts allow-same-origin allow-forms allow-modals allow-popups allow-downloads";
+
+/** A small page's greeting can arrive just after its load event. */
+const GREETING_GRACE_MS = 300;
+
+/** One sandboxed frame, and the channel to the overlay inside it. */
+export class Frame {
+  element = document.createElement("iframe");
+  /**
+   * The version that it shows, once the overlay has said.
+   * @type {string | null}
+   */
+  version = null;
+  /** @type {MessagePort | null} */
+  #port = null;
+  #removed = new AbortController();
+
+  /**
+   * @param {URL} url
+   * @param {(event: FrameEvent) => void} report
+   */
+  constructor(url, report) {
+    const { signal } = this.#removed;
+    this.element.setAttribute("sandbox", SANDBOX);
+    this.element.title = "The page under review";
+    this.element.referrerPolicy = "no-referrer";
+    this.element.src = url.href;
+
+    let greeted = false;
+    /** @param {MessageEvent} event */
+    const onHello = ({ source, origin, data, ports: [port] }) => {
+      const hello =
+        source === this.element.contentWindow && origin === url.origin && parseHello(data);
+      if (!hello || !port) return;
+      greeted = true;
+      this.version = hello.version;
+      this.#port?.close();
+      this.#port = port;
+      port.onmessage = (event) => {
+        const message = parseMessage(event.data);
+        if (message && !signal.aborted) report(message);
+      };
+      report({ type: "hello" });
+    };
+    addEventListener("message", onHello, { signal });
+
+    const onLoad = () => {
+      if (greeted) {
+        greeted = false;
+        return;
+      }
+      setTimeout(() => {
+        if (!greeted && !signal.aborted) {
+          this.version = null;
+          report({ type: "silent" });
+        }
+        greeted = false;
+      }, GREETING_GRACE_MS);
+    };
+    this.element.addEventListener("load", onLoad, { signal });
+  }
+
+  /** @param {ToPage} message */
+  send(message) {
+    this.#port?.postMessage(message);
+  }
+
+  remove() {
+    this.#removed.abort();
+    this.#port?.close();
+    this.element.remove();
+  }
+}
