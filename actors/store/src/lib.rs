@@ -1,1 +1,94 @@
+//! Durable state, and the leases that say which node may write it.
+//!
+//! The store keeps what it is given and decides nothing, with one exception: it refuses a commit
+//! from an owner whose [`Epoch`] has passed.
 
+mod commit;
+mod content;
+mod error;
+mod hash;
+mod ids;
+mod leases;
+mod records;
+mod sqlite;
+
+use async_trait::async_trait;
+pub use jiff::{SignedDuration, Timestamp};
+
+pub use self::commit::{Commit, NewVersion, Write};
+pub use self::error::StoreError;
+pub use self::hash::Hash;
+pub use self::ids::*;
+pub use self::leases::{InProcessLeases, Leases, NodeId};
+pub use self::records::*;
+pub use self::sqlite::SqliteStore;
+
+pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// Every call names its tenant, in a [`SessionKey`] or alone, and sees nothing of any other. The
+/// exceptions are the node's own housekeeping and the look-ups that find a credential's tenant.
+#[async_trait]
+pub trait Store: Send + Sync {
+    /// The database's clock, which all deadlines are measured on.
+    fn now(&self) -> Timestamp;
+
+    /// Stores a new session with its first writes.
+    async fn create(&self, key: &SessionKey, session: SessionRecord, commit: Commit) -> Result<()>;
+
+    /// Takes ownership of a session by raising its epoch, which fences off the owner before.
+    async fn claim(&self, key: &SessionKey) -> Result<Option<(Epoch, SessionRecord)>>;
+
+    async fn epoch(&self, key: &SessionKey) -> Result<Option<Epoch>>;
+
+    /// Makes all of `commit` durable, or none of it.
+    async fn commit(&self, key: &SessionKey, epoch: Epoch, commit: Commit) -> Result<()>;
+
+    /// Most recently changed first.
+    async fn sessions(&self, tenant: &TenantId, offset: u32, limit: u32) -> Result<Vec<(SessionId, SessionRecord)>>;
+
+    async fn session_of_file(&self, tenant: &TenantId, path: &str) -> Result<Option<SessionId>>;
+
+    /// Versions from number `first` on, in order.
+    async fn versions(&self, key: &SessionKey, first: VersionNo, limit: u32) -> Result<Vec<Version>>;
+
+    /// Each side version, with its parent.
+    async fn forks(&self, key: &SessionKey) -> Result<Vec<(VersionNo, VersionNo)>>;
+
+    /// A version's exact bytes.
+    async fn content(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Vec<u8>>>;
+
+    /// How a version was made from its parent. `None` for the first.
+    async fn edit(&self, key: &SessionKey, version: VersionNo) -> Result<Option<agentic_html_engine::Edit>>;
+
+    /// The last [`Write::HeadReply`].
+    async fn head_reply(&self, key: &SessionKey) -> Result<Option<String>>;
+
+    async fn notes(&self, key: &SessionKey) -> Result<Vec<Note>>;
+
+    /// Ordered by version.
+    async fn placements(&self, key: &SessionKey) -> Result<Vec<(NoteNo, VersionNo, Placement)>>;
+
+    async fn run(&self, key: &SessionKey, run: RunNo) -> Result<Option<Run>>;
+
+    async fn steps(&self, key: &SessionKey, run: RunNo, after_seq: u32, limit: u32) -> Result<Vec<Step>>;
+
+    /// A blob that this session has written.
+    async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>>;
+
+    async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage>;
+
+    /// A receipt that has not expired.
+    async fn receipt(&self, tenant: &TenantId, key: Hash) -> Result<Option<Receipt>>;
+
+    /// The viewer that a credential admits, unless it has expired or was revoked.
+    async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>>;
+
+    /// Sessions whose preview is open, or that still owe their file a write.
+    async fn open_sessions(&self) -> Result<Vec<(SessionKey, SessionRecord)>>;
+
+    /// Sessions whose active run is past its deadline.
+    async fn overdue_runs(&self) -> Result<Vec<SessionKey>>;
+
+    /// Removes expired receipts and viewers.
+    async fn remove_expired(&self) -> Result<()>;
+}

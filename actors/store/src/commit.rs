@@ -1,0 +1,56 @@
+use std::sync::Arc;
+
+use agentic_html_engine::Edit;
+
+use crate::content::Content;
+use crate::{Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step, Version, VersionNo, Viewer};
+
+/// One transaction on one session.
+#[derive(Debug, Default)]
+pub struct Commit {
+    /// Applied in order.
+    pub writes: Vec<Write>,
+    pub events: Vec<Event>,
+}
+
+/// A write adds its record, or replaces the one with the same identity. Versions, steps and
+/// receipts are only ever added.
+#[derive(Debug)]
+pub enum Write {
+    Session(Box<SessionRecord>),
+    /// Removes the session and all that it holds, its events too.
+    DeleteSession,
+    Version(Box<NewVersion>),
+    /// The reply of the call that made the head.
+    HeadReply(String),
+    Note(Arc<Note>),
+    /// Removes the note and its placements.
+    DeleteNote(NoteNo),
+    /// Where a note points in this version, and in its descendants until another placement.
+    Placement(NoteNo, VersionNo, Arc<Placement>),
+    Run(Box<Run>),
+    Step(RunNo, Step),
+    /// A tenant keeps one copy of equal bytes, for as long as a session that wrote them exists.
+    Blob(Hash, Arc<[u8]>),
+    Viewer(Viewer),
+    RevokeViewers,
+    Receipt(Hash, Receipt),
+}
+
+/// A version with its bytes packed. Packing is the slow part of storing one, so it is done before
+/// the commit.
+#[derive(Debug)]
+pub struct NewVersion {
+    pub(crate) record: Version,
+    pub(crate) edit: Option<String>,
+    pub(crate) content: Content,
+}
+
+impl NewVersion {
+    /// `parent` is the parent's bytes, and the edit that turned them into `bytes`.
+    pub fn pack(record: Version, bytes: &[u8], parent: Option<(&[u8], &Edit)>) -> crate::Result<Box<Self>> {
+        let edit = parent.map(|(_, edit)| serde_json::to_string(edit)).transpose()?;
+        let content = Content::pack(record.generation, bytes, parent)?;
+        Ok(Box::new(Self { record, edit, content }))
+    }
+}

@@ -1,0 +1,28 @@
+/// Why the store could not answer. A failed commit wrote nothing, unless it was `Backend`: then
+/// the outcome is unknown, and the owner must read the session again.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum StoreError {
+    #[error("the session has a newer owner, or was deleted")]
+    Fenced,
+    #[error("another session follows this file")]
+    FileTaken,
+    #[error("a call with this idempotency key has already been committed")]
+    DuplicateReceipt,
+    #[error("the disk that holds the database is full")]
+    Full,
+    #[error(
+        "the database has schema version {found}, which needs a newer release of agentic-html; \
+         this one knows versions up to {known}"
+    )]
+    SchemaTooNew { found: u32, known: u32 },
+    #[error("the database is damaged: {0}")]
+    Corrupt(String),
+    #[error("the database failed: {0}")]
+    Backend(String),
+}
+
+impl From<serde_json::Error> for StoreError {
+    fn from(error: serde_json::Error) -> Self {
+        Self::Corrupt(format!("a record cannot be read: {error}"))
+    }
+}

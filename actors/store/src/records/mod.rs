@@ -1,0 +1,10 @@
+//! What is stored. Each record is kept as JSON in this shape, for as long as users keep their data:
+//! add fields with `#[serde(default)]`, and never rename or remove one.
+
+mod event;
+mod note;
+mod run;
+mod session;
+mod version;
+
+pub use self::{event::*, note::*, run::*, session::*, version::*};

@@ -1,0 +1,92 @@
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Hash, RunNo, VersionNo};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SessionRecord {
+    pub kind: DocumentKind,
+    pub name: String,
+    pub created_at: Timestamp,
+    pub updated_at: Timestamp,
+    pub head: VersionNo,
+    /// Identifies the call that made the head, so that a repeat of it can be recognised.
+    pub head_request: Option<Hash>,
+    pub active_run: Option<RunNo>,
+    /// The highest numbers given out.
+    pub counts: Counts,
+    /// `None` once the preview is closed.
+    pub review: Option<Review>,
+    pub file: Option<SourceFile>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DocumentKind {
+    Page,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Counts {
+    pub versions: u32,
+    pub notes: u32,
+    pub runs: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Review {
+    /// The secret in the preview's URL.
+    pub token: String,
+    /// The reviewer has said that they are done.
+    pub finished: bool,
+    /// An extra port that the URL names.
+    pub port: Option<u16>,
+}
+
+/// The local file that a session follows. Paths inside the project are relative to it, so that a
+/// project that is moved or copied follows its own files.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceFile {
+    pub path: String,
+    /// Where root-relative URLs resolve from.
+    pub root: Option<String>,
+    pub watch: bool,
+    pub write_back: bool,
+    /// What the file held when it was last read or written.
+    pub disk_hash: Hash,
+    /// The head is committed, but may not have reached the file.
+    pub pending_write: bool,
+}
+
+/// Who did something.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Author {
+    pub id: String,
+    pub name: String,
+}
+
+/// One browser's access to one session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Viewer {
+    pub author: Author,
+    /// The hash of the secret in its cookie.
+    pub secret: Hash,
+    /// The host label from which it may read the page.
+    pub grant: String,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Clone, Debug)]
+pub enum ViewerCredential {
+    Secret(Hash),
+    Grant(String),
+}
+
+/// The stored reply to a call that carried an idempotency key.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Receipt {
+    /// The hash of the call's arguments.
+    pub request: Hash,
+    pub reply: String,
+    pub expires_at: Timestamp,
+}
