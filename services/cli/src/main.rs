@@ -1,1 +1,64 @@
-fn main(){}
+//! The `agentic-html` binary: the server, and the clients that find or start it.
+
+mod call;
+mod client;
+mod doctor;
+mod failure;
+mod files;
+mod mcp;
+mod output;
+mod platform;
+mod project;
+mod render;
+mod server;
+mod skills;
+mod syntax;
+mod wait;
+
+use std::process::ExitCode;
+
+use self::{
+    failure::Failure,
+    output::Output,
+    project::Project,
+    syntax::{Action, Invocation},
+};
+
+fn main() -> ExitCode {
+    let words: Vec<_> = std::env::args_os().collect();
+    let output = Output::new(syntax::wants_json(&words));
+    let outcome = syntax::parse(words).and_then(|invocation| run(invocation, output));
+    outcome.unwrap_or_else(|failure| {
+        output.failure(&failure);
+        ExitCode::FAILURE
+    })
+}
+
+fn run(invocation: Invocation, output: Output) -> Result<ExitCode, Failure> {
+    // A client makes one call at a time, and starts sooner without worker threads.
+    let mut runtime = match invocation.action {
+        Action::Serve(_) => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    };
+    let runtime = runtime.enable_all().build().map_err(|error| Failure::io("start a runtime", &error))?;
+    let outcome = runtime.block_on(act(invocation, output));
+    // A read of stdin cannot be cancelled, so waiting for it could hang.
+    runtime.shutdown_background();
+    outcome
+}
+
+async fn act(Invocation { action, project }: Invocation, output: Output) -> Result<ExitCode, Failure> {
+    platform::survive_file_size_limit();
+    let project = || Project::find(project.as_deref());
+    match action {
+        Action::Help(text) => output.styled(&text)?,
+        Action::Call(call) => call::run(call, project()?, output).await?,
+        Action::Serve(options) => server::serve(*options, &project()?, output).await?,
+        Action::Stop => server::stop(&project()?, output).await?,
+        Action::Mcp(options) if options.list_tools => mcp::list_tools(&options, output)?,
+        Action::Mcp(options) => mcp::serve(&options, project()?).await?,
+        Action::Doctor => return doctor::run(project(), output).await,
+        Action::Skills(command) => skills::run(&command, output)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

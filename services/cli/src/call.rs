@@ -1,0 +1,54 @@
+//! Runs one of the catalog's commands and delivers its result.
+
+use std::path::{Path, PathBuf};
+
+use agentic_html_gateway::catalog::Command;
+use agentic_html_proto::v1::ErrorCode;
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::Value as Json;
+
+use crate::{client::Client, failure::Failure, files, output::Output, project::Project, render, wait};
+
+#[derive(Debug)]
+pub(crate) struct Call {
+    pub(crate) command: &'static Command,
+    pub(crate) arguments: Json,
+    /// Where the bytes in the reply go.
+    pub(crate) out: Option<PathBuf>,
+}
+
+pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<(), Failure> {
+    let Call { command, arguments, out } = call;
+    let client = Client::new(project, None)?;
+    let data = match command.name.as_str() {
+        "wait_for_submission" if arguments.get("timeout_s").is_none() => {
+            wait::until_submission(&client, command, arguments, output).await?
+        }
+        _ => client.call(command, arguments).await?,
+    };
+    match (out, command.name.as_str()) {
+        (Some(path), _) if path == Path::new("-") => output.document(&content(&data)?),
+        (Some(path), _) => save(data, &path, output),
+        (None, "export_version") if !output.json => output.document(&content(&data)?),
+        (None, "export_annotations") if !output.json => {
+            output.document(data["content"].as_str().unwrap_or_default().as_bytes())
+        }
+        (None, _) => output.data(&data, |text| render::reply(text, command, &data)),
+    }
+}
+
+/// Writes the bytes to `path`, which takes their place in the data.
+fn save(mut data: Json, path: &Path, output: Output) -> Result<(), Failure> {
+    let bytes = content(&data)?;
+    files::write_atomically(path, &bytes)?;
+    if let Some(fields) = data.as_object_mut() {
+        fields.shift_remove("content_base64");
+        fields.insert("path".into(), path.to_string_lossy().into());
+    }
+    output.data(&data, |text| text.line(format!("Wrote {} bytes to {}", bytes.len(), path.display())))
+}
+
+fn content(data: &Json) -> Result<Vec<u8>, Failure> {
+    let bytes = data["content_base64"].as_str().and_then(|base64| BASE64_STANDARD.decode(base64).ok());
+    bytes.ok_or_else(|| Failure::new(ErrorCode::InternalError, "The server's reply has no valid content."))
+}

@@ -1,0 +1,115 @@
+//! Calls the project's server, across its restarts.
+
+use std::{error::Error, time::Duration};
+
+use agentic_html_gateway::{ApiError, catalog::Command, new_secret};
+use serde::Deserialize;
+use serde_json::Value as Json;
+
+use crate::{
+    failure::Failure,
+    project::Project,
+    server::{self, Record},
+};
+
+const ATTEMPTS: u32 = 4;
+const PAUSE: Duration = Duration::from_millis(50);
+/// Far longer than any call takes, so only a server that has frozen runs it out.
+const PATIENCE: Duration = Duration::from_secs(300);
+/// The parameters that name something on this machine.
+const PATHS: [&str; 2] = ["file_path", "root"];
+
+#[derive(Clone, Debug)]
+pub(crate) struct Client {
+    project: Project,
+    http: reqwest::Client,
+    /// Makes this process a principal of its own. Without it, it is the local user.
+    identity: Option<String>,
+}
+
+impl Client {
+    pub(crate) fn new(project: Project, identity: Option<String>) -> Result<Self, Failure> {
+        Ok(Self { project, http: server::http_client()?, identity })
+    }
+
+    /// Starts the server if none is running.
+    pub(crate) async fn call(&self, command: &Command, mut arguments: Json) -> Result<Json, Failure> {
+        make_paths_absolute(&mut arguments)?;
+        make_retry_safe(command, &mut arguments);
+        let mut attempt = 1;
+        loop {
+            let server = server::find_or_start(&self.project).await?;
+            let (failure, was_cut_off) = match self.send(&server, command, &arguments).await {
+                Ok(Reply::Data(data)) => return Ok(data),
+                Ok(Reply::Error(error)) => match Failure(error) {
+                    refusal if matches!(refusal.code(), "UNAVAILABLE" | "UNAUTHENTICATED") => {
+                        (refusal, false)
+                    }
+                    refusal => return Err(refusal),
+                },
+                Err(error) => (no_answer(&server, &error), !error.is_timeout()),
+            };
+            tokio::time::sleep(PAUSE * attempt).await;
+            // A server that is staying has given its answer. One that is leaving has a successor.
+            let is_final = !was_cut_off && Record::live(&self.project)?.is_some_and(|live| live == server);
+            if is_final || attempt == ATTEMPTS || !self.project.has_data() {
+                return Err(failure);
+            }
+            attempt += 1;
+        }
+    }
+
+    /// After an error here, the call may or may not have been carried out.
+    async fn send(&self, server: &Record, command: &Command, arguments: &Json) -> reqwest::Result<Reply> {
+        let waits_for =
+            Duration::from_secs(arguments["timeout_s"].as_u64().unwrap_or(0).min(u32::MAX.into()));
+        let mut request = self
+            .http
+            .post(format!("{}/v1/tools/{}", server.origin(), command.name))
+            .bearer_auth(&server.token)
+            .timeout(PATIENCE + waits_for)
+            .json(arguments);
+        if let Some(identity) = &self.identity {
+            request = request.header("x-agentic-html-client", identity);
+        }
+        request.send().await?.json().await
+    }
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Reply {
+    Data(Json),
+    Error(Json),
+}
+
+fn no_answer(server: &Record, error: &dyn Error) -> Failure {
+    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
+    let origin = server.origin();
+    Failure::unavailable(format!(
+        "The server at {origin} gave no answer: {cause}. Run `agentic-html doctor`."
+    ))
+}
+
+/// The server has another working directory.
+fn make_paths_absolute(arguments: &mut Json) -> Result<(), Failure> {
+    for name in PATHS {
+        let Some(Json::String(path)) = arguments.get_mut(name).filter(|path| *path != "") else { continue };
+        let absolute =
+            std::path::absolute(&path).map_err(|error| Failure::io(&format!("resolve {path}"), &error))?;
+        let not_unicode = |_| ApiError::invalid(name, "is in a folder whose name is not Unicode");
+        *path = absolute.into_os_string().into_string().map_err(not_unicode)?;
+    }
+    Ok(())
+}
+
+/// Gives a change a key, so that sending it again after a lost reply cannot apply it twice.
+fn make_retry_safe(command: &Command, arguments: &mut Json) {
+    // A change to a named head is safe as it is, since its repeat is replayed or refused as stale.
+    // A key of ours would only hide from the server that the caller has repeated itself.
+    let names_the_head =
+        command.parameters().iter().any(|field| field.name == "fork") && arguments["fork"] != true;
+    if command.mutates && !names_the_head && arguments["idempotency_key"].is_null() {
+        arguments["idempotency_key"] = new_secret().into();
+    }
+}

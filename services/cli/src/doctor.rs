@@ -1,0 +1,155 @@
+//! `agentic-html doctor`. It starts no server, and makes no data folder where there is none.
+
+use std::{net::TcpListener, process::ExitCode, time::Duration};
+
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+
+use crate::{
+    failure::Failure,
+    output::Output,
+    project::Project,
+    render::{BAD, CAUTION, GOOD, PLAIN},
+    server::{self, LOG_FILE, Record, VERSION},
+};
+
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Level {
+    Ok,
+    /// The loop works, but something is missing.
+    Warn,
+    Error,
+}
+
+#[derive(Debug, Serialize)]
+struct Check {
+    name: &'static str,
+    ok: bool,
+    level: Level,
+    detail: String,
+    /// What to do if the check fails.
+    remedy: String,
+}
+
+impl Check {
+    fn new(name: &'static str, finding: Result<String, Failure>, remedy: impl Into<String>) -> Self {
+        let (level, detail) = match finding {
+            Ok(detail) => (Level::Ok, detail),
+            Err(failure) => (Level::Error, failure.message().lines().next().unwrap_or_default().to_owned()),
+        };
+        Self { name, ok: level == Level::Ok, level, detail, remedy: remedy.into() }
+    }
+
+    fn warning(name: &'static str, detail: impl Into<String>, remedy: impl Into<String>) -> Self {
+        Self { name, ok: false, level: Level::Warn, detail: detail.into(), remedy: remedy.into() }
+    }
+}
+
+pub(crate) async fn run(project: Result<Project, Failure>, output: Output) -> Result<ExitCode, Failure> {
+    let remedy = "Run this inside the project, or name its folder with --project.";
+    let mut checks = match project {
+        Ok(project) => vec![
+            Check::new("project", Ok(project.root.display().to_string()), remedy),
+            data_folder(&project),
+            database(&project).await,
+            running_server(&project).await,
+        ],
+        Err(failure) => vec![Check::new("project", Err(failure), remedy)],
+    };
+    checks.extend([settings(), loopback(), renderer()]);
+
+    let ok = checks.iter().all(|check| check.level != Level::Error);
+    output.data(&json!({ "version": VERSION, "ok": ok, "checks": checks }), |text| {
+        text.line(format!("agentic-html {VERSION}"));
+        for check in &checks {
+            let level = match check.level {
+                Level::Ok => (GOOD, "ok   "),
+                Level::Warn => (CAUTION, "warn "),
+                Level::Error => (BAD, "error"),
+            };
+            text.parts(&[level, (PLAIN, &format!("{:11}", check.name)), (PLAIN, &check.detail)]);
+            if !check.ok {
+                text.line(format!("{:20}{}", "", check.remedy));
+            }
+        }
+    })?;
+    Ok(if ok { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn data_folder(project: &Project) -> Check {
+    let probe = || {
+        let is_there = project.root.join(crate::project::DATA_FOLDER).exists();
+        let folder = if is_there { project.service_folder()? } else { project.root.clone() };
+        tempfile::NamedTempFile::new_in(&folder)
+            .and_then(|file| std::fs::write(file.path(), [0; 4096]))
+            .map_err(|error| Failure::io(&format!("write in {}", folder.display()), &error))?;
+        Ok(format!("{} is writable", folder.display()))
+    };
+    let remedy =
+        "Make .html-editor a folder that you can write to, free some space, or use another --project.";
+    Check::new("data_folder", probe(), remedy)
+}
+
+async fn database(project: &Project) -> Check {
+    let finding = match project.has_data() {
+        true => agentic_html_gateway::check_database(&project.root).await.map_err(Failure::from),
+        false => Ok("none yet; the first command makes it".to_owned()),
+    };
+    let remedy = "If a newer release wrote it, upgrade. Otherwise run `agentic-html stop` and move \
+                  .html-editor/service aside: pages are untouched, and their history starts again.";
+    Check::new("database", finding, remedy)
+}
+
+async fn running_server(project: &Project) -> Check {
+    let remedy = format!("Read .html-editor/service/{LOG_FILE}, run `agentic-html stop`, and try again.");
+    let server = match Record::live(project) {
+        Ok(Some(server)) => server,
+        Ok(None) => {
+            return Check::new("server", Ok("not running; the next command starts it".into()), remedy);
+        }
+        Err(failure) => return Check::new("server", Err(failure), remedy),
+    };
+    let (version, origin, pid) = (&server.version, server.origin(), server.pid);
+    let detail = format!("version {version} at {origin}, process {pid}");
+    match health(&server).await {
+        Ok(()) if server.is_outdated() => {
+            Check::warning("server", detail, "It is older than this program. Run `agentic-html stop`.")
+        }
+        finding => Check::new("server", finding.map(|()| detail), remedy),
+    }
+}
+
+async fn health(server: &Record) -> Result<(), Failure> {
+    let request =
+        server::http_client()?.get(format!("{}/v1/health", server.origin())).timeout(HEALTH_TIMEOUT);
+    let reply = async { request.send().await?.json::<Json>().await }.await;
+    if reply.is_ok_and(|health| health["ok"] == true) {
+        return Ok(());
+    }
+    Err(Failure::unavailable(format!("process {} does not answer at {}", server.pid, server.origin())))
+}
+
+fn settings() -> Check {
+    let finding =
+        server::Options::from_environment().map(|_| "the AGENTIC_HTML_* variables are valid".into());
+    let remedy = "Correct or unset the variable. `agentic-html serve --help` names each flag's variable.";
+    Check::new("settings", finding.map_err(Failure::from), remedy)
+}
+
+fn loopback() -> Check {
+    let finding = TcpListener::bind("127.0.0.1:0")
+        .map(|_| "a port can be opened on 127.0.0.1".into())
+        .map_err(|error| Failure::io("listen on 127.0.0.1", &error));
+    Check::new("loopback", finding, "Allow this program to listen on 127.0.0.1 in your sandbox or firewall.")
+}
+
+fn renderer() -> Check {
+    Check::warning(
+        "renderer",
+        "this release does not render pages, so screenshots and `verify` answer unavailable",
+        "Check how an edit looks in the preview. The gate and the tree comparison run without a renderer.",
+    )
+}

@@ -1,0 +1,47 @@
+//! Writes a file whole or not at all.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use crate::{failure::Failure, platform};
+
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// Replaces the file, keeping its mode and any symlinks that lead to it.
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    replace(path, bytes).map_err(|error| Failure::io(&format!("write {}", path.display()), &error))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let existing = match fs::metadata(path) {
+        // A pipe or a device is written to, never replaced.
+        Ok(metadata) if !metadata.is_file() => return fs::write(path, bytes),
+        Ok(metadata) if metadata.permissions().readonly() => {
+            return Err(io::Error::new(io::ErrorKind::PermissionDenied, "it is read-only"));
+        }
+        Ok(metadata) => Some(metadata.permissions()),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => None,
+        Err(error) => return Err(error),
+    };
+    let target = follow_links(std::path::absolute(path)?);
+    let mut staged = tempfile::Builder::new()
+        .permissions(platform::new_file_permissions())
+        .tempfile_in(target.parent().unwrap_or(&target))?;
+    if let Some(permissions) = existing {
+        staged.as_file().set_permissions(permissions)?;
+    }
+    staged.write_all(bytes)?;
+    staged.as_file().sync_all()?;
+    staged.persist(&target)?;
+    Ok(())
+}
+
+/// Unlike `canonicalize`, this follows a link to a file that does not exist yet.
+fn follow_links(path: PathBuf) -> PathBuf {
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    std::iter::successors(Some(path.clone()), next).take(MOST_LINKS).last().unwrap_or(path)
+}

@@ -1,0 +1,51 @@
+//! `agentic-html mcp`: the MCP door on stdio, in front of the project's server.
+
+use agentic_html_gateway::{
+    catalog::Command,
+    mcp::{self, Dispatch, Profiles},
+    new_secret,
+};
+use agentic_html_proto::v1::ErrorCode;
+use serde_json::{Value as Json, json};
+
+use crate::{client::Client, failure::Failure, output::Output, project::Project, syntax::first_sentence};
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Options {
+    /// The profiles to offer, with commas: core, annotation, patch, version, run, or all
+    #[arg(long, value_name = "PROFILES", env = "AGENTIC_HTML_TOOLS", default_value_t = Profiles::default().to_string())]
+    tools: String,
+    /// Print the tools and exit
+    #[arg(long)]
+    pub(crate) list_tools: bool,
+}
+
+impl Dispatch for Client {
+    async fn call(
+        &self,
+        command: &'static Command,
+        arguments: Json,
+        _: Option<&mcp::Parts>,
+    ) -> Result<Json, Json> {
+        Client::call(self, command, arguments).await.map_err(|failure| failure.0)
+    }
+}
+
+pub(crate) async fn serve(options: &Options, project: Project) -> Result<(), Failure> {
+    let client = Client::new(project, Some(new_secret()))?;
+    mcp::serve_stdio(client, options.tools.parse()?).await.map_err(|error| {
+        Failure::new(ErrorCode::InvalidParams, format!("The MCP connection failed: {error}."))
+    })
+}
+
+pub(crate) fn list_tools(options: &Options, output: Output) -> Result<(), Failure> {
+    let profiles: Profiles = options.tools.parse()?;
+    let tools: Vec<_> = profiles.commands().map(mcp::tool).collect();
+    output.data(&json!({ "tools": tools }), |text| {
+        text.table(
+            profiles
+                .commands()
+                .map(|command| [command.tool_name(), first_sentence(&command.description).into()]),
+        );
+    })
+}

@@ -1,0 +1,72 @@
+//! Everything that depends on the operating system. This is the Unix side.
+
+use std::{
+    fs::{self, File, OpenOptions, Permissions},
+    io,
+    os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
+    path::{Path, PathBuf},
+};
+
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+/// Options that make a file which only its owner can read.
+pub(crate) fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.mode(0o600);
+    options
+}
+
+/// What a new file asks for, before the umask.
+pub(crate) fn new_file_permissions() -> Permissions {
+    Permissions::from_mode(0o666)
+}
+
+/// Whether `path` still leads to this open file.
+pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    let (held, named) = match fs::metadata(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
+        named => (file.metadata()?, named?),
+    };
+    Ok((held.dev(), held.ino()) == (named.dev(), named.ino()))
+}
+
+/// Leaves the terminal and process group, so that neither Ctrl-C nor a hang-up reaches us.
+pub(crate) fn detach() {
+    // It fails only for a group leader, which is a process that a shell started directly.
+    let _ = rustix::process::setsid();
+}
+
+/// This program's path. After an upgrade that is the new binary, though Linux marks ours deleted.
+pub(crate) fn executable() -> io::Result<PathBuf> {
+    let path = std::env::current_exe()?;
+    let replaced = path.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from);
+    Ok(replaced.unwrap_or(path))
+}
+
+pub(crate) fn cache_folder() -> Option<PathBuf> {
+    let configured = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    configured.filter(|path| path.is_absolute()).or_else(|| Some(std::env::home_dir()?.join(".cache")))
+}
+
+/// Makes a write past `ulimit -f` an error to report, where by default it ends the process.
+pub(crate) fn survive_file_size_limit() {
+    // Tokio's handler stays installed after its stream is dropped.
+    let _ = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));
+}
+
+/// SIGTERM and Ctrl-C.
+pub(crate) struct StopSignals([Signal; 2]);
+
+impl StopSignals {
+    pub(crate) fn listen() -> io::Result<Self> {
+        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
+    }
+
+    pub(crate) async fn next(&mut self) {
+        let [terminate, interrupt] = &mut self.0;
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    }
+}

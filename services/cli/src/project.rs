@@ -1,0 +1,44 @@
+//! The folder whose pages and history a command is about.
+
+use std::path::{Path, PathBuf};
+
+use agentic_html_gateway::ApiError;
+
+use crate::failure::Failure;
+
+pub(crate) const DATA_FOLDER: &str = ".html-editor";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Project {
+    pub(crate) root: PathBuf,
+}
+
+impl Project {
+    /// `named`, else the nearest ancestor with our data or a repository, else the working directory.
+    pub(crate) fn find(named: Option<&Path>) -> Result<Self, Failure> {
+        let root = match named {
+            Some(named) => named.canonicalize().ok().filter(|root| root.is_dir()).ok_or_else(|| {
+                ApiError::invalid("project", format!("must be a folder, and {} is not", named.display()))
+            })?,
+            None => {
+                let here = std::env::current_dir()
+                    .map_err(|error| Failure::io("find the working directory", &error))?;
+                let is_root =
+                    |folder: &&Path| folder.join(DATA_FOLDER).is_dir() || folder.join(".git").exists();
+                here.ancestors().find(is_root).unwrap_or(&here).to_owned()
+            }
+        };
+        Ok(Self { root })
+    }
+
+    pub(crate) fn has_data(&self) -> bool {
+        self.root.join(DATA_FOLDER).is_dir()
+    }
+
+    /// Our own folder in the project, made if need be. A project that was deleted is not made again.
+    pub(crate) fn service_folder(&self) -> Result<PathBuf, Failure> {
+        self.root.metadata().and_then(|_| agentic_html_gateway::data_folder(&self.root)).map_err(|error| {
+            Failure::io(&format!("use the data folder {}", self.root.join(DATA_FOLDER).display()), &error)
+        })
+    }
+}

@@ -1,0 +1,100 @@
+//! Text for a terminal. Whatever goes in is shown and never obeyed: pages and comments may hold
+//! escape sequences, and only a [`Style`] makes one come out.
+
+use std::fmt::Write;
+
+use clap::builder::styling::{AnsiColor, Style};
+
+pub(crate) const PLAIN: Style = Style::new();
+pub(crate) const STRONG: Style = Style::new().bold();
+pub(crate) const FAINT: Style = Style::new().dimmed();
+pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
+pub(crate) const BAD: Style = AnsiColor::Red.on_default();
+pub(crate) const CAUTION: Style = AnsiColor::Yellow.on_default();
+pub(crate) const NAME: Style = AnsiColor::Cyan.on_default();
+
+#[derive(Debug)]
+pub(crate) struct Text {
+    written: String,
+    coloured: bool,
+    indent: usize,
+}
+
+/// Control characters, and those that reorder the text around them.
+pub(crate) fn is_unsafe_to_print(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+impl Text {
+    pub(crate) fn new(coloured: bool) -> Self {
+        Self { written: String::new(), coloured, indent: 0 }
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.written
+    }
+
+    /// One line, made of the parts that are not empty, two spaces apart.
+    pub(crate) fn parts(&mut self, parts: &[(Style, &str)]) {
+        for (index, (style, part)) in parts.iter().filter(|(_, part)| !part.is_empty()).enumerate() {
+            let style = if self.coloured { *style } else { PLAIN };
+            let gap = if index == 0 { self.indent } else { 2 };
+            let _ = write!(self.written, "{:gap$}{style}", "");
+            for letter in part.chars() {
+                if is_unsafe_to_print(letter) && letter != '\t' {
+                    self.written.extend(letter.escape_default());
+                } else {
+                    self.written.push(letter);
+                }
+            }
+            let _ = write!(self.written, "{style:#}");
+        }
+        self.written.push('\n');
+    }
+
+    pub(crate) fn line(&mut self, line: impl AsRef<str>) {
+        self.parts(&[(PLAIN, line.as_ref())]);
+    }
+
+    pub(crate) fn block(&mut self, lines: &str) {
+        lines.lines().for_each(|line| self.line(line));
+    }
+
+    pub(crate) fn indented(&mut self, write: impl FnOnce(&mut Self)) {
+        self.indent += 2;
+        write(self);
+        self.indent -= 2;
+    }
+
+    /// Columns that line up, of which the first names its row.
+    pub(crate) fn table<const N: usize>(&mut self, rows: impl Iterator<Item = [String; N]>) {
+        /// One long cell should not push every row's next column off the screen.
+        const WIDEST: usize = 48;
+        let rows: Vec<_> = rows.collect();
+        let widths: [usize; N] = std::array::from_fn(|column| {
+            rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST)
+        });
+        for row in rows {
+            let last = row.iter().rposition(|cell| !cell.is_empty()).unwrap_or(0);
+            let mut cells: Vec<_> = (0..last).map(|at| format!("{:1$}", row[at], widths[at])).collect();
+            cells.push(row[last].clone());
+            let styles = std::iter::once(NAME).chain(std::iter::repeat(PLAIN));
+            self.parts(&styles.zip(cells.iter().map(String::as_str)).collect::<Vec<_>>());
+        }
+    }
+
+    pub(crate) fn diff(&mut self, diff: &str) {
+        let mut in_header = true;
+        for line in diff.lines() {
+            in_header &= line.starts_with("--- ") || line.starts_with("+++ ");
+            let style = match line.as_bytes().first() {
+                _ if in_header => STRONG,
+                Some(b'+') => GOOD,
+                Some(b'-') => BAD,
+                Some(b'@') => NAME,
+                _ => PLAIN,
+            };
+            self.parts(&[(style, line)]);
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Starts and stops the project's server from outside it.
+
+use std::{path::Path, process::Stdio, time::Duration};
+
+use serde_json::{Value as Json, json};
+use tokio::{
+    process::Command,
+    time::{Instant, sleep},
+};
+
+use super::{
+    Options, log,
+    presence::{Lock, PATIENCE, POLL, Record},
+};
+use crate::{failure::Failure, output::Output, platform, project::Project};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// The token goes to the server and nowhere else: through no proxy, and after no redirect.
+pub(crate) fn http_client() -> Result<reqwest::Client, Failure> {
+    let builder = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    builder
+        .connect_timeout(CONNECT_TIMEOUT)
+        .build()
+        .map_err(|error| Failure::unavailable(format!("Could not set up an HTTP client: {error}.")))
+}
+
+pub(crate) async fn find_or_start(project: &Project) -> Result<Record, Failure> {
+    // A server that someone started by hand is theirs to replace.
+    let will_do = |server: &Record| !(server.background && server.is_outdated());
+    if let Some(server) = Record::live(project)?.filter(will_do) {
+        return Ok(server);
+    }
+    let folder = project.service_folder()?;
+    let _starting = Lock::to_start(&folder).await?;
+    match Record::live(project)? {
+        Some(server) if will_do(&server) => return Ok(server),
+        Some(outdated) => dismiss(&outdated, project).await?,
+        None => {}
+    }
+    start(project, &folder).await
+}
+
+async fn start(project: &Project, folder: &Path) -> Result<Record, Failure> {
+    // Its settings are our variables, and a bad one is better reported from here than in its log.
+    Options::from_environment()?;
+    let failed = |error| Failure::io("start the background server", &error);
+    let mut child = Command::new(platform::executable().map_err(failed)?)
+        .args(["serve", "--background", "--project"])
+        .arg(&project.root)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .stdout(Stdio::piped())
+        .stderr(log::open(folder).map_err(failed)?)
+        .spawn()
+        .map_err(failed)?;
+
+    let see_log = format!("See {}.", folder.join(log::LOG_FILE).display());
+    let deadline = Instant::now() + 2 * PATIENCE;
+    loop {
+        let exit = child.try_wait().map_err(failed)?;
+        if let Some(server) = Record::live(project)? {
+            return Ok(server);
+        }
+        if let Some(status) = exit {
+            // It says why on stdout, which works even when the log's disk is full.
+            let said = child.wait_with_output().await.map_err(failed)?.stdout;
+            return Err(serde_json::from_slice::<Json>(&said).map_or_else(
+                |_| Failure::unavailable(format!("The background server ended with {status}. {see_log}")),
+                Failure,
+            ));
+        }
+        if Instant::now() > deadline {
+            child.kill().await.map_err(failed)?;
+            return Err(Failure::unavailable(format!("The background server did not start. {see_log}")));
+        }
+        sleep(POLL).await;
+    }
+}
+
+/// Asks the server to stop, and returns once it has let go of the database. The caller holds the
+/// lock to start, or a successor could take the database first.
+pub(super) async fn dismiss(server: &Record, project: &Project) -> Result<(), Failure> {
+    let request = http_client()?.post(format!("{}/v1/stop", server.origin())).bearer_auth(&server.token);
+    let asked = request.timeout(CONNECT_TIMEOUT).send().await.and_then(reqwest::Response::error_for_status);
+    if let Err(error) = asked {
+        // It may have been leaving anyway.
+        sleep(10 * POLL).await;
+        if Record::live(project)?.is_some() {
+            let pid = server.pid;
+            return Err(Failure::unavailable(format!(
+                "The server did not stop: {error}. End process {pid}."
+            )));
+        }
+    }
+    Lock::to_own(&project.service_folder()?).await.map(drop)
+}
+
+/// `agentic-html stop`
+pub(crate) async fn stop(project: &Project, output: Output) -> Result<(), Failure> {
+    let mut stopped = None;
+    if project.has_data() {
+        let _starting = Lock::to_start(&project.service_folder()?).await?;
+        stopped = Record::live(project)?;
+        if let Some(server) = &stopped {
+            dismiss(server, project).await?;
+        }
+    }
+    output.data(&json!({ "stopped": stopped.is_some() }), |text| match &stopped {
+        Some(server) => text.line(format!("Stopped the server at {}", server.origin())),
+        None => text.line(format!("No server is running for {}", project.root.display())),
+    })
+}

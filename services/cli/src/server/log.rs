@@ -1,0 +1,37 @@
+//! The server's log. It goes to stderr, which for a background server is a file of bounded size.
+
+use std::{
+    fs::{self, File},
+    io,
+    path::Path,
+};
+
+use tracing_subscriber::{EnvFilter, fmt};
+
+use crate::{output::wants_colour, platform};
+
+pub(crate) const LOG_FILE: &str = "server.log";
+const OLDER_LOG_FILE: &str = "server.log.1";
+const MOST_BYTES: u64 = 1 << 20;
+
+pub(super) fn start(filter: EnvFilter) {
+    let subscriber =
+        fmt().with_env_filter(filter).with_writer(io::stderr).with_ansi(wants_colour(&io::stderr()));
+    // Reporting a failed write would print to the same stderr, and panic if it is closed or full.
+    subscriber.log_internal_errors(false).init();
+}
+
+pub(super) fn open(folder: &Path) -> io::Result<File> {
+    trim(folder);
+    platform::private_file().create(true).append(true).open(folder.join(LOG_FILE))
+}
+
+/// Moves a long log's lines aside. The file itself stays, since it is the server's stderr.
+pub(super) fn trim(folder: &Path) {
+    let path = folder.join(LOG_FILE);
+    if fs::metadata(&path).is_ok_and(|log| log.len() > MOST_BYTES) {
+        // On a full disk the copy fails, and emptying the log matters all the more.
+        let _ = fs::copy(&path, folder.join(OLDER_LOG_FILE));
+        let _ = File::options().write(true).truncate(true).open(&path);
+    }
+}

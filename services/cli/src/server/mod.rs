@@ -1,0 +1,17 @@
+//! The one server of a project: running it, finding it, starting it in the background, stopping it.
+
+mod launch;
+mod log;
+mod options;
+mod presence;
+mod run;
+
+pub(crate) use self::{
+    launch::{find_or_start, http_client, stop},
+    log::LOG_FILE,
+    options::Options,
+    presence::Record,
+    run::serve,
+};
+
+pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");

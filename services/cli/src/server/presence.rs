@@ -1,0 +1,131 @@
+//! How processes agree on a project's server: three files in its data folder.
+//!
+//! All three rest on file locks, which the system frees when their holder dies. So nothing has to
+//! be cleaned up after a crash, and no process id or port is ever taken as a sign of life.
+//!
+//! - `server.lock` is held by the server for as long as it may touch the database.
+//! - `server.json` says where the server is, and is locked for as long as that is true. Unlocked,
+//!   it only remembers the port, which may be another program's by now.
+//! - `start.lock` is held by whoever is starting or replacing a server, so that others wait.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io::{self, Write},
+    net::{IpAddr, SocketAddr},
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+
+use crate::{failure::Failure, platform, project::Project};
+
+const RECORD_FILE: &str = "server.json";
+pub(super) const POLL: Duration = Duration::from_millis(10);
+/// Longer than a server takes to drain, or to open its database.
+pub(super) const PATIENCE: Duration = Duration::from_secs(45);
+
+/// Other releases read this, so a field may be added but never removed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Record {
+    pub(crate) host: IpAddr,
+    pub(crate) port: u16,
+    pub(crate) pid: u32,
+    pub(crate) version: String,
+    pub(crate) token: String,
+    /// A client started it.
+    pub(crate) background: bool,
+}
+
+impl Record {
+    /// The server that is taking calls now.
+    pub(crate) fn live(project: &Project) -> Result<Option<Self>, Failure> {
+        if !project.has_data() {
+            return Ok(None);
+        }
+        let path = project.service_folder()?.join(RECORD_FILE);
+        let read = || {
+            let file = match File::open(&path) {
+                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+                file => file?,
+            };
+            match file.try_lock_shared() {
+                Ok(()) => Ok(None),
+                Err(TryLockError::WouldBlock) => Ok(Some(serde_json::from_str(&io::read_to_string(file)?)?)),
+                Err(TryLockError::Error(error)) => Err(error),
+            }
+        };
+        read().map_err(|error| Failure::io(&format!("read {}", path.display()), &error))
+    }
+
+    /// Where the server before this one listened.
+    pub(super) fn last_port(folder: &Path) -> Option<u16> {
+        serde_json::from_slice::<Self>(&fs::read(folder.join(RECORD_FILE)).ok()?).ok().map(|last| last.port)
+    }
+
+    /// Tells clients of this server until the returned file is dropped.
+    pub(super) fn publish(&self, folder: &Path) -> Result<File, Failure> {
+        let path = folder.join(RECORD_FILE);
+        let write = || -> io::Result<File> {
+            // A temporary file is its owner's alone. It is locked before it gets its name.
+            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+            staged.write_all(&serde_json::to_vec(self)?)?;
+            staged.as_file().lock()?;
+            Ok(staged.persist(&path)?)
+        };
+        write().map_err(|error| Failure::io(&format!("write {}", path.display()), &error))
+    }
+
+    pub(crate) fn origin(&self) -> String {
+        format!("http://{}", SocketAddr::new(self.host, self.port))
+    }
+
+    pub(crate) fn is_outdated(&self) -> bool {
+        let numbers = |version: &str| -> Vec<u64> {
+            version.split(['.', '-', '+']).take(3).map(|number| number.parse().unwrap_or(0)).collect()
+        };
+        numbers(&self.version) < numbers(super::VERSION)
+    }
+}
+
+/// A lock file, held until dropped.
+#[derive(Debug)]
+pub(super) struct Lock {
+    file: File,
+    path: PathBuf,
+}
+
+impl Lock {
+    pub(super) async fn to_own(folder: &Path) -> Result<Self, Failure> {
+        Self::acquire(folder.join("server.lock"), "An earlier server has not stopped").await
+    }
+
+    pub(super) async fn to_start(folder: &Path) -> Result<Self, Failure> {
+        Self::acquire(folder.join("start.lock"), "Another command has not finished starting the server").await
+    }
+
+    async fn acquire(path: PathBuf, obstacle: &str) -> Result<Self, Failure> {
+        let failed = |error: io::Error| Failure::io(&format!("lock {}", path.display()), &error);
+        let file = platform::private_file().create(true).append(true).open(&path).map_err(failed)?;
+        let deadline = Instant::now() + PATIENCE;
+        loop {
+            match file.try_lock() {
+                Ok(()) => return Ok(Self { file, path }),
+                Err(TryLockError::Error(error)) => return Err(failed(error)),
+                Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(POLL).await,
+                Err(TryLockError::WouldBlock) => {
+                    let path = path.display();
+                    return Err(Failure::unavailable(format!(
+                        "{obstacle}. End the process that holds {path}."
+                    )));
+                }
+            }
+        }
+    }
+
+    /// The file was deleted, so the lock keeps no one out any more.
+    pub(super) fn is_lost(&self) -> bool {
+        matches!(platform::is_at(&self.file, &self.path), Ok(false))
+    }
+}

@@ -1,0 +1,204 @@
+//! The catalog's commands as clap's.
+//!
+//! Clap only sorts words into parameters. Every value is text and nothing is required, because the
+//! server judges them, and so a mistake gets the same error through every door.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use agentic_html_gateway::catalog::{self, Command, Field};
+use clap::{Arg, ArgAction, value_parser};
+use prost_reflect::Kind;
+
+use super::{first_sentence, values::Shape};
+
+pub(super) const OUT: &str = "out";
+
+pub(super) fn add_commands(mut root: clap::Command, typed: &[OsString]) -> clap::Command {
+    for command in catalog::commands() {
+        // Only a command that was typed needs its parameters and their help.
+        let define = |blank| if is_named(command, typed) { define(blank, command) } else { blank };
+        let about = with_cli_names(first_sentence(&command.description));
+        root = match command.words.as_slice() {
+            [word] => edit(root, word, |blank| define(blank.about(about))),
+            [group, word] => edit(root, group, |group| edit(group, word, |blank| define(blank.about(about)))),
+            _ => root,
+        };
+    }
+    root.mut_subcommands(|group| {
+        let members: Vec<_> = group.get_subcommands().map(clap::Command::get_name).collect();
+        let members = members.join(", ");
+        match group.get_about().map(ToString::to_string) {
+            Some(_) if members.is_empty() => group,
+            Some(about) => group.about(format!("{about}, or: {members}")).disable_help_subcommand(true),
+            None => {
+                let about = format!("{}: {members}", topic(group.get_name()));
+                group.about(about).subcommand_required(true)
+            }
+        }
+    })
+}
+
+fn topic(group: &str) -> &str {
+    match group {
+        "annotations" => "The reviewer's notes",
+        "assets" => "The files of a page that was opened from text",
+        "branch" => "The latest version and the lock",
+        "drafts" => "Notes that are not sent yet",
+        "patch" => "Edit elements of a page",
+        "review" => "The review as a whole",
+        "run" => "Lock a page and report progress",
+        "sessions" => "The pages that have been opened",
+        "versions" => "A page's history",
+        other => other,
+    }
+}
+
+pub(super) fn is_named(command: &Command, typed: &[OsString]) -> bool {
+    let mut typed = typed.iter();
+    command.words.iter().all(|word| typed.any(|typed| typed == word.as_str()))
+}
+
+/// Changes a subcommand, adding it first if need be.
+fn edit(
+    parent: clap::Command,
+    name: &str,
+    change: impl FnOnce(clap::Command) -> clap::Command,
+) -> clap::Command {
+    match parent.find_subcommand(name) {
+        Some(_) => parent.mut_subcommand(name, change),
+        None => parent.subcommand(change(clap::Command::new(name.to_owned()))),
+    }
+}
+
+fn define(blank: clap::Command, command: &Command) -> clap::Command {
+    let mut defined = blank
+        .long_about(with_cli_names(&command.description))
+        .override_usage(format!("agentic-html {} [OPTIONS]", synopsis(command)));
+    for (place, name) in command.positionals.iter().enumerate() {
+        let field = command.parameters().iter().find(|field| field.name == *name);
+        let help = format!("{} [or: --{}]", field.map(help).unwrap_or_default(), flag_name(name));
+        defined = defined.arg(Arg::new(positional_id(place)).value_name(name.clone()).help(help));
+    }
+    for field in command.parameters() {
+        defined = defined.args(flags(field, command.positionals.contains(&field.name)));
+    }
+    if command.method.output().get_field_by_name("content_base64").is_some() {
+        let out = Arg::new(OUT).long(OUT).value_name("FILE").value_parser(value_parser!(PathBuf));
+        defined = defined.arg(out.help("Write the bytes to this file, whole or not at all; - is stdout"));
+    }
+    if command.name == "wait_for_submission" {
+        let help = "Give up after this many seconds. Without it, wait until notes arrive, the review \
+                    ends, or the last viewer has been gone a minute";
+        defined = defined.mut_arg("timeout_s", |timeout| timeout.help(help));
+    }
+    defined.after_long_help(shapes(command))
+}
+
+fn flags(field: &Field, is_positional: bool) -> Vec<Arg> {
+    let long = flag_name(&field.name);
+    let mut flag = Arg::new(field.name.clone()).long(long.clone()).help(help(field)).hide(is_positional);
+    if !field.rules.alias.is_empty() {
+        flag = flag.alias(flag_name(&field.rules.alias));
+    }
+    let placeholder = match Shape::of(field) {
+        Shape::Switch => {
+            let off = Arg::new(negated_id(field)).long(format!("no-{long}")).action(ArgAction::SetTrue);
+            let on =
+                flag.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL");
+            let is_on_by_default = field.default().is_some_and(|default| default == true);
+            let off = off.help(format!("The same as --{long}=false")).hide(!is_on_by_default);
+            return vec![on, off.conflicts_with(field.name.clone())];
+        }
+        Shape::Number => "N",
+        Shape::Structure | Shape::AnyJson => "JSON|@FILE|-",
+        Shape::Page => "HTML|@FILE|-",
+        Shape::Bytes => "BASE64|@FILE|-",
+        Shape::Word => "TEXT",
+    };
+    vec![flag.value_name(placeholder)]
+}
+
+fn help(field: &Field) -> String {
+    let mut help = with_cli_names(&field.description());
+    if field.descriptor.kind().as_enum().is_some() {
+        help += &format!(" [one of: {}]", type_name(field));
+    }
+    if let Some(default) = field.default() {
+        help += &format!(" [default: {default}]");
+    }
+    help
+}
+
+/// The fields of the objects that a command's JSON parameters hold.
+fn shapes(command: &Command) -> String {
+    let mut text = String::new();
+    for parameter in command.parameters() {
+        let Kind::Message(message) = parameter.descriptor.kind() else { continue };
+        let shape = if parameter.descriptor.is_list() { "an array of objects" } else { "an object" };
+        text += &format!("--{} is {shape} with:\n", flag_name(&parameter.name));
+        for field in catalog::fields(&message) {
+            let required = if field.rules.required { "; required" } else { "" };
+            let description = with_cli_names(&field.description());
+            text += &format!("\n{} ({}{required})\n{description}\n", field.name, type_name(field));
+        }
+    }
+    text
+}
+
+/// Descriptions name other commands as tools, which is not how they are typed here.
+fn with_cli_names(description: &str) -> String {
+    let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_' || letter == '`';
+    let pieces = description.split_inclusive(|letter| !is_word(letter)).map(|piece| {
+        let word = piece.trim_end_matches(|letter| !is_word(letter));
+        let named = catalog::commands().iter().find(|command| command.name == word.trim_matches('`'));
+        match named.filter(|command| command.name.contains('_')) {
+            Some(command) => format!("`{}`{}", command.words.join(" "), &piece[word.len()..]),
+            None => piece.to_owned(),
+        }
+    });
+    pieces.collect()
+}
+
+/// As in `run finish <run_id> --status <status>`.
+pub(crate) fn synopsis(command: &Command) -> String {
+    let is_required =
+        |name: &str| command.parameters().iter().any(|field| field.name == name && field.rules.required);
+    let positionals = command
+        .positionals
+        .iter()
+        .map(|name| if is_required(name) { format!("<{name}>") } else { format!("[{name}]") });
+    let flags = command
+        .parameters()
+        .iter()
+        .filter(|field| field.rules.required && !command.positionals.contains(&field.name))
+        .map(|field| format!("--{} <{}>", flag_name(&field.name), field.name));
+    command.words.iter().cloned().chain(positionals).chain(flags).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn type_name(field: &Field) -> String {
+    let name = match field.descriptor.kind() {
+        _ if field.rules.raw_json => "any JSON".to_owned(),
+        Kind::Enum(values) => {
+            let spellings = catalog::enum_spellings(&values).iter().map(|(_, spelling)| spelling.as_str());
+            spellings.collect::<Vec<_>>().join(", ")
+        }
+        Kind::Message(message) => message.name().to_owned(),
+        Kind::Bool => "boolean".to_owned(),
+        Kind::Bytes => "base64".to_owned(),
+        Kind::String => "string".to_owned(),
+        _ => "number".to_owned(),
+    };
+    if field.descriptor.is_list() { format!("array of {name}") } else { name }
+}
+
+pub(super) fn flag_name(parameter: &str) -> String {
+    parameter.replace('_', "-")
+}
+
+pub(super) fn positional_id(place: usize) -> String {
+    format!("positional {place}")
+}
+
+pub(super) fn negated_id(field: &Field) -> String {
+    format!("no {}", field.name)
+}

@@ -1,0 +1,154 @@
+//! The command line: the catalog's commands, and the few that are about this machine.
+
+mod generated;
+mod values;
+
+use std::{ffi::OsString, path::PathBuf};
+
+use agentic_html_gateway::{ApiError, catalog};
+use agentic_html_proto::v1::ErrorCode;
+use clap::{
+    ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand,
+    builder::StyledStr,
+    error::{ContextKind, ContextValue, ErrorKind},
+};
+use serde_json::json;
+
+pub(crate) use self::generated::{synopsis, type_name};
+use crate::{call::Call, failure::Failure, mcp, server, skills};
+
+const ABOUT: &str = "\
+Point at a live page and leave notes; an agent patches exactly that.
+
+The loop:
+  agentic-html preview page.html               prints a URL, where a person leaves notes
+  agentic-html wait                            blocks until they send some, and prints them
+  agentic-html region <version_id> <selector>  shows the source of one element
+  agentic-html patch apply --version-id <version_id> --patches \\
+      '[{\"selector\": \"h1\", \"action\": \"set_text\", \"content\": \"Hello\"}]'
+  agentic-html annotations resolve <annotation_id>
+
+An accepted patch is written to the file, and changes no other byte of it.";
+
+const AFTERWORD: &str = "\
+Commands use the project's server, and start one in the background if need be.
+Agents: `agentic-html skills get` teaches the loop, and `agentic-html mcp` serves it as tools.";
+
+#[derive(Debug, Parser)]
+#[command(name = "agentic-html", bin_name = "agentic-html", version, after_help = AFTERWORD, max_term_width = 110)]
+struct Globals {
+    /// Print data as JSON on stdout, or {error} on stderr
+    #[arg(long, global = true, help_heading = "Global options", overrides_with = "json")]
+    json: bool,
+    /// The project [default: the nearest folder with .html-editor or .git, else this one]
+    #[arg(
+        long,
+        global = true,
+        env = "AGENTIC_HTML_PROJECT",
+        value_name = "FOLDER",
+        help_heading = "Global options"
+    )]
+    project: Option<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Action {
+    #[command(skip)]
+    Call(Call),
+    #[command(skip)]
+    Help(StyledStr),
+    /// Run the project's server in the foreground, open to local programs without a key
+    Serve(Box<server::Options>),
+    /// Stop the project's server. Versions and notes are kept
+    Stop,
+    /// Serve the commands as MCP tools on stdin and stdout
+    Mcp(mcp::Options),
+    /// Check the set-up, and say how to fix what is wrong
+    Doctor,
+    /// Read or install the guide for agents
+    #[command(subcommand)]
+    Skills(skills::Command),
+}
+
+#[derive(Debug)]
+pub(crate) struct Invocation {
+    pub(crate) action: Action,
+    pub(crate) project: Option<PathBuf>,
+}
+
+/// Known before parsing, so that a usage error can be JSON too.
+pub(crate) fn wants_json(words: &[OsString]) -> bool {
+    words.iter().take_while(|word| *word != "--").any(|word| word == "--json")
+}
+
+pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
+    let words = values::attach_values(words);
+    let grammar = Action::augment_subcommands(generated::add_commands(Globals::command(), &words));
+    let matches = match grammar.about(ABOUT).long_about(None).try_get_matches_from(&words) {
+        Ok(matches) => matches,
+        Err(error) if error.use_stderr() => return Err(explain(&error, &words).into()),
+        Err(help) => return Ok(Invocation { action: Action::Help(help.render()), project: None }),
+    };
+    if matches.subcommand().is_none() {
+        return parse(words.into_iter().chain(["--help".into()]).collect());
+    }
+    let action = match find_call(&matches)? {
+        Some(call) => Action::Call(call),
+        None => Action::from_arg_matches(&matches).map_err(|error| usage_error(&error))?,
+    };
+    Ok(Invocation { action, project: matches.get_one::<PathBuf>("project").cloned() })
+}
+
+fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
+    let mut path = Vec::new();
+    let named = |path: &[&str]| catalog::commands().iter().find(|command| command.words == path);
+    while let Some((word, inner)) = matches.subcommand() {
+        // `preview page.html close` must not close whichever session was last used.
+        if let Some(outer) = named(&path)
+            && values::arguments(outer, matches)? != json!({})
+        {
+            let message = format!("`{} {word}` takes its arguments after `{word}`.", path.join(" "));
+            return Err(Failure::new(ErrorCode::InvalidParams, message));
+        }
+        path.push(word);
+        matches = inner;
+    }
+    let Some(command) = named(&path) else { return Ok(None) };
+    let out = matches.try_get_one::<PathBuf>(generated::OUT).ok().flatten().cloned();
+    Ok(Some(Call { command, arguments: values::arguments(command, matches)?, out }))
+}
+
+/// Under `--json`, an unknown flag gets the error that an unknown parameter gets through every door.
+fn explain(error: &clap::Error, words: &[OsString]) -> ApiError {
+    let unknown_parameter = || {
+        let flag =
+            culprit(error).filter(|_| error.kind() == ErrorKind::UnknownArgument && wants_json(words))?;
+        let commands = catalog::commands().iter().filter(|command| generated::is_named(command, words));
+        let command = commands.max_by_key(|command| command.words.len())?;
+        catalog::from_json(&command.input(), json!({ flag: null })).err()
+    };
+    unknown_parameter().unwrap_or_else(|| usage_error(error))
+}
+
+pub(crate) fn usage_error(error: &clap::Error) -> ApiError {
+    let code = match error.kind() {
+        ErrorKind::InvalidSubcommand => ErrorCode::UnknownTool,
+        _ => ErrorCode::InvalidParams,
+    };
+    let text = error.render().to_string();
+    let typed = ApiError::new(code, text.trim_start_matches("error: ").trim_end());
+    match culprit(error) {
+        Some(parameter) => typed.with(|details| details.parameter = Some(parameter)),
+        None => typed,
+    }
+}
+
+/// The flag that an error is about, as a parameter's name.
+fn culprit(error: &clap::Error) -> Option<String> {
+    let ContextValue::String(argument) = error.get(ContextKind::InvalidArg)? else { return None };
+    Some(argument.strip_prefix("--")?.split([' ', '=', '[']).next()?.replace('-', "_"))
+}
+
+pub(crate) fn first_sentence(description: &str) -> &str {
+    description.split_once(". ").map_or(description, |(first, _)| first).trim_end_matches('.')
+}

@@ -1,0 +1,179 @@
+//! Turns the words of a command line into a command's JSON arguments.
+
+use std::{
+    ffi::OsString,
+    fs::File,
+    io::{self, Read},
+};
+
+use agentic_html_gateway::{
+    ApiError,
+    catalog::{self, Command, Field},
+};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use clap::ArgMatches;
+use prost_reflect::Kind;
+use serde_json::{Map, Value as Json};
+
+use super::generated::{flag_name, is_named, negated_id, positional_id};
+
+/// Past any limit that a server would be given, and short of what an endless pipe would fill.
+const MOST_INPUT_BYTES: u64 = 1 << 30;
+
+/// How a parameter is written on the command line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Switch,
+    Number,
+    /// Text that is taken as it is, even when it starts with `@`.
+    Word,
+    Page,
+    Bytes,
+    Structure,
+    /// JSON, or else a string.
+    AnyJson,
+}
+
+impl Shape {
+    pub(super) fn of(field: &Field) -> Self {
+        match field.descriptor.kind() {
+            _ if field.rules.raw_json => Self::AnyJson,
+            _ if field.descriptor.is_list() => Self::Structure,
+            Kind::Message(_) => Self::Structure,
+            Kind::Bool => Self::Switch,
+            Kind::Bytes => Self::Bytes,
+            Kind::String if matches!(field.name.as_str(), "html" | "html_content") => Self::Page,
+            Kind::String | Kind::Enum(_) => Self::Word,
+            _ => Self::Number,
+        }
+    }
+
+    fn reads_files(self) -> bool {
+        !matches!(self, Self::Switch | Self::Number | Self::Word)
+    }
+}
+
+/// Joins a flag to a value that clap would not give it: `--watch false`, and `--message "- done"`.
+/// A switch takes no other word, so in `--watch page.html` the file stays a positional.
+pub(super) fn attach_values(words: Vec<OsString>) -> Vec<OsString> {
+    let commands = catalog::commands().iter().filter(|command| is_named(command, &words));
+    let flags: Vec<_> = commands
+        .flat_map(Command::parameters)
+        .map(|field| (format!("--{}", flag_name(&field.name)), Shape::of(field)))
+        .collect();
+    let is_flag = |word: &str| {
+        let name = word.strip_prefix("--").and_then(|rest| rest.split('=').next());
+        word == "-h"
+            || name.is_some_and(|name| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-'))
+    };
+
+    let mut attached = Vec::new();
+    let mut words = words.into_iter().peekable();
+    while let Some(mut word) = words.next() {
+        if word == "--" {
+            attached.push(word);
+            break;
+        }
+        let shape = flags.iter().find(|(flag, _)| word == flag.as_str()).map(|(_, shape)| *shape);
+        let belongs = |next: &OsString| match (shape, next.to_str()) {
+            (Some(Shape::Switch), Some(next)) => matches!(next, "true" | "false"),
+            (Some(_), Some(next)) => !is_flag(next),
+            _ => false,
+        };
+        if let Some(value) = words.next_if(belongs) {
+            word.push("=");
+            word.push(value);
+        }
+        attached.push(word);
+    }
+    attached.extend(words);
+    attached
+}
+
+pub(super) fn arguments(command: &Command, matches: &ArgMatches) -> Result<Json, ApiError> {
+    let given = |id: &str| matches.get_one::<String>(id).map(String::as_str);
+    // Positionals fill, in order, the places that no flag has filled.
+    let places = command.positionals.iter().filter(|name| given(name).is_none());
+    let positionals: Vec<_> =
+        (0..command.positionals.len()).map_while(|place| given(&positional_id(place))).collect();
+    if positionals.len() > places.clone().count()
+        && let Some(twice) = command.positionals.iter().find(|name| given(name).is_some())
+    {
+        return Err(ApiError::invalid(twice, "is given twice, by position and as a flag"));
+    }
+    let placed: Vec<_> = places.zip(positionals).collect();
+
+    let mut arguments = Map::new();
+    let mut stdin_is_taken = false;
+    for field in command.parameters() {
+        let shape = Shape::of(field);
+        let by_position = placed.iter().find(|(name, _)| **name == field.name).map(|(_, word)| *word);
+        let negated = (shape == Shape::Switch && matches.get_flag(&negated_id(field))).then_some("false");
+        let Some(word) = given(&field.name).or(by_position).or(negated) else { continue };
+        if word == "-" && shape.reads_files() && std::mem::replace(&mut stdin_is_taken, true) {
+            return Err(ApiError::invalid(
+                &field.name,
+                "cannot read stdin, which another parameter has read",
+            ));
+        }
+        let value = value(shape, word).map_err(|fault| ApiError::invalid(&field.name, fault))?;
+        arguments.insert(field.name.clone(), value);
+    }
+    Ok(arguments.into())
+}
+
+/// A word that is not of its parameter's type becomes a string, for the server to refuse.
+fn value(shape: Shape, word: &str) -> Result<Json, String> {
+    let contents = if shape.reads_files() { read(word)? } else { None };
+    match (shape, contents) {
+        (Shape::Switch, _) => Ok(word.parse::<bool>().map_or_else(|_| word.into(), Json::Bool)),
+        (Shape::Number, _) => Ok(word.parse().map_or_else(|_| word.into(), Json::Number)),
+        (Shape::Bytes, Some(bytes)) => Ok(BASE64_STANDARD.encode(bytes).into()),
+        (Shape::Page, Some(bytes)) => String::from_utf8(bytes).map(Json::String).map_err(|_| {
+            "must be UTF-8. For a page in another encoding, use `preview <file>` or --html-base64".to_owned()
+        }),
+        (Shape::Word | Shape::Bytes | Shape::Page, _) => Ok(word.into()),
+        (Shape::Structure | Shape::AnyJson, contents) => {
+            let is_inline = contents.is_none();
+            let text = contents.map_or_else(|| Ok(word.to_owned()), decode)?;
+            let text = text.trim_start_matches('\u{feff}');
+            let may_be_a_string =
+                shape == Shape::AnyJson || (is_inline && !text.trim_start().starts_with(['[', '{']));
+            match serde_json::from_str(text) {
+                Ok(json) => Ok(json),
+                Err(_) if may_be_a_string => Ok(text.into()),
+                Err(error) => Err(format!("is not valid JSON: {error}")),
+            }
+        }
+    }
+}
+
+/// What `@file` or `-` holds. `None` for any other word.
+fn read(word: &str) -> Result<Option<Vec<u8>>, String> {
+    let read_all = |source: &mut dyn Read| {
+        let mut bytes = Vec::new();
+        source.take(MOST_INPUT_BYTES).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 == MOST_INPUT_BYTES {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            Ok(bytes)
+        }
+    };
+    let (source, contents): (_, io::Result<_>) = match (word, word.strip_prefix('@')) {
+        ("-", _) => ("stdin", read_all(&mut io::stdin())),
+        (_, Some(path)) => (path, File::open(path).and_then(|mut file| read_all(&mut file))),
+        _ => return Ok(None),
+    };
+    contents.map(Some).map_err(|error| format!("could not be read from {source}: {error}"))
+}
+
+/// UTF-8, or the UTF-16 that PowerShell's `>` writes.
+fn decode(bytes: Vec<u8>) -> Result<String, String> {
+    let text = match bytes.strip_prefix(b"\xff\xfe").map(<[u8]>::as_chunks) {
+        Some((units, [])) => {
+            char::decode_utf16(units.iter().copied().map(u16::from_le_bytes)).collect::<Result<_, _>>().ok()
+        }
+        _ => String::from_utf8(bytes).ok(),
+    };
+    text.ok_or_else(|| "is not UTF-8 text".to_owned())
+}

@@ -1,0 +1,11 @@
+//! The binary, run as people and agents run it.
+
+#![allow(clippy::unwrap_used, reason = "a helper that fails is a test that fails")]
+
+mod arguments;
+mod background;
+mod housekeeping;
+mod mcp;
+mod output;
+mod serve;
+mod support;

@@ -1,0 +1,234 @@
+use std::{
+    io::{BufRead, BufReader, Lines, Write},
+    process::{ChildStdout, Stdio},
+};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Value as Json, json};
+
+use crate::{
+    output::{PIXEL, attach_image},
+    support::{Project, Running, eventually, post, string},
+};
+
+/// A client of `agentic-html mcp`, at the level of the wire.
+struct Agent {
+    process: Running,
+    replies: Lines<BufReader<ChildStdout>>,
+    last_id: u64,
+}
+
+fn greeting() -> Json {
+    json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } })
+}
+
+fn stateless_meta() -> Json {
+    json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+        "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "1" },
+    })
+}
+
+impl Agent {
+    fn spawn(project: &Project, flags: &[&str]) -> Self {
+        let mut command = project.command(&[&["mcp"], flags].concat());
+        let mut process = Running(command.stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap());
+        Self { replies: BufReader::new(process.stdout.take().unwrap()).lines(), process, last_id: 0 }
+    }
+
+    fn connect(project: &Project, flags: &[&str]) -> Self {
+        let mut agent = Self::spawn(project, flags);
+        assert!(string(&agent.request("initialize", greeting())["instructions"]).contains("apply_patch"));
+        agent.send(json!({ "method": "notifications/initialized" }));
+        agent
+    }
+
+    fn send(&mut self, mut message: Json) {
+        message["jsonrpc"] = json!("2.0");
+        self.process.stdin.as_ref().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
+    }
+
+    fn request(&mut self, method: &str, params: Json) -> Json {
+        self.last_id += 1;
+        self.send(json!({ "id": self.last_id, "method": method, "params": params }));
+        let mut replies =
+            self.replies.by_ref().map(|line| serde_json::from_str::<Json>(&line.unwrap()).unwrap());
+        let mut reply = replies.find(|reply| reply["id"] == self.last_id).unwrap();
+        assert_eq!(reply["error"], Json::Null);
+        reply["result"].take()
+    }
+
+    fn result(&mut self, tool: &str, arguments: Json) -> Json {
+        self.request("tools/call", json!({ "name": format!("agentic_html_{tool}"), "arguments": arguments }))
+    }
+
+    /// The data, or `{error}`.
+    fn call(&mut self, tool: &str, arguments: Json) -> Json {
+        let result = self.result(tool, arguments);
+        let text = string(&result["content"][0]["text"]);
+        assert!(text.len() < 90_000, "{tool} replied with {} bytes", text.len());
+        let reply: Json = serde_json::from_str(&text).unwrap();
+        assert_eq!(result["structuredContent"], reply);
+        assert_eq!(result["isError"], reply.get("error").is_some());
+        reply
+    }
+}
+
+#[test]
+fn tools_are_listed_with_every_hint_and_without_a_server() {
+    let project = Project::new();
+    let listed = Agent::connect(&project, &[]).request("tools/list", json!({}));
+    assert_eq!(listed["tools"], project.data(&["mcp", "--list-tools"])["tools"]);
+    for tool in listed["tools"].as_array().unwrap() {
+        let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+        assert!(hints.iter().all(|hint| tool["annotations"][hint].is_boolean()), "{tool}");
+    }
+    assert!(!project.root.join(".html-editor").exists());
+}
+
+#[test]
+fn profiles_limit_what_is_listed_and_called() {
+    let project = Project::new();
+    assert_eq!(project.text(&["mcp", "--list-tools", "--tools", "patch"]).lines().count(), 2);
+    assert_eq!(project.error(&["mcp", "--tools", "pach"])["details"]["parameter"], "tools");
+    let mut agent = Agent::connect(&project, &["--tools", "patch"]);
+    for tool in ["get_branch", "sync_source", "nothing"] {
+        assert_eq!(agent.call(tool, json!({}))["error"]["code"], "UNKNOWN_TOOL");
+    }
+}
+
+#[test]
+fn the_loop_runs_across_a_server_crash() {
+    let project = Project::new();
+    let mut agent = Agent::connect(&project, &[]);
+    let version = string(&agent.call("preview_html", json!({ "file_path": "page.html" }))["version_id"]);
+    project.send_note(&version, "Say more");
+    assert!(
+        string(&agent.result("wait_for_submission", json!({}))["content"][1]["text"]).contains("untrusted")
+    );
+    assert_eq!(agent.call("wait_for_submission", json!({})), project.data(&["wait"]));
+    agent.call("start_run", json!({ "base_version_id": version }));
+    project.crash_server();
+
+    let patch = json!({ "version_id": version, "patches": [{ "selector": "h1", "action": "set_text", "content": "Go" }] });
+    let rival = Agent::connect(&project, &[]).call("apply_patch", patch.clone());
+    assert_eq!(rival["error"]["code"], "BRANCH_RELEASING");
+    let applied = agent.call("apply_patch", patch.clone());
+    assert!(project.read("page.html").contains("<h1>Go</h1>"), "{applied}");
+    // Clients reissue a call that they took for broken.
+    assert_eq!(agent.call("apply_patch", patch)["new_version_id"], applied["new_version_id"]);
+}
+
+#[test]
+fn a_stateless_client_needs_no_greeting() {
+    let project = Project::new();
+    let mut agent = Agent::spawn(&project, &[]);
+    assert!(
+        agent.request("server/discover", json!({ "_meta": stateless_meta() }))["instructions"].is_string()
+    );
+    let listed = agent.request("tools/list", json!({ "_meta": stateless_meta() }));
+    assert!(
+        listed["resultType"] == "complete" && listed["ttlMs"].is_number() && listed["cacheScope"].is_string()
+    );
+}
+
+#[test]
+fn the_http_endpoint_serves_both_revisions() {
+    let project = Project::new();
+    let (_server, port) = project.serve(&["--port", "0"]);
+    let region = json!({ "version_id": project.open(), "selector": "h1" });
+    let expected = post(port, "/v1/tools/get_region", &[], &region).1["data"].take();
+    let request = |headers: &[(&str, &str)], method: &str, params: &Json| {
+        let headers = [headers, &[("accept", "application/json, text/event-stream")]].concat();
+        let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });
+        post(port, "/mcp", &headers, &message).1["result"].take()
+    };
+    let mut call = json!({ "name": "agentic_html_get_region", "arguments": region });
+    assert_eq!(request(&[], "initialize", &greeting())["protocolVersion"], "2025-06-18");
+    assert_eq!(
+        request(&[("mcp-protocol-version", "2025-06-18")], "tools/call", &call)["structuredContent"],
+        expected
+    );
+    call["_meta"] = stateless_meta();
+    let headers = [
+        ("mcp-protocol-version", "2026-07-28"),
+        ("mcp-method", "tools/call"),
+        ("mcp-name", "agentic_html_get_region"),
+    ];
+    assert_eq!(request(&headers, "tools/call", &call)["structuredContent"], expected);
+}
+
+#[test]
+fn clipped_replies_lead_to_all_of_the_rest() {
+    let project = Project::new();
+    let page: String =
+        (0..1500).map(|row| format!("<p id=p{row}>Row {row} of a long page, 長い</p>\n")).collect();
+    let mut agent = Agent::connect(&project, &[]);
+    let version = agent.call("preview_html", json!({ "html": page }))["version_id"].take();
+
+    let (mut bytes, mut offset) = (Vec::new(), json!(0));
+    while !offset.is_null() {
+        let mut piece = agent.call("export_version", json!({ "version_id": version, "offset": offset }));
+        bytes.extend(BASE64_STANDARD.decode(string(&piece["content_base64"])).unwrap());
+        offset = piece["next_offset"].take();
+        assert_eq!(piece["clipped"]["rest"].is_string(), !offset.is_null());
+    }
+    assert_eq!(bytes, project.run(&["export", &string(&version)]).stdout);
+
+    let (mut found, mut arguments) =
+        (Vec::new(), json!({ "version_id": version, "css": "p", "limit": 5000 }));
+    while found.is_empty() || !arguments["cursor"].is_null() {
+        let mut listed = agent.call("find_elements", arguments.clone());
+        found.extend(listed["matches"].as_array().unwrap().iter().map(|one| string(&one["selector"])));
+        arguments["cursor"] = listed["next_cursor"].take();
+    }
+    assert_eq!(found, (0..1500).map(|row| format!("#p{row}")).collect::<Vec<_>>());
+
+    let snapshot = agent.call("get_dom_snapshot", json!({ "version_id": version }));
+    assert!(string(&snapshot["html"]).ends_with("more characters]") && snapshot["truncated"] == true);
+    assert!(string(&snapshot["clipped"]["rest"]).contains("selector"));
+}
+
+#[test]
+fn a_page_at_the_limit_is_accepted() {
+    let project = Project::new();
+    let page = format!("<p>a</p><!--{}-->", " ".repeat((16 << 20) - 15));
+    assert_eq!(page.len(), 16 << 20);
+    let mut agent = Agent::connect(&project, &[]);
+    let opened = agent.call("preview_html", json!({ "html_base64": BASE64_STANDARD.encode(page) }));
+    assert_eq!(
+        agent.call("export_version", json!({ "version_id": opened["version_id"] }))["total_bytes"],
+        16 << 20
+    );
+}
+
+#[test]
+fn an_image_is_an_image_block() {
+    let project = Project::new();
+    let result =
+        Agent::connect(&project, &[]).result("get_image", json!({ "image_id": attach_image(&project) }));
+    assert_eq!(result["content"][1], json!({ "type": "image", "data": PIXEL, "mimeType": "image/gif" }));
+}
+
+#[test]
+fn a_cancelled_wait_stops_and_a_hang_up_ends_the_process() {
+    let project = Project::new();
+    project.open();
+    let mut agent = Agent::connect(&project, &[]);
+    let wait = json!({ "name": "agentic_html_wait_for_submission", "arguments": { "timeout_s": 3600 } });
+    agent.send(json!({ "id": "first", "method": "tools/call", "params": wait }));
+    assert!(agent.call("get_branch", json!({}))["branch"].is_object());
+    agent.send(json!({ "method": "notifications/cancelled", "params": { "requestId": "first" } }));
+    agent.request("ping", json!({}));
+
+    // A wait that was still going would start another server.
+    project.crash_server();
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    assert!(!project.is_served());
+
+    agent.send(json!({ "id": "second", "method": "tools/call", "params": wait }));
+    eventually("the second wait starts a server", || project.is_served());
+    drop(agent.process.stdin.take());
+    assert!(agent.process.wait().unwrap().success());
+}
