@@ -1,0 +1,151 @@
+// New versions, links, and losing and regaining the server.
+
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import { closeBrowser } from "./support/browser.js";
+import { eventually } from "./support/eventually.js";
+import { Studio, shows } from "./support/studio.js";
+
+after(closeBrowser);
+
+test("a new version keeps the fragment and every scroll position", async (t) => {
+  const studio = await Studio.open(t, {
+    html: `<!doctype html><style>html { scroll-behavior: smooth } body { height: 4000px }</style>
+      <a id=jump href="#far">Jump</a><h1 id=far style="margin-top: 1000px">Old</h1>
+      <div id=box style="height: 100px; overflow: auto"><div style="height: 900px"></div></div>`,
+  });
+  await studio.usePage();
+  await studio.frame.locator("#jump").click();
+  await studio.scrolledTo(await studio.inPage(() => far.offsetTop));
+  await studio.inPage(() => {
+    scrollTo({ top: 777, behavior: "instant" });
+    box.scrollTo(0, 333);
+  });
+  await studio.patch({ selector: "#far", action: "set_text", content: "New" });
+  await shows(studio.frame.locator("#far"), "New");
+  const place = await studio.inPage(() => [location.hash, scrollY, box.scrollTop]);
+  assert.deepEqual(place, ["#far", 777, 333]);
+});
+
+test("the old version stays on screen until the new one can be painted", async (t) => {
+  const studio = await Studio.open(t);
+  const stage = studio.page.locator(".stage");
+  const before = await stage.screenshot();
+  let release;
+  const requested = new Promise((resolve) => {
+    studio.page.route(
+      "**/style.css",
+      (route) => {
+        release = () => route.continue();
+        resolve();
+      },
+      { times: 1 },
+    );
+  });
+  await studio.patch({ selector: "#headline", action: "set_text", content: "New" });
+  await requested;
+  assert.ok(before.equals(await stage.screenshot()), "the picture changed while loading");
+  await release();
+  await shows(studio.frame.locator("#headline"), "New");
+  assert.equal(await studio.page.locator("iframe").count(), 1);
+});
+
+test("outside edits to the page and to its stylesheet appear, and forks do not", async (t) => {
+  const studio = await Studio.open(t);
+  const { server } = studio;
+  const patches = [{ selector: "#headline", action: "set_text", content: "Forked" }];
+  await server.call("apply_patch", { version_id: await studio.head(), patches, fork: true });
+  server.write("index.html", server.read("index.html").replace("Basil<", "Sage<"));
+  await shows(studio.frame.locator("#basil h3"), "Sage");
+  await shows(studio.frame.locator("#headline"), "Grow dinner");
+  server.write("style.css", `${server.read("style.css")} h1 { color: rgb(1, 2, 3) }`);
+  await eventually(async () => {
+    assert.equal(await studio.inPage(() => getComputedStyle(headline).color), "rgb(1, 2, 3)");
+  });
+});
+
+for (const previewPort of [false, true]) {
+  test(`a link to another page offers its review${previewPort ? ", with --preview-port" : ""}`, async (t) => {
+    const studio = await Studio.open(t, { previewPort });
+    await studio.usePage();
+    await studio.frame.getByRole("link", { name: "Care guide", exact: true }).click();
+    await shows(studio.page.locator("notice-stack"), "care.html");
+    await shows(studio.frame.locator("h1"), "Grow dinner");
+    await studio.button("Open its review").click();
+    await shows(studio.page.locator("h1"), "care.html");
+    await shows(studio.frame.locator("h1"), "Five minutes a week");
+    assert.ok(!studio.page.url().includes(studio.sessionId));
+  });
+}
+
+test("links that lead nowhere or elsewhere, and scripts that leave, are explained", async (t) => {
+  const studio = await Studio.open(t, {
+    html: `<!doctype html><a id=missing href=missing.html>Missing</a>
+      <a id=outside href="https://example.invalid/a">Outside</a>
+      <button id=leave onclick="location = 'picture.svg'">Leave</button>`,
+    files: { "picture.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>' },
+  });
+  const notices = studio.page.locator("notice-stack");
+  await studio.usePage();
+  await studio.frame.locator("#missing").click();
+  await studio.button("Open its review").click();
+  await shows(notices, "doesn’t lead to a page of this project");
+  await studio.frame.locator("#outside").click();
+  const offer = notices.getByRole("link", { name: "Open in a new tab" });
+  assert.equal(await offer.getAttribute("href"), "https://example.invalid/a");
+  await studio.frame.locator("#leave").click();
+  await studio.button("Go back").click();
+  await studio.frame.locator("#leave").waitFor();
+});
+
+test("after a restart the studio reconnects, keeps what was typed and misses no event", async (t) => {
+  const studio = await Studio.open(t);
+  const { server, page } = studio;
+  const { id } = await studio.sendNote("#headline", "Shorter");
+  await studio.pick(".hero-art");
+  await server.kill();
+  await shows(page.locator("notice-stack"), "Reconnecting");
+  await page.keyboard.type("Typed offline");
+  await page.keyboard.press("Control+Enter");
+  await shows(studio.box, "no connection");
+
+  // A whole run happens before the studio is let back in. Only its events tell of it.
+  await page.route("**/viewer", (route) => route.abort());
+  await server.spawn();
+  const run_id = await studio.startRun();
+  await server.call("report_step", { run_id, kind: "note", summary: "While you were away" });
+  await studio.patch({
+    selector: "#headline",
+    action: "set_text",
+    content: "Herbs",
+    annotation_id: id,
+  });
+  await server.call("finish_run", { run_id, status: "committed" });
+  await page.unrouteAll();
+
+  await shows(page.locator("run-status"), "While you were away");
+  await shows(studio.frame.locator("#headline"), "Herbs");
+  assert.equal(await page.locator("notice-stack").innerText(), "");
+  const note = await studio.send();
+  assert.deepEqual([note.comment, note.anchor_element.selector], ["Typed offline", "img.hero-art"]);
+});
+
+test("loading, closed and pageless states say what is going on", async (t) => {
+  const studio = await Studio.open(t);
+  const { server, page } = studio;
+  const held = new Promise((resolve) => page.route("**/viewer", resolve, { times: 1 }));
+  await page.reload();
+  await shows(page.locator(".stage"), "Opening the page");
+  await (await held).continue();
+  await studio.ready();
+
+  await studio.pick("#headline");
+  await page.keyboard.type("Never sent");
+  await server.call("close_preview", { session_id: studio.sessionId });
+  await shows(page.locator("main"), "This review is closed");
+  await shows(page.locator("main"), "Never sent");
+  assert.equal(await page.locator("iframe").count(), 0);
+
+  await page.goto(server.origin);
+  await shows(page.locator("main"), "agentic-html preview");
+});

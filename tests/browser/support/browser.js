@@ -1,0 +1,36 @@
+import fs from "node:fs";
+import path from "node:path";
+import { chromium } from "playwright-core";
+import { PATIENCE_MS } from "./eventually.js";
+
+let launching;
+
+/** A context of the file's one Chromium. It can reach nothing but loopback. */
+export async function newContext(t, options = {}) {
+  launching ??= chromium.launch({
+    executablePath: findChromium(),
+    args: [
+      "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost",
+      "--no-proxy-server",
+      "--disable-quic",
+    ],
+  });
+  const browser = await launching;
+  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  context.setDefaultTimeout(PATIENCE_MS);
+  t.after(() => context.close());
+  return context;
+}
+
+export async function closeBrowser() {
+  await (await launching)?.close();
+}
+
+function findChromium() {
+  const names = ["chromium", "chromium-browser", "google-chrome"];
+  const found = process.env.PATH.split(path.delimiter)
+    .flatMap((folder) => names.map((name) => path.join(folder, name)))
+    .find((file) => fs.existsSync(file));
+  if (!found) throw new Error(`None of ${names.join(", ")} is on PATH`);
+  return found;
+}

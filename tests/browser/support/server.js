@@ -1,0 +1,97 @@
+// A real `agentic-html serve` in a temporary project.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import fs from "node:fs";
+import net from "node:net";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath } from "node:url";
+import { eventually } from "./eventually.js";
+
+export const REPO = fileURLToPath(new URL("../../..", import.meta.url));
+export const SITE = path.join(REPO, "tests/fixtures/site");
+export const BINARY = path.resolve(
+  REPO,
+  process.env.AGENTIC_HTML_BIN ?? "target/debug/agentic-html",
+);
+export const ENV = { ...process.env, AGENTIC_HTML_RENDER_ALLOW: "none" };
+
+export class Server {
+  #process;
+  #flags;
+
+  /** `from` is a folder to copy into the project, and `files` maps more paths to their content. */
+  static async start(t, { from, files = {}, previewPort = false } = {}) {
+    const server = new Server();
+    const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "agentic-html-")));
+    t.after(async () => {
+      await server.kill();
+      fs.rmSync(scratch, { recursive: true, force: true });
+    });
+    server.project = path.join(scratch, "project");
+    // Written afresh, since a copy would keep a read-only original's mode.
+    for (const name of from ? fs.readdirSync(from, { recursive: true }) : []) {
+      const source = path.join(from, name);
+      if (fs.statSync(source).isFile()) server.write(name, fs.readFileSync(source));
+    }
+    fs.mkdirSync(server.project, { recursive: true });
+    for (const [name, content] of Object.entries(files)) server.write(name, content);
+
+    const [port, otherPort] = await freePorts(2);
+    server.origin = `http://127.0.0.1:${port}`;
+    server.#flags = ["--project", server.project, "--port", String(port)];
+    if (previewPort) server.#flags.push("--preview-port", String(otherPort));
+    await server.spawn();
+    return server;
+  }
+
+  async spawn() {
+    const options = { cwd: this.project, env: ENV, stdio: ["ignore", "ignore", "pipe"] };
+    this.#process = spawn(BINARY, ["serve", ...this.#flags], options);
+    let log = "";
+    this.#process.stderr.on("data", (chunk) => {
+      log += chunk;
+    });
+    await once(this.#process, "spawn");
+    await eventually(async () => {
+      const health = await fetch(`${this.origin}/v1/health`).catch(() => null);
+      assert.ok(health?.ok, `the server did not start:\n${log}`);
+    });
+  }
+
+  async kill() {
+    if (this.#process?.kill("SIGKILL")) await once(this.#process, "exit");
+  }
+
+  /** Calls a command as an agent does. */
+  async call(name, args = {}) {
+    const response = await fetch(`${this.origin}/v1/tools/${name}`, {
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(args),
+    });
+    const { data, error } = await response.json();
+    assert.equal(error, undefined, `${name}: ${JSON.stringify(error)}`);
+    return data;
+  }
+
+  read(name) {
+    return fs.readFileSync(path.join(this.project, name), "utf8");
+  }
+
+  write(name, content) {
+    const file = path.join(this.project, name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, content);
+  }
+}
+
+async function freePorts(count) {
+  const listeners = Array.from({ length: count }, () => net.createServer().listen(0, "127.0.0.1"));
+  await Promise.all(listeners.map((listener) => once(listener, "listening")));
+  const ports = listeners.map((listener) => listener.address().port);
+  await Promise.all(listeners.map((listener) => once(listener.close(), "close")));
+  return ports;
+}
