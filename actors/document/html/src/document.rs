@@ -19,6 +19,8 @@ pub struct Document {
     tree: Tree,
     offsets: OnceLock<OffsetMap>,
     has_errors: OnceLock<bool>,
+    pub(crate) selectors: crate::selector::Cache,
+    pub(crate) page_text: OnceLock<crate::text::Text>,
 }
 
 impl Document {
@@ -52,6 +54,8 @@ impl Document {
             tree,
             offsets: OnceLock::new(),
             has_errors: OnceLock::new(),
+            selectors: Default::default(),
+            page_text: OnceLock::new(),
         })
     }
 
@@ -86,7 +90,7 @@ impl Document {
 
     /// An estimate of the memory held, with an allowance for the indexes made on first use.
     pub fn heap_size(&self) -> usize {
-        const INDEX_BYTES_PER_NODE: usize = 32;
+        const INDEX_BYTES_PER_NODE: usize = 64;
         self.bytes.len()
             + self.tree.heap_size()
             + self.tree.node_count() * INDEX_BYTES_PER_NODE

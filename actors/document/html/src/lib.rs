@@ -1,17 +1,24 @@
 //! Reads HTML as a browser does and edits it by splicing bytes.
 
+mod assets;
+mod diff;
 mod document;
 mod edit;
 mod encoding;
 mod names;
 mod parse;
 mod quote;
+mod selector;
 mod style;
 mod tag;
+mod text;
 mod tree;
 
+pub use assets::{AssetUrls, stylesheet_urls};
+pub use diff::{Diff, Hunk};
 pub use document::{Document, encode_page};
 pub use edit::{Edit, EditKind, Restoration, Splice, Undo, UndoConflict};
 pub use parse::{Limits, ParseError};
-pub use quote::Quote;
+pub use quote::{Quote, QuoteMismatch};
+pub use selector::ResolveError;
 pub use tree::{Attribute, Namespace, NodeId, NodeKind, Tree};

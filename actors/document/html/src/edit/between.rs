@@ -21,11 +21,19 @@ impl Edit {
         let is_utf16 = |bytes: &[u8]| matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
         let whole_units = old.len().is_multiple_of(2) && new.len().is_multiple_of(2);
         let unit = if is_utf16(old) && is_utf16(new) && whole_units { 2 } else { 1 };
-        let deadline = Instant::now() + SEARCH_TIME;
-        let mut search = Search { old, new, unit, deadline, splices: Vec::new() };
+        let mut search = Search::new(old, new, unit);
         search.refine(0..old.len(), 0..new.len(), &LEVELS);
         Edit { kind: EditKind::Rewritten, splices: join_closest(search.splices) }
     }
+}
+
+/// The parts of `splices` in which `old` and `new` really differ.
+pub(crate) fn narrow(old: &[u8], new: &[u8], splices: impl Iterator<Item = Splice>) -> Vec<Splice> {
+    let mut search = Search::new(old, new, 1);
+    for splice in splices {
+        search.refine(splice.old, splice.new, &LEVELS);
+    }
+    search.splices
 }
 
 struct Search<'a> {
@@ -37,7 +45,11 @@ struct Search<'a> {
     splices: Vec<Splice>,
 }
 
-impl Search<'_> {
+impl<'a> Search<'a> {
+    fn new(old: &'a [u8], new: &'a [u8], unit: usize) -> Self {
+        Self { old, new, unit, deadline: Instant::now() + SEARCH_TIME, splices: Vec::new() }
+    }
+
     fn refine(&mut self, old: Range<usize>, new: Range<usize>, levels: &[&[u8]]) {
         let (old_bytes, new_bytes) = (&self.old[old.clone()], &self.new[new.clone()]);
         let divisible = !old.is_empty() && !new.is_empty() && Instant::now() < self.deadline;

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+pub(crate) use between::narrow;
 pub use undo::{Undo, UndoConflict};
 
 /// How one version's bytes became the next one's.

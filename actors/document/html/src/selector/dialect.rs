@@ -1,0 +1,41 @@
+//! The selectors that may name a target: type, `#id`, `.class`, `:nth-of-type(k)`, child and descendant.
+
+use selectors::parser::{AnPlusB, Combinator, Component, NthSelectorData, NthType};
+
+use super::grammar::SelectorList;
+
+/// One compound selector, such as `li.done:nth-of-type(2)`.
+#[derive(Debug, Default)]
+pub(super) struct Step<'a> {
+    /// Joined to the step before it by `>`.
+    pub(super) is_child: bool,
+    pub(super) tag: Option<&'a str>,
+    pub(super) ids: Vec<&'a str>,
+    pub(super) classes: Vec<&'a str>,
+    pub(super) position: Option<u32>,
+}
+
+/// The steps from left to right, or `None` if `list` is outside the dialect.
+pub(super) fn steps(list: &SelectorList) -> Option<Vec<Step<'_>>> {
+    let [selector] = list.slice() else { return None };
+    let mut steps = Vec::new();
+    let mut step = Step::default();
+    for component in selector.iter_raw_match_order() {
+        match component {
+            Component::LocalName(tag) => step.tag = Some(tag.name.as_ref()),
+            Component::ID(id) => step.ids.push(id.as_ref()),
+            Component::Class(class) => step.classes.push(class.as_ref()),
+            Component::Nth(NthSelectorData { ty: NthType::OfType, is_function: true, an_plus_b: AnPlusB(0, k) }) => {
+                step.position = Some(u32::try_from(*k).unwrap_or(0));
+            }
+            Component::Combinator(combinator @ (Combinator::Child | Combinator::Descendant)) => {
+                step.is_child = *combinator == Combinator::Child;
+                steps.push(std::mem::take(&mut step));
+            }
+            _ => return None,
+        }
+    }
+    steps.push(step);
+    steps.reverse();
+    Some(steps)
+}
