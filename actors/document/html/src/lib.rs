@@ -1,5 +1,6 @@
 //! Reads HTML as a browser does and edits it by splicing bytes.
 
+mod anchor;
 mod assets;
 mod diff;
 mod document;
@@ -14,6 +15,7 @@ mod tag;
 mod text;
 mod tree;
 
+pub use anchor::Anchor;
 pub use assets::{AssetUrls, stylesheet_urls};
 pub use diff::{Diff, Hunk};
 pub use document::{Document, encode_page};
