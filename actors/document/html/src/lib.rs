@@ -10,10 +10,12 @@ mod names;
 mod parse;
 mod quote;
 mod selector;
+mod stamp;
 mod style;
 mod tag;
 mod text;
 mod tree;
+mod views;
 
 pub use anchor::Anchor;
 pub use assets::{AssetUrls, stylesheet_urls};
@@ -24,3 +26,4 @@ pub use parse::{Limits, ParseError};
 pub use quote::{Quote, QuoteMismatch};
 pub use selector::ResolveError;
 pub use tree::{Attribute, Namespace, NodeId, NodeKind, Tree};
+pub use views::{Found, Outline, OutlineNode, Region, Snapshot, SnapshotNode, Summary};

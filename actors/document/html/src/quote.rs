@@ -11,6 +11,7 @@ use crate::{Document, NodeId};
 /// How much of an element's text its quote holds.
 const QUOTED_CHARS: usize = 200;
 const CONTEXT_CHARS: usize = 32;
+const MAX_CONTEXT_CHARS: usize = 256;
 /// Occurrences may overlap, so listing them could otherwise take the text's length times the quote's.
 const MAX_COMPARED_BYTES: usize = 256 << 20;
 
@@ -29,7 +30,9 @@ pub struct Quote {
 pub enum QuoteMismatch {
     #[error("the element's text is now {0:?}, without the quoted words; read it again with get_region")]
     Absent(String),
-    #[error("the element's text is now {0:?}, where the words lack that prefix or suffix; read it with get_region")]
+    #[error(
+        "the element's text is now {0:?}, where the words lack that prefix or suffix; read it with get_region"
+    )]
     Elsewhere(String),
     #[error("the words occur more than once in {0:?}; add a prefix or suffix that tells them apart")]
     Ambiguous(String),
@@ -64,19 +67,20 @@ impl Quote {
         (!exact.is_empty()).then_some(Self { exact, prefix: None, suffix: None })
     }
 
-    /// The words at a range of the squeezed text, with what surrounds them.
-    pub(crate) fn of_selection(shown: &str, selection: &Range<usize>) -> Self {
-        let range = unsqueeze(shown, selection);
+    /// The words at a range of `shown`, with enough of what surrounds them to find them again.
+    pub(crate) fn of_selection(shown: &str, selection: &Range<usize>) -> Result<Self, QuoteMismatch> {
         let context = |text: &str| (!text.is_empty()).then(|| text.to_owned());
-        Self {
-            prefix: context(last_chars(&shown[..range.start], CONTEXT_CHARS)),
-            suffix: context(first_chars(&shown[range.end..], CONTEXT_CHARS)),
-            exact: shown[range].to_owned(),
-        }
+        let quotes = [CONTEXT_CHARS, MAX_CONTEXT_CHARS].map(|count| Self {
+            exact: shown[selection.clone()].to_owned(),
+            prefix: context(last_chars(&shown[..selection.start], count)),
+            suffix: context(first_chars(&shown[selection.end..], count)),
+        });
+        let telling = quotes.into_iter().find(|quote| quote.locate(shown).as_ref() == Ok(selection));
+        telling.ok_or_else(|| QuoteMismatch::Ambiguous(abridge(shown, QUOTED_CHARS)))
     }
 
-    /// Where in the squeezed form of `shown` a reviewer's selection lies. Scripts may have added text around
-    /// it in their browser, so the occurrence that agrees with the most context wins.
+    /// Where in `shown` a reviewer's selection lies. Scripts may have added text around it in their
+    /// browser, so the occurrence that agrees with the most context wins.
     pub(crate) fn locate(&self, shown: &str) -> Result<Range<usize>, QuoteMismatch> {
         let (text, words, context) = (squeeze(shown), squeeze(&self.exact), Context::of(self));
         let mut best: Option<((bool, usize), Range<usize>)> = None;
@@ -91,30 +95,30 @@ impl Quote {
         match best {
             None => Err(QuoteMismatch::Absent(abridge(shown, QUOTED_CHARS))),
             Some(_) if tied => Err(QuoteMismatch::Ambiguous(abridge(shown, QUOTED_CHARS))),
-            Some((_, at)) => Ok(at),
+            Some((_, at)) => Ok(unsqueeze(shown, &at)),
         }
     }
 }
 
 /// A quote's prefix and suffix, squeezed.
-pub(crate) struct Context {
+struct Context {
     before: String,
     after: String,
 }
 
 impl Context {
-    pub(crate) fn of(quote: &Quote) -> Self {
-        const MAX_CHARS: usize = 256;
+    fn of(quote: &Quote) -> Self {
         let (before, after) = (quote.prefix.as_deref(), quote.suffix.as_deref());
         Self {
-            before: squeeze(last_chars(before.unwrap_or_default(), MAX_CHARS)),
-            after: squeeze(first_chars(after.unwrap_or_default(), MAX_CHARS)),
+            before: squeeze(last_chars(before.unwrap_or_default(), MAX_CONTEXT_CHARS)),
+            after: squeeze(first_chars(after.unwrap_or_default(), MAX_CONTEXT_CHARS)),
         }
     }
 
     /// Whether the context agrees with `text` around `at`, as far as both go.
     fn fits(&self, text: &str, at: &Range<usize>) -> bool {
-        self.agreement(text, at) == self.before.len().min(at.start) + self.after.len().min(text.len() - at.end)
+        self.agreement(text, at)
+            == self.before.len().min(at.start) + self.after.len().min(text.len() - at.end)
     }
 
     fn agreement(&self, text: &str, at: &Range<usize>) -> usize {

@@ -43,16 +43,16 @@ impl Text {
         Self { shown, root, starts }
     }
 
-    /// Where a node of the subtree lies in `shown`. It may take in a space at either end.
+    /// Where a node of the subtree lies in `shown`.
     pub(crate) fn range(&self, tree: &Tree, node: NodeId) -> Range<usize> {
         let at = |index: usize| (self.starts[index - self.root.index()] as usize).min(self.shown.len());
-        at(node.index())..at(tree.subtree_end(node))
+        trimmed(&self.shown, at(node.index())..at(tree.subtree_end(node)))
     }
 
     /// The text nodes that are shown, each with its part of `shown`.
-    pub(crate) fn parts<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = (NodeId, &'a str)> {
+    pub(crate) fn parts<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = (NodeId, Range<usize>)> {
         let nodes = tree.subtree(self.root).filter(|&id| tree.kind(id) == NodeKind::Text);
-        nodes.map(|id| (id, self.shown[self.range(tree, id)].trim_ascii())).filter(|(_, part)| !part.is_empty())
+        nodes.map(|id| (id, self.range(tree, id))).filter(|(_, part)| !part.is_empty())
     }
 }
 
@@ -64,7 +64,7 @@ impl Document {
 
     pub(crate) fn text_in(&self, element: NodeId) -> Cow<'_, str> {
         let (tree, text) = (self.tree(), self.page_text());
-        match text.shown[text.range(tree, element)].trim_ascii() {
+        match &text.shown[text.range(tree, element)] {
             "" if holds_code(tree, element) => Text::of(tree, element).shown.into(),
             shown => shown.into(),
         }
@@ -134,6 +134,17 @@ pub(crate) fn unsqueeze(shown: &str, range: &Range<usize>) -> Range<usize> {
     let start = at(range.start).map_or(shown.len(), |(offset, _)| offset);
     let last = range.end.checked_sub(1).filter(|_| !range.is_empty()).and_then(at);
     start..last.map_or(start, |(offset, _)| offset + 1)
+}
+
+/// The characters other than whitespace, with their offsets.
+pub(crate) fn letters(text: &str) -> impl DoubleEndedIterator<Item = (usize, char)> {
+    text.char_indices().filter(|(_, c)| !c.is_whitespace())
+}
+
+/// A range of collapsed text, less the space at either end.
+pub(crate) fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let start = range.end - text[range.clone()].trim_ascii_start().len();
+    start..start + text[range].trim_ascii().len()
 }
 
 pub(crate) fn first_chars(text: &str, count: usize) -> &str {

@@ -25,11 +25,14 @@ impl Document {
                 collect(tree, element, attribute, &mut urls);
             }
             if tree.name(element) == "style" {
-                urls.extend(stylesheet_urls(&tree.children(element).map(|text| tree.value(text)).collect::<String>()));
+                urls.extend(stylesheet_urls(
+                    &tree.children(element).map(|text| tree.value(text)).collect::<String>(),
+                ));
             }
         }
         let mut bases = tree.elements().filter(|&element| tree.html_name(element) == "base");
-        let base = bases.find_map(|base| tree.attribute(base, "href")).map(|href| href.trim_ascii().to_owned());
+        let base =
+            bases.find_map(|base| tree.attribute(base, "href")).map(|href| href.trim_ascii().to_owned());
         AssetUrls { base, urls: distinct(urls) }
     }
 }
@@ -40,9 +43,13 @@ fn collect(tree: &Tree, element: NodeId, Attribute { name, value }: Attribute, u
         (_, "style") => urls.extend(stylesheet_urls(value)),
         (_, "srcset" | "imagesrcset") => urls.extend(srcset_urls(value).map(str::to_owned)),
         (_, "src" | "poster" | "background") | ("object", "data") => urls.push(value.to_owned()),
-        ("link", "href") if loads(tree.attribute(element, "rel").unwrap_or_default()) => urls.push(value.to_owned()),
+        ("link", "href") if loads(tree.attribute(element, "rel").unwrap_or_default()) => {
+            urls.push(value.to_owned())
+        }
         (tag, "href" | "xlink:href") if is_svg && tag != "a" => urls.push(value.to_owned()),
-        (_, "fill" | "stroke" | "filter" | "mask" | "clip-path") if is_svg => urls.extend(stylesheet_urls(value)),
+        (_, "fill" | "stroke" | "filter" | "mask" | "clip-path") if is_svg => {
+            urls.extend(stylesheet_urls(value))
+        }
         _ => {}
     }
 }
@@ -50,9 +57,9 @@ fn collect(tree: &Tree, element: NodeId, Attribute { name, value }: Attribute, u
 /// Whether a `<link>` with this `rel` fetches its target, and does not only point at it.
 fn loads(rel: &str) -> bool {
     let rel = rel.to_ascii_lowercase();
-    ["stylesheet", "icon", "image", "manifest", "preload", "prefetch"].iter().any(|kind| {
-        rel.split_ascii_whitespace().any(|word| word != "dns-prefetch" && word.contains(kind))
-    })
+    ["stylesheet", "icon", "image", "manifest", "preload", "prefetch"]
+        .iter()
+        .any(|kind| rel.split_ascii_whitespace().any(|word| word != "dns-prefetch" && word.contains(kind)))
 }
 
 /// A URL in `srcset` may hold commas: only whitespace ends it.

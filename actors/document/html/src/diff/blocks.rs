@@ -31,7 +31,8 @@ pub(super) fn blocks<'a>(old: &str, new: &str, changes: &'a [Splice]) -> Vec<Blo
             count += 1;
         }
         let (changes, later) = rest.split_at(count);
-        let block = Block { old: first.old.start - lead..old_end, new: first.new.start - lead..new_end, changes };
+        let block =
+            Block { old: first.old.start - lead..old_end, new: first.new.start - lead..new_end, changes };
         blocks.extend(block.without_equal_lines(old, new));
         rest = later;
     }

@@ -74,7 +74,8 @@ fn in_text_offsets(old: &Document, new: &Document, edit: &Edit) -> Option<Vec<Sp
             let range = range.start.checked_sub(mark)?..range.end.checked_sub(mark)?;
             text.get(range.clone()).map(|_| range)
         };
-        let splice = Splice { old: shift(&splice.old, old)?, new: shift(&splice.new, new)?, ..Splice::default() };
+        let splice =
+            Splice { old: shift(&splice.old, old)?, new: shift(&splice.new, new)?, ..Splice::default() };
         if old.get(old_at..splice.old.start)? != new.get(new_at..splice.new.start)? {
             return None;
         }

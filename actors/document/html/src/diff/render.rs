@@ -53,7 +53,8 @@ pub(super) fn render(old: &str, new: &str, blocks: &[Block], clip: &Clip) -> Dif
         if diff.raw.is_empty() {
             diff.raw.push_str("--- before\n+++ after\n");
         }
-        diff.raw.push_str(&format!("@@ -{old_start},{old_lines} +{new_start},{new_lines} @@\n{}", writer.out));
+        diff.raw
+            .push_str(&format!("@@ -{old_start},{old_lines} +{new_start},{new_lines} @@\n{}", writer.out));
         diff.clipped |= writer.clipped;
         diff.hunks.push(Hunk { old_start, old_lines, new_start, new_lines, content: writer.out });
     }
@@ -88,7 +89,8 @@ impl Writer<'_> {
                 return self.omit(blocks.len() - index, "changes");
             }
             self.context(&old[at..block.old.start]);
-            let budget = (self.clip.side * block.changes.len()).min((self.room - self.room.min(self.out.len())) / 2);
+            let budget =
+                (self.clip.side * block.changes.len()).min((self.room - self.room.min(self.out.len())) / 2);
             self.side('-', old, &block.old, &ranges(block, |change| &change.old), budget);
             self.side('+', new, &block.new, &ranges(block, |change| &change.new), budget);
             at = block.old.end;
@@ -102,7 +104,14 @@ impl Writer<'_> {
         }
     }
 
-    fn side(&mut self, sign: char, text: &str, range: &Range<usize>, changes: &[Range<usize>], budget: usize) {
+    fn side(
+        &mut self,
+        sign: char,
+        text: &str,
+        range: &Range<usize>,
+        changes: &[Range<usize>],
+        budget: usize,
+    ) {
         let limit = self.out.len() + budget;
         let mut at = range.start;
         for line in lines(&text[range.clone()]) {

@@ -25,7 +25,11 @@ pub(super) fn steps(list: &SelectorList) -> Option<Vec<Step<'_>>> {
             Component::LocalName(tag) => step.tag = Some(tag.name.as_ref()),
             Component::ID(id) => step.ids.push(id.as_ref()),
             Component::Class(class) => step.classes.push(class.as_ref()),
-            Component::Nth(NthSelectorData { ty: NthType::OfType, is_function: true, an_plus_b: AnPlusB(0, k) }) => {
+            Component::Nth(NthSelectorData {
+                ty: NthType::OfType,
+                is_function: true,
+                an_plus_b: AnPlusB(0, k),
+            }) => {
                 step.position = Some(u32::try_from(*k).unwrap_or(0));
             }
             Component::Combinator(combinator @ (Combinator::Child | Combinator::Descendant)) => {

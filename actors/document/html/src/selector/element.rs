@@ -40,8 +40,24 @@ pub(super) fn matching(
 /// and its siblings count their positions without it.
 pub(super) fn is_shadow_root(tree: &Tree, id: NodeId) -> bool {
     const HOSTS: [&str; 18] = [
-        "article", "aside", "blockquote", "body", "div", "footer", "h1", "h2", "h3", "h4", "h5", "h6", "header",
-        "main", "nav", "p", "section", "span",
+        "article",
+        "aside",
+        "blockquote",
+        "body",
+        "div",
+        "footer",
+        "h1",
+        "h2",
+        "h3",
+        "h4",
+        "h5",
+        "h6",
+        "header",
+        "main",
+        "nav",
+        "p",
+        "section",
+        "span",
     ];
     let is_mode = |mode: &str| mode.eq_ignore_ascii_case("open") || mode.eq_ignore_ascii_case("closed");
     let asks = |id| tree.is_template(id) && tree.attribute(id, "shadowrootmode").is_some_and(is_mode);

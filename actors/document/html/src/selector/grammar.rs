@@ -21,7 +21,9 @@ pub(super) fn parse(text: &str) -> Result<SelectorList, &'static str> {
             "it has an unknown pseudo-class (a colon inside a name is written `\\:`)"
         }
         ParseErrorKind::Custom(SelectorParseErrorKind::DanglingCombinator) => "it ends with a combinator",
-        ParseErrorKind::Basic(cssparser::BasicParseErrorKind::TooManyNestedBlocks) => "it is nested too deeply",
+        ParseErrorKind::Basic(cssparser::BasicParseErrorKind::TooManyNestedBlocks) => {
+            "it is nested too deeply"
+        }
         _ if text.trim().is_empty() => "it is empty",
         _ => "it does not parse (punctuation and a leading digit in a name need CSS escapes)",
     })
@@ -85,7 +87,8 @@ pub(super) enum PseudoClass {
     Live(Name),
 }
 
-const LIVE_STATES: &[&str] = &["active", "focus", "focus-visible", "focus-within", "hover", "target", "visited"];
+const LIVE_STATES: &[&str] =
+    &["active", "focus", "focus-visible", "focus-within", "hover", "target", "visited"];
 
 impl parser::NonTSPseudoClass for PseudoClass {
     fn is_active_or_hover(&self) -> bool {

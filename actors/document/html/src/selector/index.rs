@@ -50,7 +50,10 @@ impl Index {
             let keys = [Key::Tag(tag), Key::Child(parent, tag, index.position(element))]
                 .into_iter()
                 .chain(tree.attribute(element, "id").map(Key::Id))
-                .chain(classes(tree, element).flat_map(|class| [Key::Class(class), Key::TagAndClass(tag, class)]));
+                .chain(
+                    classes(tree, element)
+                        .flat_map(|class| [Key::Class(class), Key::TagAndClass(tag, class)]),
+                );
             for key in keys {
                 index.postings.push((index.hash(key), element));
             }

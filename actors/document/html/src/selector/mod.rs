@@ -64,7 +64,8 @@ impl Document {
     /// The one element that a selector in the dialect matches.
     pub fn resolve(&self, selector: &str) -> Result<NodeId, ResolveError> {
         let (found, in_dialect) = self.query(selector)?;
-        let candidates = || found.iter().take(MAX_CANDIDATES).map(|&element| self.selector(element)).collect();
+        let candidates =
+            || found.iter().take(MAX_CANDIDATES).map(|&element| self.selector(element)).collect();
         match found[..] {
             // The dialect cannot name a few oddities, so their own selectors count too.
             [only] if in_dialect || self.selector(only) == selector => Ok(only),

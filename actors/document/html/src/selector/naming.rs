@@ -23,7 +23,9 @@ pub(super) fn selector(tree: &Tree, index: &Index, node: NodeId) -> String {
 /// A selector that needs no ancestor.
 fn own_selector(tree: &Tree, index: &Index, element: NodeId) -> Option<String> {
     let tag = tree.name(element);
-    if let Some(id) = tree.attribute(element, "id").filter(|id| !id.is_empty() && index.is_unique(Key::Id(id))) {
+    if let Some(id) =
+        tree.attribute(element, "id").filter(|id| !id.is_empty() && index.is_unique(Key::Id(id)))
+    {
         return Some(format!("#{}", escape(id)));
     }
     if let Some(class) = classes(tree, element).find(|class| index.is_unique(Key::TagAndClass(tag, class))) {

@@ -50,7 +50,8 @@ fn hostile_css_is_cut_off() {
     let nested = format!("{}a{}", ":is(".repeat(5000), ")".repeat(5000));
     let explosive = format!("{}b{}", ":not(:not(".repeat(7), ") *) *".repeat(7));
     for css in [nested, explosive, "div:has(b) ".repeat(5000), "* ".repeat(100_000)] {
-        let taken = steps(|| assert!(matches!(deep.select(&css), Err(ResolveError::Invalid { .. })), "{css:.40}"));
+        let taken =
+            steps(|| assert!(matches!(deep.select(&css), Err(ResolveError::Invalid { .. })), "{css:.40}"));
         assert!(taken < 30_000_000, "{taken}");
     }
     // The deepest recursion that is allowed fits a thread's usual stack.
