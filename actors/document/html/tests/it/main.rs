@@ -1,3 +1,8 @@
 //! The engine through its public interface.
 
+mod diffs;
 mod edits;
+mod selectors;
+mod soup;
+mod stamps;
+mod views;
