@@ -1,1 +1,112 @@
+//! Document sessions: one actor each, and everything that can be asked of them.
+//!
+//! A command does its slow work first, on immutable [`Page`]s. Then it takes a turn in the session's
+//! mailbox, where it checks that its premises still hold and commits.
 
+mod actor;
+mod assets;
+mod call;
+mod error;
+mod events;
+mod file;
+mod housekeeping;
+mod images;
+mod keyed_lock;
+mod limits;
+mod node;
+mod notes;
+mod open;
+mod pages;
+mod review;
+mod runs;
+mod verify;
+mod versions;
+mod wakeups;
+
+use std::{path::PathBuf, sync::Arc};
+
+use agentic_html_store::{Hash, Leases, Store, TenantId};
+use serde::de::DeserializeOwned;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use self::{actor::Directory, keyed_lock::KeyedLock, node::Node};
+pub use self::{
+    assets::{Resource, Upload},
+    call::{Call, Principal, Standing},
+    error::{Address, Error, Kind, Result},
+    events::Feed,
+    file::FileError,
+    images::Image,
+    limits::{Limit, Limits},
+    notes::{AnchorInput, AttachmentInput, Listing, NoteAction, NoteInput, PlacedNote, Sent, Waited},
+    open::{FileSource, Open, Opened, Source},
+    pages::Page,
+    review::Presence,
+    runs::{Branch, Finish, NewRun, NewStep, Started},
+    verify::{Verdict, Verification},
+    versions::{Batch, FailedPatch, History, Made, NotedPatch, Preview, Report, WriteBack},
+};
+
+/// Every session that this node can serve.
+#[derive(Clone)]
+pub struct Sessions {
+    node: Arc<Node>,
+    directory: Directory,
+    /// Calls that must not run side by side: those with one idempotency key, or that open one file.
+    one_at_a_time: KeyedLock<(TenantId, Hash)>,
+    stopping: CancellationToken,
+    chores: TaskTracker,
+}
+
+impl Sessions {
+    /// Finishes the file writes that a crash left, and watches the files of open previews again.
+    /// `project` must be a canonical path.
+    pub async fn start(
+        store: Arc<dyn Store>,
+        leases: Arc<dyn Leases>,
+        project: PathBuf,
+        limits: Limits,
+    ) -> Result<Self> {
+        let node = Arc::new(Node::new(store, leases, project, limits));
+        let sessions = Self {
+            directory: Directory::start(node.clone()).await?,
+            node,
+            one_at_a_time: KeyedLock::default(),
+            stopping: CancellationToken::new(),
+            chores: TaskTracker::new(),
+        };
+        sessions.start_housekeeping().await?;
+        Ok(sessions)
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.node.limits
+    }
+
+    /// Runs work that needs a core, off the async threads.
+    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.node.compute(work).await
+    }
+
+    /// Ends waits, feeds and housekeeping. Other calls still work, so those in progress can finish.
+    pub async fn stop(&self) {
+        self.stopping.cancel();
+        self.chores.close();
+        self.chores.wait().await;
+    }
+
+    /// Runs `change`, unless the call's idempotency key shows that it has been run.
+    async fn once<T: DeserializeOwned>(
+        &self,
+        call: &Call,
+        change: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let Some(key) = call.idempotency_key else { return change.await };
+        let _alone = self.one_at_a_time.lock((call.tenant.clone(), key)).await;
+        match self.node.store.receipt(&call.tenant, key).await? {
+            None => change.await,
+            Some(receipt) if receipt.request == call.fingerprint => Ok(serde_json::from_str(&receipt.reply)?),
+            Some(_) => Err(Error::invalid("idempotency_key", "was used with other arguments. Use a new key")),
+        }
+    }
+}

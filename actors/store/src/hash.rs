@@ -1,4 +1,4 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, io, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,6 +10,15 @@ pub struct Hash(blake3::Hash);
 impl Hash {
     pub fn of(bytes: &[u8]) -> Self {
         Self(blake3::hash(bytes))
+    }
+
+    pub fn of_reader(reader: impl io::Read) -> io::Result<Self> {
+        Ok(Self(blake3::Hasher::new().update_reader(reader)?.finalize()))
+    }
+
+    /// Equal to no other.
+    pub fn random() -> Self {
+        Self(rand::random::<[u8; 32]>().into())
     }
 
     /// Hashes the parts with their lengths, so that moving a boundary changes the hash.

@@ -115,7 +115,7 @@ pub trait Part: Copy + fmt::Display + FromStr {
 }
 
 /// `<prefix>-<session's token>-<part>`
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Id<P> {
     pub session: SessionId,
     pub part: P,

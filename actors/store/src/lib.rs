@@ -51,8 +51,8 @@ pub trait Store: Send + Sync {
     /// Versions from number `first` on, in order.
     async fn versions(&self, key: &SessionKey, first: VersionNo, limit: u32) -> Result<Vec<Version>>;
 
-    /// Each side version, with its parent.
-    async fn forks(&self, key: &SessionKey) -> Result<Vec<(VersionNo, VersionNo)>>;
+    /// The side versions.
+    async fn forks(&self, key: &SessionKey) -> Result<Vec<VersionNo>>;
 
     /// A version's exact bytes.
     async fn content(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Vec<u8>>>;

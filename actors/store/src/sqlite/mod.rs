@@ -124,9 +124,10 @@ impl Store for SqliteStore {
         self.read_session(key, move |db, tenant, session| db.records(sql, (tenant, session, first, limit))).await
     }
 
-    async fn forks(&self, key: &SessionKey) -> Result<Vec<(VersionNo, VersionNo)>> {
-        let sql = "SELECT number, parent FROM versions WHERE tenant = ? AND session = ? AND is_fork";
-        self.read_session(key, move |db, tenant, session| db.rows(sql, (tenant, session))).await
+    async fn forks(&self, key: &SessionKey) -> Result<Vec<VersionNo>> {
+        let sql = "SELECT number FROM versions WHERE tenant = ? AND session = ? AND is_fork";
+        let rows = self.read_session(key, move |db, tenant, session| db.rows(sql, (tenant, session))).await?;
+        Ok(rows.into_iter().map(|(number,)| number).collect())
     }
 
     async fn content(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Vec<u8>>> {

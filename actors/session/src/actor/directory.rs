@@ -1,0 +1,156 @@
+//! Finds a session's actor, starting it if need be, and supervises them all.
+
+use std::{collections::HashMap, sync::Arc, time::Duration};
+
+use agentic_html_store::SessionKey;
+use futures_util::{FutureExt, future::BoxFuture};
+use parking_lot::Mutex;
+use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, SupervisionEvent};
+use tokio::{
+    sync::{OwnedSemaphorePermit, Semaphore, oneshot},
+    time::Instant,
+};
+
+use super::{Job, Message, Owner, SessionActor};
+use crate::{Error, Result, node::Node};
+
+/// ractor's own mailboxes have no bound.
+pub(super) const MAILBOX_SEATS: usize = 512;
+const MOST_ACTORS: usize = 200_000;
+
+struct Mailbox {
+    actor: ActorRef<Message>,
+    seats: Arc<Semaphore>,
+    last_used: Instant,
+}
+
+impl Mailbox {
+    fn is_empty(&self) -> bool {
+        self.seats.available_permits() == MAILBOX_SEATS
+    }
+}
+
+/// Seats are taken under this lock, so a mailbox that is empty under it can be closed.
+#[derive(Default)]
+pub(super) struct Mailboxes(Mutex<HashMap<SessionKey, Mailbox>>);
+
+impl Mailboxes {
+    pub(super) fn close_if_empty(&self, key: &SessionKey) -> bool {
+        let mut mailboxes = self.0.lock();
+        mailboxes.get(key).is_none_or(Mailbox::is_empty) && mailboxes.remove(key).is_some()
+    }
+
+    fn forget(&self, dead: ActorId) {
+        self.0.lock().retain(|_, mailbox| mailbox.actor.get_id() != dead);
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Directory {
+    node: Arc<Node>,
+    mailboxes: Arc<Mailboxes>,
+    supervisor: Arc<StopOnDrop>,
+}
+
+impl Directory {
+    pub(crate) async fn start(node: Arc<Node>) -> Result<Self> {
+        let mailboxes = Arc::<Mailboxes>::default();
+        let (supervisor, _) = Actor::spawn(None, Supervisor(mailboxes.clone()), ()).await.map_err(crashed)?;
+        Ok(Self { node, mailboxes, supervisor: Arc::new(StopOnDrop(supervisor)) })
+    }
+
+    pub(super) async fn ask<T: Send + 'static>(
+        &self,
+        key: &SessionKey,
+        work: impl for<'a> FnOnce(Option<&'a mut Owner>) -> BoxFuture<'a, Result<T>> + Send + 'static,
+    ) -> Result<T> {
+        let (actor, seat) = self.take_seat(key)?;
+        let (reply, answer) = oneshot::channel();
+        let job: Job = Box::new(move |owner| {
+            async move {
+                let outcome = async { work(owner?).await }.await;
+                drop(seat);
+                drop(reply.send(outcome));
+            }
+            .boxed()
+        });
+        // A dead actor drops the job, and with it the reply.
+        drop(actor.send_message(Message::Run(job)));
+        answer.await.unwrap_or_else(|_| {
+            // The supervisor may not have heard yet, and the caller's next call must find a live actor.
+            self.mailboxes.forget(actor.get_id());
+            Err(Error::Crashed)
+        })
+    }
+
+    fn take_seat(&self, key: &SessionKey) -> Result<(ActorRef<Message>, OwnedSemaphorePermit)> {
+        let mut mailboxes = self.mailboxes.0.lock();
+        let has_room = mailboxes.len() < MOST_ACTORS;
+        let mailbox = match mailboxes.get_mut(key) {
+            Some(mailbox) => mailbox,
+            None if has_room => mailboxes.entry(key.clone()).or_insert(self.spawn(key)?),
+            None => return Err(Error::Busy),
+        };
+        mailbox.last_used = Instant::now();
+        Ok((mailbox.actor.clone(), mailbox.seats.clone().try_acquire_owned().map_err(|_| Error::Busy)?))
+    }
+
+    fn spawn(&self, key: &SessionKey) -> Result<Mailbox> {
+        let actor = SessionActor { node: self.node.clone(), key: key.clone(), mailboxes: self.mailboxes.clone() };
+        let supervisor = self.supervisor.0.get_cell();
+        let (actor, _) = ActorRuntime::spawn_linked_instant(None, actor, (), supervisor).map_err(crashed)?;
+        Ok(Mailbox { actor, seats: Arc::new(Semaphore::new(MAILBOX_SEATS)), last_used: Instant::now() })
+    }
+
+    pub(crate) fn retire_idle(&self, idle_for: Duration) {
+        let mailboxes = self.mailboxes.0.lock();
+        for mailbox in mailboxes.values().filter(|mailbox| mailbox.last_used.elapsed() >= idle_for) {
+            drop(mailbox.actor.send_message(Message::Retire));
+        }
+    }
+
+    #[cfg(test)]
+    pub(super) fn actors(&self) -> usize {
+        self.mailboxes.0.lock().len()
+    }
+}
+
+fn crashed(error: ractor::SpawnErr) -> Error {
+    tracing::error!(%error, "could not start an actor");
+    Error::Crashed
+}
+
+/// Stopping the supervisor stops every session actor.
+struct StopOnDrop(ActorRef<()>);
+
+impl Drop for StopOnDrop {
+    fn drop(&mut self) {
+        self.0.stop(None);
+    }
+}
+
+/// Forgets an actor that has failed. The session's next call starts another.
+struct Supervisor(Arc<Mailboxes>);
+
+impl Actor for Supervisor {
+    type Msg = ();
+    type State = ();
+    type Arguments = ();
+
+    async fn pre_start(&self, _: ActorRef<()>, (): ()) -> Result<(), ActorProcessingErr> {
+        Ok(())
+    }
+
+    async fn handle_supervisor_evt(
+        &self,
+        _: ActorRef<()>,
+        event: SupervisionEvent,
+        (): &mut (),
+    ) -> Result<(), ActorProcessingErr> {
+        if let SupervisionEvent::ActorFailed(actor, cause) = event {
+            tracing::error!(%cause, "a session actor failed, and will be rebuilt from the store");
+            self.0.forget(actor.get_id());
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,49 @@
+//! The kinds of file that a page may load. Anything else in a project stays out of its reach.
+
+use std::path::Path;
+
+pub(super) fn type_of(path: &Path) -> Option<&'static str> {
+    Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+        "html" | "htm" | "xhtml" => "text/html",
+        "css" => "text/css",
+        "js" | "mjs" => "text/javascript",
+        "wasm" => "application/wasm",
+        "webmanifest" => "application/manifest+json",
+        "json" | "geojson" => "application/json",
+        "csv" => "text/csv",
+        "md" => "text/markdown",
+        "apng" => "image/apng",
+        "avif" => "image/avif",
+        "bmp" => "image/bmp",
+        "gif" => "image/gif",
+        "ico" | "cur" => "image/x-icon",
+        "jpg" | "jpeg" | "jfif" => "image/jpeg",
+        "png" => "image/png",
+        "svg" => "image/svg+xml",
+        "webp" => "image/webp",
+        "eot" => "application/vnd.ms-fontobject",
+        "otf" => "font/otf",
+        "ttf" => "font/ttf",
+        "woff" => "font/woff",
+        "woff2" => "font/woff2",
+        "aac" => "audio/aac",
+        "flac" => "audio/flac",
+        "m4a" => "audio/mp4",
+        "mp3" => "audio/mpeg",
+        "oga" | "ogg" | "opus" => "audio/ogg",
+        "wav" => "audio/wav",
+        "mov" => "video/quicktime",
+        "mp4" | "m4v" => "video/mp4",
+        "ogv" => "video/ogg",
+        "webm" => "video/webm",
+        "vtt" => "text/vtt",
+        "glb" => "model/gltf-binary",
+        _ => return None,
+    })
+}
+
+/// Projects keep credentials and records in these, so a page gets them only from a folder that was
+/// named as its `root`.
+pub(super) fn is_data(media_type: &str) -> bool {
+    matches!(media_type, "application/json" | "text/csv" | "text/markdown")
+}

@@ -1,0 +1,162 @@
+//! Reads what a local page refers to, and what its stylesheets and frames refer to in turn.
+
+use std::{
+    collections::{HashMap, HashSet, VecDeque},
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
+
+use agentic_html_engine::{AssetUrls, Document, stylesheet_urls};
+use agentic_html_store::{Asset, Manifest, SourceFile};
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::{Bundle, Site, bundle::ASSETS, media, site::with_index};
+use crate::{Limits, Result, node::Node};
+
+/// A file this fresh could change again without its time of change moving.
+const TOO_FRESH_TO_TRUST: Duration = Duration::from_secs(2);
+
+/// What was read last time, by URL path. A file that looks the same is not read again.
+#[derive(Default)]
+pub(crate) struct Stamps(HashMap<String, Stamp>);
+
+struct Stamp {
+    seen: (PathBuf, SystemTime),
+    asset: Asset,
+    refers_to: Vec<Url>,
+}
+
+#[derive(Default)]
+pub(crate) struct Scan {
+    pub(crate) bundle: Bundle,
+    /// Something that the page uses differs from what was known.
+    pub(super) found_changes: bool,
+    /// Every file whose coming, going or changing would alter the result.
+    pub(crate) looked_at: HashSet<PathBuf>,
+    pub(super) stamps: Stamps,
+    left_out: Vec<String>,
+}
+
+impl Scan {
+    /// The assets as the disk has them now.
+    pub(crate) async fn of_everything(
+        node: &Node,
+        file: &SourceFile,
+        document: Arc<Document>,
+        known: Arc<Manifest>,
+        stamps: Stamps,
+    ) -> Result<Self> {
+        let scanner = Scanner::new(node, file, known, stamps);
+        node.compute(move || scanner.run(&document)).await
+    }
+
+    /// `known` as it is, and what the page uses besides.
+    pub(super) async fn of_additions(
+        node: &Node,
+        file: &SourceFile,
+        document: Arc<Document>,
+        known: Arc<Manifest>,
+    ) -> Result<Self> {
+        let mut scanner = Scanner::new(node, file, known.clone(), Stamps::default());
+        scanner.visited.extend(known.assets.keys().cloned());
+        scanner.scan.bundle = Bundle::of_manifest(known);
+        node.compute(move || scanner.run(&document)).await
+    }
+
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let warning = self.left_out.first().map(|first| {
+            let count = self.left_out.len();
+            format!("Versions will not keep {count} of the assets, such as {first}: they pass the limit `asset_bytes`.")
+        });
+        Vec::from_iter(warning)
+    }
+}
+
+struct Scanner {
+    site: Site,
+    limits: Limits,
+    known: Arc<Manifest>,
+    old_stamps: Stamps,
+    visited: HashSet<String>,
+    scan: Scan,
+}
+
+impl Scanner {
+    fn new(node: &Node, file: &SourceFile, known: Arc<Manifest>, old_stamps: Stamps) -> Self {
+        let site = Site::of(&node.project, file);
+        let visited = HashSet::from([site.page_path.clone()]);
+        Self { site, limits: node.limits, known, old_stamps, visited, scan: Scan::default() }
+    }
+
+    fn run(mut self, document: &Document) -> Scan {
+        let mut page = Url::parse("http://page.invalid/").expect("it is a valid URL");
+        page.path_segments_mut().expect("an http URL has a path").clear().extend(self.site.page_path.split('/'));
+        let mut room = self.limits.asset_bytes.saturating_sub(self.scan.bundle.size());
+        let mut queue = VecDeque::from(resolve(&page, document.asset_urls()));
+
+        while let Some(url) = queue.pop_front().filter(|_| self.visited.len() <= ASSETS.most) {
+            let Ok(path) = percent_decode_str(&url.path()[1..]).decode_utf8() else { continue };
+            let path = with_index(&path);
+            if !self.visited.insert(path.clone()) {
+                continue;
+            }
+            let stamp = self.find(&path).and_then(|file| self.read(&url, &path, file, room));
+            self.scan.found_changes |= self.known.assets.get(&path) != stamp.as_ref().map(|stamp| &stamp.asset);
+            let Some(stamp) = stamp else { continue };
+            room = room.saturating_sub(stamp.asset.size);
+            queue.extend(stamp.refers_to.iter().cloned());
+            self.scan.bundle.insert(path.clone(), stamp.asset.clone());
+            if stamp.seen.1.elapsed().is_ok_and(|age| age > TOO_FRESH_TO_TRUST) {
+                self.scan.stamps.0.insert(path, stamp);
+            }
+        }
+        self.scan
+    }
+
+    fn find(&mut self, path: &str) -> Option<PathBuf> {
+        let file = self.site.candidates(path).into_iter().find_map(|candidate| {
+            let file = self.site.resolve(&candidate);
+            self.scan.looked_at.insert(candidate);
+            file
+        })?;
+        self.scan.looked_at.insert(file.clone());
+        Some(file)
+    }
+
+    fn read(&mut self, url: &Url, path: &str, file: PathBuf, room: u64) -> Option<Stamp> {
+        let metadata = file.metadata().ok()?;
+        if metadata.len() > room {
+            self.scan.left_out.push(path.to_owned());
+            return None;
+        }
+        let seen = (file, metadata.modified().ok()?);
+        // A stamp counts only for bytes that the store is known to hold.
+        let is_current = |stamp: &Stamp| {
+            stamp.seen == seen && stamp.asset.size == metadata.len() && self.known.assets.get(path) == Some(&stamp.asset)
+        };
+        if let Some(stamp) = self.old_stamps.0.remove(path).filter(is_current) {
+            return Some(stamp);
+        }
+
+        let bytes = fs::read(&seen.0).ok()?;
+        let asset = self.scan.bundle.extend(Asset::default(), &bytes);
+        let urls = match media::type_of(Path::new(path)) {
+            Some("text/css") => AssetUrls { base: None, urls: stylesheet_urls(&String::from_utf8_lossy(&bytes)) },
+            Some("text/html") => {
+                Document::parse(bytes.into(), self.limits.of_page()).map(|frame| frame.asset_urls()).unwrap_or_default()
+            }
+            _ => AssetUrls::default(),
+        };
+        Some(Stamp { seen, asset, refers_to: resolve(url, urls) })
+    }
+}
+
+/// The URLs that stay on the origin of `from`.
+fn resolve(from: &Url, AssetUrls { base, urls }: AssetUrls) -> Vec<Url> {
+    let base = base.and_then(|base| from.join(&base).ok()).unwrap_or_else(|| from.clone());
+    let urls = urls.iter().filter_map(|url| base.join(url).ok());
+    urls.filter(|url| url.scheme() == "http" && url.origin() == from.origin()).collect()
+}

@@ -1,0 +1,91 @@
+//! Which file a local page's URL means, and whether the page may have it.
+
+use std::{
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+use agentic_html_store::SourceFile;
+
+use super::media;
+use crate::file::is_html;
+
+/// A page below the top of its site is served under this prefix. Its relative URLs then keep the
+/// prefix and its root-relative ones do not, so `../site.css` and `/site.css` can be told apart.
+const MOUNT: &str = "~site/";
+
+pub(crate) struct Site {
+    pub(crate) page_path: String,
+    /// What [`MOUNT`] stands for: the project, or the folder of a page outside it.
+    base: PathBuf,
+    folder: PathBuf,
+    named_root: Option<PathBuf>,
+}
+
+impl Site {
+    pub(crate) fn of(project: &Path, file: &SourceFile) -> Self {
+        let page = project.join(&file.path);
+        let folder = page.parent().unwrap_or(project).to_owned();
+        let base = if page.starts_with(project) { project.to_owned() } else { folder.clone() };
+        let named_root = file.root.as_ref().map(|root| project.join(root));
+        let page_path = match named_root.as_ref().or((folder == base).then_some(&base)) {
+            Some(top) if page.starts_with(top) => url_path(&page, top),
+            _ => format!("{MOUNT}{}", url_path(&page, &base)),
+        };
+        Self { page_path, base, folder, named_root }
+    }
+
+    /// The files that a URL path may mean, the likeliest first.
+    pub(super) fn candidates(&self, path: &str) -> Vec<PathBuf> {
+        let (mut roots, rest) = match (path.strip_prefix(MOUNT), &self.named_root) {
+            (Some(rest), _) => (vec![&self.base], rest),
+            (None, Some(root)) => (vec![root], path),
+            (None, None) => (vec![&self.folder, &self.base], path),
+        };
+        roots.dedup();
+        let is_plain = Path::new(rest).components().all(|name| matches!(name, Component::Normal(_)));
+        let files = roots.into_iter().filter(|_| is_plain).map(|root| root.join(rest));
+        files.filter(|file| self.admits(file)).collect()
+    }
+
+    /// The file behind a candidate, if both its name and what it links to may be served.
+    pub(super) fn resolve(&self, candidate: &Path) -> Option<PathBuf> {
+        candidate.canonicalize().ok().filter(|real| self.admits(real) && real.is_file())
+    }
+
+    fn admits(&self, file: &Path) -> bool {
+        let is_visible_from = |root: &PathBuf| {
+            let below = file.strip_prefix(root);
+            below.is_ok_and(|below| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
+        };
+        match media::type_of(file) {
+            Some(media_type) if media::is_data(media_type) => self.named_root.iter().any(is_visible_from),
+            Some(_) => self.named_root.iter().chain([&self.folder, &self.base]).any(is_visible_from),
+            None => false,
+        }
+    }
+
+    fn find(&self, path: &str) -> Option<PathBuf> {
+        self.candidates(path).iter().find_map(|candidate| self.resolve(candidate))
+    }
+
+    pub(super) fn read(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
+        let file = self.find(path)?;
+        (file.metadata().ok()?.len() <= limit).then(|| fs::read(file).ok())?
+    }
+
+    /// Static hosts take `/docs` for `docs.html` or `docs/index.html`.
+    pub(crate) fn linked_page(&self, path: &str) -> Option<PathBuf> {
+        let spellings = [with_index(path), format!("{path}.html"), format!("{path}/index.html")];
+        spellings.iter().filter_map(|path| self.find(path)).find(|file| is_html(file))
+    }
+}
+
+pub(super) fn with_index(path: &str) -> String {
+    if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.to_owned() }
+}
+
+fn url_path(file: &Path, top: &Path) -> String {
+    let names = file.strip_prefix(top).unwrap_or(file).iter();
+    names.map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,36 @@
+use std::{io, path::Path, path::PathBuf};
+
+use agentic_html_engine::ParseError;
+
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("There is no file {}. Check the path, or put the file back.", .0.display())]
+    Missing(PathBuf),
+    #[error("{} is not an HTML file. Give a .html, .htm or .xhtml file.", .0.display())]
+    NotHtml(PathBuf),
+    #[error("{} is outside the project. Serve a project that holds it, or send it as `html`.", .0.display())]
+    OutsideProject(PathBuf),
+    #[error("{} cannot be used: {}.", .0.display(), .1)]
+    Unusable(PathBuf, ParseError),
+    #[error(
+        "{} is read-only, so nothing was changed. Make it writable, or open it with `write_back: false`.",
+        .0.display()
+    )]
+    ReadOnly(PathBuf),
+    #[error("The disk that holds {} is full. Free some space and call again.", .0.display())]
+    DiskFull(PathBuf),
+    #[error("Cannot use {}: {}.", .0.display(), .1)]
+    Io(PathBuf, io::Error),
+}
+
+impl FileError {
+    /// For `map_err`.
+    pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |error| match error.kind() {
+            io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing(path.into()),
+            io::ErrorKind::ReadOnlyFilesystem => Self::ReadOnly(path.into()),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull(path.into()),
+            _ => Self::Io(path.into(), error),
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! From the path that a caller gave to the one that a session keeps.
+
+use std::{
+    io,
+    path::{Component, Path, PathBuf},
+};
+
+use super::FileError;
+use crate::FileSource;
+
+/// Canonical paths, from the project where they lie in it.
+pub(crate) struct Located {
+    pub(crate) path: String,
+    pub(crate) root: Option<String>,
+    pub(crate) name: String,
+}
+
+impl Located {
+    pub(crate) fn find(project: &Path, source: &FileSource) -> Result<Self, FileError> {
+        let given = project.join(&source.path);
+        let real = |path: &Path| {
+            // Before existence, so that a refusal tells nothing of what lies outside.
+            if !source.may_leave_project && !resolve_loosely(path).starts_with(project) {
+                return Err(FileError::OutsideProject(path.into()));
+            }
+            path.canonicalize().map_err(FileError::at(path))
+        };
+        if !is_html(&given) {
+            return Err(FileError::NotHtml(given));
+        }
+        let file = real(&given)?;
+        if !is_html(&file) || !file.is_file() {
+            return Err(FileError::NotHtml(given));
+        }
+        let root = source.root.as_ref().map(|root| real(&project.join(root))).transpose()?;
+        if let Some(root) = root.as_ref().filter(|root| !root.is_dir()) {
+            return Err(FileError::Io(root.clone(), io::ErrorKind::NotADirectory.into()));
+        }
+        Ok(Self {
+            name: given.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            path: stored(project, &file)?,
+            root: root.map(|root| stored(project, &root)).transpose()?,
+        })
+    }
+}
+
+pub(crate) fn is_html(path: &Path) -> bool {
+    let is = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
+    ["html", "htm", "xhtml"].into_iter().any(is)
+}
+
+fn stored(project: &Path, path: &Path) -> Result<String, FileError> {
+    let text = path.strip_prefix(project).unwrap_or(path).to_str();
+    text.map(str::to_owned).ok_or_else(|| FileError::Io(path.into(), io::Error::other("its name is not Unicode")))
+}
+
+/// Where a path leads, whether or not all of it exists.
+fn resolve_loosely(path: &Path) -> PathBuf {
+    let mut resolved = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::ParentDir => drop(resolved.pop()),
+            component => resolved.push(component),
+        }
+        resolved = resolved.canonicalize().unwrap_or(resolved);
+    }
+    resolved
+}

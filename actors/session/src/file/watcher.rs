@@ -1,0 +1,142 @@
+//! Says which sessions' files may have changed.
+//!
+//! It watches folders, since a save by rename replaces the file that a watch would be on. A folder
+//! that the system will not watch is polled.
+
+use std::{
+    collections::{HashMap, HashSet},
+    mem,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+use agentic_html_store::SessionKey;
+use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use parking_lot::Mutex;
+use tokio::sync::Notify;
+
+/// One save is many events.
+const DEBOUNCE: Duration = Duration::from_millis(30);
+
+#[derive(Default)]
+pub(crate) struct Watcher {
+    shared: Arc<Shared>,
+    /// Started when it is first needed. Calls into it wait on the thread that locks `shared`, so
+    /// that lock is never held across one.
+    system: Mutex<Option<RecommendedWatcher>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    interests: Mutex<Interests>,
+    has_changes: Notify,
+}
+
+#[derive(Default)]
+struct Interests {
+    paths: HashMap<SessionKey, HashSet<PathBuf>>,
+    /// The folders that the system is watching.
+    armed: HashSet<PathBuf>,
+    changed: HashSet<SessionKey>,
+    to_retry: HashSet<SessionKey>,
+}
+
+impl Interests {
+    fn touch(&mut self, is_touched: impl Fn(&HashSet<PathBuf>) -> bool) {
+        self.changed.extend(self.paths.iter().filter(|(_, paths)| is_touched(paths)).map(|(key, _)| key.clone()));
+    }
+
+    fn touch_folder(&mut self, folder: &Path) {
+        self.touch(|paths| paths.iter().any(|path| path.parent() == Some(folder)));
+    }
+}
+
+impl Shared {
+    fn update(&self, update: impl FnOnce(&mut Interests)) {
+        let mut interests = self.interests.lock();
+        update(&mut interests);
+        if !interests.changed.is_empty() {
+            self.has_changes.notify_one();
+        }
+    }
+
+    fn on_event(&self, event: notify::Result<Event>) {
+        self.update(|interests| match event {
+            Ok(event) if !event.need_rescan() => {
+                // Our own reads would otherwise wake us for ever.
+                for path in event.paths.iter().filter(|_| !matches!(event.kind, EventKind::Access(_))) {
+                    // A folder that was removed or replaced takes its watch with it.
+                    if interests.armed.remove(path) {
+                        interests.touch_folder(path);
+                    }
+                    interests.touch(|paths| paths.contains(path));
+                }
+            }
+            _ => interests.touch(|_| true),
+        });
+    }
+}
+
+impl Watcher {
+    pub(crate) fn watch(&self, key: &SessionKey, paths: HashSet<PathBuf>) {
+        if self.shared.interests.lock().paths.insert(key.clone(), paths.clone()) != Some(paths) {
+            self.arm();
+        }
+    }
+
+    pub(crate) fn watch_also(&self, key: &SessionKey, path: PathBuf) {
+        if self.shared.interests.lock().paths.entry(key.clone()).or_default().insert(path) {
+            self.arm();
+        }
+    }
+
+    pub(crate) fn forget(&self, key: &SessionKey) {
+        self.shared.interests.lock().paths.remove(key);
+    }
+
+    /// Reports the session as changed at the next [`Watcher::mend`].
+    pub(crate) fn retry(&self, key: &SessionKey) {
+        self.shared.interests.lock().to_retry.insert(key.clone());
+    }
+
+    /// Called now and then, for folders that have appeared and for those that must be polled.
+    pub(crate) fn mend(&self) {
+        self.arm();
+        self.shared.update(|interests| interests.changed.extend(mem::take(&mut interests.to_retry)));
+    }
+
+    /// Waits until there are some.
+    pub(crate) async fn changed(&self) -> Vec<SessionKey> {
+        self.shared.has_changes.notified().await;
+        tokio::time::sleep(DEBOUNCE).await;
+        self.shared.interests.lock().changed.drain().collect()
+    }
+
+    fn arm(&self) {
+        let mut system = self.system.lock();
+        let (wanted, armed) = {
+            let interests = self.shared.interests.lock();
+            let folders: HashSet<_> = interests.paths.values().flatten().filter_map(|path| path.parent()).collect();
+            (folders.into_iter().map(Path::to_owned).collect::<HashSet<_>>(), interests.armed.clone())
+        };
+        for folder in armed.difference(&wanted) {
+            // It fails when the folder is gone, and then so is the watch.
+            drop(system.as_mut().map(|system| system.unwatch(folder)));
+            self.shared.interests.lock().armed.remove(folder);
+        }
+        for folder in wanted.difference(&armed).filter(|folder| folder.is_dir()) {
+            if system.is_none() {
+                let shared = self.shared.clone();
+                *system = notify::recommended_watcher(move |event| shared.on_event(event)).ok();
+            }
+            let is_armed =
+                system.as_mut().is_some_and(|system| system.watch(folder, RecursiveMode::NonRecursive).is_ok());
+            self.shared.update(|interests| {
+                interests.armed.extend(is_armed.then(|| folder.clone()));
+                // Whatever happened there until now went unseen.
+                interests.touch_folder(folder);
+            });
+        }
+    }
+}

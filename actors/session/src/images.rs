@@ -1,0 +1,31 @@
+//! Images that a session holds.
+
+use agentic_html_store::{Hash, Id};
+
+use crate::{Address, Call, Result, Sessions};
+
+pub struct Image {
+    pub media_type: &'static str,
+    pub bytes: Vec<u8>,
+}
+
+impl Image {
+    /// Only raster formats: an SVG could carry script.
+    pub(crate) fn recognise(bytes: Vec<u8>) -> Option<Self> {
+        let media_type = match bytes.as_slice() {
+            [0x89, b'P', b'N', b'G', b'\r', b'\n', 0x1a, b'\n', ..] => "image/png",
+            [0xff, 0xd8, 0xff, ..] => "image/jpeg",
+            [b'G', b'I', b'F', b'8', b'7' | b'9', b'a', ..] => "image/gif",
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => "image/webp",
+            _ => return None,
+        };
+        Some(Self { media_type, bytes })
+    }
+}
+
+impl Sessions {
+    pub async fn image(&self, call: &Call, id: Id<Hash>) -> Result<Image> {
+        let blob = self.node.store.blob(&call.key(id.session), id.part).await?;
+        blob.and_then(Image::recognise).ok_or_else(|| id.not_found())
+    }
+}

@@ -1,0 +1,62 @@
+use crate::{Error, Result};
+
+/// The limits that an operator can set.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub page_bytes: usize,
+    pub depth: usize,
+    pub nodes: usize,
+    /// Of one version's assets together.
+    pub asset_bytes: u64,
+    /// In one call.
+    pub patches: usize,
+    /// In one submission.
+    pub notes: usize,
+    pub comment_chars: usize,
+    /// Of parsed pages kept in memory.
+    pub cache_bytes: u64,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            page_bytes: 16 << 20,
+            depth: 2048,
+            nodes: 1_000_000,
+            asset_bytes: 200 << 20,
+            patches: 1000,
+            notes: 100,
+            comment_chars: 4000,
+            cache_bytes: 256 << 20,
+        }
+    }
+}
+
+impl Limits {
+    pub(crate) fn of_page(&self) -> agentic_html_engine::Limits {
+        agentic_html_engine::Limits { max_bytes: self.page_bytes, max_depth: self.depth, max_nodes: self.nodes }
+    }
+
+    /// Holds for comments and for every other text that a person reads.
+    pub(crate) fn check_text(&self, text: &str) -> Result<()> {
+        Limit::new("comment_chars", self.comment_chars, "characters in one text").check(text.chars().count())
+    }
+}
+
+/// One bound, with the words that its refusal needs.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub name: &'static str,
+    pub most: usize,
+    pub of_what: &'static str,
+}
+
+impl Limit {
+    pub(crate) const fn new(name: &'static str, most: usize, of_what: &'static str) -> Self {
+        Self { name, most, of_what }
+    }
+
+    pub(crate) fn check(self, count: usize) -> Result<()> {
+        if count <= self.most { Ok(()) } else { Err(Error::Limit { limit: self, count }) }
+    }
+}

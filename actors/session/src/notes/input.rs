@@ -1,0 +1,140 @@
+//! A note as its author wrote it, checked against the version that they saw.
+
+use std::sync::Arc;
+
+use agentic_html_engine::{Document, Quote};
+use agentic_html_store::{Attachment, Hash, Id, NoteBody, NoteKind, NoteNo, Pin, Placement, Rect, Viewport};
+
+use crate::{Call, Error, Image, Limit, Limits, Page, Result, Sessions};
+
+const ANCHORS: Limit = Limit::new("anchors", 100, "elements in a note");
+const INK: Limit = Limit::new("ink_points", 10_000, "points of ink in a note");
+const ATTACHMENTS: Limit = Limit::new("attachments", 8, "images on a note");
+const ATTACHMENT_BYTES: Limit = Limit::new("attachment_bytes", 10 << 20, "bytes in an image");
+
+#[derive(Debug, Default)]
+pub struct NoteInput {
+    /// Where it is in the call, such as `annotations[2]`.
+    pub parameter: String,
+    /// `None` for the page as a whole.
+    pub anchor: Option<AnchorInput>,
+    pub more: Vec<AnchorInput>,
+    pub hits: Vec<AnchorInput>,
+    pub comment: String,
+    pub kind: Option<NoteKind>,
+    pub script_made: bool,
+    pub viewport: Option<Viewport>,
+    pub region: Option<Rect>,
+    pub ink: Vec<Vec<[f64; 2]>>,
+    pub fragment: Option<String>,
+    pub attachments: Vec<AttachmentInput>,
+    pub draft: Option<Id<NoteNo>>,
+}
+
+/// An element, by selector or by its number in the preview. With neither, it is the page's body.
+#[derive(Debug, Default)]
+pub struct AnchorInput {
+    pub selector: Option<String>,
+    pub node: Option<u32>,
+    pub quote: Option<Quote>,
+    pub seen_at: Option<Rect>,
+}
+
+#[derive(Debug)]
+pub enum AttachmentInput {
+    New { bytes: Vec<u8>, name: Option<String> },
+    Held { image: Id<Hash>, name: Option<String> },
+}
+
+pub(super) struct CheckedNote {
+    pub(super) body: NoteBody,
+    pub(super) placement: Arc<Placement>,
+    pub(super) images: Vec<(Hash, Arc<[u8]>)>,
+    pub(super) draft: Option<Id<NoteNo>>,
+}
+
+impl Sessions {
+    pub(super) async fn check_note(&self, call: &Call, page: &Page, mut input: NoteInput) -> Result<CheckedNote> {
+        input.check_limits(self.limits())?;
+        let (mut attachments, mut images) = (Vec::new(), Vec::new());
+        for (index, attachment) in std::mem::take(&mut input.attachments).into_iter().enumerate() {
+            let (image, name) = match attachment {
+                AttachmentInput::Held { image, name } => (Some(self.image(call, image).await?), name),
+                AttachmentInput::New { bytes, name } => (Image::recognise(bytes), name),
+            };
+            let parameter = format!("{}.attachments[{index}]", input.parameter);
+            let image = image.ok_or_else(|| Error::invalid(parameter, "is not a PNG, JPEG, GIF or WebP image"))?;
+            ATTACHMENT_BYTES.check(image.bytes.len())?;
+            self.limits().check_text(name.as_deref().unwrap_or_default())?;
+            let blob = Hash::of(&image.bytes);
+            attachments.push(Attachment { blob, media_type: image.media_type.into(), name });
+            images.push((blob, image.bytes.into()));
+        }
+
+        let document = page.document.clone();
+        self.compute(move || {
+            let placement = Arc::new(input.place(&document)?);
+            let kind = input.kind.unwrap_or_else(|| input.implied_kind(&placement));
+            let NoteInput { comment, script_made, viewport, region, ink, fragment, draft, .. } = input;
+            let body = NoteBody { comment, kind, script_made, viewport, region, ink, fragment, attachments };
+            Ok(CheckedNote { body, placement, images, draft })
+        })
+        .await?
+    }
+}
+
+impl NoteInput {
+    fn check_limits(&self, limits: &Limits) -> Result<()> {
+        limits.check_text(&self.comment)?;
+        limits.check_text(self.fragment.as_deref().unwrap_or_default())?;
+        ANCHORS.check(self.more.len() + self.hits.len())?;
+        INK.check(self.ink.iter().map(|stroke| stroke.len().max(1)).sum())?;
+        ATTACHMENTS.check(self.attachments.len())
+    }
+
+    fn place(&self, document: &Document) -> Result<Placement> {
+        let pins = |field: &str, anchors: &[AnchorInput]| -> Result<Vec<Pin>> {
+            let pins = anchors.iter().enumerate();
+            pins.map(|(index, anchor)| anchor.pin(document, format!("{}.{field}[{index}]", self.parameter))).collect()
+        };
+        let (more, hits) = (pins("more_anchors", &self.more)?, pins("hit_elements", &self.hits)?);
+        let parameter = format!("{}.anchor_element", self.parameter);
+        let main = match (&self.anchor, hits.first()) {
+            (Some(anchor), _) => anchor.pin(document, parameter)?,
+            (None, Some(most_specific)) => most_specific.clone(),
+            (None, None) => AnchorInput::default().pin(document, parameter)?,
+        };
+        Ok(Placement { main, more, hits })
+    }
+
+    fn implied_kind(&self, placement: &Placement) -> NoteKind {
+        let names_an_element = |anchor: &AnchorInput| anchor.selector.is_some() || anchor.node.is_some();
+        if self.region.is_some() || !self.ink.is_empty() || !self.hits.is_empty() {
+            NoteKind::Region
+        } else if placement.main.original.text_selection {
+            NoteKind::Text
+        } else if self.anchor.as_ref().is_some_and(names_an_element) {
+            NoteKind::Element
+        } else {
+            NoteKind::Page
+        }
+    }
+}
+
+impl AnchorInput {
+    pub(super) fn pin(&self, document: &Document, parameter: String) -> Result<Pin> {
+        let element = match (&self.selector, self.node) {
+            (Some(selector), _) => match document.resolve(selector) {
+                Ok(element) => element,
+                Err(cause) => return Err(Error::Anchor { parameter, cause }),
+            },
+            (None, Some(node)) => document
+                .element_numbered(node)
+                .ok_or_else(|| Error::invalid(format!("{parameter}.node"), "is no element of this version"))?,
+            (None, None) => document.body(),
+        };
+        let anchor =
+            document.anchor(element, self.quote.as_ref()).map_err(|cause| Error::Quote { parameter, cause })?;
+        Ok(Pin { current: Some(anchor.clone()), original: anchor, seen_at: self.seen_at })
+    }
+}

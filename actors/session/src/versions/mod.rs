@@ -1,0 +1,197 @@
+//! The version chain, and the one way onto it.
+
+mod history;
+mod patch;
+mod revert;
+mod whole;
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use agentic_html_engine::{Document, Edit};
+use agentic_html_store::{Author, Hash, Id, Metadata, NewVersion, NoteNo, Origin, Run, Version, VersionNo, Write};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::json;
+
+pub use self::{
+    history::History,
+    patch::{Batch, FailedPatch, NotedPatch, Preview, Report},
+};
+use crate::{Address, Error, Page, Result, actor::Turn, assets::Bundle, events::EventKind};
+
+/// A committed version, with what its command has to say about it.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Made<T = ()> {
+    pub version: Id<VersionNo>,
+    pub write_back: WriteBack,
+    pub report: T,
+}
+
+/// What became of the session's file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum WriteBack {
+    Written,
+    Skipped,
+    /// Someone saved the file at that moment, and their edit was kept.
+    Conflict,
+    /// It failed for this reason, and will be tried again.
+    Pending(String),
+}
+
+/// A version in the making.
+pub(crate) struct Change {
+    pub(crate) parent: Arc<Page>,
+    pub(crate) document: Arc<Document>,
+    pub(crate) edit: Edit,
+    pub(crate) origin: Origin,
+    pub(crate) fork: bool,
+    /// The note that each patch named.
+    pub(crate) notes: BTreeMap<usize, NoteNo>,
+    pub(crate) metadata: Option<Metadata>,
+    /// By default the parent's, with whatever local files the new page adds.
+    pub(crate) assets: Option<Bundle>,
+    /// By default the caller.
+    pub(crate) author: Option<Author>,
+    /// An earlier version with these very bytes, whose placements hold again.
+    pub(crate) copy_of: Option<VersionNo>,
+}
+
+impl Change {
+    pub(crate) fn new(parent: Arc<Page>, document: Arc<Document>, edit: Edit, origin: Origin) -> Self {
+        let (notes, metadata, assets, author, copy_of) = Default::default();
+        Self { parent, document, edit, origin, fork: false, notes, metadata, assets, author, copy_of }
+    }
+}
+
+impl Turn<'_> {
+    pub(crate) fn check_version(&self, id: Id<VersionNo>) -> Result<()> {
+        let exists = id.session == self.key().session && self.state.has_version(id.part);
+        if exists { Ok(()) } else { Err(id.not_found()) }
+    }
+
+    pub(crate) fn check_head(&self, id: Id<VersionNo>) -> Result<()> {
+        let latest = self.id(self.state.record.head);
+        if id == latest { Ok(()) } else { Err(Error::Stale { latest }) }
+    }
+
+    /// Catches up with the file. Then, if this very call made the head, returns the reply it had.
+    pub(crate) async fn earlier_reply<T: DeserializeOwned>(&mut self) -> Result<Option<Made<T>>> {
+        self.look_at_file().await?;
+        if self.call.idempotency_key.is_some() || self.state.record.head_request != Some(self.call.fingerprint) {
+            return Ok(None);
+        }
+        let reply = self.node().store.head_reply(self.key()).await?;
+        // A reply in another release's shape is only a repeat that goes unrecognised.
+        Ok(reply.and_then(|reply| serde_json::from_str(&reply).ok()))
+    }
+
+    /// Checks that the caller may build on `base` now. `Some` is the reply to a repeated call.
+    pub(crate) async fn admit<T: DeserializeOwned>(
+        &mut self,
+        base: Id<VersionNo>,
+        fork: bool,
+    ) -> Result<Option<Made<T>>> {
+        if fork {
+            return self.check_lock().map(|()| None);
+        }
+        let earlier = self.earlier_reply().await?;
+        if earlier.is_none() {
+            self.check_lock()?;
+            self.check_head(base)?;
+        }
+        Ok(earlier)
+    }
+
+    /// Commits the caller's change and writes it to the file.
+    ///
+    /// The new file is staged first, so a read-only file or a full disk refuses the whole change.
+    pub(crate) async fn make<T: Serialize>(&mut self, change: Change, report: T) -> Result<Made<T>> {
+        let page = self.stage_version(change).await?;
+        let is_head = !page.version.fork;
+        let swap = if is_head { self.stage_file(&page).await? } else { None };
+        let write_back = if swap.is_some() { WriteBack::Written } else { WriteBack::Skipped };
+        let made = Made { version: page.id, write_back, report };
+        if is_head {
+            self.state.record.head_request = Some(self.call.fingerprint);
+            self.write(Write::HeadReply(serde_json::to_string(&made)?));
+        }
+        self.renew_run();
+
+        let mut made = self.reply(made).await?;
+        if let Some(swap) = swap {
+            made.write_back = self.write_back(swap).await;
+        }
+        Ok(made)
+    }
+
+    /// Stages a version with its assets, its notes' new places and its event.
+    pub(crate) async fn stage_version(&mut self, mut change: Change) -> Result<Arc<Page>> {
+        let bundle = match change.assets.take() {
+            Some(bundle) => bundle,
+            None => self.assets_for(&change).await?,
+        };
+        let (assets, assets_hash) = bundle.store(Some(&change.parent), |write| self.write(write))?;
+        let is_authors_own = change.origin == Origin::OutsideEdit || change.author.is_some();
+        let run = self.own_run().filter(|_| !is_authors_own).map(|run| run.number);
+        self.state.record.counts.versions += 1;
+        let version = Version {
+            number: VersionNo(self.state.record.counts.versions),
+            parent: Some(change.parent.version.number),
+            generation: change.parent.version.generation + 1,
+            fork: change.fork,
+            origin: change.origin,
+            author: change.author.take().unwrap_or_else(|| self.call.principal.author.clone()),
+            run,
+            created_at: self.now,
+            size: change.document.bytes().len() as u64,
+            hash: Hash::of(change.document.bytes()),
+            assets: assets_hash,
+            notes: change.notes.clone(),
+            metadata: change.metadata.take(),
+        };
+
+        let (state, document) = (self.committed(), change.document.clone());
+        let seal = move || {
+            let (before, after) = (change.parent.document.bytes(), change.document.bytes());
+            let packed = NewVersion::pack(version.clone(), after, Some((before, &change.edit)));
+            packed.map(|packed| (version, packed, crate::notes::carry_all(&state, &change)))
+        };
+        let (version, packed, placements) = self.node().compute(seal).await??;
+        self.write(Write::Version(packed));
+        for (note, placement) in placements {
+            self.place_note(note, version.number, placement);
+        }
+        self.link(&version);
+
+        let page = Arc::new(Page { id: self.id(version.number), version, document, assets });
+        self.cache_on_commit(page.clone());
+        Ok(page)
+    }
+
+    fn link(&mut self, version: &Version) {
+        let (kind, what) = match version.origin {
+            Origin::Patch => (EventKind::VersionCommitted, "a patch"),
+            Origin::Rewrite => (EventKind::VersionCommitted, "a rewrite"),
+            Origin::Revert => (EventKind::VersionCommitted, "undoing a note"),
+            Origin::Checkout => (EventKind::VersionChanged, "going back"),
+            Origin::Opened | Origin::OutsideEdit => (EventKind::VersionChanged, "the author's own edit"),
+            Origin::Assets => (EventKind::VersionChanged, "changed assets"),
+        };
+        let event = self.log(kind, format!("v{} was made by {what}", version.number));
+        (event.version, event.run) = (Some(version.number), version.run);
+        event.detail = Some(json!({ "head": !version.fork, "origin": version.origin }));
+
+        if version.fork {
+            Arc::make_mut(&mut self.state.forks).insert(version.number);
+            return;
+        }
+        self.state.record.head = version.number;
+        self.state.record.head_request = None;
+        self.mark_patched(version);
+        match self.state.run.clone() {
+            Some(run) if version.run.is_some() => self.put_run(Run { last_version: Some(version.number), ..run }),
+            Some(run) => self.put_run(Run { base_stale: true, ..run }),
+            None => {}
+        }
+    }
+}

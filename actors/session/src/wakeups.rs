@@ -1,0 +1,44 @@
+//! Tells those who wait on the event log that it has grown. A wake-up carries nothing: the log is
+//! the truth, and a waiter that hears nothing looks anyway after a while.
+
+use std::{collections::HashMap, time::Duration};
+
+use agentic_html_store::{SessionId, SessionKey, TenantId};
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+const LONGEST_SLEEP: Duration = Duration::from_secs(15);
+
+/// One session, or all of a tenant's.
+type Topic = (TenantId, Option<SessionId>);
+
+#[derive(Default)]
+pub(crate) struct Wakeups(Mutex<HashMap<Topic, watch::Sender<()>>>);
+
+impl Wakeups {
+    /// Subscribe before reading the log, or an event between the two goes unnoticed.
+    pub(crate) fn subscribe(&self, tenant: &TenantId, session: Option<SessionId>) -> Alarm {
+        Alarm(self.0.lock().entry((tenant.clone(), session)).or_default().subscribe())
+    }
+
+    pub(crate) fn wake(&self, key: &SessionKey) {
+        let topics = self.0.lock();
+        for session in [Some(key.session), None] {
+            if let Some(topic) = topics.get(&(key.tenant.clone(), session)) {
+                topic.send_replace(());
+            }
+        }
+    }
+
+    pub(crate) fn drop_unheard(&self) {
+        self.0.lock().retain(|_, topic| !topic.is_closed());
+    }
+}
+
+pub(crate) struct Alarm(watch::Receiver<()>);
+
+impl Alarm {
+    pub(crate) async fn rings(&mut self) {
+        let _ = tokio::time::timeout(LONGEST_SLEEP, self.0.changed()).await;
+    }
+}
