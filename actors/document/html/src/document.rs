@@ -17,6 +17,7 @@ pub struct Document {
     bom_len: usize,
     limits: Limits,
     tree: Tree,
+    written: OnceLock<Option<Tree>>,
     offsets: OnceLock<OffsetMap>,
     has_errors: OnceLock<bool>,
     pub(crate) selectors: crate::selector::Cache,
@@ -46,17 +47,22 @@ impl Document {
         if !is_certain && let Some(declared) = sniff::declared_in(&tree).filter(|&found| found != encoding) {
             (encoding, tree) = (declared, read(declared)?);
         }
-        Ok(Self {
+        Ok(Self::new(bytes, encoding, bom_len, limits, tree))
+    }
+
+    fn new(bytes: Arc<[u8]>, encoding: &'static Encoding, bom_len: usize, limits: Limits, tree: Tree) -> Self {
+        Self {
             bytes,
             encoding,
             bom_len,
             limits,
             tree,
+            written: OnceLock::new(),
             offsets: OnceLock::new(),
             has_errors: OnceLock::new(),
             selectors: Default::default(),
             page_text: OnceLock::new(),
-        })
+        }
     }
 
     pub fn bytes(&self) -> &Arc<[u8]> {
@@ -70,6 +76,15 @@ impl Document {
 
     pub fn tree(&self) -> &Tree {
         &self.tree
+    }
+
+    /// The tree with whatever a table may not hold left where it was written, so that it follows the source's
+    /// order. On most pages that is [`Self::tree`] itself.
+    pub(crate) fn written(&self) -> &Tree {
+        let options = Options { limits: self.limits, as_written: true, ..Options::default() };
+        let differs = self.tree.has_fostered;
+        let reparse = || differs.then(|| parse(self.text(), options).ok()).flatten().map(|(tree, _)| tree);
+        self.written.get_or_init(reparse).as_ref().unwrap_or(&self.tree)
     }
 
     /// The encoding's WHATWG name.
@@ -92,7 +107,7 @@ impl Document {
     pub fn heap_size(&self) -> usize {
         const INDEX_BYTES_PER_NODE: usize = 64;
         self.bytes.len()
-            + self.tree.heap_size()
+            + self.tree.heap_size() * if self.tree.has_fostered { 2 } else { 1 }
             + self.tree.node_count() * INDEX_BYTES_PER_NODE
             + self.offsets.get().map_or(0, OffsetMap::heap_size)
     }
@@ -124,6 +139,10 @@ impl Document {
         encoding::encode(markup, self.encoding)
     }
 
+    pub(crate) fn can_encode(&self, c: char) -> bool {
+        encoding::can_encode(c, self.encoding)
+    }
+
     /// As [`encode_page`], but in this page's encoding and with its byte-order mark, unless the new text
     /// declares another encoding.
     pub fn encode_rewrite(&self, html: &str) -> Vec<u8> {
@@ -139,6 +158,13 @@ impl Document {
             }
         }
         encode_page(html)
+    }
+}
+
+/// A copy builds its own indexes when it needs them.
+impl Clone for Document {
+    fn clone(&self) -> Self {
+        Self::new(self.bytes.clone(), self.encoding, self.bom_len, self.limits, self.tree.clone())
     }
 }
 

@@ -2,12 +2,15 @@
 
 mod anchor;
 mod assets;
+mod compare;
 mod diff;
 mod document;
 mod edit;
 mod encoding;
+mod gate;
 mod names;
 mod parse;
+mod patch;
 mod quote;
 mod selector;
 mod stamp;
@@ -22,7 +25,9 @@ pub use assets::{AssetUrls, stylesheet_urls};
 pub use diff::{Diff, Hunk};
 pub use document::{Document, encode_page};
 pub use edit::{Edit, EditKind, Restoration, Splice, Undo, UndoConflict};
+pub use gate::{Candidate, Check, CheckCode, Gate};
 pub use parse::{Limits, ParseError};
+pub use patch::{Action, FailureCode, Patch, PatchFailure, Patched, Position};
 pub use quote::{Quote, QuoteMismatch};
 pub use selector::ResolveError;
 pub use tree::{Attribute, Namespace, NodeId, NodeKind, Tree};

@@ -25,3 +25,19 @@ pub(crate) fn is_heading(name: &str) -> bool {
 pub(crate) fn drops_first_newline(name: &str) -> bool {
     matches!(name, "pre" | "textarea" | "listing")
 }
+
+/// The elements that every page has, written or not.
+pub(crate) fn is_skeleton(name: &str) -> bool {
+    matches!(name, "html" | "head" | "body")
+}
+
+/// Elements whose end tag the standard lets an author leave out.
+pub(crate) fn has_optional_end(name: &str) -> bool {
+    matches!(name, "p" | "li" | "dt" | "dd" | "rt" | "rp" | "option" | "optgroup" | "caption" | "colgroup")
+        || matches!(name, "thead" | "tbody" | "tfoot" | "tr" | "td" | "th")
+}
+
+/// Elements from which the parser moves text and ordinary elements out, to before the table.
+pub(crate) fn holds_table_parts(name: &str) -> bool {
+    matches!(name, "table" | "thead" | "tbody" | "tfoot" | "tr")
+}

@@ -10,6 +10,8 @@ use std::ops::Range;
 use html5ever::tree_builder::QuirksMode;
 use html5ever::{LocalName, local_name};
 
+use crate::names;
+
 /// A node of one [`Tree`]. Ids sort in document order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Default)]
 pub struct NodeId(pub(crate) u32);
@@ -65,7 +67,7 @@ impl Span {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Node {
     pub kind: NodeKind,
     pub namespace: Namespace,
@@ -93,7 +95,7 @@ pub(crate) struct StoredAttribute {
     pub value: Span,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Tree {
     /// The source, then the values that are not slices of it.
     pub(crate) strings: String,
@@ -102,8 +104,8 @@ pub struct Tree {
     pub(crate) attributes: Vec<StoredAttribute>,
     pub(crate) quirks: QuirksMode,
     pub(crate) has_errors: bool,
-    /// Source that stands in a table where only table parts may, so that the parser moves it out.
-    pub(crate) fostered: Vec<Span>,
+    /// Whether something stands in a table where only table parts may, so that the parser moves it out.
+    pub(crate) has_fostered: bool,
     /// `<html>` and `<body>` tags that made no element and gave their attributes to the existing one.
     pub(crate) merged_tags: Vec<(LocalName, Span)>,
     /// Where `</body>` or `</html>` first stands. Whitespace after it still lands in the body.
@@ -308,10 +310,32 @@ impl Tree {
         1 + memchr::memchr_iter(b'\n', &self.source().as_bytes()[..offset.min(self.source_len)]).count()
     }
 
+    /// This tree's element for one that another parse of the same source made.
+    pub(crate) fn counterpart(&self, other: &Tree, element: NodeId) -> NodeId {
+        let is_it = |&id: &NodeId| self.node(id).serial == other.node(element).serial;
+        let search = || self.stored_subtree(NodeId::DOCUMENT).find(is_it);
+        self.node_at(element.index()).filter(is_it).or_else(search).unwrap_or(self.root())
+    }
+
+    /// Whether an element can have no content: `<br>`, or `<path/>` in SVG.
+    pub(crate) fn is_closed_by_start_tag(&self, id: NodeId) -> bool {
+        match self.namespace(id) {
+            Namespace::Html => names::is_void(self.name(id)),
+            _ => self.node(id).self_closing,
+        }
+    }
+
+    /// Whether the node is an `html`, `head` or `body` that the parser supplied, with no source in it.
+    pub(crate) fn is_hollow(&self, id: NodeId) -> bool {
+        self.stored_subtree(id).all(|id| {
+            let node = self.node(id);
+            names::is_skeleton(self.html_name(id)) && node.start_tag_len == 0 && node.data.range().is_empty()
+        })
+    }
+
     pub(crate) fn heap_size(&self) -> usize {
         self.strings.capacity()
             + self.nodes.capacity() * size_of::<Node>()
             + self.attributes.capacity() * size_of::<StoredAttribute>()
-            + self.fostered.capacity() * size_of::<Span>()
     }
 }

@@ -1,6 +1,7 @@
 //! The record of how one version's bytes became the next one's.
 
 mod between;
+mod splicer;
 mod undo;
 
 use std::ops::Range;
@@ -8,6 +9,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use between::narrow;
+pub(crate) use splicer::Splicer;
 pub use undo::{Undo, UndoConflict};
 
 /// How one version's bytes became the next one's.

@@ -44,7 +44,7 @@ impl Draft {
             attributes: Vec::with_capacity(expected_nodes / 2),
             quirks: QuirksMode::NoQuirks,
             has_errors: false,
-            fostered: Vec::new(),
+            has_fostered: false,
             merged_tags: Vec::new(),
             epilogue: source.len(),
         };

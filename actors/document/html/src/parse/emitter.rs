@@ -275,7 +275,7 @@ impl html5gum::Emitter for Emitter<'_> {
         let (name, self_closing) = (self.names.get(&self.tag_name), self.self_closing);
         let is_end = kind == TagKind::EndTag;
         if let Some(tokens) = &mut self.tokens {
-            tokens.tags.push(WrittenTag { name: name.clone(), span: span.clone(), is_end, self_closing });
+            tokens.tags.push(WrittenTag { name: name.clone(), span: span.clone(), is_end });
         }
         let has_attributes = !self.attributes.is_empty();
         let attrs = if has_attributes { take(&mut self.attributes) } else { Vec::new() };

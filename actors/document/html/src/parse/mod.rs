@@ -56,7 +56,8 @@ pub enum ParseError {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Options<'a> {
     pub limits: Limits,
-    /// Parse a fragment, as the content of this element. Its nodes are the children of the tree's root.
+    /// Parse a fragment, as the content of this element. Its nodes are the children of the tree's root,
+    /// or of the document if that is the context.
     pub context: Option<(&'a Tree, NodeId)>,
     /// Leave what a table may not hold where it was written, where a browser moves it before the table.
     pub as_written: bool,
@@ -77,7 +78,6 @@ pub(crate) struct WrittenTag {
     pub name: LocalName,
     pub span: Range<usize>,
     pub is_end: bool,
-    pub self_closing: bool,
 }
 
 pub(crate) fn parse(source: &str, options: Options) -> Result<(Tree, Tokens), ParseError> {
@@ -88,6 +88,11 @@ pub(crate) fn parse(source: &str, options: Options) -> Result<(Tree, Tokens), Pa
     let sink = Sink::new(&source, options);
     let (builder, state) = match options.context {
         None => (TreeBuilder::new(sink, TreeBuilderOpts::default()), State::Data),
+        Some((tree, NodeId::DOCUMENT)) => {
+            // Only in a `srcdoc` does the lack of a doctype leave the mode as it is.
+            let opts = TreeBuilderOpts { quirks_mode: tree.quirks, iframe_srcdoc: true, ..Default::default() };
+            (TreeBuilder::new(sink, opts), State::Data)
+        }
         Some((tree, element)) => {
             let context = sink.context(tree, element);
             let opts = TreeBuilderOpts { quirks_mode: tree.quirks, ..TreeBuilderOpts::default() };

@@ -17,6 +17,8 @@ use crate::tree::{Namespace, NodeId, NodeKind, Span, Tree};
 /// pages take under one step a byte; this allows a few seconds for the largest page.
 const STEPS_PER_BYTE: u64 = 32;
 const FREE_STEPS: u64 = 100_000_000;
+/// One call may parse a thousand fragments.
+const FREE_FRAGMENT_STEPS: u64 = 2_000_000;
 /// What comparing one attribute of two formatting tags costs, in steps.
 const STEPS_PER_COMPARISON: u64 = 32;
 
@@ -60,6 +62,7 @@ pub(super) struct Sink {
 
 impl Sink {
     pub(super) fn new(source: &StrTendril, options: Options) -> Self {
+        let free_steps = if options.context.is_some() { FREE_FRAGMENT_STEPS } else { FREE_STEPS };
         Self {
             draft: RefCell::new(Draft::new(source)),
             limits: options.limits,
@@ -70,7 +73,7 @@ impl Sink {
             last_named: Cell::default(),
             current: Cell::default(),
             steps: Cell::default(),
-            max_steps: FREE_STEPS + STEPS_PER_BYTE * source.len() as u64,
+            max_steps: free_steps + STEPS_PER_BYTE * source.len() as u64,
             spare_attributes: Cell::default(),
         }
     }
@@ -282,8 +285,7 @@ impl TreeSink for Sink {
 
     fn append_based_on_parent_node(&self, table: &Handle, _: &Handle, child: NodeOrText<Handle>) {
         let mut draft = self.draft.borrow_mut();
-        let span = if matches!(child, NodeOrText::AppendText(_)) { &self.text } else { &self.token };
-        draft.tree.fostered.push(span.get());
+        draft.tree.has_fostered = true;
         let (child, part) = (self.node_for(&mut draft, child), draft.open_table_part(table.id));
         if self.as_written {
             draft.insert(part, child, NONE);

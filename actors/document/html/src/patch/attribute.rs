@@ -1,0 +1,146 @@
+//! The actions that change one attribute and leave the rest of the tag as it is written.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::change::{Cut, Slot};
+use super::plan::Planner;
+use super::request::Refusal;
+use super::spelling::{escape_value, with_newlines};
+use super::{Change, Effect};
+use crate::tag::{TagReader, WrittenAttribute};
+use crate::text::abridge;
+use crate::{NodeId, Tree, style};
+
+impl Planner<'_> {
+    pub(super) fn set_attribute(&self, patch: usize, target: NodeId, name: &str, value: &str) -> Result<Change, Refusal> {
+        let is_forbidden = |c: char| c.is_whitespace() || c.is_control() || "\"'<>/=".contains(c);
+        if name.is_empty() || name.chars().any(|c| is_forbidden(c) || !self.page.can_encode(c)) {
+            return Err(Refusal::cannot_apply(format!(
+                "`{}` cannot name an attribute here; put the name alone in `name`, and the value in `content`",
+                abridge(name, 80)
+            )));
+        }
+        Ok(self.set_value(patch, target, name, with_newlines(value), escape_value))
+    }
+
+    pub(super) fn modify_style(&self, patch: usize, target: NodeId, declarations: &str) -> Result<Change, Refusal> {
+        let old = self.tree.attribute(target, "style").unwrap_or_default();
+        let new = style::merge(old, &with_newlines(declarations)).map_err(|e| Refusal::cannot_apply(e.to_string()))?;
+        if new.is_empty() && self.tree.attribute(target, "style").is_none() {
+            return Ok(self.remove_attribute(patch, target, "style"));
+        }
+        let written = self.written(target, "style").next().and_then(|attribute| attribute.value);
+        let written = &self.tree.source()[written.unwrap_or_default()];
+        Ok(self.set_value(patch, target, "style", new, |new, quote| respell_style(new, old, written, quote)))
+    }
+
+    pub(super) fn remove_attribute(&self, patch: usize, target: NodeId, name: &str) -> Change {
+        let source = self.tree.source();
+        // The parser ignores a repeated attribute only while the first is there, so all of them go.
+        let cuts = self.written(target, name).map(|attribute| {
+            let (before, after) = (source[..attribute.name.start].trim_ascii_end(), &source[attribute.end..]);
+            let needs_the_space = match after.bytes().next() {
+                Some(b'/') => !before.ends_with(['"', '\'']),
+                next => next.is_some_and(|byte| byte != b'>' && !byte.is_ascii_whitespace()),
+            };
+            let start = if needs_the_space { attribute.name.start } else { before.len() };
+            Cut::new(patch, start..attribute.end, "")
+        });
+        self.retag(patch, target, name, None, cuts.collect())
+    }
+
+    fn set_value(&self, patch: usize, target: NodeId, name: &str, value: String, escape: impl Fn(&str, char) -> String) -> Change {
+        if self.tree.attributes(target).any(|old| old.name.eq_ignore_ascii_case(name) && old.value == value) {
+            return self.retag(patch, target, name, Some(value), Vec::new());
+        }
+        let quoted = |preferred| {
+            let quote = quote_for(&value, preferred);
+            format!("{quote}{}{quote}", self.with_line_ends(&escape(&value, quote)))
+        };
+        let (range, text) = match self.written(target, name).next() {
+            Some(WrittenAttribute { value: Some(old), quote: Some(quote), end, .. }) => (old.start - 1..end, quoted(quote)),
+            Some(WrittenAttribute { value: Some(old), .. }) if needs_no_quotes(&value) => (old, value.clone()),
+            Some(WrittenAttribute { value: Some(old), .. }) => (old, quoted('"')),
+            Some(WrittenAttribute { end, .. }) => (end..end, format!("={}", quoted('"'))),
+            None => self.addition(target, &format!("{name}={}", quoted('"'))),
+        };
+        self.retag(patch, target, name, Some(value), vec![Cut::new(patch, range, text)])
+    }
+
+    /// Where a new attribute goes, and what to write there.
+    fn addition(&self, element: NodeId, attribute: &str) -> (Range<usize>, String) {
+        let tree = self.tree;
+        let Some(tag) = tags_of(tree, element).next() else {
+            let at = tree.span(element).start;
+            return (at..at, format!("<{} {attribute}>", tree.name(element)));
+        };
+        let mut reader = TagReader::new(tree.source().as_bytes(), tag.start);
+        let after_name = reader.position();
+        // The end of the tag is no place for it if that lies in server code, or after a bare `=`.
+        let after_last = reader.try_fold(after_name, |_, WrittenAttribute { name, value, quote, end }| {
+            let unquoted = &tree.source()[name.start..if quote.is_some() { name.end } else { end }];
+            let awaits_value = quote.is_none() && value.is_some_and(|value| value.is_empty());
+            (!awaits_value && !unquoted.contains('<')).then_some(end)
+        });
+        let at = after_last.unwrap_or(after_name);
+        (at..at, format!(" {attribute}"))
+    }
+
+    /// Every place where the source gives the element this attribute. The first is the one that counts.
+    fn written(&self, element: NodeId, name: &str) -> impl Iterator<Item = WrittenAttribute> {
+        let source = self.tree.source().as_bytes();
+        let all = tags_of(self.tree, element).flat_map(|tag| TagReader::new(source, tag.start));
+        all.filter(|attribute| source[attribute.name.clone()].eq_ignore_ascii_case(name.as_bytes()))
+    }
+
+    fn retag(&self, patch: usize, element: NodeId, name: &str, value: Option<String>, cuts: Vec<Cut>) -> Change {
+        let (index, at) = (element.index(), self.tree.span(element).start);
+        Change {
+            patch,
+            anchor: element,
+            parent: self.tree.node(element).parent,
+            nodes: index..index,
+            source: at..at,
+            effect: Effect::Attribute { name: name.to_ascii_lowercase(), value },
+            slot: Slot::Within,
+            cuts,
+        }
+    }
+}
+
+/// The tags that an element has its attributes from: `html` and `body` also take those of later namesakes.
+pub(super) fn tags_of(tree: &Tree, element: NodeId) -> impl Iterator<Item = Range<usize>> {
+    let merged = tree.merged_tags.iter().filter(move |(name, _)| **name == *tree.html_name(element));
+    tree.start_tag(element).into_iter().chain(merged.map(|(_, span)| span.range()))
+}
+
+fn needs_no_quotes(value: &str) -> bool {
+    !value.is_empty() && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.:#".contains(&byte))
+}
+
+/// A template engine reads its tags before any reference is decoded, so their quotes must not be escaped.
+fn quote_for(value: &str, preferred: char) -> char {
+    let other = if preferred == '"' { '\'' } else { '"' };
+    let has_logic = value.contains("{{") || value.contains("{%");
+    if has_logic && value.contains(preferred) && !value.contains(other) { other } else { preferred }
+}
+
+/// Escapes a style, giving the declarations that stay the spelling they had: `&#39;`, or a bare `&`.
+fn respell_style(new: &str, old: &str, written: &str, quote: char) -> String {
+    let mut in_reference = false;
+    let ends_declaration = |c: char| {
+        let ends = c == ';' && !in_reference;
+        in_reference = c == '&' || (in_reference && (c == '#' || c.is_ascii_alphanumeric()));
+        ends
+    };
+    let written: Vec<&str> = written.split(ends_declaration).map(str::trim_ascii).collect();
+    let decoded: Vec<&str> = old.split(';').map(str::trim_ascii).collect();
+    let pairs = decoded.iter().zip(&written).filter(|_| decoded.len() == written.len());
+    let spellings: HashMap<_, _> = pairs.filter(|(_, written)| !written.contains(quote)).collect();
+    let respell = |part: &str| match spellings.get(&part.trim_ascii()) {
+        Some(spelling) => part.replacen(part.trim_ascii(), spelling, 1),
+        None => escape_value(part, quote),
+    };
+    new.split(';').map(respell).collect::<Vec<_>>().join(";")
+}

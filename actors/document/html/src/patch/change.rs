@@ -1,0 +1,122 @@
+//! What a patch comes to, in the source and in the tree.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::Fragment;
+use crate::{NodeId, Tree};
+
+/// A run of one element's children gives way to something else, or one attribute changes.
+/// A move is two changes; every other patch is one.
+#[derive(Debug)]
+pub(crate) struct Change {
+    pub patch: usize,
+    /// The element that the change is addressed to.
+    pub anchor: NodeId,
+    pub parent: NodeId,
+    /// The nodes that go, by index. An empty range is a place between nodes.
+    pub nodes: Range<usize>,
+    /// The source of those nodes.
+    pub source: Range<usize>,
+    pub effect: Effect,
+    pub(super) slot: Slot,
+    pub(super) cuts: Vec<Cut>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Effect {
+    Delete,
+    /// The first half of a move.
+    Lift,
+    /// The second half: this element arrives.
+    Carry(NodeId),
+    Write(Box<Fragment>),
+    /// The cuts fall inside `source`. It is parsed, and becomes `Write`, once the whole batch is known.
+    Reword,
+    /// `None` removes the attribute.
+    Attribute { name: String, value: Option<String> },
+}
+
+/// Orders the changes that meet between the same two nodes.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Slot {
+    Prepend,
+    After,
+    Before,
+    Whole,
+    /// Part of the nodes' source.
+    Within,
+    Append,
+}
+
+/// A range of the old text, and what takes its place.
+#[derive(Debug, Clone)]
+pub(super) struct Cut {
+    pub patch: usize,
+    pub range: Range<usize>,
+    pub filling: Filling,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Filling {
+    Text(String),
+    /// Markup that stands for the element that was there.
+    Replacement(String),
+    /// The bytes behind this range of the old text.
+    Carried(Range<usize>),
+}
+
+impl Cut {
+    pub(super) fn new(patch: usize, range: Range<usize>, text: impl Into<String>) -> Self {
+        Self { patch, range, filling: Filling::Text(text.into()) }
+    }
+
+    pub(super) fn text<'a>(&'a self, source: &'a str) -> &'a str {
+        match &self.filling {
+            Filling::Text(text) | Filling::Replacement(text) => text,
+            Filling::Carried(range) => &source[range.clone()],
+        }
+    }
+
+    pub(super) fn alters(&self, source: &str) -> bool {
+        self.text(source) != &source[self.range.clone()]
+    }
+}
+
+impl Change {
+    /// Sorts changes into document order.
+    pub(super) fn order(&self, tree: &Tree) -> impl Ord + use<> {
+        (self.nodes.start, Reverse(tree.depth(self.parent)), self.slot, self.patch)
+    }
+
+    /// Whether one of the two rewrites or removes what the other touches.
+    pub(super) fn overlaps(&self, other: &Self, tree: &Tree) -> bool {
+        let cuts_cross = || self.cuts.iter().any(|a| other.cuts.iter().any(|b| crosses(&a.range, &b.range)));
+        match (&self.effect, &other.effect) {
+            (Effect::Reword, Effect::Reword) => cuts_cross(),
+            (Effect::Attribute { name, .. }, Effect::Attribute { name: other_name, .. }) => {
+                // Each would write the start tag that the source leaves out.
+                let share_a_tag = || super::attribute::tags_of(tree, self.anchor).next().is_none();
+                self.anchor == other.anchor && (name.eq_ignore_ascii_case(other_name) || share_a_tag())
+            }
+            _ => self.takes_from(other) || other.takes_from(self) || cuts_cross(),
+        }
+    }
+
+    fn takes_from(&self, other: &Self) -> bool {
+        // The place beside an element outlasts it. Whether that place follows a move is anyone's guess.
+        let is_beside = self.anchor == other.anchor
+            && matches!(other.slot, Slot::Before | Slot::After)
+            && !matches!(self.effect, Effect::Lift);
+        let fills_the_same = [self.slot, other.slot] == [Slot::Whole; 2]
+            && (self.parent, &self.nodes) == (other.parent, &other.nodes);
+        (self.nodes.contains(&other.anchor.index()) && !is_beside)
+            || (!other.nodes.is_empty() && self.nodes.contains(&other.nodes.start))
+            || fills_the_same
+    }
+}
+
+/// Whether two ranges share something, or an empty one lies strictly inside the other.
+pub(super) fn crosses(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}

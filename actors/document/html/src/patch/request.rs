@@ -1,0 +1,184 @@
+//! What a caller asks for, and why a single patch may be turned down.
+
+use crate::{Candidate, Quote, ResolveError};
+
+/// One change to one element.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Patch {
+    pub selector: String,
+    pub action: Action,
+    pub content: Option<String>,
+    /// The element's source as the caller last saw it; for [`Action::ReplaceText`], the source to replace.
+    pub old_content: Option<String>,
+    pub quote: Option<Quote>,
+    /// The attribute to set or remove.
+    pub name: Option<String>,
+    /// With `position`, where [`Action::Move`] puts the element.
+    pub destination: Option<String>,
+    pub position: Option<Position>,
+}
+
+impl Patch {
+    pub fn new(selector: impl Into<String>, action: Action) -> Self {
+        Self {
+            selector: selector.into(),
+            action,
+            content: None,
+            old_content: None,
+            quote: None,
+            name: None,
+            destination: None,
+            position: None,
+        }
+    }
+
+    /// How messages refer to the patch at this index of its batch.
+    pub(crate) fn label(&self, index: usize) -> String {
+        format!("patches[{index}] ({} `{}`)", self.action.as_str(), crate::text::abridge(&self.selector, 80))
+    }
+
+    /// A field that the action cannot do without.
+    pub(super) fn required<T>(&self, field: &str, value: Option<T>) -> Result<T, Refusal> {
+        let reason = || format!("{} needs `{field}`; send the patch again with it", self.action.as_str());
+        value.ok_or_else(|| Refusal::new(FailureCode::MissingContent, reason()))
+    }
+
+    pub(super) fn content(&self) -> Result<&str, Refusal> {
+        self.required("content", self.content.as_deref())
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Replace,
+    Delete,
+    InsertBefore,
+    InsertAfter,
+    Prepend,
+    Append,
+    ModifyStyle,
+    SetText,
+    ReplaceText,
+    SetAttribute,
+    RemoveAttribute,
+    Move,
+}
+
+impl Action {
+    pub const ALL: [Self; 12] = [
+        Self::Replace,
+        Self::Delete,
+        Self::InsertBefore,
+        Self::InsertAfter,
+        Self::Prepend,
+        Self::Append,
+        Self::ModifyStyle,
+        Self::SetText,
+        Self::ReplaceText,
+        Self::SetAttribute,
+        Self::RemoveAttribute,
+        Self::Move,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Replace => "replace",
+            Self::Delete => "delete",
+            Self::InsertBefore => "insert_before",
+            Self::InsertAfter => "insert_after",
+            Self::Prepend => "prepend",
+            Self::Append => "append",
+            Self::ModifyStyle => "modify_style",
+            Self::SetText => "set_text",
+            Self::ReplaceText => "replace_text",
+            Self::SetAttribute => "set_attribute",
+            Self::RemoveAttribute => "remove_attribute",
+            Self::Move => "move",
+        }
+    }
+}
+
+/// One of an element's four edges.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Position {
+    Before,
+    After,
+    Prepend,
+    Append,
+}
+
+/// The outcome of a batch.
+#[derive(Debug, Clone)]
+pub struct Patched {
+    /// In batch order, as is `applied`.
+    pub failures: Vec<PatchFailure>,
+    pub applied: Vec<usize>,
+    /// None when nothing applied.
+    pub candidate: Option<Candidate>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PatchFailure {
+    pub index: usize,
+    pub code: FailureCode,
+    pub reason: String,
+    /// Selectors of elements that may have been meant.
+    pub candidates: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum FailureCode {
+    AnchorNotFound,
+    AnchorAmbiguous,
+    AnchorQuoteMismatch,
+    ContentMismatch,
+    MissingContent,
+    ApplyError,
+}
+
+impl FailureCode {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::AnchorNotFound => "ANCHOR_NOT_FOUND",
+            Self::AnchorAmbiguous => "ANCHOR_AMBIGUOUS",
+            Self::AnchorQuoteMismatch => "ANCHOR_QUOTE_MISMATCH",
+            Self::ContentMismatch => "PATCH_CONTENT_MISMATCH",
+            Self::MissingContent => "PATCH_MISSING_CONTENT",
+            Self::ApplyError => "PATCH_APPLY_ERROR",
+        }
+    }
+}
+
+/// A [`PatchFailure`] that does not know its index yet.
+#[derive(Debug, Clone)]
+pub(super) struct Refusal {
+    pub code: FailureCode,
+    pub reason: String,
+    pub candidates: Vec<String>,
+}
+
+impl Refusal {
+    pub(super) fn new(code: FailureCode, reason: impl Into<String>) -> Self {
+        Self { code, reason: reason.into(), candidates: Vec::new() }
+    }
+
+    pub(super) fn cannot_apply(reason: impl Into<String>) -> Self {
+        Self::new(FailureCode::ApplyError, reason)
+    }
+
+    pub(super) fn of_patch(self, index: usize) -> PatchFailure {
+        PatchFailure { index, code: self.code, reason: self.reason, candidates: self.candidates }
+    }
+}
+
+impl From<ResolveError> for Refusal {
+    fn from(error: ResolveError) -> Self {
+        let reason = error.to_string();
+        let (code, candidates) = match error {
+            ResolveError::Invalid { .. } => (FailureCode::AnchorNotFound, Vec::new()),
+            ResolveError::NotFound { candidates, .. } => (FailureCode::AnchorNotFound, candidates),
+            ResolveError::Ambiguous { candidates, .. } => (FailureCode::AnchorAmbiguous, candidates),
+        };
+        Self { code, reason, candidates }
+    }
+}

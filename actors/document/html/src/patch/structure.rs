@@ -1,0 +1,105 @@
+//! The actions that add, remove and move whole nodes.
+
+use std::ops::Range;
+
+use super::change::{Cut, Filling, Slot};
+use super::plan::Planner;
+use super::request::Refusal;
+use super::spelling::{escape_text, leading_line_end};
+use super::{Change, Effect, Position};
+use crate::{NodeId, names};
+
+/// Where a change happens, before it is known what goes there.
+struct Place {
+    anchor: NodeId,
+    parent: NodeId,
+    nodes: Range<usize>,
+    source: Range<usize>,
+    slot: Slot,
+}
+
+impl Planner<'_> {
+    pub(super) fn remove(&self, patch: usize, target: NodeId, effect: Effect) -> Change {
+        self.fill(patch, self.whole(target), effect, Filling::Text(String::new()))
+    }
+
+    pub(super) fn replace(&self, patch: usize, target: NodeId, markup: &str) -> Result<Change, Refusal> {
+        self.write(patch, self.whole(target), markup, Filling::Replacement)
+    }
+
+    pub(super) fn insert(&self, patch: usize, target: NodeId, at: Position, markup: &str) -> Result<Change, Refusal> {
+        self.write(patch, self.edge(target, at)?, markup, Filling::Text)
+    }
+
+    pub(super) fn set_text(&self, patch: usize, target: NodeId, text: &str) -> Result<Change, Refusal> {
+        let (tree, name) = (self.tree, self.tree.html_name(target));
+        if names::is_raw_text(name) {
+            let reason = format!("text in <{name}> cannot be escaped; use replace_text, or replace the element");
+            return Err(Refusal::cannot_apply(reason));
+        }
+        let (nodes, source) = (target.index() + 1..tree.subtree_end(target), self.inside(target)?);
+        let place = Place { anchor: target, parent: target, nodes, source, slot: Slot::Whole };
+        self.write(patch, place, &escape_text(text), Filling::Text)
+    }
+
+    /// The arrival of a moved element.
+    pub(super) fn carry(&self, patch: usize, moved: NodeId, to: NodeId, at: Position) -> Result<Change, Refusal> {
+        if self.tree.contains(moved, to) {
+            let reason = "`destination` is the element that moves, or lies inside it; choose one outside it";
+            return Err(Refusal::cannot_apply(reason));
+        }
+        Ok(self.fill(patch, self.edge(to, at)?, Effect::Carry(moved), Filling::Carried(self.tree.span(moved))))
+    }
+
+    fn whole(&self, element: NodeId) -> Place {
+        let tree = self.tree;
+        let (parent, nodes) = (tree.node(element).parent, element.index()..tree.subtree_end(element));
+        Place { anchor: element, parent, nodes, source: tree.span(element), slot: Slot::Whole }
+    }
+
+    fn edge(&self, element: NodeId, position: Position) -> Result<Place, Refusal> {
+        let Place { parent, nodes, source, .. } = self.whole(element);
+        let (parent, node, offset, slot) = match position {
+            Position::Before => (parent, nodes.start, source.start, Slot::Before),
+            Position::After => (parent, nodes.end, source.end, Slot::After),
+            Position::Prepend => {
+                let inside = self.inside(element)?;
+                (element, nodes.start + 1, inside.start + self.dropped_line_end(element), Slot::Prepend)
+            }
+            Position::Append => (element, nodes.end, self.inside(element)?.end, Slot::Append),
+        };
+        Ok(Place { anchor: element, parent, nodes: node..node, source: offset..offset, slot })
+    }
+
+    fn inside(&self, element: NodeId) -> Result<Range<usize>, Refusal> {
+        let name = self.tree.html_name(element);
+        if names::is_void(name) {
+            let reason = format!("<{name}> can have no content; insert before or after it, or set an attribute");
+            return Err(Refusal::cannot_apply(reason));
+        }
+        Ok(self.tree.inner_span(element))
+    }
+
+    /// The length of the line end after `<pre>` and its like, which is no part of their text.
+    fn dropped_line_end(&self, element: NodeId) -> usize {
+        let drops = names::drops_first_newline(self.tree.html_name(element));
+        if drops { leading_line_end(&self.tree.source()[self.tree.inner_span(element)]) } else { 0 }
+    }
+
+    fn write(&self, patch: usize, place: Place, markup: &str, filling: fn(String) -> Filling) -> Result<Change, Refusal> {
+        let markup = self.spell(markup, place.parent)?;
+        let effect = Effect::Write(self.fragment(&markup, place.parent)?);
+        Ok(self.fill(patch, place, effect, filling(markup)))
+    }
+
+    fn fill(&self, patch: usize, place: Place, effect: Effect, filling: Filling) -> Change {
+        let Place { anchor, parent, nodes, source, slot } = place;
+        let mut cuts = vec![Cut { patch, range: source.clone(), filling }];
+        if self.tree.is_closed_by_start_tag(parent) && cuts[0].alters(self.tree.source()) {
+            // To hold something, `<g/>` must become `<g>` and `</g>`.
+            let (end, end_tag) = (source.end, format!("</{}>", self.tree.name(parent)));
+            cuts.extend([Cut::new(patch, end - 2..end - 1, ""), Cut::new(patch, end..end, end_tag)]);
+        }
+        Change { patch, anchor, parent, nodes, source, effect, slot, cuts }
+    }
+}

@@ -1,0 +1,74 @@
+//! Finds the element that a patch means, and checks that it is still what the caller saw.
+
+use super::plan::Planner;
+use super::request::Refusal;
+use super::{Action, FailureCode, Fragment, Patch};
+use crate::compare::same_nodes;
+use crate::text::abridge;
+use crate::{NodeId, Tree, names};
+
+impl Planner<'_> {
+    pub(super) fn target(&self, patch: &Patch) -> Result<NodeId, Refusal> {
+        let element = self.page.resolve(&patch.selector)?;
+        if let Some(quote) = &patch.quote {
+            let refusal = |mismatch| Refusal::new(FailureCode::AnchorQuoteMismatch, format!("{mismatch}"));
+            self.page.check_quote(element, quote).map_err(refusal)?;
+        }
+        let target = self.with_source(element)?;
+        match patch.old_content.as_deref().filter(|_| patch.action != Action::ReplaceText) {
+            Some(old) if !self.still_reads(target, old) => Err(Refusal::new(
+                FailureCode::ContentMismatch,
+                format!(
+                    "the element at line {} is now `{}`, which is not `old_content`; read it again with get_region",
+                    self.tree.line_of(self.tree.span(target).start),
+                    abridge(self.tree.outer_source(target), 200),
+                ),
+            )),
+            _ => Ok(target),
+        }
+    }
+
+    pub(super) fn destination(&self, selector: &str) -> Result<NodeId, Refusal> {
+        let found = self.page.resolve(selector).map_err(Refusal::from).and_then(|id| self.with_source(id));
+        found.map_err(|refusal| Refusal { reason: format!("`destination`: {}", refusal.reason), ..refusal })
+    }
+
+    /// The element in the written tree, unless it has no source of its own to edit.
+    fn with_source(&self, element: NodeId) -> Result<NodeId, Refusal> {
+        let tree = self.page.tree();
+        if !is_copy(tree, element) {
+            return Ok(self.tree.counterpart(tree, element));
+        }
+        // The tag that was copied is the last of its name before the copy.
+        let mut earlier = (0..element.index()).rev().filter_map(|index| tree.node_at(index));
+        let original = earlier.find(|&id| tree.name(id) == tree.name(element) && !is_copy(tree, id));
+        let holds_both = |&id: &NodeId| !is_copy(tree, id) && tree.contains(id, original.unwrap_or(element));
+        let ancestor = self.page.selector(tree.ancestors(element).find(holds_both).unwrap_or(tree.root()));
+        let reason = format!(
+            "this <{}> at line {} has no tag of its own: the parser copied it from one that is misnested or left \
+             open; patch `{ancestor}`, which holds both",
+            tree.name(element),
+            tree.line_of(tree.span(element).start),
+        );
+        Err(Refusal { candidates: vec![ancestor], ..Refusal::cannot_apply(reason) })
+    }
+
+    /// Whether `old` is the element's source, or parses to the same nodes.
+    fn still_reads(&self, element: NodeId, old: &str) -> bool {
+        let (tree, old) = (self.tree, old.trim_ascii());
+        if tree.outer_source(element).trim_ascii() == old {
+            return true;
+        }
+        let parse = |markup| Fragment::parse(markup, tree, tree.node(element).parent, self.page.limits());
+        let Ok(seen) = parse(old) else { return false };
+        // Without its end tag an element may hold trailing whitespace, which its trimmed source does not.
+        same_nodes(&seen.tree, seen.nodes(), tree, tree.stored_subtree(element))
+            || parse(tree.outer_source(element).trim_ascii())
+                .is_ok_and(|own| same_nodes(&seen.tree, seen.nodes(), &own.tree, own.nodes()))
+    }
+}
+
+/// Whether the parser made the element to carry on the formatting of another.
+fn is_copy(tree: &Tree, element: NodeId) -> bool {
+    tree.start_tag(element).is_none() && names::is_formatting(tree.html_name(element))
+}
