@@ -1,5 +1,6 @@
 //! The engine through its public interface.
 
+mod anchors;
 mod diffs;
 mod edits;
 mod selectors;
