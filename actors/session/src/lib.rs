@@ -83,6 +83,11 @@ impl Sessions {
         &self.node.limits
     }
 
+    /// Fails if the store does not answer.
+    pub async fn check_store(&self) -> Result<()> {
+        Ok(self.node.store.sessions(&TenantId::local(), 0, 0).await.map(drop)?)
+    }
+
     /// Runs work that needs a core, off the async threads.
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         self.node.compute(work).await

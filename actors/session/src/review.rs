@@ -8,7 +8,7 @@ use agentic_html_store::{
 use futures_util::FutureExt;
 use parking_lot::Mutex;
 
-use crate::{Call, Result, Sessions, actor::Turn, events::EventKind, node::Node};
+use crate::{Call, Error, Result, Sessions, actor::Turn, events::EventKind, node::Node};
 
 const VIEWER_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 
@@ -46,7 +46,11 @@ impl Sessions {
     /// Swaps the token in a preview's URL for a new viewer's secret. `None` if it admits nobody.
     pub async fn admit_viewer(&self, key: &SessionKey, token: &str) -> Result<Option<String>> {
         let token = Hash::of(token.as_bytes());
-        self.turn(&Call::internal(&key.tenant), key.session, move |turn| turn.admit_viewer(token).boxed()).await
+        let call = Call::internal(&key.tenant);
+        match self.turn(&call, key.session, move |turn| turn.admit_viewer(token).boxed()).await {
+            Err(Error::NotFound { .. }) => Ok(None),
+            admitted => admitted,
+        }
     }
 
     pub async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>> {

@@ -1,6 +1,27 @@
 //! The command registry, and the doors through which calls reach it.
+//!
+//! A door only translates. It hands the registry a command, a caller and a message, and gets back a
+//! message or an [`ApiError`].
 
+mod caller;
 pub mod catalog;
+mod commands;
 mod error;
+mod gateway;
+mod grpc;
+mod http;
+mod listeners;
+pub mod mcp;
+mod origins;
+mod registry;
+mod server;
+mod settings;
 
-pub use error::ApiError;
+pub use agentic_html_session::Limits;
+pub use agentic_html_store::new_secret;
+
+pub use self::{
+    error::ApiError,
+    server::{Server, check_database},
+    settings::{Access, DATABASE_FILE, Settings, data_folder},
+};

@@ -142,9 +142,16 @@ fn mistyped(path: &str, wanted: &str, json: &Json) -> ApiError {
     )
 }
 
+fn descriptor_of<T: prost::Name>() -> MessageDescriptor {
+    pool().get_message_by_name(&T::full_name()).expect("the type comes from our protos")
+}
+
+pub fn typed_from_json<T: prost::Name + Default>(json: Json) -> Result<T, ApiError> {
+    Ok(from_json(&descriptor_of::<T>(), json)?.transcode_to().expect("a message decodes from its own encoding"))
+}
+
 pub fn typed_to_json<T: prost::Name>(message: &T) -> Json {
-    let descriptor = pool().get_message_by_name(&T::full_name()).expect("the type comes from our protos");
-    let mut dynamic = DynamicMessage::new(descriptor);
+    let mut dynamic = DynamicMessage::new(descriptor_of::<T>());
     dynamic.transcode_from(message).expect("a message decodes from its own encoding");
     to_json(&dynamic)
 }
@@ -201,4 +208,21 @@ fn write_pair(pair: &Value) -> Option<(String, Json)> {
 fn write_timestamp(message: &DynamicMessage) -> Option<String> {
     let time: prost_types::Timestamp = message.transcode_to().ok()?;
     Some(format!("{:.3}", jiff::Timestamp::new(time.seconds, time.nanos).ok()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_protos_use_only_the_types_that_are_mapped() {
+        for field in pool().all_messages().flat_map(|message| fields(&message)) {
+            let is_an_option = field.descriptor.parent_file().name().ends_with("options.proto");
+            let is_mapped = matches!(
+                field.descriptor.kind(),
+                Kind::Message(_) | Kind::Enum(_) | Kind::Bool | Kind::String | Kind::Bytes | Kind::Double | Kind::Uint32 | Kind::Uint64
+            );
+            assert!(is_an_option || (is_mapped && !field.descriptor.is_map()), "{}", field.descriptor.full_name());
+        }
+    }
 }

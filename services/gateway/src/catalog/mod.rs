@@ -12,7 +12,7 @@ use agentic_html_proto::v1::{CommandOptions, ErrorCode, Role};
 use prost_reflect::{MessageDescriptor, MethodDescriptor};
 
 pub use self::descriptors::{Field, enum_spellings, fields, pool};
-pub use self::json::{from_json, parse_arguments, to_json, typed_to_json};
+pub use self::json::{from_json, parse_arguments, to_json, typed_from_json, typed_to_json};
 pub use self::schema::{input_schema, openapi};
 pub(crate) use self::{descriptors::option, validate::complete};
 use crate::ApiError;

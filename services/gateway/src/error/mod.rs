@@ -1,5 +1,8 @@
 //! The error object that every door returns.
 
+mod session;
+mod status;
+
 use std::fmt;
 
 use agentic_html_proto::v1::{self, ErrorCode, ErrorDetails, ErrorStatus};
@@ -23,6 +26,10 @@ impl ApiError {
             .with(|details| details.parameter = Some(parameter.chars().take(200).collect()))
     }
 
+    pub(crate) fn limit(name: &str, message: impl Into<String>) -> Self {
+        Self::new(ErrorCode::LimitExceeded, message).with(|details| details.limit = Some(name.into()))
+    }
+
     pub fn with(mut self, fill: impl FnOnce(&mut ErrorDetails)) -> Self {
         fill(self.0.details.get_or_insert_default());
         self
@@ -31,6 +38,14 @@ impl ApiError {
     pub(crate) fn recode(mut self, code: ErrorCode) -> Self {
         self.0.set_code(code);
         self
+    }
+
+    /// Each command has its own code for a session or version that does not exist.
+    pub(crate) fn as_raised_by(self, command: &catalog::Command) -> Self {
+        match self.code() {
+            ErrorCode::VersionNotFound | ErrorCode::PreviewSessionNotFound => self.recode(command.not_found),
+            _ => self,
+        }
     }
 
     pub fn code(&self) -> ErrorCode {

@@ -1,0 +1,91 @@
+//! Sending notes, reading them and waiting for them.
+
+use std::time::Duration;
+
+use agentic_html_proto::v1::*;
+use agentic_html_store::NoteNo;
+
+use super::{Cx, Result, cursor, note_input, note_output, present};
+use crate::registry::Handlers;
+
+/// Each comes with its element's source.
+const NOTES_IN_A_WAIT: usize = 100;
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    handlers
+        .with(submit_annotations)
+        .with(wait_for_submission)
+        .with(get_annotations)
+        .with(save_draft)
+        .with(list_drafts)
+        .with(delete_draft)
+}
+
+async fn submit_annotations(cx: Cx, request: SubmitAnnotationsRequest) -> Result<SubmitAnnotationsResponse> {
+    let version = cx.id(&request.version_id)?;
+    let notes = request.annotations.into_iter().enumerate();
+    let notes = notes.map(|(index, note)| note_input::note(&cx, note, format!("annotations[{index}]")));
+    let notes = notes.collect::<Result<_>>()?;
+    let sent = cx.sessions().submit_notes(&cx.call, version, notes).await?;
+    Ok(SubmitAnnotationsResponse {
+        count: present::count(sent.notes.len()),
+        receipts: sent.notes.iter().map(|id| Receipt { annotation_id: id.to_string() }).collect(),
+        sealed: true,
+        held: sent.held,
+    })
+}
+
+async fn wait_for_submission(cx: Cx, request: WaitForSubmissionRequest) -> Result<WaitForSubmissionResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    let timeout = Duration::from_secs(request.timeout_s().into());
+    let mut waited = cx.sessions().wait(&cx.call, session, request.after_seq, timeout).await?;
+    let truncated = waited.notes.len() > NOTES_IN_A_WAIT;
+    waited.notes.truncate(NOTES_IN_A_WAIT);
+    Ok(WaitForSubmissionResponse {
+        submitted: waited.submitted,
+        finished: waited.finished,
+        last_seq: waited.last_seq,
+        viewers: present::count(waited.viewers),
+        version_id: waited.head.to_string(),
+        annotations: note_output::annotations_with_source(&cx, waited.notes).await?,
+        session_id: session.to_string(),
+        truncated,
+    })
+}
+
+async fn get_annotations(cx: Cx, request: GetAnnotationsRequest) -> Result<GetAnnotationsResponse> {
+    let mut listing = cx.sessions().notes(&cx.call, cx.id(&request.version_id)?, request.all).await?;
+    if request.status.is_some() {
+        listing.notes.retain(|placed| note_output::status(&placed.note) == request.status());
+    }
+    let count = present::count(listing.notes.len());
+    let first = cursor(request.cursor.as_deref())?.unwrap_or(NoteNo(0));
+    let mut rest = listing.notes.into_iter().filter(|placed| placed.note.number >= first);
+    let page = rest.by_ref().take(request.limit() as usize).collect();
+    Ok(GetAnnotationsResponse {
+        next_cursor: rest.next().map(|next| next.note.number.to_string()),
+        annotations: note_output::annotations(&cx, page).await?,
+        version_id: request.version_id,
+        count,
+        latest_version_id: listing.head.to_string(),
+        newer_pending: present::count(listing.newer_pending),
+    })
+}
+
+async fn save_draft(cx: Cx, request: SaveDraftRequest) -> Result<SaveDraftResponse> {
+    let version = cx.id(&request.version_id)?;
+    let note = note_input::note(&cx, request.annotation.unwrap_or_default(), "annotation".into())?;
+    Ok(SaveDraftResponse { draft_id: cx.sessions().save_draft(&cx.call, version, note).await?.to_string() })
+}
+
+async fn list_drafts(cx: Cx, request: ListDraftsRequest) -> Result<ListDraftsResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    let (head, drafts) = cx.sessions().drafts(&cx.call, session).await?;
+    let drafts = note_output::annotations(&cx, drafts).await?;
+    Ok(ListDraftsResponse { session_id: session.to_string(), version_id: head.to_string(), drafts })
+}
+
+async fn delete_draft(cx: Cx, request: DeleteDraftRequest) -> Result<DeleteDraftResponse> {
+    cx.sessions().delete_draft(&cx.call, cx.id(&request.draft_id)?).await?;
+    Ok(DeleteDraftResponse { success: true })
+}

@@ -1,0 +1,48 @@
+//! One handler for each RPC. A handler turns a request into a call on the sessions, and the result
+//! into a reply. The rules are theirs.
+
+pub(crate) mod activity;
+mod annotations;
+mod documents;
+mod export;
+mod images;
+mod note_actions;
+mod note_input;
+mod note_output;
+mod patches;
+pub(crate) mod present;
+mod runs;
+mod sessions;
+mod versions;
+
+use std::{str::FromStr, sync::Arc};
+
+use crate::{
+    ApiError,
+    registry::{Context, Handlers},
+};
+
+type Cx = Arc<Context>;
+type Result<T> = std::result::Result<T, ApiError>;
+
+pub(crate) fn handlers() -> Handlers {
+    let modules = [
+        activity::register,
+        annotations::register,
+        documents::register,
+        export::register,
+        images::register,
+        note_actions::register,
+        patches::register,
+        runs::register,
+        sessions::register,
+        versions::register,
+    ];
+    modules.into_iter().fold(Handlers::default(), |handlers, register| register(handlers))
+}
+
+/// Where a page of a list starts.
+fn cursor<T: FromStr>(text: Option<&str>) -> Result<Option<T>> {
+    let invalid = |_| ApiError::invalid("cursor", "is not the `next_cursor` of an earlier reply");
+    text.filter(|text| !text.is_empty()).map(|text| text.parse().map_err(invalid)).transpose()
+}

@@ -1,0 +1,126 @@
+//! Notes as callers read them.
+
+use agentic_html_engine::Document;
+use agentic_html_proto::v1::{self, AnchorStatus, Annotation, AnnotationKind, AnnotationStatus, Disposition};
+use agentic_html_session::PlacedNote;
+use agentic_html_store::{Note, NoteKind, NoteState, Pin, Reply, Side};
+
+use super::{Cx, Result, present};
+
+const SOURCE_CHARS: usize = 1500;
+
+/// `notes` are all placed in one version.
+pub(super) async fn annotations(cx: &Cx, notes: Vec<PlacedNote>) -> Result<Vec<Annotation>> {
+    describe(cx, notes, false).await
+}
+
+pub(super) async fn annotations_with_source(cx: &Cx, notes: Vec<PlacedNote>) -> Result<Vec<Annotation>> {
+    describe(cx, notes, true).await
+}
+
+async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<Vec<Annotation>> {
+    let Some(first) = notes.first() else { return Ok(Vec::new()) };
+    let page = cx.sessions().page(&cx.call, first.version).await?;
+    let describe = move || notes.iter().map(|placed| annotation(&page.document, placed, with_source)).collect();
+    Ok(cx.sessions().compute(describe).await?)
+}
+
+pub(super) fn status(note: &Note) -> AnnotationStatus {
+    let is_pending = note.state.is_pending() || note.state == NoteState::Draft;
+    if is_pending { AnnotationStatus::Pending } else { AnnotationStatus::Resolved }
+}
+
+fn annotation(document: &Document, PlacedNote { version, note, placement }: &PlacedNote, with_source: bool) -> Annotation {
+    let (session, body, Pin { original, current, .. }) = (version.session, &note.body, &placement.main);
+    let words = |anchor: &agentic_html_engine::Anchor| anchor.quote.as_ref().map(|quote| quote.exact.clone());
+    let text_changed = current.as_ref().is_some_and(|current| words(current) != words(original));
+    let is_orphaned = current.is_none();
+    let (disposition, failure) = match &note.state {
+        NoteState::Draft => (Disposition::Draft, None),
+        NoteState::Open => (Disposition::Open, None),
+        NoteState::Asked => (Disposition::Asked, None),
+        NoteState::Failed { reason } => (Disposition::Failed, Some(reason.clone())),
+        NoteState::Patched | NoteState::Resolved => (Disposition::Addressed, None),
+        NoteState::Accepted => (Disposition::Accepted, None),
+        NoteState::Dropped => (Disposition::Dropped, None),
+    };
+    let kind = match body.kind {
+        NoteKind::Element => AnnotationKind::Element,
+        NoteKind::Text => AnnotationKind::Text,
+        NoteKind::Region => AnnotationKind::Region,
+        NoteKind::Page => AnnotationKind::Page,
+    };
+    let attachments = body.attachments.iter().map(|attachment| v1::Attachment {
+        image_id: session.id(attachment.blob).to_string(),
+        media_type: attachment.media_type.clone(),
+        name: attachment.name.clone(),
+    });
+    let stroke = |points: &Vec<[f64; 2]>| v1::Stroke { points: points.iter().map(|&[x, y]| v1::Point { x, y }).collect() };
+    Annotation {
+        id: session.id(note.number).to_string(),
+        version_id: session.id(note.made_on).to_string(),
+        comment: body.comment.clone(),
+        status: status(note).into(),
+        timestamp: present::time(note.created_at),
+        anchor_element: Some(anchor(document, &placement.main, with_source)),
+        hit_elements: placement.hits.iter().map(|pin| hit_element(document, pin)).collect(),
+        screenshot_path: None,
+        author: present::author(&note.author),
+        replies: note.replies.iter().map(reply).collect(),
+        script_made: body.script_made,
+        anchor_status: if is_orphaned { AnchorStatus::Orphaned } else { AnchorStatus::Attached }.into(),
+        addressed_in: note.addressed_in.iter().map(|&made| session.id(made).to_string()).collect(),
+        kind: kind.into(),
+        more_anchors: placement.more.iter().map(|pin| anchor(document, pin, with_source)).collect(),
+        viewport: body.viewport.map(|viewport| v1::Viewport { width: viewport.width, height: viewport.height }),
+        region: body.region.map(present::rect),
+        ink: body.ink.iter().map(stroke).collect(),
+        fragment: body.fragment.clone(),
+        attachments: attachments.collect(),
+        disposition: disposition.into(),
+        failure,
+        held: note.held,
+        reverted_in: note.reverted_in.map(|made| session.id(made).to_string()),
+        text_changed,
+        original_quote: original.quote.clone().filter(|_| text_changed || is_orphaned).map(present::quote),
+        original_selector: is_orphaned.then(|| original.selector.clone()),
+    }
+}
+
+/// An orphan has no selector, and shows what it was about.
+fn anchor(document: &Document, pin: &Pin, with_source: bool) -> v1::Anchor {
+    let selector = pin.current.as_ref().map(|current| current.selector.clone());
+    let element = selector.as_ref().and_then(|selector| document.resolve(selector).ok());
+    let shown = pin.current.as_ref().unwrap_or(&pin.original);
+    v1::Anchor {
+        selector: selector.unwrap_or_default(),
+        quote: shown.quote.clone().map(present::quote),
+        node_preview: Some(v1::NodePreview {
+            tag: shown.tag.clone(),
+            outer_html_summary: shown.summary.clone(),
+            bounding_rect: pin.seen_at.map(present::rect),
+        }),
+        node: element.map(|element| document.node_number(element)),
+        outer_html: element.filter(|_| with_source).map(|element| document.region(element, SOURCE_CHARS).outer_html),
+    }
+}
+
+fn hit_element(document: &Document, pin: &Pin) -> v1::HitElement {
+    let v1::Anchor { selector, node, node_preview, .. } = anchor(document, pin, false);
+    let v1::NodePreview { tag, outer_html_summary, bounding_rect } = node_preview.unwrap_or_default();
+    v1::HitElement { selector, tag, outer_html_summary, bounding_rect, node }
+}
+
+fn reply(reply: &Reply) -> v1::Reply {
+    let from = match reply.from {
+        Side::Agent => v1::Side::Agent,
+        Side::Reviewer => v1::Side::Reviewer,
+    };
+    v1::Reply {
+        author: present::author(&reply.author),
+        from: from.into(),
+        message: reply.message.clone(),
+        ask: reply.ask,
+        timestamp: present::time(reply.created_at),
+    }
+}

@@ -1,0 +1,82 @@
+//! The parts of replies that several commands share.
+
+use agentic_html_engine::{CheckCode, FailureCode, Gate, Quote};
+use agentic_html_proto::v1;
+use agentic_html_session::{FailedPatch, Verdict, Verification, WriteBack};
+use agentic_html_store::{Author, Rect, Timestamp};
+
+pub(crate) fn count(count: usize) -> u32 {
+    count.try_into().unwrap_or(u32::MAX)
+}
+
+pub(super) fn time(at: Timestamp) -> Option<prost_types::Timestamp> {
+    Some(prost_types::Timestamp { seconds: at.as_second(), nanos: at.subsec_nanosecond() })
+}
+
+pub(super) fn author(Author { id, name }: &Author) -> Option<v1::Author> {
+    Some(v1::Author { id: id.clone(), name: name.clone() })
+}
+
+pub(super) fn quote(Quote { exact, prefix, suffix }: Quote) -> v1::Quote {
+    v1::Quote { exact, prefix, suffix }
+}
+
+pub(super) fn rect(Rect { x, y, width, height }: Rect) -> v1::Rect {
+    v1::Rect { x, y, width, height }
+}
+
+pub(super) fn write_back(write_back: WriteBack) -> Option<v1::WriteBack> {
+    let (status, message) = match write_back {
+        WriteBack::Written => (v1::WriteBackStatus::Written, None),
+        WriteBack::Skipped => (v1::WriteBackStatus::Skipped, None),
+        WriteBack::Conflict => {
+            let message = "The file was saved at that moment, and that save is now the latest version.";
+            (v1::WriteBackStatus::Conflict, Some(message.into()))
+        }
+        WriteBack::Pending(cause) => (v1::WriteBackStatus::Pending, Some(cause)),
+    };
+    Some(v1::WriteBack { status: status.into(), message })
+}
+
+pub(crate) fn gate(gate: Gate) -> v1::Gate {
+    let ok = gate.ok();
+    let checks = gate.checks.into_iter().map(|check| {
+        let code = match check.code {
+            CheckCode::ParseOk => v1::CheckCode::ParseOk,
+            CheckCode::TagBalanced => v1::CheckCode::TagBalanced,
+            CheckCode::NoDangerousNode => v1::CheckCode::NoDangerousNode,
+            CheckCode::NoOutOfBounds => v1::CheckCode::NoOutOfBounds,
+            CheckCode::HasChange => v1::CheckCode::HasChange,
+            CheckCode::SelectorUnique => v1::CheckCode::SelectorUnique,
+        };
+        v1::GateCheck { code: code.into(), ok: check.ok, message: check.message }
+    });
+    v1::Gate { ok, checks: checks.collect() }
+}
+
+pub(crate) fn failed_patch(failure: FailedPatch) -> v1::FailedPatch {
+    let FailedPatch { index, code, reason, selector, note, candidates } = failure;
+    let code = match code {
+        FailureCode::AnchorNotFound => v1::FailureCode::AnchorNotFound,
+        FailureCode::AnchorAmbiguous => v1::FailureCode::AnchorAmbiguous,
+        FailureCode::AnchorQuoteMismatch => v1::FailureCode::AnchorQuoteMismatch,
+        FailureCode::ContentMismatch => v1::FailureCode::PatchContentMismatch,
+        FailureCode::MissingContent => v1::FailureCode::PatchMissingContent,
+        FailureCode::ApplyError => v1::FailureCode::PatchApplyError,
+    };
+    v1::FailedPatch { code: code.into(), reason, selector, annotation_id: note, index: count(index), candidates }
+}
+
+pub(crate) fn verification(verification: Verification) -> v1::Verification {
+    let status = match verification.verdict {
+        Verdict::DomOnly => v1::VerificationStatus::DomOnly,
+        Verdict::Unavailable => v1::VerificationStatus::Unavailable,
+    };
+    v1::Verification {
+        passed: verification.passed(),
+        unexpected_changes: count(verification.unexpected_changes),
+        summary: verification.summary,
+        status: status.into(),
+        findings: Vec::new(),
+    }
+}

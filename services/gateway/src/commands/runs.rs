@@ -1,0 +1,129 @@
+use agentic_html_proto::v1::*;
+use agentic_html_session::{Address, Finish, NewRun, NewStep};
+use agentic_html_store::{self as store, Id, NoteNo, Outcome, RunNo, SessionId, VersionNo};
+
+use super::{Cx, Result, present};
+use crate::{ApiError, registry::Handlers};
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    handlers.with(get_branch).with(start_run).with(report_step).with(finish_run).with(get_run).with(cancel_run)
+}
+
+fn status(outcome: Option<Outcome>) -> i32 {
+    i32::from(match outcome {
+        None => RunStatus::Running,
+        Some(Outcome::Committed) => RunStatus::Committed,
+        Some(Outcome::Failed) => RunStatus::Failed,
+        Some(Outcome::Cancelled) => RunStatus::Cancelled,
+    })
+}
+
+async fn get_branch(cx: Cx, request: GetBranchRequest) -> Result<GetBranchResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    let branch = cx.sessions().branch(&cx.call, session).await?;
+    let state = if branch.active_run.is_some() { BranchState::Releasing } else { BranchState::Dev };
+    let branch = Branch {
+        state: state.into(),
+        base_stale: branch.base_stale,
+        active_run_id: branch.active_run.map(|run| run.to_string()),
+        latest_version_id: branch.head.to_string(),
+        source_path: branch.source_path,
+    };
+    Ok(GetBranchResponse { branch: Some(branch), session_id: session.to_string() })
+}
+
+async fn start_run(cx: Cx, request: StartRunRequest) -> Result<StartRunResponse> {
+    let base: Id<VersionNo> = cx.id(&request.base_version_id)?;
+    let (ttl_seconds, exclusive) = (request.ttl_s(), request.exclusive);
+    let label = match request.session_id.as_deref().map(str::parse::<SessionId>) {
+        Some(Ok(session)) if session != base.session => {
+            return Err(ApiError::invalid("base_version_id", "is a version of another session"));
+        }
+        Some(Err(_)) => request.session_id,
+        _ => None,
+    };
+    let started = cx.sessions().start_run(&cx.call, NewRun { base, ttl_seconds, exclusive, label }).await?;
+    Ok(StartRunResponse {
+        run_id: started.run.to_string(),
+        base_version_id: request.base_version_id,
+        status: status(None),
+        run_token: started.token,
+        session_id: base.session.to_string(),
+    })
+}
+
+async fn report_step(cx: Cx, request: ReportStepRequest) -> Result<ReportStepResponse> {
+    let kind = match request.kind() {
+        StepKind::Thinking => store::StepKind::Thinking,
+        StepKind::Tool => store::StepKind::Tool,
+        _ => store::StepKind::Note,
+    };
+    let step = NewStep { kind, summary: request.summary, detail: request.detail, ok: request.ok };
+    Ok(ReportStepResponse { seq: cx.sessions().report_step(&cx.call, cx.id(&request.run_id)?, step).await? })
+}
+
+async fn finish_run(cx: Cx, request: FinishRunRequest) -> Result<FinishRunResponse> {
+    let run: Id<RunNo> = cx.id(&request.run_id)?;
+    let outcome = match request.status() {
+        RunOutcome::Committed => Outcome::Committed,
+        RunOutcome::Failed => Outcome::Failed,
+        _ => Outcome::Cancelled,
+    };
+    let output = cx.optional_id(request.output_version_id.as_deref())?;
+    let failure = request.failure.map(|given| failure(&cx, run.session, given)).transpose()?;
+    let output = cx.sessions().finish_run(&cx.call, run, Finish { outcome, output, failure }).await?;
+    let output_version_id = output.map(|output| output.to_string());
+    Ok(FinishRunResponse { run_id: request.run_id, status: status(Some(outcome)), output_version_id })
+}
+
+fn failure(cx: &Cx, session: SessionId, given: FailureInput) -> Result<store::Failure> {
+    let notes = given.offending_annotation_ids.iter().map(|id| {
+        let id: Id<NoteNo> = cx.id(id)?;
+        if id.session == session { Ok(id.part) } else { Err(id.not_found().into()) }
+    });
+    let notes = notes.collect::<Result<_>>()?;
+    let reason = if given.reason.is_empty() { "agent_error".into() } else { given.reason };
+    Ok(store::Failure { reason, message: given.message, notes })
+}
+
+async fn cancel_run(cx: Cx, request: CancelRunRequest) -> Result<CancelRunResponse> {
+    cx.sessions().cancel_run(&cx.call, cx.id(&request.run_id)?).await?;
+    Ok(CancelRunResponse { run_id: request.run_id, status: status(Some(Outcome::Cancelled)) })
+}
+
+async fn get_run(cx: Cx, request: GetRunRequest) -> Result<GetRunResponse> {
+    let id: Id<RunNo> = cx.id(&request.run_id)?;
+    let (record, steps) = cx.sessions().run(&cx.call, id, request.after_seq, request.limit()).await?;
+    let has_more = steps.last().is_some_and(|last| last.seq < record.steps);
+    Ok(GetRunResponse { run: Some(run(id, record)), steps: steps.into_iter().map(step).collect(), has_more })
+}
+
+fn run(id: Id<RunNo>, record: store::Run) -> Run {
+    let (session, ending) = (id.session, record.ending.as_ref());
+    let failure = ending.and_then(|ending| ending.failure.clone()).map(|failure| RunFailure {
+        reason: failure.reason,
+        message: failure.message,
+        offending_annotation_ids: failure.notes.into_iter().map(|note| session.id(note).to_string()).collect(),
+    });
+    Run {
+        id: id.to_string(),
+        base_version_id: session.id(record.base).to_string(),
+        session_id: session.to_string(),
+        status: status(ending.map(|ending| ending.outcome)),
+        created_at: present::time(record.created_at),
+        finished_at: ending.and_then(|ending| present::time(ending.at)),
+        output_version_id: ending.and_then(|ending| ending.output).map(|output| session.id(output).to_string()),
+        failure,
+        expires_at: present::time(record.deadline).filter(|_| ending.is_none()),
+        label: record.label,
+    }
+}
+
+fn step(store::Step { seq, kind, summary, detail, ok, at }: store::Step) -> Step {
+    let kind = match kind {
+        store::StepKind::Thinking => StepKind::Thinking,
+        store::StepKind::Tool => StepKind::Tool,
+        store::StepKind::Note => StepKind::Note,
+    };
+    Step { kind: kind.into(), summary, seq, ts: present::time(at), detail, ok }
+}

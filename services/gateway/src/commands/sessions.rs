@@ -1,0 +1,116 @@
+use agentic_html_engine::encode_page;
+use agentic_html_proto::v1::*;
+use agentic_html_session::{Error as Refusal, FileSource, Open, Source, Upload};
+
+use super::{Cx, Result, cursor, present};
+use crate::{ApiError, http, registry::Handlers};
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    handlers
+        .with(preview_html)
+        .with(close_preview)
+        .with(finish_review)
+        .with(put_assets)
+        .with(list_sessions)
+        .with(delete_session)
+}
+
+async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<PreviewHtmlResponse> {
+    let (name, listeners) = (request.name.take().filter(|name| !name.trim().is_empty()), &cx.gateway.listeners);
+    let asked_port = request.port.and_then(|port| u16::try_from(port).ok());
+    let source = source(&cx, request)?;
+    let bound = match asked_port.filter(|&port| !listeners.serves_studio_on(port)) {
+        Some(port) => Some(listeners.bind(port).await?),
+        None => None,
+    };
+    let port = bound.as_ref().map(|bound| bound.address.port()).or(asked_port);
+
+    let opened = cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(|error| match &error {
+        Refusal::Page(cause) => ApiError::unopenable(cause, error.to_string()),
+        _ => error.into(),
+    })?;
+    // A repeated call's reply names the port of the first.
+    if let Some(bound) = bound.filter(|_| opened.review.port == port) {
+        listeners.serve_studio(bound, http::router(&cx.gateway));
+    }
+    let session = opened.head.session;
+    cx.mark_used(session);
+    let page = cx.sessions().page(&cx.call, opened.head).await?;
+    Ok(PreviewHtmlResponse {
+        url: cx.gateway.origins.review_url(session, &opened.review),
+        session_id: session.to_string(),
+        version_id: opened.head.to_string(),
+        has_errors: cx.sessions().compute(move || page.document.has_errors()).await?,
+        warnings: opened.warnings,
+    })
+}
+
+fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
+    let (watch, write_back) = (request.watch(), request.write_back());
+    let PreviewHtmlRequest { file_path, html, html_base64, assets, root, .. } = request;
+    let bytes = match (file_path, html, html_base64) {
+        (Some(_), None, None) if !assets.is_empty() => {
+            return Err(ApiError::invalid("assets", "go with `html`. A file's assets are read from its folder"));
+        }
+        (Some(path), None, None) => {
+            let (path, root, may_leave_project) = (path.into(), root.map(Into::into), cx.caller.has_token);
+            return Ok(Source::File(FileSource { path, root, watch, write_back, may_leave_project }));
+        }
+        (None, Some(html), None) => encode_page(&html),
+        (None, None, Some(bytes)) => bytes,
+        _ => return Err(ApiError::invalid("file_path", "or `html` or `html_base64` is required, and only one of them")),
+    };
+    if root.is_some() {
+        return Err(ApiError::invalid("root", "goes with `file_path`. Send this page's files as `assets`"));
+    }
+    Ok(Source::Upload { bytes: bytes.into(), assets: uploads(assets) })
+}
+
+fn uploads(assets: Vec<Asset>) -> Vec<Upload> {
+    let upload = |Asset { path, content_base64, offset }| Upload { path, bytes: content_base64, offset };
+    assets.into_iter().map(upload).collect()
+}
+
+async fn close_preview(cx: Cx, request: ClosePreviewRequest) -> Result<ClosePreviewResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    cx.sessions().close_preview(&cx.call, session).await?;
+    Ok(ClosePreviewResponse { success: true, session_id: session.to_string() })
+}
+
+async fn finish_review(cx: Cx, request: FinishReviewRequest) -> Result<FinishReviewResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    cx.sessions().finish_review(&cx.call, session).await?;
+    Ok(FinishReviewResponse { success: true, session_id: session.to_string() })
+}
+
+async fn put_assets(cx: Cx, request: PutAssetsRequest) -> Result<PutAssetsResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    let version = cx.sessions().put_assets(&cx.call, session, uploads(request.assets)).await?;
+    Ok(PutAssetsResponse { session_id: version.session.to_string(), version_id: version.to_string() })
+}
+
+async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessionsResponse> {
+    if cx.caller.scope.is_some() {
+        return Err(ApiError::new(ErrorCode::Forbidden, "A review link admits to its own session only."));
+    }
+    let (offset, limit): (u32, _) = (cursor(request.cursor.as_deref())?.unwrap_or(0), request.limit());
+    let found = cx.sessions().list(&cx.call, offset, limit + 1).await?;
+    let next_cursor = (found.len() > limit as usize).then(|| offset.saturating_add(limit).to_string());
+    let sessions = found.into_iter().take(limit as usize).map(|(id, record)| SessionSummary {
+        session_id: id.to_string(),
+        source_path: cx.sessions().source_path(&record),
+        latest_version_id: id.id(record.head).to_string(),
+        open: record.review.is_some(),
+        created_at: present::time(record.created_at),
+        updated_at: present::time(record.updated_at),
+        name: record.name,
+    });
+    Ok(ListSessionsResponse { sessions: sessions.collect(), next_cursor })
+}
+
+async fn delete_session(cx: Cx, request: DeleteSessionRequest) -> Result<DeleteSessionResponse> {
+    let session = cx.parse(&request.session_id)?;
+    cx.sessions().delete_session(&cx.call, session).await?;
+    cx.forget_session(session);
+    Ok(DeleteSessionResponse { success: true })
+}

@@ -1,0 +1,145 @@
+use std::collections::BTreeSet;
+
+use agentic_html_engine as engine;
+use agentic_html_proto::v1::*;
+use agentic_html_session::{Address, Error as Refusal};
+use agentic_html_store::{self as store, Id, Metadata, Origin, SessionId, VersionNo};
+
+use super::{Cx, Result, cursor, note_output, present};
+use crate::{ApiError, registry::Handlers};
+
+const FIRST: VersionNo = VersionNo(1);
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    handlers
+        .with(get_version_history)
+        .with(create_version)
+        .with(checkout_version)
+        .with(compare_versions)
+        .with(export_version)
+        .with(sync_source)
+}
+
+fn label(version: VersionNo) -> String {
+    format!("v{version}")
+}
+
+async fn get_version_history(cx: Cx, request: GetVersionHistoryRequest) -> Result<GetVersionHistoryResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    let first = cursor(request.cursor.as_deref())?.unwrap_or(FIRST);
+    let history = cx.sessions().history(&cx.call, session, first, request.limit()).await?;
+    let versions: Vec<_> = history.versions.into_iter().map(|(record, notes)| version(session, record, notes)).collect();
+    let edge = |child: &Version| Some(VersionEdge { from: child.parent_id.clone()?, to: child.id.clone() });
+    let graph = VersionGraph {
+        nodes: versions.clone(),
+        edges: versions.iter().filter_map(edge).collect(),
+        root_id: session.id(FIRST).to_string(),
+        current_id: session.id(history.head).to_string(),
+    };
+    let next_cursor = history.next.map(|next| next.to_string());
+    Ok(GetVersionHistoryResponse { versions, graph: Some(graph), session_id: session.to_string(), next_cursor })
+}
+
+fn version(session: SessionId, record: store::Version, notes_sent: usize) -> Version {
+    let origin = match record.origin {
+        Origin::Opened => VersionOrigin::Opened,
+        Origin::Patch => VersionOrigin::Patch,
+        Origin::Rewrite => VersionOrigin::Rewrite,
+        Origin::Checkout => VersionOrigin::Checkout,
+        Origin::Revert => VersionOrigin::Revert,
+        Origin::OutsideEdit => VersionOrigin::OutsideEdit,
+        Origin::Assets => VersionOrigin::Assets,
+    };
+    let notes_named: BTreeSet<_> = record.notes.into_values().collect();
+    Version {
+        id: session.id(record.number).to_string(),
+        version: label(record.number),
+        timestamp: present::time(record.created_at),
+        annotation_count: present::count(notes_sent),
+        sealed: notes_sent > 0,
+        html_size: record.size,
+        parent_id: record.parent.map(|parent| session.id(parent).to_string()),
+        author: present::author(&record.author),
+        run_id: record.run.map(|run| session.id(run).to_string()),
+        origin: origin.into(),
+        fork: record.fork,
+        annotation_ids: notes_named.into_iter().map(|note| session.id(note).to_string()).collect(),
+        metadata: record.metadata.map(|Metadata { agent, prompt_summary }| VersionMetadata { agent, prompt_summary }),
+    }
+}
+
+async fn create_version(cx: Cx, request: CreateVersionRequest) -> Result<CreateVersionResponse> {
+    let (parent, html) = (cx.id(&request.parent_id)?, request.html_content.unwrap_or_default());
+    let metadata = request.metadata.map(|VersionMetadata { agent, prompt_summary }| Metadata { agent, prompt_summary });
+    let made = cx.sessions().create_version(&cx.call, parent, html, metadata, request.fork).await?;
+    Ok(CreateVersionResponse {
+        version_id: made.version.to_string(),
+        version: label(made.version.part),
+        write_back: present::write_back(made.write_back),
+    })
+}
+
+async fn checkout_version(cx: Cx, request: CheckoutVersionRequest) -> Result<CheckoutVersionResponse> {
+    let made = cx.sessions().checkout(&cx.call, cx.id(&request.version_id)?, request.keep_annotations()).await?;
+    let write_back = present::write_back(made.write_back);
+    Ok(CheckoutVersionResponse { working_version_id: made.version.to_string(), write_back })
+}
+
+async fn compare_versions(cx: Cx, request: CompareVersionsRequest) -> Result<CompareVersionsResponse> {
+    let side = async |id: &str| {
+        let page = cx.sessions().page(&cx.call, cx.id(id)?).await?;
+        let notes = cx.sessions().notes(&cx.call, page.id, false).await?.notes;
+        Ok::<_, ApiError>((page, note_output::annotations(&cx, notes).await?))
+    };
+    let ((a, annotations_a), (b, annotations_b)) = (side(&request.version_a).await?, side(&request.version_b).await?);
+    let diff = cx.sessions().compute(move || diff(engine::Diff::between(&a.document, &b.document))).await?;
+    Ok(CompareVersionsResponse { diff: Some(diff), annotations_a, annotations_b })
+}
+
+fn diff(diff: engine::Diff) -> Diff {
+    let hunks = diff.hunks.into_iter().map(|hunk| Hunk {
+        old_start: present::count(hunk.old_start),
+        old_lines: present::count(hunk.old_lines),
+        new_start: present::count(hunk.new_start),
+        new_lines: present::count(hunk.new_lines),
+        content: hunk.content,
+    });
+    let (additions, deletions) = (present::count(diff.additions), present::count(diff.deletions));
+    Diff { additions, deletions, hunks: hunks.collect(), raw: diff.raw }
+}
+
+async fn export_version(cx: Cx, request: ExportVersionRequest) -> Result<ExportVersionResponse> {
+    let id: Id<VersionNo> = cx.id(&request.version_id)?;
+    let name = cx.sessions().branch(&cx.call, id).await?.name;
+    let (bytes, encoding) = match cx.sessions().page(&cx.call, id).await {
+        Ok(page) => (page.document.bytes().clone(), page.document.encoding()),
+        // Limits that were lowered must not keep anyone from their own page.
+        Err(Refusal::Page(_)) => (cx.sessions().content(&cx.call, id).await?.into(), "unknown"),
+        Err(refusal) => return Err(refusal.into()),
+    };
+    let total_bytes = bytes.len() as u64;
+    if request.offset > total_bytes {
+        return Err(ApiError::invalid("offset", format!("is past the end, which is at {total_bytes}")));
+    }
+    let end = request.offset.saturating_add(request.max_bytes.unwrap_or(u64::MAX)).min(total_bytes);
+    Ok(ExportVersionResponse {
+        content_base64: bytes[request.offset as usize..end as usize].to_vec(),
+        encoding: encoding.into(),
+        name,
+        total_bytes,
+        next_offset: (end < total_bytes).then_some(end),
+    })
+}
+
+async fn sync_source(cx: Cx, request: SyncSourceRequest) -> Result<SyncSourceResponse> {
+    let expected: Id<VersionNo> = cx.id(&request.expected_version_id)?;
+    if cx.optional_id(request.session_id.as_deref())?.is_some_and(|named: SessionId| named != expected.session()) {
+        return Err(ApiError::invalid("expected_version_id", "is a version of another session"));
+    }
+    let made = cx.sessions().sync_source(&cx.call, expected, request.html_base64.unwrap_or_default().into()).await?;
+    Ok(SyncSourceResponse {
+        session_id: expected.session.to_string(),
+        version_id: made.version.to_string(),
+        write_back: present::write_back(made.write_back),
+    })
+}

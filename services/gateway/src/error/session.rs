@@ -1,0 +1,107 @@
+//! Gives each refusal from below its code and details.
+
+use agentic_html_engine::{ParseError, ResolveError};
+use agentic_html_proto::v1::{self, ErrorCode as Code};
+use agentic_html_session::{Error, FailedPatch, FileError, Kind};
+use agentic_html_store::StoreError;
+
+use super::ApiError;
+use crate::commands::present;
+
+impl From<Error> for ApiError {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        let coded = |code| Self::new(code, &message);
+        match error {
+            Error::NotFound { kind, .. } => coded(match kind {
+                Kind::Session => Code::PreviewSessionNotFound,
+                Kind::Version => Code::VersionNotFound,
+                Kind::Note => Code::AnnotationNotFound,
+                Kind::Run => Code::RunNotFound,
+                Kind::Image => Code::ImageNotFound,
+            }),
+            Error::Invalid { parameter, fault } => Self::invalid(&parameter, fault),
+            Error::Limit { limit, .. } => Self::limit(limit.name, message),
+            Error::Stale { latest } => {
+                coded(Code::BaseVersionStale).with(|details| details.latest_version_id = Some(latest.to_string()))
+            }
+            Error::Locked { run, .. } => {
+                coded(Code::BranchReleasing).with(|details| details.active_run_id = Some(run.to_string()))
+            }
+            Error::RunFinished(_) => coded(Code::RunAlreadyFinished),
+            Error::Sealed(_) => coded(Code::AnnotationVersionSealed),
+            Error::NothingSaid(parameter) => coded(Code::AnnotationEmpty).about(parameter),
+            Error::NoPatches => coded(Code::PatchEmpty),
+            Error::Page(ParseError::Empty) => coded(Code::VersionHtmlEmpty),
+            Error::Page(ParseError::TooLarge { .. }) => Self::limit("page_bytes", message),
+            Error::Page(cause) => Self::unopenable(&cause, message),
+            Error::Anchor { parameter, cause } => Self::unresolved(cause, message).about(parameter),
+            Error::Quote { parameter, .. } => coded(Code::AnchorQuoteMismatch).about(parameter),
+            Error::PatchesFailed(failures) => coded(Code::PatchAllFailed).with_failures(failures),
+            Error::GateFailed { gate, failures } => coded(Code::PatchGateFailed)
+                .with(|details| details.gate = Some(present::gate(gate)))
+                .with_failures(failures),
+            Error::Unverified(verification) => coded(Code::Unavailable)
+                .with(|details| details.verification = Some(present::verification(*verification))),
+            Error::File(FileError::Unusable(_, cause)) => Self::unopenable(&cause, message),
+            Error::File(FileError::Missing(_)) => coded(Code::PreviewFileNotFound),
+            Error::File(FileError::NotHtml(_)) => coded(Code::PreviewInvalidFormat),
+            Error::File(FileError::OutsideProject(_)) => coded(Code::Forbidden),
+            Error::File(FileError::ReadOnly(_) | FileError::Io(..)) => coded(Code::FileNotAccessible),
+            Error::File(FileError::DiskFull(_)) => coded(Code::StorageFull),
+            Error::Busy => coded(Code::Unavailable),
+            Error::Crashed => coded(Code::InternalError),
+            Error::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<StoreError> for ApiError {
+    fn from(error: StoreError) -> Self {
+        let (code, remedy) = match error {
+            StoreError::Full => (Code::StorageFull, "Nothing was changed. Free some space and call again."),
+            StoreError::Fenced | StoreError::FileTaken | StoreError::DuplicateReceipt => {
+                (Code::Unavailable, "Nothing was changed. Call again.")
+            }
+            StoreError::Backend(_) => (Code::Unavailable, "Call again with the same `idempotency_key`."),
+            StoreError::SchemaTooNew { .. } => (Code::InternalError, "Upgrade agentic-html."),
+            StoreError::Corrupt(_) => (Code::InternalError, "Run `agentic-html doctor`."),
+        };
+        tracing::warn!(%error, "the store refused");
+        Self::new(code, format!("Storage failed: {error}. {remedy}"))
+    }
+}
+
+impl ApiError {
+    /// A page that cannot be the start of a session.
+    pub(crate) fn unopenable(cause: &ParseError, message: String) -> Self {
+        match cause {
+            ParseError::Empty | ParseError::Binary => Self::new(Code::PreviewInvalidFormat, message),
+            ParseError::TooLarge { .. } => Self::limit("page_bytes", message).recode(Code::PreviewFileTooLarge),
+            ParseError::TooDeep { .. } => Self::limit("depth", message),
+            ParseError::TooManyNodes { .. } => Self::limit("nodes", message),
+        }
+    }
+
+    fn unresolved(cause: ResolveError, message: String) -> Self {
+        let (code, total, candidates) = match cause {
+            ResolveError::Invalid { .. } => (Code::AnchorNotFound, None, Vec::new()),
+            ResolveError::NotFound { candidates, .. } => (Code::AnchorNotFound, None, candidates),
+            ResolveError::Ambiguous { total, candidates } => (Code::AnchorAmbiguous, Some(total), candidates),
+        };
+        Self::new(code, message).with(|details| {
+            (details.total, details.candidates) = (total.map(present::count), candidates);
+        })
+    }
+
+    fn about(self, parameter: String) -> Self {
+        self.with(|details| details.parameter = Some(parameter))
+    }
+
+    fn with_failures(self, failures: Vec<FailedPatch>) -> Self {
+        self.with(|details: &mut v1::ErrorDetails| {
+            details.total = (!failures.is_empty()).then(|| present::count(failures.len()));
+            details.failed_patches = failures.into_iter().map(present::failed_patch).collect();
+        })
+    }
+}

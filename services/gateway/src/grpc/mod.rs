@@ -1,0 +1,120 @@
+//! The gRPC door. One route serves every RPC, by its descriptor.
+
+mod codec;
+
+use std::{sync::Arc, time::Duration};
+
+use agentic_html_proto::{
+    FILE_DESCRIPTOR_SET,
+    v1::{ErrorCode, StreamActivityRequest, StreamActivityResponse},
+};
+use axum::{
+    Router,
+    extract::{Path, Request, State},
+    http::HeaderMap,
+    response::{IntoResponse, Response},
+    routing::post,
+};
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use prost::Message;
+use prost_reflect::DynamicMessage;
+use tonic::{Status, server::Grpc};
+use tonic_health::{ServingStatus, server::health_reporter};
+use tonic_reflection::server::Builder as Reflection;
+use tower::service_fn;
+
+use self::codec::Undecoded;
+use crate::{
+    ApiError,
+    caller::Caller,
+    catalog::{self, SERVICE},
+    commands::activity::stream_activity,
+    gateway::Gateway,
+    registry::Context,
+};
+
+pub(crate) fn router() -> Router<Arc<Gateway>> {
+    let (reporter, health) = health_reporter();
+    tokio::spawn(async move { reporter.set_service_status(SERVICE, ServingStatus::Serving).await });
+    let reflection = || {
+        Reflection::configure()
+            .register_encoded_file_descriptor_set(FILE_DESCRIPTOR_SET)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+    };
+    const VALID: &str = "the build wrote valid descriptors";
+    Router::new()
+        .route(&format!("/{SERVICE}/StreamActivity"), post(stream))
+        .route(&format!("/{SERVICE}/{{method}}"), post(unary))
+        .route_service("/grpc.health.v1.Health/{method}", health)
+        .route_service("/grpc.reflection.v1.ServerReflection/{method}", reflection().build_v1().expect(VALID))
+        .route_service("/grpc.reflection.v1alpha.ServerReflection/{method}", reflection().build_v1alpha().expect(VALID))
+}
+
+pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
+    headers.get("content-type").is_some_and(|value| value.as_bytes().starts_with(b"application/grpc"))
+}
+
+pub(crate) fn refuse(error: ApiError) -> Response {
+    Status::from(error).into_http()
+}
+
+async fn unary(State(gateway): State<Arc<Gateway>>, Path(method): Path<String>, request: Request) -> Response {
+    let admitted = Caller::authenticate(&gateway.settings, request.headers()).and_then(|caller| {
+        let command = catalog::commands().iter().find(|command| command.method.name() == method);
+        let unknown = || ApiError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(&method)));
+        Ok((caller, command.ok_or_else(unknown)?))
+    });
+    let (caller, command) = match admitted {
+        Ok(admitted) => admitted,
+        Err(error) => return refuse(error),
+    };
+    let (timeout, limit) = (timeout(request.headers()), gateway.settings.request_bytes());
+    let call = service_fn(move |request: tonic::Request<Bytes>| {
+        let (gateway, caller) = (gateway.clone(), caller.clone());
+        async move {
+            let request = DynamicMessage::decode(command.input(), request.into_inner()).map_err(malformed)?;
+            Ok(tonic::Response::new(gateway.call(command, caller, request, timeout).await?))
+        }
+    });
+    Grpc::new(Undecoded).max_decoding_message_size(limit).unary(call, request).await.into_response()
+}
+
+async fn stream(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
+    let context = match Caller::authenticate(&gateway.settings, request.headers()) {
+        Ok(caller) => Arc::new(Context::new(gateway, caller)),
+        Err(error) => return refuse(error),
+    };
+    let follow = service_fn(move |request: tonic::Request<Bytes>| {
+        let context = context.clone();
+        async move {
+            let request = StreamActivityRequest::decode(request.into_inner()).map_err(malformed)?;
+            let events = stream_activity(&context, request).await?;
+            // The log has no end, so a stream that ends must not look complete.
+            let stopping = ApiError::new(ErrorCode::Unavailable, "The server is stopping. Resume from your last `seq`.");
+            let events = events.chain(stream::iter([Err(stopping)])).map_err(Status::from);
+            Ok(tonic::Response::new(events.map_ok(|event| StreamActivityResponse { event: Some(event) }.encode_to_vec())))
+        }
+    });
+    Grpc::new(Undecoded).server_streaming(follow, request).await.into_response()
+}
+
+fn malformed(error: prost::DecodeError) -> ApiError {
+    ApiError::new(ErrorCode::InvalidParams, format!("The request is not a message of this RPC: {error}."))
+}
+
+/// `grpc-timeout` is up to eight digits and a unit.
+fn timeout(headers: &HeaderMap) -> Option<Duration> {
+    let value = headers.get("grpc-timeout")?.to_str().ok()?;
+    let (digits, unit) = value.split_at_checked(value.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_hours(1),
+        "M" => Duration::from_mins(1),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(digits.parse().ok()?)
+}

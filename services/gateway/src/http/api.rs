@@ -1,0 +1,138 @@
+//! The HTTP door.
+
+use std::sync::Arc;
+
+use agentic_html_proto::v1::ErrorCode;
+use axum::{
+    Json, Router,
+    body::Body,
+    extract::{FromRequestParts, Path, RawQuery, State},
+    http::{HeaderMap, request::Parts},
+    response::IntoResponse,
+    routing::{get, post},
+};
+use bytes::Bytes;
+use serde_json::{Map, Value, json};
+
+use super::stream;
+use crate::{
+    ApiError,
+    caller::Caller,
+    catalog::{self, Command},
+    gateway::Gateway,
+    registry::Context,
+};
+
+type Reply = Result<Json<Value>, ApiError>;
+
+pub(super) fn router() -> Router<Arc<Gateway>> {
+    Router::new()
+        .route("/v1/health", get(health))
+        .route("/v1/ready", get(ready))
+        .route("/v1/openapi.json", get(async |_: Caller| Json(catalog::openapi())))
+        .route("/v1/tools", get(async |_: Caller| tools(describe)))
+        .route("/v1/tools/openai", get(async |_: Caller| tools(describe_for_openai)))
+        .route("/v1/tools/{name}", post(call))
+        .route("/v1/activity", get(activity))
+        .route("/v1/activity/stream", get(activity_stream))
+        .route("/v1/stop", post(stop))
+}
+
+impl FromRequestParts<Arc<Gateway>> for Caller {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, ApiError> {
+        Self::authenticate(&gateway.settings, &request.headers)
+    }
+}
+
+async fn health() -> Json<Value> {
+    let (tools, version) = (catalog::commands().len(), env!("CARGO_PKG_VERSION"));
+    Json(json!({ "ok": true, "name": "agentic-html", "tools": tools, "version": version }))
+}
+
+async fn ready(State(gateway): State<Arc<Gateway>>) -> Reply {
+    if gateway.listeners.is_closing() {
+        return Err(ApiError::new(ErrorCode::Unavailable, "The server is stopping."));
+    }
+    gateway.sessions.check_store().await?;
+    Ok(Json(json!({ "ok": true })))
+}
+
+fn tools(describe: fn(&Command) -> Value) -> Json<Value> {
+    Json(json!({ "tools": catalog::commands().iter().map(describe).collect::<Value>() }))
+}
+
+fn describe(command: &Command) -> Value {
+    json!({
+        "name": command.name,
+        "tool_name": command.tool_name(),
+        "title": command.title(),
+        "description": command.description,
+        "profile": command.profile,
+        "read_only": !command.mutates,
+        "input_schema": catalog::input_schema(command),
+        "invoke": { "method": "POST", "path": format!("/v1/tools/{}", command.name) },
+    })
+}
+
+fn describe_for_openai(command: &Command) -> Value {
+    let (name, parameters) = (command.tool_name(), catalog::input_schema(command));
+    json!({ "type": "function", "function": { "name": name, "description": command.description, "parameters": parameters } })
+}
+
+async fn call(State(gateway): State<Arc<Gateway>>, caller: Caller, Path(name): Path<String>, body: Body) -> Reply {
+    call_tool(&gateway, caller, &name, body).await
+}
+
+pub(super) async fn call_tool(gateway: &Arc<Gateway>, caller: Caller, name: &str, body: Body) -> Reply {
+    let command = catalog::find(name)?;
+    let body = read_body(body, gateway.settings.request_bytes()).await?;
+    let size = body.len();
+    let read = move || catalog::from_json(&command.input(), catalog::parse_arguments(&body)?);
+    let data = gateway.call_with_json(command, caller, gateway.translate(size, read).await?).await?;
+    Ok(enveloped(data))
+}
+
+pub(super) fn enveloped(data: Value) -> Json<Value> {
+    Json(Map::from_iter([("data".into(), data)]).into())
+}
+
+pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, ApiError> {
+    // The other cause, a caller that hangs up, has nobody to tell.
+    axum::body::to_bytes(body, limit).await.map_err(|_| {
+        let message = format!("The limit `request_bytes` is {limit}. Send large assets in pieces, with put_assets.");
+        ApiError::limit("request_bytes", message)
+    })
+}
+
+/// A query string as arguments, where a number is written without quotes.
+pub(super) fn query_arguments(query: Option<&str>) -> Map<String, Value> {
+    let pairs = url::form_urlencoded::parse(query.unwrap_or_default().as_bytes());
+    let value = |text: &str| text.parse::<u64>().map_or_else(|_| text.into(), Value::from);
+    pairs.filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name.into_owned(), value(&text))).collect()
+}
+
+async fn activity(State(gateway): State<Arc<Gateway>>, caller: Caller, RawQuery(query): RawQuery) -> Reply {
+    let command = catalog::find("get_activity")?;
+    let request = catalog::from_json(&command.input(), query_arguments(query.as_deref()).into())?;
+    Ok(Json(gateway.call_with_json(command, caller, request).await?))
+}
+
+async fn activity_stream(
+    State(gateway): State<Arc<Gateway>>,
+    caller: Caller,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, ApiError> {
+    let events = stream::events(&Context::new(gateway, caller), query.as_deref(), &headers).await?;
+    Ok(stream::as_sse(events))
+}
+
+async fn stop(State(gateway): State<Arc<Gateway>>, caller: Caller) -> Reply {
+    if !caller.has_token {
+        return Err(ApiError::new(ErrorCode::Forbidden, "Stop the server with `agentic-html stop`."));
+    }
+    gateway.stop_requested.cancel();
+    Ok(enveloped(json!({ "stopping": true })))
+}

@@ -1,0 +1,41 @@
+//! Connects the MCP door at `/mcp` to the registry.
+
+use std::sync::Arc;
+
+use axum::{
+    Router,
+    extract::{Request, State},
+    middleware::{self, Next},
+    response::Response,
+};
+use serde_json::Value as Json;
+
+use crate::{
+    ApiError,
+    caller::Caller,
+    catalog::{self, Command},
+    gateway::Gateway,
+    mcp::{self, Dispatch, Parts},
+};
+
+pub(super) fn router(gateway: &Arc<Gateway>) -> Router {
+    mcp::router(InProcess(gateway.clone()), gateway.settings.request_bytes())
+        .route_layer(middleware::from_fn_with_state(gateway.clone(), authenticate))
+}
+
+async fn authenticate(_: State<Arc<Gateway>>, caller: Caller, mut request: Request, next: Next) -> Response {
+    request.extensions_mut().insert(caller);
+    next.run(request).await
+}
+
+#[derive(Clone)]
+struct InProcess(Arc<Gateway>);
+
+impl Dispatch for InProcess {
+    async fn call(&self, command: &'static Command, arguments: Json, request: Option<&Parts>) -> Result<Json, Json> {
+        let caller = request.and_then(|request| request.extensions.get::<Caller>());
+        let caller = caller.expect("the route's layer has authenticated every request").clone();
+        let call = async { self.0.call_with_json(command, caller, catalog::from_json(&command.input(), arguments)?).await };
+        call.await.map_err(|error: ApiError| error.to_json())
+    }
+}

@@ -1,0 +1,138 @@
+//! The names that this server answers to, and the URLs that it gives out.
+
+use std::net::{IpAddr, SocketAddr};
+
+use agentic_html_proto::v1::ErrorCode;
+use agentic_html_store::{Review, SessionId};
+use axum::http::{Request, header::HOST, uri::Authority};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use url::Url;
+
+use crate::{ApiError, Settings, catalog::quoted};
+
+const GRANT_LENGTH: usize = 32;
+const ESCAPED_IN_PATH: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub(crate) struct Origins {
+    address: SocketAddr,
+    public: Option<Url>,
+    preview_domain: String,
+    preview_port: Option<u16>,
+}
+
+/// Which of our origins a request was sent to.
+pub(crate) enum Addressee {
+    Studio(StudioOrigin),
+    Preview { grant: String },
+}
+
+/// The origin of the studio and the API, as this client reaches it.
+#[derive(Clone, Debug)]
+pub(crate) struct StudioOrigin(Url);
+
+impl StudioOrigin {
+    pub(crate) fn is(&self, origin: &[u8]) -> bool {
+        self.0.origin().ascii_serialization().as_bytes() == origin
+    }
+
+    pub(crate) fn is_secure(&self) -> bool {
+        self.0.scheme() == "https"
+    }
+
+    fn scheme(&self) -> &str {
+        self.0.scheme()
+    }
+
+    fn host(&self) -> &str {
+        self.0.host_str().unwrap_or_default()
+    }
+
+    fn port_suffix(&self) -> String {
+        self.0.port().map(|port| format!(":{port}")).unwrap_or_default()
+    }
+}
+
+impl Origins {
+    pub(crate) fn new(settings: &Settings, address: SocketAddr, preview_port: Option<u16>) -> Result<Self, ApiError> {
+        let public = settings.public_url.as_deref().map(Url::parse).transpose();
+        let public = public.map_err(|error| ApiError::invalid("--public-url", format!("is not a URL: {error}")))?;
+        let preview_domain = settings.preview_domain.as_deref().unwrap_or("localhost").trim_start_matches(['*', '.']);
+        match url::Host::parse(preview_domain) {
+            Ok(url::Host::Domain(preview_domain)) => Ok(Self { address, public, preview_domain, preview_port }),
+            _ => Err(ApiError::invalid("--preview-domain", "must be a domain, such as preview.example.com")),
+        }
+    }
+
+    /// Refusing other names keeps out a web page whose own name has been pointed at this machine.
+    pub(crate) fn addressee<B>(&self, request: &Request<B>) -> Result<Addressee, ApiError> {
+        let authority = authority_of(request);
+        let found = authority.as_ref().and_then(|authority| {
+            let host = authority.host().to_ascii_lowercase();
+            let label = host.strip_suffix(&self.preview_domain).and_then(|label| label.strip_suffix('.'));
+            match label.filter(|label| label.len() == GRANT_LENGTH) {
+                Some(grant) => Some(Addressee::Preview { grant: grant.into() }),
+                None => self.studio_origin(authority, &host).map(Addressee::Studio),
+            }
+        });
+        found.ok_or_else(|| {
+            let host = quoted(authority.as_ref().map_or("", Authority::as_str));
+            let message = format!("This server does not answer to {host}. Use {}, or set --public-url.", self.url());
+            ApiError::new(ErrorCode::InvalidHost, message)
+        })
+    }
+
+    fn studio_origin(&self, authority: &Authority, host: &str) -> Option<StudioOrigin> {
+        let is_loopback = host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let is_public = |public: &&Url| {
+            public.host_str() == Some(host) && (!is_loopback || public.port() == authority.port_u16())
+        };
+        match self.public.as_ref().filter(is_public) {
+            Some(public) => Some(StudioOrigin(public.clone())),
+            None => is_loopback.then(|| Url::parse(&format!("http://{authority}")).ok().map(StudioOrigin))?,
+        }
+    }
+
+    pub(crate) fn url(&self) -> String {
+        match &self.public {
+            Some(public) => public.origin().ascii_serialization(),
+            None => format!("http://{}", self.address),
+        }
+    }
+
+    /// The link that lets a person into a review.
+    pub(crate) fn review_url(&self, session: SessionId, review: &Review) -> String {
+        let origin = match review.port {
+            Some(port) => format!("http://{}", SocketAddr::new(self.address.ip(), port)),
+            None => self.url(),
+        };
+        format!("{origin}{}", review_path(session, review))
+    }
+
+    /// Where the studio's frame loads a page from.
+    pub(crate) fn frame_url(&self, studio: &StudioOrigin, grant: &str, path: &str) -> String {
+        let (scheme, path) = (studio.scheme(), utf8_percent_encode(path, ESCAPED_IN_PATH));
+        match self.preview_port {
+            Some(port) => format!("{scheme}://{}:{port}/{grant}/{path}", studio.host()),
+            None => format!("{scheme}://{grant}.{}{}/{path}", self.preview_domain, studio.port_suffix()),
+        }
+    }
+
+    /// Every [`Origins::frame_url`], as a Content Security Policy names it.
+    pub(crate) fn frame_source(&self, studio: &StudioOrigin) -> String {
+        match self.preview_port {
+            Some(port) => format!("{}://*:{port}", studio.scheme()),
+            None => format!("{}://*.{}{}", studio.scheme(), self.preview_domain, studio.port_suffix()),
+        }
+    }
+}
+
+pub(crate) fn review_path(session: SessionId, review: &Review) -> String {
+    format!("/s/{session}/?token={}", review.token)
+}
+
+/// HTTP/2 has it in the URI, and HTTP/1 in a header.
+fn authority_of<B>(request: &Request<B>) -> Option<Authority> {
+    let header = || Authority::try_from(request.headers().get(HOST)?.as_bytes()).ok();
+    request.uri().authority().cloned().or_else(header)
+}

@@ -1,0 +1,110 @@
+//! What a handler knows of its call.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Duration,
+};
+
+use agentic_html_proto::v1::ErrorCode;
+use agentic_html_session::{Address, Call, Error, Sessions};
+use agentic_html_store::{Hash, SessionId};
+use prost::Message;
+use prost_reflect::DynamicMessage;
+use tokio::time::Instant;
+
+use crate::{ApiError, caller::Caller, catalog::Command, gateway::Gateway};
+
+/// An id is echoed in its refusal, and no real one is longer.
+const LONGEST_ID: usize = 100;
+
+pub(crate) struct Context {
+    pub(crate) gateway: Arc<Gateway>,
+    pub(crate) caller: Caller,
+    pub(crate) call: Call,
+    /// The first session that the call named.
+    used: OnceLock<SessionId>,
+}
+
+impl Context {
+    pub(crate) fn new(gateway: Arc<Gateway>, caller: Caller) -> Self {
+        let call = Call::new(caller.tenant.clone(), caller.principal.clone());
+        Self { gateway, caller, call, used: OnceLock::new() }
+    }
+
+    /// Takes the fields that many commands share out of `request`, and returns the rest encoded.
+    pub(super) fn of_command(
+        gateway: Arc<Gateway>,
+        command: &Command,
+        caller: Caller,
+        mut request: DynamicMessage,
+        timeout: Option<Duration>,
+    ) -> Result<(Arc<Self>, Vec<u8>), ApiError> {
+        let text = |request: &DynamicMessage, name| {
+            Some(request.get_field_by_name(name)?.as_str()?.to_owned()).filter(|text| !text.is_empty())
+        };
+        let idempotency_key = text(&request, "idempotency_key");
+        request.clear_field_by_name("idempotency_key");
+        let arguments = request.encode_to_vec();
+
+        let mut context = Self::new(gateway, caller);
+        let (principal, name) = (context.caller.principal.author.id.as_bytes(), command.name.as_bytes());
+        if command.mutates {
+            context.call.fingerprint = Hash::of_parts(&[principal, name, &arguments]);
+            context.call.idempotency_key = idempotency_key.map(|key| Hash::of_parts(&[principal, name, key.as_bytes()]));
+            context.call.run = text(&request, "run_id").map(|run| context.parse(&run)).transpose()?;
+        }
+        context.call.run_token = text(&request, "run_token").map(|token| Hash::of(token.as_bytes()));
+        if let Some(deadline) = timeout.and_then(|timeout| Instant::now().checked_add(timeout)) {
+            context.call.deadline = context.call.deadline.min(deadline);
+        }
+        Ok((Arc::new(context), arguments))
+    }
+
+    pub(crate) fn sessions(&self) -> &Sessions {
+        &self.gateway.sessions
+    }
+
+    /// Reads an id. One that is malformed, or out of the caller's scope, is one that does not exist.
+    pub(crate) fn id<A: Address>(&self, text: &str) -> Result<A, ApiError> {
+        let id: A = self.parse(text)?;
+        self.mark_used(id.session());
+        Ok(id)
+    }
+
+    /// [`Context::id`], without making its session the one last used.
+    pub(crate) fn parse<A: Address>(&self, text: &str) -> Result<A, ApiError> {
+        let in_scope = |id: &A| self.caller.scope.is_none_or(|scope| scope == id.session());
+        let not_found = || Error::NotFound { kind: A::KIND, id: text.chars().take(LONGEST_ID).collect() };
+        Ok(text.parse().ok().filter(in_scope).ok_or_else(not_found)?)
+    }
+
+    pub(crate) fn optional_id<A: Address>(&self, text: Option<&str>) -> Result<Option<A>, ApiError> {
+        text.map(|text| self.id(text)).transpose()
+    }
+
+    /// The session named, or else the one last used.
+    pub(crate) async fn session(&self, text: Option<&str>) -> Result<SessionId, ApiError> {
+        let named = self.optional_id(text)?.or(self.caller.scope);
+        if let Some(session) = named.or_else(|| self.gateway.registry.recent.of(&self.caller)) {
+            return Ok(session);
+        }
+        let latest = self.sessions().list(&self.call, 0, 1).await?.pop();
+        let none = || ApiError::new(ErrorCode::PreviewSessionNotFound, "There is no session yet. preview_html opens one.");
+        latest.map(|(session, _)| session).ok_or_else(none)
+    }
+
+    pub(crate) fn mark_used(&self, session: SessionId) {
+        self.used.get_or_init(|| session);
+    }
+
+    pub(crate) fn forget_session(&self, session: SessionId) {
+        self.gateway.registry.recent.forget(session);
+    }
+
+    /// A studio's calls do not count, or an open tab would keep moving the command line's default.
+    pub(super) fn remember_session(&self) {
+        if let Some(&session) = self.used.get().filter(|_| self.caller.scope.is_none()) {
+            self.gateway.registry.recent.remember(&self.caller, session);
+        }
+    }
+}

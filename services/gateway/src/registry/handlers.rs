@@ -1,0 +1,71 @@
+//! Handlers are plain typed functions. The type of its request says which command one serves.
+
+use std::{collections::HashMap, sync::Arc};
+
+use agentic_html_proto::v1::ErrorCode;
+use futures_util::{FutureExt, future::BoxFuture};
+use prost::{Message, Name};
+
+use super::Context;
+use crate::{ApiError, catalog::Command};
+
+type Handler = Box<dyn Fn(Arc<Context>, Vec<u8>) -> BoxFuture<'static, Result<Vec<u8>, ApiError>> + Send + Sync>;
+
+struct Entry {
+    #[cfg(test)]
+    reply_type: String,
+    handler: Handler,
+}
+
+#[derive(Default)]
+pub(crate) struct Handlers(HashMap<String, Entry>);
+
+impl Handlers {
+    pub(crate) fn with<Request, Reply, Answer>(mut self, handle: fn(Arc<Context>, Request) -> Answer) -> Self
+    where
+        Request: Message + Name + Default + 'static,
+        Reply: Message + Name,
+        Answer: Future<Output = Result<Reply, ApiError>> + Send + 'static,
+    {
+        let handler: Handler = Box::new(move |context, arguments| {
+            let request = Request::decode(arguments.as_slice()).map_err(undecodable);
+            async move { Ok(handle(context, request?).await?.encode_to_vec()) }.boxed()
+        });
+        let entry = Entry {
+            #[cfg(test)]
+            reply_type: Reply::full_name(),
+            handler,
+        };
+        self.0.insert(Request::full_name(), entry);
+        self
+    }
+
+    pub(super) async fn run(
+        &self,
+        command: &Command,
+        context: Arc<Context>,
+        arguments: Vec<u8>,
+    ) -> Result<Vec<u8>, ApiError> {
+        let entry = self.0.get(command.input().full_name()).expect("a test gives every command a handler");
+        (entry.handler)(context, arguments).await
+    }
+}
+
+pub(super) fn undecodable(error: prost::DecodeError) -> ApiError {
+    tracing::error!(%error, "a message did not survive its own encoding");
+    ApiError::new(ErrorCode::InternalError, "The server could not read its own message.")
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::{catalog, commands};
+
+    #[test]
+    fn every_command_has_one_handler_that_gives_its_reply() {
+        let handlers = commands::handlers();
+        assert_eq!(handlers.0.len(), catalog::commands().len());
+        for command in catalog::commands() {
+            assert_eq!(handlers.0[command.input().full_name()].reply_type, command.method.output().full_name());
+        }
+    }
+}
