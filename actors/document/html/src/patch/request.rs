@@ -126,7 +126,7 @@ pub struct PatchFailure {
     pub candidates: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum FailureCode {
     AnchorNotFound,
     AnchorAmbiguous,
