@@ -1,6 +1,6 @@
 //! Our types as SQL values, and the shapes of query that recur.
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSqlOutput, ValueRef};
+use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, ErrorCode, OptionalExtension, Params, Row, ToSql};
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -47,9 +47,9 @@ impl Queries for Connection {
 pub(super) struct Json<T>(pub(super) T);
 
 impl<T: Serialize> ToSql for Json<T> {
-    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+    fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
         let text = serde_json::to_string(&self.0);
-        text.map(Into::into).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+        text.map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))?.to_sql(column)
     }
 }
 
@@ -60,11 +60,11 @@ impl<T: DeserializeOwned> FromSql for Json<T> {
 }
 
 macro_rules! column {
-    ($($type:ty: $write:expr, $read:expr;)*) => {$(
+    ($($type:ty: |$this:ident| $write:expr, $read:expr;)*) => {$(
         impl ToSql for $type {
-            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-                let write: fn(&Self) -> ToSqlOutput<'_> = $write;
-                Ok(write(self))
+            fn to_sql(&self, column: Assign) -> rusqlite::Result<()> {
+                let $this = self;
+                $write.to_sql(column)
             }
         }
 
@@ -78,12 +78,12 @@ macro_rules! column {
 }
 
 column! {
-    TenantId: |id| id.as_str().into(), |value| value.as_str().map(TenantId::new);
-    SessionId: |id| id.to_string().into(), |value| value.as_str()?.parse().map_err(FromSqlError::other);
-    Hash: |hash| hash.to_string().into(), |value| value.as_str()?.parse().map_err(FromSqlError::other);
-    VersionNo: |number| number.0.into(), |value| u32::column_result(value).map(VersionNo);
-    NoteNo: |number| number.0.into(), |value| u32::column_result(value).map(NoteNo);
-    RunNo: |number| number.0.into(), |value| u32::column_result(value).map(RunNo);
+    TenantId: |id| id.as_str(), |value| value.as_str().map(TenantId::new);
+    SessionId: |id| id.to_string(), |value| value.as_str()?.parse().map_err(FromSqlError::other);
+    Hash: |hash| hash.to_string(), |value| value.as_str()?.parse().map_err(FromSqlError::other);
+    VersionNo: |number| number.0, |value| u32::column_result(value).map(VersionNo);
+    NoteNo: |number| number.0, |value| u32::column_result(value).map(NoteNo);
+    RunNo: |number| number.0, |value| u32::column_result(value).map(RunNo);
 }
 
 impl FromSql for Epoch {
