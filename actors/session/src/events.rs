@@ -52,7 +52,14 @@ impl EventKind {
     }
 
     pub(crate) fn event(self, at: Timestamp, summary: impl Into<String>) -> Event {
-        Event { kind: self.as_str().into(), at, summary: summary.into(), version: None, run: None, detail: None }
+        Event {
+            kind: self.as_str().into(),
+            at,
+            summary: summary.into(),
+            version: None,
+            run: None,
+            detail: None,
+        }
     }
 }
 
@@ -104,7 +111,8 @@ impl Feed {
             if let Some(event) = self.unread.pop_front() {
                 return Ok(Some(event));
             }
-            let query = EventQuery { after_seq: self.cursor, limit: FEED_PAGE, session: self.session, kind: None };
+            let query =
+                EventQuery { after_seq: self.cursor, limit: FEED_PAGE, session: self.session, kind: None };
             let page = self.sessions.node.store.events(&self.tenant, query).await?;
             (self.cursor, self.unread) = (page.cursor(), page.events.into());
             if self.unread.is_empty() {

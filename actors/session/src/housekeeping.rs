@@ -16,8 +16,10 @@ const SESSIONS_AT_ONCE: usize = 16;
 impl Sessions {
     pub(crate) async fn start_housekeeping(&self) -> Result<()> {
         let open = self.node.store.open_sessions().await?;
-        self.refresh_all(open.into_iter().filter(|(_, record)| record.file.is_some()).map(|(key, _)| key).collect())
-            .await;
+        self.refresh_all(
+            open.into_iter().filter(|(_, record)| record.file.is_some()).map(|(key, _)| key).collect(),
+        )
+        .await;
 
         let sessions = self.clone();
         self.spawn_chore(async move {

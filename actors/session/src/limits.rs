@@ -34,7 +34,11 @@ impl Default for Limits {
 
 impl Limits {
     pub(crate) fn of_page(&self) -> agentic_html_engine::Limits {
-        agentic_html_engine::Limits { max_bytes: self.page_bytes, max_depth: self.depth, max_nodes: self.nodes }
+        agentic_html_engine::Limits {
+            max_bytes: self.page_bytes,
+            max_depth: self.depth,
+            max_nodes: self.nodes,
+        }
     }
 
     /// Holds for comments and for every other text that a person reads.

@@ -24,7 +24,12 @@ pub(crate) struct Node {
 }
 
 impl Node {
-    pub(crate) fn new(store: Arc<dyn Store>, leases: Arc<dyn Leases>, project: PathBuf, limits: Limits) -> Self {
+    pub(crate) fn new(
+        store: Arc<dyn Store>,
+        leases: Arc<dyn Leases>,
+        project: PathBuf,
+        limits: Limits,
+    ) -> Self {
         // Two jobs a core, so that one huge page does not hold up the small ones.
         let cores = 2 * thread::available_parallelism().map_or(1, NonZero::get);
         Self {

@@ -69,7 +69,8 @@ impl Sessions {
                 Source::Upload { bytes, assets } => {
                     let document = self.node.parse(bytes).await?;
                     let limit = self.limits().asset_bytes;
-                    let assets = self.compute(move || Bundle::default().with_uploads(assets, limit)).await??;
+                    let assets =
+                        self.compute(move || Bundle::default().with_uploads(assets, limit)).await??;
                     let name = name.unwrap_or_else(|| "page.html".into());
                     let seed = Seed { name, document, assets, file: None, port, warnings: Vec::new() };
                     self.create(call, seed).await
@@ -90,17 +91,30 @@ impl Sessions {
         let (root, watch, write_back) = (file.root.clone().map(PathBuf::from), file.watch, file.write_back);
         // The site has confined it already.
         let source = FileSource { path, root, watch, write_back, may_leave_project: true };
-        self.open_file(call, source, None, state.record.review.as_ref().and_then(|review| review.port), false).await
+        self.open_file(call, source, None, state.record.review.as_ref().and_then(|review| review.port), false)
+            .await
     }
 
     /// Most recently changed first.
-    pub async fn list(&self, call: &Call, offset: u32, limit: u32) -> Result<Vec<(SessionId, SessionRecord)>> {
+    pub async fn list(
+        &self,
+        call: &Call,
+        offset: u32,
+        limit: u32,
+    ) -> Result<Vec<(SessionId, SessionRecord)>> {
         Ok(self.node.store.sessions(&call.tenant, offset, limit).await?)
     }
 
     /// The reviews that are open, in every tenant.
     pub async fn open_reviews(&self) -> Result<Vec<Review>> {
-        Ok(self.node.store.open_sessions().await?.into_iter().filter_map(|(_, record)| record.review).collect())
+        Ok(self
+            .node
+            .store
+            .open_sessions()
+            .await?
+            .into_iter()
+            .filter_map(|(_, record)| record.review)
+            .collect())
     }
 
     pub fn source_path(&self, record: &SessionRecord) -> Option<String> {
@@ -143,10 +157,20 @@ impl Sessions {
         let bytes = disk.read_settled(None, self.limits().page_bytes).await?;
         let document = self.node.parse_file(&disk, bytes).await?;
         let disk_hash = Hash::of(document.bytes());
-        let file = SourceFile { path: located.path, root, watch, write_back, disk_hash, pending_write: false };
-        let scan = Scan::of_everything(&self.node, &file, document.clone(), Arc::default(), Stamps::default()).await?;
+        let file =
+            SourceFile { path: located.path, root, watch, write_back, disk_hash, pending_write: false };
+        let scan =
+            Scan::of_everything(&self.node, &file, document.clone(), Arc::default(), Stamps::default())
+                .await?;
         let warnings = scan.warnings().into_iter().chain(disk.warning(&file)).collect();
-        Ok(Seed { name: name.unwrap_or(located.name), document, assets: scan.bundle, file: Some(file), port, warnings })
+        Ok(Seed {
+            name: name.unwrap_or(located.name),
+            document,
+            assets: scan.bundle,
+            file: Some(file),
+            port,
+            warnings,
+        })
     }
 
     async fn create(&self, call: &Call, seed: Seed) -> Result<Opened> {
@@ -169,8 +193,11 @@ impl Sessions {
             notes: BTreeMap::new(),
             metadata: None,
         };
-        let page = Page { id: key.session.id(FIRST), version: version.clone(), document: seed.document, assets };
-        commit.writes.push(Write::Version(self.compute(move || NewVersion::pack(version, &bytes, None)).await??));
+        let page =
+            Page { id: key.session.id(FIRST), version: version.clone(), document: seed.document, assets };
+        commit
+            .writes
+            .push(Write::Version(self.compute(move || NewVersion::pack(version, &bytes, None)).await??));
         let event = EventKind::PreviewOpened.event(now, format!("Opened {}", seed.name));
         commit.events.push(Event { version: Some(FIRST), ..event });
 
@@ -204,7 +231,12 @@ struct Terms {
 }
 
 impl Turn<'_> {
-    async fn reopen(mut self, terms: Option<Terms>, name: Option<String>, port: Option<u16>) -> Result<Opened> {
+    async fn reopen(
+        mut self,
+        terms: Option<Terms>,
+        name: Option<String>,
+        port: Option<u16>,
+    ) -> Result<Opened> {
         self.look_at_file().await?;
         let head = self.head().await?;
         let file = self.state.record.file.as_mut().ok_or_else(|| head.id.session.not_found())?;

@@ -18,17 +18,30 @@ pub struct Page {
 
 type PageKey = (SessionKey, VersionNo);
 
+/// A document grows as its indexes are built, and the cache needs a weight that stays the same.
 #[derive(Clone)]
-struct HeapSize;
+struct Weighed {
+    page: Arc<Page>,
+    bytes: u64,
+}
 
-impl Weighter<PageKey, Arc<Page>> for HeapSize {
-    fn weight(&self, _: &PageKey, page: &Arc<Page>) -> u64 {
+impl From<Arc<Page>> for Weighed {
+    fn from(page: Arc<Page>) -> Self {
         const BYTES_PER_ASSET: usize = 200;
-        (page.document.heap_size() + page.assets.assets.len() * BYTES_PER_ASSET) as u64
+        Self { bytes: (page.document.heap_size() + page.assets.assets.len() * BYTES_PER_ASSET) as u64, page }
     }
 }
 
-pub(crate) struct PageCache(Cache<PageKey, Arc<Page>, HeapSize>);
+#[derive(Clone)]
+struct ByBytes;
+
+impl Weighter<PageKey, Weighed> for ByBytes {
+    fn weight(&self, _: &PageKey, weighed: &Weighed) -> u64 {
+        weighed.bytes
+    }
+}
+
+pub(crate) struct PageCache(Cache<PageKey, Weighed, ByBytes>);
 
 impl PageCache {
     pub(crate) fn new(bytes: u64) -> Self {
@@ -36,7 +49,7 @@ impl PageCache {
         let mut options = OptionsBuilder::new();
         options.shards(1).estimated_items_capacity(1024).weight_capacity(bytes);
         let options = options.build().expect("both capacities are set");
-        Self(Cache::with_options(options, HeapSize, Default::default(), Default::default()))
+        Self(Cache::with_options(options, ByBytes, Default::default(), Default::default()))
     }
 
     /// Takes in a version that has been committed. The head before it is seldom read again.
@@ -44,7 +57,7 @@ impl PageCache {
         if let Some(parent) = page.version.parent.filter(|_| !page.version.fork) {
             self.0.remove(&(key.clone(), parent));
         }
-        self.0.insert((key.clone(), page.version.number), page);
+        self.0.insert((key.clone(), page.version.number), page.into());
     }
 
     pub(crate) fn forget(&self, key: &SessionKey) {
@@ -54,7 +67,8 @@ impl PageCache {
 
 impl Node {
     pub(crate) async fn page(&self, key: &SessionKey, number: VersionNo) -> Result<Arc<Page>> {
-        self.pages.0.get_or_insert_async(&(key.clone(), number), self.load_page(key, number)).await
+        let load = async { self.load_page(key, number).await.map(Weighed::from) };
+        Ok(self.pages.0.get_or_insert_async(&(key.clone(), number), load).await?.page)
     }
 
     async fn load_page(&self, key: &SessionKey, number: VersionNo) -> Result<Arc<Page>> {

@@ -73,7 +73,12 @@ impl Sessions {
     }
 
     /// Returns the run's output.
-    pub async fn finish_run(&self, call: &Call, run: Id<RunNo>, finish: Finish) -> Result<Option<Id<VersionNo>>> {
+    pub async fn finish_run(
+        &self,
+        call: &Call,
+        run: Id<RunNo>,
+        finish: Finish,
+    ) -> Result<Option<Id<VersionNo>>> {
         if let Some(failure) = &finish.failure {
             self.limits().check_text(&failure.reason)?;
             self.limits().check_text(&failure.message)?;
@@ -86,7 +91,13 @@ impl Sessions {
     }
 
     /// A run, with its steps after `after_seq`.
-    pub async fn run(&self, call: &Call, id: Id<RunNo>, after_seq: u32, limit: u32) -> Result<(Run, Vec<Step>)> {
+    pub async fn run(
+        &self,
+        call: &Call,
+        id: Id<RunNo>,
+        after_seq: u32,
+        limit: u32,
+    ) -> Result<(Run, Vec<Step>)> {
         // The turn ends the run if it is overdue.
         self.state(call, id).await?;
         let (store, key) = (&self.node.store, call.key(id.session));
@@ -138,7 +149,8 @@ impl Turn<'_> {
     }
 
     fn active_run(&self, id: Id<RunNo>) -> Result<Run> {
-        let exists = id.session == self.key().session && (1..=self.state.record.counts.runs).contains(&id.part.0);
+        let exists =
+            id.session == self.key().session && (1..=self.state.record.counts.runs).contains(&id.part.0);
         match &self.state.run {
             _ if !exists => Err(id.not_found()),
             Some(run) if run.number == id.part => Ok(run.clone()),
@@ -152,7 +164,10 @@ impl Turn<'_> {
     async fn start_run(mut self, new: NewRun) -> Result<Started> {
         self.check_version(new.base)?;
         if let Some(run) = &self.state.run {
-            return Err(Error::Locked { run: self.id(run.number), remedy: "Another can start when it ends." });
+            return Err(Error::Locked {
+                run: self.id(run.number),
+                remedy: "Another can start when it ends.",
+            });
         }
         self.look_at_file().await?;
         self.check_head(new.base)?;
@@ -220,11 +235,22 @@ impl Turn<'_> {
     pub(crate) async fn expire_overdue_run(&mut self) -> Result<()> {
         let Some(run) = self.state.run.clone().filter(|run| run.deadline <= self.now) else { return Ok(()) };
         let message = format!("The agent gave no sign of life for {} seconds.", run.ttl_seconds);
-        self.end_run(run, Outcome::Failed, None, Some(Failure { reason: "timeout".into(), message, notes: vec![] }));
+        self.end_run(
+            run,
+            Outcome::Failed,
+            None,
+            Some(Failure { reason: "timeout".into(), message, notes: vec![] }),
+        );
         self.commit().await
     }
 
-    fn end_run(&mut self, run: Run, outcome: Outcome, output: Option<VersionNo>, mut failure: Option<Failure>) {
+    fn end_run(
+        &mut self,
+        run: Run,
+        outcome: Outcome,
+        output: Option<VersionNo>,
+        mut failure: Option<Failure>,
+    ) {
         let number = Some(run.number);
         if outcome == Outcome::Failed {
             let failure = failure.get_or_insert_with(|| Failure {

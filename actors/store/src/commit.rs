@@ -3,7 +3,10 @@ use std::sync::Arc;
 use agentic_html_engine::Edit;
 
 use crate::content::Content;
-use crate::{Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step, Version, VersionNo, Viewer};
+use crate::{
+    Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step, Version, VersionNo,
+    Viewer,
+};
 
 /// One transaction on one session.
 #[derive(Debug, Default)]

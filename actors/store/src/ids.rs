@@ -131,8 +131,10 @@ impl<P: Part> FromStr for Id<P> {
     type Err = MalformedId;
 
     fn from_str(text: &str) -> Result<Self, MalformedId> {
-        let (token, part) = text.split_once('-').and_then(|(_, rest)| rest.split_once('-')).ok_or(MalformedId)?;
-        let id = Self { session: SessionId::from_token(token)?, part: part.parse().map_err(|_| MalformedId)? };
+        let (token, part) =
+            text.split_once('-').and_then(|(_, rest)| rest.split_once('-')).ok_or(MalformedId)?;
+        let id =
+            Self { session: SessionId::from_token(token)?, part: part.parse().map_err(|_| MalformedId)? };
         // Checks the prefix, and that nothing has a second spelling such as `+1`.
         (id.to_string() == text).then_some(id).ok_or(MalformedId)
     }
@@ -182,7 +184,9 @@ mod tests {
         let text = id.to_string();
         assert_eq!(text.parse::<Id<VersionNo>>().unwrap(), id);
         assert!(text.parse::<Id<RunNo>>().is_err());
-        for other in [text.replace("-12", "-012"), text.replace("-12", "-+12"), text.to_uppercase(), "ver--".into()] {
+        for other in
+            [text.replace("-12", "-012"), text.replace("-12", "-+12"), text.to_uppercase(), "ver--".into()]
+        {
             assert!(other.parse::<Id<VersionNo>>().is_err(), "{other}");
         }
     }

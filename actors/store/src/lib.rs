@@ -44,7 +44,12 @@ pub trait Store: Send + Sync {
     async fn commit(&self, key: &SessionKey, epoch: Epoch, commit: Commit) -> Result<()>;
 
     /// Most recently changed first.
-    async fn sessions(&self, tenant: &TenantId, offset: u32, limit: u32) -> Result<Vec<(SessionId, SessionRecord)>>;
+    async fn sessions(
+        &self,
+        tenant: &TenantId,
+        offset: u32,
+        limit: u32,
+    ) -> Result<Vec<(SessionId, SessionRecord)>>;
 
     async fn session_of_file(&self, tenant: &TenantId, path: &str) -> Result<Option<SessionId>>;
 

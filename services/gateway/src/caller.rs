@@ -27,7 +27,8 @@ impl Caller {
         let credential = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
         // Hashes compare in constant time.
         let has_token = credential.is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer") && Hash::of(token.as_bytes()) == Hash::of(settings.token.as_bytes())
+            scheme.eq_ignore_ascii_case("bearer")
+                && Hash::of(token.as_bytes()) == Hash::of(settings.token.as_bytes())
         });
         if !has_token && settings.access == Access::TokenOnly {
             let message = "This server was started in the background, and admits only the command line and \
@@ -36,7 +37,9 @@ impl Caller {
         }
 
         let (id, name, standing) = match header(CLIENT_HEADER) {
-            Some(client) => (format!("client:{:.16}", Hash::of(client.as_bytes()).to_string()), "Agent", Standing::Agent),
+            Some(client) => {
+                (format!("client:{:.16}", Hash::of(client.as_bytes()).to_string()), "Agent", Standing::Agent)
+            }
             None => ("local".into(), "Local user", Standing::Owner),
         };
         let principal = Principal { author: Author { id, name: name.into() }, standing };
@@ -45,6 +48,12 @@ impl Caller {
 
     pub(crate) fn viewer(key: &SessionKey, viewer: &Viewer) -> Self {
         let principal = Principal { author: viewer.author.clone(), standing: Standing::Reviewer };
-        Self { tenant: key.tenant.clone(), principal, role: Role::Reviewer, scope: Some(key.session), has_token: false }
+        Self {
+            tenant: key.tenant.clone(),
+            principal,
+            role: Role::Reviewer,
+            scope: Some(key.session),
+            has_token: false,
+        }
     }
 }

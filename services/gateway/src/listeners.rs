@@ -31,7 +31,12 @@ pub(crate) struct Listeners {
 
 impl Listeners {
     pub(crate) fn new(host: IpAddr) -> Self {
-        Self { host, studio_ports: Mutex::default(), closing: CancellationToken::new(), tasks: TaskTracker::new() }
+        Self {
+            host,
+            studio_ports: Mutex::default(),
+            closing: CancellationToken::new(),
+            tasks: TaskTracker::new(),
+        }
     }
 
     pub(crate) async fn bind(&self, port: u16) -> Result<Bound, ApiError> {
@@ -44,7 +49,10 @@ impl Listeners {
                 io::ErrorKind::AddrInUse => "is in use".into(),
                 _ => format!("cannot be opened: {error}"),
             };
-            ApiError::new(ErrorCode::PreviewPortConflict, format!("Port {port} {cause}. Choose another with --port."))
+            ApiError::new(
+                ErrorCode::PreviewPortConflict,
+                format!("Port {port} {cause}. Choose another with --port."),
+            )
         };
         let listener = TcpListener::bind((self.host, port)).await.map_err(refused)?;
         Ok(Bound { address: listener.local_addr().map_err(refused)?, listener })
@@ -62,7 +70,8 @@ impl Listeners {
     pub(crate) fn serve(&self, bound: Bound, router: Router) {
         // Small replies would otherwise wait for the peer's delayed acknowledgement.
         let listener = bound.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, router).with_graceful_shutdown(self.closing.clone().cancelled_owned());
+        let serving =
+            axum::serve(listener, router).with_graceful_shutdown(self.closing.clone().cancelled_owned());
         self.tasks.spawn(serving.into_future());
     }
 

@@ -54,12 +54,20 @@ impl StudioOrigin {
 }
 
 impl Origins {
-    pub(crate) fn new(settings: &Settings, address: SocketAddr, preview_port: Option<u16>) -> Result<Self, ApiError> {
+    pub(crate) fn new(
+        settings: &Settings,
+        address: SocketAddr,
+        preview_port: Option<u16>,
+    ) -> Result<Self, ApiError> {
         let public = settings.public_url.as_deref().map(Url::parse).transpose();
-        let public = public.map_err(|error| ApiError::invalid("--public-url", format!("is not a URL: {error}")))?;
-        let preview_domain = settings.preview_domain.as_deref().unwrap_or("localhost").trim_start_matches(['*', '.']);
+        let public =
+            public.map_err(|error| ApiError::invalid("--public-url", format!("is not a URL: {error}")))?;
+        let preview_domain =
+            settings.preview_domain.as_deref().unwrap_or("localhost").trim_start_matches(['*', '.']);
         match url::Host::parse(preview_domain) {
-            Ok(url::Host::Domain(preview_domain)) => Ok(Self { address, public, preview_domain, preview_port }),
+            Ok(url::Host::Domain(preview_domain)) => {
+                Ok(Self { address, public, preview_domain, preview_port })
+            }
             _ => Err(ApiError::invalid("--preview-domain", "must be a domain, such as preview.example.com")),
         }
     }
@@ -77,13 +85,15 @@ impl Origins {
         });
         found.ok_or_else(|| {
             let host = quoted(authority.as_ref().map_or("", Authority::as_str));
-            let message = format!("This server does not answer to {host}. Use {}, or set --public-url.", self.url());
+            let message =
+                format!("This server does not answer to {host}. Use {}, or set --public-url.", self.url());
             ApiError::new(ErrorCode::InvalidHost, message)
         })
     }
 
     fn studio_origin(&self, authority: &Authority, host: &str) -> Option<StudioOrigin> {
-        let is_loopback = host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let is_loopback = host == "localhost"
+            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
         let is_public = |public: &&Url| {
             public.host_str() == Some(host) && (!is_loopback || public.port() == authority.port_u16())
         };

@@ -26,7 +26,8 @@ impl Server {
         if !settings.host.is_loopback() {
             return Err(ApiError::invalid("--host", "must be a loopback address, such as 127.0.0.1"));
         }
-        settings.project = settings.project.canonicalize().map_err(|error| unusable(&settings.project, &error))?;
+        settings.project =
+            settings.project.canonicalize().map_err(|error| unusable(&settings.project, &error))?;
         let listeners = Listeners::new(settings.host);
         let main = listeners.bind(settings.port).await?;
         let previews = match settings.preview_port {
@@ -36,7 +37,8 @@ impl Server {
         let address = main.address;
         let origins = Origins::new(&settings, address, previews.as_ref().map(|bound| bound.address.port()))?;
 
-        let (store, leases) = (Arc::new(open_store(&settings.project)?), Arc::new(InProcessLeases::default()));
+        let (store, leases) =
+            (Arc::new(open_store(&settings.project)?), Arc::new(InProcessLeases::default()));
         let sessions = Sessions::start(store, leases, settings.project.clone(), settings.limits).await?;
         let (registry, stop_requested) = (Registry::new(), CancellationToken::new());
         let gateway = Arc::new(Gateway { settings, origins, sessions, registry, listeners, stop_requested });

@@ -31,10 +31,7 @@ pub fn file(path: &str) -> Option<File> {
         "svg" => "image/svg+xml",
         _ => return None,
     };
-    Web::get(path).map(|file| File {
-        bytes: file.data,
-        media_type,
-    })
+    Web::get(path).map(|file| File { bytes: file.data, media_type })
 }
 
 /// The script that is injected into every previewed page.

@@ -96,7 +96,8 @@ impl Directory {
     }
 
     fn spawn(&self, key: &SessionKey) -> Result<Mailbox> {
-        let actor = SessionActor { node: self.node.clone(), key: key.clone(), mailboxes: self.mailboxes.clone() };
+        let actor =
+            SessionActor { node: self.node.clone(), key: key.clone(), mailboxes: self.mailboxes.clone() };
         let supervisor = self.supervisor.0.get_cell();
         let (actor, _) = ActorRuntime::spawn_linked_instant(None, actor, (), supervisor).map_err(crashed)?;
         Ok(Mailbox { actor, seats: Arc::new(Semaphore::new(MAILBOX_SEATS)), last_used: Instant::now() })

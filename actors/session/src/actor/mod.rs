@@ -122,7 +122,8 @@ impl Sessions {
     ) -> Result<T> {
         let (key, call) = (call.key(address.session()), call.clone());
         let answer = self.directory.ask(&key, move |owner| {
-            async move { work(Turn::begin(owner.ok_or_else(|| address.not_found())?, call).await?).await }.boxed()
+            async move { work(Turn::begin(owner.ok_or_else(|| address.not_found())?, call).await?).await }
+                .boxed()
         });
         answer.await
     }

@@ -58,7 +58,11 @@ impl State {
     }
 
     /// Where a note points in `version`. `None` if it never reached that version.
-    pub(crate) fn placement<'a>(&self, note: &'a TrackedNote, version: VersionNo) -> Option<&'a Arc<Placement>> {
+    pub(crate) fn placement<'a>(
+        &self,
+        note: &'a TrackedNote,
+        version: VersionNo,
+    ) -> Option<&'a Arc<Placement>> {
         if self.forks.contains(&version) {
             return note.placements.get(&version);
         }

@@ -58,15 +58,27 @@ impl Bundle {
             let invalid = |field, fault| Error::invalid(format!("assets[{index}].{field}"), fault);
             PATH.check(path.len())?;
             let path = path.strip_prefix("./").unwrap_or(&path).trim_start_matches('/');
-            if path.split('/').any(|name| name.is_empty() || name.starts_with('.') || name.contains(['\\', '\0'])) {
-                return Err(invalid("path", "must lie under the page's folder, with no name that starts with a dot".into()));
+            if path
+                .split('/')
+                .any(|name| name.is_empty() || name.starts_with('.') || name.contains(['\\', '\0']))
+            {
+                return Err(invalid(
+                    "path",
+                    "must lie under the page's folder, with no name that starts with a dot".into(),
+                ));
             }
             if media::type_of(Path::new(path)).is_none() {
-                return Err(invalid("path", "is not a stylesheet, script, image, font or other web asset".into()));
+                return Err(invalid(
+                    "path",
+                    "is not a stylesheet, script, image, font or other web asset".into(),
+                ));
             }
             let so_far = self.manifest.assets.get(path).filter(|_| offset > 0).cloned().unwrap_or_default();
             if so_far.size != offset {
-                return Err(invalid("offset", format!("must be 0, or {}: the bytes sent so far", so_far.size)));
+                return Err(invalid(
+                    "offset",
+                    format!("must be 0, or {}: the bytes sent so far", so_far.size),
+                ));
             }
             let asset = self.extend(so_far, &bytes);
             self.insert(path.to_owned(), asset);

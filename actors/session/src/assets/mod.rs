@@ -39,7 +39,12 @@ impl Sessions {
     }
 
     /// Answers a request from a preview of `version`, by default the head.
-    pub async fn resource(&self, key: &SessionKey, version: Option<VersionNo>, path: &str) -> Result<Option<Resource>> {
+    pub async fn resource(
+        &self,
+        key: &SessionKey,
+        version: Option<VersionNo>,
+        path: &str,
+    ) -> Result<Option<Resource>> {
         let state = self.state(&Call::internal(&key.tenant), key.session).await?;
         let page = self.node.page(key, version.unwrap_or(state.record.head)).await?;
         let site = state.record.file.as_ref().map(|file| Site::of(&self.node.project, file));
@@ -69,7 +74,12 @@ impl Sessions {
     }
 
     /// Makes a new head of the same page with these assets.
-    pub async fn put_assets(&self, call: &Call, session: SessionId, uploads: Vec<Upload>) -> Result<Id<VersionNo>> {
+    pub async fn put_assets(
+        &self,
+        call: &Call,
+        session: SessionId,
+        uploads: Vec<Upload>,
+    ) -> Result<Id<VersionNo>> {
         Ok(self.change(call, session, |turn| turn.put_assets(uploads).boxed()).await?.version)
     }
 }
@@ -82,7 +92,10 @@ fn with_assets(head: Arc<Page>, assets: Bundle) -> Change {
 impl Turn<'_> {
     async fn put_assets(mut self, uploads: Vec<Upload>) -> Result<crate::Made> {
         if self.state.record.file.is_some() {
-            return Err(Error::invalid("session_id", "follows a file, whose assets are read from its folder"));
+            return Err(Error::invalid(
+                "session_id",
+                "follows a file, whose assets are read from its folder",
+            ));
         }
         if let Some(earlier) = self.earlier_reply().await? {
             return Ok(earlier);
@@ -97,11 +110,17 @@ impl Turn<'_> {
     /// An edit keeps its parent's assets as they were, so that only the edit differs between them.
     pub(crate) async fn assets_for(&self, change: &Change) -> Result<Bundle> {
         let Some(file) = &self.state.record.file else { return Ok(Bundle::of(&change.parent)) };
-        let scan = Scan::of_additions(self.node(), file, change.document.clone(), change.parent.assets.clone());
+        let scan =
+            Scan::of_additions(self.node(), file, change.document.clone(), change.parent.assets.clone());
         Ok(scan.await?.bundle)
     }
 
-    pub(crate) async fn scan_assets(&mut self, file: &SourceFile, document: Arc<Document>, head: &Page) -> Result<Scan> {
+    pub(crate) async fn scan_assets(
+        &mut self,
+        file: &SourceFile,
+        document: Arc<Document>,
+        head: &Page,
+    ) -> Result<Scan> {
         let stamps = mem::take(self.asset_stamps());
         let mut scan = Scan::of_everything(self.node(), file, document, head.assets.clone(), stamps).await?;
         *self.asset_stamps() = mem::take(&mut scan.stamps);

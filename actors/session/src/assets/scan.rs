@@ -93,7 +93,10 @@ impl Scanner {
 
     fn run(mut self, document: &Document) -> Scan {
         let mut page = Url::parse("http://page.invalid/").expect("it is a valid URL");
-        page.path_segments_mut().expect("an http URL has a path").clear().extend(self.site.page_path.split('/'));
+        page.path_segments_mut()
+            .expect("an http URL has a path")
+            .clear()
+            .extend(self.site.page_path.split('/'));
         let mut room = self.limits.asset_bytes.saturating_sub(self.scan.bundle.size());
         let mut queue = VecDeque::from(resolve(&page, document.asset_urls()));
 
@@ -104,7 +107,8 @@ impl Scanner {
                 continue;
             }
             let stamp = self.find(&path).and_then(|file| self.read(&url, &path, file, room));
-            self.scan.found_changes |= self.known.assets.get(&path) != stamp.as_ref().map(|stamp| &stamp.asset);
+            self.scan.found_changes |=
+                self.known.assets.get(&path) != stamp.as_ref().map(|stamp| &stamp.asset);
             let Some(stamp) = stamp else { continue };
             room = room.saturating_sub(stamp.asset.size);
             queue.extend(stamp.refers_to.iter().cloned());
@@ -135,7 +139,9 @@ impl Scanner {
         let seen = (file, metadata.modified().ok()?);
         // A stamp counts only for bytes that the store is known to hold.
         let is_current = |stamp: &Stamp| {
-            stamp.seen == seen && stamp.asset.size == metadata.len() && self.known.assets.get(path) == Some(&stamp.asset)
+            stamp.seen == seen
+                && stamp.asset.size == metadata.len()
+                && self.known.assets.get(path) == Some(&stamp.asset)
         };
         if let Some(stamp) = self.old_stamps.0.remove(path).filter(is_current) {
             return Some(stamp);
@@ -144,10 +150,12 @@ impl Scanner {
         let bytes = fs::read(&seen.0).ok()?;
         let asset = self.scan.bundle.extend(Asset::default(), &bytes);
         let urls = match media::type_of(Path::new(path)) {
-            Some("text/css") => AssetUrls { base: None, urls: stylesheet_urls(&String::from_utf8_lossy(&bytes)) },
-            Some("text/html") => {
-                Document::parse(bytes.into(), self.limits.of_page()).map(|frame| frame.asset_urls()).unwrap_or_default()
+            Some("text/css") => {
+                AssetUrls { base: None, urls: stylesheet_urls(&String::from_utf8_lossy(&bytes)) }
             }
+            Some("text/html") => Document::parse(bytes.into(), self.limits.of_page())
+                .map(|frame| frame.asset_urls())
+                .unwrap_or_default(),
             _ => AssetUrls::default(),
         };
         Some(Stamp { seen, asset, refers_to: resolve(url, urls) })

@@ -92,7 +92,8 @@ impl DiskFile {
     pub(crate) fn warning(&self, file: &SourceFile) -> Option<String> {
         let is_refused = file.write_back && matches!(check_writable(&self.path), Err(FileError::ReadOnly(_)));
         is_refused.then(|| {
-            "The file is read-only, so edits will be refused. Make it writable, or turn `write_back` off.".into()
+            "The file is read-only, so edits will be refused. Make it writable, or turn `write_back` off."
+                .into()
         })
     }
 }

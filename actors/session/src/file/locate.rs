@@ -51,7 +51,8 @@ pub(crate) fn is_html(path: &Path) -> bool {
 
 fn stored(project: &Path, path: &Path) -> Result<String, FileError> {
     let text = path.strip_prefix(project).unwrap_or(path).to_str();
-    text.map(str::to_owned).ok_or_else(|| FileError::Io(path.into(), io::Error::other("its name is not Unicode")))
+    text.map(str::to_owned)
+        .ok_or_else(|| FileError::Io(path.into(), io::Error::other("its name is not Unicode")))
 }
 
 /// Where a path leads, whether or not all of it exists.

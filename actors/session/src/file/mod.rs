@@ -73,7 +73,10 @@ impl Turn<'_> {
     pub(crate) async fn look_at_file(&mut self) -> Result<()> {
         let Some(file) = self.state.record.file.clone() else { return Ok(()) };
         if file.pending_write {
-            return self.finish_pending_write(&file).await.inspect_err(|_| self.node().watcher.retry(self.key()));
+            return self
+                .finish_pending_write(&file)
+                .await
+                .inspect_err(|_| self.node().watcher.retry(self.key()));
         }
         match self.read_file(&file).await {
             Ok(bytes) if Hash::of(&bytes) == file.disk_hash => Ok(()),
@@ -109,7 +112,8 @@ impl Turn<'_> {
             let document = self.node().parse_file(&self.disk_file(file), bytes).await?;
             let assets = self.scan_assets(file, document.clone(), &head).await?.bundle;
             let change = self.node().replacement(head, document, Origin::OutsideEdit).await?;
-            self.stage_version(Change { assets: Some(assets), author: Some(outside_author()), ..change }).await?;
+            self.stage_version(Change { assets: Some(assets), author: Some(outside_author()), ..change })
+                .await?;
         }
         self.record_disk_hash(hash).await
     }
@@ -123,7 +127,9 @@ impl Turn<'_> {
 
     /// Writes the new head beside the file, ready to be swapped in once it is committed.
     pub(crate) async fn stage_file(&mut self, page: &Page) -> Result<Option<Swap>> {
-        let Some(file) = self.state.record.file.as_mut().filter(|file| file.write_back) else { return Ok(None) };
+        let Some(file) = self.state.record.file.as_mut().filter(|file| file.write_back) else {
+            return Ok(None);
+        };
         file.pending_write = true;
         let file = file.clone();
         let (swap, bytes) = (self.swap_for(&file, page), page.document.bytes().clone());
@@ -133,7 +139,8 @@ impl Turn<'_> {
     /// The version is committed by now, so whatever happens here is a status and no error.
     pub(crate) async fn write_back(&mut self, swap: Swap) -> WriteBack {
         let hash = swap.new_hash();
-        let (status, recorded) = match blocking(move || swap.swap_in()).await.and_then(|swapped| Ok(swapped?)) {
+        let (status, recorded) = match blocking(move || swap.swap_in()).await.and_then(|swapped| Ok(swapped?))
+        {
             Ok(Swapped::In) => (WriteBack::Written, self.record_disk_hash(hash).await),
             Ok(Swapped::Declined) => (WriteBack::Conflict, self.import_file().await),
             Err(error) => (WriteBack::Pending(error.to_string()), Err(error)),

@@ -130,7 +130,8 @@ fn hash_of(path: &Path) -> io::Result<Hash> {
 }
 
 fn remove_if_present(path: &Path) -> io::Result<()> {
-    fs::remove_file(path).or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
+    fs::remove_file(path)
+        .or_else(|error| if error.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(error) })
 }
 
 fn sync_folder(file: &Path) -> io::Result<()> {
@@ -164,7 +165,11 @@ mod tests {
     use super::*;
 
     /// The file and the swap's name, as a crash or an editor left them.
-    fn outcome(file: &str, beside: Option<&str>, act: fn(Swap) -> Result<Swapped, FileError>) -> (Swapped, String) {
+    fn outcome(
+        file: &str,
+        beside: Option<&str>,
+        act: fn(Swap) -> Result<Swapped, FileError>,
+    ) -> (Swapped, String) {
         let folder = tempfile::tempdir().unwrap();
         let project = folder.path().canonicalize().unwrap();
         let target = project.join("page.html");
@@ -198,7 +203,11 @@ mod tests {
             ("new", Some("theirs"), Swapped::Declined, "theirs"),
             ("theirs", Some("new"), Swapped::Declined, "theirs"),
         ] {
-            assert_eq!(outcome(file, beside, |swap| swap.resume(b"new")), (swapped, holds.into()), "{file} {beside:?}");
+            assert_eq!(
+                outcome(file, beside, |swap| swap.resume(b"new")),
+                (swapped, holds.into()),
+                "{file} {beside:?}"
+            );
         }
     }
 }

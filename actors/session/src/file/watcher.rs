@@ -44,7 +44,8 @@ struct Interests {
 
 impl Interests {
     fn touch(&mut self, is_touched: impl Fn(&HashSet<PathBuf>) -> bool) {
-        self.changed.extend(self.paths.iter().filter(|(_, paths)| is_touched(paths)).map(|(key, _)| key.clone()));
+        self.changed
+            .extend(self.paths.iter().filter(|(_, paths)| is_touched(paths)).map(|(key, _)| key.clone()));
     }
 
     fn touch_folder(&mut self, folder: &Path) {
@@ -117,7 +118,8 @@ impl Watcher {
         let mut system = self.system.lock();
         let (wanted, armed) = {
             let interests = self.shared.interests.lock();
-            let folders: HashSet<_> = interests.paths.values().flatten().filter_map(|path| path.parent()).collect();
+            let folders: HashSet<_> =
+                interests.paths.values().flatten().filter_map(|path| path.parent()).collect();
             (folders.into_iter().map(Path::to_owned).collect::<HashSet<_>>(), interests.armed.clone())
         };
         for folder in armed.difference(&wanted) {
@@ -130,8 +132,9 @@ impl Watcher {
                 let shared = self.shared.clone();
                 *system = notify::recommended_watcher(move |event| shared.on_event(event)).ok();
             }
-            let is_armed =
-                system.as_mut().is_some_and(|system| system.watch(folder, RecursiveMode::NonRecursive).is_ok());
+            let is_armed = system
+                .as_mut()
+                .is_some_and(|system| system.watch(folder, RecursiveMode::NonRecursive).is_ok());
             self.shared.update(|interests| {
                 interests.armed.extend(is_armed.then(|| folder.clone()));
                 // Whatever happened there until now went unseen.

@@ -54,7 +54,12 @@ pub(super) struct CheckedNote {
 }
 
 impl Sessions {
-    pub(super) async fn check_note(&self, call: &Call, page: &Page, mut input: NoteInput) -> Result<CheckedNote> {
+    pub(super) async fn check_note(
+        &self,
+        call: &Call,
+        page: &Page,
+        mut input: NoteInput,
+    ) -> Result<CheckedNote> {
         input.check_limits(self.limits())?;
         let (mut attachments, mut images) = (Vec::new(), Vec::new());
         for (index, attachment) in std::mem::take(&mut input.attachments).into_iter().enumerate() {
@@ -63,7 +68,8 @@ impl Sessions {
                 AttachmentInput::New { bytes, name } => (Image::recognise(bytes), name),
             };
             let parameter = format!("{}.attachments[{index}]", input.parameter);
-            let image = image.ok_or_else(|| Error::invalid(parameter, "is not a PNG, JPEG, GIF or WebP image"))?;
+            let image =
+                image.ok_or_else(|| Error::invalid(parameter, "is not a PNG, JPEG, GIF or WebP image"))?;
             ATTACHMENT_BYTES.check(image.bytes.len())?;
             self.limits().check_text(name.as_deref().unwrap_or_default())?;
             let blob = Hash::of(&image.bytes);
@@ -95,7 +101,8 @@ impl NoteInput {
     fn place(&self, document: &Document) -> Result<Placement> {
         let pins = |field: &str, anchors: &[AnchorInput]| -> Result<Vec<Pin>> {
             let pins = anchors.iter().enumerate();
-            pins.map(|(index, anchor)| anchor.pin(document, format!("{}.{field}[{index}]", self.parameter))).collect()
+            pins.map(|(index, anchor)| anchor.pin(document, format!("{}.{field}[{index}]", self.parameter)))
+                .collect()
         };
         let (more, hits) = (pins("more_anchors", &self.more)?, pins("hit_elements", &self.hits)?);
         let parameter = format!("{}.anchor_element", self.parameter);
@@ -128,13 +135,14 @@ impl AnchorInput {
                 Ok(element) => element,
                 Err(cause) => return Err(Error::Anchor { parameter, cause }),
             },
-            (None, Some(node)) => document
-                .element_numbered(node)
-                .ok_or_else(|| Error::invalid(format!("{parameter}.node"), "is no element of this version"))?,
+            (None, Some(node)) => document.element_numbered(node).ok_or_else(|| {
+                Error::invalid(format!("{parameter}.node"), "is no element of this version")
+            })?,
             (None, None) => document.body(),
         };
-        let anchor =
-            document.anchor(element, self.quote.as_ref()).map_err(|cause| Error::Quote { parameter, cause })?;
+        let anchor = document
+            .anchor(element, self.quote.as_ref())
+            .map_err(|cause| Error::Quote { parameter, cause })?;
         Ok(Pin { current: Some(anchor.clone()), original: anchor, seen_at: self.seen_at })
     }
 }

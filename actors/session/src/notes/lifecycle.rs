@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use agentic_html_store::{Failure, Id, Note, NoteNo, NoteState, Pin, Placement, Reply, Side, Version, VersionNo};
+use agentic_html_store::{
+    Failure, Id, Note, NoteNo, NoteState, Pin, Placement, Reply, Side, Version, VersionNo,
+};
 use futures_util::FutureExt;
 
 use super::{AnchorInput, PlacedNote};
@@ -61,7 +63,8 @@ impl Turn<'_> {
             NoteAction::Drop { retry_others } => {
                 self.settle(note, NoteState::Dropped);
                 if retry_others {
-                    let is_unhandled = |note: &Note| matches!(note.state, NoteState::Open | NoteState::Failed { .. });
+                    let is_unhandled =
+                        |note: &Note| matches!(note.state, NoteState::Open | NoteState::Failed { .. });
                     self.send_again(self.notes_where(is_unhandled));
                 }
             }
@@ -74,7 +77,9 @@ impl Turn<'_> {
 
     fn in_head(&self, id: Id<NoteNo>) -> Result<PlacedNote> {
         let tracked = self.state.notes.get(&id.part);
-        tracked.and_then(|tracked| self.state.placed_in_head(tracked, id.session)).ok_or_else(|| id.not_found())
+        tracked
+            .and_then(|tracked| self.state.placed_in_head(tracked, id.session))
+            .ok_or_else(|| id.not_found())
     }
 
     fn settle(&mut self, note: Note, state: NoteState) {
@@ -109,19 +114,29 @@ impl Turn<'_> {
             }
             Side::Agent => {
                 self.renew_run();
-                self.update_note(if ask { Note { state: NoteState::Asked, held: false, ..note } } else { note });
+                self.update_note(if ask {
+                    Note { state: NoteState::Asked, held: false, ..note }
+                } else {
+                    note
+                });
             }
         }
         Ok(())
     }
 
-    async fn reanchor(&mut self, note: Note, anchor: AnchorInput, seen_in: Option<Id<VersionNo>>) -> Result<()> {
+    async fn reanchor(
+        &mut self,
+        note: Note,
+        anchor: AnchorInput,
+        seen_in: Option<Id<VersionNo>>,
+    ) -> Result<()> {
         if let Some(version) = seen_in {
             self.check_version(version)?;
             self.check_head(version)?;
         }
         let (head, before) = (self.head().await?, self.in_head(self.id(note.number))?.placement);
-        let main: Pin = self.node().compute(move || anchor.pin(&head.document, "anchor_element".into())).await??;
+        let main: Pin =
+            self.node().compute(move || anchor.pin(&head.document, "anchor_element".into())).await??;
         let placement = Placement { main, ..Placement::clone(&before) };
         self.place_note(note.number, self.state.record.head, Arc::new(placement));
         self.update_note(note);

@@ -18,11 +18,14 @@ impl Sessions {
         if !state.has_version(version.part) {
             return Err(version.not_found());
         }
-        let mut listing = Listing { notes: Vec::new(), head: version.session.id(state.record.head), newer_pending: 0 };
+        let mut listing =
+            Listing { notes: Vec::new(), head: version.session.id(state.record.head), newer_pending: 0 };
         for tracked in state.sent_notes() {
             let is_pending = tracked.note.state.is_pending();
             match state.placed(tracked, version) {
-                Some(placed) if all || is_pending || placed.note.made_on == version.part => listing.notes.push(placed),
+                Some(placed) if all || is_pending || placed.note.made_on == version.part => {
+                    listing.notes.push(placed)
+                }
                 Some(_) => {}
                 None => listing.newer_pending += usize::from(is_pending),
             }
@@ -36,6 +39,9 @@ impl Sessions {
         let own = state.notes.values().filter(|tracked| {
             tracked.note.state == NoteState::Draft && tracked.note.author.id == call.principal.author.id
         });
-        Ok((session.id(state.record.head), own.filter_map(|draft| state.placed_in_head(draft, session)).collect()))
+        Ok((
+            session.id(state.record.head),
+            own.filter_map(|draft| state.placed_in_head(draft, session)).collect(),
+        ))
     }
 }

@@ -30,7 +30,12 @@ struct Incoming {
 }
 
 impl Sessions {
-    pub async fn submit_notes(&self, call: &Call, version: Id<VersionNo>, notes: Vec<NoteInput>) -> Result<Sent> {
+    pub async fn submit_notes(
+        &self,
+        call: &Call,
+        version: Id<VersionNo>,
+        notes: Vec<NoteInput>,
+    ) -> Result<Sent> {
         if notes.is_empty() {
             return Err(Error::NothingSaid("annotations".into()));
         }
@@ -45,7 +50,12 @@ impl Sessions {
         self.once(call, submit).await
     }
 
-    pub async fn save_draft(&self, call: &Call, version: Id<VersionNo>, note: NoteInput) -> Result<Id<NoteNo>> {
+    pub async fn save_draft(
+        &self,
+        call: &Call,
+        version: Id<VersionNo>,
+        note: NoteInput,
+    ) -> Result<Id<NoteNo>> {
         let save = async {
             let incoming = self.receive(call, version, vec![note]).await?;
             self.turn(call, version, |turn| turn.save_draft(incoming).boxed()).await
@@ -89,7 +99,8 @@ impl Turn<'_> {
 
     async fn save_draft(mut self, incoming: Incoming) -> Result<Id<NoteNo>> {
         let trail = incoming.trail.catch_up(self.node(), self.key(), &self.state).await?;
-        let (note, placements) = incoming.notes.into_iter().zip(trail.placements).next().expect("one was given");
+        let (note, placements) =
+            incoming.notes.into_iter().zip(trail.placements).next().expect("one was given");
         note.draft.map(|draft| self.check_own_draft(draft)).transpose()?;
         let number = self.add_note(note, incoming.made_on, placements, NoteState::Draft)?;
         self.reply(self.id(number)).await
@@ -172,7 +183,8 @@ impl Turn<'_> {
 
     pub(crate) fn release_held_notes(&mut self) {
         let held = self.notes_where(|note| note.held);
-        let open: Vec<_> = held.iter().filter(|note| note.state == NoteState::Open).map(|note| note.number).collect();
+        let open: Vec<_> =
+            held.iter().filter(|note| note.state == NoteState::Open).map(|note| note.number).collect();
         for note in held {
             self.put_note(Note { held: false, ..note });
         }

@@ -65,7 +65,8 @@ impl Turn<'_> {
         self.commit().await?;
 
         let (session, kind) = (self.key().session, Some(EventKind::AnnotationsSubmitted.as_str()));
-        let query = EventQuery { after_seq: after_seq.unwrap_or(u64::MAX), limit: 1, session: Some(session), kind };
+        let query =
+            EventQuery { after_seq: after_seq.unwrap_or(u64::MAX), limit: 1, session: Some(session), kind };
         let log = self.node().store.events(&self.key().tenant, query).await?;
         let submitted = match after_seq {
             Some(_) => !log.events.is_empty(),

@@ -13,12 +13,19 @@ pub struct History {
 }
 
 impl Sessions {
-    pub async fn history(&self, call: &Call, session: SessionId, first: VersionNo, limit: u32) -> Result<History> {
+    pub async fn history(
+        &self,
+        call: &Call,
+        session: SessionId,
+        first: VersionNo,
+        limit: u32,
+    ) -> Result<History> {
         let state = self.state(call, session).await?;
         let mut versions = self.node.store.versions(&call.key(session), first, limit).await?;
         // One that was committed since would be newer than the head in the same reply.
         versions.retain(|version| state.has_version(version.number));
-        let next = versions.last().map(|last| VersionNo(last.number.0 + 1)).filter(|&next| state.has_version(next));
+        let next =
+            versions.last().map(|last| VersionNo(last.number.0 + 1)).filter(|&next| state.has_version(next));
 
         let mut notes = HashMap::<VersionNo, usize>::new();
         for tracked in state.sent_notes() {

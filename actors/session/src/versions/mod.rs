@@ -8,7 +8,9 @@ mod whole;
 use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_engine::{Document, Edit};
-use agentic_html_store::{Author, Hash, Id, Metadata, NewVersion, NoteNo, Origin, Run, Version, VersionNo, Write};
+use agentic_html_store::{
+    Author, Hash, Id, Metadata, NewVersion, NoteNo, Origin, Run, Version, VersionNo, Write,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
 
@@ -77,7 +79,9 @@ impl Turn<'_> {
     /// Catches up with the file. Then, if this very call made the head, returns the reply it had.
     pub(crate) async fn earlier_reply<T: DeserializeOwned>(&mut self) -> Result<Option<Made<T>>> {
         self.look_at_file().await?;
-        if self.call.idempotency_key.is_some() || self.state.record.head_request != Some(self.call.fingerprint) {
+        if self.call.idempotency_key.is_some()
+            || self.state.record.head_request != Some(self.call.fingerprint)
+        {
             return Ok(None);
         }
         let reply = self.node().store.head_reply(self.key()).await?;
@@ -189,7 +193,9 @@ impl Turn<'_> {
         self.state.record.head_request = None;
         self.mark_patched(version);
         match self.state.run.clone() {
-            Some(run) if version.run.is_some() => self.put_run(Run { last_version: Some(version.number), ..run }),
+            Some(run) if version.run.is_some() => {
+                self.put_run(Run { last_version: Some(version.number), ..run })
+            }
             Some(run) => self.put_run(Run { base_stale: true, ..run }),
             None => {}
         }

@@ -60,7 +60,12 @@ pub struct Preview {
 }
 
 impl Preview {
-    pub(super) fn of(base: &Document, candidate: Candidate, applied: usize, failures: Vec<FailedPatch>) -> Self {
+    pub(super) fn of(
+        base: &Document,
+        candidate: Candidate,
+        applied: usize,
+        failures: Vec<FailedPatch>,
+    ) -> Self {
         let Candidate { document, edit, gate, warnings, unexpected_changes, .. } = candidate;
         let document = document.ok().map(Arc::new);
         let diff = document.as_ref().map(|document| Diff::of_edit(base, document, &edit));
@@ -93,7 +98,8 @@ impl Sessions {
             // A stale base explains a refusal better than the gate can, so the turn sees both.
             let preview = self.prepare(base.clone(), batch).await;
             let id = base.id;
-            self.turn(call, id, move |turn| turn.apply_patch(base, preview, fork, require_verified).boxed()).await
+            self.turn(call, id, move |turn| turn.apply_patch(base, preview, fork, require_verified).boxed())
+                .await
         };
         self.once(call, apply).await
     }
@@ -116,7 +122,8 @@ impl Sessions {
 }
 
 fn patch(base: &Document, patches: Vec<NotedPatch>, atomic: bool) -> Result<Preview> {
-    let (patches, notes): (Vec<_>, Vec<_>) = patches.into_iter().map(|noted| (noted.patch, noted.note)).unzip();
+    let (patches, notes): (Vec<_>, Vec<_>) =
+        patches.into_iter().map(|noted| (noted.patch, noted.note)).unzip();
     let patched = base.patch(&patches);
     let failures = patched.failures.into_iter().map(|failure| FailedPatch {
         selector: patches[failure.index].selector.clone(),
@@ -180,7 +187,11 @@ impl Turn<'_> {
         let (kind, summary, detail) = match &refusal {
             Error::GateFailed { gate, .. } => {
                 let failed = gate.checks.iter().filter(|check| !check.ok).map(|check| check.code.as_str());
-                (EventKind::GateFailed, "The gate refused an edit", json!({ "checks": failed.collect::<Vec<_>>() }))
+                (
+                    EventKind::GateFailed,
+                    "The gate refused an edit",
+                    json!({ "checks": failed.collect::<Vec<_>>() }),
+                )
             }
             Error::PatchesFailed(failures) => {
                 (EventKind::AnchorFailed, "No patch could be applied", json!({ "failed": failures.len() }))

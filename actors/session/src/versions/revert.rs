@@ -43,7 +43,8 @@ impl Sessions {
         let (restorations, patches) = self.undo(&key, &state, &note).await?;
         let head = self.node.page(&key, state.record.head).await?;
         let restore = move || {
-            let preview = Preview::of(&head.document, head.document.restore(&restorations), patches, Vec::new());
+            let preview =
+                Preview::of(&head.document, head.document.restore(&restorations), patches, Vec::new());
             preview.into_change(head, Origin::Revert)
         };
         let (change, report) = self.compute(restore).await??;
@@ -53,13 +54,17 @@ impl Sessions {
     /// What to put back in the head, and how many patches that undoes.
     async fn undo(&self, key: &SessionKey, state: &State, note: &Note) -> Result<(Vec<Restoration>, usize)> {
         let refusal = |reason: String| {
-            let (note, selector, candidates) = (Some(key.session.id(note.number).to_string()), "".into(), vec![]);
+            let (note, selector, candidates) =
+                (Some(key.session.id(note.number).to_string()), "".into(), vec![]);
             let code = FailureCode::ApplyError;
             Error::PatchesFailed(vec![FailedPatch { index: 0, code, reason, selector, note, candidates }])
         };
-        let standing: Vec<_> = note.addressed_in.iter().filter(|&&made| Some(made) > note.reverted_in).collect();
+        let standing: Vec<_> =
+            note.addressed_in.iter().filter(|&&made| Some(made) > note.reverted_in).collect();
         let Some(&&first) = standing.first() else {
-            return Err(refusal("no patch that names this note is in effect, so there is nothing to undo".into()));
+            return Err(refusal(
+                "no patch that names this note is in effect, so there is nothing to undo".into(),
+            ));
         };
 
         let (mut undo, mut patches) = (Undo::default(), 0);
@@ -70,7 +75,9 @@ impl Sessions {
             let (mut undone, mut before) = (Vec::new(), None);
             if standing.contains(&&number) {
                 let version = self.node.version(key, number).await?;
-                undone.extend(version.notes.iter().filter(|(_, named)| **named == note.number).map(|(i, _)| *i));
+                undone.extend(
+                    version.notes.iter().filter(|(_, named)| **named == note.number).map(|(i, _)| *i),
+                );
                 before = Some(self.node.content(key, version.parent.unwrap_or(number)).await?);
             }
             patches += undone.len();

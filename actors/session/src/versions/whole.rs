@@ -19,7 +19,8 @@ impl Sessions {
         metadata: Option<Metadata>,
         fork: bool,
     ) -> Result<Made> {
-        for text in metadata.iter().flat_map(|metadata| [&metadata.agent, &metadata.prompt_summary]).flatten() {
+        for text in metadata.iter().flat_map(|metadata| [&metadata.agent, &metadata.prompt_summary]).flatten()
+        {
             self.limits().check_text(text)?;
         }
         let create = async {
@@ -81,7 +82,12 @@ impl Node {
 }
 
 impl Turn<'_> {
-    async fn create_version(mut self, parent: Id<VersionNo>, change: Result<Change>, fork: bool) -> Result<Made> {
+    async fn create_version(
+        mut self,
+        parent: Id<VersionNo>,
+        change: Result<Change>,
+        fork: bool,
+    ) -> Result<Made> {
         if let Some(earlier) = self.admit(parent, fork).await? {
             return Ok(earlier);
         }
@@ -96,7 +102,8 @@ impl Turn<'_> {
             return Ok(earlier);
         }
         self.check_lock()?;
-        let change = self.node().replacement(self.head().await?, target.document.clone(), Origin::Checkout).await?;
+        let change =
+            self.node().replacement(self.head().await?, target.document.clone(), Origin::Checkout).await?;
         // Only the page is written back, so a local page keeps the assets that are on disk.
         let assets = self.state.record.file.is_none().then(|| Bundle::of(&target));
         if !keep_notes {

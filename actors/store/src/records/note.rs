@@ -50,7 +50,9 @@ pub enum NoteState {
     Open,
     /// The agent waits for an answer.
     Asked,
-    Failed { reason: String },
+    Failed {
+        reason: String,
+    },
     /// A patch named it, and the agent has not resolved it yet.
     Patched,
     Resolved,

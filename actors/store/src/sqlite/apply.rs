@@ -24,7 +24,11 @@ pub(super) fn create_session(db: &Connection, key: &SessionKey, record: &Session
     update_session(db, key, record).map(drop)
 }
 
-pub(super) fn session_of_file(db: &Connection, tenant: &crate::TenantId, path: &str) -> Result<Option<SessionId>> {
+pub(super) fn session_of_file(
+    db: &Connection,
+    tenant: &crate::TenantId,
+    path: &str,
+) -> Result<Option<SessionId>> {
     db.value("SELECT id FROM sessions WHERE tenant = ? AND file_path = ?", (tenant, path))
 }
 

@@ -107,7 +107,12 @@ impl Store for SqliteStore {
         self.writer.write(fenced_commit).await
     }
 
-    async fn sessions(&self, tenant: &TenantId, offset: u32, limit: u32) -> Result<Vec<(SessionId, SessionRecord)>> {
+    async fn sessions(
+        &self,
+        tenant: &TenantId,
+        offset: u32,
+        limit: u32,
+    ) -> Result<Vec<(SessionId, SessionRecord)>> {
         let params = (tenant.clone(), limit, offset);
         let sql = "SELECT id, record FROM sessions WHERE tenant = ? ORDER BY updated_at DESC, rowid DESC LIMIT ? OFFSET ?";
         let rows = self.readers.read(move |db| db.rows(sql, params)).await?;
@@ -121,7 +126,8 @@ impl Store for SqliteStore {
 
     async fn versions(&self, key: &SessionKey, first: VersionNo, limit: u32) -> Result<Vec<Version>> {
         let sql = "SELECT record FROM versions WHERE tenant = ? AND session = ? AND number >= ? ORDER BY number LIMIT ?";
-        self.read_session(key, move |db, tenant, session| db.records(sql, (tenant, session, first, limit))).await
+        self.read_session(key, move |db, tenant, session| db.records(sql, (tenant, session, first, limit)))
+            .await
     }
 
     async fn forks(&self, key: &SessionKey) -> Result<Vec<VersionNo>> {
@@ -136,7 +142,8 @@ impl Store for SqliteStore {
     }
 
     async fn edit(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Edit>> {
-        let sql = "SELECT edit FROM versions WHERE tenant = ? AND session = ? AND number = ? AND edit IS NOT NULL";
+        let sql =
+            "SELECT edit FROM versions WHERE tenant = ? AND session = ? AND number = ? AND edit IS NOT NULL";
         self.read_session(key, move |db, tenant, session| db.record(sql, (tenant, session, version))).await
     }
 
@@ -151,7 +158,8 @@ impl Store for SqliteStore {
     }
 
     async fn placements(&self, key: &SessionKey) -> Result<Vec<(NoteNo, VersionNo, Placement)>> {
-        let sql = "SELECT note, version, record FROM placements WHERE tenant = ? AND session = ? ORDER BY version";
+        let sql =
+            "SELECT note, version, record FROM placements WHERE tenant = ? AND session = ? ORDER BY version";
         let rows = self.read_session(key, move |db, tenant, session| db.rows(sql, (tenant, session))).await?;
         Ok(rows.into_iter().map(|(note, version, Json(placement))| (note, version, placement)).collect())
     }
@@ -163,7 +171,10 @@ impl Store for SqliteStore {
 
     async fn steps(&self, key: &SessionKey, run: RunNo, after_seq: u32, limit: u32) -> Result<Vec<Step>> {
         let sql = "SELECT record FROM steps WHERE tenant = ? AND session = ? AND run = ? AND seq > ? ORDER BY seq LIMIT ?";
-        self.read_session(key, move |db, tenant, session| db.records(sql, (tenant, session, run, after_seq, limit))).await
+        self.read_session(key, move |db, tenant, session| {
+            db.records(sql, (tenant, session, run, after_seq, limit))
+        })
+        .await
     }
 
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
@@ -185,9 +196,10 @@ impl Store for SqliteStore {
 
     async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>> {
         let (sql, value) = match credential {
-            ViewerCredential::Secret(hash) => {
-                ("SELECT tenant, session, record FROM viewers WHERE secret = ? AND expires_at > ?", hash.to_string())
-            }
+            ViewerCredential::Secret(hash) => (
+                "SELECT tenant, session, record FROM viewers WHERE secret = ? AND expires_at > ?",
+                hash.to_string(),
+            ),
             ViewerCredential::Grant(grant) => {
                 ("SELECT tenant, session, record FROM viewers WHERE grant_host = ? AND expires_at > ?", grant)
             }
@@ -198,8 +210,14 @@ impl Store for SqliteStore {
     }
 
     async fn open_sessions(&self) -> Result<Vec<(SessionKey, SessionRecord)>> {
-        let rows = self.readers.read(|db| db.rows("SELECT tenant, id, record FROM sessions WHERE is_open", [])).await?;
-        Ok(rows.into_iter().map(|(tenant, session, Json(record))| (SessionKey { tenant, session }, record)).collect())
+        let rows = self
+            .readers
+            .read(|db| db.rows("SELECT tenant, id, record FROM sessions WHERE is_open", []))
+            .await?;
+        Ok(rows
+            .into_iter()
+            .map(|(tenant, session, Json(record))| (SessionKey { tenant, session }, record))
+            .collect())
     }
 
     async fn overdue_runs(&self) -> Result<Vec<SessionKey>> {

@@ -4,7 +4,9 @@ use rusqlite::Connection;
 
 use super::sql::{Json, Queries};
 use crate::content::Content;
-use crate::{EventPage, EventQuery, Hash, LoggedEvent, Result, SessionKey, StoreError, TenantId, Version, VersionNo};
+use crate::{
+    EventPage, EventQuery, Hash, LoggedEvent, Result, SessionKey, StoreError, TenantId, Version, VersionNo,
+};
 
 pub(super) fn content(db: &Connection, key: &SessionKey, version: VersionNo) -> Result<Option<Vec<u8>>> {
     let params = (&key.tenant, key.session, version);
@@ -45,6 +47,7 @@ pub(super) fn events(db: &Connection, tenant: &TenantId, query: EventQuery) -> R
     }?;
     let has_more = rows.len() > query.limit as usize;
     rows.truncate(query.limit as usize);
-    let events = rows.into_iter().map(|(seq, session, Json(event))| LoggedEvent { seq, session, event }).collect();
+    let events =
+        rows.into_iter().map(|(seq, session, Json(event))| LoggedEvent { seq, session, event }).collect();
     Ok(EventPage { events, latest_seq, has_more })
 }

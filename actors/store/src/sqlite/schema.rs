@@ -11,7 +11,8 @@ struct Migration {
 }
 
 /// Append only. A migration's version is its place in the list, from 1.
-const MIGRATIONS: &[Migration] = &[Migration { sql: include_str!("migrations/001_initial.sql"), oldest_reader: 1 }];
+const MIGRATIONS: &[Migration] =
+    &[Migration { sql: include_str!("migrations/001_initial.sql"), oldest_reader: 1 }];
 
 /// Brings the schema up to date, and returns its version.
 pub(super) fn migrate(connection: &mut Connection) -> Result<u32> {

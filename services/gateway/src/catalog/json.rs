@@ -147,7 +147,9 @@ fn descriptor_of<T: prost::Name>() -> MessageDescriptor {
 }
 
 pub fn typed_from_json<T: prost::Name + Default>(json: Json) -> Result<T, ApiError> {
-    Ok(from_json(&descriptor_of::<T>(), json)?.transcode_to().expect("a message decodes from its own encoding"))
+    Ok(from_json(&descriptor_of::<T>(), json)?
+        .transcode_to()
+        .expect("a message decodes from its own encoding"))
 }
 
 pub fn typed_to_json<T: prost::Name>(message: &T) -> Json {
@@ -220,9 +222,20 @@ mod tests {
             let is_an_option = field.descriptor.parent_file().name().ends_with("options.proto");
             let is_mapped = matches!(
                 field.descriptor.kind(),
-                Kind::Message(_) | Kind::Enum(_) | Kind::Bool | Kind::String | Kind::Bytes | Kind::Double | Kind::Uint32 | Kind::Uint64
+                Kind::Message(_)
+                    | Kind::Enum(_)
+                    | Kind::Bool
+                    | Kind::String
+                    | Kind::Bytes
+                    | Kind::Double
+                    | Kind::Uint32
+                    | Kind::Uint64
             );
-            assert!(is_an_option || (is_mapped && !field.descriptor.is_map()), "{}", field.descriptor.full_name());
+            assert!(
+                is_an_option || (is_mapped && !field.descriptor.is_map()),
+                "{}",
+                field.descriptor.full_name()
+            );
         }
     }
 }

@@ -31,7 +31,8 @@ pub(crate) async fn stream_activity(
     request: StreamActivityRequest,
 ) -> Result<impl Stream<Item = Result<Event>> + use<>> {
     let slot = cx.gateway.registry.take_slot()?;
-    let feed = cx.sessions().feed(&cx.call, filter(cx, request.session_id.as_deref())?, request.after_seq).await?;
+    let feed =
+        cx.sessions().feed(&cx.call, filter(cx, request.session_id.as_deref())?, request.after_seq).await?;
     Ok(stream::try_unfold((feed, slot), async |(mut feed, slot)| {
         Ok::<_, ApiError>(feed.next().await?.map(|logged| (event(logged), (feed, slot))))
     }))

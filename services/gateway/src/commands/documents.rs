@@ -28,14 +28,21 @@ fn resolve(document: &Document, selector: &str) -> Result<NodeId> {
     document.resolve(selector).map_err(|cause| refusal("selector", cause))
 }
 
-async fn get_document_outline(cx: Cx, request: GetDocumentOutlineRequest) -> Result<GetDocumentOutlineResponse> {
+async fn get_document_outline(
+    cx: Cx,
+    request: GetDocumentOutlineRequest,
+) -> Result<GetDocumentOutlineResponse> {
     let (max_depth, selector) = (request.max_depth() as usize, request.selector);
     let outline = read(&cx, &request.version_id, move |document| {
         let from = selector.map(|selector| resolve(document, &selector)).transpose()?;
         Ok(document.outline(from.unwrap_or_else(|| document.body()), max_depth))
     });
     let engine::Outline { root, truncated } = outline.await?;
-    Ok(GetDocumentOutlineResponse { version_id: request.version_id, truncated, outline: Some(outline_node(root)) })
+    Ok(GetDocumentOutlineResponse {
+        version_id: request.version_id,
+        truncated,
+        outline: Some(outline_node(root)),
+    })
 }
 
 fn outline_node(engine::OutlineNode { tag, selector, text, children }: engine::OutlineNode) -> OutlineNode {
@@ -70,14 +77,15 @@ fn summary(engine::Summary { selector, tag, text }: engine::Summary) -> ElementS
 
 async fn get_dom_snapshot(cx: Cx, request: GetDomSnapshotRequest) -> Result<GetDomSnapshotResponse> {
     read(&cx, &request.version_id, move |document| {
-        let element = request.selector.map(|selector| document.resolve(&selector)).transpose().map_err(|cause| {
-            let code = match cause {
-                ResolveError::Invalid { .. } => ErrorCode::SnapshotSelectorInvalid,
-                ResolveError::NotFound { .. } => ErrorCode::SnapshotElementNotFound,
-                ResolveError::Ambiguous { .. } => ErrorCode::AnchorAmbiguous,
-            };
-            refusal("selector", cause).recode(code)
-        })?;
+        let element =
+            request.selector.map(|selector| document.resolve(&selector)).transpose().map_err(|cause| {
+                let code = match cause {
+                    ResolveError::Invalid { .. } => ErrorCode::SnapshotSelectorInvalid,
+                    ResolveError::NotFound { .. } => ErrorCode::SnapshotElementNotFound,
+                    ResolveError::Ambiguous { .. } => ErrorCode::AnchorAmbiguous,
+                };
+                refusal("selector", cause).recode(code)
+            })?;
         let engine::Snapshot { html, root, truncated } = document.snapshot(element);
         Ok(GetDomSnapshotResponse { html, tree: Some(snapshot_node(root)), truncated })
     })
@@ -102,7 +110,8 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
     }
     read(&cx, &request.version_id, move |document| {
         let found = document.find(text.as_deref(), css.as_deref(), offset, limit);
-        let found = found.map_err(|cause| refusal("css", cause).recode(ErrorCode::SnapshotSelectorInvalid))?;
+        let found =
+            found.map_err(|cause| refusal("css", cause).recode(ErrorCode::SnapshotSelectorInvalid))?;
         let next = offset.saturating_add(found.matches.len());
         Ok(FindElementsResponse {
             next_cursor: (next < found.total).then(|| next.to_string()),

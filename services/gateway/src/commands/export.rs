@@ -25,11 +25,18 @@ async fn export_annotations(cx: Cx, request: ExportAnnotationsRequest) -> Result
     let content = match request.format() {
         ExportFormat::Json => {
             let notes: Json = notes.iter().map(catalog::typed_to_json).collect();
-            format!("{:#}\n", json!({ "version_id": request.version_id, "annotations": notes, "images": images }))
+            format!(
+                "{:#}\n",
+                json!({ "version_id": request.version_id, "annotations": notes, "images": images })
+            )
         }
         _ => markdown(&request.version_id, &notes, &images),
     };
-    Ok(ExportAnnotationsResponse { content, format: request.format().into(), annotation_count: present::count(notes.len()) })
+    Ok(ExportAnnotationsResponse {
+        content,
+        format: request.format().into(),
+        annotation_count: present::count(notes.len()),
+    })
 }
 
 async fn images(cx: &Cx, notes: &[Annotation]) -> Result<Images> {
@@ -38,10 +45,14 @@ async fn images(cx: &Cx, notes: &[Annotation]) -> Result<Images> {
         let image = cx.sessions().image(&cx.call, cx.id(image_id)?).await?;
         size += image.bytes.len();
         if size > IMAGE_BYTES {
-            let message = format!("The images pass {IMAGE_BYTES} bytes. Export without them, and use get_image.");
+            let message =
+                format!("The images pass {IMAGE_BYTES} bytes. Export without them, and use get_image.");
             return Err(ApiError::limit("export_image_bytes", message));
         }
-        images.insert(image_id.clone(), format!("data:{};base64,{}", image.media_type, BASE64_STANDARD.encode(image.bytes)));
+        images.insert(
+            image_id.clone(),
+            format!("data:{};base64,{}", image.media_type, BASE64_STANDARD.encode(image.bytes)),
+        );
     }
     Ok(images)
 }
@@ -72,15 +83,20 @@ fn markdown(version: &str, notes: &[Annotation], images: &Images) -> String {
             add("In the circled region", &selectors.join("\n"));
         }
         for reply in &note.replies {
-            add(if reply.from() == Side::Agent { "The agent replied" } else { "The reviewer replied" }, &reply.message);
+            add(
+                if reply.from() == Side::Agent { "The agent replied" } else { "The reviewer replied" },
+                &reply.message,
+            );
         }
         if let Some(reason) = &note.failure {
             add("It failed", reason);
         }
-        blocks.extend(note.attachments.iter().map(|Attachment { image_id, .. }| match images.get(image_id) {
-            Some(url) => format!("![{image_id}]({url})"),
-            None => format!("Image: {image_id}"),
-        }));
+        blocks.extend(note.attachments.iter().map(
+            |Attachment { image_id, .. }| match images.get(image_id) {
+                Some(url) => format!("![{image_id}]({url})"),
+                None => format!("Image: {image_id}"),
+            },
+        ));
     }
     blocks.join("\n\n") + "\n"
 }

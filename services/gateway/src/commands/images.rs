@@ -15,7 +15,11 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 
 async fn get_image(cx: Cx, request: GetImageRequest) -> Result<GetImageResponse> {
     let image = cx.sessions().image(&cx.call, cx.id(&request.image_id)?).await?;
-    Ok(GetImageResponse { image_id: request.image_id, media_type: image.media_type.into(), content_base64: image.bytes })
+    Ok(GetImageResponse {
+        image_id: request.image_id,
+        media_type: image.media_type.into(),
+        content_base64: image.bytes,
+    })
 }
 
 async fn screenshot(cx: Cx, request: ScreenshotRequest) -> Result<ScreenshotResponse> {
@@ -32,12 +36,20 @@ async fn get_annotation_screenshot(
     let is_it = |placed: &&session::PlacedNote| placed.version.session.id(placed.note.number) == id;
     listing.notes.iter().find(is_it).ok_or_else(|| id.not_found())?;
     let reason = Some(NO_RENDERER.into());
-    Ok(GetAnnotationScreenshotResponse { available: false, version_id, annotation_id, reason, ..Default::default() })
+    Ok(GetAnnotationScreenshotResponse {
+        available: false,
+        version_id,
+        annotation_id,
+        reason,
+        ..Default::default()
+    })
 }
 
 async fn verify_versions(cx: Cx, request: VerifyVersionsRequest) -> Result<VerifyVersionsResponse> {
     for version in [&request.version_a, &request.version_b] {
         cx.sessions().page(&cx.call, cx.id(version)?).await?;
     }
-    Ok(VerifyVersionsResponse { verification: Some(present::verification(session::Verification::unavailable())) })
+    Ok(VerifyVersionsResponse {
+        verification: Some(present::verification(session::Verification::unavailable())),
+    })
 }

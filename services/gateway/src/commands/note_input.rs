@@ -17,7 +17,8 @@ pub(super) fn note(cx: &Cx, given: v1::AnnotationInput, parameter: String) -> Re
         _ => None,
     };
     let attachments = given.attachments.into_iter().enumerate();
-    let attachments = attachments.map(|(index, given)| attachment(cx, given, &format!("{parameter}.attachments[{index}]")));
+    let attachments =
+        attachments.map(|(index, given)| attachment(cx, given, &format!("{parameter}.attachments[{index}]")));
     let stroke = |stroke: v1::Stroke| stroke.points.into_iter().map(|point| [point.x, point.y]).collect();
     Ok(NoteInput {
         attachments: attachments.collect::<Result<_>>()?,

@@ -21,7 +21,8 @@ pub(super) async fn annotations_with_source(cx: &Cx, notes: Vec<PlacedNote>) -> 
 async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<Vec<Annotation>> {
     let Some(first) = notes.first() else { return Ok(Vec::new()) };
     let page = cx.sessions().page(&cx.call, first.version).await?;
-    let describe = move || notes.iter().map(|placed| annotation(&page.document, placed, with_source)).collect();
+    let describe =
+        move || notes.iter().map(|placed| annotation(&page.document, placed, with_source)).collect();
     Ok(cx.sessions().compute(describe).await?)
 }
 
@@ -30,7 +31,11 @@ pub(super) fn status(note: &Note) -> AnnotationStatus {
     if is_pending { AnnotationStatus::Pending } else { AnnotationStatus::Resolved }
 }
 
-fn annotation(document: &Document, PlacedNote { version, note, placement }: &PlacedNote, with_source: bool) -> Annotation {
+fn annotation(
+    document: &Document,
+    PlacedNote { version, note, placement }: &PlacedNote,
+    with_source: bool,
+) -> Annotation {
     let (session, body, Pin { original, current, .. }) = (version.session, &note.body, &placement.main);
     let words = |anchor: &agentic_html_engine::Anchor| anchor.quote.as_ref().map(|quote| quote.exact.clone());
     let text_changed = current.as_ref().is_some_and(|current| words(current) != words(original));
@@ -55,7 +60,9 @@ fn annotation(document: &Document, PlacedNote { version, note, placement }: &Pla
         media_type: attachment.media_type.clone(),
         name: attachment.name.clone(),
     });
-    let stroke = |points: &Vec<[f64; 2]>| v1::Stroke { points: points.iter().map(|&[x, y]| v1::Point { x, y }).collect() };
+    let stroke = |points: &Vec<[f64; 2]>| v1::Stroke {
+        points: points.iter().map(|&[x, y]| v1::Point { x, y }).collect(),
+    };
     Annotation {
         id: session.id(note.number).to_string(),
         version_id: session.id(note.made_on).to_string(),
@@ -72,7 +79,9 @@ fn annotation(document: &Document, PlacedNote { version, note, placement }: &Pla
         addressed_in: note.addressed_in.iter().map(|&made| session.id(made).to_string()).collect(),
         kind: kind.into(),
         more_anchors: placement.more.iter().map(|pin| anchor(document, pin, with_source)).collect(),
-        viewport: body.viewport.map(|viewport| v1::Viewport { width: viewport.width, height: viewport.height }),
+        viewport: body
+            .viewport
+            .map(|viewport| v1::Viewport { width: viewport.width, height: viewport.height }),
         region: body.region.map(present::rect),
         ink: body.ink.iter().map(stroke).collect(),
         fragment: body.fragment.clone(),
@@ -101,7 +110,9 @@ fn anchor(document: &Document, pin: &Pin, with_source: bool) -> v1::Anchor {
             bounding_rect: pin.seen_at.map(present::rect),
         }),
         node: element.map(|element| document.node_number(element)),
-        outer_html: element.filter(|_| with_source).map(|element| document.region(element, SOURCE_CHARS).outer_html),
+        outer_html: element
+            .filter(|_| with_source)
+            .map(|element| document.region(element, SOURCE_CHARS).outer_html),
     }
 }
 

@@ -29,10 +29,14 @@ macro_rules! with_report {
 
 async fn apply_patch(cx: Cx, request: ApplyPatchRequest) -> Result<ApplyPatchResponse> {
     let ApplyPatchRequest { version_id, patches, verify, atomic, fork, require_verified, .. } = request;
-    let batch = Batch { base: cx.id(&version_id)?, patches: noted(patches)?, atomic, fork, verify, require_verified };
+    let batch =
+        Batch { base: cx.id(&version_id)?, patches: noted(patches)?, atomic, fork, verify, require_verified };
     let Made { version, write_back, report } = cx.sessions().apply_patch(&cx.call, batch).await?;
     Ok(with_report!(
-        ApplyPatchResponse { new_version_id: version.to_string(), write_back: present::write_back(write_back) },
+        ApplyPatchResponse {
+            new_version_id: version.to_string(),
+            write_back: present::write_back(write_back)
+        },
         report
     ))
 }
@@ -48,9 +52,13 @@ async fn preview_patch(cx: Cx, request: PreviewPatchRequest) -> Result<PreviewPa
 }
 
 async fn revert_annotation(cx: Cx, request: RevertAnnotationRequest) -> Result<RevertAnnotationResponse> {
-    let Made { version, write_back, report } = cx.sessions().revert_note(&cx.call, cx.id(&request.annotation_id)?).await?;
+    let Made { version, write_back, report } =
+        cx.sessions().revert_note(&cx.call, cx.id(&request.annotation_id)?).await?;
     Ok(with_report!(
-        RevertAnnotationResponse { new_version_id: version.to_string(), write_back: present::write_back(write_back) },
+        RevertAnnotationResponse {
+            new_version_id: version.to_string(),
+            write_back: present::write_back(write_back)
+        },
         report
     ))
 }
@@ -61,7 +69,8 @@ fn noted(patches: Vec<Patch>) -> Result<Vec<NotedPatch>> {
         let (action, position) = (action(patch.action()).ok_or_else(unknown)?, position(patch.position()));
         let Patch { selector, content, old_content, quote, annotation_id, name, destination, .. } = patch;
         let quote = quote.map(note_input::quote);
-        let patch = engine::Patch { selector, action, content, old_content, quote, name, destination, position };
+        let patch =
+            engine::Patch { selector, action, content, old_content, quote, name, destination, position };
         Ok(NotedPatch { patch, note: annotation_id })
     });
     noted.collect()

@@ -64,7 +64,14 @@ pub(crate) fn failed_patch(failure: FailedPatch) -> v1::FailedPatch {
         FailureCode::MissingContent => v1::FailureCode::PatchMissingContent,
         FailureCode::ApplyError => v1::FailureCode::PatchApplyError,
     };
-    v1::FailedPatch { code: code.into(), reason, selector, annotation_id: note, index: count(index), candidates }
+    v1::FailedPatch {
+        code: code.into(),
+        reason,
+        selector,
+        annotation_id: note,
+        index: count(index),
+        candidates,
+    }
 }
 
 pub(crate) fn verification(verification: Verification) -> v1::Verification {

@@ -6,7 +6,13 @@ use super::{Cx, Result, present};
 use crate::{ApiError, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    handlers.with(get_branch).with(start_run).with(report_step).with(finish_run).with(get_run).with(cancel_run)
+    handlers
+        .with(get_branch)
+        .with(start_run)
+        .with(report_step)
+        .with(finish_run)
+        .with(get_run)
+        .with(cancel_run)
 }
 
 fn status(outcome: Option<Outcome>) -> i32 {
@@ -103,7 +109,11 @@ fn run(id: Id<RunNo>, record: store::Run) -> Run {
     let failure = ending.and_then(|ending| ending.failure.clone()).map(|failure| RunFailure {
         reason: failure.reason,
         message: failure.message,
-        offending_annotation_ids: failure.notes.into_iter().map(|note| session.id(note).to_string()).collect(),
+        offending_annotation_ids: failure
+            .notes
+            .into_iter()
+            .map(|note| session.id(note).to_string())
+            .collect(),
     });
     Run {
         id: id.to_string(),
@@ -112,7 +122,9 @@ fn run(id: Id<RunNo>, record: store::Run) -> Run {
         status: status(ending.map(|ending| ending.outcome)),
         created_at: present::time(record.created_at),
         finished_at: ending.and_then(|ending| present::time(ending.at)),
-        output_version_id: ending.and_then(|ending| ending.output).map(|output| session.id(output).to_string()),
+        output_version_id: ending
+            .and_then(|ending| ending.output)
+            .map(|output| session.id(output).to_string()),
         failure,
         expires_at: present::time(record.deadline).filter(|_| ending.is_none()),
         label: record.label,

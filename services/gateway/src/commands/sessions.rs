@@ -16,7 +16,8 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<PreviewHtmlResponse> {
-    let (name, listeners) = (request.name.take().filter(|name| !name.trim().is_empty()), &cx.gateway.listeners);
+    let (name, listeners) =
+        (request.name.take().filter(|name| !name.trim().is_empty()), &cx.gateway.listeners);
     let asked_port = request.port.and_then(|port| u16::try_from(port).ok());
     let source = source(&cx, request)?;
     let bound = match asked_port.filter(|&port| !listeners.serves_studio_on(port)) {
@@ -25,10 +26,11 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     };
     let port = bound.as_ref().map(|bound| bound.address.port()).or(asked_port);
 
-    let opened = cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(|error| match &error {
-        Refusal::Page(cause) => ApiError::unopenable(cause, error.to_string()),
-        _ => error.into(),
-    })?;
+    let opened =
+        cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(|error| match &error {
+            Refusal::Page(cause) => ApiError::unopenable(cause, error.to_string()),
+            _ => error.into(),
+        })?;
     // A repeated call's reply names the port of the first.
     if let Some(bound) = bound.filter(|_| opened.review.port == port) {
         listeners.serve_studio(bound, http::router(&cx.gateway));
@@ -50,7 +52,10 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
     let PreviewHtmlRequest { file_path, html, html_base64, assets, root, .. } = request;
     let bytes = match (file_path, html, html_base64) {
         (Some(_), None, None) if !assets.is_empty() => {
-            return Err(ApiError::invalid("assets", "go with `html`. A file's assets are read from its folder"));
+            return Err(ApiError::invalid(
+                "assets",
+                "go with `html`. A file's assets are read from its folder",
+            ));
         }
         (Some(path), None, None) => {
             let (path, root, may_leave_project) = (path.into(), root.map(Into::into), cx.caller.has_token);
@@ -58,7 +63,12 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
         }
         (None, Some(html), None) => encode_page(&html),
         (None, None, Some(bytes)) => bytes,
-        _ => return Err(ApiError::invalid("file_path", "or `html` or `html_base64` is required, and only one of them")),
+        _ => {
+            return Err(ApiError::invalid(
+                "file_path",
+                "or `html` or `html_base64` is required, and only one of them",
+            ));
+        }
     };
     if root.is_some() {
         return Err(ApiError::invalid("root", "goes with `file_path`. Send this page's files as `assets`"));

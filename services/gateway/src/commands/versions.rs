@@ -28,7 +28,8 @@ async fn get_version_history(cx: Cx, request: GetVersionHistoryRequest) -> Resul
     let session = cx.session(request.session_id.as_deref()).await?;
     let first = cursor(request.cursor.as_deref())?.unwrap_or(FIRST);
     let history = cx.sessions().history(&cx.call, session, first, request.limit()).await?;
-    let versions: Vec<_> = history.versions.into_iter().map(|(record, notes)| version(session, record, notes)).collect();
+    let versions: Vec<_> =
+        history.versions.into_iter().map(|(record, notes)| version(session, record, notes)).collect();
     let edge = |child: &Version| Some(VersionEdge { from: child.parent_id.clone()?, to: child.id.clone() });
     let graph = VersionGraph {
         nodes: versions.clone(),
@@ -37,7 +38,12 @@ async fn get_version_history(cx: Cx, request: GetVersionHistoryRequest) -> Resul
         current_id: session.id(history.head).to_string(),
     };
     let next_cursor = history.next.map(|next| next.to_string());
-    Ok(GetVersionHistoryResponse { versions, graph: Some(graph), session_id: session.to_string(), next_cursor })
+    Ok(GetVersionHistoryResponse {
+        versions,
+        graph: Some(graph),
+        session_id: session.to_string(),
+        next_cursor,
+    })
 }
 
 fn version(session: SessionId, record: store::Version, notes_sent: usize) -> Version {
@@ -64,13 +70,16 @@ fn version(session: SessionId, record: store::Version, notes_sent: usize) -> Ver
         origin: origin.into(),
         fork: record.fork,
         annotation_ids: notes_named.into_iter().map(|note| session.id(note).to_string()).collect(),
-        metadata: record.metadata.map(|Metadata { agent, prompt_summary }| VersionMetadata { agent, prompt_summary }),
+        metadata: record
+            .metadata
+            .map(|Metadata { agent, prompt_summary }| VersionMetadata { agent, prompt_summary }),
     }
 }
 
 async fn create_version(cx: Cx, request: CreateVersionRequest) -> Result<CreateVersionResponse> {
     let (parent, html) = (cx.id(&request.parent_id)?, request.html_content.unwrap_or_default());
-    let metadata = request.metadata.map(|VersionMetadata { agent, prompt_summary }| Metadata { agent, prompt_summary });
+    let metadata =
+        request.metadata.map(|VersionMetadata { agent, prompt_summary }| Metadata { agent, prompt_summary });
     let made = cx.sessions().create_version(&cx.call, parent, html, metadata, request.fork).await?;
     Ok(CreateVersionResponse {
         version_id: made.version.to_string(),
@@ -80,7 +89,8 @@ async fn create_version(cx: Cx, request: CreateVersionRequest) -> Result<CreateV
 }
 
 async fn checkout_version(cx: Cx, request: CheckoutVersionRequest) -> Result<CheckoutVersionResponse> {
-    let made = cx.sessions().checkout(&cx.call, cx.id(&request.version_id)?, request.keep_annotations()).await?;
+    let made =
+        cx.sessions().checkout(&cx.call, cx.id(&request.version_id)?, request.keep_annotations()).await?;
     let write_back = present::write_back(made.write_back);
     Ok(CheckoutVersionResponse { working_version_id: made.version.to_string(), write_back })
 }
@@ -91,7 +101,8 @@ async fn compare_versions(cx: Cx, request: CompareVersionsRequest) -> Result<Com
         let notes = cx.sessions().notes(&cx.call, page.id, false).await?.notes;
         Ok::<_, ApiError>((page, note_output::annotations(&cx, notes).await?))
     };
-    let ((a, annotations_a), (b, annotations_b)) = (side(&request.version_a).await?, side(&request.version_b).await?);
+    let ((a, annotations_a), (b, annotations_b)) =
+        (side(&request.version_a).await?, side(&request.version_b).await?);
     let diff = cx.sessions().compute(move || diff(engine::Diff::between(&a.document, &b.document))).await?;
     Ok(CompareVersionsResponse { diff: Some(diff), annotations_a, annotations_b })
 }
@@ -133,10 +144,14 @@ async fn export_version(cx: Cx, request: ExportVersionRequest) -> Result<ExportV
 
 async fn sync_source(cx: Cx, request: SyncSourceRequest) -> Result<SyncSourceResponse> {
     let expected: Id<VersionNo> = cx.id(&request.expected_version_id)?;
-    if cx.optional_id(request.session_id.as_deref())?.is_some_and(|named: SessionId| named != expected.session()) {
+    if cx
+        .optional_id(request.session_id.as_deref())?
+        .is_some_and(|named: SessionId| named != expected.session())
+    {
         return Err(ApiError::invalid("expected_version_id", "is a version of another session"));
     }
-    let made = cx.sessions().sync_source(&cx.call, expected, request.html_base64.unwrap_or_default().into()).await?;
+    let made =
+        cx.sessions().sync_source(&cx.call, expected, request.html_base64.unwrap_or_default().into()).await?;
     Ok(SyncSourceResponse {
         session_id: expected.session.to_string(),
         version_id: made.version.to_string(),

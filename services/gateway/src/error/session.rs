@@ -22,9 +22,8 @@ impl From<Error> for ApiError {
             }),
             Error::Invalid { parameter, fault } => Self::invalid(&parameter, fault),
             Error::Limit { limit, .. } => Self::limit(limit.name, message),
-            Error::Stale { latest } => {
-                coded(Code::BaseVersionStale).with(|details| details.latest_version_id = Some(latest.to_string()))
-            }
+            Error::Stale { latest } => coded(Code::BaseVersionStale)
+                .with(|details| details.latest_version_id = Some(latest.to_string())),
             Error::Locked { run, .. } => {
                 coded(Code::BranchReleasing).with(|details| details.active_run_id = Some(run.to_string()))
             }
@@ -77,7 +76,9 @@ impl ApiError {
     pub(crate) fn unopenable(cause: &ParseError, message: String) -> Self {
         match cause {
             ParseError::Empty | ParseError::Binary => Self::new(Code::PreviewInvalidFormat, message),
-            ParseError::TooLarge { .. } => Self::limit("page_bytes", message).recode(Code::PreviewFileTooLarge),
+            ParseError::TooLarge { .. } => {
+                Self::limit("page_bytes", message).recode(Code::PreviewFileTooLarge)
+            }
             ParseError::TooDeep { .. } => Self::limit("depth", message),
             ParseError::TooManyNodes { .. } => Self::limit("nodes", message),
         }

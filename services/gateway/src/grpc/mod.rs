@@ -48,7 +48,10 @@ pub(crate) fn router() -> Router<Arc<Gateway>> {
         .route(&format!("/{SERVICE}/{{method}}"), post(unary))
         .route_service("/grpc.health.v1.Health/{method}", health)
         .route_service("/grpc.reflection.v1.ServerReflection/{method}", reflection().build_v1().expect(VALID))
-        .route_service("/grpc.reflection.v1alpha.ServerReflection/{method}", reflection().build_v1alpha().expect(VALID))
+        .route_service(
+            "/grpc.reflection.v1alpha.ServerReflection/{method}",
+            reflection().build_v1alpha().expect(VALID),
+        )
 }
 
 pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
@@ -59,10 +62,16 @@ pub(crate) fn refuse(error: ApiError) -> Response {
     Status::from(error).into_http()
 }
 
-async fn unary(State(gateway): State<Arc<Gateway>>, Path(method): Path<String>, request: Request) -> Response {
+async fn unary(
+    State(gateway): State<Arc<Gateway>>,
+    Path(method): Path<String>,
+    request: Request,
+) -> Response {
     let admitted = Caller::authenticate(&gateway.settings, request.headers()).and_then(|caller| {
         let command = catalog::commands().iter().find(|command| command.method.name() == method);
-        let unknown = || ApiError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(&method)));
+        let unknown = || {
+            ApiError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(&method)))
+        };
         Ok((caller, command.ok_or_else(unknown)?))
     });
     let (caller, command) = match admitted {
@@ -91,9 +100,12 @@ async fn stream(State(gateway): State<Arc<Gateway>>, request: Request) -> Respon
             let request = StreamActivityRequest::decode(request.into_inner()).map_err(malformed)?;
             let events = stream_activity(&context, request).await?;
             // The log has no end, so a stream that ends must not look complete.
-            let stopping = ApiError::new(ErrorCode::Unavailable, "The server is stopping. Resume from your last `seq`.");
+            let stopping =
+                ApiError::new(ErrorCode::Unavailable, "The server is stopping. Resume from your last `seq`.");
             let events = events.chain(stream::iter([Err(stopping)])).map_err(Status::from);
-            Ok(tonic::Response::new(events.map_ok(|event| StreamActivityResponse { event: Some(event) }.encode_to_vec())))
+            Ok(tonic::Response::new(
+                events.map_ok(|event| StreamActivityResponse { event: Some(event) }.encode_to_vec()),
+            ))
         }
     });
     Grpc::new(Undecoded).server_streaming(follow, request).await.into_response()

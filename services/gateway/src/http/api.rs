@@ -81,7 +81,12 @@ fn describe_for_openai(command: &Command) -> Value {
     json!({ "type": "function", "function": { "name": name, "description": command.description, "parameters": parameters } })
 }
 
-async fn call(State(gateway): State<Arc<Gateway>>, caller: Caller, Path(name): Path<String>, body: Body) -> Reply {
+async fn call(
+    State(gateway): State<Arc<Gateway>>,
+    caller: Caller,
+    Path(name): Path<String>,
+    body: Body,
+) -> Reply {
     call_tool(&gateway, caller, &name, body).await
 }
 
@@ -101,7 +106,8 @@ pub(super) fn enveloped(data: Value) -> Json<Value> {
 pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, ApiError> {
     // The other cause, a caller that hangs up, has nobody to tell.
     axum::body::to_bytes(body, limit).await.map_err(|_| {
-        let message = format!("The limit `request_bytes` is {limit}. Send large assets in pieces, with put_assets.");
+        let message =
+            format!("The limit `request_bytes` is {limit}. Send large assets in pieces, with put_assets.");
         ApiError::limit("request_bytes", message)
     })
 }

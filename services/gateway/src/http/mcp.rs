@@ -32,10 +32,17 @@ async fn authenticate(_: State<Arc<Gateway>>, caller: Caller, mut request: Reque
 struct InProcess(Arc<Gateway>);
 
 impl Dispatch for InProcess {
-    async fn call(&self, command: &'static Command, arguments: Json, request: Option<&Parts>) -> Result<Json, Json> {
+    async fn call(
+        &self,
+        command: &'static Command,
+        arguments: Json,
+        request: Option<&Parts>,
+    ) -> Result<Json, Json> {
         let caller = request.and_then(|request| request.extensions.get::<Caller>());
         let caller = caller.expect("the route's layer has authenticated every request").clone();
-        let call = async { self.0.call_with_json(command, caller, catalog::from_json(&command.input(), arguments)?).await };
+        let call = async {
+            self.0.call_with_json(command, caller, catalog::from_json(&command.input(), arguments)?).await
+        };
         call.await.map_err(|error: ApiError| error.to_json())
     }
 }

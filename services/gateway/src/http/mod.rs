@@ -38,10 +38,15 @@ async fn guard(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
     let refuse = if grpc::is_grpc(request.headers()) { grpc::refuse } else { ApiError::into_response };
     match gateway.origins.addressee(&request) {
         Err(error) => refuse(error),
-        Ok(Addressee::Preview { grant }) => preview::serve_on_host(&gateway, grant, request.into_parts().0).await,
+        Ok(Addressee::Preview { grant }) => {
+            preview::serve_on_host(&gateway, grant, request.into_parts().0).await
+        }
         Ok(Addressee::Studio(studio)) => {
             if request.headers().get(header::ORIGIN).is_some_and(|origin| !studio.is(origin.as_bytes())) {
-                return refuse(ApiError::new(ErrorCode::Forbidden, "Pages of other origins may not call this server."));
+                return refuse(ApiError::new(
+                    ErrorCode::Forbidden,
+                    "Pages of other origins may not call this server.",
+                ));
             }
             request.extensions_mut().insert(studio);
             next.run(request).await
@@ -51,7 +56,9 @@ async fn guard(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
 
 async fn no_such_route(method: Method, uri: Uri) -> ApiError {
     let route = quoted(&format!("{method} {}", uri.path()));
-    let message = format!("There is no route {route}. Commands are at POST /v1/tools/<name>; GET /v1/tools lists them.");
+    let message = format!(
+        "There is no route {route}. Commands are at POST /v1/tools/<name>; GET /v1/tools lists them."
+    );
     ApiError::new(ErrorCode::UnknownTool, message)
 }
 

@@ -45,7 +45,8 @@ async fn serve_on_port(gateway: &Gateway, request: Request<()>) -> Result<Respon
         && let Some(key) = session_of(gateway, grant.into()).await?
     {
         let cookie = format!("{GRANT_COOKIE}={grant}; Path=/; HttpOnly; SameSite=Strict");
-        return Ok(([(header::SET_COOKIE, cookie)], serve(gateway, Some(key), &request, path).await?).into_response());
+        return Ok(([(header::SET_COOKIE, cookie)], serve(gateway, Some(key), &request, path).await?)
+            .into_response());
     }
     let key = match cookies(&request.headers, GRANT_COOKIE).first() {
         Some(&grant) => session_of(gateway, grant.into()).await?,
@@ -62,7 +63,12 @@ pub(super) fn decoded_path(path: &str) -> String {
     percent_decode_str(path.strip_prefix('/').unwrap_or(path)).decode_utf8_lossy().into_owned()
 }
 
-async fn serve(gateway: &Gateway, key: Option<SessionKey>, request: &Parts, path: &str) -> Result<Response, ApiError> {
+async fn serve(
+    gateway: &Gateway,
+    key: Option<SessionKey>,
+    request: &Parts,
+    path: &str,
+) -> Result<Response, ApiError> {
     if ![Method::GET, Method::HEAD].contains(&request.method) {
         return Ok((StatusCode::METHOD_NOT_ALLOWED, "A preview only shows pages.").into_response());
     }

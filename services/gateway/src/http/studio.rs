@@ -40,7 +40,12 @@ type Segments = Path<HashMap<String, String>>;
 
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new()
-        .route("/", get(async |State(gateway): State<Arc<Gateway>>, Extension(origin)| file(&gateway, &origin, "index.html")))
+        .route(
+            "/",
+            get(async |State(gateway): State<Arc<Gateway>>, Extension(origin)| {
+                file(&gateway, &origin, "index.html")
+            }),
+        )
         .route("/studio/{*path}", get(static_file))
         .route("/s/{session}/", get(enter))
         .route("/s/{session}/viewer", get(describe_viewer))
@@ -82,9 +87,14 @@ struct Admitted {
 }
 
 impl Admitted {
-    async fn find(gateway: &Gateway, session: SessionId, headers: &HeaderMap) -> Result<Option<Self>, ApiError> {
+    async fn find(
+        gateway: &Gateway,
+        session: SessionId,
+        headers: &HeaderMap,
+    ) -> Result<Option<Self>, ApiError> {
         for secret in cookies(headers, COOKIE) {
-            let found = gateway.sessions.viewer(ViewerCredential::Secret(Hash::of(secret.as_bytes()))).await?;
+            let found =
+                gateway.sessions.viewer(ViewerCredential::Secret(Hash::of(secret.as_bytes()))).await?;
             if let Some((key, viewer)) = found.filter(|(key, _)| key.session == session) {
                 return Ok(Some(Self { key, viewer }));
             }
@@ -101,7 +111,8 @@ impl FromRequestParts<Arc<Gateway>> for Admitted {
     type Rejection = ApiError;
 
     async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, ApiError> {
-        let closed = || ApiError::new(ErrorCode::Unauthenticated, "This review is closed. Ask for a new link.");
+        let closed =
+            || ApiError::new(ErrorCode::Unauthenticated, "This review is closed. Ask for a new link.");
         let segments = Segments::from_request_parts(request, gateway).await.map_err(|_| closed())?;
         let session = segments.get("session").and_then(|id| id.parse().ok()).ok_or_else(closed)?;
         Self::find(gateway, session, &request.headers).await?.ok_or_else(closed)
@@ -122,11 +133,15 @@ async fn enter(
     // Someone who comes back stays the same viewer, and so keeps their drafts.
     let secret = match Admitted::find(&gateway, session, &headers).await? {
         Some(_) => None,
-        None => gateway.sessions.admit_viewer(&SessionKey { tenant: TenantId::local(), session }, token).await?,
+        None => {
+            gateway.sessions.admit_viewer(&SessionKey { tenant: TenantId::local(), session }, token).await?
+        }
     };
     let (path, secure) = (format!("/s/{session}/"), if origin.is_secure() { "; Secure" } else { "" });
     let cookie = secret.map(|secret| {
-        let cookie = format!("{COOKIE}={secret}; Path={path}; Max-Age={COOKIE_LIFE_SECONDS}; HttpOnly; SameSite=Lax{secure}");
+        let cookie = format!(
+            "{COOKIE}={secret}; Path={path}; Max-Age={COOKIE_LIFE_SECONDS}; HttpOnly; SameSite=Lax{secure}"
+        );
         (header::SET_COOKIE, cookie)
     });
     Ok((AppendHeaders(cookie), [(header::CACHE_CONTROL, "no-store")], Redirect::to(&path)).into_response())
@@ -149,7 +164,12 @@ async fn describe_viewer(
     })))
 }
 
-async fn call(State(gateway): State<Arc<Gateway>>, admitted: Admitted, Path(segments): Segments, body: Body) -> Reply {
+async fn call(
+    State(gateway): State<Arc<Gateway>>,
+    admitted: Admitted,
+    Path(segments): Segments,
+    body: Body,
+) -> Reply {
     let name = segments.get("name").map_or("", String::as_str);
     call_tool(&gateway, Caller::viewer(&admitted.key, &admitted.viewer), name, body).await
 }
@@ -172,7 +192,8 @@ async fn activity_stream(
     RawQuery(query): RawQuery,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let events = stream::events(&admitted.context(gateway.clone()), query.as_deref(), &headers).await?.boxed();
+    let events =
+        stream::events(&admitted.context(gateway.clone()), query.as_deref(), &headers).await?.boxed();
     let attending = Some((events, gateway.sessions.attend(admitted.key)));
     Ok(stream::as_sse(unfold(attending, async |attending| {
         let (mut events, presence) = attending?;

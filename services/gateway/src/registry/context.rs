@@ -50,7 +50,8 @@ impl Context {
         let (principal, name) = (context.caller.principal.author.id.as_bytes(), command.name.as_bytes());
         if command.mutates {
             context.call.fingerprint = Hash::of_parts(&[principal, name, &arguments]);
-            context.call.idempotency_key = idempotency_key.map(|key| Hash::of_parts(&[principal, name, key.as_bytes()]));
+            context.call.idempotency_key =
+                idempotency_key.map(|key| Hash::of_parts(&[principal, name, key.as_bytes()]));
             context.call.run = text(&request, "run_id").map(|run| context.parse(&run)).transpose()?;
         }
         context.call.run_token = text(&request, "run_token").map(|token| Hash::of(token.as_bytes()));
@@ -89,7 +90,12 @@ impl Context {
             return Ok(session);
         }
         let latest = self.sessions().list(&self.call, 0, 1).await?.pop();
-        let none = || ApiError::new(ErrorCode::PreviewSessionNotFound, "There is no session yet. preview_html opens one.");
+        let none = || {
+            ApiError::new(
+                ErrorCode::PreviewSessionNotFound,
+                "There is no session yet. preview_html opens one.",
+            )
+        };
         latest.map(|(session, _)| session).ok_or_else(none)
     }
 

@@ -9,7 +9,8 @@ use prost::{Message, Name};
 use super::Context;
 use crate::{ApiError, catalog::Command};
 
-type Handler = Box<dyn Fn(Arc<Context>, Vec<u8>) -> BoxFuture<'static, Result<Vec<u8>, ApiError>> + Send + Sync>;
+type Handler =
+    Box<dyn Fn(Arc<Context>, Vec<u8>) -> BoxFuture<'static, Result<Vec<u8>, ApiError>> + Send + Sync>;
 
 struct Entry {
     #[cfg(test)]
@@ -65,7 +66,10 @@ mod tests {
         let handlers = commands::handlers();
         assert_eq!(handlers.0.len(), catalog::commands().len());
         for command in catalog::commands() {
-            assert_eq!(handlers.0[command.input().full_name()].reply_type, command.method.output().full_name());
+            assert_eq!(
+                handlers.0[command.input().full_name()].reply_type,
+                command.method.output().full_name()
+            );
         }
     }
 }

@@ -78,7 +78,8 @@ impl Gateway {
         request: DynamicMessage,
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
-        let span = tracing::info_span!("call", command = command.name, principal = caller.principal.author.id);
+        let span =
+            tracing::info_span!("call", command = command.name, principal = caller.principal.author.id);
         let run = AssertUnwindSafe(self.clone().run(command, caller, request, timeout)).catch_unwind();
         let run = run.instrument(span);
         // A change is carried through even if its caller hangs up.
@@ -97,7 +98,10 @@ impl Gateway {
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
         if caller.role < command.role {
-            return Err(ApiError::new(ErrorCode::Forbidden, format!("Your role may not call `{}`.", command.name)));
+            return Err(ApiError::new(
+                ErrorCode::Forbidden,
+                format!("Your role may not call `{}`.", command.name),
+            ));
         }
         catalog::complete(&mut request)?;
         let _slot = self.registry.take_slot()?;

@@ -37,7 +37,11 @@ impl RecentSessions {
         let mut uses = self.0.lock();
         uses.retain(|used| !used.is_by(caller));
         uses.truncate(CALLERS_REMEMBERED - 1);
-        uses.push_front(Use { tenant: caller.tenant.clone(), principal: caller.principal.author.id.clone(), session });
+        uses.push_front(Use {
+            tenant: caller.tenant.clone(),
+            principal: caller.principal.author.id.clone(),
+            session,
+        });
     }
 
     pub(super) fn forget(&self, session: SessionId) {
