@@ -44,11 +44,11 @@ fn collect(tree: &Tree, element: NodeId, Attribute { name, value }: Attribute, u
         (_, "srcset" | "imagesrcset") => urls.extend(srcset_urls(value).map(str::to_owned)),
         (_, "src" | "poster" | "background") | ("object", "data") => urls.push(value.to_owned()),
         ("link", "href") if loads(tree.attribute(element, "rel").unwrap_or_default()) => {
-            urls.push(value.to_owned())
+            urls.push(value.to_owned());
         }
         (tag, "href" | "xlink:href") if is_svg && tag != "a" => urls.push(value.to_owned()),
         (_, "fill" | "stroke" | "filter" | "mask" | "clip-path") if is_svg => {
-            urls.extend(stylesheet_urls(value))
+            urls.extend(stylesheet_urls(value));
         }
         _ => {}
     }
