@@ -1,0 +1,58 @@
+# shellcheck shell=bash
+# What tests/run and .ci/run share. Source it from the root of the checkout.
+
+venv=tests/.tools/venv
+failed=()
+
+step() { printf '\n== %s (at %d s)\n' "$1" "$SECONDS"; }
+has() { command -v "$1" >/dev/null; }
+die() { echo "error: $*" >&2 && exit 1; }
+
+# Runs a named check. A failure is kept for `report`, so that one run shows them all.
+check() {
+  step "$1"
+  "${@:2}" || failed+=("$1")
+}
+
+report() {
+  ((${#failed[@]} == 0)) || die "failed: $(printf '%s; ' "${failed[@]}")see above."
+  step "Passed"
+}
+
+# apt_install WHAT PACKAGE...
+apt_install() {
+  local as_root=()
+  ((EUID == 0)) || as_root=(sudo)
+  step "Install $1"
+  has apt-get && has "${as_root[0]:-env}" &&
+    "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${@:2}" >/dev/null ||
+    die "the tests need $1, which apt could not install here. Install it (on Debian: ${*:2}) and run this again."
+}
+
+# install_once INPUT STAMP COMMAND...: runs the command unless it has succeeded for this input.
+install_once() {
+  cmp --silent "$1" "$2" && return
+  step "Install $1"
+  "${@:3}"
+  cp "$1" "$2"
+}
+
+install_python_packages() {
+  python3 -m venv --clear "$venv"
+  "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/clients/requirements.txt
+}
+
+install_tools() {
+  has cargo || die "the tests need Rust 1.95 or later. Install it with rustup."
+  has npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ||
+    die "the tests need Node.js 20 or later, with npm."
+  has cc || apt_install "a C compiler" build-essential
+  python3 -c 'import ensurepip' 2>/dev/null || apt_install "Python 3 with venv" python3-venv
+  has chromium || has chromium-browser || has google-chrome || apt_install "Chromium on PATH" chromium
+  if [[ $OSTYPE == linux* && -z $(fc-list "Liberation Sans" 2>/dev/null) ]]; then
+    apt_install "fonts" fontconfig fonts-liberation fonts-dejavu-core
+  fi
+  install_once package-lock.json node_modules/.installed npm ci --no-audit --no-fund
+  install_once tests/clients/requirements.txt "$venv/.installed" install_python_packages
+}
