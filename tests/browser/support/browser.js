@@ -3,6 +3,16 @@ import path from "node:path";
 import { chromium } from "playwright-core";
 import { PATIENCE_MS } from "./eventually.js";
 
+/**
+ * This replaces Playwright's list, which turns off storage partitioning and with it `localStorage`
+ * in a frame from another site. What stays off would reach for the network.
+ */
+const DISABLED_FEATURES = [
+  ...["AimEnabled", "HttpsFirstBalancedModeAutoEnable", "HttpsUpgrades", "LensOverlay"],
+  ...["MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints", "PreconnectToSearch"],
+  "Translate",
+];
+
 let launching;
 
 /** A context of the file's one Chromium. It can reach nothing but loopback. */
@@ -13,6 +23,7 @@ export async function newContext(t, options = {}) {
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost",
       "--no-proxy-server",
       "--disable-quic",
+      `--disable-features=${DISABLED_FEATURES}`,
     ],
   });
   const browser = await launching;

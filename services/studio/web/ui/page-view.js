@@ -36,6 +36,15 @@ export class PageView extends HTMLElement {
     state.watch(["notes", "draft", "draftMoved"], () => this.#sendWatched());
     state.watch(["selectedNote"], ({ selectedNote }) => this.#reveal(selectedNote));
 
+    // Tab skips a frame that holds no control. Coming back out of the frame has no `relatedTarget`.
+    this.tabIndex = 0;
+    this.role = "group";
+    this.ariaLabel = "Page";
+    this.addEventListener("focus", ({ relatedTarget }) => relatedTarget && this.focus());
+
+    // A frame in another process is not always told that the pointer has left it.
+    addEventListener("pointermove", () => review.layout.update({ hover: null }));
+
     // A loading page's script may grab the focus from someone who is typing.
     document.addEventListener("focusout", ({ target }) => {
       const incoming = this.#incoming?.element;
