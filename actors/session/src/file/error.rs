@@ -29,7 +29,9 @@ impl FileError {
         move |error| match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing(path.into()),
             io::ErrorKind::ReadOnlyFilesystem => Self::ReadOnly(path.into()),
-            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull(path.into()),
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+                Self::DiskFull(path.into())
+            }
             _ => Self::Io(path.into(), error),
         }
     }

@@ -26,6 +26,13 @@ pub struct Batch {
     pub require_verified: bool,
 }
 
+impl Batch {
+    /// No patches yet, and every option off.
+    pub fn on(base: Id<VersionNo>) -> Self {
+        Self { base, patches: Vec::new(), atomic: false, fork: false, verify: false, require_verified: false }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct FailedPatch {
     pub index: usize,

@@ -1,0 +1,99 @@
+use crate::support::*;
+
+async fn asset(server: &Server, version: VersionId, path: &str) -> Option<String> {
+    match server.resource(&key_of(version), Some(version.part), path).await.unwrap()? {
+        Resource::Asset { bytes, .. } => Some(String::from_utf8(bytes).unwrap()),
+        Resource::Page(_) => Some("the page".into()),
+    }
+}
+
+fn upload(path: &str, content: &str, offset: u64) -> Vec<Upload> {
+    vec![Upload { path: path.into(), bytes: content.into(), offset }]
+}
+
+#[tokio::test]
+async fn a_changed_asset_makes_a_head_and_older_versions_keep_theirs() {
+    let server = Server::start().await;
+    server.write("css/site.css", "@import 'more.css';");
+    server.write("css/more.css", "old");
+    let page = server
+        .write("page.html", "<link rel=stylesheet href=css/site.css><h1>x</h1><img src=later/new%20one.svg>");
+    let first = server.open_file(FileSource { watch: true, ..file(page) }).await;
+    let second = server.edit(first, set_text("h1", "y")).await;
+
+    server.write("css/more.css", "new");
+    eventually(async || server.head(first).await != second).await;
+    let third = server.head(first).await;
+    assert_eq!(server.page(&agent(), third).await.unwrap().version.origin, Origin::Assets);
+    assert_eq!(asset(&server, second, "css/more.css").await.as_deref(), Some("old"));
+    assert_eq!(asset(&server, third, "css/more.css").await.as_deref(), Some("new"));
+
+    server.write("later/new one.svg", "<svg/>");
+    eventually(async || server.head(first).await != third).await;
+    let assets = &server.page(&agent(), server.head(first).await).await.unwrap().assets.assets;
+    assert_eq!(assets.keys().collect::<Vec<_>>(), ["css/more.css", "css/site.css", "later/new one.svg"]);
+}
+
+#[tokio::test]
+async fn removing_a_reference_makes_no_version_of_its_own() {
+    let server = Server::start().await;
+    server.write("a.svg", "<svg/>");
+    let first = server.open_file(file(server.write("page.html", "<h1>x</h1><img src=a.svg>"))).await;
+    let second = server.edit(first, patch("img", Action::Delete, "")).await;
+    assert_eq!(server.open_file(file("page.html")).await, second);
+}
+
+#[tokio::test]
+async fn relative_and_root_relative_urls_of_one_name_stay_apart() {
+    let server = Server::start().await;
+    for name in ["site.css", "top.css", "docs/site.css", "public/site.css", "public/data.json", "data.json"] {
+        server.write(name, name);
+    }
+    let head = server.open_file(file(server.write("docs/page.html", PAGE))).await;
+    let page_path = server.page_path(&key_of(head)).await.unwrap();
+    let mount = page_path.strip_suffix("docs/page.html").unwrap();
+    let served = async |path: &str| asset(&server, head, path).await;
+    assert_eq!(served(&format!("{mount}site.css")).await.as_deref(), Some("site.css"));
+    assert_eq!(served("site.css").await.as_deref(), Some("docs/site.css"));
+    assert_eq!(served("top.css").await.as_deref(), Some("top.css"));
+    assert_eq!(served("data.json").await, None);
+
+    server.open_file(FileSource { root: Some("public".into()), ..file("docs/page.html") }).await;
+    assert_eq!(served("site.css").await.as_deref(), Some("public/site.css"));
+    assert_eq!(served("data.json").await.as_deref(), Some("public/data.json"));
+    assert_eq!(served(&format!("{mount}data.json")).await, None);
+}
+
+#[tokio::test]
+async fn local_assets_over_the_limit_are_served_but_not_kept() {
+    let server =
+        Server::start_in(tempfile::tempdir().unwrap(), Limits { asset_bytes: 10, ..Limits::default() }).await;
+    server.write("a.css", "123456");
+    server.write("b.css", "abcdef");
+    let page = server.write("page.html", "<link rel=stylesheet href=a.css><link rel=stylesheet href=b.css>");
+    let opened = server.try_open(Source::File(file(page))).await.unwrap();
+    assert!(opened.warnings[0].contains("b.css"));
+    assert_eq!(asset(&server, opened.head, "b.css").await.as_deref(), Some("abcdef"));
+}
+
+#[tokio::test]
+async fn uploads_arrive_in_pieces_and_stay_in_bounds() {
+    let server =
+        Server::start_in(tempfile::tempdir().unwrap(), Limits { asset_bytes: 10, ..Limits::default() }).await;
+    let source = Source::Upload { bytes: PAGE.as_bytes().into(), assets: upload("./css/a.css", "abc", 0) };
+    let first = server.try_open(source).await.unwrap().head;
+    let put = async |path, content, offset| {
+        server.put_assets(&agent(), first.session, upload(path, content, offset)).await
+    };
+    let second = put("css/a.css", "def", 3).await.unwrap();
+    assert_refused!(put("css/a.css", "gap", 7).await, Error::Invalid { .. });
+    assert_refused!(put("b.css", "12345", 0).await, Error::Limit { limit, .. } if limit.name == "asset_bytes");
+    for path in ["../a.css", "css/../a.css", ".hidden/a.css", "a\\b.css", "run.sh", "css//a.css"] {
+        assert_refused!(put(path, "", 0).await, Error::Invalid { .. });
+    }
+
+    let server = server.restart().await;
+    assert_eq!(asset(&server, second, "css/a.css").await.as_deref(), Some("abcdef"));
+    let back = server.checkout(&agent(), first, true).await.unwrap().version;
+    assert_eq!(asset(&server, back, "css/a.css").await.as_deref(), Some("abc"));
+}

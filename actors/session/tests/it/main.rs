@@ -1,0 +1,9 @@
+#![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
+
+mod assets;
+mod files;
+mod notes;
+mod runs;
+mod support;
+mod versions;
+mod waits;

@@ -1,0 +1,203 @@
+use std::{
+    fs,
+    ops::Deref,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
+
+pub(crate) use agentic_html_engine::{Action, Patch};
+pub(crate) use agentic_html_session::*;
+pub(crate) use agentic_html_store::{
+    Author, Hash, Id, NoteNo, NoteState, Origin, Outcome, RunNo, SessionId, SessionKey, TenantId, VersionNo,
+};
+use agentic_html_store::{InProcessLeases, SqliteStore};
+use tempfile::TempDir;
+
+pub(crate) const PAGE: &str =
+    "<!doctype html>\n<h1>Ship</h1>\n<ul><li>Basic: 5 seats</li><li>Plus: 5 seats</li></ul>\n";
+
+pub(crate) type VersionId = Id<VersionNo>;
+
+/// Passes if the result is this kind of refusal.
+macro_rules! assert_refused {
+    ($result:expr, $refusal:pat $(if $guard:expr)?) => {
+        match $result {
+            Err($refusal) $(if $guard)? => {}
+            Err(other) => panic!("refused for another reason: {other:?}"),
+            Ok(_) => panic!("accepted"),
+        }
+    };
+}
+pub(crate) use assert_refused;
+
+/// A node on a real database, in a project of its own.
+pub(crate) struct Server {
+    sessions: Sessions,
+    pub(crate) project: PathBuf,
+    folder: TempDir,
+}
+
+impl Deref for Server {
+    type Target = Sessions;
+
+    fn deref(&self) -> &Sessions {
+        &self.sessions
+    }
+}
+
+pub(crate) fn call_by(id: &str, standing: Standing) -> Call {
+    Call::new(TenantId::local(), Principal { author: Author { id: id.into(), name: id.into() }, standing })
+}
+
+pub(crate) fn agent() -> Call {
+    call_by("agent", Standing::Agent)
+}
+
+pub(crate) fn reviewer() -> Call {
+    call_by("reviewer", Standing::Reviewer)
+}
+
+pub(crate) fn key_of(version: VersionId) -> SessionKey {
+    SessionKey { tenant: TenantId::local(), session: version.session }
+}
+
+pub(crate) fn patch(selector: &str, action: Action, content: &str) -> NotedPatch {
+    let (old_content, quote, name, destination, position) = Default::default();
+    let content = Some(content.into());
+    let patch =
+        Patch { selector: selector.into(), action, content, old_content, quote, name, destination, position };
+    NotedPatch { patch, note: None }
+}
+
+pub(crate) fn set_text(selector: &str, text: &str) -> NotedPatch {
+    patch(selector, Action::SetText, text)
+}
+
+pub(crate) fn answering(note: Id<NoteNo>, patch: NotedPatch) -> NotedPatch {
+    NotedPatch { note: Some(note.to_string()), ..patch }
+}
+
+pub(crate) fn batch(base: VersionId, patches: impl Into<Vec<NotedPatch>>) -> Batch {
+    Batch { patches: patches.into(), ..Batch::on(base) }
+}
+
+pub(crate) fn note_on(selector: &str) -> NoteInput {
+    let anchor = Some(AnchorInput { selector: Some(selector.into()), ..Default::default() });
+    NoteInput { anchor, comment: format!("About {selector}"), ..Default::default() }
+}
+
+pub(crate) fn new_run(base: VersionId) -> NewRun {
+    NewRun { base, ttl_seconds: 600, exclusive: false, label: None }
+}
+
+pub(crate) fn ending(outcome: Outcome) -> Finish {
+    Finish { outcome, output: None, failure: None }
+}
+
+pub(crate) fn file(path: impl AsRef<Path>) -> FileSource {
+    FileSource {
+        path: path.as_ref().into(),
+        root: None,
+        watch: false,
+        write_back: true,
+        may_leave_project: false,
+    }
+}
+
+/// Only a hang runs the time out.
+pub(crate) async fn eventually(mut is_so: impl AsyncFnMut() -> bool) {
+    let poll = async {
+        while !is_so().await {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), poll).await.expect("it never came to be so");
+}
+
+impl Server {
+    pub(crate) async fn start() -> Self {
+        Self::start_in(tempfile::tempdir().unwrap(), Limits::default()).await
+    }
+
+    pub(crate) async fn start_in(folder: TempDir, limits: Limits) -> Self {
+        let project = folder.path().canonicalize().unwrap().join("project");
+        fs::create_dir_all(&project).unwrap();
+        let store = Arc::new(SqliteStore::open(&folder.path().join("test.db")).unwrap());
+        let leases = Arc::new(InProcessLeases::default());
+        Self {
+            sessions: Sessions::start(store, leases, project.clone(), limits).await.unwrap(),
+            project,
+            folder,
+        }
+    }
+
+    /// Keeps nothing but the disk.
+    pub(crate) async fn shut_down(self) -> TempDir {
+        self.stop().await;
+        self.folder
+    }
+
+    pub(crate) async fn restart(self) -> Self {
+        Self::start_in(self.shut_down().await, Limits::default()).await
+    }
+
+    pub(crate) fn write(&self, name: &str, content: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.project.join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, content).unwrap();
+        path
+    }
+
+    pub(crate) fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.project.join(name)).unwrap()
+    }
+
+    pub(crate) async fn try_open(&self, source: Source) -> Result<Opened> {
+        self.open(&agent(), Open { source, name: None, port: None }).await
+    }
+
+    pub(crate) async fn upload(&self, html: impl AsRef<[u8]>) -> VersionId {
+        self.try_open(Source::Upload { bytes: html.as_ref().into(), assets: Vec::new() }).await.unwrap().head
+    }
+
+    pub(crate) async fn open_file(&self, source: FileSource) -> VersionId {
+        self.try_open(Source::File(source)).await.unwrap().head
+    }
+
+    pub(crate) async fn edit(&self, base: VersionId, patch: NotedPatch) -> VersionId {
+        self.apply_patch(&agent(), batch(base, [patch])).await.unwrap().version
+    }
+
+    pub(crate) async fn head(&self, any: VersionId) -> VersionId {
+        self.branch(&agent(), any).await.unwrap().head
+    }
+
+    pub(crate) async fn text(&self, version: VersionId) -> String {
+        String::from_utf8(self.content(&agent(), version).await.unwrap()).unwrap()
+    }
+
+    pub(crate) async fn send(&self, version: VersionId, selector: &str) -> Id<NoteNo> {
+        self.submit_notes(&reviewer(), version, vec![note_on(selector)]).await.unwrap().notes[0]
+    }
+
+    /// A note as it stands in the head.
+    pub(crate) async fn note(&self, id: Id<NoteNo>) -> PlacedNote {
+        let head = self.branch(&agent(), id).await.unwrap().head;
+        let notes = self.notes(&agent(), head, true).await.unwrap().notes;
+        notes.into_iter().find(|placed| placed.note.number == id.part).unwrap()
+    }
+
+    pub(crate) async fn act(&self, call: &Call, id: Id<NoteNo>, action: NoteAction) -> NoteState {
+        self.act_on_note(call, id, action).await.unwrap().note.state.clone()
+    }
+
+    pub(crate) async fn begin(&self, base: VersionId) -> Id<RunNo> {
+        self.start_run(&agent(), new_run(base)).await.unwrap().run
+    }
+
+    pub(crate) async fn event_kinds(&self, session: SessionId) -> Vec<String> {
+        let page = self.activity(&agent(), Some(session), 0, 1000).await.unwrap();
+        page.events.into_iter().map(|logged| logged.event.kind).collect()
+    }
+}

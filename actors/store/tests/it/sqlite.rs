@@ -1,0 +1,64 @@
+//! What only the file can show.
+
+use agentic_html_engine::Edit;
+use agentic_html_store::*;
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use rusqlite::Connection;
+
+use crate::{open_sqlite, samples::*};
+
+#[tokio::test]
+async fn a_newer_schema_opens_only_if_it_says_that_we_can_read_it() {
+    let (_, folder) = open_sqlite();
+    let path = folder.path().join("test.db");
+    let known = SqliteStore::open(&path).unwrap().schema_version();
+    let migrate = |version: u32, oldest_reader: u32| {
+        Connection::open(&path)
+            .unwrap()
+            .execute("INSERT INTO migrations VALUES (?, ?)", (version, oldest_reader))
+            .unwrap()
+    };
+    migrate(known + 1, known);
+    assert_eq!(SqliteStore::open(&path).unwrap().schema_version(), known + 1);
+    migrate(known + 2, known + 1);
+    assert_eq!(SqliteStore::open(&path).err(), Some(StoreError::SchemaTooNew { found: known + 2, known }));
+}
+
+#[tokio::test]
+async fn damaged_content_is_an_error_and_never_wrong_bytes() {
+    let (store, folder) = open_sqlite();
+    let (key, epoch) = owned(&store, "a").await;
+    store.commit(&key, epoch, writes([first_version(b"<p>right")])).await.unwrap();
+    let wrong = zstd::bulk::compress(b"<p>wrong", 1).unwrap();
+    Connection::open(folder.path().join("test.db"))
+        .unwrap()
+        .execute("UPDATE versions SET content = ?", [wrong])
+        .unwrap();
+    assert!(matches!(store.content(&key, VersionNo(1)).await, Err(StoreError::Corrupt(_))));
+}
+
+#[tokio::test]
+async fn small_edits_are_stored_small_and_a_deletion_leaves_no_row() {
+    let (store, folder) = open_sqlite();
+    let (key, epoch) = owned(&store, "a").await;
+    let mut random = StdRng::seed_from_u64(1);
+    let mut bytes: Vec<u8> = (0..100_000).map(|_| random.random()).collect();
+    let mut parent = record(1, None, &bytes);
+    let mut commit = writes([first_version(&bytes), Write::Blob(Hash::of(b"x"), b"x"[..].into())]);
+    for number in 2..=100 {
+        let old = bytes.clone();
+        bytes[number as usize * 900] ^= 1;
+        parent = record(number, Some(&parent), &bytes);
+        commit.writes.push(version(parent.clone(), &bytes, Some((&old, &Edit::between(&old, &bytes)))));
+    }
+    store.commit(&key, epoch, Commit { events: vec![event("edited")], ..commit }).await.unwrap();
+
+    let database = Connection::open(folder.path().join("test.db")).unwrap();
+    let number = |sql: &str| database.query_row(sql, [], |row| row.get::<_, u32>(0)).unwrap();
+    // The bytes do not compress, so this is two full copies and the deltas.
+    assert!(number("SELECT sum(length(content)) FROM versions") < 220_000);
+    store.commit(&key, epoch, writes([Write::DeleteSession])).await.unwrap();
+    for table in ["sessions", "versions", "blobs", "blob_users", "events"] {
+        assert_eq!(number(&format!("SELECT count(*) FROM {table}")), 0, "{table}");
+    }
+}
