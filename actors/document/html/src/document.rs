@@ -50,7 +50,13 @@ impl Document {
         Ok(Self::new(bytes, encoding, bom_len, limits, tree))
     }
 
-    fn new(bytes: Arc<[u8]>, encoding: &'static Encoding, bom_len: usize, limits: Limits, tree: Tree) -> Self {
+    fn new(
+        bytes: Arc<[u8]>,
+        encoding: &'static Encoding,
+        bom_len: usize,
+        limits: Limits,
+        tree: Tree,
+    ) -> Self {
         Self {
             bytes,
             encoding,

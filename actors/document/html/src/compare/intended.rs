@@ -45,7 +45,8 @@ impl<'a> Intended<'a> {
     /// `changes` are in document order and do not overlap.
     pub(crate) fn new(old: &'a Tree, changes: &'a [Change]) -> Self {
         let kept = |id, origin| Expected { tree: old, id, depth: old.depth(id), origin };
-        let untouched = |range: Range<usize>| range.map(move |index| kept(NodeId(index as u32), Origin::Kept));
+        let untouched =
+            |range: Range<usize>| range.map(move |index| kept(NodeId(index as u32), Origin::Kept));
         let mut nodes = Vec::with_capacity(old.node_count() + 64);
         let (mut filled, mut attributes) = (Vec::new(), HashMap::new());
         let mut next = 1;
@@ -54,7 +55,12 @@ impl<'a> Intended<'a> {
             next = next.max(change.nodes.end);
             let start = nodes.len();
             let grafted = |tree: &'a Tree, top: NodeId, origin| {
-                move |id| Expected { tree, id, depth: old.depth(change.parent) + tree.depth(id) - tree.depth(top), origin }
+                move |id| Expected {
+                    tree,
+                    id,
+                    depth: old.depth(change.parent) + tree.depth(id) - tree.depth(top),
+                    origin,
+                }
             };
             match &change.effect {
                 Effect::Delete | Effect::Lift | Effect::Reword => {}
@@ -63,7 +69,11 @@ impl<'a> Intended<'a> {
                     nodes.extend(old.stored_subtree(*moved).map(graft));
                 }
                 Effect::Write(fragment) => {
-                    nodes.extend(fragment.nodes().map(grafted(&fragment.tree, fragment.top, Origin::Written(number))));
+                    nodes.extend(fragment.nodes().map(grafted(
+                        &fragment.tree,
+                        fragment.top,
+                        Origin::Written(number),
+                    )));
                 }
                 Effect::Attribute { name, value } => {
                     let list = attributes.entry(change.anchor).or_insert_with(|| {
@@ -87,7 +97,8 @@ impl<'a> Intended<'a> {
     pub(crate) fn text_at(&self, index: usize) -> (Cow<'a, str>, usize) {
         let first = self.nodes[index];
         let (mut text, mut end) = (Cow::from(first.tree.value(first.id)), index + 1);
-        while let Some(more) = self.nodes.get(end).filter(|more| more.depth == first.depth && more.is_text()) {
+        while let Some(more) = self.nodes.get(end).filter(|more| more.depth == first.depth && more.is_text())
+        {
             text.to_mut().push_str(more.tree.value(more.id));
             end += 1;
         }

@@ -61,7 +61,8 @@ impl Intended<'_> {
         let expected = mismatch.expected..self.nodes.len();
         let actual = mismatch.actual.map_or(0..0, |id| id.index()..tree.node_count());
         let pairs = expected.clone().rev().zip(actual.clone().rev());
-        let agreeing = pairs.take_while(|&(index, id)| self.matches(index, tree, NodeId(id as u32)).is_some());
+        let agreeing =
+            pairs.take_while(|&(index, id)| self.matches(index, tree, NodeId(id as u32)).is_some());
         (expected.len().max(actual.len()) - agreeing.count()).max(1)
     }
 
@@ -75,7 +76,9 @@ impl Intended<'_> {
             let ((text, end), value) = (self.text_at(index), tree.value(actual));
             let is_loose = || {
                 has_loose_whitespace(tree, actual, expected.depth)
-                    || self.nodes[index..end].iter().any(|node| has_loose_whitespace(node.tree, node.id, node.depth))
+                    || self.nodes[index..end]
+                        .iter()
+                        .any(|node| has_loose_whitespace(node.tree, node.id, node.depth))
             };
             return (text == value || (is_loose() && visible(&text).eq(visible(value)))).then_some(end);
         }
@@ -111,7 +114,8 @@ fn same_data(a: &Tree, x: NodeId, b: &Tree, y: NodeId) -> bool {
     }
     let (ours, theirs) = (a.stored_attributes(a.node(x)), b.stored_attributes(b.node(y)));
     let in_order = ours.iter().zip(theirs).all(|(ours, theirs)| {
-        ours.name == theirs.name && a.strings.as_bytes()[ours.value.range()] == b.strings.as_bytes()[theirs.value.range()]
+        ours.name == theirs.name
+            && a.strings.as_bytes()[ours.value.range()] == b.strings.as_bytes()[theirs.value.range()]
     });
     ours.len() == theirs.len() && (in_order || attribute_map(a, x) == attribute_map(b, y))
 }
@@ -131,5 +135,7 @@ fn has_loose_whitespace(tree: &Tree, text: NodeId, depth: usize) -> bool {
 
 /// Whether the node is nothing but loose whitespace.
 fn is_adrift(tree: &Tree, id: NodeId, depth: usize) -> bool {
-    tree.kind(id) == NodeKind::Text && tree.value(id).trim_ascii().is_empty() && has_loose_whitespace(tree, id, depth)
+    tree.kind(id) == NodeKind::Text
+        && tree.value(id).trim_ascii().is_empty()
+        && has_loose_whitespace(tree, id, depth)
 }

@@ -41,7 +41,8 @@ impl Batch<'_> {
                 Effect::Carry(moved) => {
                     let is_stray_in = |parent| is_fostered(old, *moved, old.html_name(parent));
                     let is_newly = is_stray_in(change.parent) && !is_stray_in(old.node(*moved).parent);
-                    let fault = Fault { flaw: Flaw::Fostered, name: old.node(*moved).name.clone(), offset: 0 };
+                    let fault =
+                        Fault { flaw: Flaw::Fostered, name: old.node(*moved).name.clone(), offset: 0 };
                     (old.outer_source(*moved), is_newly.then_some(fault).into_iter().collect())
                 }
                 _ => continue,
@@ -63,9 +64,11 @@ impl Batch<'_> {
         let context = old.html_name(change.parent);
         let mut found = faults(fragment, context);
         if !found.is_empty()
-            && let Ok(replaced) = Fragment::parse(&old.source()[change.source.clone()], old, change.parent, self.old.limits())
+            && let Ok(replaced) =
+                Fragment::parse(&old.source()[change.source.clone()], old, change.parent, self.old.limits())
         {
-            let mut had = Allowance::of(faults(&replaced, context).into_iter().map(|fault| (fault.flaw, fault.name)));
+            let mut had =
+                Allowance::of(faults(&replaced, context).into_iter().map(|fault| (fault.flaw, fault.name)));
             found.retain(|fault| {
                 let key = (fault.flaw, fault.name.clone());
                 // A list that leaves out `</li>` may grow in the same style.
@@ -79,7 +82,8 @@ impl Batch<'_> {
 
 impl Fault {
     fn describe(&self, source: &str) -> String {
-        let (name, rest) = (abridge(&self.name, 40), source.get(self.offset..).unwrap_or_default().trim_ascii_start());
+        let (name, rest) =
+            (abridge(&self.name, 40), source.get(self.offset..).unwrap_or_default().trim_ascii_start());
         let tag = rest.split_inclusive('>').next().unwrap_or_default();
         let line = 1 + source[..source.len() - rest.len()].matches('\n').count();
         let place = format!("`{}`, at line {line} of the new markup,", abridge(tag, 60));
@@ -89,20 +93,27 @@ impl Fault {
             }
             Flaw::Unclosed => format!("{place} is not closed. Add `</{name}>` before its parent ends."),
             Flaw::StrayEndTag => format!("{place} closes nothing. Remove it, or add its start tag."),
-            Flaw::Unfinished => format!("{place} begins a {name} that never ends. Finish it, or write `<` as `&lt;`."),
-            Flaw::Ignored => format!("{place} would be ignored there. Put it in a parent that may hold <{name}>."),
+            Flaw::Unfinished => {
+                format!("{place} begins a {name} that never ends. Finish it, or write `<` as `&lt;`.")
+            }
+            Flaw::Ignored => {
+                format!("{place} would be ignored there. Put it in a parent that may hold <{name}>.")
+            }
             Flaw::EndedEarly => format!(
                 "{place} would end before its end tag, at something that <{name}> may not hold. Put that \
                  outside it, or use another element."
             ),
-            Flaw::Fostered => format!("{place} would be moved out of the table. Put it in a <td> or <caption>."),
+            Flaw::Fostered => {
+                format!("{place} would be moved out of the table. Put it in a <td> or <caption>.")
+            }
         }
     }
 }
 
 fn faults(fragment: &Fragment, context: &str) -> Vec<Fault> {
     let tree = &fragment.tree;
-    let made: HashMap<usize, NodeId> = fragment.nodes().filter_map(|id| Some((tree.start_tag(id)?.start, id))).collect();
+    let made: HashMap<usize, NodeId> =
+        fragment.nodes().filter_map(|id| Some((tree.start_tag(id)?.start, id))).collect();
     let at = |flaw, tag: &WrittenTag| Fault { flaw, name: tag.name.clone(), offset: tag.span.start };
     let mut faults = Vec::new();
     let mut open: Vec<&WrittenTag> = Vec::new();
@@ -124,7 +135,8 @@ fn faults(fragment: &Fragment, context: &str) -> Vec<Fault> {
             continue;
         };
         let start = open[place];
-        let ends_here = made.get(&start.span.start).is_none_or(|&id| tree.end_tag(id) == Some(tag.span.clone()));
+        let ends_here =
+            made.get(&start.span.start).is_none_or(|&id| tree.end_tag(id) == Some(tag.span.clone()));
         if !ends_here && !names::is_skeleton(&tag.name) {
             faults.push(at(Flaw::EndedEarly, start));
         }
@@ -134,12 +146,20 @@ fn faults(fragment: &Fragment, context: &str) -> Vec<Fault> {
         }
     }
     faults.extend(open.into_iter().map(|tag| at(Flaw::Unclosed, tag)));
-    faults.extend(fragment.tokens.unfinished.map(|(what, offset)| Fault { flaw: Flaw::Unfinished, name: what.into(), offset }));
+    faults.extend(fragment.tokens.unfinished.map(|(what, offset)| Fault {
+        flaw: Flaw::Unfinished,
+        name: what.into(),
+        offset,
+    }));
 
     for id in fragment.nodes() {
         let parent = tree.node(id).parent;
         if is_fostered(tree, id, if parent == fragment.top { context } else { tree.html_name(parent) }) {
-            faults.push(Fault { flaw: Flaw::Fostered, name: tree.node(id).name.clone(), offset: tree.span(id).start });
+            faults.push(Fault {
+                flaw: Flaw::Fostered,
+                name: tree.node(id).name.clone(),
+                offset: tree.span(id).start,
+            });
         }
     }
     faults
@@ -153,7 +173,9 @@ fn is_fostered(tree: &Tree, id: NodeId, parent: &str) -> bool {
             NodeKind::Element => match tree.html_name(id) {
                 "caption" | "colgroup" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" => false,
                 "script" | "style" | "template" | "form" => false,
-                "input" => !tree.attribute(id, "type").is_some_and(|kind| kind.eq_ignore_ascii_case("hidden")),
+                "input" => {
+                    !tree.attribute(id, "type").is_some_and(|kind| kind.eq_ignore_ascii_case("hidden"))
+                }
                 _ => true,
             },
             _ => false,

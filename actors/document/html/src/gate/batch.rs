@@ -54,7 +54,8 @@ impl Batch<'_> {
             CheckCode::SelectorUnique.finds_in(page, |new| self.duplicated_keys(new, &attempt)),
         ];
         let differences = page.as_ref().ok().zip(mismatch);
-        let unexpected_changes = differences.map_or(0, |(new, at)| self.intended.count_differences(new.written(), at));
+        let unexpected_changes =
+            differences.map_or(0, |(new, at)| self.intended.count_differences(new.written(), at));
         let Attempt { bytes, edit, document, .. } = attempt;
         Candidate { bytes, document, edit, gate: Gate { checks }, warnings, unexpected_changes }
     }

@@ -31,15 +31,23 @@ impl Batch<'_> {
             describe(tree, id, tree.value(id), tree.name(tree.node(id).parent))
         });
         let remedy = self.remedy(patch, mismatch, tree);
-        format!("{label}: at line {line} of the result a browser would find {found}, where {wanted} is meant. {remedy}")
+        format!(
+            "{label}: at line {line} of the result a browser would find {found}, where {wanted} is meant. {remedy}"
+        )
     }
 
     fn remedy(&self, patch: usize, mismatch: Mismatch, new: &Tree) -> String {
         let old = self.old.written();
-        let parent = self.changes.iter().find(|change| change.patch == patch).map_or(old.root(), |change| change.parent);
+        let parent = self
+            .changes
+            .iter()
+            .find(|change| change.patch == patch)
+            .map_or(old.root(), |change| change.parent);
         let expected = self.intended.nodes.get(mismatch.expected);
-        let is_copy = |tree: &Tree, id| tree.start_tag(id).is_none() && names::is_formatting(tree.html_name(id));
-        let copy = expected.map(|node| (node.tree, node.id)).into_iter().chain(mismatch.actual.map(|id| (new, id)));
+        let is_copy =
+            |tree: &Tree, id| tree.start_tag(id).is_none() && names::is_formatting(tree.html_name(id));
+        let copy =
+            expected.map(|node| (node.tree, node.id)).into_iter().chain(mismatch.actual.map(|id| (new, id)));
         let copied = { copy }.find(|&(tree, id)| is_copy(tree, id)).map(|(tree, id)| tree.name(id));
         if copied.is_none() && expected.is_some_and(|node| node.origin != Origin::Kept) {
             return "Use markup that its parent may hold, or put it beside that parent.".to_owned();
@@ -47,12 +55,17 @@ impl Batch<'_> {
 
         // What must be rewritten together: the target, the node that it disturbs, and the tag behind a copy.
         let disturbed = expected.filter(|node| node.origin == Origin::Kept).map(|node| node.id);
-        let before = old.stored_subtree(NodeId::DOCUMENT).take(disturbed.unwrap_or(parent).max(parent).index() + 1);
+        let before =
+            old.stored_subtree(NodeId::DOCUMENT).take(disturbed.unwrap_or(parent).max(parent).index() + 1);
         let original = before.filter(|&id| Some(old.name(id)) == copied && !is_copy(old, id)).last();
         let holds_all = |&id: &NodeId| {
-            !is_copy(old, id) && disturbed.into_iter().chain(original).all(|inner| inner != id && old.contains(id, inner))
+            !is_copy(old, id)
+                && disturbed.into_iter().chain(original).all(|inner| inner != id && old.contains(id, inner))
         };
-        let ancestor = std::iter::once(parent).chain(old.ancestors(parent)).filter(|&id| old.is_element(id)).find(holds_all);
+        let ancestor = std::iter::once(parent)
+            .chain(old.ancestors(parent))
+            .filter(|&id| old.is_element(id))
+            .find(holds_all);
         let ancestor = self.old.tree().counterpart(old, ancestor.unwrap_or(old.root()));
         format!(
             "Keep the new markup from joining what is beside it; if the page's own tags are misnested here, \

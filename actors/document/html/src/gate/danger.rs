@@ -52,8 +52,13 @@ impl Batch<'_> {
             found.extend(self.dangers_of(&self.changes[fresh[0].change], after, fresh));
         }
         if found.is_empty() {
-            let reaches_further = attempt.comparison.is_err() || self.changes.iter().any(|change| has_reach(before, change));
-            found = if reaches_further { anywhere(before, after, |_| false) } else { new_server_code(before, after, |_| false) };
+            let reaches_further =
+                attempt.comparison.is_err() || self.changes.iter().any(|change| has_reach(before, change));
+            found = if reaches_further {
+                anywhere(before, after, |_| false)
+            } else {
+                new_server_code(before, after, |_| false)
+            };
         }
         let describe = |danger: &Danger| {
             danger.describe(&self.label(self.nearest_patch(new, &attempt.edit, danger.place.clone())), new)
@@ -83,11 +88,16 @@ fn has_reach(tree: &Tree, change: &Change) -> bool {
 }
 
 /// Compares whole pages. `is_excused` passes over a place in the new one.
-pub(super) fn anywhere(before: &Tree, after: &Tree, is_excused: impl Fn(&Range<usize>) -> bool) -> Vec<Danger> {
+pub(super) fn anywhere(
+    before: &Tree,
+    after: &Tree,
+    is_excused: impl Fn(&Range<usize>) -> bool,
+) -> Vec<Danger> {
     let all = |tree: &Tree| tree.stored_subtree(NodeId::DOCUMENT);
     let mut found = new_hazards(before, all(before), after, all(after), &is_excused);
     found.extend(new_server_code(before, after, &is_excused));
-    let others = unshielded(before, all(before), after, all(after)).into_iter().chain(lost_policy(before, after));
+    let others =
+        unshielded(before, all(before), after, all(after)).into_iter().chain(lost_policy(before, after));
     found.extend(others.filter(|danger| !is_excused(&danger.place)));
     found
 }
@@ -115,8 +125,9 @@ fn new_server_code(before: &Tree, after: &Tree, is_excused: impl Fn(&Range<usize
         let mut had = Allowance::of(server_code::blocks(old).into_iter().map(|block| &old[block]));
         blocks.retain(|block| !is_excused(block) && !had.excuses(&&new[block.clone()]));
     }
-    let danger = |place: Range<usize>| {
-        Danger { what: format!("adds or changes the server-side code `{}`", abridge(&new[place.clone()], 40)), place }
+    let danger = |place: Range<usize>| Danger {
+        what: format!("adds or changes the server-side code `{}`", abridge(&new[place.clone()], 40)),
+        place,
     };
     blocks.into_iter().take(MAX_PROBLEMS + 1).map(danger).collect()
 }
@@ -128,13 +139,18 @@ fn unshielded(
     after: &Tree,
     written: impl Iterator<Item = NodeId>,
 ) -> Option<Danger> {
-    let mut shielded = Allowance::of(code_under(before, held, true).into_iter().map(|hazard| hazard.identity));
+    let mut shielded =
+        Allowance::of(code_under(before, held, true).into_iter().map(|hazard| hazard.identity));
     if shielded.0.is_empty() {
         return None;
     }
     let written: Vec<NodeId> = written.collect();
-    code_under(after, written.iter().copied(), true).iter().for_each(|still| _ = shielded.excuses(&still.identity));
-    let bare = code_under(after, written.into_iter(), false).into_iter().find(|bare| shielded.excuses(&bare.identity));
+    code_under(after, written.iter().copied(), true)
+        .iter()
+        .for_each(|still| _ = shielded.excuses(&still.identity));
+    let bare = code_under(after, written.into_iter(), false)
+        .into_iter()
+        .find(|bare| shielded.excuses(&bare.identity));
     bare.map(|hazard| Danger::of(hazard, after))
 }
 
@@ -145,9 +161,11 @@ fn code_under(tree: &Tree, nodes: impl Iterator<Item = NodeId>, shielded: bool) 
             || (tree.is_template(id) && tree.attribute(id, "shadowrootmode").is_none())
     };
     let (mut passed, mut shield_end) = (0, 0);
-    let roots = nodes.filter(|&id| id.index() >= passed && {
-        passed = tree.subtree_end(id);
-        true
+    let roots = nodes.filter(|&id| {
+        id.index() >= passed && {
+            passed = tree.subtree_end(id);
+            true
+        }
     });
     let chosen = roots.flat_map(|root| tree.stored_subtree(root)).filter(|&id| {
         if id.index() >= shield_end && is_shield(id) {

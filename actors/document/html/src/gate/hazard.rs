@@ -51,10 +51,13 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
         "iframe" | "frame" | "object" | "embed" | "applet" | "base" => {
             found.push(whole(format!("a <{name}> element"), String::new()));
         }
-        "meta" if has_directive(tree, element, "refresh") => found.push(whole("a refresh <meta>".to_owned(), String::new())),
+        "meta" if has_directive(tree, element, "refresh") => {
+            found.push(whole("a refresh <meta>".to_owned(), String::new()))
+        }
         "noscript" if tree.namespace(element) == Namespace::Html => {
             // Without scripting its text is markup, which can still redirect or embed.
-            let inside = (noscript_depth < MAX_NOSCRIPT_DEPTH).then(|| Fragment::parse(&text(), tree, tree.root(), Limits::default()));
+            let inside = (noscript_depth < MAX_NOSCRIPT_DEPTH)
+                .then(|| Fragment::parse(&text(), tree, tree.root(), Limits::default()));
             let Some(Ok(inside)) = inside else {
                 return found.push(whole("a <noscript> too tangled to check".to_owned(), text()));
             };
@@ -73,7 +76,13 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
     for attribute in tree.attributes(element) {
         let Some((what, needs_tag)) = classify(name, attribute) else { continue };
         let tag = if needs_tag { tag() } else { Default::default() };
-        let identity = Identity { tag, attributes: vec![owned(attribute)], body: String::new(), in_template, noscript_depth };
+        let identity = Identity {
+            tag,
+            attributes: vec![owned(attribute)],
+            body: String::new(),
+            in_template,
+            noscript_depth,
+        };
         let what = format!("{what} `{}`", abridge(attribute.name, 40));
         found.push(Hazard { element, attribute: Some(attribute.name.to_owned()), what, identity });
     }
@@ -83,7 +92,8 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
 fn classify(tag: &str, Attribute { name, value }: Attribute) -> Option<(&'static str, bool)> {
     if let Some(event) = name.strip_prefix("on") {
         // A click is a click on any element, but `onload` on a <div> is inert until that becomes an <svg>.
-        let by_the_reader = ["click", "dblclick", "mouse", "pointer", "touch", "key", "change", "input", "submit"];
+        let by_the_reader =
+            ["click", "dblclick", "mouse", "pointer", "touch", "key", "change", "input", "submit"];
         return Some(("the event handler", !by_the_reader.iter().any(|kind| event.starts_with(kind))));
     }
     match name {
@@ -96,12 +106,16 @@ fn classify(tag: &str, Attribute { name, value }: Attribute) -> Option<(&'static
 
 pub(super) fn has_directive(tree: &Tree, element: NodeId, directive: &str) -> bool {
     tree.name(element) == "meta"
-        && tree.attribute(element, "http-equiv").is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case(directive))
+        && tree
+            .attribute(element, "http-equiv")
+            .is_some_and(|value| value.trim_ascii().eq_ignore_ascii_case(directive))
 }
 
 fn is_cosmetic(attribute: &str) -> bool {
-    matches!(attribute, "style" | "class" | "id" | "width" | "height" | "title" | "loading" | "frameborder" | "hidden")
-        || attribute.starts_with("aria-")
+    matches!(
+        attribute,
+        "style" | "class" | "id" | "width" | "height" | "title" | "loading" | "frameborder" | "hidden"
+    ) || attribute.starts_with("aria-")
 }
 
 /// Whether Alpine, Vue, Angular, htmx, Knockout, Datastar or hyperscript runs the value as code.
@@ -110,8 +124,13 @@ fn is_evaluated(name: &str, value: &str) -> bool {
     let directive = plain.split([':', '.']).next().unwrap_or_default();
     match directive.split_once('-') {
         Some(("x", rest)) => {
-            matches!(rest, "on" | "init" | "data" | "effect" | "bind" | "text" | "html" | "show" | "if" | "for")
-                || matches!(rest, "model" | "modelable" | "id" | "intersect" | "trap" | "mask" | "resize" | "spread")
+            matches!(
+                rest,
+                "on" | "init" | "data" | "effect" | "bind" | "text" | "html" | "show" | "if" | "for"
+            ) || matches!(
+                rest,
+                "model" | "modelable" | "id" | "intersect" | "trap" | "mask" | "resize" | "spread"
+            )
         }
         // `data-v-…` only marks the scope of a component's styles.
         Some(("v", rest)) => plain == name && !matches!(rest, "cloak" | "pre" | "once" | "else"),
@@ -131,9 +150,12 @@ fn has_script_url(tag: &str, name: &str, value: &str) -> bool {
     if !value.contains(':') {
         return false;
     }
-    let runs = |url: &str| is_script_url(url, matches!(tag, "a" | "area" | "use") || name.ends_with("action"));
+    let runs =
+        |url: &str| is_script_url(url, matches!(tag, "a" | "area" | "use") || name.ends_with("action"));
     match name {
-        "href" | "xlink:href" | "src" | "action" | "formaction" | "data" | "to" | "from" | "by" => runs(value),
+        "href" | "xlink:href" | "src" | "action" | "formaction" | "data" | "to" | "from" | "by" => {
+            runs(value)
+        }
         "values" | "srcset" | "ping" => value.split([';', ',']).any(runs),
         "title" | "alt" | "placeholder" | "label" | "content" | "style" => false,
         _ if name.starts_with("aria-") => false,

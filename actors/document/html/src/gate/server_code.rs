@@ -8,7 +8,8 @@ use memchr::memmem;
 pub(super) fn blocks(source: &str) -> Vec<Range<usize>> {
     let mut blocks = Vec::new();
     for (opener, closer) in [("<?", "?>"), ("<%", "%>"), ("<!--#", "-->")] {
-        let last_closer = memmem::find(source.as_bytes(), opener.as_bytes()).and_then(|_| source.rfind(closer));
+        let last_closer =
+            memmem::find(source.as_bytes(), opener.as_bytes()).and_then(|_| source.rfind(closer));
         let mut passed = 0;
         for start in memmem::find_iter(source.as_bytes(), opener) {
             let inside = start + opener.len();
@@ -16,7 +17,8 @@ pub(super) fn blocks(source: &str) -> Vec<Range<usize>> {
                 continue;
             }
             // With no end in sight only the opener counts, or a lone `<%` would freeze the rest of the page.
-            let length = last_closer.filter(|&last| last >= inside).and_then(|_| source[inside..].find(closer));
+            let length =
+                last_closer.filter(|&last| last >= inside).and_then(|_| source[inside..].find(closer));
             passed = length.map_or(inside, |length| inside + length + closer.len());
             blocks.push(start..passed);
         }

@@ -16,9 +16,11 @@ impl Batch<'_> {
             Ok(fresh) => fresh.iter().map(|fresh| fresh.element).collect(),
             Err(_) => tree.elements().collect(),
         };
-        let names: HashSet<String> = fresh.into_iter().flat_map(|id| names_of(tree, id)).map(str::to_ascii_lowercase).collect();
+        let names: HashSet<String> =
+            fresh.into_iter().flat_map(|id| names_of(tree, id)).map(str::to_ascii_lowercase).collect();
 
-        let stays = |&&index: &&usize| !matches!(self.patches[index].action, Action::Delete | Action::Replace);
+        let stays =
+            |&&index: &&usize| !matches!(self.patches[index].action, Action::Delete | Action::Replace);
         let selectors = self.applied.iter().filter(stays).flat_map(|&index| {
             let patch = &self.patches[index];
             let destination = patch.destination.as_ref().filter(|_| patch.action == Action::Move);
@@ -47,9 +49,12 @@ impl Batch<'_> {
     fn keys_of(&self, selector: &str, keys: &SelectorKeys) -> Vec<String> {
         let tree = self.old.tree();
         let mut parts: Vec<String> = keys.ids.iter().map(|id| format!("#{}", escaped(id))).collect();
-        for element in self.old.resolve(selector).into_iter().flat_map(|id| once(id).chain(tree.ancestors(id))) {
+        for element in
+            self.old.resolve(selector).into_iter().flat_map(|id| once(id).chain(tree.ancestors(id)))
+        {
             let has = |key: &&String| classes(tree, element).any(|class| class.eq_ignore_ascii_case(key));
-            let classes: String = keys.classes.iter().filter(has).map(|class| format!(".{}", escaped(class))).collect();
+            let classes: String =
+                keys.classes.iter().filter(has).map(|class| format!(".{}", escaped(class))).collect();
             if !classes.is_empty() {
                 parts.push(escaped(tree.name(element)) + &classes);
             }

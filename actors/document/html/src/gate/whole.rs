@@ -26,7 +26,14 @@ impl Document {
             CheckCode::SelectorUnique.does_not_apply(KIND),
         ];
         let edit = Edit::between(self.bytes(), &bytes);
-        Candidate { bytes, document, edit, gate: Gate { checks }, warnings: Vec::new(), unexpected_changes: 0 }
+        Candidate {
+            bytes,
+            document,
+            edit,
+            gate: Gate { checks },
+            warnings: Vec::new(),
+            unexpected_changes: 0,
+        }
     }
 
     /// Puts earlier bytes back, given sorted and disjoint as [`crate::Undo`] yields them. They are not new, so
@@ -34,7 +41,8 @@ impl Document {
     pub fn restore(&self, restorations: &[Restoration]) -> Candidate {
         const KIND: &str = "restored source";
         let tree = self.tree();
-        let elements: HashSet<Range<usize>> = tree.elements().map(|id| self.byte_range(tree.span(id))).collect();
+        let elements: HashSet<Range<usize>> =
+            tree.elements().map(|id| self.byte_range(tree.span(id))).collect();
         let mut splicer = Splicer::new(self.bytes());
         for Restoration { range, bytes } in restorations {
             let replaces_element = !range.is_empty() && !bytes.is_empty() && elements.contains(range);
@@ -43,11 +51,14 @@ impl Document {
         let (bytes, edit) = splicer.finish();
         let document = Self::parse(bytes.clone(), self.limits());
 
-        let (removed, restored): (Vec<_>, Vec<_>) = edit.splices.iter().map(|s| (s.old.clone(), s.new.clone())).unzip();
+        let (removed, restored): (Vec<_>, Vec<_>) =
+            edit.splices.iter().map(|s| (s.old.clone(), s.new.clone())).unzip();
         let disturbed = document.as_ref().map_or(Vec::new(), |new| {
             let (before, after) = (bystanders(self, &removed), bystanders(new, &restored));
             let shape = |page: &Self, id| (page.written().node(id).name.clone(), page.written().depth(id));
-            let differs = |&(nth, &id): &(usize, &NodeId)| after.get(nth).map(|&id| shape(new, id)) != Some(shape(self, id));
+            let differs = |&(nth, &id): &(usize, &NodeId)| {
+                after.get(nth).map(|&id| shape(new, id)) != Some(shape(self, id))
+            };
             before.iter().enumerate().filter(differs).map(|(_, &id)| id).collect()
         });
         let checks = vec![

@@ -90,7 +90,8 @@ pub(crate) fn parse(source: &str, options: Options) -> Result<(Tree, Tokens), Pa
         None => (TreeBuilder::new(sink, TreeBuilderOpts::default()), State::Data),
         Some((tree, NodeId::DOCUMENT)) => {
             // Only in a `srcdoc` does the lack of a doctype leave the mode as it is.
-            let opts = TreeBuilderOpts { quirks_mode: tree.quirks, iframe_srcdoc: true, ..Default::default() };
+            let opts =
+                TreeBuilderOpts { quirks_mode: tree.quirks, iframe_srcdoc: true, ..Default::default() };
             (TreeBuilder::new(sink, opts), State::Data)
         }
         Some((tree, element)) => {

@@ -13,7 +13,13 @@ use crate::text::abridge;
 use crate::{NodeId, Tree, style};
 
 impl Planner<'_> {
-    pub(super) fn set_attribute(&self, patch: usize, target: NodeId, name: &str, value: &str) -> Result<Change, Refusal> {
+    pub(super) fn set_attribute(
+        &self,
+        patch: usize,
+        target: NodeId,
+        name: &str,
+        value: &str,
+    ) -> Result<Change, Refusal> {
         let is_forbidden = |c: char| c.is_whitespace() || c.is_control() || "\"'<>/=".contains(c);
         if name.is_empty() || name.chars().any(|c| is_forbidden(c) || !self.page.can_encode(c)) {
             return Err(Refusal::cannot_apply(format!(
@@ -24,9 +30,15 @@ impl Planner<'_> {
         Ok(self.set_value(patch, target, name, with_newlines(value), escape_value))
     }
 
-    pub(super) fn modify_style(&self, patch: usize, target: NodeId, declarations: &str) -> Result<Change, Refusal> {
+    pub(super) fn modify_style(
+        &self,
+        patch: usize,
+        target: NodeId,
+        declarations: &str,
+    ) -> Result<Change, Refusal> {
         let old = self.tree.attribute(target, "style").unwrap_or_default();
-        let new = style::merge(old, &with_newlines(declarations)).map_err(|e| Refusal::cannot_apply(e.to_string()))?;
+        let new = style::merge(old, &with_newlines(declarations))
+            .map_err(|e| Refusal::cannot_apply(e.to_string()))?;
         if new.is_empty() && self.tree.attribute(target, "style").is_none() {
             return Ok(self.remove_attribute(patch, target, "style"));
         }
@@ -50,7 +62,14 @@ impl Planner<'_> {
         self.retag(patch, target, name, None, cuts.collect())
     }
 
-    fn set_value(&self, patch: usize, target: NodeId, name: &str, value: String, escape: impl Fn(&str, char) -> String) -> Change {
+    fn set_value(
+        &self,
+        patch: usize,
+        target: NodeId,
+        name: &str,
+        value: String,
+        escape: impl Fn(&str, char) -> String,
+    ) -> Change {
         if self.tree.attributes(target).any(|old| old.name.eq_ignore_ascii_case(name) && old.value == value) {
             return self.retag(patch, target, name, Some(value), Vec::new());
         }
@@ -59,8 +78,12 @@ impl Planner<'_> {
             format!("{quote}{}{quote}", self.with_line_ends(&escape(&value, quote)))
         };
         let (range, text) = match self.written(target, name).next() {
-            Some(WrittenAttribute { value: Some(old), quote: Some(quote), end, .. }) => (old.start - 1..end, quoted(quote)),
-            Some(WrittenAttribute { value: Some(old), .. }) if needs_no_quotes(&value) => (old, value.clone()),
+            Some(WrittenAttribute { value: Some(old), quote: Some(quote), end, .. }) => {
+                (old.start - 1..end, quoted(quote))
+            }
+            Some(WrittenAttribute { value: Some(old), .. }) if needs_no_quotes(&value) => {
+                (old, value.clone())
+            }
             Some(WrittenAttribute { value: Some(old), .. }) => (old, quoted('"')),
             Some(WrittenAttribute { end, .. }) => (end..end, format!("={}", quoted('"'))),
             None => self.addition(target, &format!("{name}={}", quoted('"'))),
@@ -94,7 +117,14 @@ impl Planner<'_> {
         all.filter(|attribute| source[attribute.name.clone()].eq_ignore_ascii_case(name.as_bytes()))
     }
 
-    fn retag(&self, patch: usize, element: NodeId, name: &str, value: Option<String>, cuts: Vec<Cut>) -> Change {
+    fn retag(
+        &self,
+        patch: usize,
+        element: NodeId,
+        name: &str,
+        value: Option<String>,
+        cuts: Vec<Cut>,
+    ) -> Change {
         let (index, at) = (element.index(), self.tree.span(element).start);
         Change {
             patch,

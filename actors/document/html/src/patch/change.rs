@@ -34,7 +34,10 @@ pub(crate) enum Effect {
     /// The cuts fall inside `source`. It is parsed, and becomes `Write`, once the whole batch is known.
     Reword,
     /// `None` removes the attribute.
-    Attribute { name: String, value: Option<String> },
+    Attribute {
+        name: String,
+        value: Option<String>,
+    },
 }
 
 /// Orders the changes that meet between the same two nodes.

@@ -12,7 +12,12 @@ pub(crate) struct Fragment {
 }
 
 impl Fragment {
-    pub(crate) fn parse(markup: &str, page: &Tree, context: NodeId, limits: Limits) -> Result<Self, ParseError> {
+    pub(crate) fn parse(
+        markup: &str,
+        page: &Tree,
+        context: NodeId,
+        limits: Limits,
+    ) -> Result<Self, ParseError> {
         /// The document, `html`, `head` and `body`, and a table's implied parts.
         const IMPLIED_NODES: usize = 8;
         // Only misnested tags make more nodes than they have bytes.

@@ -31,7 +31,8 @@ impl Plan {
         for (index, patch) in patches.iter().enumerate() {
             match planner.changes(index, patch).and_then(|new| plan.admit(new, patches, tree)) {
                 Ok(new) => {
-                    let warnings = planner.warnings(&new).map(|what| format!("{} {what}", patch.label(index)));
+                    let warnings =
+                        planner.warnings(&new).map(|what| format!("{} {what}", patch.label(index)));
                     plan.warnings.extend(warnings);
                     plan.changes.extend(new);
                     plan.applied.push(index);
@@ -40,7 +41,8 @@ impl Plan {
             }
         }
 
-        let unsettled = plan.changes.extract_if(.., |change| matches!(change.effect, Effect::Reword)).collect();
+        let unsettled =
+            plan.changes.extract_if(.., |change| matches!(change.effect, Effect::Reword)).collect();
         for mut change in planner.join_rewordings(unsettled) {
             match planner.settle_rewording(&mut change) {
                 Ok(()) => plan.changes.push(change),
@@ -100,7 +102,8 @@ impl Planner<'_> {
     /// Parses new markup as the content of `parent`.
     pub(super) fn fragment(&self, markup: &str, parent: NodeId) -> Result<Box<Fragment>, Refusal> {
         let limits = self.page.limits();
-        let fragment = Fragment::parse(markup, self.tree, parent, Limits { max_nodes: self.nodes_left.get(), ..limits });
+        let fragment =
+            Fragment::parse(markup, self.tree, parent, Limits { max_nodes: self.nodes_left.get(), ..limits });
         let fragment = fragment.map_err(|error| {
             let why = match error {
                 ParseError::TooManyNodes { .. } => "it makes too many nodes".to_owned(),
@@ -133,6 +136,9 @@ impl Planner<'_> {
                 tree.line_of(span.end),
             )
         });
-        is_idle.then(|| "changes nothing: the page is that way already".to_owned()).into_iter().chain(swallowed)
+        is_idle
+            .then(|| "changes nothing: the page is that way already".to_owned())
+            .into_iter()
+            .chain(swallowed)
     }
 }

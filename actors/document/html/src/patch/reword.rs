@@ -16,16 +16,24 @@ use crate::quote::occurrences;
 use crate::{NodeId, names};
 
 impl Planner<'_> {
-    pub(super) fn reword(&self, patch: usize, target: NodeId, old: &str, new: &str) -> Result<Change, Refusal> {
+    pub(super) fn reword(
+        &self,
+        patch: usize,
+        target: NodeId,
+        old: &str,
+        new: &str,
+    ) -> Result<Change, Refusal> {
         let tree = self.tree;
         let range = self.only_occurrence(target, old)?;
         let holds_it = |&id: &NodeId| {
             let inside = tree.inner_span(id);
             tree.is_element(id) && inside.start <= range.start && range.end <= inside.end
         };
-        let parent = successors(Some(target), |&id| tree.stored_children(id).find(holds_it)).last().unwrap_or(target);
+        let parent =
+            successors(Some(target), |&id| tree.stored_children(id).find(holds_it)).last().unwrap_or(target);
 
-        let mut rest = tree.stored_children(parent).skip_while(|&id| tree.span(id).end <= range.start).peekable();
+        let mut rest =
+            tree.stored_children(parent).skip_while(|&id| tree.span(id).end <= range.start).peekable();
         let first = rest.peek().map_or(tree.subtree_end(parent), |id| id.index());
         let (mut nodes, mut source) = (first..first, range.clone());
         for child in rest.take_while(|&id| tree.span(id).start < range.end) {
@@ -36,7 +44,16 @@ impl Planner<'_> {
         source.end = source.end.min(tree.inner_span(parent).end);
 
         let cuts = vec![Cut::new(patch, range, self.spell(new, parent)?)];
-        Ok(Change { patch, anchor: parent, parent, nodes, source, effect: Effect::Reword, slot: Slot::Within, cuts })
+        Ok(Change {
+            patch,
+            anchor: parent,
+            parent,
+            nodes,
+            source,
+            effect: Effect::Reword,
+            slot: Slot::Within,
+            cuts,
+        })
     }
 
     /// Where `old` stands in the element's inner source: as given, or as the file would spell it.
@@ -71,7 +88,8 @@ impl Planner<'_> {
         changes.dedup_by(|next, kept| {
             let joins = crosses(&kept.source, &next.source);
             if joins {
-                (kept.nodes, kept.source) = (hull(&kept.nodes, &next.nodes), hull(&kept.source, &next.source));
+                (kept.nodes, kept.source) =
+                    (hull(&kept.nodes, &next.nodes), hull(&kept.source, &next.source));
                 kept.cuts.append(&mut next.cuts);
             }
             joins

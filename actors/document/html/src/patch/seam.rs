@@ -56,7 +56,11 @@ impl<'a> Seams<'a> {
                 };
                 if !tags.is_empty() {
                     let follower = next.map(|next| {
-                        (next.tree.kind(next.id), next.tree.name(next.id), (depth + 1).saturating_sub(next.depth))
+                        (
+                            next.tree.kind(next.id),
+                            next.tree.name(next.id),
+                            (depth + 1).saturating_sub(next.depth),
+                        )
                     });
                     let (turn, patch) = ((index, part), change.patch);
                     seams.push(Seam { turn, patch, offset, position, tags, follower, is_repaired: false });
@@ -71,7 +75,8 @@ impl<'a> Seams<'a> {
     /// The parser treats like seams alike, so they are repaired together, and a thousand patches to one list
     /// take one round.
     pub(super) fn repair(&mut self, mismatch: usize) -> Option<Vec<(Turn, Cut)>> {
-        let near = self.seams.iter().filter(|seam| !seam.is_repaired && seam.position.abs_diff(mismatch) <= REACH);
+        let near =
+            self.seams.iter().filter(|seam| !seam.is_repaired && seam.position.abs_diff(mismatch) <= REACH);
         // A seam mostly shows in the node that follows it or the text before it.
         let suspect = near.min_by_key(|seam| (2 * seam.position).abs_diff(2 * mismatch + 1))?;
         let (tags, follower) = (suspect.tags.clone(), suspect.follower);
@@ -80,7 +85,11 @@ impl<'a> Seams<'a> {
             seam.is_repaired |= (seam.tags == tags && seam.follower == follower) || self.rounds == MAX_ROUNDS;
         }
         let repaired = self.seams.iter().filter(|seam| seam.is_repaired);
-        Some(repaired.map(|seam| (seam.turn, Cut::new(seam.patch, seam.offset..seam.offset, &seam.tags))).collect())
+        Some(
+            repaired
+                .map(|seam| (seam.turn, Cut::new(seam.patch, seam.offset..seam.offset, &seam.tags)))
+                .collect(),
+        )
     }
 }
 
@@ -101,7 +110,8 @@ fn opening(page: &Document, parent: &Expected, offset: usize, next: Option<&Expe
 
 /// The end tags that the source leaves out of these nested elements, innermost first.
 fn closing(elements: &[Expected]) -> String {
-    let is_open = |node: &&Expected| node.tree.end_tag(node.id).is_none() && !node.tree.is_closed_by_start_tag(node.id);
+    let is_open =
+        |node: &&Expected| node.tree.end_tag(node.id).is_none() && !node.tree.is_closed_by_start_tag(node.id);
     let mut in_block = false;
     let mut tags = Vec::new();
     for element in elements.iter().take_while(is_open) {

@@ -34,7 +34,8 @@ impl Planner<'_> {
         let tree = &fragment.tree;
         for text in fragment.nodes().filter(|&id| tree.kind(id) == NodeKind::Text) {
             let holder = tree.node(text).parent;
-            let holder = if holder == fragment.top { self.tree.html_name(parent) } else { tree.html_name(holder) };
+            let holder =
+                if holder == fragment.top { self.tree.html_name(parent) } else { tree.html_name(holder) };
             // The content of a `<noscript>` is markup again wherever it is shown.
             if names::is_raw_text(holder)
                 && holder != "noscript"

@@ -27,14 +27,21 @@ impl Planner<'_> {
         self.write(patch, self.whole(target), markup, Filling::Replacement)
     }
 
-    pub(super) fn insert(&self, patch: usize, target: NodeId, at: Position, markup: &str) -> Result<Change, Refusal> {
+    pub(super) fn insert(
+        &self,
+        patch: usize,
+        target: NodeId,
+        at: Position,
+        markup: &str,
+    ) -> Result<Change, Refusal> {
         self.write(patch, self.edge(target, at)?, markup, Filling::Text)
     }
 
     pub(super) fn set_text(&self, patch: usize, target: NodeId, text: &str) -> Result<Change, Refusal> {
         let (tree, name) = (self.tree, self.tree.html_name(target));
         if names::is_raw_text(name) {
-            let reason = format!("text in <{name}> cannot be escaped; use replace_text, or replace the element");
+            let reason =
+                format!("text in <{name}> cannot be escaped; use replace_text, or replace the element");
             return Err(Refusal::cannot_apply(reason));
         }
         let (nodes, source) = (target.index() + 1..tree.subtree_end(target), self.inside(target)?);
@@ -43,12 +50,23 @@ impl Planner<'_> {
     }
 
     /// The arrival of a moved element.
-    pub(super) fn carry(&self, patch: usize, moved: NodeId, to: NodeId, at: Position) -> Result<Change, Refusal> {
+    pub(super) fn carry(
+        &self,
+        patch: usize,
+        moved: NodeId,
+        to: NodeId,
+        at: Position,
+    ) -> Result<Change, Refusal> {
         if self.tree.contains(moved, to) {
             let reason = "`destination` is the element that moves, or lies inside it; choose one outside it";
             return Err(Refusal::cannot_apply(reason));
         }
-        Ok(self.fill(patch, self.edge(to, at)?, Effect::Carry(moved), Filling::Carried(self.tree.span(moved))))
+        Ok(self.fill(
+            patch,
+            self.edge(to, at)?,
+            Effect::Carry(moved),
+            Filling::Carried(self.tree.span(moved)),
+        ))
     }
 
     fn whole(&self, element: NodeId) -> Place {
@@ -74,7 +92,8 @@ impl Planner<'_> {
     fn inside(&self, element: NodeId) -> Result<Range<usize>, Refusal> {
         let name = self.tree.html_name(element);
         if names::is_void(name) {
-            let reason = format!("<{name}> can have no content; insert before or after it, or set an attribute");
+            let reason =
+                format!("<{name}> can have no content; insert before or after it, or set an attribute");
             return Err(Refusal::cannot_apply(reason));
         }
         Ok(self.tree.inner_span(element))
@@ -86,7 +105,13 @@ impl Planner<'_> {
         if drops { leading_line_end(&self.tree.source()[self.tree.inner_span(element)]) } else { 0 }
     }
 
-    fn write(&self, patch: usize, place: Place, markup: &str, filling: fn(String) -> Filling) -> Result<Change, Refusal> {
+    fn write(
+        &self,
+        patch: usize,
+        place: Place,
+        markup: &str,
+        filling: fn(String) -> Filling,
+    ) -> Result<Change, Refusal> {
         let markup = self.spell(markup, place.parent)?;
         let effect = Effect::Write(self.fragment(&markup, place.parent)?);
         Ok(self.fill(patch, place, effect, filling(markup)))

@@ -29,7 +29,8 @@ fn noise(rng: &mut StdRng, most: usize) -> Vec<u8> {
 
 /// A few disjoint replacements, each a patch of its own.
 fn random_edit(rng: &mut StdRng, old: &[u8]) -> (Vec<u8>, Edit) {
-    let mut starts: Vec<usize> = (0..rng.random_range(1..5)).map(|_| rng.random_range(0..=old.len())).collect();
+    let mut starts: Vec<usize> =
+        (0..rng.random_range(1..5)).map(|_| rng.random_range(0..=old.len())).collect();
     starts.sort_unstable();
     let (mut new, mut splices, mut at) = (Vec::new(), Vec::new(), 0);
     for (patch, start) in starts.into_iter().enumerate() {
@@ -38,7 +39,12 @@ fn random_edit(rng: &mut StdRng, old: &[u8]) -> (Vec<u8>, Edit) {
         at = (start + rng.random_range(0..8)).min(old.len());
         let new_start = new.len();
         new.extend(noise(rng, 8));
-        splices.push(Splice { old: start..at, new: new_start..new.len(), patch: Some(patch), ..Splice::default() });
+        splices.push(Splice {
+            old: start..at,
+            new: new_start..new.len(),
+            patch: Some(patch),
+            ..Splice::default()
+        });
     }
     new.extend(&old[at..]);
     (new, Edit { kind: EditKind::Patched, splices })
@@ -59,7 +65,9 @@ fn between_is_tight_on_one_line_and_in_utf16() {
     let old: String = (0..5000).map(|row| format!("<p>row {row} 日本</p>")).collect();
     let new = old.replace("row 17 ", "line 17 ").replace("row 4900 日", "row 4900 旦");
     let utf16 = |text: &str| format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for (old, new, unit) in [(old.clone().into_bytes(), new.clone().into_bytes(), 1), (utf16(&old), utf16(&new), 2)] {
+    for (old, new, unit) in
+        [(old.clone().into_bytes(), new.clone().into_bytes(), 1), (utf16(&old), utf16(&new), 2)]
+    {
         let edit = Edit::between(&old, &new);
         assert_eq!(replay(&old, &new, &edit), new);
         assert_eq!(edit.splices.iter().map(|splice| splice.old.len()).collect::<Vec<_>>(), [3 * unit, unit]);
@@ -105,7 +113,13 @@ fn undo_history(page: &str, versions: &[&[(&str, &str, bool)]]) -> Result<String
             let to = moved.unwrap_or(to);
             let (old, new_range) = (start..at, new.len()..new.len() + to.len());
             let moved_from = moved.and_then(|words| head.find(words));
-            splices.push(Splice { old, new: new_range, patch: Some(patch), moved_from, replaces_element: false });
+            splices.push(Splice {
+                old,
+                new: new_range,
+                patch: Some(patch),
+                moved_from,
+                replaces_element: false,
+            });
             new += to;
         }
         new += &head[at..];
