@@ -17,7 +17,7 @@ pub struct Document {
     bom_len: usize,
     limits: Limits,
     tree: Tree,
-    written: OnceLock<Option<Tree>>,
+    written: Option<Tree>,
     offsets: OnceLock<OffsetMap>,
     has_errors: OnceLock<bool>,
     pub(crate) selectors: crate::selector::Cache,
@@ -47,7 +47,13 @@ impl Document {
         if !is_certain && let Some(declared) = sniff::declared_in(&tree).filter(|&found| found != encoding) {
             (encoding, tree) = (declared, read(declared)?);
         }
-        Ok(Self::new(bytes, encoding, bom_len, limits, tree))
+        let as_written = Options { limits, as_written: true, ..Options::default() };
+        let written =
+            tree.has_fostered.then(|| parse(tree.source(), as_written)).transpose()?.map(|(tree, _)| tree);
+        if let Some(written) = &written {
+            tree.take_spans_from(written);
+        }
+        Ok(Self::new(bytes, encoding, bom_len, limits, tree, written))
     }
 
     fn new(
@@ -56,6 +62,7 @@ impl Document {
         bom_len: usize,
         limits: Limits,
         tree: Tree,
+        written: Option<Tree>,
     ) -> Self {
         Self {
             bytes,
@@ -63,7 +70,7 @@ impl Document {
             bom_len,
             limits,
             tree,
-            written: OnceLock::new(),
+            written,
             offsets: OnceLock::new(),
             has_errors: OnceLock::new(),
             selectors: Default::default(),
@@ -87,10 +94,7 @@ impl Document {
     /// The tree with whatever a table may not hold left where it was written, so that it follows the source's
     /// order. On most pages that is [`Self::tree`] itself.
     pub(crate) fn written(&self) -> &Tree {
-        let options = Options { limits: self.limits, as_written: true, ..Options::default() };
-        let differs = self.tree.has_fostered;
-        let reparse = || differs.then(|| parse(self.text(), options).ok()).flatten().map(|(tree, _)| tree);
-        self.written.get_or_init(reparse).as_ref().unwrap_or(&self.tree)
+        self.written.as_ref().unwrap_or(&self.tree)
     }
 
     /// The encoding's WHATWG name.
@@ -113,7 +117,8 @@ impl Document {
     pub fn heap_size(&self) -> usize {
         const INDEX_BYTES_PER_NODE: usize = 64;
         self.bytes.len()
-            + self.tree.heap_size() * if self.tree.has_fostered { 2 } else { 1 }
+            + self.tree.heap_size()
+            + self.written.as_ref().map_or(0, Tree::heap_size)
             + self.tree.node_count() * INDEX_BYTES_PER_NODE
             + self.offsets.get().map_or(0, OffsetMap::heap_size)
     }
@@ -170,7 +175,14 @@ impl Document {
 /// A copy builds its own indexes when it needs them.
 impl Clone for Document {
     fn clone(&self) -> Self {
-        Self::new(self.bytes.clone(), self.encoding, self.bom_len, self.limits, self.tree.clone())
+        Self::new(
+            self.bytes.clone(),
+            self.encoding,
+            self.bom_len,
+            self.limits,
+            self.tree.clone(),
+            self.written.clone(),
+        )
     }
 }
 

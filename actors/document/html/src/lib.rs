@@ -8,6 +8,7 @@ mod document;
 mod edit;
 mod encoding;
 mod gate;
+mod logic;
 mod names;
 mod parse;
 mod patch;

@@ -4,6 +4,7 @@
 //! as its own subtree; the DOM-like methods step over it and the `stored_*` ones do not.
 //! All offsets are into [`Tree::source`], the decoded text.
 
+use std::collections::HashMap;
 use std::iter::successors;
 use std::ops::Range;
 
@@ -315,6 +316,17 @@ impl Tree {
         let is_it = |&id: &NodeId| self.node(id).serial == other.node(element).serial;
         let search = || self.stored_subtree(NodeId::DOCUMENT).find(is_it);
         self.node_at(element.index()).filter(is_it).or_else(search).unwrap_or(self.root())
+    }
+
+    /// Gives each element the source that it has in another parse: an unclosed table also spans what was
+    /// moved out of it.
+    pub(crate) fn take_spans_from(&mut self, other: &Tree) {
+        let by_serial: HashMap<u32, &Node> = other.nodes.iter().map(|node| (node.serial, node)).collect();
+        for node in self.nodes.iter_mut().filter(|node| node.kind == NodeKind::Element) {
+            if let Some(theirs) = by_serial.get(&node.serial) {
+                (node.span, node.end_tag_len) = (theirs.span, theirs.end_tag_len);
+            }
+        }
     }
 
     /// Whether an element can have no content: `<br>`, or `<path/>` in SVG.

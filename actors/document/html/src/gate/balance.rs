@@ -8,7 +8,7 @@ use super::{Allowance, Batch, MAX_PROBLEMS};
 use crate::parse::WrittenTag;
 use crate::patch::{Change, Effect, Fragment};
 use crate::text::abridge;
-use crate::{NodeId, NodeKind, Tree, names};
+use crate::{NodeId, NodeKind, Tree, logic, names};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Flaw {
@@ -22,6 +22,8 @@ enum Flaw {
     EndedEarly,
     /// The parser moves it out of the table.
     Fostered,
+    /// It stays in the table, beside an element that the parser moves out.
+    LeftInTable,
 }
 
 struct Fault {
@@ -63,6 +65,18 @@ impl Batch<'_> {
         let old = self.old.written();
         let context = old.html_name(change.parent);
         let mut found = faults(fragment, context);
+        if change.anchor != change.parent && is_fostered(old, change.anchor, context) {
+            // In a browser the target stands before the table, so what goes beside it must be moved there too.
+            found.retain(|fault| fault.flaw != Flaw::Fostered);
+            let tree = &fragment.tree;
+            let stays = |&id: &NodeId| tree.is_element(id) && !is_fostered(tree, id, context);
+            let fault = |id| Fault {
+                flaw: Flaw::LeftInTable,
+                name: LocalName::default(),
+                offset: tree.span(id).start,
+            };
+            found.extend(tree.stored_children(fragment.top).find(stays).map(fault));
+        }
         if !found.is_empty()
             && let Ok(replaced) =
                 Fragment::parse(&old.source()[change.source.clone()], old, change.parent, self.old.limits())
@@ -102,6 +116,9 @@ impl Fault {
             Flaw::EndedEarly => format!(
                 "{place} would end before its end tag, at something that <{name}> may not hold. Put that \
                  outside it, or use another element."
+            ),
+            Flaw::LeftInTable => format!(
+                "{place} would stay in the table, which a browser moves the target out of. Address a row instead."
             ),
             Flaw::Fostered => {
                 format!("{place} would be moved out of the table. Put it in a <td> or <caption>.")
@@ -169,7 +186,7 @@ fn faults(fragment: &Fragment, context: &str) -> Vec<Fault> {
 fn is_fostered(tree: &Tree, id: NodeId, parent: &str) -> bool {
     names::holds_table_parts(parent)
         && match tree.kind(id) {
-            NodeKind::Text => !is_template_logic(tree.value(id)),
+            NodeKind::Text => !logic::is_only_tags(tree.value(id)),
             NodeKind::Element => match tree.html_name(id) {
                 "caption" | "colgroup" | "thead" | "tbody" | "tfoot" | "tr" | "td" | "th" => false,
                 "script" | "style" | "template" | "form" => false,
@@ -180,17 +197,4 @@ fn is_fostered(tree: &Tree, id: NodeId, parent: &str) -> bool {
             },
             _ => false,
         }
-}
-
-/// Whether text is nothing but whitespace and `{{ }}`, `{% %}` or `{# #}` tags.
-fn is_template_logic(mut text: &str) -> bool {
-    const DELIMITERS: [(&str, &str); 4] = [("{{{", "}}}"), ("{{", "}}"), ("{%", "%}"), ("{#", "#}")];
-    loop {
-        text = text.trim_ascii_start();
-        let tag = DELIMITERS.into_iter().find(|(open, _)| text.starts_with(open));
-        match tag.and_then(|(_, close)| text.split_once(close)) {
-            Some((_, rest)) => text = rest,
-            None => return text.is_empty(),
-        }
-    }
 }

@@ -2,6 +2,7 @@
 //!
 //! It is looked for in the reparsed tree, since removing source can make markup as well as adding it can.
 
+use std::collections::BTreeMap;
 use std::iter::once;
 use std::ops::Range;
 
@@ -80,11 +81,13 @@ impl Batch<'_> {
     }
 }
 
-/// Whether a change can alter what an element that it leaves in place does.
+/// Whether a change can alter what an element does without rewriting it.
 fn has_reach(tree: &Tree, change: &Change) -> bool {
     let mut holders = once(change.parent).chain(tree.ancestors(change.parent));
     let mut touched = once(change.anchor).chain(change.nodes.clone().filter_map(|index| tree.node_at(index)));
-    holders.any(|id| matches!(tree.name(id), "script" | "noscript")) || touched.any(|id| is_policy(tree, id))
+    matches!(change.effect, Effect::Lift)
+        || holders.any(|id| matches!(tree.name(id), "script" | "noscript"))
+        || touched.any(|id| is_policy(tree, id))
 }
 
 /// Compares whole pages. `is_excused` passes over a place in the new one.
@@ -113,7 +116,7 @@ fn new_hazards(
     found.retain(|hazard| !is_excused(&after.span(hazard.element)));
     if !found.is_empty() {
         let mut had = Allowance::of(hazards(before, held).into_iter().map(|hazard| hazard.identity));
-        found.retain(|hazard| !had.excuses(&hazard.identity));
+        found.retain(|hazard| !had.excuses(&hazard.identity) && !had.excuses(&hazard.identity.unconfined()));
     }
     found.into_iter().take(MAX_PROBLEMS + 1).map(|hazard| Danger::of(hazard, after)).collect()
 }
@@ -180,15 +183,29 @@ fn is_policy(tree: &Tree, id: NodeId) -> bool {
     has_directive(tree, id, "content-security-policy")
 }
 
-/// A policy that goes, or changes, while there is code that it may have been holding back.
+/// Code that a policy governed, and governs no longer: the policy is gone, changed, or comes after it.
 fn lost_policy(before: &Tree, after: &Tree) -> Option<Danger> {
-    fn policies(tree: &Tree) -> impl Iterator<Item = Option<&str>> {
-        let in_force = |&id: &NodeId| is_policy(tree, id) && tree.name(tree.node(id).parent) == "head";
-        tree.elements().filter(in_force).map(|id| tree.attribute(id, "content"))
+    let old = policies(before);
+    if old.is_empty() {
+        return None;
     }
-    let kept = Allowance::of(policies(after));
-    policies(before).find(|policy| !kept.ever_had(policy))?;
-    let hazard = hazards(after, after.elements()).into_iter().next()?;
-    let what = format!("drops or changes the Content-Security-Policy that governs {}", hazard.what);
+    let (new, had, has) =
+        (policies(after), hazards(before, before.elements()), hazards(after, after.elements()));
+    let ungoverned = |code: &[Hazard], policy: NodeId| code.partition_point(|hazard| hazard.element < policy);
+    let hazard = old.iter().find_map(|(content, &policy)| {
+        let now = new.get(content).map_or(has.len(), |&policy| ungoverned(&has, policy));
+        has[..now].last().filter(|_| now > ungoverned(&had, policy))
+    })?;
+    let what = format!("frees {} from the page's Content-Security-Policy", hazard.what);
     Some(Danger { place: after.span(hazard.element), what })
+}
+
+/// Each policy in force, with the first element that states it.
+fn policies(tree: &Tree) -> BTreeMap<Option<&str>, NodeId> {
+    let in_force = |&id: &NodeId| is_policy(tree, id) && tree.name(tree.node(id).parent) == "head";
+    tree.stored_subtree(NodeId::DOCUMENT)
+        .rev()
+        .filter(in_force)
+        .map(|id| (tree.attribute(id, "content"), id))
+        .collect()
 }

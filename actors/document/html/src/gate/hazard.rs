@@ -1,5 +1,6 @@
 //! What in a parsed element can run script or send the reader elsewhere.
 
+use super::spellings::{has_script_url, is_evaluated};
 use crate::patch::Fragment;
 use crate::text::abridge;
 use crate::{Attribute, Limits, Namespace, NodeId, Tree};
@@ -16,7 +17,7 @@ pub(super) struct Hazard {
 }
 
 /// Everything that decides what a hazard does. Equal ones are the same hazard, however they are spelt.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Identity {
     /// Empty where the code runs alike on any element.
     tag: (Namespace, String),
@@ -24,6 +25,15 @@ pub(super) struct Identity {
     body: String,
     in_template: bool,
     noscript_depth: usize,
+}
+
+impl Identity {
+    /// The same with no `sandbox`, which can only take powers away.
+    pub(super) fn unconfined(&self) -> Self {
+        let mut identity = self.clone();
+        identity.attributes.retain(|(name, _)| name != "sandbox");
+        identity
+    }
 }
 
 pub(super) fn hazards(tree: &Tree, nodes: impl Iterator<Item = NodeId>) -> Vec<Hazard> {
@@ -48,8 +58,11 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
 
     match name {
         "script" => found.push(whole("a <script>".to_owned(), text())),
-        "iframe" | "frame" | "object" | "embed" | "applet" | "base" => {
-            found.push(whole(format!("a <{name}> element"), String::new()));
+        "iframe" | "frame" | "object" | "embed" | "applet" | "fencedframe" | "base" => {
+            found.push(whole(format!("the element <{name}>"), String::new()));
+        }
+        "param" if tree.name(tree.node(element).parent) == "object" => {
+            found.push(whole("an <object>'s <param>".to_owned(), String::new()));
         }
         "meta" if has_directive(tree, element, "refresh") => {
             found.push(whole("a refresh <meta>".to_owned(), String::new()))
@@ -73,16 +86,20 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
         _ => {}
     }
 
+    let mut logic = None;
     for attribute in tree.attributes(element) {
         let Some((what, needs_tag)) = classify(name, attribute) else { continue };
+        // In `<p {% if online %}>` the words of the condition are attributes too, though none can hold code.
+        let has_logic = || tree.attributes(element).any(|other| other.name.starts_with('{'));
+        if matches!(attribute.value, "" | "=") && *logic.get_or_insert_with(has_logic) {
+            continue;
+        }
+        // What an animation's value does depends on the attribute that it animates.
+        let body =
+            tree.attribute(element, "attributeName").filter(|_| needs_tag).unwrap_or_default().to_owned();
         let tag = if needs_tag { tag() } else { Default::default() };
-        let identity = Identity {
-            tag,
-            attributes: vec![owned(attribute)],
-            body: String::new(),
-            in_template,
-            noscript_depth,
-        };
+        let identity =
+            Identity { tag, attributes: vec![owned(attribute)], body, in_template, noscript_depth };
         let what = format!("{what} `{}`", abridge(attribute.name, 40));
         found.push(Hazard { element, attribute: Some(attribute.name.to_owned()), what, identity });
     }
@@ -115,64 +132,6 @@ fn is_cosmetic(attribute: &str) -> bool {
     matches!(
         attribute,
         "style" | "class" | "id" | "width" | "height" | "title" | "loading" | "frameborder" | "hidden"
-    ) || attribute.starts_with("aria-")
-}
-
-/// Whether Alpine, Vue, Angular, htmx, Knockout, Datastar or hyperscript runs the value as code.
-fn is_evaluated(name: &str, value: &str) -> bool {
-    let plain = name.strip_prefix("data-").unwrap_or(name);
-    let directive = plain.split([':', '.']).next().unwrap_or_default();
-    match directive.split_once('-') {
-        Some(("x", rest)) => {
-            matches!(
-                rest,
-                "on" | "init" | "data" | "effect" | "bind" | "text" | "html" | "show" | "if" | "for"
-            ) || matches!(
-                rest,
-                "model" | "modelable" | "id" | "intersect" | "trap" | "mask" | "resize" | "spread"
-            )
-        }
-        // `data-v-…` only marks the scope of a component's styles.
-        Some(("v", rest)) => plain == name && !matches!(rest, "cloak" | "pre" | "once" | "else"),
-        Some(("ng", rest)) => !matches!(rest, "cloak" | "non-bindable"),
-        Some(("hx", "vals" | "headers" | "request")) => value.trim_ascii_start().starts_with("js:"),
-        Some(("hx", "trigger")) => value.contains('['),
-        Some(("hx", rest)) => matches!(rest, "on" | "vars") || rest.starts_with("on-"),
-        _ => {
-            name.starts_with(['@', ':', '(', '[', '*'])
-                || name.starts_with("data-on:")
-                || matches!(name, "_" | "data-bind" | "data-on-click" | "data-on-load")
-        }
-    }
-}
-
-fn has_script_url(tag: &str, name: &str, value: &str) -> bool {
-    if !value.contains(':') {
-        return false;
-    }
-    let runs =
-        |url: &str| is_script_url(url, matches!(tag, "a" | "area" | "use") || name.ends_with("action"));
-    match name {
-        "href" | "xlink:href" | "src" | "action" | "formaction" | "data" | "to" | "from" | "by" => {
-            runs(value)
-        }
-        "values" | "srcset" | "ping" => value.split([';', ',']).any(runs),
-        "title" | "alt" | "placeholder" | "label" | "content" | "style" => false,
-        _ if name.starts_with("aria-") => false,
-        // Any attribute may reach a link through the page's scripts, but "JavaScript: a history" is prose.
-        _ => runs(value) && (!value.contains(": ") || value.contains(['(', '`', '=', '%'])),
-    }
-}
-
-/// An SVG image runs its scripts only where it is opened as a document.
-fn is_script_url(url: &str, is_opened: bool) -> bool {
-    // A browser ignores controls and spaces before a URL, and tabs and line ends anywhere in it.
-    let read = url.trim_start_matches(|c| c <= ' ').chars().filter(|c| !matches!(c, '\t' | '\n' | '\r'));
-    let start: String = read.take_while(|&c| c != ',' && c != ';').map(|c| c.to_ascii_lowercase()).collect();
-    match start.split_once(':') {
-        Some(("javascript" | "vbscript" | "livescript", _)) => true,
-        Some(("data", media)) if media.contains("svg") => is_opened,
-        Some(("data", media)) => ["html", "/xml", "+xml", "script"].iter().any(|kind| media.contains(kind)),
-        _ => false,
-    }
+    ) || attribute == "allowfullscreen"
+        || attribute.starts_with("aria-")
 }

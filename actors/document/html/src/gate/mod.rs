@@ -8,6 +8,7 @@ mod bounds;
 mod danger;
 mod hazard;
 mod server_code;
+mod spellings;
 mod unique;
 mod whole;
 

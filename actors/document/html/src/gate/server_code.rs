@@ -16,10 +16,15 @@ pub(super) fn blocks(source: &str) -> Vec<Range<usize>> {
             if start < passed || !is_code(opener, &source[inside..]) {
                 continue;
             }
-            // With no end in sight only the opener counts, or a lone `<%` would freeze the rest of the page.
-            let length =
-                last_closer.filter(|&last| last >= inside).and_then(|_| source[inside..].find(closer));
-            passed = length.map_or(inside, |length| inside + length + closer.len());
+            let rest = &source[inside..];
+            let length = if opener == "<?" && (begins(rest, "php") || begins(rest, "=")) {
+                php_length(rest)
+            } else {
+                // With no end in sight only the opener counts, or a lone `<%` would freeze the rest of the page.
+                let end = last_closer.filter(|&last| last >= inside).and_then(|_| rest.find(closer));
+                end.map_or(0, |end| end + closer.len())
+            };
+            passed = inside + length;
             blocks.push(start..passed);
         }
     }
@@ -27,10 +32,40 @@ pub(super) fn blocks(source: &str) -> Vec<Range<usize>> {
 }
 
 fn is_code(opener: &str, rest: &str) -> bool {
-    let begins = |word: &str| rest.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word));
     match opener {
-        "<?" => !begins("xml"),
-        "<!--#" => begins("exec") || begins("include"),
+        "<?" => !["xml ", "xml:", "xml-stylesheet "].iter().any(|declaration| begins(rest, declaration)),
+        "<!--#" => begins(rest, "exec") || begins(rest, "include"),
         _ => true,
     }
+}
+
+fn begins(text: &str, word: &str) -> bool {
+    text.get(..word.len()).is_some_and(|start| start.eq_ignore_ascii_case(word))
+}
+
+/// PHP runs to the first `?>` outside a string or block comment, or to the end of the file.
+fn php_length(code: &str) -> usize {
+    #[derive(Clone, Copy)]
+    enum In {
+        Code,
+        String(u8),
+        LineComment,
+        BlockComment,
+    }
+    let (mut state, mut at) = (In::Code, 0);
+    while at < code.len() {
+        let (next, step) = match (state, &code.as_bytes()[at..]) {
+            (In::Code | In::LineComment, [b'?', b'>', ..]) => return at + 2,
+            (In::Code, [quote @ (b'"' | b'\''), ..]) => (In::String(*quote), 1),
+            (In::Code, [b'#', ..] | [b'/', b'/', ..]) => (In::LineComment, 1),
+            (In::Code, [b'/', b'*', ..]) => (In::BlockComment, 2),
+            (In::String(_), [b'\\', ..]) => (state, 2),
+            (In::String(quote), [byte, ..]) if *byte == quote => (In::Code, 1),
+            (In::LineComment, [b'\n' | b'\r', ..]) => (In::Code, 1),
+            (In::BlockComment, [b'*', b'/', ..]) => (In::Code, 2),
+            _ => (state, 1),
+        };
+        (state, at) = (next, at + step);
+    }
+    code.len()
 }

@@ -30,7 +30,7 @@ impl Batch<'_> {
         selectors.filter_map(move |(index, selector)| {
             let keys = (!names.is_empty() && checked.insert(selector)).then(|| Document::selector_keys(selector))??;
             keys.ids.iter().chain(&keys.classes).find(|key| names.contains(&key.to_ascii_lowercase()))?;
-            let (key, matches) = self.keys_of(selector, &keys).into_iter().find_map(|key| {
+            let (key, matches) = self.keys_of(selector, &keys, new).into_iter().find_map(|key| {
                 let matches = new.select(&key).ok().filter(|matches| matches.len() > 1)?;
                 (self.old.select(&key).ok()?.len() == 1).then_some((key, matches))
             })?;
@@ -46,8 +46,11 @@ impl Batch<'_> {
     }
 
     /// The parts of a selector that may be what makes it unique, each as a selector of its own.
-    fn keys_of(&self, selector: &str, keys: &SelectorKeys) -> Vec<String> {
+    fn keys_of(&self, selector: &str, keys: &SelectorKeys, new: &Document) -> Vec<String> {
         let tree = self.old.tree();
+        // With a position in it, the whole selector may come to match more because siblings shifted.
+        let is_ambiguous = !selector.to_ascii_lowercase().contains(":nth-of-type(")
+            && new.select(selector).is_ok_and(|matches| matches.len() > 1);
         let mut parts: Vec<String> = keys.ids.iter().map(|id| format!("#{}", escaped(id))).collect();
         for element in
             self.old.resolve(selector).into_iter().flat_map(|id| once(id).chain(tree.ancestors(id)))
@@ -57,10 +60,10 @@ impl Batch<'_> {
                 keys.classes.iter().filter(has).map(|class| format!(".{}", escaped(class))).collect();
             if !classes.is_empty() {
                 parts.push(escaped(tree.name(element)) + &classes);
+                parts.extend(is_ambiguous.then_some(classes));
             }
         }
-        // With a position in it, the whole selector may come to match more because siblings shifted.
-        parts.extend((!selector.to_ascii_lowercase().contains(":nth-of-type(")).then(|| selector.to_owned()));
+        parts.extend(is_ambiguous.then(|| selector.to_owned()));
         parts
     }
 }

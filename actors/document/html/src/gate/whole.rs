@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::danger::anywhere;
 use super::{Candidate, CheckCode, Gate, has_change, parse_ok};
 use crate::edit::Splicer;
-use crate::{Document, Edit, NodeId, Restoration, Splice};
+use crate::{Document, Edit, NodeId, Restoration, Splice, names};
 
 impl Document {
     /// Proposes other bytes for the whole page. They must parse, differ, and bring no new code.
@@ -86,11 +86,13 @@ impl Document {
     }
 }
 
-/// The elements whose start tags begin outside these ranges of bytes.
+/// The elements whose start tags begin outside these ranges of bytes. Which tag makes `body` does not matter.
 fn bystanders(page: &Document, ranges: &[Range<usize>]) -> Vec<NodeId> {
     let tree = page.written();
     let is_outside = |tag: Range<usize>| !crosses_any(ranges, &page.byte_range(tag.start..tag.start + 1));
-    tree.stored_subtree(NodeId::DOCUMENT).filter(|&id| tree.start_tag(id).is_some_and(is_outside)).collect()
+    tree.stored_subtree(NodeId::DOCUMENT)
+        .filter(|&id| !names::is_skeleton(tree.name(id)) && tree.start_tag(id).is_some_and(is_outside))
+        .collect()
 }
 
 /// `ranges` are sorted and disjoint. An empty one counts when it lies strictly inside `place`.

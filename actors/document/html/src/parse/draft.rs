@@ -21,6 +21,8 @@ pub(super) struct Links {
     pub next: NodeId,
     /// For a node moved out of a table: the table part that stays open beneath it.
     pub written_in: NodeId,
+    /// Whitespace after `</body>` or `</html>` joins whatever is still open, but is no part of its source.
+    pub is_after_body: bool,
 }
 
 pub(super) struct Draft {

@@ -32,7 +32,7 @@ pub(super) fn finish(draft: Draft, limits: Limits) -> Result<Tree, ParseError> {
         let (mut node, link) = (take(&mut drafted[next.index()]), links[next.index()]);
         let id = NodeId(tree.nodes.len() as u32);
         if node.kind != NodeKind::Element {
-            if !is_after_body(&tree, &node) {
+            if !link.is_after_body {
                 content_end = content_end.max(node.span.end);
             }
             if node.kind == NodeKind::Text && tree.kind(previous) == NodeKind::Text {
@@ -55,17 +55,6 @@ pub(super) fn finish(draft: Draft, limits: Limits) -> Result<Tree, ParseError> {
         }
         tree.nodes.push(node);
     }
-}
-
-/// Whitespace beside `</body>` and `</html>` joins whatever is still open, but is no part of its source.
-fn is_after_body(tree: &Tree, node: &Node) -> bool {
-    let start = node.span.start as usize;
-    if node.kind != NodeKind::Text || start <= tree.epilogue {
-        return false;
-    }
-    let before = tree.source().as_bytes()[..start].rchunks(7).next().unwrap_or_default();
-    tree.strings[node.data.range()].trim_ascii().is_empty()
-        && (before.eq_ignore_ascii_case(b"</body>") || before.eq_ignore_ascii_case(b"</html>"))
 }
 
 /// Widens an element's span over its content, and gives its end.

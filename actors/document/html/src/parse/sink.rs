@@ -55,6 +55,8 @@ pub(super) struct Sink {
     last_named: Cell<NodeId>,
     /// The current node, before and after the current token.
     current: Cell<(NodeId, NodeId)>,
+    /// Whether only comments and whitespace have come since `</body>` or `</html>`.
+    is_after_body: Cell<bool>,
     steps: Cell<u64>,
     max_steps: u64,
     spare_attributes: Cell<Vec<Attribute>>,
@@ -72,6 +74,7 @@ impl Sink {
             created: Cell::default(),
             last_named: Cell::default(),
             current: Cell::default(),
+            is_after_body: Cell::default(),
             steps: Cell::default(),
             max_steps: free_steps + STEPS_PER_BYTE * source.len() as u64,
             spare_attributes: Cell::default(),
@@ -144,6 +147,7 @@ impl Sink {
 
     pub(super) fn start_tag_done(&self, name: &LocalName, self_closing: bool) {
         let (mut draft, element, span) = (self.draft.borrow_mut(), self.created.get(), self.token.get());
+        self.is_after_body.set(false);
         if !draft.answers_to(element, name) {
             return;
         }
@@ -161,6 +165,7 @@ impl Sink {
     pub(super) fn end_tag_done(&self, name: &LocalName) {
         let (mut draft, span) = (self.draft.borrow_mut(), self.token.get());
         let ((before, after), created) = (self.current.get(), self.created.get());
+        self.is_after_body.set(false);
         let closed = if matches!(*name, local_name!("body") | local_name!("html")) {
             // These two stay on the stack, and a table or template hides them from their end tags.
             let is_barrier = |id| matches!(draft.tree.html_name(id), "table" | "template" | "object");
@@ -168,6 +173,7 @@ impl Sink {
             let found = draft.stack_from(after).find(|&id| is_barrier(id) || draft.answers_to(id, name));
             let found = found.filter(|&id| !is_barrier(id));
             if found.is_some() {
+                self.is_after_body.set(true);
                 draft.tree.epilogue = draft.tree.epilogue.min(span.start as usize);
             }
             found
@@ -190,7 +196,12 @@ impl Sink {
     fn node_for(&self, draft: &mut Draft, child: NodeOrText<Handle>) -> NodeId {
         match child {
             NodeOrText::AppendNode(handle) => handle.id,
-            NodeOrText::AppendText(text) => draft.leaf(NodeKind::Text, &text, self.text.get()),
+            NodeOrText::AppendText(text) => {
+                let leaf = draft.leaf(NodeKind::Text, &text, self.text.get());
+                self.is_after_body.update(|is_after| is_after && text.trim_ascii().is_empty());
+                draft.links[leaf.index()].is_after_body = self.is_after_body.get();
+                leaf
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use super::spelling::{escape_value, with_newlines};
 use super::{Change, Effect};
 use crate::tag::{TagReader, WrittenAttribute};
 use crate::text::abridge;
-use crate::{NodeId, Tree, style};
+use crate::{NodeId, Tree, logic, style};
 
 impl Planner<'_> {
     pub(super) fn set_attribute(
@@ -27,6 +27,7 @@ impl Planner<'_> {
                 abridge(name, 80)
             )));
         }
+        self.check_whole(target, name)?;
         Ok(self.set_value(patch, target, name, with_newlines(value), escape_value))
     }
 
@@ -36,18 +37,25 @@ impl Planner<'_> {
         target: NodeId,
         declarations: &str,
     ) -> Result<Change, Refusal> {
+        self.check_whole(target, "style")?;
         let old = self.tree.attribute(target, "style").unwrap_or_default();
         let new = style::merge(old, &with_newlines(declarations))
             .map_err(|e| Refusal::cannot_apply(e.to_string()))?;
         if new.is_empty() && self.tree.attribute(target, "style").is_none() {
-            return Ok(self.remove_attribute(patch, target, "style"));
+            return self.remove_attribute(patch, target, "style");
         }
         let written = self.written(target, "style").next().and_then(|attribute| attribute.value);
         let written = &self.tree.source()[written.unwrap_or_default()];
         Ok(self.set_value(patch, target, "style", new, |new, quote| respell_style(new, old, written, quote)))
     }
 
-    pub(super) fn remove_attribute(&self, patch: usize, target: NodeId, name: &str) -> Change {
+    pub(super) fn remove_attribute(
+        &self,
+        patch: usize,
+        target: NodeId,
+        name: &str,
+    ) -> Result<Change, Refusal> {
+        self.check_whole(target, name)?;
         let source = self.tree.source();
         // The parser ignores a repeated attribute only while the first is there, so all of them go.
         let cuts = self.written(target, name).map(|attribute| {
@@ -59,7 +67,7 @@ impl Planner<'_> {
             let start = if needs_the_space { attribute.name.start } else { before.len() };
             Cut::new(patch, start..attribute.end, "")
         });
-        self.retag(patch, target, name, None, cuts.collect())
+        Ok(self.retag(patch, target, name, None, cuts.collect()))
     }
 
     fn set_value(
@@ -86,28 +94,41 @@ impl Planner<'_> {
             }
             Some(WrittenAttribute { value: Some(old), .. }) => (old, quoted('"')),
             Some(WrittenAttribute { end, .. }) => (end..end, format!("={}", quoted('"'))),
-            None => self.addition(target, &format!("{name}={}", quoted('"'))),
+            None => {
+                let at = self.end_of_attributes(target);
+                (at..at, format!(" {name}={}", quoted('"')))
+            }
         };
         self.retag(patch, target, name, Some(value), vec![Cut::new(patch, range, text)])
     }
 
-    /// Where a new attribute goes, and what to write there.
-    fn addition(&self, element: NodeId, attribute: &str) -> (Range<usize>, String) {
-        let tree = self.tree;
-        let Some(tag) = tags_of(tree, element).next() else {
-            let at = tree.span(element).start;
-            return (at..at, format!("<{} {attribute}>", tree.name(element)));
-        };
-        let mut reader = TagReader::new(tree.source().as_bytes(), tag.start);
+    /// Where a new attribute goes. An implied element is given its tag later, at the same place.
+    fn end_of_attributes(&self, element: NodeId) -> usize {
+        let source = self.tree.source();
+        let Some(tag) = tags_of(self.tree, element).next() else { return self.tree.span(element).start };
+        let reader = TagReader::new(source.as_bytes(), tag.start);
         let after_name = reader.position();
-        // The end of the tag is no place for it if that lies in server code, or after a bare `=`.
-        let after_last = reader.try_fold(after_name, |_, WrittenAttribute { name, value, quote, end }| {
-            let unquoted = &tree.source()[name.start..if quote.is_some() { name.end } else { end }];
-            let awaits_value = quote.is_none() && value.is_some_and(|value| value.is_empty());
-            (!awaits_value && !unquoted.contains('<')).then_some(end)
-        });
-        let at = after_last.unwrap_or(after_name);
-        (at..at, format!(" {attribute}"))
+        // The end of the tag is no place for it if that follows a bare `=`, or lies in a template tag.
+        let is_finished = |last: &WrittenAttribute| {
+            let awaits_value = last.quote.is_none() && last.value.as_ref().is_some_and(Range::is_empty);
+            !awaits_value && !logic::ends_inside_tag(source, after_name..last.end)
+        };
+        reader.last().filter(is_finished).map_or(after_name, |last| last.end)
+    }
+
+    /// Refuses an attribute that ends sooner for the parser than for its author: `href="{{ url("a") }}"`.
+    fn check_whole(&self, element: NodeId, name: &str) -> Result<(), Refusal> {
+        let (tree, source) = (self.tree, self.tree.source());
+        let is_cut_short = |attribute: &WrittenAttribute| {
+            logic::ends_inside_tag(source, attribute.name.start..attribute.end)
+        };
+        let Some(attribute) = self.written(element, name).find(is_cut_short) else { return Ok(()) };
+        Err(Refusal::cannot_apply(format!(
+            "as HTML, `{}` at line {} ends in the middle of a template tag; change it with replace_text on the \
+             element's parent",
+            abridge(&source[attribute.name.start..attribute.end], 80),
+            tree.line_of(attribute.name.start),
+        )))
     }
 
     /// Every place where the source gives the element this attribute. The first is the one that counts.

@@ -55,7 +55,8 @@ pub(super) enum Slot {
 /// A range of the old text, and what takes its place.
 #[derive(Debug, Clone)]
 pub(super) struct Cut {
-    pub patch: usize,
+    /// None for a tag that several patches need, which undoing one of them must leave.
+    pub patch: Option<usize>,
     pub range: Range<usize>,
     pub filling: Filling,
 }
@@ -71,7 +72,7 @@ pub(super) enum Filling {
 
 impl Cut {
     pub(super) fn new(patch: usize, range: Range<usize>, text: impl Into<String>) -> Self {
-        Self { patch, range, filling: Filling::Text(text.into()) }
+        Self { patch: Some(patch), range, filling: Filling::Text(text.into()) }
     }
 
     pub(super) fn text<'a>(&'a self, source: &'a str) -> &'a str {
@@ -93,14 +94,12 @@ impl Change {
     }
 
     /// Whether one of the two rewrites or removes what the other touches.
-    pub(super) fn overlaps(&self, other: &Self, tree: &Tree) -> bool {
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
         let cuts_cross = || self.cuts.iter().any(|a| other.cuts.iter().any(|b| crosses(&a.range, &b.range)));
         match (&self.effect, &other.effect) {
             (Effect::Reword, Effect::Reword) => cuts_cross(),
             (Effect::Attribute { name, .. }, Effect::Attribute { name: other_name, .. }) => {
-                // Each would write the start tag that the source leaves out.
-                let share_a_tag = || super::attribute::tags_of(tree, self.anchor).next().is_none();
-                self.anchor == other.anchor && (name.eq_ignore_ascii_case(other_name) || share_a_tag())
+                self.anchor == other.anchor && name == other_name
             }
             _ => self.takes_from(other) || other.takes_from(self) || cuts_cross(),
         }

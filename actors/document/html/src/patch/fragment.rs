@@ -1,7 +1,7 @@
 //! A piece of markup, parsed as the content of the element that is to hold it.
 
 use crate::parse::{Options, Tokens, parse};
-use crate::{Limits, NodeId, ParseError, Tree};
+use crate::{Limits, NodeId, NodeKind, ParseError, Tree};
 
 #[derive(Debug)]
 pub(crate) struct Fragment {
@@ -26,6 +26,13 @@ impl Fragment {
         let (tree, tokens) = parse(markup, options)?;
         let top = if context == NodeId::DOCUMENT { NodeId::DOCUMENT } else { tree.root() };
         Ok(Self { tree, tokens, top })
+    }
+
+    pub(super) fn text(&self) -> String {
+        self.nodes()
+            .filter(|&id| self.tree.kind(id) == NodeKind::Text)
+            .map(|id| self.tree.value(id))
+            .collect()
     }
 
     /// In document order, without the `head` or `body` that the parser supplies beside the other.

@@ -10,12 +10,14 @@ mod attribute;
 mod change;
 mod fragment;
 mod plan;
+mod references;
 mod request;
 mod reword;
 mod seam;
 mod spelling;
 mod structure;
 mod target;
+mod warning;
 
 pub(crate) use self::change::{Change, Effect};
 use self::change::{Cut, Filling};
@@ -66,7 +68,7 @@ impl Document {
         let mut splicer = Splicer::new(self.bytes());
         for (_, cut) in cuts {
             let old = self.byte_range(cut.range.clone());
-            let splice = Splice { old, patch: Some(cut.patch), ..Splice::default() };
+            let splice = Splice { old, patch: cut.patch, ..Splice::default() };
             match &cut.filling {
                 Filling::Text(text) => splicer.push(splice, &self.encode(text)),
                 Filling::Replacement(markup) => {

@@ -1,8 +1,12 @@
 //! Turns a batch into changes that do not collide, and says why the other patches fail.
 
 use std::cell::{Cell, OnceCell};
+use std::ops::Range;
 
+use super::attribute::tags_of;
+use super::change::{Cut, Filling};
 use super::request::Refusal;
+use super::warning::warnings;
 use super::{Action, Change, Effect, Fragment, Patch, PatchFailure, Position};
 use crate::{Document, Limits, NodeId, ParseError, Tree};
 
@@ -31,9 +35,8 @@ impl Plan {
         for (index, patch) in patches.iter().enumerate() {
             match planner.changes(index, patch).and_then(|new| plan.admit(new, patches, tree)) {
                 Ok(new) => {
-                    let warnings =
-                        planner.warnings(&new).map(|what| format!("{} {what}", patch.label(index)));
-                    plan.warnings.extend(warnings);
+                    plan.warnings
+                        .extend(warnings(tree, &new).map(|what| format!("{} {what}", patch.label(index))));
                     plan.changes.extend(new);
                     plan.applied.push(index);
                 }
@@ -47,18 +50,20 @@ impl Plan {
             match planner.settle_rewording(&mut change) {
                 Ok(()) => plan.changes.push(change),
                 Err(refusal) => {
-                    plan.applied.retain(|&index| change.cuts.iter().all(|cut| cut.patch != index));
-                    plan.failures.extend(change.cuts.iter().map(|cut| refusal.clone().of_patch(cut.patch)));
+                    let joined: Vec<usize> = change.cuts.iter().filter_map(|cut| cut.patch).collect();
+                    plan.applied.retain(|index| !joined.contains(index));
+                    plan.failures.extend(joined.into_iter().map(|index| refusal.clone().of_patch(index)));
                 }
             }
         }
         plan.failures.sort_by_key(|failure| failure.index);
         plan.changes.sort_by_key(|change| change.order(tree));
+        supply_tags(tree, &mut plan.changes);
         plan
     }
 
     fn admit(&self, new: Vec<Change>, patches: &[Patch], tree: &Tree) -> Result<Vec<Change>, Refusal> {
-        let collides = |earlier: &&Change| new.iter().any(|change| change.overlaps(earlier, tree));
+        let collides = |earlier: &&Change| new.iter().any(|change| change.overlaps(earlier));
         let Some(earlier) = self.changes.iter().find(collides) else { return Ok(new) };
         Err(Refusal::cannot_apply(format!(
             "the patches overlap: this one and {} change the same source, at line {}; merge the two, or send \
@@ -88,7 +93,7 @@ impl Planner<'_> {
                 self.reword(index, target, patch.required("old_content", old)?, patch.content()?)
             }
             Action::SetAttribute => self.set_attribute(index, target, name()?, patch.content()?),
-            Action::RemoveAttribute => Ok(self.remove_attribute(index, target, name()?)),
+            Action::RemoveAttribute => self.remove_attribute(index, target, name()?),
             Action::Move => {
                 let destination = patch.required("destination", patch.destination.as_deref())?;
                 let position = patch.required("position", patch.position)?;
@@ -114,31 +119,30 @@ impl Planner<'_> {
         self.nodes_left.update(|left| left.saturating_sub(fragment.nodes().count()));
         Ok(Box::new(fragment))
     }
+}
 
-    /// What the author of these changes may not expect of them.
-    fn warnings(&self, changes: &[Change]) -> impl Iterator<Item = String> {
-        let tree = self.tree;
-        let is_idle = changes.iter().flat_map(|change| &change.cuts).all(|cut| !cut.alters(tree.source()));
-        let swallower = changes.iter().find(|change| {
-            let (element, inside) = (change.anchor, tree.inner_span(change.anchor));
-            tree.node(element).self_closing
-                && !tree.html_name(element).is_empty()
-                && change.nodes.contains(&(element.index() + 1))
-                && !matches!(change.effect, Effect::Reword)
-                && !tree.source()[inside].trim_ascii().is_empty()
-        });
-        let swallowed = swallower.map(|change| {
-            let (name, span) = (tree.name(change.anchor), tree.span(change.anchor));
-            format!(
-                "also takes what follows `<{name}/>`, from line {} to line {}: in HTML `/>` closes nothing, so \
-                 that is the element's content",
-                tree.line_of(span.start),
-                tree.line_of(span.end),
-            )
-        });
-        is_idle
-            .then(|| "changes nothing: the page is that way already".to_owned())
-            .into_iter()
-            .chain(swallowed)
+/// Writes the tags that changes need and the source lacks, once however many need them: a start tag around
+/// the attributes of an implied element, and `<g>…</g>` around the content of `<g/>`.
+fn supply_tags(tree: &Tree, changes: &mut [Change]) {
+    let in_need = |change: &Change| match change.effect {
+        Effect::Attribute { .. } => {
+            tags_of(tree, change.anchor).next().is_none().then_some((change.anchor, true))
+        }
+        _ => tree.is_closed_by_start_tag(change.parent).then_some((change.parent, false)),
+    };
+    for group in changes.chunk_by_mut(|a, b| in_need(a) == in_need(b)) {
+        let Some((element, needs_start_tag)) = in_need(&group[0]) else { continue };
+        let mut writers =
+            group.iter().filter(|change| change.cuts.iter().any(|cut| cut.alters(tree.source())));
+        let Some(first) = writers.next() else { continue };
+        let patch = writers.next().is_none().then_some(first.patch);
+        let (name, Range { start, end }) = (tree.name(element), tree.span(element));
+        let [opening, closing] = match needs_start_tag {
+            true => [(start..start, format!("<{name}")), (start..start, ">".to_owned())],
+            false => [(end - "/>".len()..end - ">".len(), String::new()), (end..end, format!("</{name}>"))],
+        }
+        .map(|(range, text)| Cut { patch, range, filling: Filling::Text(text) });
+        group[0].cuts.insert(0, opening);
+        group[group.len() - 1].cuts.push(closing);
     }
 }

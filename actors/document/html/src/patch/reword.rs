@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use super::change::{Cut, Slot, crosses};
 use super::plan::Planner;
+use super::references::Decoded;
 use super::request::Refusal;
 use super::spelling::{escape_text, leading_line_end};
 use super::{Change, Effect, FailureCode};
@@ -43,6 +44,9 @@ impl Planner<'_> {
         // The last text of a page runs on past `</body>`.
         source.end = source.end.min(tree.inner_span(parent).end);
 
+        // A caller who wrote `<` for the source's `&lt;` is editing a code sample, and means the same in `new`.
+        let is_sample = old.matches('<').count() > tree.source()[range.clone()].matches('<').count();
+        let new = if is_sample { &escape_text(new) } else { new };
         let cuts = vec![Cut::new(patch, range, self.spell(new, parent)?)];
         Ok(Change {
             patch,
@@ -56,29 +60,33 @@ impl Planner<'_> {
         })
     }
 
-    /// Where `old` stands in the element's inner source: as given, or as the file would spell it.
+    /// Where `old` stands in the element's inner source: as given, or as the file spells it.
     fn only_occurrence(&self, element: NodeId, old: &str) -> Result<Range<usize>, Refusal> {
         let (tree, inside) = (self.tree, self.tree.inner_span(element));
-        let in_file = |at: Range<usize>| inside.start + at.start..inside.start + at.end;
-        let with_line_ends = self.with_line_ends(old);
-        let escaped = escape_text(&with_line_ends).replace('\u{a0}', "&nbsp;");
-        let mut spellings = vec![&*with_line_ends, old, &escaped];
-        spellings.dedup();
-        for spelling in spellings {
-            let mut found = occurrences(&tree.source()[inside.clone()], spelling).map(in_file);
-            let Some(first) = found.next() else { continue };
-            let Some(second) = found.next() else { return Ok(first) };
-            let (first, second) = (tree.line_of(first.start), tree.line_of(second.start));
-            let reason = format!(
-                "`old_content` occurs more than once in the element, at lines {first} and {second}; add enough of \
-                 the source around it to tell which, in `content` too"
-            );
-            return Err(Refusal::new(FailureCode::ContentMismatch, reason));
+        let (source, with_line_ends) = (&tree.source()[inside.clone()], self.with_line_ends(old));
+        let mut found: Vec<_> = occurrences(source, &with_line_ends).take(2).collect();
+        if found.is_empty() && with_line_ends != old {
+            found.extend(occurrences(source, old).take(2));
         }
-        let reason = format!(
-            "`old_content` does not occur inside the element at line {}; copy it from get_region's `outer_html`",
-            tree.line_of(inside.start)
-        );
+        if found.is_empty() && !names::is_raw_text(tree.html_name(element)) {
+            let decoded = Decoded::new(source);
+            let in_source = |at: Range<usize>| decoded.source_offset(at.start)..decoded.source_offset(at.end);
+            found.extend(occurrences(&decoded.text, &with_line_ends).take(2).map(in_source));
+        }
+        let line = |offset| tree.line_of(inside.start + offset);
+        let reason = match &found[..] {
+            [only] => return Ok(inside.start + only.start..inside.start + only.end),
+            [first, second, ..] => format!(
+                "`old_content` occurs more than once in the element, at lines {} and {}; add enough of the \
+                 source around it to tell which, in `content` too",
+                line(first.start),
+                line(second.start),
+            ),
+            [] => format!(
+                "`old_content` does not occur inside the element at line {}; copy it from get_region's `outer_html`",
+                line(0)
+            ),
+        };
         Err(Refusal::new(FailureCode::ContentMismatch, reason))
     }
 

@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::change::{Cut, Filling, Slot};
 use super::plan::Planner;
 use super::request::Refusal;
-use super::spelling::{escape_text, leading_line_end};
+use super::spelling::{escape_text, leading_line_end, with_newlines};
 use super::{Change, Effect, Position};
-use crate::{NodeId, names};
+use crate::{NodeId, logic, names};
 
 /// Where a change happens, before it is known what goes there.
 struct Place {
@@ -44,9 +44,17 @@ impl Planner<'_> {
                 format!("text in <{name}> cannot be escaped; use replace_text, or replace the element");
             return Err(Refusal::cannot_apply(reason));
         }
-        let (nodes, source) = (target.index() + 1..tree.subtree_end(target), self.inside(target)?);
+        let (nodes, source) = (target.index() + 1..tree.subtree_end(target), self.inside_from_start(target)?);
         let place = Place { anchor: target, parent: target, nodes, source, slot: Slot::Whole };
-        self.write(patch, place, &escape_text(text), Filling::Text)
+        let change = self.write(patch, place, &escape_text(text), Filling::Text)?;
+        if matches!(&change.effect, Effect::Write(fragment) if fragment.text() != with_newlines(text)) {
+            return Err(Refusal::cannot_apply(format!(
+                "<{}> would not keep this text as it is; remove any control characters, or choose an element \
+                 that holds text",
+                tree.name(target)
+            )));
+        }
+        Ok(change)
     }
 
     /// The arrival of a moved element.
@@ -81,7 +89,7 @@ impl Planner<'_> {
             Position::Before => (parent, nodes.start, source.start, Slot::Before),
             Position::After => (parent, nodes.end, source.end, Slot::After),
             Position::Prepend => {
-                let inside = self.inside(element)?;
+                let inside = self.inside_from_start(element)?;
                 (element, nodes.start + 1, inside.start + self.dropped_line_end(element), Slot::Prepend)
             }
             Position::Append => (element, nodes.end, self.inside(element)?.end, Slot::Append),
@@ -97,6 +105,18 @@ impl Planner<'_> {
             return Err(Refusal::cannot_apply(reason));
         }
         Ok(self.tree.inner_span(element))
+    }
+
+    /// As `inside`, unless the start tag ends sooner for the parser than for its author: `<a {% if b > 1 %}…>`.
+    fn inside_from_start(&self, element: NodeId) -> Result<Range<usize>, Refusal> {
+        let tag = self.tree.start_tag(element).unwrap_or_default();
+        if logic::ends_inside_tag(self.tree.source(), tag.clone()) {
+            return Err(Refusal::cannot_apply(format!(
+                "as HTML, the start tag at line {} ends in the middle of a template tag; use replace_text",
+                self.tree.line_of(tag.start)
+            )));
+        }
+        self.inside(element)
     }
 
     /// The length of the line end after `<pre>` and its like, which is no part of their text.
@@ -119,12 +139,7 @@ impl Planner<'_> {
 
     fn fill(&self, patch: usize, place: Place, effect: Effect, filling: Filling) -> Change {
         let Place { anchor, parent, nodes, source, slot } = place;
-        let mut cuts = vec![Cut { patch, range: source.clone(), filling }];
-        if self.tree.is_closed_by_start_tag(parent) && cuts[0].alters(self.tree.source()) {
-            // To hold something, `<g/>` must become `<g>` and `</g>`.
-            let (end, end_tag) = (source.end, format!("</{}>", self.tree.name(parent)));
-            cuts.extend([Cut::new(patch, end - 2..end - 1, ""), Cut::new(patch, end..end, end_tag)]);
-        }
+        let cuts = vec![Cut { patch: Some(patch), range: source.clone(), filling }];
         Change { patch, anchor, parent, nodes, source, effect, slot, cuts }
     }
 }

@@ -88,8 +88,11 @@ impl Case {
         assert_eq!(patched.applied.len() + patched.failures.len(), patches.len());
 
         let failed: Vec<&str> = patched.failures.iter().map(|failure| failure.code.as_str()).collect();
-        let mut said: Vec<String> =
-            patched.failures.iter().map(|failure| format!("{} {:?}", failure.reason, failure.candidates)).collect();
+        let mut said: Vec<String> = patched
+            .failures
+            .iter()
+            .map(|failure| format!("{} {:?}", failure.reason, failure.candidates))
+            .collect();
         let (mut refused, mut accepted) = (Vec::new(), None);
         if let Some(candidate) = &patched.candidate {
             assert_eq!(candidate.gate.checks.len(), 6);
@@ -108,8 +111,13 @@ impl Case {
             && refused == self.refused
             && accepted == self.becomes.as_ref().map(|html| self.bytes(html, variant))
             && self.says.iter().all(|part| said.contains(part));
-        let result = patched.candidate.map(|candidate| String::from_utf8_lossy(&candidate.bytes).into_owned());
-        if is_right { Ok(()) } else { Err(format!("gave {result:?}, failed {failed:?}, refused {refused:?}\n{said}")) }
+        let result =
+            patched.candidate.map(|candidate| String::from_utf8_lossy(&candidate.bytes).into_owned());
+        if is_right {
+            Ok(())
+        } else {
+            Err(format!("gave {result:?}, failed {failed:?}, refused {refused:?}\n{said}"))
+        }
     }
 }
 
@@ -118,7 +126,8 @@ fn every_case_has_its_outcome() {
     let (mut runs, mut wrong) = (0, Vec::new());
     for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap() {
         let file = file.unwrap();
-        let cases: BTreeMap<String, Case> = toml::from_str(&fs::read_to_string(file.path()).unwrap()).unwrap();
+        let cases: BTreeMap<String, Case> =
+            toml::from_str(&fs::read_to_string(file.path()).unwrap()).unwrap();
         for (name, case) in cases {
             let variants = if case.each.is_empty() { &[String::new()][..] } else { &case.each };
             for variant in variants {
@@ -129,5 +138,10 @@ fn every_case_has_its_outcome() {
         }
     }
     println!("{runs} cases");
-    assert!(runs > 0 && wrong.is_empty(), "{} of {runs} cases are wrong:\n\n{}", wrong.len(), wrong.join("\n\n"));
+    assert!(
+        runs > 0 && wrong.is_empty(),
+        "{} of {runs} cases are wrong:\n\n{}",
+        wrong.len(),
+        wrong.join("\n\n")
+    );
 }

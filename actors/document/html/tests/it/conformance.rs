@@ -49,7 +49,9 @@ fn html5lib_documents_give_html5evers_tree() {
             match Document::parse(["\u{feff}".as_bytes(), input].concat().into(), Limits::default()) {
                 Ok(page) => {
                     compared += 1;
-                    wrong.extend(difference_from_html5ever(&page).map(|how| format!("{name} {shown:?}: {how}")));
+                    wrong.extend(
+                        difference_from_html5ever(&page).map(|how| format!("{name} {shown:?}: {how}")),
+                    );
                 }
                 Err(ParseError::Empty) if input.trim_ascii().is_empty() => blank += 1,
                 Err(error) => wrong.push(format!("{name} {shown:?}: {error}")),
@@ -94,7 +96,10 @@ fn spans_hold_the_tags_they_claim() {
             assert!(text.get(tree.inner_span(element)).is_some(), "<{name}> in {text}");
             for (tag, opening) in [(tree.start_tag(element), "<"), (tree.end_tag(element), "</")] {
                 let Some(tag) = tag.map(|tag| text[tag].to_ascii_lowercase()) else { continue };
-                assert!(tag.starts_with(&[opening, &name].concat()) && tag.ends_with('>'), "{tag} for <{name}>");
+                assert!(
+                    tag.starts_with(&[opening, &name].concat()) && tag.ends_with('>'),
+                    "{tag} for <{name}>"
+                );
             }
         }
     }

@@ -3,16 +3,7 @@
 use agentic_html_engine::{Edit, EditKind, Restoration, Splice, Undo, UndoConflict};
 use rand::prelude::*;
 
-fn replay(old: &[u8], new: &[u8], edit: &Edit) -> Vec<u8> {
-    let (mut bytes, mut at) = (Vec::new(), 0);
-    for splice in &edit.splices {
-        bytes.extend(&old[at..splice.old.start]);
-        assert_eq!(bytes.len(), splice.new.start);
-        bytes.extend(&new[splice.new.clone()]);
-        at = splice.old.end;
-    }
-    [&bytes, &old[at..]].concat()
-}
+use crate::support::replay;
 
 fn restore(bytes: &[u8], restorations: &[Restoration]) -> Vec<u8> {
     assert!(restorations.is_sorted_by(|a, b| a.range.end <= b.range.start));

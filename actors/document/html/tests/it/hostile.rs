@@ -30,7 +30,10 @@ fn misnested(count: usize) -> String {
 #[test]
 fn pages_past_a_limit_are_refused_by_name() {
     let Limits { max_bytes, max_depth, max_nodes } = Limits::default();
-    assert_eq!(error_of(&"x".repeat(max_bytes + 1)), ParseError::TooLarge { size: max_bytes + 1, limit: max_bytes });
+    assert_eq!(
+        error_of(&"x".repeat(max_bytes + 1)),
+        ParseError::TooLarge { size: max_bytes + 1, limit: max_bytes }
+    );
     for tag in ["<div>", "<b>", "<table><td>", "<svg>", "<template>"] {
         assert_eq!(error_of(&tag.repeat(40_000)), ParseError::TooDeep { limit: max_depth }, "{tag}");
     }
@@ -50,7 +53,8 @@ fn the_deepest_page_can_be_patched_but_not_deepened() {
 #[test]
 fn hostile_content_fails_its_own_patch() {
     let mut patches = vec![patch("div", Action::Append, misnested(1200)); 50];
-    patches.extend([patch("div", Action::Append, "<div>".repeat(40_000)), patch("div", Action::Append, "<hr>")]);
+    patches
+        .extend([patch("div", Action::Append, "<div>".repeat(40_000)), patch("div", Action::Append, "<hr>")]);
     let patched = page("<div></div>").patch(&patches);
     assert_eq!(patched.applied, [51]);
     assert!(patched.failures.iter().all(|failure| failure.code == FailureCode::ApplyError));
@@ -61,7 +65,10 @@ fn a_thousand_patches_each_with_a_seam() {
     let list = page(&format!("<ol>{}</ol>", "<li>a".repeat(2000)));
     let item = |index: usize| format!("li:nth-of-type({})", 2 * index + 1);
     let patches: Vec<_> = (0..1000).map(|index| patch(item(index), Action::InsertAfter, "<!---->")).collect();
-    assert_eq!(accepted(&list, &patches).text(), format!("<ol>{}</ol>", "<li>a</li><!----><li>a".repeat(1000)));
+    assert_eq!(
+        accepted(&list, &patches).text(),
+        format!("<ol>{}</ol>", "<li>a</li><!----><li>a".repeat(1000))
+    );
 }
 
 #[test]

@@ -16,7 +16,12 @@ fn a_rewrite_may_rearrange_code_but_not_add_any() {
     assert_eq!(verdict("<?php d() ?><div><script>c()</script><b onclick='a()'>unclosed"), [""; 0]);
     assert_eq!(verdict(old.text()), ["HAS_CHANGE"]);
     assert_eq!(verdict(" "), ["PARSE_OK", "NO_DANGEROUS_NODE"]);
-    for html in ["<script>e()</script>", "<script>c()</script><script>c()</script>", "<?php e() ?>", "<frameset><frame>"] {
+    for html in [
+        "<script>e()</script>",
+        "<script>c()</script><script>c()</script>",
+        "<?php e() ?>",
+        "<frameset><frame>",
+    ] {
         assert_eq!(verdict(html), ["NO_DANGEROUS_NODE"], "{html}");
     }
     assert_eq!(old.rewrite(b"<p>e".as_slice().into()).edit.kind, EditKind::Rewritten);

@@ -25,19 +25,27 @@ pub(super) fn harmless(page: &Document, target: NodeId, action: Action, rng: &mu
         Action::Delete if !is_frame => {}
         Action::Replace if !is_frame => patch.content = Some(markup_for(tree, parent, rng)),
         Action::InsertBefore | Action::InsertAfter => patch.content = Some(markup_for(tree, parent, rng)),
-        Action::Prepend | Action::Append if takes_content => patch.content = Some(markup_for(tree, target, rng)),
-        Action::SetText if takes_content && !is_frame && !is_one_of(tree, target, &[RAW_TEXT, TABLE_PARTS].join(" ")) => {
-            patch.content = Some(["New <words> & more", "Größe 日本", "\ntwo\nlines"].choose(rng)?.to_string());
+        Action::Prepend | Action::Append if takes_content => {
+            patch.content = Some(markup_for(tree, target, rng))
+        }
+        Action::SetText
+            if takes_content && !is_frame && !is_one_of(tree, target, &[RAW_TEXT, TABLE_PARTS].join(" ")) =>
+        {
+            patch.content =
+                Some(["New <words> & more", "Größe 日本", "\ntwo\nlines"].choose(rng)?.to_string());
         }
         Action::ReplaceText => {
-            (patch.old_content, patch.content) = (Some(lone_word(tree, target, rng)?), Some("réworded".into()));
+            (patch.old_content, patch.content) =
+                (Some(lone_word(tree, target, rng)?), Some("réworded".into()));
         }
         Action::ModifyStyle if !is_code => patch.content = Some("outline-offset: 7px".into()),
         Action::SetAttribute if !is_code => {
             patch.name = Some(["title", "class", "data-note"].choose(rng)?.to_string());
             patch.content = Some(["fresh", "a \"b\" & 'c'"].choose(rng)?.to_string());
         }
-        Action::RemoveAttribute if !is_code => patch.name = Some(tree.attributes(target).choose(rng)?.name.into()),
+        Action::RemoveAttribute if !is_code => {
+            patch.name = Some(tree.attributes(target).choose(rng)?.name.into())
+        }
         Action::Move if !is_frame => {
             // Past a sibling that reads differently, so that the page does change.
             let differs = |&id: &NodeId| tree.outer_source(id) != tree.outer_source(target);
@@ -83,7 +91,9 @@ fn markup_for(tree: &Tree, parent: NodeId, rng: &mut StdRng) -> String {
         (_, "colgroup") => &["<col span=7>"],
         (_, "select" | "optgroup") => &["<option>new</option>"],
         (_, "ul" | "ol") => &["\n<li>new</li>", "<!--new-->"],
-        (_, "body" | "div" | "section" | "td") => &["<p>A <em>new</em> one</p>\n", "new &amp; text", "<hr class=new>"],
+        (_, "body" | "div" | "section" | "td") => {
+            &["<p>A <em>new</em> one</p>\n", "new &amp; text", "<hr class=new>"]
+        }
         _ => &["<span lang=de>größer</span>", "new text", "<!--new-->"],
     };
     choices.choose(rng).unwrap().to_string()
@@ -91,10 +101,16 @@ fn markup_for(tree: &Tree, parent: NodeId, rng: &mut StdRng) -> String {
 
 /// A word of the element's own text that occurs once in its source and once in all its text.
 fn lone_word(tree: &Tree, element: NodeId, rng: &mut StdRng) -> Option<String> {
-    let texts = |nodes: Vec<NodeId>| nodes.into_iter().filter(|&id| tree.kind(id) == NodeKind::Text).map(|id| tree.value(id));
+    let texts = |nodes: Vec<NodeId>| {
+        nodes.into_iter().filter(|&id| tree.kind(id) == NodeKind::Text).map(|id| tree.value(id))
+    };
     let own = texts(tree.children(element).collect()).filter(|_| tree.name(element) != "script");
-    let word = own.flat_map(|text| text.split(|c: char| !c.is_alphabetic())).filter(|word| word.len() > 2).choose(rng)?;
-    let in_text: usize = texts(tree.stored_subtree(element).collect()).map(|text| text.matches(word).count()).sum();
+    let word = own
+        .flat_map(|text| text.split(|c: char| !c.is_alphabetic()))
+        .filter(|word| word.len() > 2)
+        .choose(rng)?;
+    let in_text: usize =
+        texts(tree.stored_subtree(element).collect()).map(|text| text.matches(word).count()).sum();
     let in_source = tree.source()[tree.inner_span(element)].matches(word).count();
     (in_text == 1 && in_source == 1).then(|| word.to_owned())
 }

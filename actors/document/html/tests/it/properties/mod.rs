@@ -12,7 +12,9 @@ use crate::support::replay;
 
 /// Whether text is only what a seam may write: bare tags, or a line end.
 fn is_implied(text: &str) -> bool {
-    text.trim_ascii().split_inclusive('>').all(|tag| tag.starts_with('<') && tag.ends_with('>') && !tag.contains(' '))
+    text.trim_ascii()
+        .split_inclusive('>')
+        .all(|tag| tag.starts_with('<') && tag.ends_with('>') && !tag.contains(' '))
 }
 
 /// Every byte that differs lies in a target, or is the patch's content or an implied tag at a target's edge.
@@ -20,8 +22,15 @@ fn check_bytes(page: &Document, patches: &[Patch], candidate: &Candidate) -> Res
     assert_eq!(replay(page.bytes(), &candidate.bytes, &candidate.edit), *candidate.bytes);
     let tree = page.tree();
     for splice in &candidate.edit.splices {
-        let patch = &patches[splice.patch.unwrap()];
-        let (old, new) = (page.text_range(splice.old.clone()), String::from_utf8_lossy(&candidate.bytes[splice.new.clone()]));
+        let Some(patch) = splice.patch.map(|index| &patches[index]) else {
+            // Part of a tag that several patches need.
+            assert!(splice.old.len() <= 1 && !candidate.bytes[splice.new.clone()].contains(&b' '));
+            continue;
+        };
+        let (old, new) = (
+            page.text_range(splice.old.clone()),
+            String::from_utf8_lossy(&candidate.bytes[splice.new.clone()]),
+        );
         let target = page.resolve(&patch.selector).unwrap();
         let (outer, inner) = (tree.span(target), tree.inner_span(target));
         let within = |range: std::ops::Range<usize>| range.start <= old.start && old.end <= range.end;
@@ -32,17 +41,22 @@ fn check_bytes(page: &Document, patches: &[Patch], candidate: &Candidate) -> Res
             Action::InsertBefore => within(outer.start..outer.start) && is_content(),
             Action::InsertAfter => within(outer.end..outer.end) && is_content(),
             // Opening a self-closed shape takes its slash.
-            Action::Prepend | Action::Append | Action::SetText if &page.text()[old.clone()] == "/" => within(outer),
+            Action::Prepend | Action::Append | Action::SetText if &page.text()[old.clone()] == "/" => {
+                within(outer)
+            }
             Action::Prepend | Action::Append => within(inner) && old.is_empty() && is_content(),
             Action::SetText | Action::ReplaceText => within(inner),
             // Later `<html>` and `<body>` tags hold attributes of the first.
             _ if matches!(tree.name(target), "html" | "body") && patch.action != Action::Move => {
                 !page.text()[old.clone()].contains(['<', '>'])
             }
-            Action::ModifyStyle | Action::SetAttribute | Action::RemoveAttribute => within(outer.start..inner.start),
+            Action::ModifyStyle | Action::SetAttribute | Action::RemoveAttribute => {
+                within(outer.start..inner.start)
+            }
             Action::Move => {
                 let destination = tree.span(page.resolve(patch.destination.as_ref().unwrap()).unwrap());
-                (within(outer) || within(destination)) && (is_implied(&new) || new == tree.outer_source(target))
+                (within(outer) || within(destination))
+                    && (is_implied(&new) || new == tree.outer_source(target))
             }
         };
         if !is_in_bounds {
@@ -57,7 +71,8 @@ fn check_undo(page: &Document, applied: &[usize], candidate: &Candidate) -> Resu
     let mut undo = Undo::default();
     undo.step(&candidate.edit, applied, Some(page.bytes())).unwrap();
     let restored = candidate.document.as_ref().unwrap().restore(&undo.finish());
-    let is_undone = restored.bytes == *page.bytes() && restored.gate.ok();
+    let leaves_a_tag = candidate.edit.splices.iter().any(|splice| splice.patch.is_none());
+    let is_undone = (leaves_a_tag || restored.bytes == *page.bytes()) && restored.gate.ok();
     if is_undone { Ok(()) } else { Err(format!("it cannot be undone: {:?}", restored.gate)) }
 }
 
@@ -70,7 +85,9 @@ fn try_batch(name: &str, page: &Document, oracle: &Oracle, patches: &[Patch]) ->
     }
     let result = candidate.document.as_ref().unwrap().text();
     let applied: Vec<&Patch> = patched.applied.iter().map(|&index| &patches[index]).collect();
-    let mut wrong = check_bytes(page, patches, &candidate).and_then(|()| check_undo(page, &patched.applied, &candidate)).err();
+    let mut wrong = check_bytes(page, patches, &candidate)
+        .and_then(|()| check_undo(page, &patched.applied, &candidate))
+        .err();
     if oracle.can_judge() {
         wrong = wrong.or_else(|| oracle.difference(&applied, result));
     }
@@ -89,12 +106,12 @@ fn harmless_edits_to_real_pages_are_accepted() {
         let (oracle, elements) = (Oracle::new(page), page.tree().elements().collect::<Vec<NodeId>>());
         assert!(oracle.can_judge(), "{name}");
         for action in actions.by_ref().take(soup::count(360, 10_000).div_ceil(corpus.len())) {
-            let mut attempts = (0..10_000).filter_map(|_| {
-                edits::harmless(page, *elements.choose(&mut rng).unwrap(), action, &mut rng)
-            });
+            let mut attempts = (0..10_000)
+                .filter_map(|_| edits::harmless(page, *elements.choose(&mut rng).unwrap(), action, &mut rng));
             let patch = attempts.next().unwrap_or_else(|| panic!("{name} has no place for {action:?}"));
             tried += 1;
-            refused.extend(try_batch(name, page, &oracle, &[patch]).err().map(|why| format!("{name}: {why}")));
+            refused
+                .extend(try_batch(name, page, &oracle, &[patch]).err().map(|why| format!("{name}: {why}")));
         }
     }
     println!("{} of {tried} refused\n{}", refused.len(), refused.join("\n"));
@@ -107,7 +124,8 @@ fn try_recklessly(name: &str, page: &Document, batches: usize, rng: &mut StdRng)
     let mut accepted = 0;
     for _ in 0..batches {
         let size = rng.random_range(1..=4);
-        let patches: Vec<Patch> = std::iter::repeat_with(|| edits::reckless(page, &elements, rng)).flatten().take(size).collect();
+        let patches: Vec<Patch> =
+            std::iter::repeat_with(|| edits::reckless(page, &elements, rng)).flatten().take(size).collect();
         accepted += usize::from(try_batch(name, page, &oracle, &patches).is_ok() && oracle.can_judge());
     }
     accepted
@@ -117,7 +135,8 @@ fn try_recklessly(name: &str, page: &Document, batches: usize, rng: &mut StdRng)
 fn what_the_gate_accepts_on_generated_pages_is_what_was_meant() {
     let mut rng = StdRng::seed_from_u64(21);
     let pages = soup::count(1500, 50_000);
-    let accepted: usize = soup::generated(22, pages).map(|page| try_recklessly(page.text(), &page, 8, &mut rng)).sum();
+    let accepted: usize =
+        soup::generated(22, pages).map(|page| try_recklessly(page.text(), &page, 8, &mut rng)).sum();
     println!("{accepted} of {} batches accepted and judged", pages * 8);
     assert!(accepted > pages, "too few were accepted to show anything");
 }
@@ -126,7 +145,8 @@ fn what_the_gate_accepts_on_generated_pages_is_what_was_meant() {
 fn what_the_gate_accepts_on_real_pages_is_what_was_meant() {
     let mut rng = StdRng::seed_from_u64(23);
     let (corpus, batches) = (soup::corpus(), soup::count(6, 100));
-    let accepted: usize = corpus.iter().map(|(name, page)| try_recklessly(name, page, batches, &mut rng)).sum();
+    let accepted: usize =
+        corpus.iter().map(|(name, page)| try_recklessly(name, page, batches, &mut rng)).sum();
     println!("{accepted} of {} batches accepted and judged", corpus.len() * batches);
     assert!(accepted >= corpus.len() * batches / 4, "too few were accepted to show anything");
 }

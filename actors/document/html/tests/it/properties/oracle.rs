@@ -68,7 +68,8 @@ impl<'a> Oracle<'a> {
                 Action::Delete => at.entry(target).or_default().is_removed = true,
                 Action::Replace => {
                     let operations = at.entry(target).or_default();
-                    (operations.is_removed, operations.text) = (true, self.fragment(&content, self.parent(target)));
+                    (operations.is_removed, operations.text) =
+                        (true, self.fragment(&content, self.parent(target)));
                 }
                 Action::SetText => {
                     let operations = at.entry(target).or_default();
@@ -104,7 +105,13 @@ impl<'a> Oracle<'a> {
     }
 
     /// Copies a run of siblings, carrying out the operations on the way.
-    fn rebuild(&self, nodes: &Nodes, run: std::ops::Range<usize>, at: &HashMap<usize, Operations>, out: &mut Nodes) {
+    fn rebuild(
+        &self,
+        nodes: &Nodes,
+        run: std::ops::Range<usize>,
+        at: &HashMap<usize, Operations>,
+        out: &mut Nodes,
+    ) {
         let graft = |out: &mut Nodes, new: &Nodes, under: usize| {
             out.extend(new.iter().map(|(depth, data)| (depth + under, data.clone())));
         };
@@ -132,7 +139,9 @@ impl<'a> Oracle<'a> {
     }
 
     fn end(&self, index: usize) -> usize {
-        (index + 1..self.nodes.len()).find(|&next| self.nodes[next].0 <= self.nodes[index].0).unwrap_or(self.nodes.len())
+        (index + 1..self.nodes.len())
+            .find(|&next| self.nodes[next].0 <= self.nodes[index].0)
+            .unwrap_or(self.nodes.len())
     }
 
     fn parent(&self, index: usize) -> Option<usize> {
@@ -153,11 +162,15 @@ fn settled(nodes: Nodes, without_text: bool) -> Nodes {
     let mut joined: Nodes = Vec::new();
     for (depth, mut data) in nodes {
         if let Data::Element { attributes, .. } = &mut data {
-            attributes.entry("style".into()).and_modify(|style| style.retain(|c| c != ';' && !c.is_whitespace()));
+            attributes
+                .entry("style".into())
+                .and_modify(|style| style.retain(|c| c != ';' && !c.is_whitespace()));
         }
         match (joined.last_mut(), data) {
             (_, Data::Text(_)) if without_text => {}
-            (Some((last_depth, Data::Text(last))), Data::Text(more)) if *last_depth == depth => last.push_str(&more),
+            (Some((last_depth, Data::Text(last))), Data::Text(more)) if *last_depth == depth => {
+                last.push_str(&more)
+            }
             (_, data) => joined.push((depth, data)),
         }
     }
@@ -175,7 +188,10 @@ fn settled(nodes: Nodes, without_text: bool) -> Nodes {
             }
             Data::Element { name, attributes } => {
                 let has_children = kept.last().is_some_and(|(next, _)| *next > depth);
-                depth <= 2 && matches!(&*name.local, "html" | "head" | "body") && attributes.is_empty() && !has_children
+                depth <= 2
+                    && matches!(&*name.local, "html" | "head" | "body")
+                    && attributes.is_empty()
+                    && !has_children
             }
             _ => false,
         };

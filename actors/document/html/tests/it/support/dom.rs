@@ -25,7 +25,8 @@ pub(crate) fn parse(html: &str) -> RcDom {
 }
 
 pub(crate) fn parse_fragment(html: &str, context: QualName) -> Nodes {
-    let dom = html5ever::parse_fragment(RcDom::default(), ParseOpts::default(), context, Vec::new(), true).one(html);
+    let dom = html5ever::parse_fragment(RcDom::default(), ParseOpts::default(), context, Vec::new(), true)
+        .one(html);
     nodes(&dom.document.children.borrow()[0])
 }
 
@@ -43,9 +44,14 @@ pub(crate) fn nodes(top: &Handle) -> Nodes {
                 holder = template_contents.borrow().clone().unwrap_or(holder);
                 let named = |attribute: &html5ever::Attribute| match attribute.name.prefix.as_deref() {
                     None | Some("") => (attribute.name.local.to_string(), attribute.value.to_string()),
-                    Some(prefix) => (format!("{prefix}:{}", &*attribute.name.local), attribute.value.to_string()),
+                    Some(prefix) => {
+                        (format!("{prefix}:{}", &*attribute.name.local), attribute.value.to_string())
+                    }
                 };
-                Some(Data::Element { name: name.clone(), attributes: attrs.borrow().iter().map(named).collect() })
+                Some(Data::Element {
+                    name: name.clone(),
+                    attributes: attrs.borrow().iter().map(named).collect(),
+                })
             }
             NodeData::Text { contents } => Some(Data::Text(contents.borrow().to_string())),
             NodeData::Comment { contents } => Some(Data::Comment(contents.to_string())),
@@ -66,8 +72,12 @@ pub(crate) fn ours(tree: &Tree) -> Nodes {
                 Namespace::Svg => ns!(svg),
                 Namespace::MathMl => ns!(mathml),
             };
-            let attributes = tree.attributes(id).map(|attribute| (attribute.name.into(), attribute.value.into()));
-            Data::Element { name: QualName::new(None, namespace, tree.name(id).into()), attributes: attributes.collect() }
+            let attributes =
+                tree.attributes(id).map(|attribute| (attribute.name.into(), attribute.value.into()));
+            Data::Element {
+                name: QualName::new(None, namespace, tree.name(id).into()),
+                attributes: attributes.collect(),
+            }
         }
         NodeKind::Text => Data::Text(tree.value(id).into()),
         NodeKind::Comment => Data::Comment(tree.value(id).into()),

@@ -11,7 +11,8 @@ use agentic_html_engine::Edit;
 /// The files in a folder of the outside data, by name. Without that data there are none, and CI fails.
 pub(crate) fn outside_files(folder: &str) -> Vec<(String, Vec<u8>)> {
     let beside_checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared");
-    let folder = PathBuf::from(env::var_os("AGENTIC_HTML_TEST_DATA").unwrap_or(beside_checkout.into())).join(folder);
+    let folder =
+        PathBuf::from(env::var_os("AGENTIC_HTML_TEST_DATA").unwrap_or(beside_checkout.into())).join(folder);
     let Ok(files) = fs::read_dir(&folder) else {
         assert!(env::var_os("CI").is_none(), "CI needs {}", folder.display());
         // Unlike `eprintln!`, this gets past the test runner's capture.

@@ -1,0 +1,51 @@
+//! The chain of edits that both sides make.
+
+use agentic_html_engine::{Action, Document, NodeKind, Patch};
+use rand::prelude::*;
+
+use crate::Outcome;
+
+const EDITS: [(Action, &str); 7] = [
+    (Action::SetText, "New wording"),
+    (Action::ModifyStyle, "color: #1a73e8"),
+    (Action::InsertAfter, "<span>One <em>more</em> thing</span>"),
+    (Action::SetAttribute, "A hint"),
+    (Action::Replace, "<strong>Another thing</strong>"),
+    (Action::Append, "<small>and a note</small>"),
+    (Action::Delete, ""),
+];
+
+/// Seeded edits to links and spans all over the page, each addressed to the version before it.
+pub(crate) fn chain(first: &Document, length: usize) -> Outcome<Vec<Patch>> {
+    let mut rng = StdRng::seed_from_u64(1);
+    let (mut page, mut patches) = (first.clone(), Vec::new());
+    for (action, content) in EDITS.into_iter().cycle().take(length) {
+        let target = *page.select("body a, body span")?.choose(&mut rng).ok_or("the page has no link or span")?;
+        let patch = Patch {
+            content: Some(content.to_owned()),
+            name: (action == Action::SetAttribute).then(|| "title".to_owned()),
+            ..Patch::new(page.selector(target), action)
+        };
+        page = apply(&page, &patch)?;
+        patches.push(patch);
+    }
+    Ok(patches)
+}
+
+/// The next version, which must have passed the gate.
+pub(crate) fn apply(page: &Document, patch: &Patch) -> Outcome<Document> {
+    let patched = page.patch(std::slice::from_ref(patch));
+    match patched.candidate {
+        Some(candidate) if candidate.gate.ok() => Ok(candidate.document?),
+        Some(candidate) => Err(format!("{patch:?} was refused: {:?}", candidate.gate).into()),
+        None => Err(format!("{patch:?} failed: {:?}", patched.failures).into()),
+    }
+}
+
+/// The elements and words of a page, which are the same however it is serialised.
+pub(crate) fn substance(page: &Document) -> Vec<(usize, &str, usize, &str)> {
+    let tree = page.tree();
+    let nodes = tree.stored_subtree(tree.root());
+    let shown = nodes.filter(|&id| tree.kind(id) != NodeKind::Text || !tree.value(id).trim().is_empty());
+    shown.map(|id| (tree.depth(id), tree.name(id), tree.attributes(id).len(), tree.value(id).trim())).collect()
+}
