@@ -28,8 +28,10 @@ impl Fragment {
         Ok(Self { tree, tokens, top })
     }
 
+    /// The text that would stand directly in the context.
     pub(super) fn text(&self) -> String {
-        self.nodes()
+        self.tree
+            .stored_children(self.top)
             .filter(|&id| self.tree.kind(id) == NodeKind::Text)
             .map(|id| self.tree.value(id))
             .collect()

@@ -124,8 +124,9 @@ impl Case {
 #[test]
 fn every_case_has_its_outcome() {
     let (mut runs, mut wrong) = (0, Vec::new());
-    for file in fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap() {
-        let file = file.unwrap();
+    let files =
+        fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases")).unwrap().map(Result::unwrap);
+    for file in files.filter(|file| file.path().extension().is_some_and(|kind| kind == "toml")) {
         let cases: BTreeMap<String, Case> =
             toml::from_str(&fs::read_to_string(file.path()).unwrap()).unwrap();
         for (name, case) in cases {

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 
 use agentic_html_engine::{Action, Document, Patch, Position};
-use markup5ever_rcdom::RcDom;
 
 use crate::support::dom::{self, Data, Nodes};
 
@@ -23,16 +22,17 @@ pub(super) struct Oracle<'a> {
     moves_elements: bool,
 }
 
-/// Whether the parser moved text, and whether it moved anything else, out of a table.
-fn fosters(dom: &RcDom) -> (bool, bool) {
-    let reports = |message| dom.errors.borrow().iter().any(|error| error == message);
-    (reports("Non-space table text"), reports("Unexpected characters in table"))
-}
-
 impl<'a> Oracle<'a> {
     pub(super) fn new(page: &'a Document) -> Self {
         let dom = dom::parse(page.text());
-        let (moves_text, moves_elements) = fosters(&dom);
+        let moves_text = dom.errors.borrow().iter().any(|error| error == "Non-space table text");
+        let tree = page.tree();
+        let precedes_its_table = |id| {
+            tree.next_element(id).is_some_and(|table| {
+                tree.name(table) == "table" && tree.span(table).start < tree.span(id).start
+            })
+        };
+        let moves_elements = tree.elements().any(precedes_its_table);
         Self { page, nodes: dom::nodes(&dom.document), moves_text, moves_elements }
     }
 
