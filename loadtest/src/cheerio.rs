@@ -16,16 +16,15 @@ pub(crate) struct Cheerio {
 impl Cheerio {
     pub(crate) fn start() -> Outcome<Self> {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/cheerio.js");
-        let mut node = Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        let mut node =
+            Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let replies = BufReader::new(node.stdout.take().ok_or("node has no output")?);
         Ok(Self { node, replies })
     }
 
     /// Loads, edits and serialises once for each patch. Gives the last version, and the seconds by Node's clock.
     pub(crate) fn edit(&mut self, html: &str, patches: &[Patch]) -> Outcome<(String, f64)> {
-        let edit = |Patch { selector, action, content, name, .. }: &Patch| {
-            json!({ "selector": selector, "action": action.as_str(), "content": content, "name": name })
-        };
+        let edit = |Patch { selector, action, content, name, .. }: &Patch| json!({ "selector": selector, "action": action.as_str(), "content": content, "name": name });
         let request = json!({ "html": html, "edits": patches.iter().map(edit).collect::<Value>() });
         self.node.stdin.as_mut().ok_or("node has no input")?.write_all(format!("{request}\n").as_bytes())?;
 

@@ -20,7 +20,8 @@ pub(crate) fn chain(first: &Document, length: usize) -> Outcome<Vec<Patch>> {
     let mut rng = StdRng::seed_from_u64(1);
     let (mut page, mut patches) = (first.clone(), Vec::new());
     for (action, content) in EDITS.into_iter().cycle().take(length) {
-        let target = *page.select("body a, body span")?.choose(&mut rng).ok_or("the page has no link or span")?;
+        let target =
+            *page.select("body a, body span")?.choose(&mut rng).ok_or("the page has no link or span")?;
         let patch = Patch {
             content: Some(content.to_owned()),
             name: (action == Action::SetAttribute).then(|| "title".to_owned()),
@@ -47,5 +48,7 @@ pub(crate) fn substance(page: &Document) -> Vec<(usize, &str, usize, &str)> {
     let tree = page.tree();
     let nodes = tree.stored_subtree(tree.root());
     let shown = nodes.filter(|&id| tree.kind(id) != NodeKind::Text || !tree.value(id).trim().is_empty());
-    shown.map(|id| (tree.depth(id), tree.name(id), tree.attributes(id).len(), tree.value(id).trim())).collect()
+    shown
+        .map(|id| (tree.depth(id), tree.name(id), tree.attributes(id).len(), tree.value(id).trim()))
+        .collect()
 }

@@ -54,7 +54,8 @@ fn run() -> Outcome<()> {
         for _ in 0..WARM_UP_BYTES.div_ceil(page.bytes().len() * EDITS_PER_ROUND) {
             round(&page, &patches, &mut cheerio)?;
         }
-        let rounds = (0..ROUNDS).map(|_| round(&page, &patches, &mut cheerio)).collect::<Outcome<Vec<_>>>()?;
+        let rounds =
+            (0..ROUNDS).map(|_| round(&page, &patches, &mut cheerio)).collect::<Outcome<Vec<_>>>()?;
 
         let time = |of: fn(&Round) -> f64| format!("{:.2} ms", spread(&rounds, of)[1] * 1e3);
         let ratio = |[low, median, high]: [f64; 3]| format!("{median:.2} ({low:.2} to {high:.2})");
@@ -72,7 +73,10 @@ fn run() -> Outcome<()> {
         );
     }
     if least < TARGET {
-        return Err(format!("a patch is only {least:.1} times as fast as cheerio, and the target is {TARGET}").into());
+        return Err(format!(
+            "a patch is only {least:.1} times as fast as cheerio, and the target is {TARGET}"
+        )
+        .into());
     }
     Ok(())
 }
@@ -94,7 +98,8 @@ fn round(first: &Document, patches: &[Patch], cheerio: &mut Cheerio) -> Outcome<
 
     let parse_once = |_| {
         let start = Instant::now();
-        let _freed_off_the_clock = black_box(html5ever::parse_document(RcDom::default(), Default::default()).one(first.text()));
+        let _freed_off_the_clock =
+            black_box(html5ever::parse_document(RcDom::default(), Default::default()).one(first.text()));
         start.elapsed().as_secs_f64()
     };
     let parsing: f64 = patches.iter().map(parse_once).sum();

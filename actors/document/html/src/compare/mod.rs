@@ -7,7 +7,7 @@ mod intended;
 
 use self::intended::attribute_map;
 pub(crate) use self::intended::{Expected, Intended, Origin};
-use crate::{NodeId, NodeKind, Tree};
+use crate::{NodeId, NodeKind, Tree, names};
 
 /// The depth of the children of `head` and `body`.
 const TOP_CONTENT_DEPTH: usize = 3;
@@ -127,8 +127,11 @@ fn visible(text: &str) -> impl Iterator<Item = u8> {
 /// Whether text stands directly in `html`, `head` or `body`, or takes in the whitespace after `</body>`.
 fn has_loose_whitespace(tree: &Tree, text: NodeId, depth: usize) -> bool {
     let ends_the_body = || {
+        let parent = tree.html_name(tree.node(text).parent);
+        // In these a `</body>` would be text, so none of their whitespace can come from beyond one.
+        let is_literal = names::is_raw_text(parent) || matches!(parent, "title" | "textarea");
         let body = tree.ancestors(text).find(|&id| tree.depth(id) < TOP_CONTENT_DEPTH);
-        body.is_some_and(|body| tree.subtree_end(body) == tree.subtree_end(text))
+        !is_literal && body.is_some_and(|body| tree.subtree_end(body) == tree.subtree_end(text))
     };
     depth <= TOP_CONTENT_DEPTH || (tree.span(text).end > tree.epilogue && ends_the_body())
 }

@@ -35,8 +35,7 @@ pub(super) fn harmless(page: &Document, target: NodeId, action: Action, rng: &mu
                 Some(["New <words> & more", "Größe 日本", "\ntwo\nlines"].choose(rng)?.to_string());
         }
         Action::ReplaceText => {
-            (patch.old_content, patch.content) =
-                (Some(lone_word(tree, target, rng)?), Some("réworded".into()));
+            (patch.old_content, patch.content) = (Some(lone_word(tree, target, rng)?), Some("ré-x".into()));
         }
         Action::ModifyStyle if !is_code => patch.content = Some("outline-offset: 7px".into()),
         Action::SetAttribute if !is_code => {
