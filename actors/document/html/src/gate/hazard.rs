@@ -65,7 +65,7 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
             found.push(whole("an <object>'s <param>".to_owned(), String::new()));
         }
         "meta" if has_directive(tree, element, "refresh") => {
-            found.push(whole("a refresh <meta>".to_owned(), String::new()))
+            found.push(whole("a refresh <meta>".to_owned(), String::new()));
         }
         "noscript" if tree.namespace(element) == Namespace::Html => {
             // Without scripting its text is markup, which can still redirect or embed.

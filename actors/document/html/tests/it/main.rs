@@ -1,4 +1,5 @@
 //! The engine through its public interface.
+#![cfg(test)] // So that clippy lets the helpers unwrap too.
 
 mod anchors;
 mod cases;
