@@ -3,7 +3,7 @@
 use std::{mem, sync::Arc};
 
 use agentic_html_store::{
-    Commit, Event, Id, Note, NoteNo, Part, Placement, SessionKey, Timestamp, VersionNo, Write,
+    Commit, Event, Id, Note, NoteNo, Part, Placement, SessionKey, StoreError, Timestamp, VersionNo, Write,
 };
 use serde::Serialize;
 use tokio::time::Instant;
@@ -106,7 +106,11 @@ impl<'a> Turn<'a> {
         }
 
         let Owner { node, key, epoch, committed, in_doubt, .. } = &mut *self.owner;
-        node.store.commit(key, *epoch, commit).await.inspect_err(|_| *in_doubt = true)?;
+        // A full disk wrote nothing. Claiming the session again would need room, and so end its reads.
+        node.store
+            .commit(key, *epoch, commit)
+            .await
+            .inspect_err(|error| *in_doubt |= *error != StoreError::Full)?;
         *committed = Arc::new(self.state.clone());
         if let Some(page) = self.staged_page.take() {
             node.pages.add(key, page);

@@ -55,6 +55,10 @@ impl Turn<'_> {
     /// What the watcher asks for: the file and the assets, and what to watch from now on.
     pub(crate) async fn refresh(mut self) -> Result<()> {
         let Some(file) = self.state.record.file.clone() else { return Ok(()) };
+        if file.write_back && !file.pending_write {
+            let (disk_file, session) = (self.disk_file(&file), self.key().session);
+            blocking(move || Swap::discard_staged(&disk_file, session)).await?;
+        }
         if !file.watch || self.state.record.review.is_none() {
             self.node().watcher.forget(self.key());
             return if file.pending_write { self.look_at_file().await } else { Ok(()) };

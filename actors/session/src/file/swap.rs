@@ -39,7 +39,7 @@ impl Swap {
     }
 
     fn path_beside(&self, target: &Path) -> PathBuf {
-        target.with_file_name(format!(".agentic-html-{}.swap", self.session))
+        path_beside(target, self.session)
     }
 
     pub(super) fn stage(mut self, bytes: &[u8]) -> Result<Self, FileError> {
@@ -53,6 +53,12 @@ impl Swap {
     pub(super) fn swap_in(mut self) -> Result<Swapped, FileError> {
         let target = self.file.target()?;
         self.replace(&target).map_err(FileError::at(&target))
+    }
+
+    /// Removes what a crash left staged for a version that was never committed.
+    pub(super) fn discard_staged(file: &DiskFile, session: SessionId) {
+        let Ok(target) = file.target() else { return };
+        remove_staged(&path_beside(&target, session));
     }
 
     fn replace(&mut self, target: &Path) -> io::Result<Swapped> {
@@ -101,9 +107,19 @@ impl Swap {
 
 impl Drop for Swap {
     fn drop(&mut self) {
-        if let Some(Err(error)) = self.staged.as_deref().map(remove_if_present) {
-            tracing::warn!(%error, "could not remove a swap file");
+        if let Some(staged) = &self.staged {
+            remove_staged(staged);
         }
+    }
+}
+
+fn path_beside(target: &Path, session: SessionId) -> PathBuf {
+    target.with_file_name(format!(".agentic-html-{session}.swap"))
+}
+
+fn remove_staged(path: &Path) {
+    if let Err(error) = remove_if_present(path) {
+        tracing::warn!(%error, "could not remove a swap file");
     }
 }
 
