@@ -30,6 +30,12 @@ impl ApiError {
         Self::new(ErrorCode::LimitExceeded, message).with(|details| details.limit = Some(name.into()))
     }
 
+    pub(crate) fn request_too_large(limit: usize) -> Self {
+        let message =
+            format!("The limit `request_bytes` is {limit}. Send large assets in pieces, with put_assets.");
+        Self::limit("request_bytes", message)
+    }
+
     pub fn with(mut self, fill: impl FnOnce(&mut ErrorDetails)) -> Self {
         fill(self.0.details.get_or_insert_default());
         self

@@ -19,7 +19,7 @@ use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use prost_reflect::DynamicMessage;
-use tonic::{Status, server::Grpc};
+use tonic::{Code, Status, server::Grpc};
 use tonic_health::{ServingStatus, server::health_reporter};
 use tonic_reflection::server::Builder as Reflection;
 use tower::service_fn;
@@ -86,7 +86,13 @@ async fn unary(
             Ok(tonic::Response::new(gateway.call(command, caller, request, timeout).await?))
         }
     });
-    Grpc::new(Undecoded).max_decoding_message_size(limit).unary(call, request).await.into_response()
+    let response = Grpc::new(Undecoded).max_decoding_message_size(limit).unary(call, request).await;
+    // Ours always have details, so this is tonic's own refusal of a long message.
+    let is_too_large = |status: &Status| status.code() == Code::OutOfRange && status.details().is_empty();
+    match Status::from_header_map(response.headers()).filter(is_too_large) {
+        Some(_) => refuse(ApiError::request_too_large(limit)),
+        None => response.into_response(),
+    }
 }
 
 async fn stream(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {

@@ -105,11 +105,7 @@ pub(super) fn enveloped(data: Value) -> Json<Value> {
 
 pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, ApiError> {
     // The other cause, a caller that hangs up, has nobody to tell.
-    axum::body::to_bytes(body, limit).await.map_err(|_| {
-        let message =
-            format!("The limit `request_bytes` is {limit}. Send large assets in pieces, with put_assets.");
-        ApiError::limit("request_bytes", message)
-    })
+    axum::body::to_bytes(body, limit).await.map_err(|_| ApiError::request_too_large(limit))
 }
 
 /// A query string as arguments, where a number is written without quotes.

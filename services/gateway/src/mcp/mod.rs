@@ -14,6 +14,11 @@ use std::{io, sync::Arc};
 
 use agentic_html_proto::v1::ErrorCode;
 pub use axum::http::request::Parts;
+use axum::{
+    http::StatusCode,
+    middleware::map_response,
+    response::{IntoResponse, Response},
+};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -88,7 +93,14 @@ pub fn router(dispatch: impl Dispatch, max_body_bytes: usize) -> axum::Router {
         .disable_allowed_hosts();
     let handler = move || Ok(Handler { dispatch: dispatch.clone(), profiles: Profiles::default() });
     let service = StreamableHttpService::new(handler, Arc::new(NeverSessionManager::default()), config);
-    axum::Router::new().route_service("/mcp", service)
+    // The library's own refusal of a long body is plain text.
+    let name_the_limit = move |response: Response| async move {
+        match response.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => ApiError::request_too_large(max_body_bytes).into_response(),
+            _ => response,
+        }
+    };
+    axum::Router::new().route_service("/mcp", service).layer(map_response(name_the_limit))
 }
 
 /// A command as `tools/list` describes it.
@@ -110,20 +122,27 @@ struct Handler<D> {
 }
 
 impl<D: Dispatch> Handler<D> {
-    fn find(&self, name: &str) -> Result<&'static Command, ApiError> {
+    /// Over HTTP, `?tools=` does what `--tools` does.
+    fn profiles(&self, request: Option<&Parts>) -> Result<Profiles, ApiError> {
+        let query = request.and_then(|request| request.uri.query()).unwrap_or_default();
+        let chosen = url::form_urlencoded::parse(query.as_bytes()).find(|(name, _)| name == "tools");
+        chosen.map_or_else(|| Ok(self.profiles.clone()), |(_, list)| list.parse())
+    }
+
+    fn find(&self, name: &str, request: Option<&Parts>) -> Result<&'static Command, ApiError> {
         let command = catalog::find(name)?;
-        if self.profiles.offers(command) {
+        if self.profiles(request)?.offers(command) {
             return Ok(command);
         }
         let message = match &command.profile {
-            Some(profile) => format!("`{name}` is in the `{profile}` profile, which `--tools` left out."),
+            Some(profile) => format!("`{name}` is in the `{profile}` profile, which `tools` left out."),
             None => format!("`{name}` is not an MCP tool. It is available over HTTP, gRPC and the CLI."),
         };
         Err(ApiError::new(ErrorCode::UnknownTool, message))
     }
 
     async fn answer(&self, call: CallToolRequestParams, request: Option<&Parts>) -> CallToolResult {
-        let command = match self.find(&call.name) {
+        let command = match self.find(&call.name, request) {
             Ok(command) => command,
             Err(error) => return reply::refusal(error.to_json()),
         };
@@ -145,9 +164,11 @@ impl<D: Dispatch> ServerHandler for Handler<D> {
     async fn list_tools(
         &self,
         _page: Option<PaginatedRequestParams>,
-        _context: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.profiles.commands().map(tool).collect()))
+        let profiles = self.profiles(context.extensions.get::<Parts>());
+        let profiles = profiles.map_err(|error| ErrorData::invalid_params(error.to_string(), None))?;
+        Ok(ListToolsResult::with_all_items(profiles.commands().map(tool).collect()))
     }
 
     async fn call_tool(
