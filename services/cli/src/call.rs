@@ -7,7 +7,9 @@ use agentic_html_proto::v1::ErrorCode;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value as Json;
 
-use crate::{client::Client, failure::Failure, files, output::Output, project::Project, render, wait};
+use crate::{
+    client::Client, failure::Failure, files, output::Output, project::Project, render, syntax::synopsis, wait,
+};
 
 #[derive(Debug)]
 pub(crate) struct Call {
@@ -24,7 +26,8 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
         "wait_for_submission" if arguments.get("timeout_s").is_none() => {
             wait::until_submission(&client, command, arguments, output).await?
         }
-        _ => client.call(command, arguments).await?,
+        _ if output.json => client.call(command, arguments).await?,
+        _ => client.call(command, arguments).await.map_err(|failure| with_usage(failure, command))?,
     };
     match (out, command.name.as_str()) {
         (Some(path), _) if path == Path::new("-") => output.document(&content(&data)?),
@@ -35,6 +38,15 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
         }
         (None, _) => output.data(&data, |text| render::reply(text, command, &data)),
     }
+}
+
+/// The server names a parameter, and a person also needs to see where it is typed.
+fn with_usage(mut failure: Failure, command: &Command) -> Failure {
+    if failure.code() == "INVALID_PARAMS" {
+        let usage = format!("Usage: agentic-html {} [OPTIONS]", synopsis(command));
+        failure.0["message"] = format!("{}\n\n{usage}", failure.message()).into();
+    }
+    failure
 }
 
 /// Writes the bytes to `path`, which takes their place in the data.

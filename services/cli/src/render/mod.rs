@@ -39,9 +39,12 @@ pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
 
 pub(crate) fn failure(text: &mut Text, failure: &Failure) {
     let (first, rest) = failure.message().split_once('\n').unwrap_or((failure.message(), ""));
-    text.parts(&[(BAD, &format!("error {}", failure.code())), (PLAIN, first)]);
-    text.block(rest);
     let details = &failure.0["details"];
+    // The message ends with the gate's failed checks, which get a line each below.
+    let checks = items(&details["gate"]["checks"]).iter();
+    let end = checks.filter_map(|check| first.find(&format!(" {}: ", string(&check["code"])))).min();
+    text.parts(&[(BAD, &format!("error {}", failure.code())), (PLAIN, &first[..end.unwrap_or(first.len())])]);
+    text.block(rest);
     text.indented(|text| {
         changes::refusals(text, details);
         changes::candidates(text, details);

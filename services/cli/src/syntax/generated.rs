@@ -161,8 +161,11 @@ fn with_cli_names(description: &str) -> String {
 
 /// As in `run finish <run_id> --status <status>`.
 pub(crate) fn synopsis(command: &Command) -> String {
+    // These two are not `required` only because leaving them out has an error code of its own.
+    let is_needed =
+        |field: &Field| field.rules.required || matches!(field.name.as_str(), "patches" | "annotations");
     let is_required =
-        |name: &str| command.parameters().iter().any(|field| field.name == name && field.rules.required);
+        |name: &str| command.parameters().iter().any(|field| field.name == name && is_needed(field));
     let positionals = command
         .positionals
         .iter()
@@ -170,7 +173,7 @@ pub(crate) fn synopsis(command: &Command) -> String {
     let flags = command
         .parameters()
         .iter()
-        .filter(|field| field.rules.required && !command.positionals.contains(&field.name))
+        .filter(|field| is_needed(field) && !command.positionals.contains(&field.name))
         .map(|field| format!("--{} <{}>", flag_name(&field.name), field.name));
     command.words.iter().cloned().chain(positionals).chain(flags).collect::<Vec<_>>().join(" ")
 }

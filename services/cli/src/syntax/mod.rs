@@ -86,17 +86,27 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
     let grammar = Action::augment_subcommands(generated::add_commands(Globals::command(), &words));
     let matches = match grammar.about(ABOUT).long_about(None).try_get_matches_from(&words) {
         Ok(matches) => matches,
+        Err(error) if names_only_a_group(&error) && !wants_json(&words) => return help_for(words),
         Err(error) if error.use_stderr() => return Err(explain(&error, &words).into()),
         Err(help) => return Ok(Invocation { action: Action::Help(help.render()), project: None }),
     };
     if matches.subcommand().is_none() {
-        return parse(words.into_iter().chain(["--help".into()]).collect());
+        return help_for(words);
     }
     let action = match find_call(&matches)? {
         Some(call) => Action::Call(call),
         None => Action::from_arg_matches(&matches).map_err(|error| usage_error(&error))?,
     };
     Ok(Invocation { action, project: matches.get_one::<PathBuf>("project").cloned() })
+}
+
+fn names_only_a_group(error: &clap::Error) -> bool {
+    matches!(error.kind(), ErrorKind::MissingSubcommand | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand)
+}
+
+fn help_for(words: Vec<OsString>) -> Result<Invocation, Failure> {
+    let words = words.into_iter().take_while(|word| word != "--");
+    parse(words.chain(["--help".into()]).collect())
 }
 
 fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
