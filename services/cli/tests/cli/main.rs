@@ -4,6 +4,9 @@
 
 mod arguments;
 mod background;
+mod bad_input;
+mod crashes;
+mod doors;
 mod housekeeping;
 mod mcp;
 mod output;

@@ -1,79 +1,10 @@
-use std::{
-    io::{BufRead, BufReader, Lines, Write},
-    process::{ChildStdout, Stdio},
-};
-
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
 use crate::{
     output::{PIXEL, attach_image},
-    support::{Project, Running, eventually, post, string},
+    support::{Agent, Project, Served, eventually, greeting, post, stateless_meta, string},
 };
-
-/// A client of `agentic-html mcp`, at the level of the wire.
-struct Agent {
-    process: Running,
-    replies: Lines<BufReader<ChildStdout>>,
-    last_id: u64,
-}
-
-fn greeting() -> Json {
-    json!({ "protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": { "name": "test", "version": "1" } })
-}
-
-fn stateless_meta() -> Json {
-    json!({
-        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-        "io.modelcontextprotocol/clientCapabilities": {},
-        "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "1" },
-    })
-}
-
-impl Agent {
-    fn spawn(project: &Project, flags: &[&str]) -> Self {
-        let mut command = project.command(&[&["mcp"], flags].concat());
-        let mut process = Running(command.stdin(Stdio::piped()).stderr(Stdio::inherit()).spawn().unwrap());
-        Self { replies: BufReader::new(process.stdout.take().unwrap()).lines(), process, last_id: 0 }
-    }
-
-    fn connect(project: &Project, flags: &[&str]) -> Self {
-        let mut agent = Self::spawn(project, flags);
-        assert!(string(&agent.request("initialize", greeting())["instructions"]).contains("apply_patch"));
-        agent.send(json!({ "method": "notifications/initialized" }));
-        agent
-    }
-
-    fn send(&mut self, mut message: Json) {
-        message["jsonrpc"] = json!("2.0");
-        self.process.stdin.as_ref().unwrap().write_all(format!("{message}\n").as_bytes()).unwrap();
-    }
-
-    fn request(&mut self, method: &str, params: Json) -> Json {
-        self.last_id += 1;
-        self.send(json!({ "id": self.last_id, "method": method, "params": params }));
-        let mut replies =
-            self.replies.by_ref().map(|line| serde_json::from_str::<Json>(&line.unwrap()).unwrap());
-        let mut reply = replies.find(|reply| reply["id"] == self.last_id).unwrap();
-        assert_eq!(reply["error"], Json::Null);
-        reply["result"].take()
-    }
-
-    fn result(&mut self, tool: &str, arguments: Json) -> Json {
-        self.request("tools/call", json!({ "name": format!("agentic_html_{tool}"), "arguments": arguments }))
-    }
-
-    /// The data, or `{error}`.
-    fn call(&mut self, tool: &str, arguments: Json) -> Json {
-        let result = self.result(tool, arguments);
-        let text = string(&result["content"][0]["text"]);
-        assert!(text.len() < 90_000, "{tool} replied with {} bytes", text.len());
-        let reply: Json = serde_json::from_str(&text).unwrap();
-        assert_eq!(result["structuredContent"], reply);
-        assert_eq!(result["isError"], reply.get("error").is_some());
-        reply
-    }
-}
 
 #[test]
 fn tools_are_listed_with_every_hint_and_without_a_server() {
@@ -96,6 +27,16 @@ fn profiles_limit_what_is_listed_and_called() {
     for tool in ["get_branch", "sync_source", "nothing"] {
         assert_eq!(agent.call(tool, json!({}))["error"]["code"], "UNKNOWN_TOOL");
     }
+}
+
+#[test]
+fn over_http_the_url_chooses_the_profiles() {
+    let served = Served::new();
+    let list = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/list" });
+    let listed = |path| served.send(served.post(path).json(&list)).1;
+    let expected = served.project.data(&["mcp", "--list-tools", "--tools", "patch,run"]);
+    assert_eq!(listed("/mcp?tools=patch,run")["result"]["tools"], expected["tools"]);
+    assert!(string(&listed("/mcp?tools=pach")["error"]["message"]).contains("tools"));
 }
 
 #[test]

@@ -52,6 +52,22 @@ fn a_refusal_lists_what_to_fix() {
 }
 
 #[test]
+fn a_gate_refusal_is_said_once_and_a_slip_is_shown_the_usage() {
+    let project = Project::new();
+    let report = |words: &[&str]| String::from_utf8(project.run(words).stderr).unwrap();
+    let script =
+        json!([{ "selector": "h1", "action": "append", "content": "<script></script>" }]).to_string();
+    let refusal = report(&["patch", "apply", "--version-id", &project.open(), "--patches", &script]);
+    assert_eq!(refusal.matches("NO_DANGEROUS_NODE").count(), 1, "{refusal}");
+    assert!(
+        report(&["patch", "apply"]).contains("patch apply --version-id <version_id> --patches <patches>")
+    );
+    for group in ["patch", "skills"] {
+        assert_eq!(project.text(&[group]), project.text(&[group, "--help"]));
+    }
+}
+
+#[test]
 fn diffs_are_coloured_only_when_that_is_wanted() {
     let project = Project::new();
     let (version, patches) = (project.open(), set_text("h1", "Go"));

@@ -1,3 +1,7 @@
+mod agent;
+mod grpc;
+mod served;
+
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
@@ -10,6 +14,12 @@ use std::{
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value as Json, json};
 
+pub(crate) use self::{
+    agent::{Agent, greeting, stateless_meta},
+    grpc::call_dynamically,
+    served::{Outcome, Served},
+};
+
 pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_agentic-html");
 pub(crate) const PAGE: &str = "<!doctype html>\n<h1>Ship</h1>\n<ul><li>Basic</li><li>Plus</li></ul>\n";
 
@@ -21,7 +31,11 @@ pub(crate) struct Project {
 
 impl Project {
     pub(crate) fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::inside(&std::env::temp_dir())
+    }
+
+    pub(crate) fn inside(parent: &Path) -> Self {
+        let folder = tempfile::tempdir_in(parent).unwrap();
         let root = folder.path().canonicalize().unwrap();
         fs::create_dir(root.join(".git")).unwrap();
         fs::write(root.join("page.html"), PAGE).unwrap();
@@ -36,9 +50,20 @@ impl Project {
         fs::read_to_string(self.root.join(name)).unwrap()
     }
 
+    /// The names in its folder, in order.
+    pub(crate) fn entries(&self) -> Vec<String> {
+        let entries = fs::read_dir(&self.root).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
     pub(crate) fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("AGENTIC_HTML_RENDER_ALLOW", "none");
+        // The server finds Chromium there.
+        command.envs(std::env::var_os("PATH").map(|path| ("PATH", path)));
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }
@@ -138,6 +163,10 @@ impl Drop for Running {
         let _ = self.kill();
         let _ = self.wait();
     }
+}
+
+pub(crate) fn is_full_run() -> bool {
+    std::env::var_os("AGENTIC_HTML_TEST_FULL").is_some_and(|value| value == "1")
 }
 
 pub(crate) fn stdout(output: &Output) -> String {

@@ -1,0 +1,143 @@
+//! The calls that go through every door. A new command needs one line in [`written`].
+
+use std::fmt;
+
+use agentic_html_gateway::catalog::{self, Command};
+use serde_json::{Value as Json, json};
+
+use self::Expected::{Data, Pixels, Refusal};
+
+pub(super) struct Scenario {
+    pub(super) command: &'static Command,
+    /// The stage fills in each `"$name"`. Under `"given"` is one that must exist, and is not sent.
+    pub(super) arguments: Json,
+    pub(super) expected: Expected,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Expected {
+    Data,
+    /// Data, or `UNAVAILABLE` where there is no renderer.
+    Pixels,
+    /// An error whose code ends like this.
+    Refusal(&'static str),
+}
+
+impl Expected {
+    pub(super) fn is_met_by(self, error_code: Option<&str>) -> bool {
+        match (self, error_code) {
+            (Data | Pixels, None) | (Pixels, Some("UNAVAILABLE")) => true,
+            (Refusal(ending), Some(code)) => code.ends_with(ending),
+            _ => false,
+        }
+    }
+}
+
+impl fmt::Display for Scenario {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{} {}", self.command.name, self.arguments)
+    }
+}
+
+#[rustfmt::skip]
+fn written() -> Vec<(&'static str, Expected, Json)> {
+    let edit = json!({ "selector": "h1", "action": "set_text", "content": "Gö <on>" });
+    let miss = json!({ "selector": "li", "action": "delete" });
+    let script = json!({ "selector": "h1", "action": "append", "content": "<script>go()</script>" });
+    let region = json!({ "comment": "Here", "region": { "x": 0, "y": 1.5, "width": 20, "height": 10 }, "viewport": { "width": 800, "height": 600 } });
+    vec![
+        ("preview_html", Data, json!({ "file_path": "$file", "watch": false })),
+        ("preview_html", Data, json!({ "html_base64": "PHA+6TwvcD4=", "name": "latin.html", "assets": [{ "path": "a.css", "content_base64": "cHt9" }] })),
+        ("preview_html", Refusal("PREVIEW_INVALID_FORMAT"), json!({ "html_base64": "AAAAAAAAAAA=" })),
+        ("close_preview", Data, json!({ "session_id": "$session" })),
+        ("finish_review", Data, json!({ "session_id": "$session" })),
+        ("list_sessions", Data, json!({ "given": "$second", "limit": 1 })),
+        ("delete_session", Data, json!({ "session_id": "$session" })),
+        ("put_assets", Data, json!({ "session_id": "$upload", "assets": [{ "path": "a.css", "content_base64": "cHt9" }] })),
+        ("get_activity", Data, json!({ "given": "$second", "session_id": "$session", "limit": 5 })),
+
+        ("get_document_outline", Data, json!({ "version_id": "$first", "max_depth": 1 })),
+        ("get_region", Data, json!({ "version_id": "$first", "selector": "h1" })),
+        ("get_region", Refusal("ANCHOR_AMBIGUOUS"), json!({ "version_id": "$first", "selector": "li" })),
+        ("get_dom_snapshot", Data, json!({ "version_id": "$first", "selector": "ul" })),
+        ("get_dom_snapshot", Refusal("SNAPSHOT_ELEMENT_NOT_FOUND"), json!({ "version_id": "$first", "selector": "nav" })),
+        ("find_elements", Data, json!({ "version_id": "$first", "css": "ul > *", "limit": 1 })),
+        ("find_elements", Refusal("INVALID_PARAMS"), json!({ "version_id": "$first", "css": "li", "limit": 0 })),
+        ("find_elements", Refusal("INVALID_PARAMS"), json!({ "version_id": "$first", "css": "li", "limit": "many" })),
+
+        ("submit_annotations", Data, json!({ "version_id": "$first", "annotations": [region] })),
+        ("submit_annotations", Refusal("ANNOTATION_EMPTY"), json!({ "version_id": "$first", "annotations": [] })),
+        ("submit_annotations", Refusal("LIMIT_EXCEEDED"), json!({ "version_id": "$first", "annotations": vec![&region; 101] })),
+        ("wait_for_submission", Data, json!({ "given": "$note", "session_id": "$session", "timeout_s": 0 })),
+        ("get_annotations", Data, json!({ "version_id": "$second", "status": "pending" })),
+        ("export_annotations", Data, json!({ "version_id": "$second", "include_screenshots": false })),
+        ("resolve_annotation", Data, json!({ "annotation_id": "$note" })),
+        ("reply_to_annotation", Data, json!({ "annotation_id": "$note", "message": "Which word?", "ask": true })),
+        ("reopen_annotation", Data, json!({ "given": "$resolved", "annotation_id": "$note" })),
+        ("drop_annotation", Data, json!({ "annotation_id": "$note" })),
+        ("accept_annotation", Data, json!({ "given": "$second", "annotation_id": "$note" })),
+        ("retry_annotation", Data, json!({ "given": "$failed_run", "annotation_id": "$note" })),
+        ("reanchor_annotation", Data, json!({ "annotation_id": "$note", "anchor_element": { "selector": "ul" } })),
+        ("revert_annotation", Data, json!({ "given": "$second", "annotation_id": "$note" })),
+        ("save_draft", Data, json!({ "version_id": "$first", "annotation": region })),
+        ("list_drafts", Data, json!({ "given": "$draft", "session_id": "$session" })),
+        ("delete_draft", Data, json!({ "draft_id": "$draft" })),
+
+        ("apply_patch", Data, json!({ "version_id": "$first", "patches": [edit, miss] })),
+        ("apply_patch", Refusal("PATCH_ALL_FAILED"), json!({ "version_id": "$first", "patches": [miss] })),
+        ("apply_patch", Refusal("PATCH_GATE_FAILED"), json!({ "version_id": "$first", "patches": [script] })),
+        ("apply_patch", Refusal("PATCH_EMPTY"), json!({ "version_id": "$first", "patches": [] })),
+        ("apply_patch", Refusal("PATCH_INVALID_ACTION"), json!({ "version_id": "$first", "patches": [{ "selector": "h1", "action": "paint" }] })),
+        ("apply_patch", Refusal("BASE_VERSION_STALE"), json!({ "given": "$second", "version_id": "$first", "patches": [edit] })),
+        ("apply_patch", Refusal("RUN_ALREADY_FINISHED"), json!({ "version_id": "$first", "patches": [edit], "run_id": "$failed_run" })),
+        ("preview_patch", Data, json!({ "version_id": "$first", "patches": [script] })),
+
+        ("get_version_history", Data, json!({ "given": "$second", "session_id": "$session" })),
+        ("create_version", Data, json!({ "parent_id": "$first", "html_content": "<p>New</p>", "metadata": { "promptSummary": "Start over" } })),
+        ("checkout_version", Data, json!({ "given": "$second", "version_id": "$first", "keep_annotations": false })),
+        ("compare_versions", Data, json!({ "version_a": "$first", "version_b": "$second" })),
+        ("export_version", Data, json!({ "version_id": "$first", "offset": 4, "max_bytes": 20 })),
+        ("sync_source", Data, json!({ "html_base64": "PHA+TmV3PC9wPg==", "expected_version_id": "$first" })),
+
+        ("get_branch", Data, json!({ "session_id": "$session" })),
+        ("start_run", Data, json!({ "base_version_id": "$first", "ttl_s": 60, "exclusive": true })),
+        ("start_run", Refusal("BRANCH_RELEASING"), json!({ "given": "$run", "base_version_id": "$first" })),
+        ("report_step", Data, json!({ "run_id": "$run", "kind": "tool", "summary": "Read it", "detail": { "z": 1, "a": [null] }, "ok": true })),
+        ("finish_run", Data, json!({ "run_id": "$run", "status": "committed" })),
+        ("get_run", Data, json!({ "run_id": "$failed_run" })),
+        ("cancel_run", Data, json!({ "run_id": "$run" })),
+
+        ("get_image", Data, json!({ "image_id": "$image" })),
+        ("screenshot", Pixels, json!({ "version_id": "$first", "selector": "h1", "viewport": { "width": 320, "height": 200 } })),
+        ("get_annotation_screenshot", Pixels, json!({ "version_id": "$first", "annotation_id": "$note" })),
+        ("verify_versions", Pixels, json!({ "version_a": "$first", "version_b": "$second" })),
+    ]
+}
+
+/// The written scenarios, and for each command the mistakes that can be made with any.
+pub(super) fn scenarios() -> Vec<Scenario> {
+    let scenario =
+        |(name, expected, arguments)| Scenario { command: catalog::find(name).unwrap(), arguments, expected };
+    let mut scenarios: Vec<_> = written().into_iter().map(scenario).collect();
+    for command in catalog::commands() {
+        let mut add =
+            |code, arguments| scenarios.push(Scenario { command, arguments, expected: Refusal(code) });
+        add("INVALID_PARAMS", json!({ "colour": "red" }));
+        if command.parameters().iter().any(|field| field.rules.required) {
+            add("INVALID_PARAMS", json!({}));
+        }
+        let example = written().into_iter().find(|(name, ..)| *name == command.name);
+        if let Some(arguments) = example.and_then(|(.., arguments)| with_unknown_ids(arguments)) {
+            add("NOT_FOUND", arguments);
+        }
+    }
+    scenarios
+}
+
+fn with_unknown_ids(mut arguments: Json) -> Option<Json> {
+    arguments.as_object_mut()?.shift_remove("given");
+    let is_id =
+        |value: &&mut Json| value.as_str().is_some_and(|name| name.starts_with('$') && name != "$file");
+    let ids = arguments.as_object_mut()?.values_mut().filter(is_id);
+    (ids.map(|id| *id = "nothing".into()).count() > 0).then_some(arguments)
+}
