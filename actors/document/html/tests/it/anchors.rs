@@ -3,8 +3,7 @@
 use agentic_html_engine::{Action, Anchor, Document, Limits, Patch, Position, Quote, QuoteMismatch};
 use rand::prelude::*;
 
-use crate::soup::{corpus, count};
-use crate::soup::{generated, page};
+use crate::soup::{corpus, count, generated, page};
 
 /// `before[exact]after`
 fn quote(written: &str) -> Quote {

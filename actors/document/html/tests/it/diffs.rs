@@ -3,8 +3,7 @@
 use agentic_html_engine::{Diff, Document, Edit, EditKind, Limits, Splice};
 use rand::prelude::*;
 
-use crate::soup::page;
-use crate::soup::{corpus, count};
+use crate::soup::{corpus, count, page};
 
 const MARK: &str = "<!--mark-->";
 

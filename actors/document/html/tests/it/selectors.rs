@@ -3,8 +3,7 @@
 use agentic_html_engine::{Document, ResolveError};
 use rand::prelude::*;
 
-use crate::soup::{corpus, count};
-use crate::soup::{generated, page};
+use crate::soup::{corpus, count, generated, page};
 
 /// Also matches as plain CSS, which walks the page and so owes nothing to the index that made the selector.
 fn assert_names_its_elements(page: &Document, walks: usize) {

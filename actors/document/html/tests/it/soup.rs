@@ -3,6 +3,8 @@
 use agentic_html_engine::{Document, Limits};
 use rand::prelude::*;
 
+use crate::support::outside_files;
+
 const TAGS: &str = "a a b b b i font nobr p p div div span li li ul table tr td tbody colgroup caption select \
     option svg math foreignObject linearGradient mi title template noscript textarea pre button br img \
     html head body frameset x-y o:p h1 form script style";
@@ -41,16 +43,6 @@ pub(crate) fn count(quick: usize, full: usize) -> usize {
 
 /// The saved real pages by name, or none if the outside data is absent.
 pub(crate) fn corpus() -> Vec<(String, Document)> {
-    let beside_checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared");
-    let data = std::env::var("AGENTIC_HTML_TEST_DATA").unwrap_or_else(|_| beside_checkout.to_owned());
-    let Ok(files) = std::fs::read_dir(format!("{data}/corpus/pages")) else {
-        assert!(std::env::var_os("CI").is_none(), "CI needs the corpus in {data}");
-        let notice = format!("SKIPPED: no corpus in {data}; set AGENTIC_HTML_TEST_DATA\n");
-        std::io::Write::write_all(&mut std::io::stderr(), notice.as_bytes()).unwrap();
-        return Vec::new();
-    };
-    let mut paths: Vec<_> = files.map(|file| file.unwrap().path()).collect();
-    paths.sort();
-    let open = |path| Document::parse(std::fs::read(path).unwrap().into(), Limits::default()).unwrap();
-    paths.iter().map(|path| (path.display().to_string(), open(path))).collect()
+    let open = |bytes: Vec<u8>| Document::parse(bytes.into(), Limits::default()).unwrap();
+    outside_files("corpus/pages").into_iter().map(|(name, bytes)| (name, open(bytes))).collect()
 }

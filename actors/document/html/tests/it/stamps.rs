@@ -2,8 +2,7 @@
 
 use agentic_html_engine::{Document, NodeId, Tree};
 
-use crate::soup::{corpus, count};
-use crate::soup::{generated, page};
+use crate::soup::{corpus, count, generated, page};
 
 const STAMP: &str = "data-agentic-node";
 const OVERLAY: &str = "<script src=/overlay.js></script>";
