@@ -1,5 +1,6 @@
 use std::fmt;
 
+use agentic_html_browser::RenderError;
 use agentic_html_engine::{Gate, ParseError, QuoteMismatch, ResolveError};
 use agentic_html_store::{Hash, Id, NoteNo, RunNo, SessionId, StoreError, VersionNo};
 
@@ -40,6 +41,8 @@ pub enum Error {
     GateFailed { gate: Gate, failures: Vec<FailedPatch> },
     #[error("No version was made, because `require_verified` is set. {}", .0.summary)]
     Unverified(Box<Verification>),
+    #[error("There is no picture: {0}.")]
+    Render(#[from] RenderError),
     #[error(transparent)]
     File(#[from] FileError),
     #[error("The server is too busy for this call. Try again in a moment.")]

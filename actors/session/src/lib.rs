@@ -25,6 +25,7 @@ mod wakeups;
 
 use std::{path::PathBuf, sync::Arc};
 
+use agentic_html_browser::Renderer;
 use agentic_html_store::{Hash, Leases, Store, TenantId};
 use serde::de::DeserializeOwned;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -36,14 +37,14 @@ pub use self::{
     error::{Address, Error, Kind, Result},
     events::Feed,
     file::FileError,
-    images::Image,
+    images::{Image, Screenshot},
     limits::{Limit, Limits},
     notes::{AnchorInput, AttachmentInput, Listing, NoteAction, NoteInput, PlacedNote, Sent, Waited},
     open::{FileSource, Open, Opened, Source},
     pages::Page,
     review::Presence,
     runs::{Branch, Finish, NewRun, NewStep, Started},
-    verify::{Verdict, Verification},
+    verify::{Finding, Images, Scrutiny, Verdict, Verification, View},
     versions::{Batch, FailedPatch, History, Made, NotedPatch, Preview, Report, WriteBack},
 };
 
@@ -52,6 +53,7 @@ pub use self::{
 pub struct Sessions {
     node: Arc<Node>,
     directory: Directory,
+    renderer: Arc<Renderer>,
     /// Calls that must not run side by side: those with one idempotency key, or that open one file.
     one_at_a_time: KeyedLock<(TenantId, Hash)>,
     stopping: CancellationToken,
@@ -66,11 +68,13 @@ impl Sessions {
         leases: Arc<dyn Leases>,
         project: PathBuf,
         limits: Limits,
+        renderer: Arc<Renderer>,
     ) -> Result<Self> {
         let node = Arc::new(Node::new(store, leases, project, limits));
         let sessions = Self {
             directory: Directory::start(node.clone()).await?,
             node,
+            renderer,
             one_at_a_time: KeyedLock::default(),
             stopping: CancellationToken::new(),
             chores: TaskTracker::new(),

@@ -59,7 +59,7 @@ pub(crate) async fn run(project: Result<Project, Failure>, output: Output) -> Re
         ],
         Err(failure) => vec![Check::new("project", Err(failure), remedy)],
     };
-    checks.extend([settings(), loopback(), renderer()]);
+    checks.extend([settings(), loopback(), renderer().await]);
 
     let ok = checks.iter().all(|check| check.level != Level::Error);
     output.data(&json!({ "version": VERSION, "ok": ok, "checks": checks }), |text| {
@@ -146,10 +146,13 @@ fn loopback() -> Check {
     Check::new("loopback", finding, "Allow this program to listen on 127.0.0.1 in your sandbox or firewall.")
 }
 
-fn renderer() -> Check {
-    Check::warning(
-        "renderer",
-        "this release does not render pages, so screenshots and `verify` answer unavailable",
-        "Check how an edit looks in the preview. The gate and the tree comparison run without a renderer.",
-    )
+async fn renderer() -> Check {
+    let remedy = "Install Chromium or Chrome and some fonts, or name a browser in AGENTIC_HTML_CHROMIUM. \
+                  Until then `verify` and screenshots are unavailable; the gate still runs.";
+    // Bad settings have a check of their own.
+    let settings = server::Options::from_environment().map(|options| options.renderer.settings());
+    match agentic_html_browser::self_test(settings.unwrap_or_default()).await {
+        Ok(browser) => Check::new("renderer", Ok(format!("{} rendered a page", browser.display())), remedy),
+        Err(error) => Check::warning("renderer", error.to_string(), remedy),
+    }
 }

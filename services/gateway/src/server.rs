@@ -2,6 +2,7 @@
 
 use std::{net::SocketAddr, path::Path, sync::Arc, time::Duration};
 
+use agentic_html_browser::Renderer;
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_session::Sessions;
 use agentic_html_store::{InProcessLeases, SqliteStore};
@@ -18,6 +19,7 @@ const GRACE: Duration = Duration::from_secs(5);
 pub struct Server {
     gateway: Arc<Gateway>,
     address: SocketAddr,
+    renderer: Arc<Renderer>,
 }
 
 impl Server {
@@ -39,7 +41,10 @@ impl Server {
 
         let (store, leases) =
             (Arc::new(open_store(&settings.project)?), Arc::new(InProcessLeases::default()));
-        let sessions = Sessions::start(store, leases, settings.project.clone(), settings.limits).await?;
+        let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
+        let sessions =
+            Sessions::start(store, leases, settings.project.clone(), settings.limits, renderer.clone())
+                .await?;
         let (registry, stop_requested) = (Registry::new(), CancellationToken::new());
         let gateway = Arc::new(Gateway { settings, origins, sessions, registry, listeners, stop_requested });
         gateway.listeners.serve_studio(main, http::router(&gateway));
@@ -47,7 +52,7 @@ impl Server {
             gateway.listeners.serve(previews, http::preview_port_router(&gateway));
         }
         reopen_extra_ports(&gateway).await?;
-        Ok(Self { gateway, address })
+        Ok(Self { gateway, address, renderer })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -77,6 +82,7 @@ impl Server {
             tracing::warn!("some connections were still open");
         }
         registry.drain().await;
+        self.renderer.close().await;
     }
 }
 

@@ -23,6 +23,7 @@ pub struct Settings {
     pub token: String,
     pub access: Access,
     pub limits: Limits,
+    pub renderer: agentic_html_browser::Settings,
 }
 
 /// Who may call.

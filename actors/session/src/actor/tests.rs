@@ -1,5 +1,6 @@
 use std::{sync::Arc, time::Duration};
 
+use agentic_html_browser::Renderer;
 use agentic_html_store::{
     Id, InProcessLeases, NodeId, SessionId, SqliteStore, StoreError, TenantId, VersionNo,
 };
@@ -14,7 +15,9 @@ async fn start() -> (Sessions, Call, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let store = Arc::new(SqliteStore::open(&folder.path().join("test.db")).unwrap());
     let leases = Arc::new(InProcessLeases::default());
-    let sessions = Sessions::start(store, leases, folder.path().into(), Limits::default()).await.unwrap();
+    let renderer = Arc::new(Renderer::new(Default::default()));
+    let sessions =
+        Sessions::start(store, leases, folder.path().into(), Limits::default(), renderer).await.unwrap();
     (sessions, Call::internal(&TenantId::local()), folder)
 }
 

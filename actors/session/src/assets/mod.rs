@@ -4,6 +4,7 @@ mod bundle;
 mod media;
 mod scan;
 mod site;
+mod staged;
 
 use std::{mem, sync::Arc};
 

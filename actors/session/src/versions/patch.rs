@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use agentic_html_browser as browser;
 use agentic_html_engine::{Candidate, Diff, Document, Edit, FailureCode, Gate, Patch};
 use agentic_html_store::{Id, NoteNo, Origin, VersionNo};
 use futures_util::FutureExt;
@@ -9,7 +10,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{Change, Made};
-use crate::{Call, Error, Limit, Page, Result, Sessions, Verification, actor::Turn, events::EventKind};
+use crate::{
+    Call, Error, Limit, Page, Result, Scrutiny, Sessions, Verdict, Verification, actor::Turn,
+    events::EventKind,
+};
 
 pub struct NotedPatch {
     pub patch: Patch,
@@ -22,14 +26,15 @@ pub struct Batch {
     pub patches: Vec<NotedPatch>,
     pub atomic: bool,
     pub fork: bool,
-    pub verify: bool,
+    /// `None` leaves pixels alone.
+    pub verify: Option<Scrutiny>,
     pub require_verified: bool,
 }
 
 impl Batch {
     /// No patches yet, and every option off.
     pub fn on(base: Id<VersionNo>) -> Self {
-        Self { base, patches: Vec::new(), atomic: false, fork: false, verify: false, require_verified: false }
+        Self { base, patches: Vec::new(), atomic: false, fork: false, verify: None, require_verified: false }
     }
 }
 
@@ -95,16 +100,24 @@ impl Preview {
 impl Sessions {
     pub async fn preview_patch(&self, call: &Call, batch: Batch) -> Result<Preview> {
         let base = self.base_of(call, &batch).await?;
-        self.prepare(base, batch).await
+        self.prepare(call, base, batch).await
     }
 
     pub async fn apply_patch(&self, call: &Call, batch: Batch) -> Result<Made<Report>> {
         let apply = async {
             let base = self.base_of(call, &batch).await?;
             let (fork, require_verified) = (batch.fork, batch.require_verified);
-            // A stale base explains a refusal better than the gate can, so the turn sees both.
-            let preview = self.prepare(base.clone(), batch).await;
             let id = base.id;
+            if batch.verify.is_some() {
+                // A call that is doomed, or only repeated, is not worth a render.
+                let admit =
+                    self.turn(call, id, move |mut turn| async move { turn.admit(id, fork).await }.boxed());
+                if let Some(earlier) = admit.await? {
+                    return Ok(earlier);
+                }
+            }
+            // A stale base explains a refusal better than the gate can, so the turn sees both.
+            let preview = self.prepare(call, base.clone(), batch).await;
             self.turn(call, id, move |turn| turn.apply_patch(base, preview, fork, require_verified).boxed())
                 .await
         };
@@ -116,15 +129,41 @@ impl Sessions {
             return Err(Error::NoPatches);
         }
         Limit::new("patches", self.limits().patches, "patches in a call").check(batch.patches.len())?;
+        batch.verify.iter().try_for_each(Scrutiny::check)?;
         self.page(call, batch.base).await
     }
 
-    async fn prepare(&self, base: Arc<Page>, batch: Batch) -> Result<Preview> {
-        let mut preview = self.compute(move || patch(&base.document, batch.patches, batch.atomic)).await??;
-        if batch.verify || batch.require_verified {
-            preview.report.verification = Verification::unavailable();
+    async fn prepare(&self, call: &Call, base: Arc<Page>, batch: Batch) -> Result<Preview> {
+        let document = base.document.clone();
+        let mut preview = self.compute(move || patch(&document, batch.patches, batch.atomic)).await??;
+        if let Some(scrutiny) = batch.verify {
+            preview.report.verification = self.verify_edit(call, &base, &preview, scrutiny).await?;
         }
         Ok(preview)
+    }
+
+    async fn verify_edit(
+        &self,
+        call: &Call,
+        base: &Page,
+        preview: &Preview,
+        scrutiny: Scrutiny,
+    ) -> Result<Verification> {
+        // What the gate refuses may be a script, which is not to be run.
+        let Some(document) = preview.document.clone().filter(|_| preview.report.gate.ok()) else {
+            return Ok(Verification::new(Verdict::Inconclusive, "Not verified: the gate refuses this edit."));
+        };
+        let notes = preview.notes.values().filter_map(|id| id.parse::<Id<NoteNo>>().ok());
+        let notes: Vec<_> = notes.filter(|id| id.session == base.id.session).map(|id| id.part).collect();
+        let fragment = self.fragment(call, base.id, &scrutiny, notes).await?;
+        let change = browser::Change {
+            before: self.staged(call, base, &fragment).await?,
+            after: self.staged_edit(call, base, document, &fragment).await?,
+            edit: Some(preview.edit.clone()),
+            expect: scrutiny.expect,
+        };
+        let verdict = self.renderer.verify(call.tenant.as_str(), &change).await;
+        Ok(self.record(call, base.id.session, verdict).await)
     }
 }
 

@@ -125,8 +125,9 @@ impl Server {
         fs::create_dir_all(&project).unwrap();
         let store = Arc::new(SqliteStore::open(&folder.path().join("test.db")).unwrap());
         let leases = Arc::new(InProcessLeases::default());
+        let renderer = Arc::new(agentic_html_browser::Renderer::new(Default::default()));
         Self {
-            sessions: Sessions::start(store, leases, project.clone(), limits).await.unwrap(),
+            sessions: Sessions::start(store, leases, project.clone(), limits, renderer).await.unwrap(),
             project,
             folder,
         }

@@ -19,13 +19,32 @@ pub(super) fn patch(text: &mut Text, data: &Json) {
     };
     text.parts(&[(style, &verdict), (FAINT, &line_counts(data))]);
     field(text, "new_version_id", &data["new_version_id"]);
-    for (label, report, key) in
-        [("file", &data["write_back"], "message"), ("verification", &data["verification"], "summary")]
-    {
-        if let Some(status) = report["status"].as_str().filter(|status| *status != "dom_only") {
-            text.parts(&[(FAINT, &format!("{label}:")), (PLAIN, status), (PLAIN, string(&report[key]))]);
-        }
+    if let Some(status) = data["write_back"]["status"].as_str() {
+        text.parts(&[(FAINT, "file:"), (PLAIN, status), (PLAIN, string(&data["write_back"]["message"]))]);
     }
+    verification(text, data);
+}
+
+pub(super) fn verification(text: &mut Text, data: &Json) {
+    let report = &data["verification"];
+    let Some(status) = report["status"].as_str().filter(|status| *status != "dom_only") else { return };
+    let (findings, style) = (items(&report["findings"]), if report["passed"] == true { GOOD } else { BAD });
+    let summary = if findings.is_empty() { string(&report["summary"]) } else { "" };
+    text.parts(&[(FAINT, "verification:"), (style, status), (PLAIN, summary)]);
+    let size = |of: &Json| format!("{}x{}", of["viewport"]["width"], of["viewport"]["height"]);
+    text.indented(|text| {
+        for finding in findings {
+            text.parts(&[
+                (BAD, string(&finding["kind"])),
+                (FAINT, &size(finding)),
+                (PLAIN, string(&finding["message"])),
+            ]);
+        }
+        warnings(text, report);
+        for view in items(&report["views"]) {
+            field(text, &format!("after at {}", size(view)), &view["after_image_id"]);
+        }
+    });
 }
 
 /// The patches and gate checks that failed, from a reply or from an error's details.

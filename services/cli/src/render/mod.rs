@@ -20,6 +20,7 @@ pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
         "get_region" => pages::region(text, data),
         "get_dom_snapshot" => text.block(string(&data["html"])),
         "find_elements" => pages::matches(text, data),
+        "verify_versions" => changes::verification(text, data),
         "get_image" | "screenshot" => pages::image(text, data),
         "wait_for_submission" => notes::submission(text, data),
         "get_annotations" => notes::list(text, data),
@@ -48,6 +49,7 @@ pub(crate) fn failure(text: &mut Text, failure: &Failure) {
     text.indented(|text| {
         changes::refusals(text, details);
         changes::candidates(text, details);
+        changes::verification(text, details);
         for key in ["latestVersionId", "activeRunId"] {
             field(text, key, &details[key]);
         }

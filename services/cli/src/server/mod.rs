@@ -4,6 +4,7 @@ mod launch;
 mod log;
 mod options;
 mod presence;
+mod renderer;
 mod run;
 
 pub(crate) use self::{

@@ -5,8 +5,9 @@ use std::net::{IpAddr, Ipv4Addr};
 use agentic_html_gateway::{Access, ApiError, Limits, Settings, new_secret};
 use clap::Parser;
 use tracing_subscriber::EnvFilter;
-use url::{Host, Url};
+use url::Url;
 
+use super::renderer::RendererOptions;
 use crate::project::Project;
 
 /// The port of an explicit `serve`.
@@ -31,9 +32,6 @@ pub(crate) struct Options {
     /// Serve pages on this port, for where *.localhost cannot be reached
     #[arg(long, env = "AGENTIC_HTML_PREVIEW_PORT", value_name = "PORT")]
     preview_port: Option<u16>,
-    /// What a renderer may load besides the page's assets. This release has no renderer
-    #[arg(long, env = "AGENTIC_HTML_RENDER_ALLOW", value_name = "HOST,…|none", value_parser = render_allow)]
-    render_allow: Option<String>,
     /// What to log: a level, or a list such as `warn,agentic_html_session=debug`
     #[arg(long, env = "AGENTIC_HTML_LOG", value_name = "FILTER", default_value = DEFAULT_LOG, value_parser = log)]
     pub(super) log: String,
@@ -45,6 +43,8 @@ pub(crate) struct Options {
     pub(super) background: bool,
     #[command(flatten)]
     limits: LimitOptions,
+    #[command(flatten)]
+    pub(crate) renderer: RendererOptions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -92,6 +92,7 @@ impl Options {
             preview_domain: self.preview_domain.clone(),
             preview_port: self.preview_port,
             token: new_secret(),
+            renderer: self.renderer.settings(),
             access: if self.background { Access::TokenOnly } else { Access::Loopback },
             limits: Limits {
                 page_bytes: limits.max_page_bytes,
@@ -128,18 +129,4 @@ fn public_url(text: &str) -> Result<String, &'static str> {
 
 fn log(text: &str) -> Result<String, String> {
     EnvFilter::try_new(text).map(|_| text.to_owned()).map_err(|error| error.to_string())
-}
-
-fn render_allow(list: &str) -> Result<String, String> {
-    let is_host = |entry: &str| {
-        let with_port = entry.rsplit_once(':').filter(|(_, port)| port.parse::<u16>().is_ok());
-        let host = with_port.map_or(entry, |(host, _)| host);
-        host != "none" && !host.contains('*') && Host::parse(host).is_ok()
-    };
-    match list.split(',').map(str::trim).find(|entry| !is_host(entry)) {
-        Some(entry) if list != "none" => {
-            Err(format!("`{entry}` is not a host or host:port. Give hosts with commas, or `none` alone"))
-        }
-        _ => Ok(list.to_owned()),
-    }
 }

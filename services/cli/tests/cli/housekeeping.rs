@@ -21,7 +21,10 @@ fn doctor_passes_a_healthy_project_and_changes_nothing() {
     let project = Project::new();
     let report = project.run(&["doctor", "--json"]);
     assert!(report.status.success());
-    assert_eq!(checks_at("warn", &report), ["renderer"]);
+    assert_eq!(checks_at("warn", &report), [""; 0]);
+    let blind =
+        project.command(&["doctor", "--json"]).env("AGENTIC_HTML_CHROMIUM", "false").output().unwrap();
+    assert_eq!(checks_at("warn", &blind), ["renderer"]);
     assert!(!project.root.join(".html-editor").exists());
 
     project.open();

@@ -10,5 +10,6 @@ mod doors;
 mod housekeeping;
 mod mcp;
 mod output;
+mod rendering;
 mod serve;
 mod support;

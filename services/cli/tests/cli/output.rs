@@ -156,6 +156,9 @@ fn an_image_is_saved_and_a_failed_screenshot_leaves_no_file() {
     let project = Project::new();
     project.text(&["image", &attach_image(&project), "--out", "a.gif"]);
     assert_eq!(fs::read(project.root.join("a.gif")).unwrap(), BASE64_STANDARD.decode(PIXEL).unwrap());
-    assert_eq!(project.error(&["screenshot", &project.open(), "--out", "b.png"])["code"], "UNAVAILABLE");
+    assert_eq!(
+        project.error(&["screenshot", &project.open(), "title", "--out", "b.png"])["code"],
+        "RENDER_FAILED"
+    );
     assert!(!project.root.join("b.png").exists());
 }

@@ -1,8 +1,9 @@
 //! The parts of replies that several commands share.
 
+use agentic_html_browser::FindingKind;
 use agentic_html_engine::{CheckCode, FailureCode, Gate, Quote};
 use agentic_html_proto::v1;
-use agentic_html_session::{FailedPatch, Verdict, Verification, WriteBack};
+use agentic_html_session::{FailedPatch, Finding, Verdict, Verification, View, WriteBack};
 use agentic_html_store::{Author, Rect, Timestamp};
 
 pub(crate) fn count(count: usize) -> u32 {
@@ -77,6 +78,9 @@ pub(crate) fn failed_patch(failure: FailedPatch) -> v1::FailedPatch {
 pub(crate) fn verification(verification: Verification) -> v1::Verification {
     let status = match verification.verdict {
         Verdict::DomOnly => v1::VerificationStatus::DomOnly,
+        Verdict::Passed => v1::VerificationStatus::Passed,
+        Verdict::Failed => v1::VerificationStatus::Failed,
+        Verdict::Inconclusive => v1::VerificationStatus::Inconclusive,
         Verdict::Unavailable => v1::VerificationStatus::Unavailable,
     };
     v1::Verification {
@@ -84,6 +88,39 @@ pub(crate) fn verification(verification: Verification) -> v1::Verification {
         unexpected_changes: count(verification.unexpected_changes),
         summary: verification.summary,
         status: status.into(),
-        findings: Vec::new(),
+        findings: verification.findings.into_iter().map(finding).collect(),
+        warnings: verification.warnings,
+        views: verification.views.into_iter().map(view).collect(),
+    }
+}
+
+fn finding(Finding { kind, selector, viewport, region, message, crop }: Finding) -> v1::Finding {
+    let kind = match kind {
+        FindingKind::Collateral => v1::FindingKind::Collateral,
+        FindingKind::Overflow => v1::FindingKind::Overflow,
+        FindingKind::Overlap => v1::FindingKind::Overlap,
+        FindingKind::Contrast => v1::FindingKind::Contrast,
+        FindingKind::NoVisibleEffect => v1::FindingKind::NoVisibleEffect,
+    };
+    v1::Finding {
+        kind: kind.into(),
+        selector: Some(selector),
+        viewport: Some(v1::Viewport { width: viewport.width, height: viewport.height }),
+        region: Some(rect(region)),
+        message,
+        before_image_id: crop.map(|crop| crop.before.to_string()),
+        after_image_id: crop.map(|crop| crop.after.to_string()),
+    }
+}
+
+fn view(View { viewport, region, whole, difference, crop }: View) -> v1::VerificationView {
+    v1::VerificationView {
+        viewport: Some(v1::Viewport { width: viewport.width, height: viewport.height }),
+        region: Some(rect(region)),
+        before_image_id: whole.before.to_string(),
+        after_image_id: whole.after.to_string(),
+        difference_image_id: difference.to_string(),
+        before_crop_id: crop.map(|crop| crop.before.to_string()),
+        after_crop_id: crop.map(|crop| crop.after.to_string()),
     }
 }

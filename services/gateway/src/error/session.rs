@@ -1,8 +1,9 @@
 //! Gives each refusal from below its code and details.
 
+use agentic_html_browser::RenderError;
 use agentic_html_engine::{ParseError, ResolveError};
 use agentic_html_proto::v1::{self, ErrorCode as Code};
-use agentic_html_session::{Error, FailedPatch, FileError, Kind};
+use agentic_html_session::{Error, FailedPatch, FileError, Kind, Verdict};
 use agentic_html_store::StoreError;
 
 use super::ApiError;
@@ -40,8 +41,13 @@ impl From<Error> for ApiError {
             Error::GateFailed { gate, failures } => coded(Code::PatchGateFailed)
                 .with(|details| details.gate = Some(present::gate(gate)))
                 .with_failures(failures),
-            Error::Unverified(verification) => coded(Code::Unavailable)
-                .with(|details| details.verification = Some(present::verification(*verification))),
+            Error::Render(RenderError::NotShown | RenderError::Page(_)) => coded(Code::RenderFailed),
+            Error::Render(_) => coded(Code::Unavailable),
+            Error::Unverified(verification) => coded(match verification.verdict {
+                Verdict::Unavailable => Code::Unavailable,
+                _ => Code::PatchVerificationFailed,
+            })
+            .with(|details| details.verification = Some(present::verification(*verification))),
             Error::File(FileError::Unusable(_, cause)) => Self::unopenable(&cause, message),
             Error::File(FileError::Missing(_)) => coded(Code::PreviewFileNotFound),
             Error::File(FileError::NotHtml(_)) => coded(Code::PreviewInvalidFormat),

@@ -50,6 +50,8 @@ fn fit(mut error: v1::Error) -> v1::Error {
         }
         if let Some(verification) = &mut details.verification {
             verification.findings.truncate(items / 2);
+            verification.views.truncate(items / 2);
+            verification.warnings.truncate(items / 4);
             clip(&mut verification.summary, bytes);
         }
         clip(&mut error.message, bytes);

@@ -5,6 +5,7 @@
 
 mod clip;
 mod narrow;
+mod pictures;
 mod profiles;
 mod reply;
 #[cfg(test)]
@@ -147,10 +148,12 @@ impl<D: Dispatch> Handler<D> {
             Err(error) => return reply::refusal(error.to_json()),
         };
         let arguments = call.arguments.unwrap_or_default();
-        match narrow::call(&self.dispatch, command, arguments, request).await {
-            Ok(answer) => reply::success(command, answer),
-            Err(error) => reply::refusal(error),
-        }
+        let (evidence, mut result) = match narrow::call(&self.dispatch, command, arguments, request).await {
+            Ok(answer) => (pictures::evidence(&answer.data), reply::success(command, answer)),
+            Err(error) => (pictures::evidence(&error), reply::refusal(error)),
+        };
+        pictures::illustrate(&mut result, evidence, &self.dispatch, request).await;
+        result
     }
 }
 

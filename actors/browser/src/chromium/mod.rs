@@ -1,0 +1,42 @@
+//! Starts Chromium and drives it over the DevTools protocol.
+
+mod connection;
+mod find;
+mod process;
+mod tab;
+mod traffic;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
+use tokio::time::timeout;
+
+use crate::error::Result;
+use connection::Connection;
+pub(crate) use find::find_chromium;
+pub(crate) use process::Process;
+pub use tab::Clock;
+pub(crate) use tab::{Job, Tab};
+pub(crate) use traffic::{Request, Resource};
+
+const PING_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// A running browser. Dropping it ends its processes and removes its profile.
+pub(crate) struct Browser {
+    pub process: Process,
+    /// When it was started, or last finished a job.
+    pub idle_since: Instant,
+    connection: Connection,
+}
+
+impl Browser {
+    pub(crate) async fn launch(executable: &Path) -> Result<Self> {
+        let (process, url) = Process::start(executable).await?;
+        Ok(Self { process, idle_since: Instant::now(), connection: Connection::open(&url).await? })
+    }
+
+    pub(crate) async fn responds(&self) -> bool {
+        matches!(timeout(PING_TIMEOUT, self.connection.call(None, GetVersionParams {})).await, Ok(Ok(_)))
+    }
+}

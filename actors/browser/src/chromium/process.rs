@@ -1,0 +1,159 @@
+//! A browser's processes and its profile, none of which may outlive us.
+
+use std::collections::HashSet;
+use std::iter::successors;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use tempfile::TempDir;
+use tokio::io::{self, AsyncBufReadExt, BufReader};
+use tokio::process::{Child, ChildStderr, Command};
+use tokio::time::timeout;
+
+use crate::error::{RenderError, Result};
+
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+
+const FLAGS: &[&str] = &[
+    "--headless",
+    "--remote-debugging-port=0",
+    "--no-startup-window",
+    // Nothing leaves but through a job's proxy.
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    // The same page gives the same pixels.
+    "--disable-gpu",
+    "--disable-lcd-text",
+    "--disable-partial-raster",
+    "--disable-checker-imaging",
+    "--force-color-profile=srgb",
+    "--hide-scrollbars",
+    "--blink-settings=imageAnimationPolicy=2",
+    // No work but ours, and no slowing of ours.
+    "--no-first-run",
+    "--mute-audio",
+    "--disable-breakpad",
+    "--disable-extensions",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-default-apps",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // The address bar's pop-ups are web pages, loaded for every window: more than half of a small job's cost.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,\
+     InitialWebUI,WebUIReloadButton,BackForwardCache,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate,\
+     SpareRendererForSitePerProcess",
+];
+
+pub(crate) struct Process {
+    // In the order in which they must end.
+    #[cfg(unix)]
+    watchdog: Child,
+    browser: Child,
+    _profile: TempDir,
+}
+
+impl Process {
+    /// Also gives the URL of its DevTools socket.
+    pub(super) async fn start(executable: &Path) -> Result<(Self, String)> {
+        let failed = |why| RenderError::NoBrowser(format!("{} did not start: {why}", executable.display()));
+        let mut process = Self::spawn(executable).map_err(|error| failed(error.to_string()))?;
+        let log = process.browser.stderr.take().expect("stderr is piped");
+        let url = timeout(START_TIMEOUT, socket_url(log)).await;
+        Ok((process, url.map_err(|_| RenderError::browser("it took too long to start"))?.map_err(failed)?))
+    }
+
+    fn spawn(executable: &Path) -> io::Result<Self> {
+        let profile = TempDir::with_prefix("agentic-html-")?;
+        let mut command = Command::new(executable);
+        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
+        if cfg!(target_os = "linux") {
+            // Sockets, shared memory and crash reports go with the profile.
+            command.env("TMPDIR", profile.path()).env("BREAKPAD_DUMP_LOCATION", profile.path());
+        }
+        #[cfg(unix)]
+        unix::prepare(&mut command);
+        let browser = command.spawn()?;
+        Ok(Self {
+            #[cfg(unix)]
+            watchdog: unix::watch(&browser, profile.path())?,
+            browser,
+            _profile: profile,
+        })
+    }
+
+    pub(crate) fn id(&self) -> Option<u32> {
+        self.browser.id()
+    }
+
+    /// Returns when the processes and the profile are gone.
+    pub(crate) async fn stop(mut self) {
+        // Waiting closes its input.
+        #[cfg(unix)]
+        let _ = self.watchdog.wait().await;
+        let _ = self.browser.kill().await;
+    }
+
+    /// How many processes these browsers have, and the sum of their resident bytes.
+    pub(crate) fn measure(browsers: &[u32]) -> (usize, u64) {
+        let Ok(mut system) = System::new() else { return (0, 0) };
+        let wanted = ProcessRefreshKind::nothing().with_memory().without_tasks();
+        system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+        let browsers: HashSet<_> = browsers.iter().copied().map(Pid::from_u32).collect();
+        let lineage = |id: Pid| successors(Some(id), |&id| system.process(id)?.parent()).take(8);
+        let ours =
+            system.processes().values().filter(|found| lineage(found.pid()).any(|id| browsers.contains(&id)));
+        ours.fold((0, 0), |(count, bytes), process| (count + 1, bytes + process.memory()))
+    }
+}
+
+/// The error is the last line of the log.
+async fn socket_url(log: ChildStderr) -> Result<String, String> {
+    let mut lines = BufReader::new(log).lines();
+    let mut last = "it exited at once".to_owned();
+    while let Ok(Some(line)) = lines.next_line().await {
+        if let Some(url) = line.strip_prefix("DevTools listening on ") {
+            // A full pipe would stall the browser.
+            tokio::spawn(async move { io::copy(&mut lines.into_inner(), &mut io::sink()).await });
+            return Ok(url.to_owned());
+        }
+        last = line;
+    }
+    Err(last)
+}
+
+#[cfg(unix)]
+mod unix {
+    use super::*;
+
+    /// Waits for the end of its input, which comes however we die. A process that is being killed can
+    /// still add a file, so the removal may need a second try.
+    const WATCHDOG: &str = r#"trap '' HUP INT TERM; read -r _; kill -s KILL -- "-$1"
+        rm -rf -- "$2" || { sleep 1; rm -rf -- "$2"; }"#;
+
+    pub(super) fn prepare(browser: &mut Command) {
+        browser.process_group(0);
+        // Chromium refuses to start its sandbox as root.
+        if rustix::process::geteuid().is_root() {
+            browser.arg("--no-sandbox");
+        }
+    }
+
+    pub(super) fn watch(browser: &Child, profile: &Path) -> io::Result<Child> {
+        let group = browser.id().ok_or(io::ErrorKind::NotFound)?;
+        let mut shell = Command::new("/bin/sh");
+        shell.args(["-c", WATCHDOG, "agentic-html-watchdog", &group.to_string()]).arg(profile);
+        shell.process_group(0).stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()
+    }
+}

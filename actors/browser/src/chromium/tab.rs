@@ -1,0 +1,217 @@
+//! One page in a browser context of its own.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+use chromiumoxide::Command;
+use chromiumoxide::cdp::browser_protocol::browser::{
+    BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
+};
+use chromiumoxide::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
+use chromiumoxide::cdp::browser_protocol::page::{
+    AddScriptToEvaluateOnNewDocumentParams, CaptureScreenshotParams, NavigateParams,
+};
+use chromiumoxide::cdp::browser_protocol::target::{
+    AttachToTargetParams, CreateBrowserContextParams, CreateTargetParams, DisposeBrowserContextParams,
+    SessionId,
+};
+use chromiumoxide::cdp::browser_protocol::{network, page};
+use chromiumoxide::cdp::js_protocol::runtime::EvaluateParams;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tokio::sync::watch;
+use tokio::time::timeout;
+use url::Url;
+
+use super::connection::Connection;
+use super::traffic::{self, Traffic};
+use super::{Browser, Request};
+use crate::error::{RenderError, Result};
+use crate::network::{Policy, Proxy};
+use crate::{Image, Rect, Viewport};
+
+const FREEZE: &str = include_str!("../../page/freeze.js");
+/// How long a page may keep us waiting for the network. What has not come by then counts as missing.
+const NETWORK_PATIENCE: Duration = Duration::from_secs(4);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Clock {
+    /// Time and chance are the same in every render, and timers stop once the page has settled.
+    Frozen,
+    Running,
+}
+
+/// The world that a tab lives in.
+#[derive(Clone)]
+pub(crate) struct Job {
+    pub network: Policy,
+    pub clock: Clock,
+    pub viewport: Viewport,
+}
+
+/// Dropping it discards its context, with the page's processes, cookies and storage.
+pub(crate) struct Tab {
+    context: Context,
+    session: SessionId,
+    traffic: watch::Receiver<Traffic>,
+    _proxy: Proxy,
+}
+
+struct Context {
+    connection: Connection,
+    id: BrowserContextId,
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        drop(self.connection.call(None, DisposeBrowserContextParams::new(self.id.clone())));
+    }
+}
+
+impl Tab {
+    pub(crate) async fn open(browser: &Browser, job: &Job) -> Result<Self> {
+        let connection = &browser.connection;
+        let proxy = Proxy::start(job.network.clone()).await.map_err(RenderError::browser)?;
+        let isolated = CreateBrowserContextParams {
+            proxy_server: Some(format!("http://{}", proxy.address)),
+            // Without this, loopback is reached directly.
+            proxy_bypass_list: Some("<-loopback>".to_owned()),
+            ..Default::default()
+        };
+        let id = connection.call(None, isolated).await?.browser_context_id;
+        let context = Context { connection: connection.clone(), id: id.clone() };
+        let no_downloads = SetDownloadBehaviorParams {
+            browser_context_id: Some(id.clone()),
+            ..SetDownloadBehaviorParams::new(SetDownloadBehaviorBehavior::Deny)
+        };
+        let blank =
+            CreateTargetParams { browser_context_id: Some(id), ..CreateTargetParams::new("about:blank") };
+        let (_, target) =
+            tokio::try_join!(connection.call(None, no_downloads), connection.call(None, blank))?;
+        let attach = AttachToTargetParams { target_id: target.target_id, flatten: Some(true) };
+        let session = connection.call(None, attach).await?.session_id;
+
+        let (recorder, traffic) = watch::channel(Traffic::default());
+        tokio::spawn(traffic::follow(
+            connection.listen(&session),
+            recorder,
+            connection.clone(),
+            session.clone(),
+        ));
+        let tab = Self { context, session, traffic, _proxy: proxy };
+        let no_bodies = network::EnableParams { max_total_buffer_size: Some(0), ..Default::default() };
+        tokio::try_join!(
+            tab.call(page::EnableParams::default()),
+            tab.call(no_bodies),
+            tab.resize(job.viewport)
+        )?;
+        if job.clock == Clock::Frozen {
+            tab.call(AddScriptToEvaluateOnNewDocumentParams::new(invocation(FREEZE, &Value::Null))).await?;
+        }
+        Ok(tab)
+    }
+
+    pub(crate) async fn call<C: Command>(&self, command: C) -> Result<C::Response> {
+        tokio::select! {
+            reply = self.context.connection.call(Some(&self.session), command) => reply,
+            Err(crash) = self.until(|_| false) => Err(crash),
+        }
+    }
+
+    async fn until(&self, reached: impl Fn(&Traffic) -> bool) -> Result<()> {
+        match self.traffic.clone().wait_for(|traffic| traffic.crashed || reached(traffic)).await {
+            Ok(traffic) if traffic.crashed => Err(RenderError::browser("the page's process crashed")),
+            Ok(_) => Ok(()),
+            Err(_) => Err(RenderError::browser("it exited")),
+        }
+    }
+
+    pub(crate) async fn resize(&self, viewport: Viewport) -> Result<()> {
+        let (width, height) = (viewport.width().into(), viewport.height().into());
+        let metrics = SetDeviceMetricsOverrideParams {
+            screen_width: Some(width),
+            screen_height: Some(height),
+            ..SetDeviceMetricsOverrideParams::new(width, height, 1.0, false)
+        };
+        self.call(metrics).await.map(drop)
+    }
+
+    /// Returns once the page has loaded, or has been parsed and waited for long enough.
+    pub(crate) async fn navigate(&self, url: &Url) -> Result<()> {
+        let (parsed, loaded) = {
+            let traffic = self.traffic.borrow();
+            (traffic.parsed, traffic.loaded)
+        };
+        let navigation = self.call(NavigateParams::new(url.as_str())).await?;
+        if let Some(error) = navigation.error_text {
+            return Err(RenderError::Page(format!("the page did not load: {error}")));
+        }
+        // Only the fragment changed.
+        if navigation.loader_id.is_none() {
+            return Ok(());
+        }
+        self.until(|traffic| traffic.parsed > parsed).await?;
+        timeout(NETWORK_PATIENCE, self.until(|traffic| traffic.loaded > loaded)).await.unwrap_or(Ok(()))
+    }
+
+    /// Waits, but not for ever, until nothing is being loaded.
+    pub(crate) async fn quiet(&self) -> Result<()> {
+        timeout(NETWORK_PATIENCE, self.until(Traffic::is_quiet)).await.unwrap_or(Ok(()))
+    }
+
+    /// What the page asked for, and whether it came.
+    pub(crate) fn requests(&self) -> BTreeMap<Request, bool> {
+        let mut requests = BTreeMap::new();
+        for (request, came) in self.traffic.borrow().requests() {
+            *requests.entry(request).or_default() |= came;
+        }
+        requests
+    }
+
+    /// The value of an expression, or of the promise that it gives.
+    pub(crate) async fn evaluate<T: DeserializeOwned>(&self, expression: &str) -> Result<T> {
+        let evaluate = EvaluateParams {
+            await_promise: Some(true),
+            return_by_value: Some(true),
+            ..EvaluateParams::new(expression)
+        };
+        let outcome = self.call(evaluate).await?;
+        let failed = |why: &str| RenderError::Page(format!("a script failed in the page: {why:.200}"));
+        if let Some(thrown) = outcome.exception_details {
+            let description = thrown.exception.and_then(|exception| exception.description);
+            return Err(failed(description.unwrap_or(thrown.text).lines().next().unwrap_or_default()));
+        }
+        serde_json::from_value(outcome.result.value.unwrap_or_default())
+            .map_err(|error| failed(&error.to_string()))
+    }
+
+    /// Calls the function in one of the files under `page/`.
+    pub(crate) async fn run<T: DeserializeOwned>(&self, module: &str, argument: Value) -> Result<T> {
+        self.evaluate(&invocation(module, &argument)).await
+    }
+
+    /// A part of the page, wherever it lies, or else what the window shows. The window keeps its size.
+    pub(crate) async fn capture(&self, part: Option<Rect>) -> Result<Image> {
+        let clip = part.map(|Rect { x, y, width, height }| page::Viewport {
+            x: x.into(),
+            y: y.into(),
+            width: width.into(),
+            height: height.into(),
+            scale: 1.0,
+        });
+        let capture = CaptureScreenshotParams {
+            capture_beyond_viewport: Some(clip.is_some()),
+            optimize_for_speed: Some(true),
+            clip,
+            ..Default::default()
+        };
+        let png = BASE64_STANDARD.decode(self.call(capture).await?.data).map_err(RenderError::browser)?;
+        Image::from_png(png.into()).ok_or_else(|| RenderError::browser("its screenshot is not a PNG"))
+    }
+}
+
+fn invocation(module: &str, argument: &Value) -> String {
+    format!("({})({argument})", module.replacen("export default ", "", 1))
+}

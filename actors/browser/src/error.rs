@@ -1,0 +1,29 @@
+/// Why there is no render. Each message says what to do about it.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum RenderError {
+    #[error("{0}; install Chromium or Chrome, or name its executable with --chromium")]
+    NoBrowser(String),
+    #[error("the renderer is busy; try again in a few seconds")]
+    Busy,
+    /// The browser is at fault, so another may do better.
+    #[error("the browser failed ({0}); try again, and run `agentic-html doctor` if it keeps failing")]
+    Browser(String),
+    /// The page is at fault.
+    #[error("{0}")]
+    Page(String),
+    #[error("nothing is shown there at this viewport; it may be hidden, or on another slide or tab")]
+    NotShown,
+}
+
+impl RenderError {
+    pub(crate) fn browser(cause: impl ToString) -> Self {
+        Self::Browser(cause.to_string())
+    }
+
+    /// Whether the same call may succeed a little later.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Busy | Self::Browser(_))
+    }
+}
+
+pub(crate) type Result<T, E = RenderError> = std::result::Result<T, E>;

@@ -1,0 +1,32 @@
+//! Renders pages in pooled Chromium workers and judges what an edit did to them.
+//!
+//! [`Renderer`] is the way in. Beneath it, `pool` lends browsers, `chromium` drives one, `network` is all
+//! that a page can reach, `render` records what a page looks like, and `verify` compares two such records.
+
+mod chromium;
+mod error;
+mod geometry;
+mod image;
+mod live;
+mod network;
+mod page;
+mod pool;
+mod render;
+mod renderer;
+mod screenshot;
+mod self_test;
+mod settings;
+mod verify;
+
+pub use chromium::Clock;
+pub use error::RenderError;
+pub use geometry::{Rect, Viewport};
+pub use image::Image;
+pub use live::LivePage;
+pub use network::{AllowList, InvalidAllowList};
+pub use page::{Assets, Page};
+pub use renderer::{Renderer, Usage};
+pub use screenshot::Subject;
+pub use self_test::self_test;
+pub use settings::Settings;
+pub use verify::{Change, Evidence, Finding, FindingKind, Status, Verdict, View};

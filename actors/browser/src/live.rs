@@ -1,0 +1,63 @@
+//! A page on a real site, driven step by step.
+
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::time::timeout;
+use url::Url;
+
+use crate::chromium::{Job, Tab};
+use crate::error::{RenderError, Result};
+use crate::network::Policy;
+use crate::pool::{Lease, Turn};
+use crate::{Clock, Image, Renderer, Viewport};
+
+/// Keeps its cookies and storage, and one of the pool's workers, until it is dropped.
+pub struct LivePage {
+    tab: Tab,
+    step_timeout: Duration,
+    // Never given back, so that no other job gets a browser which has been to a user's site.
+    _lease: Lease,
+    _turn: Turn,
+}
+
+impl Renderer {
+    /// Opens a URL. The page may reach that origin, wherever it is, and the allow list. So the URL must come
+    /// from someone who could open it from this machine themselves.
+    pub async fn visit(&self, tenant: &str, url: &Url, viewport: Viewport, clock: Clock) -> Result<LivePage> {
+        let network = Policy { site: None, allow: self.settings.allow.clone().with_origin(url) };
+        let place = timeout(self.settings.call_timeout, self.pool.queue.join(tenant)?);
+        let turn = place.await.map_err(|_| RenderError::Busy)??;
+        let (tab, lease) =
+            self.pool.attempt(&Job { network, clock, viewport }, |tab| async { Ok(tab) }).await?;
+        let page = LivePage { tab, step_timeout: self.settings.job_timeout, _lease: lease, _turn: turn };
+        page.navigate(url).await?;
+        Ok(page)
+    }
+}
+
+impl LivePage {
+    pub async fn navigate(&self, url: &Url) -> Result<()> {
+        // No proxy stands between the browser and a `file:` URL.
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(RenderError::Page("only http and https URLs can be opened".to_owned()));
+        }
+        self.step(self.tab.navigate(url)).await
+    }
+
+    /// The value of a JavaScript expression, or of the promise that it gives.
+    pub async fn evaluate(&self, expression: &str) -> Result<Value> {
+        self.step(self.tab.evaluate(expression)).await
+    }
+
+    /// What the window shows now.
+    pub async fn screenshot(&self) -> Result<Image> {
+        self.step(self.tab.capture(None)).await
+    }
+
+    async fn step<T>(&self, step: impl Future<Output = Result<T>>) -> Result<T> {
+        let late =
+            |_| RenderError::Page(format!("the page did not answer in {} s", self.step_timeout.as_secs()));
+        timeout(self.step_timeout, step).await.map_err(late)?
+    }
+}

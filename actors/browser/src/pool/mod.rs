@@ -1,0 +1,169 @@
+//! Warm browsers, started when needed and replaced when they fail, age or grow.
+
+mod queue;
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
+
+use deadpool::managed::{
+    self, Manager, Metrics, Object, PoolError, QueueMode, RecycleError, RecycleResult, WeakPool,
+};
+use parking_lot::Mutex;
+use tokio::task::spawn_blocking;
+use tokio::time::{sleep, timeout};
+
+use crate::chromium::{Browser, Job, Process, Tab, find_chromium};
+use crate::error::{RenderError, Result};
+use crate::{Settings, Usage};
+pub(crate) use queue::{Queue, Turn};
+
+/// Measuring memory reads the whole process table, so it is not done before every job.
+const JOBS_BETWEEN_MEASURES: usize = 10;
+
+pub(crate) struct Pool {
+    pub queue: Arc<Queue>,
+    browsers: managed::Pool<Launcher>,
+    jobs: AtomicU64,
+}
+
+/// A browser on loan. It is stopped on drop unless it was given back, since a job that was cut short may
+/// have left it in any state.
+pub(crate) struct Lease(Option<Object<Launcher>>);
+
+impl Lease {
+    fn browser(&self) -> &Browser {
+        self.0.as_ref().expect("only the end of a lease empties it")
+    }
+
+    pub(crate) fn give_back(mut self) {
+        if let Some(mut browser) = self.0.take() {
+            browser.idle_since = Instant::now();
+        }
+    }
+}
+
+impl Drop for Lease {
+    fn drop(&mut self) {
+        self.0.take().map(Object::take);
+    }
+}
+
+impl Pool {
+    pub(crate) fn new(settings: Arc<Settings>) -> Self {
+        let (workers, queue) = (settings.workers.max(1), settings.queue);
+        let launcher = Launcher { settings, running: Mutex::default(), launches: AtomicU64::new(0) };
+        // Last in, first out lets the browsers that a burst needed go idle.
+        let browsers = managed::Pool::builder(launcher).max_size(workers).queue_mode(QueueMode::Lifo).build();
+        let browsers = browsers.expect("only timeouts need a runtime, and none is set");
+        tokio::spawn(stop_idle(browsers.weak()));
+        Self { queue: Queue::new(workers, queue), browsers, jobs: AtomicU64::new(0) }
+    }
+
+    /// Does `work` in a fresh tab. If the browser fails, does it once more in another.
+    pub(crate) async fn run<T, F>(&self, job: &Job, work: impl Fn(Tab) -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let attempt = || async {
+            let (outcome, lease) = self.attempt(job, &work).await?;
+            lease.give_back();
+            Ok(outcome)
+        };
+        match attempt().await {
+            Err(RenderError::Browser(cause)) => {
+                tracing::warn!(cause, "replacing a browser that failed");
+                attempt().await
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// Does `work` in a fresh tab, and keeps the browser for whatever it returns.
+    pub(crate) async fn attempt<T, F>(&self, job: &Job, work: impl FnOnce(Tab) -> F) -> Result<(T, Lease)>
+    where
+        F: Future<Output = Result<T>>,
+    {
+        let lease = Lease(Some(self.browsers.get().await.map_err(|error| match error {
+            PoolError::Backend(error) => error,
+            _ => RenderError::Busy,
+        })?));
+        self.jobs.fetch_add(1, Ordering::Relaxed);
+        let limit = self.browsers.manager().settings.job_timeout;
+        match timeout(limit, async { work(Tab::open(lease.browser(), job).await?).await }).await {
+            Ok(outcome) => Ok((outcome?, lease)),
+            Err(_) if lease.browser().responds().await => Err(RenderError::Page(format!(
+                "the page did not finish rendering in {} s; a script in it may never end",
+                limit.as_secs()
+            ))),
+            Err(_) => Err(RenderError::browser("it stopped answering")),
+        }
+    }
+
+    pub(crate) fn usage(&self) -> Usage {
+        let launcher = self.browsers.manager();
+        Usage {
+            browsers: launcher.running.lock().iter().copied().collect(),
+            launches: launcher.launches.load(Ordering::Relaxed),
+            jobs: self.jobs.load(Ordering::Relaxed),
+            waiting: self.queue.waiting(),
+        }
+    }
+
+    /// Stops the idle browsers now, and the others as their jobs end.
+    pub(crate) async fn close(&self) {
+        let idle = self.browsers.retain(|_, _| false).removed;
+        self.browsers.close();
+        for browser in idle {
+            browser.process.stop().await;
+        }
+    }
+}
+
+async fn stop_idle(pool: WeakPool<Launcher>) {
+    while let Some(browsers) = pool.upgrade() {
+        let settings = browsers.manager().settings.clone();
+        browsers.retain(|browser, _| browser.idle_since.elapsed() < settings.idle_timeout);
+        drop(browsers);
+        sleep(settings.idle_timeout / 4).await;
+    }
+}
+
+struct Launcher {
+    settings: Arc<Settings>,
+    running: Mutex<BTreeSet<u32>>,
+    launches: AtomicU64,
+}
+
+impl Manager for Launcher {
+    type Type = Browser;
+    type Error = RenderError;
+
+    async fn create(&self) -> Result<Browser> {
+        let browser = Browser::launch(&find_chromium(self.settings.chromium.as_deref())?).await?;
+        self.launches.fetch_add(1, Ordering::Relaxed);
+        self.running.lock().extend(browser.process.id());
+        Ok(browser)
+    }
+
+    async fn recycle(&self, browser: &mut Browser, metrics: &Metrics) -> RecycleResult<RenderError> {
+        let jobs = metrics.recycle_count + 1;
+        if jobs >= self.settings.max_jobs {
+            return Err(RecycleError::message("it has done its share of jobs"));
+        }
+        if jobs % JOBS_BETWEEN_MEASURES == 1 {
+            let id = browser.process.id();
+            let (_, bytes) =
+                spawn_blocking(move || Process::measure(id.as_slice())).await.unwrap_or_default();
+            if bytes > self.settings.max_memory {
+                return Err(RecycleError::message("it holds too much memory"));
+            }
+        }
+        if browser.responds().await { Ok(()) } else { Err(RecycleError::message("it does not answer")) }
+    }
+
+    fn detach(&self, browser: &mut Browser) {
+        self.running.lock().retain(|&id| Some(id) != browser.process.id());
+    }
+}

@@ -1,0 +1,139 @@
+//! A record of what a page looks like at one viewport: its pixels, and the boxes that made them.
+
+mod canvas;
+mod cascade;
+mod color;
+mod layout;
+mod snapshot;
+mod style;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde_json::json;
+use tokio::task::spawn_blocking;
+
+use crate::chromium::{Clock, Job, Request, Tab};
+use crate::error::{RenderError, Result};
+use crate::network::{Policy, Served, Site};
+use crate::{AllowList, Image, Page, Rect, Viewport};
+pub(crate) use canvas::Canvas;
+pub(crate) use cascade::{Cascade, ChangedRule, SheetChange};
+pub(crate) use color::Color;
+pub(crate) use layout::{Layout, Node};
+pub(crate) use style::{Paints, Property, Style};
+
+const SETTLE: &str = include_str!("../../page/settle.js");
+const POSE: &str = include_str!("../../page/pose.js");
+
+/// The page's own milliseconds that pass in each round of settling. What the first round's timers
+/// fetch, the second's can show.
+const SETTLING_ROUNDS: [u32; 2] = [1000, 1000];
+/// One capture stops at 16,384 px. Smaller tiles let a comparison decode less.
+const TILE_HEIGHT: f32 = 8192.0;
+/// Further down, only what is asked for by [`Focus`] is captured.
+const MAX_TILES: usize = 4;
+
+/// A place that a plain render would miss: far down the page, or scrolled out of a box inside it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Focus {
+    /// By its number in the source.
+    Element(u32),
+    Row(u32),
+}
+
+pub(crate) struct Tile {
+    pub top: usize,
+    pub image: Image,
+}
+
+pub(crate) struct Render {
+    pub viewport: Viewport,
+    pub focus: Option<Focus>,
+    pub layout: Layout,
+    /// Adjoining, from top to bottom, and as wide as the viewport.
+    pub tiles: Vec<Tile>,
+    /// Whether each thing that the page asked for came.
+    pub requests: BTreeMap<Request, bool>,
+    pub served: BTreeMap<String, Served>,
+}
+
+impl Render {
+    /// The part of the page that the tiles show.
+    pub(crate) fn captured(&self) -> Rect {
+        let area =
+            |tile: &Tile| Rect::new(0.0, tile.top as f32, tile.image.width as f32, tile.image.height as f32);
+        Rect::around(self.tiles.iter().map(area))
+    }
+
+    pub(crate) fn heap_size(&self) -> usize {
+        let sheets = self.served.values().map(|served| match served {
+            Served::Stylesheet(text) => text.len(),
+            _ => 0,
+        });
+        self.layout.heap_size()
+            + self.tiles.iter().map(|tile| tile.image.png.len()).chain(sheets).sum::<usize>()
+    }
+}
+
+/// A version, ready to be shown in a tab.
+pub(crate) struct Stage {
+    site: Arc<Site>,
+    pub job: Job,
+}
+
+impl Stage {
+    pub(crate) async fn new(page: &Page, viewport: Viewport, allow: &AllowList) -> Result<Self> {
+        let page = page.clone();
+        let site = Arc::new(compute(move || Site::new(&page)).await?);
+        let network = Policy { site: Some(site.clone()), allow: allow.clone() };
+        Ok(Self { site, job: Job { network, clock: Clock::Frozen, viewport } })
+    }
+
+    pub(crate) async fn load(&self, tab: &Tab) -> Result<()> {
+        tab.navigate(&self.site.url()).await?;
+        for span in SETTLING_ROUNDS {
+            tab.run::<()>(SETTLE, json!({ "span": span })).await?;
+            tab.quiet().await?;
+        }
+        Ok(())
+    }
+
+    pub(crate) async fn render(&self, tab: Tab, focus: Option<Focus>) -> Result<Render> {
+        let viewport = self.job.viewport;
+        self.load(&tab).await?;
+        let element = if let Some(Focus::Element(number)) = focus { Some(number) } else { None };
+        let sizes = tab.run(POSE, json!({ "focus": element })).await?;
+        let snapshot = tab.call(snapshot::command()).await?;
+        let layout = compute(move || snapshot::read(&snapshot, sizes, viewport)).await?;
+        let layout =
+            layout.ok_or_else(|| RenderError::Page("the page removed its own content".to_owned()))?;
+
+        let mut tiles = Vec::new();
+        for part in parts(&layout, viewport, focus) {
+            let image = tab.capture(Some(part)).await?;
+            tiles.push(Tile { top: part.y as usize, image });
+        }
+        Ok(Render { viewport, focus, layout, tiles, requests: tab.requests(), served: self.site.served() })
+    }
+}
+
+fn parts(layout: &Layout, viewport: Viewport, focus: Option<Focus>) -> impl Iterator<Item = Rect> + use<> {
+    const LEAD: f32 = 2048.0;
+    let page = Rect::new(0.0, 0.0, viewport.width() as f32, layout.height.ceil());
+    let row = focus.map(|focus| match focus {
+        Focus::Row(row) => row as f32,
+        Focus::Element(number) => layout.find(number).map_or(0.0, |node| layout.extent(node).y),
+    });
+    let (top, count) =
+        row.map_or((0.0, MAX_TILES), |row| ((row.min(page.height) - LEAD).max(0.0).floor(), 1));
+    let tile = move |index| Rect { y: top + index as f32 * TILE_HEIGHT, height: TILE_HEIGHT, ..page };
+    (0..count).map(move |index| tile(index).intersect(page)).filter(|part| !part.is_empty())
+}
+
+/// Runs work that would hold up the async threads.
+pub(crate) async fn compute<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    spawn_blocking(work)
+        .await
+        .map_err(|error| RenderError::Page(format!("the render could not be read: {error}")))
+}

@@ -1,0 +1,88 @@
+//! Pictures of a page, an element or a region.
+
+use agentic_html_engine::NodeId;
+
+use crate::error::{RenderError, Result};
+use crate::render::{Canvas, Focus, Render, compute};
+use crate::renderer::Shot;
+use crate::{Image, Page, Rect, Renderer, Viewport};
+
+/// A picture of anything taller shows its top.
+const MAX_HEIGHT: f32 = 16_384.0;
+/// Around an element, for its shadow and its setting.
+const MARGIN: f32 = 8.0;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Subject {
+    Page,
+    Element(NodeId),
+    Region(Rect),
+    /// A region that goes where an element goes. It was marked when the element's box was `seen_at`.
+    Beside {
+        element: NodeId,
+        seen_at: Rect,
+        region: Rect,
+    },
+}
+
+impl Renderer {
+    /// A picture of the page as a verification sees it, one pixel to each CSS pixel.
+    pub async fn screenshot(
+        &self,
+        tenant: &str,
+        page: &Page,
+        viewport: Viewport,
+        subject: Subject,
+    ) -> Result<Image> {
+        self.admit(tenant, async {
+            let plain = Shot::plain(viewport);
+            let mut render = self.render(tenant, page, plain).await?;
+            let (mut area, focus) = locate(&render, page, subject)?;
+            if focus.is_some() {
+                render = self.render(tenant, page, Shot { focus, ..plain }).await?;
+                area = locate(&render, page, subject)?.0;
+            }
+            let area = Rect { height: area.height.min(MAX_HEIGHT), ..area };
+            compute(move || Canvas::new(render).crop(area)).await?.ok_or(RenderError::NotShown)
+        })
+        .await
+    }
+}
+
+/// Where the subject is, and what to focus on if this render misses some of it.
+fn locate(render: &Render, page: &Page, subject: Subject) -> Result<(Rect, Option<Focus>)> {
+    let (layout, captured) = (&render.layout, render.captured());
+    let is_below = |area: Rect| area.y > MAX_HEIGHT && area.bottom().min(layout.height) > captured.bottom();
+    match subject {
+        Subject::Page => Ok((captured, None)),
+        Subject::Region(area) => Ok((area, is_below(area).then_some(Focus::Row(area.y as u32)))),
+        Subject::Beside { element, seen_at, region } => {
+            let node = layout.find(page.document.node_number(element)).map(|node| &layout[node]);
+            let Some(node) = node.filter(|node| !node.rect.is_empty()) else {
+                return locate(render, page, Subject::Region(region));
+            };
+            let area = region.shift(node.rect.x - seen_at.x, node.rect.y - seen_at.y);
+            let is_scrolled_out = !node.rect.intersect(node.outer.port).same_size(node.rect);
+            let focus = node.source.filter(|_| is_scrolled_out).map(Focus::Element);
+            Ok((area, focus.or(is_below(area).then_some(Focus::Row(area.y as u32)))))
+        }
+        Subject::Element(element) => {
+            let (tree, number) = (page.document.tree(), page.document.node_number(element));
+            // An implied `body` or `tbody` has no stamp, but its content does.
+            let Some(node) = layout.find(number) else {
+                if tree.depth(element) <= 2 && tree.name(element) != "head" {
+                    return Ok((captured, None));
+                }
+                let child =
+                    tree.child_elements(element).find_map(|it| layout.find(page.document.node_number(it)));
+                let parent = child.and_then(|child| layout[child].parent).ok_or(RenderError::NotShown)?;
+                return Ok((layout.extent(parent), None));
+            };
+            let area =
+                Some(layout.extent(node)).filter(|area| !area.is_empty()).ok_or(RenderError::NotShown)?;
+            let in_port = area.intersect(layout[node].outer.port);
+            let is_missed = is_below(area) || !in_port.same_size(area);
+            Ok((in_port.grow(MARGIN, MARGIN), is_missed.then_some(Focus::Element(number))))
+        }
+    }
+}

@@ -1,0 +1,314 @@
+//! What an edit meant, read from the two sources: which elements it was for, and whether it should show.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use agentic_html_engine::{Document, Edit, EditKind, NodeId, NodeKind, Tree};
+
+use super::Change;
+use super::matching::{Matching, start_tags};
+use crate::render::{ChangedRule, SheetChange};
+
+/// Attributes that change what is drawn, besides `style` and `class`.
+const VISUAL_ATTRIBUTES: [&str; 14] = [
+    "align",
+    "bgcolor",
+    "border",
+    "color",
+    "colspan",
+    "d",
+    "fill",
+    "height",
+    "placeholder",
+    "rowspan",
+    "src",
+    "srcset",
+    "stroke",
+    "width",
+];
+/// Properties that a still picture does not show, by how their names start.
+const UNSEEN_PROPERTIES: [&str; 13] = [
+    "animation",
+    "break-",
+    "caret",
+    "cursor",
+    "overscroll",
+    "pointer-events",
+    "print-",
+    "scroll",
+    "touch-action",
+    "transition",
+    "user-select",
+    "view-transition",
+    "will-change",
+];
+
+/// An element in the earlier version, the later one, or both.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Element {
+    pub before: Option<NodeId>,
+    pub after: Option<NodeId>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Aim {
+    /// The element's own text. Its children are not part of this target.
+    Text,
+    /// Its `style` attribute, written as a rule.
+    Inline(SheetChange),
+    /// The classes that it gained.
+    Classes(Vec<String>),
+    Rules(Vec<ChangedRule>),
+    /// It was added or removed, or changed in some other way that may show.
+    Structure,
+    /// It may change, but need not.
+    Unseen,
+    /// The caller said that it would change.
+    Expected,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Target {
+    pub elements: Vec<Element>,
+    pub aim: Aim,
+}
+
+impl Target {
+    pub(super) fn should_show(&self) -> bool {
+        !matches!(self.aim, Aim::Unseen | Aim::Expected)
+    }
+
+    pub(super) fn is_text_or_style(&self) -> bool {
+        self.should_show() && !matches!(self.aim, Aim::Structure)
+    }
+}
+
+pub(super) struct Intent {
+    pub before: Arc<Document>,
+    pub after: Arc<Document>,
+    pub matching: Matching,
+    pub targets: Vec<Target>,
+    /// Style sheets that were edited. Their targets wait for [`Self::add_rules`].
+    pub sheets: Vec<SheetChange>,
+    /// The URL paths of pictures whose files changed. Whatever shows one is a target.
+    pub pictures: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl Intent {
+    pub(super) fn of(change: &Change) -> Self {
+        let (before, after) = (change.before.document.clone(), change.after.document.clone());
+        let edit = change.edit.clone().unwrap_or_else(|| Edit::between(before.bytes(), after.bytes()));
+        let matching = Matching::new(&before, &after, &edit);
+        let (targets, sheets, pictures, warnings) = Default::default();
+        let mut intent = Self { before, after, matching, targets, sheets, pictures, warnings };
+        intent.compare_trees();
+        intent.add_written(&edit);
+        change.expect.iter().for_each(|selector| intent.expect(selector));
+        intent
+    }
+
+    pub(super) fn element(&self, after: NodeId) -> Element {
+        Element { before: self.matching.earlier(after), after: Some(after) }
+    }
+
+    /// Lets anything on the page change.
+    pub(super) fn add_whole_page(&mut self) {
+        self.add(self.element(self.after.tree().root()), Aim::Unseen);
+    }
+
+    pub(super) fn add_sheet(&mut self, before: &str, after: &str) {
+        if bare_css(before) != bare_css(after) {
+            self.sheets.push(SheetChange { before: before.to_owned(), after: after.to_owned() });
+        }
+    }
+
+    /// Takes the rules in which [`Self::sheets`] differ.
+    pub(super) fn add_rules(&mut self, rules: Vec<ChangedRule>) {
+        let matched = |rules: &[ChangedRule]| {
+            let numbers: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.nodes).collect();
+            let element = |&number| self.after.element_numbered(number).unwrap_or(self.after.tree().root());
+            numbers.into_iter().map(|number| self.element(element(number))).collect()
+        };
+        let (live, idle): (Vec<_>, Vec<_>) = rules.into_iter().partition(should_show);
+        let unseen = Target { elements: matched(&idle), aim: Aim::Unseen };
+        // With no rule at all, the browser made nothing of the edit, and that is worth saying.
+        let meant = (!live.is_empty() || idle.is_empty())
+            .then(|| Target { elements: matched(&live), aim: Aim::Rules(live) });
+        self.targets.extend(meant.into_iter().chain([unseen]));
+    }
+
+    fn add(&mut self, element: Element, aim: Aim) {
+        self.targets.push(Target { elements: vec![element], aim });
+    }
+
+    fn compare_trees(&mut self) {
+        let (before, after) = (self.before.clone(), self.after.clone());
+        let (old_tree, new_tree) = (before.tree(), after.tree());
+        for new in new_tree.elements() {
+            let old_parent = new_tree.parent(new).and_then(|parent| self.matching.earlier(parent));
+            match self.matching.earlier(new) {
+                Some(old) => {
+                    if old_tree.parent(old) != old_parent {
+                        self.add(self.element(new), Aim::Unseen);
+                    }
+                    self.compare_attributes(old_tree, old, new_tree, new);
+                    self.compare_content(old_tree, old, new_tree, new);
+                }
+                None if old_parent.is_some() => {
+                    self.add_or_remove(new_tree, new, self.element(new), old_parent)
+                }
+                None => {}
+            }
+        }
+        for old in old_tree.elements() {
+            let new_parent = old_tree.parent(old).and_then(|parent| self.matching.later(parent));
+            if self.matching.later(old).is_some() || new_parent.is_none() {
+                continue;
+            }
+            if old_tree.name(old) == "style" {
+                self.add_sheet(&own_text(old_tree, old), "");
+            }
+            self.add_or_remove(
+                old_tree,
+                old,
+                Element { before: Some(old), after: None },
+                old_tree.parent(old),
+            );
+        }
+    }
+
+    fn add_or_remove(&mut self, tree: &Tree, node: NodeId, element: Element, old_parent: Option<NodeId>) {
+        match old_parent
+            .and_then(|parent| self.matching.later(parent))
+            .filter(|_| shows_through_parent(tree, node))
+        {
+            Some(parent) => self.add_host(parent),
+            None => self.add(element, if has_content(tree, node) { Aim::Structure } else { Aim::Unseen }),
+        }
+    }
+
+    fn add_host(&mut self, element: NodeId) {
+        let tree = self.after.tree();
+        let host =
+            [element].into_iter().chain(tree.ancestors(element)).find(|&it| !shows_through_parent(tree, it));
+        self.add(self.element(host.unwrap_or(element)), Aim::Unseen);
+    }
+
+    fn compare_attributes(&mut self, old_tree: &Tree, old: NodeId, new_tree: &Tree, new: NodeId) {
+        if old_tree.attributes(old).eq(new_tree.attributes(new)) {
+            return;
+        }
+        let is_sheet = new_tree.attribute(new, "rel").is_some_and(|rel| rel.contains("stylesheet"));
+        if is_sheet || new_tree.name(new) == "style" {
+            return self.add_whole_page();
+        }
+        if shows_through_parent(new_tree, new) {
+            return self.add_host(new);
+        }
+        let value = |name| {
+            [old_tree.attribute(old, name), new_tree.attribute(new, name)].map(Option::unwrap_or_default)
+        };
+        let [old_style, new_style] = value("style");
+        let [old_classes, new_classes] =
+            value("class").map(|list| list.split_whitespace().filter(styles_at_rest));
+        let [old_classes, new_classes]: [BTreeSet<_>; 2] = [old_classes.collect(), new_classes.collect()];
+        let aim = if bare_css(old_style) != bare_css(new_style) {
+            let [before, after] = [old_style, new_style].map(|style| format!(":root{{{style}"));
+            Aim::Inline(SheetChange { before, after })
+        } else if old_classes != new_classes {
+            Aim::Classes(new_classes.difference(&old_classes).map(|&class| class.to_owned()).collect())
+        } else if VISUAL_ATTRIBUTES.into_iter().map(value).any(|[was, is]| was != is) {
+            Aim::Structure
+        } else {
+            Aim::Unseen
+        };
+        self.add(self.element(new), aim);
+    }
+
+    fn compare_content(&mut self, old_tree: &Tree, old: NodeId, new_tree: &Tree, new: NodeId) {
+        if new_tree.is_template(new) && old_tree.outer_source(old) != new_tree.outer_source(new) {
+            return self.add_host(new);
+        }
+        let (was, is) = (own_text(old_tree, old), own_text(new_tree, new));
+        if was.split_ascii_whitespace().eq(is.split_ascii_whitespace()) {
+            return;
+        }
+        match new_tree.name(new) {
+            "style" => self.add_sheet(&was, &is),
+            "script" => self.add_whole_page(),
+            _ if shows_through_parent(new_tree, new) => self.add_host(new),
+            _ if is_never_shown(new_tree, new) => {}
+            _ => self.add(self.element(new), Aim::Text),
+        }
+    }
+
+    /// All that a patch wrote or moved is its target, changed or not.
+    fn add_written(&mut self, edit: &Edit) {
+        if edit.kind == EditKind::Patched {
+            let splice_at =
+                |start| edit.splices.get(edit.splices.partition_point(|splice| splice.new.end <= start));
+            let written = start_tags(&self.after)
+                .filter(|&(start, _)| splice_at(start).is_some_and(|it| it.new.start <= start));
+            let elements = written.map(|(_, element)| self.element(element)).collect();
+            self.targets.push(Target { elements, aim: Aim::Unseen });
+        }
+    }
+
+    fn expect(&mut self, selector: &str) {
+        let [old, new] =
+            [&self.before, &self.after].map(|document| document.select(selector).unwrap_or_default());
+        let old = old.into_iter().map(|old| Element { before: Some(old), after: self.matching.later(old) });
+        let elements: Vec<_> = old.chain(new.into_iter().map(|new| self.element(new))).collect();
+        if elements.is_empty() {
+            self.warnings.push(format!("`{selector}` in expect matches nothing in either version."));
+        }
+        self.targets.push(Target { elements, aim: Aim::Expected });
+    }
+}
+
+pub(super) fn should_show(rule: &ChangedRule) -> bool {
+    let shows = |name: &String| !UNSEEN_PROPERTIES.iter().any(|unseen| name.starts_with(unseen));
+    !rule.dormant && rule.properties.iter().any(shows)
+}
+
+fn own_text(tree: &Tree, element: NodeId) -> String {
+    tree.children(element)
+        .filter(|&child| tree.kind(child) == NodeKind::Text)
+        .map(|text| tree.value(text))
+        .collect()
+}
+
+/// Without comments and white space.
+fn bare_css(css: &str) -> String {
+    let mut parts = css.split("/*");
+    let first = parts.next();
+    let code = first.into_iter().chain(parts.filter_map(|part| Some(part.split_once("*/")?.1)));
+    code.flat_map(str::split_whitespace).collect()
+}
+
+/// Not a script's hook, nor a utility for some state, such as `hover:underline`.
+fn styles_at_rest(class: &&str) -> bool {
+    !(class.starts_with("js-") || class.contains(':'))
+}
+
+/// It has no box of its own: a `select` draws its options, and scripts copy a template to its side.
+fn shows_through_parent(tree: &Tree, element: NodeId) -> bool {
+    matches!(tree.name(element), "option" | "optgroup" | "source" | "template" | "stop")
+}
+
+fn is_never_shown(tree: &Tree, element: NodeId) -> bool {
+    let names =
+        ["title", "desc", "script", "style", "noscript", "iframe", "canvas", "video", "audio", "object"];
+    names.contains(&tree.name(element))
+}
+
+fn has_content(tree: &Tree, element: NodeId) -> bool {
+    tree.subtree(element).any(|node| match tree.kind(node) {
+        NodeKind::Text => {
+            !tree.value(node).trim().is_empty()
+                && tree.parent(node).is_some_and(|it| !is_never_shown(tree, it))
+        }
+        _ => matches!(tree.name(node), "img" | "svg"),
+    })
+}

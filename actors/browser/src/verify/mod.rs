@@ -1,0 +1,214 @@
+//! Judges an edit: did it do what was meant, and did it break anything else?
+
+mod checks;
+mod effect;
+mod evidence;
+mod intent;
+mod matching;
+mod noise;
+mod report;
+mod resources;
+mod scene;
+mod verdict;
+
+use std::slice;
+use std::sync::Arc;
+
+use agentic_html_engine::Edit;
+use futures_util::future::{try_join, try_join_all};
+
+use crate::error::Result;
+use crate::render::{Cascade, ChangedRule, Focus, Render, compute};
+use crate::renderer::Shot;
+use crate::{Page, Renderer, Viewport};
+use checks::Fault;
+use effect::{Excuse, Sight, best_sight, excuse};
+use intent::{Aim, Intent, Target};
+use noise::Noise;
+use report::Report;
+use resources::Resources;
+use scene::Scene;
+pub use verdict::{Evidence, Finding, FindingKind, Status, Verdict, View};
+
+/// Each of these costs more renders, so a large batch gets only so many.
+const MAX_CLOSER_LOOKS: usize = 4;
+const MAX_EXPLANATIONS: usize = 3;
+
+/// Two versions of a page.
+#[derive(Clone)]
+pub struct Change {
+    pub before: Page,
+    pub after: Page,
+    /// How the one became the other. Without it, they are compared as text.
+    pub edit: Option<Edit>,
+    /// CSS selectors for what else is meant to change.
+    pub expect: Vec<String>,
+}
+
+impl Renderer {
+    /// Whatever goes wrong is said in the verdict.
+    pub async fn verify(&self, tenant: &str, change: &Change) -> Verdict {
+        self.admit(tenant, Review { renderer: self, tenant, change }.run())
+            .await
+            .unwrap_or_else(Verdict::from)
+    }
+}
+
+struct Review<'a> {
+    renderer: &'a Renderer,
+    tenant: &'a str,
+    change: &'a Change,
+}
+
+impl Review<'_> {
+    async fn run(self) -> Result<Verdict> {
+        let Change { before, after, .. } = self.change;
+        let viewports = &self.renderer.settings.viewports;
+        let change = self.change.clone();
+        let renders = try_join_all(viewports.iter().map(|&viewport| self.render_both(viewport, [None; 2])));
+        let (mut intent, renders) = try_join(compute(move || Intent::of(&change)), renders).await?;
+
+        let resources = Resources::of(&renders);
+        if let Some(url) = resources.unreliable() {
+            [before, after].into_iter().for_each(|page| self.renderer.forget(self.tenant, page));
+            let summary = format!("Not verified: {url} loaded for only one of the two versions. Try again.");
+            return Ok(Verdict::new(Status::Inconclusive, summary));
+        }
+        if before.assets.fingerprint() != after.assets.fingerprint() {
+            resources.add_targets(&mut intent);
+        }
+        intent.warnings.extend(resources.warnings());
+        if !intent.sheets.is_empty() {
+            let sheets = &intent.sheets;
+            let find = |tab| async move { ChangedRule::find(&tab, sheets, viewports).await };
+            intent.add_rules(self.renderer.inspect(after, find).await?);
+        }
+
+        let intent = Arc::new(intent);
+        let mut scenes = try_join_all(renders.into_iter().map(|pair| scene(&intent, pair))).await?;
+        self.look_closer(&intent, &mut scenes).await?;
+        let faults = try_join_all(scenes.iter().map(|scene| self.faults(scene))).await?;
+        let futile = self.futile_targets(&intent, &scenes, faults.iter().all(Vec::is_empty)).await?;
+        compute(move || Report { intent, scenes, faults, futile }.verdict()).await
+    }
+
+    async fn render_both(&self, viewport: Viewport, focus: [Option<Focus>; 2]) -> Result<[Arc<Render>; 2]> {
+        let render =
+            |page, focus| self.renderer.render(self.tenant, page, Shot { focus, ..Shot::plain(viewport) });
+        let both = try_join(render(&self.change.before, focus[0]), render(&self.change.after, focus[1]));
+        Ok(both.await?.into())
+    }
+
+    /// Adds scenes for the targets that the plain renders miss.
+    async fn look_closer(&self, intent: &Arc<Intent>, scenes: &mut Vec<Arc<Scene>>) -> Result<()> {
+        let plain = scenes.clone();
+        for target in intent.targets.iter().filter(|target| target.should_show()) {
+            let is_missed = |scene: &&Arc<Scene>| {
+                let alike = scenes.iter().filter(|other| other.viewport() == scene.viewport());
+                alike.map(|other| other.sight(target)).max() == Some(Sight::Missed)
+            };
+            let looks =
+                plain.iter().filter(is_missed).filter_map(|it| Some((it.viewport(), it.focus_on(target)?)));
+            let looks = looks.take(plain.len() + MAX_CLOSER_LOOKS - scenes.len()).map(
+                |(viewport, focus)| async move {
+                    scene(intent, self.render_both(viewport, focus.map(Some)).await?).await
+                },
+            );
+            let closer = try_join_all(looks).await?;
+            scenes.extend(closer);
+        }
+        Ok(())
+    }
+
+    /// Where chance could account for what is found, renders the earlier version again and looks once more.
+    async fn faults(&self, scene: &Arc<Scene>) -> Result<Vec<Fault>> {
+        let shared = scene.clone();
+        let (faults, is_doubtful) = compute(move || {
+            let faults = checks::run(&shared);
+            let is_unexplained = shared.has_same_layout() && !shared.has_same_pixels();
+            let is_doubtful = is_unexplained || faults.iter().any(|fault| !shared.after.targeted[fault.node]);
+            (faults, is_doubtful)
+        })
+        .await?;
+        if !is_doubtful {
+            return Ok(faults);
+        }
+        let shot = Shot { viewport: scene.viewport(), focus: scene.before.canvas.render.focus, retake: true };
+        let retake = self.renderer.render(self.tenant, &self.change.before, shot).await?;
+        let scene = scene.clone();
+        compute(move || {
+            scene.noise.get_or_init(|| Noise::between(&scene.before.canvas, retake));
+            checks::run(&scene)
+        })
+        .await
+    }
+
+    /// The edits to text or style that changed no pixel, each with the reason.
+    async fn futile_targets(
+        &self,
+        intent: &Intent,
+        scenes: &[Arc<Scene>],
+        is_harmless: bool,
+    ) -> Result<Vec<(Target, String)>> {
+        let targets: Vec<_> =
+            intent.targets.iter().filter(|target| target.is_text_or_style()).cloned().collect();
+        let is_batch = intent.targets.iter().filter(|target| target.should_show()).count() > 1;
+        let scenes = scenes.to_vec();
+        let suspects = compute(move || {
+            let suspect = |target: Target| {
+                let is_in_view = target.elements.is_empty() || best_sight(&scenes, &target) == Sight::Seen;
+                let is_certain = is_harmless && scenes.iter().all(|scene| scene.shows_no_change(&target));
+                // Other edits changed the page, so this one's failure needs the cascade for a witness.
+                let is_likely = || match (&target.aim, &target.elements[..]) {
+                    (Aim::Inline(_), &[element]) => {
+                        is_batch && scenes.iter().all(|scene| scene.left_alone(element))
+                    }
+                    _ => false,
+                };
+                (is_in_view && (is_certain || is_likely())).then_some((target, is_certain))
+            };
+            targets.into_iter().filter_map(suspect).take(MAX_EXPLANATIONS).collect::<Vec<_>>()
+        });
+        let mut futile = Vec::new();
+        for (target, is_certain) in suspects.await? {
+            match self.explain(&target).await? {
+                Excuse::Overridden(why) => futile.push((target, why)),
+                Excuse::Other(why) if is_certain => futile.push((target, why)),
+                Excuse::Other(_) | Excuse::NotMeantToShow => {}
+            }
+        }
+        Ok(futile)
+    }
+
+    async fn explain(&self, target: &Target) -> Result<Excuse> {
+        if let Aim::Text = target.aim {
+            let why = "A script may rewrite the text, or the part that changed may be covered or cut off.";
+            return Ok(Excuse::Other(why.to_owned()));
+        }
+        let after = &self.change.after;
+        let number = target
+            .elements
+            .first()
+            .and_then(|element| element.after)
+            .map(|it| after.document.node_number(it));
+        let ask = |tab| async move {
+            let rules = match &target.aim {
+                Aim::Inline(style) => {
+                    ChangedRule::find(&tab, slice::from_ref(style), &[self.renderer.default_viewport()])
+                        .await?
+                }
+                Aim::Rules(rules) => rules.clone(),
+                _ => Vec::new(),
+            };
+            let cascade =
+                if let Some(number) = number { Cascade::of(&tab, number).await? } else { Cascade::default() };
+            Ok(excuse(&target.aim, &rules, &cascade))
+        };
+        self.renderer.inspect(after, ask).await
+    }
+}
+
+async fn scene(intent: &Arc<Intent>, renders: [Arc<Render>; 2]) -> Result<Arc<Scene>> {
+    let intent = intent.clone();
+    compute(move || Arc::new(Scene::new(intent, renders))).await
+}

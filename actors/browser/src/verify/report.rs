@@ -1,0 +1,159 @@
+//! Puts what the checks found into a verdict.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::checks::Fault;
+use super::effect::{Sight, best_sight};
+use super::intent::{Intent, Target};
+use super::scene::Scene;
+use super::{Finding, FindingKind, Status, Verdict, View};
+
+const MAX_FINDINGS: usize = 12;
+/// With more of a page masked than this, too little of it is left to judge.
+const MAX_NOISE: f32 = 0.5;
+
+pub(super) struct Report {
+    pub intent: Arc<Intent>,
+    /// The plain ones first, then the closer looks.
+    pub scenes: Vec<Arc<Scene>>,
+    /// For each scene.
+    pub faults: Vec<Vec<Fault>>,
+    pub futile: Vec<(Target, String)>,
+}
+
+impl Report {
+    pub(super) fn verdict(self) -> Verdict {
+        let mut findings = self.harms();
+        findings.extend(self.futile.iter().filter_map(|(target, why)| self.no_effect(target, why)));
+        let views = self.views();
+        let (status, summary) = match (&findings[..], self.doubt()) {
+            ([only], _) => (Status::Failed, only.message.clone()),
+            ([first, ..], _) => {
+                (Status::Failed, format!("{} findings. The first: {}", findings.len(), first.message))
+            }
+            ([], Some(doubt)) => (Status::Inconclusive, format!("Not verified: {doubt}.")),
+            ([], None) => (Status::Passed, self.all_clear(&views)),
+        };
+        let changed = |faults: &Vec<Fault>| {
+            faults.iter().filter(|fault| fault.kind == FindingKind::Collateral).map(|fault| fault.count).sum()
+        };
+        let unexpected_changes = self.faults.iter().map(changed).max().unwrap_or(0);
+        Verdict {
+            findings,
+            unexpected_changes,
+            warnings: self.warnings(),
+            views,
+            ..Verdict::new(status, summary)
+        }
+    }
+
+    fn harms(&self) -> Vec<Finding> {
+        let mut told = HashSet::new();
+        let faults = self
+            .scenes
+            .iter()
+            .zip(&self.faults)
+            .flat_map(|(scene, faults)| faults.iter().map(move |it| (scene, it)));
+        let named = faults.map(|(scene, fault)| (scene, fault, scene.after.selector(fault.node)));
+        let mut distinct: Vec<_> =
+            named.filter(|(_, fault, selector)| told.insert((fault.kind, selector.clone()))).collect();
+        // Every kind gets its first word before any gets a second.
+        let mut kinds = HashSet::new();
+        distinct.sort_by_cached_key(|(_, fault, _)| !kinds.insert(fault.kind));
+        let finding = |(scene, fault, selector): (&Arc<Scene>, &Fault, String)| Finding {
+            kind: fault.kind,
+            selector,
+            viewport: scene.viewport(),
+            region: fault.region,
+            message: fault.message.clone(),
+            crop: scene.crop(&scene.after, fault.node, fault.region),
+        };
+        distinct.into_iter().take(MAX_FINDINGS).map(finding).collect()
+    }
+
+    fn no_effect(&self, target: &Target, why: &str) -> Option<Finding> {
+        let placed = self.scenes.iter().find_map(|scene| Some((scene, scene.place(target)?)));
+        let scene = placed.map(|(scene, _)| scene).or(self.scenes.first())?;
+        let (selector, subject) = match self.selector(target) {
+            Some(selector) => (selector.clone(), format!("`{selector}`")),
+            None => ("html".to_owned(), "the style sheet".to_owned()),
+        };
+        Some(Finding {
+            kind: FindingKind::NoVisibleEffect,
+            selector,
+            viewport: scene.viewport(),
+            region: placed.map(|(_, (.., area))| area).unwrap_or_default(),
+            message: format!("The edit to {subject} changed no pixel. {why}"),
+            crop: placed.and_then(|(_, (side, node, area))| scene.crop(side, node, area)),
+        })
+    }
+
+    fn selector(&self, target: &Target) -> Option<String> {
+        let element = target.elements.first()?;
+        let later = element.after.map(|it| self.intent.after.selector(it));
+        later.or_else(|| element.before.map(|it| self.intent.before.selector(it)))
+    }
+
+    /// Why the lack of findings is not enough.
+    fn doubt(&self) -> Option<String> {
+        if self.noise() > MAX_NOISE {
+            return Some("most of the page differs between two renders of the same version".to_owned());
+        }
+        self.intent.targets.iter().filter(|target| target.should_show()).find_map(|target| {
+            let why = match best_sight(&self.scenes, target) {
+                Sight::Hidden => {
+                    "is hidden in both versions, as in a closed dialog or on another slide; name a note that \
+                     was made there, or give the URL's fragment"
+                }
+                Sight::Missed => "could not be brought into view",
+                Sight::Spoken | Sight::Seen => return None,
+            };
+            Some(format!("`{}` {why}", self.selector(target)?))
+        })
+    }
+
+    fn noise(&self) -> f32 {
+        self.scenes.iter().filter_map(|scene| scene.noise.get()).map(|noise| noise.share).fold(0.0, f32::max)
+    }
+
+    fn all_clear(&self, views: &[View]) -> String {
+        let viewports = views.iter().map(|view| view.viewport.to_string()).collect::<Vec<_>>().join(" and ");
+        match self.scenes.iter().all(|scene| scene.has_same_pixels()) {
+            true => format!("The two versions look the same at {viewports}."),
+            false => format!("Only the targets changed their look at {viewports}, and nothing broke."),
+        }
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.intent.warnings.clone();
+        if self.noise() > 0.0 {
+            let percent = (self.noise() * 100.0).ceil();
+            warnings.push(format!("{percent}% of the page differs from render to render, and was left out."));
+        }
+        let is_cut = |scene: &&Arc<Scene>| {
+            scene.after.canvas.render.focus.is_none()
+                && scene.after.canvas.captured.bottom() < scene.after.layout().height
+        };
+        if let Some(scene) = self.scenes.iter().find(is_cut) {
+            warnings.push(format!(
+                "At {} the page is {:.0} px tall. Below {} px, contrast was checked only around the edit.",
+                scene.viewport(),
+                scene.after.layout().height,
+                scene.after.canvas.captured.bottom(),
+            ));
+        }
+        warnings
+    }
+
+    /// For each viewport, from its first closer look if it had one.
+    fn views(&self) -> Vec<View> {
+        let is_plain = |scene: &Scene| scene.after.canvas.render.focus.is_none();
+        let view = |(plain, faults): (&Arc<Scene>, &Vec<Fault>)| {
+            let closer =
+                self.scenes.iter().find(|scene| !is_plain(scene) && scene.viewport() == plain.viewport());
+            closer.unwrap_or(plain).view(faults.first().map(|fault| fault.region))
+        };
+        self.scenes.iter().zip(&self.faults).filter(|(scene, _)| is_plain(scene)).filter_map(view).collect()
+    }
+}
