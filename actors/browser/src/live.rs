@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use chromiumoxide::cdp::browser_protocol::network::{CookieParam, SetCookiesParams};
 use serde_json::Value;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 use url::Url;
 
 use crate::chromium::{Job, Tab};
@@ -11,6 +12,8 @@ use crate::error::{RenderError, Result};
 use crate::network::Policy;
 use crate::pool::{Lease, Turn};
 use crate::{Clock, Image, Renderer, Viewport};
+
+const REACTION_TIME: Duration = Duration::from_millis(150);
 
 /// Keeps its cookies and storage, and one of the pool's workers, until it is dropped.
 pub struct LivePage {
@@ -43,6 +46,26 @@ impl LivePage {
             return Err(RenderError::Page("only http and https URLs can be opened".to_owned()));
         }
         self.step(self.tab.navigate(url)).await
+    }
+
+    /// Sets cookies, by name and value, for the whole of a URL's host.
+    pub async fn set_cookies(&self, url: &Url, cookies: &[(String, String)]) -> Result<()> {
+        let cookies = cookies.iter().map(|(name, value)| CookieParam {
+            url: Some(url.to_string()),
+            path: Some("/".to_owned()),
+            ..CookieParam::new(name, value)
+        });
+        self.step(self.tab.call(SetCookiesParams::new(cookies.collect()))).await.map(drop)
+    }
+
+    /// Waits for what a click or a script has begun to load.
+    pub async fn settle(&self) -> Result<()> {
+        // A form is submitted in a later task, and a reply may set off the next request.
+        for _ in 0..2 {
+            sleep(REACTION_TIME).await;
+            self.tab.quiet().await?;
+        }
+        Ok(())
     }
 
     /// The value of a JavaScript expression, or of the promise that it gives.

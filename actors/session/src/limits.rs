@@ -33,7 +33,7 @@ impl Default for Limits {
 }
 
 impl Limits {
-    pub(crate) fn of_page(&self) -> agentic_html_engine::Limits {
+    pub fn of_page(&self) -> agentic_html_engine::Limits {
         agentic_html_engine::Limits {
             max_bytes: self.page_bytes,
             max_depth: self.depth,
@@ -42,7 +42,7 @@ impl Limits {
     }
 
     /// Holds for comments and for every other text that a person reads.
-    pub(crate) fn check_text(&self, text: &str) -> Result<()> {
+    pub fn check_text(&self, text: &str) -> Result<()> {
         Limit::new("comment_chars", self.comment_chars, "characters in one text").check(text.chars().count())
     }
 }

@@ -60,7 +60,7 @@ fn save(mut data: Json, path: &Path, output: Output) -> Result<(), Failure> {
     output.data(&data, |text| text.line(format!("Wrote {} bytes to {}", bytes.len(), path.display())))
 }
 
-fn content(data: &Json) -> Result<Vec<u8>, Failure> {
+pub(crate) fn content(data: &Json) -> Result<Vec<u8>, Failure> {
     let bytes = data["content_base64"].as_str().and_then(|base64| BASE64_STANDARD.decode(base64).ok());
     bytes.ok_or_else(|| Failure::new(ErrorCode::InternalError, "The server's reply has no valid content."))
 }

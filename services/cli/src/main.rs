@@ -5,12 +5,15 @@ mod client;
 mod doctor;
 mod failure;
 mod files;
+mod inspect;
 mod mcp;
+mod operate;
 mod output;
 mod platform;
 mod project;
 mod render;
 mod server;
+mod site;
 mod skills;
 mod syntax;
 mod wait;
@@ -55,6 +58,11 @@ async fn act(Invocation { action, project }: Invocation, output: Output) -> Resu
         Action::Call(call) => call::run(call, project()?, output).await?,
         Action::Serve(options) => server::serve(*options, &project()?, output).await?,
         Action::Stop => server::stop(&project()?, output).await?,
+        Action::Inspect(options) => return Ok(inspect::run(&options, project(), output).await),
+        Action::Operate(options) => return operate::run(&options, output).await,
+        Action::Mcp(mcp::Options { site: Some(url), site_options, list_tools, .. }) => {
+            site::mcp::run(&url, &site_options, list_tools, output).await?;
+        }
         Action::Mcp(options) if options.list_tools => mcp::list_tools(&options, output)?,
         Action::Mcp(options) => mcp::serve(&options, project()?).await?,
         Action::Doctor => return doctor::run(project(), output).await,

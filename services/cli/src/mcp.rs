@@ -12,12 +12,17 @@ use crate::{client::Client, failure::Failure, output::Output, project::Project, 
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
-    /// The profiles to offer, with commas: core, annotation, patch, version, run, or all
+    /// The profiles to offer, with commas: core, annotation, patch, version, run, microformats, or all
     #[arg(long, value_name = "PROFILES", env = "AGENTIC_HTML_TOOLS", default_value_t = Profiles::default().to_string())]
     tools: String,
     /// Print the tools and exit
     #[arg(long)]
     pub(crate) list_tools: bool,
+    /// Offer the actions of this annotated site as tools, in place of the editor's
+    #[arg(long, value_name = "URL", value_parser = crate::site::http_url)]
+    pub(crate) site: Option<url::Url>,
+    #[command(flatten)]
+    pub(crate) site_options: Box<crate::site::Options>,
 }
 
 impl Dispatch for Client {

@@ -10,6 +10,7 @@ mod error;
 mod gateway;
 mod grpc;
 mod http;
+pub mod inspection;
 mod listeners;
 pub mod mcp;
 mod origins;

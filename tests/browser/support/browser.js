@@ -23,6 +23,7 @@ export async function newContext(t, options = {}) {
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost",
       "--no-proxy-server",
       "--disable-quic",
+      "--enable-features=WebMCP",
       `--disable-features=${DISABLED_FEATURES}`,
     ],
   });

@@ -41,7 +41,7 @@ impl AllowList {
         Self(STATIC_HOSTS.map(|name| Entry { host: Host::Domain(name.to_owned()), port: None }).into())
     }
 
-    pub(crate) fn with_origin(mut self, url: &Url) -> Self {
+    pub fn with_origin(mut self, url: &Url) -> Self {
         self.0.extend(
             url.host().map(|host| Entry { host: host.to_owned(), port: url.port_or_known_default() }),
         );

@@ -1,6 +1,7 @@
 //! Reads HTML as a browser does and edits it by splicing bytes.
 
 mod anchor;
+mod annotations;
 mod assets;
 mod compare;
 mod diff;

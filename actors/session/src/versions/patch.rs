@@ -78,8 +78,9 @@ impl Preview {
         applied: usize,
         failures: Vec<FailedPatch>,
     ) -> Self {
-        let Candidate { document, edit, gate, warnings, unexpected_changes, .. } = candidate;
+        let Candidate { document, edit, gate, mut warnings, unexpected_changes, .. } = candidate;
         let document = document.ok().map(Arc::new);
+        warnings.extend(document.iter().flat_map(|edited| base.agent_warnings(edited)));
         let diff = document.as_ref().map(|document| Diff::of_edit(base, document, &edit));
         let (diff, additions, deletions) =
             diff.map(|diff| (diff.raw, diff.additions, diff.deletions)).unwrap_or_default();

@@ -70,6 +70,7 @@ fn line_counts(diff: &Json) -> String {
 pub(super) fn comparison(text: &mut Text, data: &Json) {
     text.diff(string(&data["diff"]["raw"]));
     text.parts(&[(FAINT, &line_counts(&data["diff"]))]);
+    warnings(text, data);
 }
 
 pub(super) fn history(text: &mut Text, data: &Json) {

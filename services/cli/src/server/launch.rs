@@ -18,7 +18,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The token goes to the server and nowhere else: through no proxy, and after no redirect.
 pub(crate) fn http_client() -> Result<reqwest::Client, Failure> {
-    let builder = reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none());
+    let builder = crate::site::client_builder().no_proxy().tls_certs_only([]);
     builder
         .connect_timeout(CONNECT_TIMEOUT)
         .build()

@@ -44,6 +44,7 @@ fn topic(group: &str) -> &str {
         "assets" => "The files of a page that was opened from text",
         "branch" => "The latest version and the lock",
         "drafts" => "Notes that are not sent yet",
+        "microformats" => "A page's data-agent-* annotations, read by the server",
         "patch" => "Edit elements of a page",
         "review" => "The review as a whole",
         "run" => "Lock a page and report progress",

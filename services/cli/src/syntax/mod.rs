@@ -15,7 +15,7 @@ use clap::{
 use serde_json::json;
 
 pub(crate) use self::generated::{synopsis, type_name};
-use crate::{call::Call, failure::Failure, mcp, server, skills};
+use crate::{call::Call, failure::Failure, inspect, mcp, operate, server, skills};
 
 const ABOUT: &str = "\
 Point at a live page and leave notes; an agent patches exactly that.
@@ -63,6 +63,10 @@ pub(crate) enum Action {
     Stop,
     /// Serve the commands as MCP tools on stdin and stdout
     Mcp(mcp::Options),
+    /// Show what a file, a URL or a version offers to agents through Agentic Microformats
+    Inspect(inspect::Options),
+    /// Have a model do a task on a site that has Agentic Microformats
+    Operate(Box<operate::Options>),
     /// Check the set-up, and say how to fix what is wrong
     Doctor,
     /// Read or install the guide for agents

@@ -9,6 +9,7 @@ mod crashes;
 mod doors;
 mod housekeeping;
 mod mcp;
+mod microformats;
 mod output;
 mod rendering;
 mod serve;

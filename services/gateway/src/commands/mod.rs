@@ -6,6 +6,7 @@ mod annotations;
 mod documents;
 mod export;
 mod images;
+mod microformats;
 mod note_actions;
 mod note_input;
 mod note_output;
@@ -32,6 +33,7 @@ pub(crate) fn handlers() -> Handlers {
         documents::register,
         export::register,
         images::register,
+        microformats::register,
         note_actions::register,
         patches::register,
         runs::register,

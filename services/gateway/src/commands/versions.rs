@@ -103,8 +103,10 @@ async fn compare_versions(cx: Cx, request: CompareVersionsRequest) -> Result<Com
     };
     let ((a, annotations_a), (b, annotations_b)) =
         (side(&request.version_a).await?, side(&request.version_b).await?);
-    let diff = cx.sessions().compute(move || diff(engine::Diff::between(&a.document, &b.document))).await?;
-    Ok(CompareVersionsResponse { diff: Some(diff), annotations_a, annotations_b })
+    let (a, b) = (a.document.clone(), b.document.clone());
+    let compare = move || (diff(engine::Diff::between(&a, &b)), a.agent_warnings(&b));
+    let (diff, warnings) = cx.sessions().compute(compare).await?;
+    Ok(CompareVersionsResponse { diff: Some(diff), annotations_a, annotations_b, warnings })
 }
 
 fn diff(diff: engine::Diff) -> Diff {

@@ -42,6 +42,7 @@ impl fmt::Display for Scenario {
 #[rustfmt::skip]
 fn written() -> Vec<(&'static str, Expected, Json)> {
     let edit = json!({ "selector": "h1", "action": "set_text", "content": "Gö <on>" });
+    let offer = "<a data-agent=action data-agent-name=go data-agent-cost=0,5><i data-agent-param=n></i></a>";
     let miss = json!({ "selector": "li", "action": "delete" });
     let script = json!({ "selector": "h1", "action": "append", "content": "<script>go()</script>" });
     let region = json!({ "comment": "Here", "region": { "x": 0, "y": 1.5, "width": 20, "height": 10 }, "viewport": { "width": 800, "height": 600 } });
@@ -64,6 +65,12 @@ fn written() -> Vec<(&'static str, Expected, Json)> {
         ("find_elements", Data, json!({ "version_id": "$first", "css": "ul > *", "limit": 1 })),
         ("find_elements", Refusal("INVALID_PARAMS"), json!({ "version_id": "$first", "css": "li", "limit": 0 })),
         ("find_elements", Refusal("INVALID_PARAMS"), json!({ "version_id": "$first", "css": "li", "limit": "many" })),
+
+        ("inspect_page", Data, json!({ "version_id": "$first", "view": "content" })),
+        ("inspect_page", Data, json!({ "html": offer, "intent": "go" })),
+        ("inspect_page", Refusal("INVALID_PARAMS"), json!({ "view": "graph" })),
+        ("prepare_action", Data, json!({ "html": offer, "tool": "go", "args": { "n": 2 }, "origin": "https://a.example" })),
+        ("prepare_action", Refusal("INVALID_PARAMS"), json!({ "version_id": "$first", "tool": "go", "origin": "https://a.example" })),
 
         ("submit_annotations", Data, json!({ "version_id": "$first", "annotations": [region] })),
         ("submit_annotations", Refusal("ANNOTATION_EMPTY"), json!({ "version_id": "$first", "annotations": [] })),

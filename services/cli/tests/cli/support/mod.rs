@@ -212,8 +212,14 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// reqwest makes no client until TLS has a provider, even for plain HTTP.
+pub(crate) fn http_client() -> reqwest::Client {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+}
+
 pub(crate) fn post(port: u64, path: &str, headers: &[(&str, &str)], body: &Json) -> (u16, Json) {
-    let client = reqwest::Client::builder().no_proxy().build().unwrap();
+    let client = http_client();
     let request = client.post(format!("http://127.0.0.1:{port}{path}")).json(body);
     let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {

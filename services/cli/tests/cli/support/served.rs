@@ -4,7 +4,7 @@ use serde_json::{Value as Json, json};
 use tokio::runtime::Runtime;
 use tonic::transport::{Channel, Endpoint};
 
-use super::{Project, Running, string};
+use super::{Project, Running, http_client, string};
 
 /// A command's data, or its error object.
 pub(crate) type Outcome = Result<Json, Json>;
@@ -26,7 +26,7 @@ impl Served {
     pub(crate) fn start(project: Project, flags: &[&str]) -> Self {
         let (process, port) = project.serve(&[&["--port", "0"], flags].concat());
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let http = reqwest::Client::builder().no_proxy().build().unwrap();
+        let http = http_client();
         Self { process, project, port, runtime, http }
     }
 
