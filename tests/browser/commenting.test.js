@@ -16,16 +16,18 @@ test("hovering outlines an element, and a click opens a box beside it", async (t
   await shows(studio.page.locator(".outline.hover"), "Heading");
 
   await studio.pick("#headline");
-  await shows(studio.box, "Grow dinner on your windowsill");
+  await shows(studio.box.locator("[aria-current]"), "Heading");
   const [box, element] = [await studio.box.boundingBox(), await headline.boundingBox()];
   const gap = box.y - element.y - element.height;
   assert.ok(gap > 0 && gap < 20 && Math.abs(box.x - element.x) < 1, JSON.stringify(box));
   assert.ok(await studio.button("Send").isDisabled());
 
   await studio.page.keyboard.type("Shorter");
-  await studio.page.keyboard.press("Enter");
+  await studio.page.keyboard.press("Shift+Enter");
   await studio.page.keyboard.type("and bolder");
-  const note = await studio.send();
+  await studio.page.keyboard.press("Enter");
+  await shows(studio.notices, "Note 1 was sent");
+  const [note] = await studio.notes();
   assert.equal(note.comment, "Shorter\nand bolder");
   assert.equal(note.anchor_element.selector, "#headline");
   assert.deepEqual(
@@ -132,6 +134,7 @@ test("Enter and Escape during IME composition neither send nor cancel", async (t
     selectionStart: 3,
     selectionEnd: 3,
   });
+  await studio.page.keyboard.press("Enter");
   await studio.page.keyboard.press("Control+Enter");
   await studio.page.keyboard.press("Escape");
   await devtools.send("Input.insertText", { text: "見出し" });
@@ -144,12 +147,14 @@ test("Enter and Escape during IME composition neither send nor cancel", async (t
 
 test("sending twice makes one note, also when the receipt is lost and the tab reloaded", async (t) => {
   const studio = await Studio.open(t);
-  await studio.pick("#headline");
-  await studio.page.keyboard.type("Once");
   await studio.page.route(SUBMIT, async (route) => {
     await route.fetch();
     await route.abort();
   });
+  // A route is certain to hold only for a page that loads after it.
+  await studio.page.reload();
+  await studio.pick("#headline");
+  await studio.page.keyboard.type("Once");
   await studio.page.keyboard.press("Control+Enter");
   await studio.page.keyboard.press("Control+Enter");
   await shows(studio.box, "Not sent");
@@ -202,7 +207,7 @@ test("a note typed while a new version arrives stays whole, on the same look-ali
   assert.equal(note.anchor_element.selector, "#cards > p:nth-of-type(3)");
 });
 
-test("a note can be made with the keyboard alone", async (t) => {
+test("a note can be made and answered with the keyboard alone", async (t) => {
   const studio = await Studio.open(t, {
     html: "<!doctype html><h1>Title</h1><p id=second>Words</p>",
   });
@@ -219,9 +224,24 @@ test("a note can be made with the keyboard alone", async (t) => {
   assert.equal((await studio.send()).anchor_element.selector, "#second");
   await keyboard.press("Escape");
   await studio.page.locator(".switch :focus").waitFor();
+
+  await keyboard.press("j");
+  await studio.page.locator("note-card :focus").waitFor();
+  await keyboard.press("Tab");
+  await keyboard.press("Enter");
+  await keyboard.type("And a reply");
+  await keyboard.press("Enter");
+  await shows(studio.cards.locator(".reply"), "And a reply");
+  await studio.page.locator(".note-heading:focus").waitFor();
+  await keyboard.press("?");
+  await shows(studio.page.getByRole("dialog", { name: "Keyboard shortcuts" }), "Use the page");
+  await keyboard.press("Escape");
+  await studio.page.locator("dialog").waitFor({ state: "detached" });
+  await keyboard.press("v");
+  assert.equal(await studio.button("Use page").getAttribute("aria-pressed"), "true");
 });
 
-test("a note can be made and read on a phone", async (t) => {
+test("on a phone a finger can point, draw and select", async (t) => {
   const browser = { viewport: { width: 360, height: 700 }, hasTouch: true, isMobile: true };
   const studio = await Studio.open(t, { browser });
   await studio.frame.locator("#headline").tap();
@@ -233,4 +253,25 @@ test("a note can be made and read on a phone", async (t) => {
   await studio.pin(1).tap();
   await studio.cards.getByText("From a phone").waitFor();
   assert.equal(await studio.page.evaluate(() => document.documentElement.scrollWidth), 360);
+
+  await studio.button("Show notes").tap();
+  await studio.comment("Draw");
+  const devtools = await studio.page.context().newCDPSession(studio.page);
+  const touch = (type, ...touchPoints) =>
+    devtools.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await studio.painted();
+  await touch("touchStart", { x: 60, y: 420 });
+  for (const y of [390, 360, 330]) await touch("touchMove", { x: y - 200, y });
+  await touch("touchEnd");
+  await studio.typing();
+  await studio.page.keyboard.type("By finger");
+  assert.equal((await studio.send()).ink.length, 1);
+  assert.equal(await studio.inPage(() => scrollY), 0);
+
+  // The browser's own handles make a finger's selection.
+  await studio.comment();
+  await studio.inPage(() =>
+    getSelection().setBaseAndExtent(headline.firstChild, 0, headline.firstChild, 4),
+  );
+  await shows(studio.box, "“Grow”");
 });

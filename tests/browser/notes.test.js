@@ -51,7 +51,7 @@ test("a note's state is in plain words, and is the same after a reload", async (
   assert.doesNotMatch(await studio.page.locator("body").innerText(), /#mint|nth-of-type|No notes/);
 });
 
-test("a note whose element is removed says so and loses its pin", async (t) => {
+test("a note whose element is removed says so, and can be pinned again", async (t) => {
   const studio = await Studio.open(t);
   await studio.sendNote("#headline", "Hmm");
   await studio.pin(1).waitFor();
@@ -59,6 +59,12 @@ test("a note whose element is removed says so and loses its pin", async (t) => {
   await shows(studio.cards, "has been removed");
   await shows(studio.cards, "Grow dinner");
   await studio.pin(1).waitFor({ state: "hidden" });
+
+  await studio.frame.locator("#headline").waitFor({ state: "detached" });
+  await studio.button("Pin again").click();
+  await studio.click(".lead");
+  await pinned(studio.pin(1), studio.frame.locator(".lead"));
+  assert.equal((await studio.notes())[0].anchor_element.selector, "p.lead");
 });
 
 test("the agent's question can be answered, and the answer wakes it", async (t) => {
@@ -72,6 +78,7 @@ test("the agent's question can be answered, and the answer wakes it", async (t) 
   });
   await shows(studio.cards, "Needs your answer");
   await shows(studio.cards, "Which blue?");
+  assert.match(await page.title(), /^The agent has a question/);
 
   const waiting = server.call("wait_for_submission", { session_id: studio.sessionId });
   await studio.button("Answer").click();
@@ -100,7 +107,7 @@ test("steps appear live, survive a reload, and Cancel ends the run", async (t) =
   await server.call("report_step", { run_id, kind: "tool", summary: "Editing the headline" });
   await shows(page.getByRole("log"), "Reading the note\nEditing the headline");
   await studio.button("Cancel").click();
-  await shows(page.locator("run-status"), "cancelled");
+  await shows(studio.agent, "cancelled");
   assert.equal((await server.call("get_run", { run_id })).run.status, "cancelled");
 });
 
@@ -142,7 +149,7 @@ test("a failed run marks its notes red, and offers Retry and Drop and retry", as
   await studio.pin(1).waitFor({ state: "hidden" });
 });
 
-test("comments, replies, steps, page text and file names are only ever text", async (t) => {
+test("comments, replies, steps, page text, names and file names are only ever text", async (t) => {
   const markup = "<img class=injected src=x>";
   const studio = await Studio.open(t, {
     file: `${markup}.html`,
@@ -152,6 +159,8 @@ test("comments, replies, steps, page text and file names are only ever text", as
   await studio.server.call("reply_to_annotation", { annotation_id: id, message: markup });
   const run_id = await studio.startRun();
   await studio.server.call("report_step", { run_id, kind: "note", summary: markup });
+  await studio.giveName(markup);
+  assert.equal(await studio.page.locator(".avatar").getAttribute("aria-label"), markup);
   for (const place of ["h1", ".subject", ".note-body > .comment", ".reply", ".steps"]) {
     await shows(studio.page.locator(place), markup);
   }

@@ -125,13 +125,20 @@ for (const previewPort of [false, true]) {
             () => parent.document.title,
             () => top.location.replace("about:blank"),
             () => fetch(`${url}viewer`, { credentials: "include" }),
+            () =>
+              new Promise((onopen, onerror) => {
+                Object.assign(new WebSocket(`${url.replace("http", "ws")}live`), {
+                  onopen,
+                  onerror,
+                });
+              }),
           ];
           const results = await Promise.allSettled(attempts.map(async (attempt) => attempt()));
           return results.map(({ status }) => status);
         },
         [url, await studio.head()],
       );
-      assert.deepEqual(refusals, ["rejected", "rejected", "rejected"]);
+      assert.deepEqual(refusals, Array(4).fill("rejected"));
       assert.equal(studio.page.url(), url);
       assert.deepEqual(await studio.notes(), []);
     });
@@ -145,15 +152,23 @@ test("malformed messages from the page are ignored, and forged ones only suggest
     const { port1, port2 } = new MessageChannel();
     parent.postMessage({ type: "agentic-html:hello", version }, "*", [port2]);
     const box = { x: 1, y: 1, width: 9, height: 9 };
-    const target = { node: null, tag: "p", text: "Well formed", scriptMade: false, rect: box };
+    const quote = (exact) => ({ exact, prefix: "", suffix: "" });
+    const target = {
+      ...{ node: null, tag: "p", text: "", scriptMade: false, rect: box },
+      ...{ quote: quote("Well formed"), wording: null, above: [], below: null },
+    };
+    const pick = { type: "pick", intent: "pick", target, area: null, placed: { box, lines: [] } };
+    const bad = { ...target, quote: quote("Malformed") };
     for (const message of [
-      { type: "pick", target, box },
+      pick,
+      { type: "key", key: "Enter" },
       null,
       { type: "constructor" },
       { type: "layout", hover: 1, boxes: {} },
       { type: "link", url: "javascript:alert(1)" },
-      { type: "pick", target: { ...target, text: "Bad node", node: -1 }, box },
-      { type: "pick", target: { ...target, text: "Bad box" }, box: { ...box, x: Number.NaN } },
+      { ...pick, target: { ...bad, node: -1 } },
+      { ...pick, target: bad, intent: "send" },
+      { ...pick, target: bad, placed: { box: { ...box, x: Number.NaN }, lines: [] } },
       { type: "layout", hover: { tag: "h1", box }, boxes: [] },
     ]) {
       port1.postMessage(message);

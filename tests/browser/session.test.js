@@ -113,7 +113,6 @@ test("after a restart the studio reconnects, keeps what was typed and misses no 
   await page.route("**/viewer", (route) => route.abort());
   await server.spawn();
   const run_id = await studio.startRun();
-  await server.call("report_step", { run_id, kind: "note", summary: "While you were away" });
   await studio.patch({
     selector: "#headline",
     action: "set_text",
@@ -123,14 +122,14 @@ test("after a restart the studio reconnects, keeps what was typed and misses no 
   await server.call("finish_run", { run_id, status: "committed" });
   await page.unrouteAll();
 
-  await shows(page.locator("run-status"), "While you were away");
+  await shows(studio.agent, "The agent has finished");
   await shows(studio.frame.locator("#headline"), "Herbs");
-  assert.equal(await page.locator("notice-stack").innerText(), "");
+  assert.doesNotMatch(await studio.notices.innerText(), /Reconnecting/);
   const note = await studio.send();
   assert.deepEqual([note.comment, note.anchor_element.selector], ["Typed offline", "img.hero-art"]);
 });
 
-test("loading, closed and pageless states say what is going on", async (t) => {
+test("the loading and closed states say what is going on", async (t) => {
   const studio = await Studio.open(t);
   const { server, page } = studio;
   const held = new Promise((resolve) => page.route("**/viewer", resolve, { times: 1 }));
@@ -145,7 +144,4 @@ test("loading, closed and pageless states say what is going on", async (t) => {
   await shows(page.locator("main"), "This review is closed");
   await shows(page.locator("main"), "Never sent");
   assert.equal(await page.locator("iframe").count(), 0);
-
-  await page.goto(server.origin);
-  await shows(page.locator("main"), "agentic-html preview");
 });

@@ -64,6 +64,7 @@ impl Sessions {
     async fn tidy(&self) -> Result<()> {
         self.directory.retire_idle(IDLE_ACTOR);
         self.node.wakeups.drop_unheard();
+        self.node.audience.drop_empty();
         Ok(self.node.store.remove_expired().await?)
     }
 

@@ -5,6 +5,7 @@
 
 mod actor;
 mod assets;
+mod audience;
 mod call;
 mod error;
 mod events;
@@ -32,17 +33,19 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::{actor::Directory, keyed_lock::KeyedLock, node::Node};
 pub use self::{
-    assets::{Resource, Upload},
+    assets::{Dropped, Resource, Upload},
+    audience::{AgentPresence, Presence, Present},
     call::{Call, Principal, Standing},
     error::{Address, Error, Kind, Result},
     events::Feed,
     file::FileError,
     images::{Image, Screenshot},
     limits::{Limit, Limits},
-    notes::{AnchorInput, AttachmentInput, Listing, NoteAction, NoteInput, PlacedNote, Sent, Waited},
+    notes::{
+        AnchorInput, AttachmentInput, Listing, NoteAction, NoteInput, PlacedNote, Rewording, Sent, Waited,
+    },
     open::{FileSource, Open, Opened, Source},
     pages::Page,
-    review::Presence,
     runs::{Branch, Finish, NewRun, NewStep, Started},
     verify::{Finding, Images, Scrutiny, Verdict, Verification, View},
     versions::{Batch, FailedPatch, History, Made, NotedPatch, Preview, Report, WriteBack},

@@ -6,7 +6,7 @@ use agentic_html_engine::Document;
 use agentic_html_store::{Leases, NodeId, Store};
 use tokio::sync::Semaphore;
 
-use crate::{Error, Limits, Result, file::Watcher, pages::PageCache, review::Audience, wakeups::Wakeups};
+use crate::{Error, Limits, Result, audience::Audience, file::Watcher, pages::PageCache, wakeups::Wakeups};
 
 const LONGEST_WAIT_FOR_A_CORE: Duration = Duration::from_secs(30);
 

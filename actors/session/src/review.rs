@@ -1,48 +1,17 @@
-//! Who may see a preview, who is looking at it, and how a review ends.
-
-use std::{collections::HashMap, sync::Arc};
+//! Who may see a preview, under what name, and how a review ends and resumes.
 
 use agentic_html_store::{
-    Author, Hash, SessionId, SessionKey, SignedDuration, Viewer, ViewerCredential, Write, new_secret,
+    Author, Hash, Note, Review, SessionId, SessionKey, SignedDuration, Viewer, ViewerCredential, Write,
+    new_secret,
 };
 use futures_util::FutureExt;
-use parking_lot::Mutex;
 
-use crate::{Call, Error, Result, Sessions, actor::Turn, events::EventKind, node::Node};
+use crate::{Address, Call, Error, Limit, Opened, Result, Sessions, actor::Turn, events::EventKind};
 
 const VIEWER_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
-
-/// How many studios have each session open.
-#[derive(Default)]
-pub(crate) struct Audience(Mutex<HashMap<SessionKey, usize>>);
-
-impl Audience {
-    pub(crate) fn count(&self, key: &SessionKey) -> usize {
-        self.0.lock().get(key).copied().unwrap_or(0)
-    }
-}
-
-/// Counts as one viewer until it is dropped.
-pub struct Presence {
-    node: Arc<Node>,
-    key: SessionKey,
-}
-
-impl Drop for Presence {
-    fn drop(&mut self) {
-        let mut counts = self.node.audience.0.lock();
-        if let Some(others) = counts.remove(&self.key).map(|count| count - 1).filter(|others| *others > 0) {
-            counts.insert(self.key.clone(), others);
-        }
-    }
-}
+const NAME: Limit = Limit::new("name_chars", 60, "characters in a name");
 
 impl Sessions {
-    pub fn attend(&self, key: SessionKey) -> Presence {
-        *self.node.audience.0.lock().entry(key.clone()).or_default() += 1;
-        Presence { node: self.node.clone(), key }
-    }
-
     /// Swaps the token in a preview's URL for a new viewer's secret. `None` if it admits nobody.
     pub async fn admit_viewer(&self, key: &SessionKey, token: &str) -> Result<Option<String>> {
         let token = Hash::of(token.as_bytes());
@@ -55,6 +24,28 @@ impl Sessions {
 
     pub async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>> {
         Ok(self.node.store.viewer(credential).await?)
+    }
+
+    /// The notes and replies that the viewer has written take the name too.
+    pub async fn name_viewer(&self, call: &Call, session: SessionId, secret: Hash, name: &str) -> Result<()> {
+        let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+        if name.is_empty() {
+            return Err(Error::invalid("name", "is empty"));
+        }
+        NAME.check(name.chars().count())?;
+        self.turn(call, session, move |turn| turn.name_viewer(secret, name).boxed()).await
+    }
+
+    /// Whether the reviewer has said that they are done, and sent nothing since.
+    pub async fn is_finished(&self, call: &Call, session: SessionId) -> Result<bool> {
+        Ok(self.state(call, session).await?.record.review.as_ref().is_none_or(|review| review.finished))
+    }
+
+    /// The session's review, which is opened afresh if it was closed.
+    pub async fn resume_preview(&self, call: &Call, session: SessionId) -> Result<Opened> {
+        let opened = self.change(call, session, |turn| turn.resume_preview().boxed()).await?;
+        self.refresh(&call.key(session)).await;
+        Ok(opened)
     }
 
     /// The reviewer has no more notes. The preview stays open.
@@ -85,6 +76,34 @@ impl Turn<'_> {
             expires_at: self.now + VIEWER_LIFE,
         }));
         self.reply(Some(secret)).await
+    }
+
+    async fn name_viewer(mut self, secret: Hash, name: String) -> Result<()> {
+        // Read in the mailbox, so that a viewer who was just revoked is not written back.
+        let found = self.node().store.viewer(ViewerCredential::Secret(secret)).await?;
+        let (_, viewer) = found.ok_or_else(|| self.key().session.not_found())?;
+        let renamed = Author { name, ..viewer.author.clone() };
+        let is_stale = |author: &Author| author.id == renamed.id && *author != renamed;
+        let has_written =
+            |note: &Note| is_stale(&note.author) || note.replies.iter().any(|reply| is_stale(&reply.author));
+        for mut note in self.notes_where(has_written) {
+            let authors = note.replies.iter_mut().map(|reply| &mut reply.author).chain([&mut note.author]);
+            authors.filter(|author| is_stale(author)).for_each(|author| author.clone_from(&renamed));
+            self.update_note(note);
+        }
+        self.write(Write::Viewer(Viewer { author: renamed.clone(), ..viewer }));
+        self.commit().await?;
+        self.node().audience.rename(self.key(), &renamed);
+        Ok(())
+    }
+
+    async fn resume_preview(mut self) -> Result<Opened> {
+        if self.state.record.review.is_none() {
+            self.log(EventKind::PreviewOpened, format!("Opened {}", self.state.record.name));
+        }
+        let new = || Review { token: new_secret(), finished: false, port: None };
+        let review = self.state.record.review.get_or_insert_with(new).clone();
+        self.reply(Opened { head: self.id(self.state.record.head), review, warnings: Vec::new() }).await
     }
 
     async fn finish_review(mut self) -> Result<()> {

@@ -46,6 +46,13 @@ impl Caller {
         Ok(Self { tenant: TenantId::local(), principal, role: Role::Admin, scope: None, has_token })
     }
 
+    /// The local user, as far as the home page's key vouches for them.
+    pub(crate) fn at_home() -> Self {
+        let author = Author { id: "local".into(), name: "Local user".into() };
+        let principal = Principal { author, standing: Standing::Owner };
+        Self { tenant: TenantId::local(), principal, role: Role::Agent, scope: None, has_token: false }
+    }
+
     pub(crate) fn viewer(key: &SessionKey, viewer: &Viewer) -> Self {
         let principal = Principal { author: viewer.author.clone(), standing: Standing::Reviewer };
         Self {

@@ -78,7 +78,7 @@ impl Origins {
         let found = authority.as_ref().and_then(|authority| {
             let host = authority.host().to_ascii_lowercase();
             let label = host.strip_suffix(&self.preview_domain).and_then(|label| label.strip_suffix('.'));
-            match label.filter(|label| label.len() == GRANT_LENGTH) {
+            match label.filter(|label| label.find('-').unwrap_or(label.len()) == GRANT_LENGTH) {
                 Some(grant) => Some(Addressee::Preview { grant: grant.into() }),
                 None => self.studio_origin(authority, &host).map(Addressee::Studio),
             }

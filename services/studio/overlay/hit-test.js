@@ -1,28 +1,32 @@
 import { covers, isShown } from "./geometry.js";
 
+/** @import { Mode } from "../web/page/messages.js" */
+
 /** These would keep the pointer's events to themselves. */
-const EMBEDDED = "iframe, embed, object, video, audio";
+const EMBEDDED = ["iframe", "embed", "object", "video", "audio"];
 
 /** A drawing up to this size is an icon, which people mean as a whole. */
 const ICON_SIZE = 64;
+
+const MAX_WRAPPED = 200;
 
 /** Finds what the reviewer sees under the pointer, which is not always what gets its events. */
 export class HitTest {
   /** A constructed sheet is exempt from the page's CSP and adds no element. */
   #sheet = new CSSStyleSheet();
+  /** Live lists, which unlike a query cost nothing while the page stands still. */
+  #embedded = EMBEDDED.map((tag) => document.getElementsByTagName(tag));
 
-  constructor() {
+  /** @param {Mode} mode */
+  setMode(mode) {
+    const touch = mode === "comment" ? "" : "touch-action: none !important;";
     // Important rules in a layer outrank the page's unlayered ones, whatever their specificity.
     this.#sheet.replaceSync(`@layer {
-      * { cursor: crosshair !important; }
+      * { cursor: crosshair !important; ${touch} }
       ${EMBEDDED} { pointer-events: none !important; }
     }`);
-  }
-
-  /** @param {boolean} enabled */
-  setEnabled(enabled) {
     const others = document.adoptedStyleSheets.filter((sheet) => sheet !== this.#sheet);
-    document.adoptedStyleSheets = enabled ? [...others, this.#sheet] : others;
+    document.adoptedStyleSheets = mode === "use" ? others : [...others, this.#sheet];
   }
 
   /**
@@ -31,9 +35,10 @@ export class HitTest {
    * @returns {Element | null}
    */
   at(x, y) {
-    if (!document.adoptedStyleSheets.includes(this.#sheet)) this.setEnabled(true);
+    if (!document.adoptedStyleSheets.includes(this.#sheet))
+      document.adoptedStyleSheets.push(this.#sheet);
     // Switching the sheet restyles the page, so it is done only where it matters.
-    const embedded = [...document.querySelectorAll(EMBEDDED)].some((each) => covers(each, x, y));
+    const embedded = this.#embedded.some((list) => [...list].some((each) => covers(each, x, y)));
     const rule = /** @type {CSSLayerBlockRule} */ (this.#sheet.cssRules[0]).cssRules[1];
     const { style } = /** @type {CSSStyleRule} */ (rule);
     if (embedded) style.removeProperty("pointer-events");
@@ -51,7 +56,9 @@ export class HitTest {
  * @returns {Element}
  */
 function inertChildAt(element, x, y) {
-  const child = [...element.children].findLast(
+  // On a long page most moves land on a parent of thousands, which is no control's wrapper.
+  const children = element.childElementCount > MAX_WRAPPED ? [] : [...element.children];
+  const child = children.findLast(
     (each) =>
       covers(each, x, y) &&
       getComputedStyle(each).pointerEvents === "none" &&

@@ -1,10 +1,12 @@
 // The overlay is the studio's eyes in a previewed page. It adds no element and draws nothing: it
 // reports boxes, and the studio draws over the frame, out of reach of the page's CSS and dialogs.
 
+import { Chooser } from "./chooser.js";
 import { watchLinks } from "./links.js";
 import { Picker } from "./picker.js";
 import { reportPlace, restoreScrolls } from "./place.js";
 import { SourceMap } from "./source-map.js";
+import { Retyping } from "./text.js";
 import { Tracker } from "./tracker.js";
 
 /** @import { FromPage, Hello, ToPage } from "../web/page/messages.js" */
@@ -22,7 +24,9 @@ export function start() {
 
   const source = new SourceMap();
   const tracker = new Tracker(source, send);
-  const picker = new Picker(source, tracker, send);
+  const retyping = new Retyping();
+  const chooser = new Chooser(source, retyping, send);
+  const picker = new Picker(chooser, tracker, send);
   reportPlace(send);
   watchLinks(send);
   whenLoaded(() => send({ type: "loaded" }));
@@ -30,11 +34,18 @@ export function start() {
   port.onmessage = (/** @type {MessageEvent<ToPage>} */ { data: message }) => {
     switch (message.type) {
       case "mode":
-        return picker.setEnabled(message.commenting);
+        return picker.setMode(message.mode);
+      case "leave":
+        return picker.leave();
+      case "step":
+        return chooser.step(message.node, message.up);
+      case "retype":
+        return retyping.show(source.element(message.node), message.edits);
       case "watch":
         return tracker.watch(message.elements);
       case "reveal":
-        return tracker.reveal(message.node);
+        // The studio may have just changed the frame's width.
+        return afterPaint(() => tracker.reveal(message.node, message.fragment));
       case "restore":
         restoreScrolls(message.scrolls);
         return afterPaint(() => send({ type: "restored" }));

@@ -1,12 +1,15 @@
-import { boxOf, isShown } from "./geometry.js";
+import { Drag } from "./drag.js";
+import { isShown } from "./geometry.js";
 import { HitTest } from "./hit-test.js";
 
-/** @import { FromPage } from "../web/page/messages.js" */
-/** @import { SourceMap } from "./source-map.js" */
+/** @import { FromPage, Intent, Mode, Point } from "../web/page/messages.js" */
+/** @import { Chooser } from "./chooser.js" */
 /** @import { Tracker } from "./tracker.js" */
 
 /** The page does not hear of these, and the browser does not act on them. */
-const CANCELLED = ["mousedown", "mouseup", "click", "dblclick", "auxclick", "beforeinput"];
+const CANCELLED = [
+  ...["mousedown", "mouseup", "click", "dblclick", "auxclick", "beforeinput", "dragstart"],
+];
 
 /** The page does not hear of these, but scrolling and Tab still work. Focus traps are disarmed. */
 const SILENCED = [
@@ -17,50 +20,54 @@ const SILENCED = [
 /** What the arrow keys stop at, besides elements with words of their own. */
 const STOPS = "img, svg, video, canvas, iframe, input, select, textarea, button";
 
-/** While the reviewer is commenting, turns the pointer and keyboard into hovers and picks. */
+/** A finger's selection is reported once its handles have rested this long. */
+const SELECTION_REST_MS = 400;
+
+/** Unless the reviewer is using the page, turns the pointer and keyboard into hovers and picks. */
 export class Picker {
-  #source;
+  #chooser;
   #tracker;
   #send;
   #hitTest = new HitTest();
-  #enabled = false;
-  /** @type {{ x: number, y: number } | null} */
+  /** @type {Mode} */
+  #mode = "use";
+  /** @type {Point | null} */
   #pointer = null;
   /**
    * What was pointed at, before it is mapped to the source.
    * @type {Element | null}
    */
   #pointed = null;
+  /** @type {Drag | null} */
+  #drag = null;
+  #isTouching = false;
+  /** @type {number | undefined} */
+  #selectionTimer;
 
   /**
-   * @param {SourceMap} source
+   * @param {Chooser} chooser
    * @param {Tracker} tracker
    * @param {(message: FromPage) => void} send
    */
-  constructor(source, tracker, send) {
-    this.#source = source;
+  constructor(chooser, tracker, send) {
+    this.#chooser = chooser;
     this.#tracker = tracker;
     this.#send = send;
 
-    this.#listen("pointermove", (event) => {
-      if (event.pointerType === "touch") return;
-      this.#pointer = { x: event.clientX, y: event.clientY };
-      this.#followPointer();
-    });
+    this.#listen("pointerdown", (event) => this.#onPress(event));
+    this.#listen("pointermove", (event) => this.#onMove(event));
+    this.#listen("pointerup", (event) => this.#onRelease(event));
+    this.#listen("pointercancel", () => this.#endDrag());
+    this.#listen("dblclick", (event) => this.#pickAt(event, "edit"));
     this.#listen("scroll", () => this.#followPointer());
     this.#listen("pointerout", (event) => {
-      if (event.relatedTarget === null) this.#clear();
-    });
-    this.#listen("click", (event) => this.#pickAt(event));
-    this.#listen("pointerup", (event) => {
-      // A disabled control gets no click.
-      const disabled = event.target instanceof Element && event.target.closest(":disabled");
-      if (disabled && event.button === 0) this.#pickAt(event);
+      if (event.relatedTarget === null) this.leave();
     });
     this.#listen("focusin", ({ target }) => {
       if (target instanceof Element && !this.#pointer) this.#point(target);
     });
     this.#listen("keydown", (event) => this.#onKey(event));
+    this.#listen("selectionchange", () => this.#onSelection());
 
     for (const type of [...CANCELLED, ...SILENCED]) {
       this.#listen(/** @type {keyof WindowEventMap} */ (type), (event) => {
@@ -70,11 +77,17 @@ export class Picker {
     }
   }
 
-  /** @param {boolean} enabled */
-  setEnabled(enabled) {
-    this.#enabled = enabled;
-    this.#hitTest.setEnabled(enabled);
-    if (!enabled) this.#clear();
+  /** @param {Mode} mode */
+  setMode(mode) {
+    this.#mode = mode;
+    this.#hitTest.setMode(mode);
+    this.#endDrag();
+    this.#followPointer();
+  }
+
+  leave() {
+    this.#pointer = null;
+    this.#point(null);
   }
 
   /**
@@ -84,50 +97,92 @@ export class Picker {
    * @param {(event: WindowEventMap[Type]) => void} listener
    */
   #listen(type, listener) {
-    addEventListener(type, (event) => this.#enabled && event.isTrusted && listener(event), true);
+    const isOurs = (/** @type {Event} */ event) => this.#mode !== "use" && event.isTrusted;
+    addEventListener(type, (event) => isOurs(event) && listener(event), true);
   }
 
-  #clear() {
-    this.#pointer = null;
-    this.#point(null);
+  /** @param {PointerEvent} event */
+  #onPress({ button, isPrimary, pointerType, pointerId, clientX: x, clientY: y }) {
+    if (button !== 0 || !isPrimary) return;
+    this.#isTouching = pointerType === "touch";
+    this.#drag = new Drag(this.#mode, { x, y });
+    // The release must come here too when it happens over the studio.
+    if (!this.#isTouching) document.documentElement.setPointerCapture(pointerId);
+  }
+
+  /** @param {PointerEvent} event */
+  #onMove({ isPrimary, pointerType, buttons, clientX: x, clientY: y }) {
+    if (!isPrimary) return;
+    if (buttons === 0) this.#endDrag();
+    // A finger scrolls, unless it holds a drawing tool.
+    const scrolls = pointerType === "touch" && this.#mode === "comment";
+    const gesture = scrolls ? undefined : this.#drag?.moveTo({ x, y });
+    if (gesture && this.#drag?.moved) this.#send({ type: "gesture", gesture });
+    this.#pointer = pointerType === "touch" ? null : { x, y };
+    this.#followPointer();
+  }
+
+  /**
+   * Picks are made here, since a disabled control gets no click.
+   * @param {PointerEvent} event
+   */
+  #onRelease(event) {
+    const drag = this.#drag;
+    if (!drag || !event.isPrimary) return;
+    const isLongPress = this.#isTouching && !getSelection()?.isCollapsed;
+    if (drag.moved) drag.finish(this.#chooser);
+    else if (!isLongPress) this.#pickAt(event, event.shiftKey ? "add" : "pick");
+    this.#endDrag();
+  }
+
+  #endDrag() {
+    if (this.#drag?.moved) this.#send({ type: "gesture", gesture: null });
+    this.#drag = null;
+  }
+
+  /** A finger selects with the browser's own handles. */
+  #onSelection() {
+    clearTimeout(this.#selectionTimer);
+    this.#selectionTimer = setTimeout(() => {
+      const selection = getSelection();
+      if (!this.#isTouching || !selection || selection.isCollapsed) return;
+      this.#chooser.text(selection.getRangeAt(0), "adjust");
+    }, SELECTION_REST_MS);
   }
 
   #followPointer() {
-    if (this.#pointer) this.#point(this.#hitTest.at(this.#pointer.x, this.#pointer.y));
+    const pointer = this.#pointer;
+    if (this.#mode !== "comment" || this.#drag?.moved) this.#point(null);
+    else if (pointer) this.#point(this.#hitTest.at(pointer.x, pointer.y));
   }
 
   /** @param {Element | null} element */
   #point(element) {
     this.#pointed = element;
-    this.#tracker.hover(element && this.#source.nearest(element).element);
+    this.#tracker.hover(element);
   }
 
-  /** @param {MouseEvent} event */
-  #pickAt(event) {
-    this.#pick(this.#hitTest.at(event.clientX, event.clientY));
-  }
-
-  /** @param {Element | null} pointed */
-  #pick(pointed) {
-    if (!pointed) return;
-    const { element, node, scriptMade } = this.#source.nearest(pointed);
-    const box = boxOf(element);
-    const rect = { ...box, x: box.x + scrollX, y: box.y + scrollY };
-    const target = { node, tag: element.localName, text: wordsOf(element), scriptMade, rect };
-    this.#send({ type: "pick", target, box });
+  /**
+   * @param {MouseEvent} event
+   * @param {Intent} intent
+   */
+  #pickAt({ clientX, clientY }, intent) {
+    const element = this.#hitTest.at(clientX, clientY);
+    if (element) this.#chooser.element(element, intent);
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    if (event.key === "Tab") this.#pointer = null;
-    const onControl = event.target !== document.body;
-    if (event.key === "ArrowDown" || event.key === "ArrowUp") {
-      this.#step(event.key === "ArrowDown");
-    } else if (event.key === "Enter" || (event.key === " " && onControl)) {
-      this.#pick(this.#pointed);
-    } else if (event.key === "Escape") {
-      this.#clear();
-      this.#send({ type: "escape" });
+    const { key, target, shiftKey } = event;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (key === "Tab") this.#pointer = null;
+    if (key === "ArrowDown" || key === "ArrowUp") {
+      this.#step(key === "ArrowDown");
+    } else if (key === "Enter" || (key === " " && target !== document.body)) {
+      if (this.#pointed) this.#chooser.element(this.#pointed, shiftKey ? "add" : "pick");
+    } else if (key === "Escape" || /^\S$/.test(key)) {
+      if (key === "Escape") this.leave();
+      this.#send({ type: "key", key });
     } else {
       return;
     }
@@ -159,16 +214,4 @@ export class Picker {
 function isStop(element) {
   const hasWords = [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
   return (hasWords || element.matches(STOPS)) && isShown(element);
-}
-
-/**
- * A few words by which a person would know the element.
- * @param {Element} element
- */
-function wordsOf(element) {
-  // biome-ignore lint/performance/useDomNodeTextContent: only the words on screen are wanted
-  const text = element instanceof HTMLElement ? element.innerText : element.textContent;
-  const labels = ["alt", "aria-label", "placeholder", "title"].map((n) => element.getAttribute(n));
-  const words = [text, ...labels].find((each) => each?.trim()) ?? "";
-  return words.replace(/\s+/g, " ").trim().slice(0, 200);
 }

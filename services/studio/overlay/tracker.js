@@ -1,6 +1,7 @@
 import { boxOf, isShown } from "./geometry.js";
+import { linesOf, rangeOf } from "./text.js";
 
-/** @import { FromPage, Rect, Watched } from "../web/page/messages.js" */
+/** @import { FromPage, Placed, Watched } from "../web/page/messages.js" */
 /** @import { SourceMap } from "./source-map.js" */
 
 /** No event announces every move, such as an animation's, so boxes are also checked this often. */
@@ -10,7 +11,7 @@ const POLL_MS = 250;
 export class Tracker {
   #source;
   #send;
-  /** @type {(Watched & { element: Element | null })[]} */
+  /** @type {(Watched & { element: Element | null, range?: Range | null })[]} */
   #watched = [];
   /** @type {Element | null} */
   #hovered = null;
@@ -47,7 +48,9 @@ export class Tracker {
 
   /** @param {Element | null} element */
   hover(element) {
-    this.#hovered = element;
+    const hovered = element && this.#source.nearest(element).element;
+    if (hovered === this.#hovered) return;
+    this.#hovered = hovered;
     this.#schedule();
   }
 
@@ -60,10 +63,15 @@ export class Tracker {
     this.#schedule();
   }
 
-  /** @param {number | null} node */
-  reveal(node) {
+  /**
+   * @param {number | null} node
+   * @param {string} [fragment] Where the note was made, such as on a slide or a tab.
+   */
+  reveal(node, fragment) {
     const element = this.#source.element(node);
     if (!element) return;
+    if (fragment && !isShown(element))
+      return location.replace(`${location.href.split("#")[0]}#${fragment}`);
     const { top, bottom } = element.getBoundingClientRect();
     const visible = this.#inView.has(element) && top >= 0 && bottom <= innerHeight;
     if (visible) return;
@@ -79,6 +87,7 @@ export class Tracker {
     for (const watched of this.#watched) {
       if (watched.element?.isConnected) continue;
       watched.element = this.#source.element(watched.node);
+      watched.range = undefined;
       if (watched.element) this.#intersections.observe(watched.element);
     }
     if (this.#watched.length > 0 || this.#hovered) this.#schedule();
@@ -94,12 +103,13 @@ export class Tracker {
   }
 
   #report() {
-    /** @type {{ key: string, box: Rect }[]} */
+    /** @type {(Placed & { key: string })[]} */
     const boxes = [];
-    for (const { key, element } of this.#watched) {
-      if (element && this.#inView.has(element) && isShown(element)) {
-        boxes.push({ key, box: boxOf(element) });
-      }
+    for (const watched of this.#watched) {
+      const { key, element, quote } = watched;
+      if (!element || !this.#inView.has(element) || !isShown(element)) continue;
+      if (quote && watched.range === undefined) watched.range = rangeOf(element, quote);
+      boxes.push({ key, box: boxOf(element), lines: watched.range ? linesOf(watched.range) : [] });
     }
     const hovered = this.#hovered;
     const hover = hovered?.isConnected ? { tag: hovered.localName, box: boxOf(hovered) } : null;

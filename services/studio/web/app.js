@@ -1,6 +1,7 @@
 import { Review } from "./core/review.js";
+import { HomePage } from "./ui/home/home-page.js";
 import { ReviewStudio } from "./ui/review-studio.js";
-import { closedScreen, welcomeScreen } from "./ui/screens.js";
+import { closedScreen } from "./ui/screens.js";
 
 const sessionId = location.pathname.match(/^\/s\/([^/]+)\//)?.[1];
 
@@ -13,5 +14,5 @@ if (sessionId) {
     document.body.replaceChildren(closedScreen(unsent?.text));
   });
 } else {
-  document.body.replaceChildren(welcomeScreen());
+  document.body.replaceChildren(new HomePage());
 }

@@ -21,13 +21,17 @@ export const ENV = { ...process.env, AGENTIC_HTML_RENDER_ALLOW: "none" };
 export class Server {
   #process;
   #flags;
+  #env;
 
-  /** `from` is a folder to copy into the project, and `files` maps more paths to their content. */
-  static async start(t, { from, files = {}, previewPort = false } = {}) {
+  /**
+   * `from` is a folder to copy into the project, and `files` maps more paths to their content.
+   * Unless it `renders`, the server has no browser, which spares the test a second Chromium.
+   */
+  static async start(t, { from, files = {}, previewPort, renders, flags = [] } = {}) {
     const server = new Server();
     const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "agentic-html-")));
     t.after(async () => {
-      await server.kill();
+      await server.kill(renders ? "SIGTERM" : "SIGKILL");
       fs.rmSync(scratch, { recursive: true, force: true });
     });
     server.project = path.join(scratch, "project");
@@ -41,14 +45,15 @@ export class Server {
 
     const [port, otherPort] = await freePorts(2);
     server.origin = `http://127.0.0.1:${port}`;
-    server.#flags = ["--project", server.project, "--port", String(port)];
+    server.#flags = ["--project", server.project, "--port", String(port), ...flags];
+    server.#env = renders ? ENV : { ...ENV, AGENTIC_HTML_CHROMIUM: path.join(scratch, "none") };
     if (previewPort) server.#flags.push("--preview-port", String(otherPort));
     await server.spawn();
     return server;
   }
 
   async spawn() {
-    const options = { cwd: this.project, env: ENV, stdio: ["ignore", "ignore", "pipe"] };
+    const options = { cwd: this.project, env: this.#env, stdio: ["ignore", "ignore", "pipe"] };
     this.#process = spawn(BINARY, ["serve", ...this.#flags], options);
     let log = "";
     this.#process.stderr.on("data", (chunk) => {
@@ -61,16 +66,17 @@ export class Server {
     });
   }
 
-  async kill() {
-    if (this.#process?.kill("SIGKILL")) await once(this.#process, "exit");
+  async kill(signal = "SIGKILL") {
+    if (this.#process?.kill(signal)) await once(this.#process, "exit");
   }
 
   /** Calls a command as an agent does. */
-  async call(name, args = {}) {
+  async call(name, args = {}, signal = undefined) {
     const response = await fetch(`${this.origin}/v1/tools/${name}`, {
       method: "POST",
       headers: { "content-type": "application/json" },
       body: JSON.stringify(args),
+      signal,
     });
     const { data, error } = await response.json();
     assert.equal(error, undefined, `${name}: ${JSON.stringify(error)}`);

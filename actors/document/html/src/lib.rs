@@ -21,6 +21,7 @@ mod tag;
 mod text;
 mod tree;
 mod views;
+mod wording;
 
 pub use anchor::Anchor;
 pub use assets::{AssetUrls, stylesheet_urls};
@@ -34,3 +35,4 @@ pub use quote::{Quote, QuoteMismatch};
 pub use selector::ResolveError;
 pub use tree::{Attribute, Namespace, NodeId, NodeKind, Tree};
 pub use views::{Found, Outline, OutlineNode, Region, Snapshot, SnapshotNode, Summary};
+pub use wording::WordingError;

@@ -1,6 +1,7 @@
 //! The files that a page loads. Each version records its own, by hash.
 
 mod bundle;
+mod dropped;
 mod media;
 mod scan;
 mod site;
@@ -12,12 +13,12 @@ use agentic_html_engine::{Document, Edit, EditKind};
 use agentic_html_store::{Id, Origin, SessionId, SessionKey, SourceFile, StoreError, VersionNo};
 use futures_util::FutureExt;
 
-pub use self::bundle::Upload;
 pub(crate) use self::{
     bundle::Bundle,
     scan::{Scan, Stamps},
     site::Site,
 };
+pub use self::{bundle::Upload, dropped::Dropped};
 use crate::{
     Call, Error, Page, Result, Sessions, actor::Turn, file::outside_author, node::blocking, versions::Change,
 };

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentic_html_engine::{Document, Quote};
+use agentic_html_engine::{Document, NodeId, Quote};
 use agentic_html_store::{Attachment, Hash, Id, NoteBody, NoteKind, NoteNo, Pin, Placement, Rect, Viewport};
 
 use crate::{Call, Error, Image, Limit, Limits, Page, Result, Sessions};
@@ -129,17 +129,20 @@ impl NoteInput {
 }
 
 impl AnchorInput {
+    pub(super) fn element(&self, document: &Document, parameter: &str) -> Result<NodeId> {
+        match (&self.selector, self.node) {
+            (Some(selector), _) => document
+                .resolve(selector)
+                .map_err(|cause| Error::Anchor { parameter: parameter.into(), cause }),
+            (None, Some(node)) => document
+                .element_numbered(node)
+                .ok_or_else(|| Error::invalid(format!("{parameter}.node"), "is no element of this version")),
+            (None, None) => Ok(document.body()),
+        }
+    }
+
     pub(super) fn pin(&self, document: &Document, parameter: String) -> Result<Pin> {
-        let element = match (&self.selector, self.node) {
-            (Some(selector), _) => match document.resolve(selector) {
-                Ok(element) => element,
-                Err(cause) => return Err(Error::Anchor { parameter, cause }),
-            },
-            (None, Some(node)) => document.element_numbered(node).ok_or_else(|| {
-                Error::invalid(format!("{parameter}.node"), "is no element of this version")
-            })?,
-            (None, None) => document.body(),
-        };
+        let element = self.element(document, &parameter)?;
         let anchor = document
             .anchor(element, self.quote.as_ref())
             .map_err(|cause| Error::Quote { parameter, cause })?;

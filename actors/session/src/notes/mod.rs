@@ -6,6 +6,7 @@ mod list;
 mod placing;
 mod submit;
 mod wait;
+mod wording;
 
 use std::sync::Arc;
 
@@ -20,6 +21,7 @@ pub use self::{
     list::Listing,
     submit::Sent,
     wait::Waited,
+    wording::Rewording,
 };
 use crate::{
     Address, Result,
@@ -64,7 +66,7 @@ impl Turn<'_> {
         self.put_note(note);
     }
 
-    fn notes_where(&self, is_wanted: impl Fn(&Note) -> bool) -> Vec<Note> {
+    pub(crate) fn notes_where(&self, is_wanted: impl Fn(&Note) -> bool) -> Vec<Note> {
         let notes = self.state.sent_notes().map(|tracked| &*tracked.note);
         notes.filter(|note| is_wanted(note)).cloned().collect()
     }

@@ -40,6 +40,7 @@ impl Sessions {
         };
 
         let mut waited = look(after_seq).await?;
+        let listening = self.node.audience.listen(call, session);
         // A cursor from beyond the log's end would hide the submissions up to it.
         let after_seq = after_seq.map(|seq| seq.min(waited.last_seq));
         while !waited.submitted && !waited.finished && Instant::now() < end {
@@ -53,6 +54,9 @@ impl Sessions {
                 Err(Error::NotFound { .. }) => Waited { finished: true, ..waited },
                 looked => looked?,
             };
+        }
+        if let Some(listening) = listening {
+            listening.end(&waited);
         }
         Ok(waited)
     }

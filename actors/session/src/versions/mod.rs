@@ -1,5 +1,6 @@
 //! The version chain, and the one way onto it.
 
+mod fork;
 mod history;
 mod patch;
 mod revert;

@@ -19,7 +19,7 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 async fn export_annotations(cx: Cx, request: ExportAnnotationsRequest) -> Result<ExportAnnotationsResponse> {
-    let listing = cx.sessions().notes(&cx.call, cx.id(&request.version_id)?, false).await?;
+    let listing = cx.sessions().notes(&cx.call, cx.id(&request.version_id)?, request.all).await?;
     let notes = note_output::annotations(&cx, listing.notes).await?;
     let images = if request.include_screenshots { images(&cx, &notes).await? } else { Images::new() };
     let content = match request.format() {

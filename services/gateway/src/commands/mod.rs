@@ -12,6 +12,7 @@ mod note_input;
 mod note_output;
 mod patches;
 pub(crate) mod present;
+pub(crate) mod review;
 mod runs;
 mod sessions;
 mod versions;
@@ -36,6 +37,7 @@ pub(crate) fn handlers() -> Handlers {
         microformats::register,
         note_actions::register,
         patches::register,
+        review::register,
         runs::register,
         sessions::register,
         versions::register,

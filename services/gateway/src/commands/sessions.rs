@@ -76,7 +76,7 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
     Ok(Source::Upload { bytes: bytes.into(), assets: uploads(assets) })
 }
 
-fn uploads(assets: Vec<Asset>) -> Vec<Upload> {
+pub(super) fn uploads(assets: Vec<Asset>) -> Vec<Upload> {
     let upload = |Asset { path, content_base64, offset }| Upload { path, bytes: content_base64, offset };
     assets.into_iter().map(upload).collect()
 }

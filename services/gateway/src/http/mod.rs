@@ -1,6 +1,8 @@
 //! Everything on the server's port: the API's three doors, the studio, and the pages under review.
 
 mod api;
+mod home;
+mod live;
 mod mcp;
 mod preview;
 mod stream;
@@ -18,13 +20,14 @@ use axum::{
 };
 use serde_json::json;
 
-pub(crate) use self::preview::port_router as preview_port_router;
+pub(crate) use self::{home::home_url, preview::port_router as preview_port_router};
 use crate::{ApiError, catalog::quoted, gateway::Gateway, grpc, origins::Addressee};
 
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
     Router::new()
         .merge(api::router())
         .merge(studio::router())
+        .merge(home::router())
         .merge(grpc::router())
         .method_not_allowed_fallback(no_such_route)
         .with_state(gateway.clone())

@@ -2,16 +2,17 @@
 //!
 //! The origin is `<grant>.localhost`. Where that cannot be reached it is a port of its own, with the
 //! grant as the path's first segment, and a cookie for the root-relative URLs that leave it out.
+//! A grant alone shows the head, and `<grant>-<number>` shows that version.
 
 use std::sync::Arc;
 
 use agentic_html_session::Resource;
-use agentic_html_store::{SessionKey, ViewerCredential};
+use agentic_html_store::{SessionKey, VersionNo, ViewerCredential};
 use axum::{
     Router,
     extract::{Request, State},
     http::{HeaderName, HeaderValue, Method, StatusCode, header, request::Parts},
-    response::{IntoResponse, Response},
+    response::{AppendHeaders, IntoResponse, Response},
 };
 use percent_encoding::percent_decode_str;
 
@@ -21,10 +22,17 @@ use crate::{ApiError, gateway::Gateway};
 const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
 const GRANT_COOKIE: &str = "agentic_html_grant";
 
+/// What a label shows: a session, and one version of it or else the head.
+type Shown = (SessionKey, Option<VersionNo>);
+
+pub(super) fn label_of_version(grant: &str, version: VersionNo) -> String {
+    format!("{grant}-{}", version.0)
+}
+
 pub(super) async fn serve_on_host(gateway: &Gateway, grant: String, request: Parts) -> Response {
     let answer = async {
-        let key = session_of(gateway, grant).await?;
-        serve(gateway, key, &request, &decoded_path(request.uri.path())).await
+        let shown = shown_by(gateway, grant).await?;
+        serve(gateway, shown, &request, &decoded_path(request.uri.path())).await
     };
     isolated(answer.await)
 }
@@ -42,21 +50,28 @@ async fn serve_on_port(gateway: &Gateway, request: Request<()>) -> Result<Respon
     let (request, ()) = request.into_parts();
     let path = decoded_path(request.uri.path());
     if let Some((grant, path)) = path.split_once('/')
-        && let Some(key) = session_of(gateway, grant.into()).await?
+        && let Some(shown) = shown_by(gateway, grant.into()).await?
     {
+        // Frames share the cookie, so an old version must not take it from the head.
         let cookie = format!("{GRANT_COOKIE}={grant}; Path=/; HttpOnly; SameSite=Strict");
-        return Ok(([(header::SET_COOKIE, cookie)], serve(gateway, Some(key), &request, path).await?)
-            .into_response());
+        let cookie = shown.1.is_none().then_some((header::SET_COOKIE, cookie));
+        return Ok(
+            (AppendHeaders(cookie), serve(gateway, Some(shown), &request, path).await?).into_response()
+        );
     }
-    let key = match cookies(&request.headers, GRANT_COOKIE).first() {
-        Some(&grant) => session_of(gateway, grant.into()).await?,
+    let shown = match cookies(&request.headers, GRANT_COOKIE).first() {
+        Some(&grant) => shown_by(gateway, grant.into()).await?,
         None => None,
     };
-    serve(gateway, key, &request, &path).await
+    serve(gateway, shown, &request, &path).await
 }
 
-async fn session_of(gateway: &Gateway, grant: String) -> Result<Option<SessionKey>, ApiError> {
-    Ok(gateway.sessions.viewer(ViewerCredential::Grant(grant)).await?.map(|(key, _)| key))
+async fn shown_by(gateway: &Gateway, label: String) -> Result<Option<Shown>, ApiError> {
+    let (grant, version) = match label.split_once('-').map(|(grant, number)| (grant, number.parse())) {
+        Some((grant, Ok(number))) => (grant.into(), Some(VersionNo(number))),
+        _ => (label, None),
+    };
+    Ok(gateway.sessions.viewer(ViewerCredential::Grant(grant)).await?.map(|(key, _)| (key, version)))
 }
 
 pub(super) fn decoded_path(path: &str) -> String {
@@ -65,7 +80,7 @@ pub(super) fn decoded_path(path: &str) -> String {
 
 async fn serve(
     gateway: &Gateway,
-    key: Option<SessionKey>,
+    shown: Option<Shown>,
     request: &Parts,
     path: &str,
 ) -> Result<Response, ApiError> {
@@ -80,8 +95,8 @@ async fn serve(
     if path == OVERLAY_PATH {
         return Ok((typed("text/javascript"), agentic_html_studio::overlay_script()).into_response());
     }
-    let resource = match key {
-        Some(key) => gateway.sessions.resource(&key, None, path).await?,
+    let resource = match shown {
+        Some((key, version)) => gateway.sessions.resource(&key, version, path).await?,
         None => None,
     };
     Ok(match resource {

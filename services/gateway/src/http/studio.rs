@@ -5,22 +5,21 @@
 use std::{collections::HashMap, sync::Arc};
 
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::{Hash, SessionId, SessionKey, TenantId, Viewer, ViewerCredential};
+use agentic_html_store::{Hash, Id, SessionId, SessionKey, TenantId, VersionNo, Viewer, ViewerCredential};
 use axum::{
     Extension, Json, Router,
     body::Body,
-    extract::{FromRequestParts, Path, Query, RawQuery, State},
+    extract::{FromRequestParts, Path, Query, RawQuery, State, WebSocketUpgrade},
     http::{HeaderMap, StatusCode, header, request::Parts},
     response::{AppendHeaders, IntoResponse, Redirect, Response},
     routing::{get, post},
 };
-use futures_util::{StreamExt, stream::unfold};
 use serde_json::{Value, json};
 use url::Url;
 
 use super::{
     api::{call_tool, enveloped, read_body},
-    cookies, preview, stream,
+    cookies, live, preview, stream,
 };
 use crate::{
     ApiError,
@@ -33,7 +32,7 @@ use crate::{
 
 const COOKIE: &str = "agentic_html_viewer";
 const COOKIE_LIFE_SECONDS: u32 = 30 * 24 * 3600;
-const LONGEST_LINK: usize = 16 << 10;
+const LONGEST_BODY: usize = 16 << 10;
 
 type Reply = Result<Json<Value>, ApiError>;
 type Segments = Path<HashMap<String, String>>;
@@ -48,10 +47,11 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
         )
         .route("/studio/{*path}", get(static_file))
         .route("/s/{session}/", get(enter))
-        .route("/s/{session}/viewer", get(describe_viewer))
+        .route("/s/{session}/viewer", get(describe_viewer).post(name_viewer))
+        .route("/s/{session}/frame", get(frame_of_version))
         .route("/s/{session}/follow", post(follow_link))
         .route("/s/{session}/v1/tools/{name}", post(call))
-        .route("/s/{session}/v1/activity/stream", get(activity_stream))
+        .route("/s/{session}/live", get(follow_live))
 }
 
 async fn static_file(
@@ -160,8 +160,32 @@ async fn describe_viewer(
         "name": gateway.sessions.branch(&context.call, key.session).await?.name,
         "viewer": viewer.author,
         "frame_url": gateway.origins.frame_url(&origin, &viewer.grant, &page_path),
+        "finished": gateway.sessions.is_finished(&context.call, key.session).await?,
         "last_seq": last_seq,
     })))
+}
+
+async fn name_viewer(State(gateway): State<Arc<Gateway>>, admitted: Admitted, body: Body) -> Reply {
+    let arguments = catalog::parse_arguments(&read_body(body, LONGEST_BODY).await?)?;
+    let name = arguments["name"].as_str().ok_or_else(|| ApiError::invalid("name", "must be a string"))?;
+    let context = admitted.context(gateway);
+    context.sessions().name_viewer(&context.call, admitted.key.session, admitted.viewer.secret, name).await?;
+    Ok(enveloped(json!({ "success": true })))
+}
+
+/// Where a frame can load one version, with the assets that it had.
+async fn frame_of_version(
+    State(gateway): State<Arc<Gateway>>,
+    Extension(origin): Extension<StudioOrigin>,
+    Query(query): Query<HashMap<String, String>>,
+    admitted: Admitted,
+) -> Reply {
+    let context = admitted.context(gateway.clone());
+    let version: Id<VersionNo> = context.id(query.get("version_id").map_or("", String::as_str))?;
+    gateway.sessions.page(&context.call, version).await?;
+    let label = preview::label_of_version(&admitted.viewer.grant, version.part);
+    let url = gateway.origins.frame_url(&origin, &label, &gateway.sessions.page_path(&admitted.key).await?);
+    Ok(enveloped(json!({ "url": url })))
 }
 
 async fn call(
@@ -175,7 +199,7 @@ async fn call(
 }
 
 async fn follow_link(State(gateway): State<Arc<Gateway>>, admitted: Admitted, body: Body) -> Reply {
-    let arguments = catalog::parse_arguments(&read_body(body, LONGEST_LINK).await?)?;
+    let arguments = catalog::parse_arguments(&read_body(body, LONGEST_BODY).await?)?;
     let url = arguments["url"].as_str().and_then(|url| Url::parse(url).ok());
     let url = url.ok_or_else(|| ApiError::invalid("url", "must be a URL on the page's own origin"))?;
     let path = preview::decoded_path(url.path());
@@ -185,20 +209,14 @@ async fn follow_link(State(gateway): State<Arc<Gateway>>, admitted: Admitted, bo
     Ok(enveloped(json!({ "url": review_path(opened.head.session, &opened.review) })))
 }
 
-/// The viewer counts as present for as long as this is open, and it ends with their access.
-async fn activity_stream(
+async fn follow_live(
     State(gateway): State<Arc<Gateway>>,
     admitted: Admitted,
     RawQuery(query): RawQuery,
-    headers: HeaderMap,
+    upgrade: WebSocketUpgrade,
 ) -> Result<Response, ApiError> {
     let events =
-        stream::events(&admitted.context(gateway.clone()), query.as_deref(), &headers).await?.boxed();
-    let attending = Some((events, gateway.sessions.attend(admitted.key)));
-    Ok(stream::as_sse(unfold(attending, async |attending| {
-        let (mut events, presence) = attending?;
-        let event = events.next().await?;
-        let goes_on = !matches!(event.r#type.as_str(), "preview_closed" | "session_deleted");
-        Some((event, goes_on.then_some((events, presence))))
-    })))
+        stream::events(&admitted.context(gateway.clone()), query.as_deref(), &HeaderMap::new()).await?;
+    let presence = gateway.sessions.attend(&admitted.key, admitted.viewer.author);
+    Ok(live::serve(upgrade, admitted.key.session, events, presence))
 }

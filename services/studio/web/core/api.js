@@ -1,28 +1,45 @@
-/** @import { Replies, Viewer } from "./types.js" */
+/** @import { Note, Replies, Viewer } from "./types.js" */
 
 const TIMEOUT_MS = 20_000;
 
+/** These wait for a browser on the server, or carry megabytes. */
+const SLOW = /screenshot|verify|upload|submit|export/;
+const SLOW_TIMEOUT_MS = 120_000;
+
 export class ApiError extends Error {
   /**
-   * @param {string} code The server's error code, or `OFFLINE` when no answer came.
-   * @param {string} message For the console. Reviewers get `explain`.
+   * @param {object} error The server's. Its code is `OFFLINE` when no answer came.
+   * @param {string} error.code
+   * @param {string} error.message For the console. Reviewers get `explain`.
+   * @param {{ parameter?: string, failed_patches?: { reason: string }[] }} [error.details]
    */
-  constructor(code, message) {
+  constructor({ code, message, details = {} }) {
     super(message);
     this.code = code;
+    this.details = details;
   }
 }
 
-/** One session's commands. The cookie that the review link set says who is calling. */
-export class Api {
-  /** @param {string} sessionId */
-  constructor(sessionId) {
-    this.base = `/s/${sessionId}/`;
-  }
+/**
+ * @param {unknown} error
+ * @param {string[]} codes
+ * @returns {error is ApiError}
+ */
+export function hasCode(error, ...codes) {
+  return error instanceof ApiError && codes.includes(error.code);
+}
 
-  /** @returns {Promise<Viewer>} */
-  viewer() {
-    return this.#request("viewer");
+/** The server's commands, under one path. */
+export class Commands {
+  #headers;
+
+  /**
+   * @param {string} base
+   * @param {Record<string, string>} [headers]
+   */
+  constructor(base, headers = {}) {
+    this.base = base;
+    this.#headers = { ...headers, "content-type": "application/json" };
   }
 
   /**
@@ -32,7 +49,74 @@ export class Api {
    * @returns {Promise<Replies[Name]>}
    */
   call(name, args = {}) {
-    return this.#request(`v1/tools/${name}`, args);
+    return this.request(`v1/tools/${name}`, args);
+  }
+
+  /**
+   * Every page of a list.
+   * @template {"get_annotations" | "get_version_history" | "list_sessions"} Name
+   * @param {Name} name
+   * @param {object} [args]
+   */
+  async pages(name, args = {}) {
+    /** @type {Replies[Name][]} */
+    const pages = [];
+    do {
+      pages.push(await this.call(name, { ...args, cursor: pages.at(-1)?.next_cursor }));
+    } while (pages.at(-1)?.next_cursor);
+    return pages;
+  }
+
+  /**
+   * @protected
+   * @param {string} path
+   * @param {object} [body]
+   */
+  async request(path, body) {
+    const post = body && { method: "POST", headers: this.#headers, body: JSON.stringify(body) };
+    const signal = AbortSignal.timeout(SLOW.test(path) ? SLOW_TIMEOUT_MS : TIMEOUT_MS);
+    const { data, error } = await fetch(this.base + path, { ...post, signal })
+      .then((response) => response.json())
+      .catch((cause) => ({ error: { code: "OFFLINE", message: String(cause) } }));
+    if (error) throw new ApiError(error);
+    return data;
+  }
+}
+
+/** One session's commands. The cookie that the review link set says who is calling. */
+export class Api extends Commands {
+  /** @param {string} sessionId */
+  constructor(sessionId) {
+    super(`/s/${sessionId}/`);
+  }
+
+  /** @returns {Promise<Viewer>} */
+  viewer() {
+    return this.request("viewer");
+  }
+
+  /** @param {string} name */
+  rename(name) {
+    return this.request("viewer", { name });
+  }
+
+  /**
+   * Every note that reached a version, anchored there, oldest first.
+   * @param {string} version_id
+   * @returns {Promise<Note[]>}
+   */
+  async notes(version_id) {
+    const pages = await this.pages("get_annotations", { version_id, all: true });
+    const notes = pages.flatMap(({ annotations }) => annotations);
+    return notes.sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
+  }
+
+  /**
+   * Where a frame can load a version.
+   * @param {string} version_id
+   */
+  async frameUrl(version_id) {
+    return new URL((await this.request(`frame?${new URLSearchParams({ version_id })}`)).url);
   }
 
   /**
@@ -40,25 +124,16 @@ export class Api {
    * @param {URL} url Its address on the preview origin.
    * @returns {Promise<{ url: string }>}
    */
-  follow(url) {
-    return this.#request("follow", { url });
+  openLink(url) {
+    return this.request("follow", { url });
   }
 
   /**
-   * @param {string} path
-   * @param {object} [body]
+   * The session's events after one, and who is present.
+   * @param {number} afterSeq
    */
-  async #request(path, body) {
-    const post = body && {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body: JSON.stringify(body),
-    };
-    const options = { ...post, signal: AbortSignal.timeout(TIMEOUT_MS) };
-    const { data, error } = await fetch(this.base + path, options)
-      .then((response) => response.json())
-      .catch((cause) => ({ error: { code: "OFFLINE", message: String(cause) } }));
-    if (error) throw new ApiError(error.code, error.message);
-    return data;
+  follow(afterSeq) {
+    const origin = location.origin.replace(/^http/, "ws");
+    return new WebSocket(`${origin}${this.base}live?after_seq=${afterSeq}`);
   }
 }

@@ -1,19 +1,16 @@
-import { Api, ApiError } from "./api.js";
-import { Saved } from "./saved.js";
+import { Api, hasCode } from "./api.js";
+import { Composer } from "./composer.js";
+import { History } from "./history.js";
+import { deviceOf, passes } from "./notes.js";
+import { PREFERENCES, Saved } from "./saved.js";
 import { Store } from "./store.js";
 import { Sync } from "./sync.js";
-import { explain } from "./words.js";
+import { explain, Problem, versionName, versionSummary } from "./words.js";
 
-/** @import { Draft, Layout, Note, Replies, State } from "./types.js" */
-
-/** The draft's key in `Layout.boxes`. */
-export const DRAFT_KEY = "draft";
+/** @import { Layout, Note, Replies, State } from "./types.js" */
 
 /** One session as the reviewer sees it, and everything that they can do to it. It knows no DOM. */
 export class Review {
-  #api;
-  #sync;
-
   /** @param {string} sessionId */
   constructor(sessionId) {
     this.saved = new Saved(sessionId);
@@ -22,89 +19,133 @@ export class Review {
       /** @type {State} */ ({
         connection: "connecting",
         viewer: null,
+        presence: null,
         head: null,
+        versionsSeen: 0,
         notes: [],
+        filter: { state: "all", author: "" },
         run: null,
         finished: false,
         mode: "comment",
+        device: this.saved.get("device"),
         draft: this.saved.get("draft"),
         draftMoved: null,
+        pictures: /** @type {State["pictures"] | null} */ (this.saved.get("pictures")) ?? [],
+        retyped: "",
         selectedNote: null,
+        repinning: null,
         page: "loading",
         link: null,
+        receipt: null,
         problem: null,
       }),
     );
+    const frame = { left: 0, width: 1, height: 1, scale: 1 };
     /** @type {Store<Layout>} */
-    this.layout = new Store(/** @type {Layout} */ ({ hover: null, boxes: new Map() }));
-    this.#api = new Api(sessionId);
-    this.#sync = new Sync(this.#api, this.state);
-    this.state.watch(["head", "draft"], () => this.#followDraft());
-    this.#sync.connect();
+    this.layout = new Store(
+      /** @type {Layout} */ ({
+        frame,
+        hover: null,
+        gesture: null,
+        boxes: new Map(),
+        litNote: null,
+      }),
+    );
+    this.api = new Api(sessionId);
+    this.sync = new Sync(this.api, this.state);
+    this.composer = new Composer(this);
+    this.history = new History(this.api, this.state);
+
+    for (const name of /** @type {const} */ (["device", "draft", "pictures"])) {
+      this.state.watch([name], (state) => this.saved.set(name, state[name]));
+    }
+    // A name that was given in another review holds in this one.
+    this.state.watch(["connection"], ({ connection, viewer }) => {
+      const name = this.ownName;
+      if (connection === "live" && name && name !== viewer?.viewer.name) {
+        this.attempt(() => this.rename(name));
+      }
+    });
+    this.sync.connect();
+  }
+
+  /** Null until the reviewer has given one. */
+  get ownName() {
+    return /** @type {string | null} */ (PREFERENCES.get("name"));
+  }
+
+  /** The size of the page's viewport. */
+  get viewport() {
+    const { width, height, scale } = this.layout.value.frame;
+    return { width: Math.round(width / scale), height: Math.round(height / scale) };
   }
 
   /** @param {State["mode"]} mode */
   setMode(mode) {
-    this.state.update({ mode, link: null });
+    this.state.update({ mode, link: null, repinning: null });
   }
 
-  /** @param {string | null} noteId */
+  /**
+   * Shows a note at the width that it was made at.
+   * @param {string | null} noteId
+   */
   select(noteId) {
+    const seenAt = this.state.value.notes.find(({ id }) => id === noteId)?.viewport;
+    if (seenAt && deviceOf(seenAt.width) !== deviceOf(this.viewport.width)) {
+      this.state.update({ device: deviceOf(seenAt.width) });
+    }
     this.state.update({ selectedNote: noteId });
   }
 
-  /** @param {Draft | null} draft */
-  setDraft(draft) {
-    this.saved.set("draft", draft);
-    this.state.update({ draft, draftMoved: null, selectedNote: null });
+  /** @param {1 | -1} step */
+  selectNext(step) {
+    const { notes, filter, selectedNote } = this.state.value;
+    const listed = notes.filter((note) => passes(note, filter));
+    const from = listed.findIndex(({ id }) => id === selectedNote);
+    const to = from < 0 ? Math.min(step, 0) : (from + step) % listed.length;
+    this.select(listed.at(to)?.id ?? null);
   }
 
   /**
-   * Rejects if the note may not have arrived. Calling again with the same key is then safe.
-   * @param {string} comment
-   * @param {string} key
-   */
-  async sendDraft(comment, key) {
-    const { draft } = this.state.value;
-    if (!draft) return;
-    await this.#api.call("submit_annotations", {
-      version_id: draft.version,
-      annotations: [annotationOf(draft, comment)],
-      idempotency_key: key,
-    });
-    await this.#sync.refresh();
-    // They may have pointed at the next thing already.
-    if (this.state.value.draft === draft) this.setDraft(null);
-  }
-
-  /**
-   * Rejects as `sendDraft` does.
+   * Rejects if the reply may not have arrived. Calling again with the same key is then safe.
    * @param {Note} note
    * @param {string} message
    * @param {string} key
    */
   async reply(note, message, key) {
     const args = { annotation_id: note.id, message, idempotency_key: key };
-    await this.#api.call("reply_to_annotation", args);
-    await this.#sync.refresh();
+    await this.api.call("reply_to_annotation", args);
+    await this.sync.refresh();
   }
 
-  /** @param {Note} note */
-  retry(note) {
-    return this.#act("retry_annotation", { annotation_id: note.id });
+  /**
+   * Undoes the edits made for one note, or says which later change is in the way.
+   * @param {Note} note
+   */
+  undo(note) {
+    return this.attempt(async () => {
+      try {
+        await this.api.call("revert_annotation", { annotation_id: note.id });
+      } catch (error) {
+        if (!hasCode(error, "PATCH_ALL_FAILED", "PATCH_GATE_FAILED")) throw error;
+        const named = error.details.failed_patches?.[0]?.reason.split(" ") ?? [];
+        const later = (await this.history.versions()).find(({ id }) => named.includes(id));
+        const summary = later && versionSummary(later, this.state.value.notes).toLowerCase();
+        const what = later ? `${versionName(later)} (${summary})` : "A later change";
+        throw new Problem(`This can’t be undone by itself. ${what} is in the way.`);
+      }
+      this.state.update({
+        receipt: { text: "That change was undone. The others are as they were." },
+      });
+    });
   }
 
-  /** @param {Note} note */
-  dropAndRetry(note) {
-    return this.#act("drop_annotation", { annotation_id: note.id, retry: true });
-  }
-
-  cancelRun() {
-    return this.#act("cancel_run", { run_id: this.state.value.run?.id });
-  }
-
-  finish() {
-    return this.#act("finish_review", {});
+  /** @param {string} name */
+  async rename(name) {
+    await this.api.rename(name);
+    const viewer = await this.api.viewer();
+    PREFERENCES.set("name", viewer.viewer.name);
+    this.state.update({ viewer });
   }
 
   /**
@@ -113,12 +154,11 @@ export class Review {
    */
   async follow(link) {
     try {
-      return (await this.#api.follow(link)).url;
+      return (await this.api.openLink(link)).url;
     } catch (error) {
-      const refused = error instanceof ApiError && error.code !== "OFFLINE";
-      const problem = refused
-        ? "That link doesn’t lead to a page of this project."
-        : explain(error);
+      const problem = hasCode(error, "OFFLINE")
+        ? explain(error)
+        : "That link doesn’t lead to a page of this project.";
       this.state.update({ link: null, problem });
       return null;
     }
@@ -126,62 +166,23 @@ export class Review {
 
   /**
    * @param {keyof Replies} command
-   * @param {object} args
+   * @param {object} [args]
    */
-  async #act(command, args) {
-    this.state.update({ problem: null });
-    try {
-      await this.#api.call(command, args);
-    } catch (error) {
-      this.state.update({ problem: explain(error) });
-    }
-    await this.#sync.refresh();
+  act(command, args) {
+    return this.attempt(() => this.api.call(command, args));
   }
 
   /**
-   * Finds the draft's element in a newer version. Only the server can, and it does so for the
-   * drafts that it holds. Sending does not depend on this: it names the draft's own version.
+   * Resolves when the state shows what came of `action`, or why it failed.
+   * @param {() => Promise<unknown>} action
    */
-  async #followDraft() {
-    const { draft, head } = this.state.value;
-    if (!draft || !head || draft.version === head) return;
+  async attempt(action) {
+    this.state.update({ problem: null });
     try {
-      const annotation = annotationOf(draft, "…");
-      const { draft_id } = await this.#api.call("save_draft", {
-        version_id: draft.version,
-        annotation,
-      });
-      const { version_id: version, drafts } = await this.#api.call("list_drafts");
-      const moved = drafts.find(({ id }) => id === draft_id);
-      const now = this.state.value;
-      if (moved && now.draft === draft && now.head === version) {
-        this.state.update({ draftMoved: { version, anchor: anchorOf(moved) } });
-      }
-      await this.#api.call("delete_draft", { draft_id });
+      await action();
     } catch (error) {
-      console.warn("The draft's element was not followed to the new version", error);
+      this.state.update({ problem: explain(error) });
     }
+    await this.sync.refresh();
   }
-}
-
-/**
- * Where a note points in the head, or null if its element is gone.
- * @param {Note} note
- */
-export function anchorOf(note) {
-  return note.anchor_status === "orphaned" ? null : { node: note.anchor_element?.node ?? null };
-}
-
-/**
- * @param {Draft} draft
- * @param {string} comment
- */
-function annotationOf({ target, viewport, fragment }, comment) {
-  return {
-    comment,
-    anchor_element: { node: target.node ?? undefined, boundingRect: target.rect },
-    script_made: target.scriptMade,
-    viewport,
-    fragment: fragment || undefined,
-  };
 }

@@ -1,10 +1,10 @@
-/** What the reviewer has typed but not sent, kept in the browser for one session. */
+/** What the browser keeps across reloads, such as words that were typed but not sent. */
 export class Saved {
   #prefix;
 
-  /** @param {string} sessionId */
-  constructor(sessionId) {
-    this.#prefix = `agentic-html:${sessionId}:`;
+  /** @param {string} scope A session's id, or another name. */
+  constructor(scope) {
+    this.#prefix = `agentic-html:${scope}:`;
   }
 
   /**
@@ -21,14 +21,17 @@ export class Saved {
 
   /**
    * @param {string} name
-   * @param {object | null} value
+   * @param {unknown} value Null removes it.
    */
   set(name, value) {
     try {
-      if (value) localStorage.setItem(this.#prefix + name, JSON.stringify(value));
-      else localStorage.removeItem(this.#prefix + name);
+      localStorage.removeItem(this.#prefix + name);
+      if (value !== null) localStorage.setItem(this.#prefix + name, JSON.stringify(value));
     } catch (error) {
-      console.warn("Unsent text will not survive a reload", error);
+      console.warn(`The ${name} will not survive a reload`, error);
     }
   }
 }
+
+/** What holds for all of a person's reviews. */
+export const PREFERENCES = new Saved("preferences");

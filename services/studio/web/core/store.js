@@ -21,14 +21,17 @@ export class Store {
    * Calls `listener` now, and whenever one of the fields changes.
    * @param {(keyof Value)[]} fields
    * @param {(value: Value) => void} listener
+   * @returns {() => void} Ends the watch.
    */
   watch(fields, listener) {
     let seen = this.value;
-    this.#listeners.add(() => {
+    const check = () => {
       const before = seen;
       seen = this.value;
       if (fields.some((field) => before[field] !== seen[field])) listener(seen);
-    });
+    };
+    this.#listeners.add(check);
     listener(seen);
+    return () => this.#listeners.delete(check);
   }
 }

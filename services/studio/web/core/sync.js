@@ -2,14 +2,8 @@ import { ApiError } from "./api.js";
 
 /** @import { Api } from "./api.js" */
 /** @import { Store } from "./store.js" */
-/** @import { ActivityEvent, Note, State } from "./types.js" */
+/** @import { ActivityEvent, State } from "./types.js" */
 
-const EVENT_TYPES = [
-  ...["preview_opened", "preview_closed", "review_finished", "session_deleted"],
-  ...["annotations_submitted", "annotations_held", "annotation_updated"],
-  ...["version_committed", "version_changed"],
-  ...["run_started", "run_step", "run_failed", "run_done"],
-];
 const FIRST_RETRY_MS = 250;
 const SLOWEST_RETRY_MS = 3000;
 
@@ -20,7 +14,7 @@ const SLOWEST_RETRY_MS = 3000;
 export class Sync {
   #api;
   #state;
-  /** @type {EventSource | null} */
+  /** @type {WebSocket | null} */
   #stream = null;
   /** @type {number | null} */
   #lastSeq = null;
@@ -48,20 +42,19 @@ export class Sync {
     try {
       const viewer = await this.#api.viewer();
       this.#lastSeq ??= viewer.last_seq;
-      this.#state.update({ viewer });
+      this.#state.update({ viewer, finished: viewer.finished });
     } catch (error) {
       return this.#lost(error);
     }
-    this.#stream?.close();
-    this.#stream = new EventSource(
-      `${this.#api.base}v1/activity/stream?after_seq=${this.#lastSeq}`,
-    );
+    this.#hangUp();
+    this.#stream = this.#api.follow(this.#lastSeq);
     this.#stream.onopen = () => this.refresh();
-    // The browser's own retry cannot tell a server that is away from a review that has closed.
-    this.#stream.onerror = () => this.#lost(null);
-    for (const type of EVENT_TYPES) {
-      this.#stream.addEventListener(type, ({ data }) => this.#onEvent(JSON.parse(data)));
-    }
+    this.#stream.onclose = () => this.#lost(null);
+    this.#stream.onmessage = ({ data }) => {
+      const { event, presence } = JSON.parse(data);
+      if (event) this.#onEvent(event);
+      if (presence) this.#state.update({ presence });
+    };
   }
 
   /** Resolves once the state shows everything that happened before this call, or cannot. */
@@ -78,6 +71,7 @@ export class Sync {
     if (["annotations_submitted", "annotations_held", "preview_opened"].includes(type)) {
       this.#state.update({ finished: false });
     }
+    if (type.startsWith("version_")) this.#state.update({ versionsSeen: seq });
     if (type === "run_step") this.#queueRead();
     else this.refresh();
   }
@@ -102,28 +96,14 @@ export class Sync {
       const { branch } = await this.#api.call("get_branch");
       this.#runId = branch.activeRunId ?? this.#runId;
       changes.head = branch.latestVersionId;
-      changes.notes = await this.#readNotes(branch.latestVersionId);
+      changes.notes = await this.#api.notes(branch.latestVersionId);
     }
     if (this.#runId) changes.run = await this.#readRun(this.#runId);
-    if (this.#stream?.readyState === EventSource.OPEN) {
+    if (this.#stream?.readyState === WebSocket.OPEN) {
       changes.connection = "live";
       this.#retryMs = FIRST_RETRY_MS;
     }
     this.#state.update(changes);
-  }
-
-  /** @param {string} version_id */
-  async #readNotes(version_id) {
-    /** @type {Note[]} */
-    const notes = [];
-    /** @type {string | undefined} */
-    let cursor;
-    do {
-      const page = await this.#api.call("get_annotations", { version_id, all: true, cursor });
-      notes.push(...page.annotations);
-      cursor = page.next_cursor;
-    } while (cursor);
-    return notes.sort((a, b) => Date.parse(a.timestamp) - Date.parse(b.timestamp));
   }
 
   /** @param {string} run_id */
@@ -138,9 +118,15 @@ export class Sync {
     }
   }
 
+  #hangUp() {
+    if (!this.#stream) return;
+    this.#stream.onclose = null;
+    this.#stream.close();
+  }
+
   /** @param {unknown} error Null when the stream ended, which does not say why. */
   #lost(error) {
-    this.#stream?.close();
+    this.#hangUp();
     if (this.#state.value.connection === "closed") return;
     if (error instanceof ApiError && error.code === "UNAUTHENTICATED") {
       clearTimeout(this.#retryTimer);

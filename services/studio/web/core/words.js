@@ -2,7 +2,7 @@
 
 import { ApiError } from "./api.js";
 
-/** @import { Note, Run } from "./types.js" */
+/** @import { Author, Finding, Note, Run, Version } from "./types.js" */
 /** @typedef {"waiting" | "working" | "asked" | "failed" | "done" | "dropped"} Tone */
 
 const ELEMENT_NAMES = new Map(
@@ -32,7 +32,8 @@ const ELEMENT_NAMES = new Map(
     Navigation: "nav",
     Header: "header",
     Footer: "footer",
-    Section: "section article main aside",
+    Content: "main",
+    Section: "section article aside",
     Dialog: "dialog",
     Divider: "hr",
   }).flatMap(([name, tags]) => tags.split(" ").map((tag) => [tag, name])),
@@ -48,14 +49,14 @@ export function elementName(tag) {
  * @param {boolean} running A run is under way.
  * @returns {{ tone: Tone, label: string }}
  */
-export function noteState({ disposition, status, held }, running) {
+export function noteState({ disposition, status, held, reverted_in }, running) {
   switch (disposition) {
     case "asked":
       return { tone: "asked", label: "Needs your answer" };
     case "failed":
       return { tone: "failed", label: "Couldn’t be done" };
     case "dropped":
-      return { tone: "dropped", label: "Dropped" };
+      return { tone: "dropped", label: reverted_in ? "Undone" : "Dropped" };
     case "accepted":
       return { tone: "done", label: "Accepted" };
     case "addressed":
@@ -74,6 +75,59 @@ export const RUN_STATES = {
   failed: { tone: "failed", label: "The agent couldn’t finish" },
   cancelled: { tone: "dropped", label: "The work was cancelled" },
 };
+
+/** @type {Record<Finding["kind"], string>} */
+export const FINDINGS = {
+  collateral: "Something else changed too",
+  overflow: "Something no longer fits",
+  overlap: "Things now overlap",
+  contrast: "Text became hard to read",
+  no_visible_effect: "The change can’t be seen",
+};
+
+/** @param {Author} author */
+export function isReviewer({ id }) {
+  return id.startsWith("viewer:");
+}
+
+/** @param {Version} version */
+export function versionName({ version }) {
+  return version.replace(/^v/, "Version ");
+}
+
+/** @param {Version} version */
+export function versionAuthor({ author, origin, metadata }) {
+  if (isReviewer(author)) return author.name;
+  if (origin === "outside_edit" || origin === "assets") return "The page’s author";
+  return metadata?.agent || (origin === "opened" ? author.name : "Agent");
+}
+
+/**
+ * What a version did, in a few words.
+ * @param {Version} version
+ * @param {Note[]} notes
+ */
+export function versionSummary({ id, origin, fork, author, annotationIds, metadata }, notes) {
+  /** @param {(note: Note) => boolean} isMeant */
+  const named = (isMeant) => {
+    const numbers = notes.flatMap((note, index) => (isMeant(note) ? [String(index + 1)] : []));
+    const list = new Intl.ListFormat("en-GB").format(numbers);
+    return numbers.length === 0 ? "a note" : `${numbers.length === 1 ? "note" : "notes"} ${list}`;
+  };
+  if (annotationIds.length > 0) return `Changed for ${named((n) => annotationIds.includes(n.id))}`;
+  return (
+    metadata?.promptSummary ||
+    {
+      opened: "The original",
+      patch: isReviewer(author) ? "Wording fixed" : "Edited",
+      rewrite: "Rewritten",
+      checkout: fork ? "A copy to try things on" : "An earlier version restored",
+      revert: `Undid ${named((note) => note.reverted_in === id)}`,
+      outside_edit: "The file was edited",
+      assets: "Styles or images changed",
+    }[origin]
+  );
+}
 
 const ERROR_CODE =
   /[([]?\b(?:ANCHOR|ANNOTATION|BASE|BRANCH|HAS|INVALID|NO|PARSE|PATCH|RUN|SELECTOR|TAG|VERSION)_[A-Z_]+\b[)\]:]?/g;
@@ -97,14 +151,21 @@ const EXPLANATIONS = {
   LIMIT_EXCEEDED: "That is too long to send. Shorten it, or split it in two.",
   ANCHOR_NOT_FOUND: "That part of the page is gone. Click another part, then send again.",
   BRANCH_RELEASING: "The agent is working on the page. Try again when it has finished.",
+  BASE_VERSION_STALE: "The page changed just then. Please try again.",
+  FILE_NOT_ACCESSIBLE: "The page’s file can’t be written to.",
+  PREVIEW_FILE_NOT_FOUND: "The page’s file has been moved or deleted.",
   RUN_ALREADY_FINISHED: "The agent had already stopped.",
   STORAGE_FULL: "The disk is full. Free some space, then try again.",
   RATE_LIMITED: "The server is busy. Try again in a moment.",
   UNAVAILABLE: "The server is busy. Try again in a moment.",
 };
 
+/** A failure whose message is already in plain words. */
+export class Problem extends Error {}
+
 /** @param {unknown} error */
 export function explain(error) {
+  if (error instanceof Problem) return error.message;
   console.warn(error);
   const known = error instanceof ApiError && EXPLANATIONS[error.code];
   return known || "Something went wrong. Please try again.";

@@ -29,12 +29,13 @@ export class Frame {
 
   /**
    * @param {URL} url
+   * @param {string} title
    * @param {(event: FrameEvent) => void} report
    */
-  constructor(url, report) {
+  constructor(url, title, report) {
     const { signal } = this.#removed;
     this.element.setAttribute("sandbox", SANDBOX);
-    this.element.title = "The page under review";
+    this.element.title = title;
     this.element.referrerPolicy = "no-referrer";
     this.element.src = url.href;
 

@@ -2,41 +2,103 @@
 // `Hello` with a MessagePort; everything else travels over that port.
 
 /** In CSS pixels. */
-export interface Rect {
+export interface Point {
   x: number;
   y: number;
+}
+
+export interface Rect extends Point {
   width: number;
   height: number;
 }
 
-/** An element of the page's source. */
-export interface Target {
+/** What the pointer does in the page. */
+export type Mode = "comment" | "draw" | "box" | "use";
+
+export interface Quote {
+  exact: string;
+  prefix?: string;
+  suffix?: string;
+}
+
+/** An element of the page's source, and where it was seen. */
+export interface Spot {
   /** Its stamp. Null is the page as a whole. */
   node: number | null;
-  tag: string;
-  text: string;
-  /** The reviewer pointed at something that a script made inside it. */
-  scriptMade: boolean;
   /** From the top left corner of the document. */
   rect: Rect;
 }
 
-/** How far one box is scrolled. `path` holds child indexes from the root; empty is the window. */
-export interface Scroll {
-  path: number[];
-  x: number;
-  y: number;
+/** What the reviewer pointed at. */
+export interface Target extends Spot {
+  tag: string;
+  text: string;
+  /** They pointed at something that a script made inside it. */
+  scriptMade: boolean;
+  /** The words that they selected in it. */
+  quote: Quote | null;
+  /** All of its text, if that is one run of words that could be retyped. */
+  wording: string | null;
+  /** The tags of its nearest ancestors, parent first. */
+  above: string[];
+  /** The tag of the child that a step down leads to. */
+  below: string | null;
 }
 
-/** An element whose box the studio wants to follow. */
+/** An area that was circled or boxed, from the top left corner of the document. */
+export interface Area {
+  region: Rect;
+  ink: Point[][];
+  /** Most specific first. */
+  hits: Spot[];
+}
+
+/** How far one box is scrolled. `path` holds child indexes from the root; empty is the window. */
+export interface Scroll extends Point {
+  path: number[];
+}
+
+/** An element, or some of its words, whose place the studio wants to follow. */
 export interface Watched {
   key: string;
   node: number | null;
+  quote?: Quote | null;
+}
+
+/** Where a watched element is, and the lines that its quote takes up. */
+export interface Placed {
+  box: Rect;
+  lines: Rect[];
+}
+
+/** A drag that is under way. */
+export interface Gesture {
+  lines: Rect[];
+  stroke: Point[];
+  box: Rect | null;
+}
+
+/** Characters `start` to `end` of a target's `wording` become `text`. */
+export interface TextEdit {
+  start: number;
+  end: number;
+  text: string;
 }
 
 export interface Hello {
   type: "agentic-html:hello";
   version: string;
+}
+
+/** `add` is a shift-click, `edit` a double click, and `adjust` a selection still being made. */
+export type Intent = "pick" | "add" | "edit" | "adjust";
+
+export interface Pick {
+  type: "pick";
+  intent: Intent;
+  target: Target;
+  area: Area | null;
+  placed: Placed;
 }
 
 /** Hints only: the page's own scripts can forge any of these. Boxes are from the frame's corner. */
@@ -47,14 +109,21 @@ export type FromPage =
   | {
       type: "layout";
       hover: { tag: string; box: Rect } | null;
-      boxes: { key: string; box: Rect }[];
+      boxes: (Placed & { key: string })[];
     }
-  | { type: "pick"; target: Target; box: Rect }
+  | { type: "gesture"; gesture: Gesture | null }
+  | Pick
   | { type: "link"; url: string }
-  | { type: "escape" };
+  | { type: "key"; key: string };
 
 export type ToPage =
-  | { type: "mode"; commenting: boolean }
+  | { type: "mode"; mode: Mode }
   | { type: "watch"; elements: Watched[] }
-  | { type: "reveal"; node: number | null }
-  | { type: "restore"; scrolls: Scroll[] };
+  | { type: "reveal"; node: number | null; fragment?: string }
+  | { type: "restore"; scrolls: Scroll[] }
+  /** Picks the ancestor `up` levels above, or for -1 a child. */
+  | { type: "step"; node: number | null; up: number }
+  /** Shows retyped words in the page. Without edits, it puts the page's own back. */
+  | { type: "retype"; node: number | null; edits: TextEdit[] }
+  /** The pointer is over the studio. */
+  | { type: "leave" };

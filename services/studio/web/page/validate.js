@@ -48,14 +48,36 @@ function record(fields) {
   };
 }
 
+/** @type {<T extends string>(...choices: T[]) => Parser<T>} */
+const oneOf =
+  (...choices) =>
+  (value) =>
+    choices.find((choice) => choice === value) ?? refuse();
+
+const point = record({ x: pixels, y: pixels });
 const rect = record({ x: pixels, y: pixels, width: pixels, height: pixels });
 const name = text(200);
+const prose = text(2000);
+const lines = list(100, rect);
+const stroke = list(1000, point);
+const spot = { node: nullable(index), rect };
+
+const target = record({
+  ...spot,
+  tag: name,
+  text: name,
+  scriptMade: flag,
+  quote: nullable(record({ exact: prose, prefix: name, suffix: name })),
+  wording: nullable(prose),
+  above: list(3, name),
+  below: nullable(name),
+});
 
 /** @type {{ [M in FromPage as M["type"]]: Parser<Omit<M, "type">> }} */
 const BODIES = {
   loaded: record({}),
   restored: record({}),
-  escape: record({}),
+  key: record({ key: text(6) }),
   link: record({ url: text(8192, /^https?:\/\//) }),
   place: record({
     search: text(8192, /^(\?|$)/),
@@ -64,11 +86,14 @@ const BODIES = {
   }),
   layout: record({
     hover: nullable(record({ tag: name, box: rect })),
-    boxes: list(10_000, record({ key: name, box: rect })),
+    boxes: list(10_000, record({ key: name, box: rect, lines })),
   }),
+  gesture: record({ gesture: nullable(record({ lines, stroke, box: nullable(rect) })) }),
   pick: record({
-    target: record({ node: nullable(index), tag: name, text: name, scriptMade: flag, rect }),
-    box: rect,
+    intent: oneOf("pick", "add", "edit", "adjust"),
+    target,
+    area: nullable(record({ region: rect, ink: list(1, stroke), hits: list(20, record(spot)) })),
+    placed: record({ box: rect, lines }),
   }),
 };
 

@@ -1,73 +1,184 @@
-import { DRAFT_KEY } from "../core/review.js";
-import { clamp, fill, h } from "./dom.js";
+import { canRetype } from "../core/composer.js";
+import { DRAFT, markKey } from "../core/notes.js";
+import { button, clamp, fill, h, isComposing } from "./dom.js";
+import { icon } from "./icons.js";
 import { MessageForm } from "./message-form.js";
-import { subject } from "./subject.js";
+import { PictureTray } from "./picture-tray.js";
+import { draftSubject } from "./subject.js";
 
 /** @import { Review } from "../core/review.js" */
+/** @import { Draft } from "../core/types.js" */
 /** @import { Rect } from "../page/messages.js" */
 
 const GAP = 10;
 
-/** Where a new note is written, beside its element. Fires `close` when it gives up the focus. */
+/**
+ * Where a new note is written, or words are retyped, beside their element.
+ * Fires `close` when it gives up the focus.
+ */
 export class CommentBox extends HTMLElement {
+  #review;
+  #note;
+  #wording;
   /**
-   * Where its element was last seen.
+   * Where what it is about was last seen, in the page's pixels.
    * @type {Rect | undefined}
    */
   #box;
 
-  /** @param {Review} review */
-  constructor(review) {
+  /**
+   * @param {Review} review
+   * @param {(up: number) => void} step Moves the draft to an ancestor, or for -1 to a child.
+   */
+  constructor(review, step) {
     super();
-    const { state, layout, saved } = review;
+    this.#review = review;
+    const { state, layout, saved, composer } = review;
     this.role = "dialog";
     this.ariaLabel = "New note";
-    const about = h("div");
-    const form = new MessageForm({
+    const about = h("div", { class: "about" });
+    const tray = new PictureTray(review, (complaint) => this.#note.complain(complaint));
+    const retype = button(
+      { class: "quiet" },
+      () => composer.setRetyping(true),
+      icon("pen"),
+      "Edit text",
+    );
+    this.#note = new MessageForm({
       saved,
       name: "comment",
       label: "Your note",
       placeholder: "What should change?",
-      send: (text, key) => review.sendDraft(text, key),
-      close: () => review.setDraft(null),
+      tools: [tray.attachButton, retype],
+      send: (text, key) => composer.send(text, key),
+      close: (discards) => {
+        if (discards) state.update({ pictures: [] });
+        composer.close();
+      },
     });
-    this.append(about, form);
+    this.#wording = this.#wordingForm();
+    this.#note.firstChild?.after(tray);
+    this.append(about, this.#note, this.#wording);
 
-    let shownDraft = state.value.draft;
+    let shown = state.value.draft;
     state.watch(["draft", "mode", "page"], ({ draft, mode, page }) => {
       const [wasHidden, hadFocus] = [this.hidden, this.contains(document.activeElement)];
-      const moved = draft !== null && draft !== shownDraft;
-      shownDraft = draft;
-      this.hidden = !draft || mode !== "comment" || page === "loading";
-      if (moved) form.changed();
-      if (!this.hidden && (moved || wasHidden)) form.focus();
+      const moved = draft !== null && draft !== shown;
+      this.hidden = !draft || mode === "use" || page === "loading";
+      this.#note.hidden = Boolean(draft?.retyping);
+      this.#wording.hidden = !draft?.retyping;
+      retype.hidden = !draft || !canRetype(draft);
+      if (moved) this.#turnTo(draft);
+      shown = draft;
+      // The keyboard would cover a selection that a finger is still making.
+      const isSelecting = draft?.targets[0]?.quote && matchMedia("(pointer: coarse)").matches;
+      if (!this.hidden && !isSelecting && (moved || wasHidden)) this.focus();
       if (this.hidden && hadFocus) this.dispatchEvent(new Event("close"));
     });
     state.watch(["draft", "draftMoved"], ({ draft, draftMoved }) => {
       const gone = "This part of the page is gone. Click another to move your note there.";
-      fill(
-        about,
-        draft && subject(draft.target.tag, draft.target.text),
-        draftMoved?.anchor === null && h("p", { class: "aside" }, gone),
-      );
+      const isGone = draftMoved?.pointers[0] === null;
+      fill(about, draft && draftSubject(draft, step), isGone && h("p", { class: "aside" }, gone));
     });
-    layout.watch(["boxes"], ({ boxes }) => {
-      this.#box = boxes.get(DRAFT_KEY) ?? this.#box;
-      this.#position();
-    });
+    state.watch(["pictures"], () => this.isConnected && this.#note.changed());
+    layout.watch(["boxes", "frame"], () => this.#position());
     new ResizeObserver(() => this.#position()).observe(this);
-    addEventListener("resize", () => this.#position());
+
+    this.addEventListener("keydown", (event) => {
+      const up = { ArrowUp: 1, ArrowDown: -1 }[event.key];
+      if (!up || !event.altKey || isComposing(event) || !about.querySelector(".crumbs")) return;
+      event.preventDefault();
+      step(up);
+    });
+    /** @type {(event: Event, transfer: DataTransfer | null) => void} */
+    const attach = (event, transfer) => {
+      if (!transfer?.files.length) return;
+      event.preventDefault();
+      tray.add([...transfer.files]);
+    };
+    this.#note.addEventListener("paste", (event) => attach(event, event.clipboardData));
+    this.#note.addEventListener("drop", (event) => attach(event, event.dataTransfer));
+    this.#note.addEventListener("dragover", (event) => event.preventDefault());
+  }
+
+  /** @override */
+  focus() {
+    (this.#note.hidden ? this.#wording : this.#note).focus();
+  }
+
+  /** The words are typed here and only shown in the page, whose scripts must not be able to save any. */
+  #wordingForm() {
+    const { state, saved, composer } = this.#review;
+    const form = new MessageForm({
+      saved,
+      name: "wording",
+      label: "The new wording",
+      placeholder: "",
+      verb: "Save",
+      tools: [
+        button({ class: "quiet" }, () => composer.setRetyping(false), icon("comment"), "Comment"),
+      ],
+      send: async (text, key) => {
+        const words = text.replace(/\s+/g, " ");
+        if (words === state.value.draft?.targets[0]?.wording) composer.close();
+        else await composer.fixWording(words, key);
+      },
+      close: () => composer.close(),
+    });
+    const show = () => state.update({ retyped: form.text.replace(/\s+/g, " ") });
+    form.addEventListener("change", show);
+    show();
+    return form;
+  }
+
+  /** @param {Draft} draft */
+  #turnTo({ targets: [target], retyping }) {
+    const { saved } = this.#review;
+    this.#note.changed();
+    if (!retyping || !target?.wording) return;
+    // What was retyped is kept for as long as they come back to the same words.
+    if (saved.get("wording of") !== target.wording || !this.#wording.text)
+      this.#wording.text = target.wording;
+    else this.#wording.changed();
+    saved.set("wording of", target.wording);
   }
 
   #position() {
     const stage = this.parentElement;
     if (this.hidden || !stage) return;
+    const { left, scale } = this.#review.layout.value.frame;
+    const box = this.#seenBox();
     const { offsetWidth: width, offsetHeight: height } = this;
     const [maxX, maxY] = [stage.clientWidth - width - GAP, stage.clientHeight - height - GAP];
-    const { x, y } = this.#box
-      ? beside(this.#box, width, height, maxX, maxY)
-      : { x: maxX / 2, y: maxY / 2 };
+    const onStage = box && {
+      x: left + box.x * scale,
+      y: box.y * scale,
+      width: box.width * scale,
+      height: box.height * scale,
+    };
+    const { x, y } = onStage ? beside(onStage, width, height, maxX, maxY) : { x: maxX, y: GAP };
     this.style.translate = `${Math.round(clamp(x, GAP, maxX))}px ${Math.round(clamp(y, GAP, maxY))}px`;
+  }
+
+  #seenBox() {
+    const { targets = [], area } = this.#review.state.value.draft ?? {};
+    const last = targets.at(-1);
+    const placed = this.#review.layout.value.boxes.get(markKey(DRAFT, targets.length - 1));
+    if (!last) return undefined;
+    if (!placed) return this.#box;
+    const { box, lines } = placed;
+    const [first, final] = [lines[0], lines.at(-1)];
+    if (area) {
+      const { region } = area;
+      this.#box = {
+        ...region,
+        x: region.x + box.x - last.rect.x,
+        y: region.y + box.y - last.rect.y,
+      };
+    } else {
+      this.#box = first && final ? { ...first, height: final.y + final.height - first.y } : box;
+    }
+    return this.#box;
   }
 }
 

@@ -15,6 +15,18 @@ export function h(tag, attributes = {}, ...children) {
 }
 
 /**
+ * @param {keyof SVGElementTagNameMap} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {Child[]} children
+ */
+export function svg(tag, attributes, ...children) {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  fill(element, ...children);
+  return element;
+}
+
+/**
  * @param {Element} element
  * @param {Child[]} children Those that are empty are left out.
  */
@@ -50,4 +62,44 @@ export function button(attributes, action, ...children) {
  */
 export function clamp(value, min, max) {
   return Math.max(min, Math.min(value, max));
+}
+
+/**
+ * Buttons of which one is pressed. `press` shows which.
+ * @template {string} Choice
+ * @param {string} label
+ * @param {[Choice, Record<string, string>, ...Child[]][]} choices
+ * @param {(choice: Choice) => void} choose
+ */
+export function choiceGroup(label, choices, choose) {
+  const buttons = choices.map(([value, attributes, ...children]) =>
+    button({ ...attributes, value }, () => choose(value), ...children),
+  );
+  return {
+    element: h("div", { class: "switch", role: "group", "aria-label": label }, ...buttons),
+    /** @param {Choice} choice */
+    press(choice) {
+      for (const each of buttons) each.ariaPressed = String(each.value === choice);
+    },
+  };
+}
+
+/**
+ * @param {HTMLElement} element Positioned at its parent's corner.
+ * @param {import("../page/messages.js").Rect} box
+ * @param {number} scale
+ */
+export function cover(element, { x, y, width, height }, scale) {
+  element.style.translate = `${x * scale}px ${y * scale}px`;
+  element.style.width = `${width * scale}px`;
+  element.style.height = `${height * scale}px`;
+  return element;
+}
+
+/**
+ * Safari ends a composition before the key that ended it arrives, with this code.
+ * @param {KeyboardEvent} event
+ */
+export function isComposing(event) {
+  return event.isComposing || event.keyCode === 229;
 }

@@ -1,5 +1,5 @@
 import { explain } from "../core/words.js";
-import { button, h } from "./dom.js";
+import { button, h, isComposing } from "./dom.js";
 
 /** @import { Saved } from "../core/saved.js" */
 
@@ -9,13 +9,19 @@ import { button, h } from "./dom.js";
  * @property {string} name What the text is saved under.
  * @property {string} label
  * @property {string} placeholder
+ * @property {string} [verb] By default, Send.
+ * @property {Node[]} [tools] They stand beside the buttons.
  * @property {(text: string, key: string) => Promise<void>} send
- * @property {() => void} close Called when the reviewer backs out.
+ * @property {(discards: boolean) => void} close Called when the reviewer backs out.
  */
 
-const SEND_KEYS = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘ Enter" : "Ctrl Enter";
+/** A phone's keyboard has no Shift-Enter, so there Enter starts a line. */
+const ENTER_SENDS = !matchMedia("(pointer: coarse)").matches;
 
-/** A text box with Send. The text is kept until the server has it, and arrives once. */
+/**
+ * A text box with Send. The text is kept until the server has it, and arrives once.
+ * Fires `change` whenever the text does.
+ */
 export class MessageForm extends HTMLElement {
   #options;
   #field;
@@ -28,24 +34,29 @@ export class MessageForm extends HTMLElement {
   constructor(options) {
     super();
     this.#options = options;
-    const { label, placeholder, saved, name } = options;
+    const { label, placeholder, saved, name, verb = "Send", tools = [] } = options;
     this.#field = h("textarea", { "aria-label": label, placeholder, rows: "2", dir: "auto" });
-    this.#sendButton = button({ class: "primary" }, () => this.#send(), "Send");
+    this.#sendButton = button({ class: "primary" }, () => this.#send(), verb);
     const cancel = button({ class: "quiet" }, () => this.#cancel(), "Cancel");
-    const hint = h("span", { class: "shortcut" }, SEND_KEYS);
-    const actions = h("div", { class: "form-actions" }, hint, cancel, this.#sendButton);
+    const toolRow = h("span", { class: "form-tools" }, ...tools);
+    const actions = h("div", { class: "form-actions" }, toolRow, cancel, this.#sendButton);
     this.append(this.#field, this.#error, actions);
 
     const unsent = /** @type {{ text: string, key: string } | null} */ (saved.get(name));
     this.#field.value = unsent?.text ?? "";
     this.#key = unsent?.key ?? this.#key;
-    this.#sendButton.disabled = this.empty;
+    this.#sendButton.disabled = this.text === "";
     this.#field.addEventListener("input", () => this.changed());
     this.addEventListener("keydown", (event) => this.#onKey(event));
   }
 
-  get empty() {
-    return this.#field.value.trim() === "";
+  get text() {
+    return this.#field.value.trim();
+  }
+
+  set text(text) {
+    this.#field.value = text;
+    this.changed();
   }
 
   /** @override */
@@ -57,33 +68,39 @@ export class MessageForm extends HTMLElement {
   changed() {
     const { saved, name } = this.#options;
     this.#key = newKey();
-    saved.set(name, this.empty ? null : { text: this.#field.value, key: this.#key });
-    this.#sendButton.disabled = this.empty;
-    this.#error.textContent = "";
+    saved.set(name, this.text ? { text: this.#field.value, key: this.#key } : null);
+    this.#sendButton.disabled = this.text === "";
+    this.complain("");
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** @param {string} complaint */
+  complain(complaint) {
+    this.#error.textContent = complaint;
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
-    // Safari ends a composition before the key that ended it arrives, with this code.
-    if (event.isComposing || event.keyCode === 229) return;
-    if (event.key === "Enter" && (event.metaKey || event.ctrlKey)) {
+    if (isComposing(event)) return;
+    const isPlain = ENTER_SENDS && !event.shiftKey && event.target === this.#field;
+    if (event.key === "Enter" && (isPlain || event.metaKey || event.ctrlKey)) {
       event.preventDefault();
       this.#sendButton.click();
     } else if (event.key === "Escape" && !this.#field.readOnly) {
       // A stray key must not cost anyone their words, so they are there when it next opens.
-      this.#options.close();
+      event.preventDefault();
+      this.#options.close(false);
     }
   }
 
   async #send() {
     this.#field.readOnly = true;
-    this.#error.textContent = "";
+    this.complain("");
     try {
-      await this.#options.send(this.#field.value.trim(), this.#key);
-      this.#field.value = "";
-      this.changed();
+      await this.#options.send(this.text, this.#key);
+      this.text = "";
     } catch (error) {
-      this.#error.textContent = `Not sent. ${explain(error)}`;
+      this.complain(`Not sent. ${explain(error)}`);
     } finally {
       this.#field.readOnly = false;
     }
@@ -91,9 +108,8 @@ export class MessageForm extends HTMLElement {
 
   #cancel() {
     if (this.#field.readOnly) return;
-    this.#field.value = "";
-    this.changed();
-    this.#options.close();
+    this.text = "";
+    this.#options.close(true);
   }
 }
 

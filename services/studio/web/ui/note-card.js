@@ -1,22 +1,38 @@
+import { deviceOf } from "../core/notes.js";
 import { noteState, shortTime, withoutJargon } from "../core/words.js";
 import { button, fill, h } from "./dom.js";
+import { icon } from "./icons.js";
 import { MessageForm } from "./message-form.js";
-import { subject } from "./subject.js";
+import { openPictures } from "./modal.js";
+import { NoteResult } from "./note-result.js";
+import { noteSubject } from "./subject.js";
 
 /** @import { Review } from "../core/review.js" */
-/** @import { Note, Reply } from "../core/types.js" */
+/** @import { Author, Note, Reply } from "../core/types.js" */
+
+/** Pictures cost a render each, so a card asks for its own only once it has been in view. */
+const SIGHTINGS = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (target instanceof NoteCard) target.setInView(isIntersecting);
+  }
+});
 
 /** One note and its thread. Its controls outlive updates, so focus and typing are undisturbed. */
 export class NoteCard extends HTMLElement {
   #review;
   #note;
   #rendered = "";
-  #replying = false;
-  #heading;
-  #body = h("div", { class: "note-body" });
-  #form;
-  #replyButton;
-  #remedies;
+  #resultOf = "";
+  #isInView = false;
+  #hasPictures = false;
+  #heading = h("button", { type: "button", class: "note-heading" });
+  #request = h("div", { class: "note-body" });
+  #pictures = h("div", { class: "thumbnails" });
+  #thread = h("div", { class: "note-body" });
+  #result = h("div");
+  #actions = h("div", { class: "note-actions" });
+  /** @type {MessageForm | null} */
+  #form = null;
 
   /**
    * @param {Review} review
@@ -27,33 +43,35 @@ export class NoteCard extends HTMLElement {
     this.#review = review;
     this.#note = note;
     this.role = "listitem";
-    this.#heading = h("button", { type: "button", class: "note-heading" });
-    this.#form = new MessageForm({
-      saved: review.saved,
-      name: `reply:${note.id}`,
-      label: "Your reply",
-      placeholder: "Write a reply",
-      send: async (text, key) => {
-        await review.reply(this.#note, text, key);
-        this.#setReplying(false);
-      },
-      close: () => this.#setReplying(false),
-    });
-    this.#replying = !this.#form.empty;
-    this.#replyButton = button({}, () => this.#setReplying(true));
-    const dropTitle = "Drop this note and send the others again";
-    this.#remedies = [
-      button({}, () => review.retry(this.#note), "Retry"),
-      button({ title: dropTitle }, () => review.dropAndRetry(this.#note), "Drop and retry"),
-    ];
-    const actions = h("div", { class: "note-actions" }, ...this.#remedies, this.#replyButton);
-    this.append(this.#heading, this.#body, actions, this.#form);
+    this.append(
+      this.#heading,
+      this.#request,
+      this.#pictures,
+      this.#thread,
+      this.#result,
+      this.#actions,
+    );
+    if (review.saved.get(`reply:${note.id}`)) this.#addForm();
 
     this.addEventListener("click", ({ target }) => {
-      const onControl = target instanceof Element && target.closest(".note-actions, message-form");
-      if (onControl) return;
+      const control = target instanceof Element && target.closest("button, message-form");
+      if (control && control !== this.#heading) return;
       review.select(review.state.value.selectedNote === note.id ? null : note.id);
     });
+    this.addEventListener("mouseenter", () => review.layout.update({ litNote: note.id }));
+    this.addEventListener("mouseleave", () => review.layout.update({ litNote: null }));
+    SIGHTINGS.observe(this);
+  }
+
+  /** @override */
+  focus() {
+    this.#heading.focus({ preventScroll: true });
+  }
+
+  /** @param {boolean} isInView */
+  setInView(isInView) {
+    this.#isInView = isInView;
+    this.#renderEvidence();
   }
 
   /**
@@ -63,75 +81,157 @@ export class NoteCard extends HTMLElement {
   update(note, number) {
     const { run, selectedNote } = this.#review.state.value;
     const { tone, label } = noteState(note, run?.status === "running");
+    this.#note = note;
     this.#heading.ariaPressed = String(note.id === selectedNote);
-    const rendered = JSON.stringify([note, number, label]);
+    this.#renderEvidence();
+    // Every edit renumbers the elements after it, which is nothing that a card shows.
+    const rendered = JSON.stringify([note, number, label], (key, value) =>
+      key === "node" ? 0 : value,
+    );
     if (rendered === this.#rendered) return;
     this.#rendered = rendered;
-    this.#note = note;
 
     this.dataset.tone = tone;
+    const device = note.viewport ? deviceOf(note.viewport.width) : "desktop";
     fill(
       this.#heading,
       h("span", { class: "badge" }, String(number)),
       h("span", { class: "note-state" }, label),
+      device !== "desktop" && h("span", { class: "chip" }, icon(device), device),
       h("time", { datetime: note.timestamp }, shortTime(note.timestamp)),
     );
-    const quote = note.anchor_element?.quote ?? note.original_quote;
-    const reason = withoutJargon(note.failure, "The agent gave no reason.");
-    const orphaned = note.anchor_status === "orphaned";
+    const isOwn = this.#nameOf(note.author) === "You";
     fill(
-      this.#body,
-      subject(note.anchor_element?.nodePreview?.tag, quote?.exact),
-      this.#byline(note),
+      this.#request,
+      noteSubject(note),
+      !isOwn && h("bdi", { class: "author" }, note.author.name),
       h("p", { class: "comment", dir: "auto" }, note.comment),
-      orphaned && h("p", { class: "aside" }, "This part of the page has been removed."),
+    );
+    const reason = withoutJargon(note.failure, "The agent gave no reason.");
+    fill(
+      this.#thread,
+      isAdrift(note) && h("p", { class: "aside" }, "This part of the page has been removed."),
       ...note.replies.map((reply) => this.#reply(reply)),
       tone === "failed" && h("p", { class: "failure", dir: "auto" }, reason),
     );
-    this.#renderControls();
+    this.#renderActions();
   }
 
-  /**
-   * Only other people's notes are signed.
-   * @param {Note} note
-   */
-  #byline({ author }) {
-    const own = author?.id === this.#review.state.value.viewer?.viewer.id;
-    return !own && author?.name ? h("bdi", { class: "author" }, author.name) : null;
+  /** @param {Author | undefined} author */
+  #nameOf(author) {
+    return author?.id === this.#review.state.value.viewer?.viewer.id ? "You" : author?.name;
   }
 
   /** @param {Reply} reply */
   #reply({ from, author, message }) {
-    const own = author?.id === this.#review.state.value.viewer?.viewer.id;
-    const name = from === "agent" ? "Agent" : own ? "You" : author?.name || "Reviewer";
+    const isAgents = from === "agent";
     return h(
       "div",
       { class: "reply" },
-      h("bdi", { class: "author" }, name),
-      h("p", { class: "comment", dir: "auto" }, message),
+      h("bdi", { class: "author" }, isAgents ? "Agent" : this.#nameOf(author)),
+      h(
+        "p",
+        { class: "comment", dir: "auto" },
+        isAgents ? withoutJargon(message, message) : message,
+      ),
     );
   }
 
-  /** @param {boolean} replying */
-  #setReplying(replying) {
-    this.#replying = replying;
-    this.#renderControls();
-    if (!replying) return;
-    this.#form.focus();
-    this.#form.scrollIntoView({ block: "nearest" });
+  #renderEvidence() {
+    const [note, { history, state }] = [this.#note, this.#review];
+    const { disposition, addressed_in: edits } = note;
+    const isSelected = note.id === state.value.selectedNote;
+    const hasResult = disposition === "addressed" || (disposition === "accepted" && isSelected);
+    const resultOf = hasResult ? (edits.at(-1) ?? state.value.head ?? "") : "";
+    if (resultOf !== this.#resultOf && (this.#isInView || !hasResult)) {
+      this.#resultOf = resultOf;
+      fill(this.#result, hasResult && new NoteResult(this.#review, note));
+    }
+    if (!this.#isInView || this.#hasPictures) return;
+    this.#hasPictures = true;
+    for (const { image_id, name } of note.attachments) {
+      this.#addPicture(name || "Attached image", history.attachment(image_id));
+    }
+    if (note.kind === "region") this.#addPicture("The marked area", history.circled(note));
   }
 
-  #renderControls() {
-    const { disposition } = this.#note;
-    const focused = document.activeElement;
-    const asked = disposition === "asked";
-    for (const remedy of this.#remedies) remedy.hidden = disposition !== "failed" || this.#replying;
-    this.#replyButton.hidden = disposition === "dropped" || this.#replying;
-    this.#replyButton.textContent = asked ? "Answer" : "Reply";
-    this.#replyButton.className = asked ? "primary" : "quiet";
-    this.#form.hidden = !this.#replying;
-    if (this.contains(focused) && focused?.closest("[hidden]")) this.#heading.focus();
+  /**
+   * @param {string} caption
+   * @param {Promise<string | undefined>} loading
+   */
+  async #addPicture(caption, loading) {
+    const url = await loading.catch((error) => console.warn(`${caption} has no picture`, error));
+    if (!url) return;
+    const enlarge = () => openPictures("Image", [{ caption, url }]);
+    this.#pictures.append(
+      button({ class: "thumbnail" }, enlarge, h("img", { src: url, alt: caption })),
+    );
   }
+
+  #renderActions() {
+    const [review, note] = [this.#review, this.#note];
+    const { disposition: is, id } = note;
+    /** @type {(label: string, action: () => unknown, attributes?: Record<string, string>) => Node} */
+    const offer = (label, action, attributes = {}) => button(attributes, action, label);
+    /** @type {(command: Parameters<Review["act"]>[0], more?: object) => () => unknown} */
+    const act = (command, more) => () => review.act(command, { annotation_id: id, ...more });
+    const [primary, quiet] = [{ class: "primary" }, { class: "quiet" }];
+    const repin = () => review.state.update({ mode: "comment", repinning: id, selectedNote: null });
+    const dropTitle = { title: "Drop this note and send the others again" };
+
+    const hadFocus = this.#actions.contains(document.activeElement);
+    this.#actions.hidden = this.#form !== null;
+    fill(
+      this.#actions,
+      is === "addressed" && offer("Accept", act("accept_annotation"), primary),
+      is === "failed" && offer("Retry", act("retry_annotation")),
+      is === "failed" &&
+        offer("Drop and retry", act("drop_annotation", { retry: true }), dropTitle),
+      is === "asked" && offer("Answer", () => this.#startReply(), primary),
+      isAdrift(note) && offer("Pin again", repin),
+      is === "addressed" && offer("Reopen", act("reopen_annotation")),
+      is !== "asked" && is !== "dropped" && offer("Reply", () => this.#startReply(), quiet),
+      (is === "accepted" || is === "dropped") && offer("Reopen", act("reopen_annotation"), quiet),
+      (is === "open" || is === "asked") && offer("Withdraw", act("drop_annotation"), quiet),
+      note.addressed_in.length > 0 &&
+        (is === "addressed" || is === "accepted") &&
+        button({ class: "quiet" }, () => review.undo(note), icon("undo"), "Undo this change"),
+    );
+    if (hadFocus) this.focus();
+  }
+
+  #startReply() {
+    const form = this.#addForm();
+    this.#renderActions();
+    form.focus();
+    form.scrollIntoView({ block: "nearest" });
+  }
+
+  #addForm() {
+    const close = () => {
+      if (this.#form?.contains(document.activeElement)) this.focus();
+      this.#form?.remove();
+      this.#form = null;
+      this.#renderActions();
+    };
+    this.#form = new MessageForm({
+      saved: this.#review.saved,
+      name: `reply:${this.#note.id}`,
+      label: "Your reply",
+      placeholder: "Write a reply",
+      send: (text, key) => this.#review.reply(this.#note, text, key).then(close),
+      close,
+    });
+    return this.appendChild(this.#form);
+  }
+}
+
+/**
+ * It still needs an element, and has lost its own.
+ * @param {Note} note
+ */
+function isAdrift({ anchor_status, disposition }) {
+  return anchor_status === "orphaned" && ["open", "asked", "failed"].includes(disposition);
 }
 
 customElements.define("note-card", NoteCard);

@@ -1,10 +1,11 @@
+import { passes, STATE_FILTERS } from "../core/notes.js";
+import { AgentStatus } from "./agent-status.js";
 import { button, fill, h } from "./dom.js";
-import { icon } from "./icons.js";
+import { icon, iconButton } from "./icons.js";
 import { NoteCard } from "./note-card.js";
-import { RunStatus } from "./run-status.js";
 
 /** @import { Review } from "../core/review.js" */
-/** @import { State } from "../core/types.js" */
+/** @import { Filter, State } from "../core/types.js" */
 
 /** The notes and the agent's progress: a sidebar, or on a phone a sheet that folds away. */
 export class NotePanel extends HTMLElement {
@@ -19,6 +20,10 @@ export class NotePanel extends HTMLElement {
     () => this.#setOpen(!this.hasAttribute("open")),
     icon("chevron"),
   );
+  #states = h("select", { "aria-label": "Filter by state" });
+  #authors = h("select", { "aria-label": "Filter by author" });
+  #filters = h("div", { class: "filters" }, this.#states, this.#authors);
+  #noMatch = h("p", { class: "no-match" }, "No notes match.");
   #empty = h(
     "div",
     { class: "empty" },
@@ -26,10 +31,11 @@ export class NotePanel extends HTMLElement {
     h("h3", {}, "No notes yet"),
     h("p", {}, "Click anything on the page and say what should change. The agent does the rest."),
     h(
-      "p",
-      { class: "keyboard-help" },
-      ...["By keyboard: in the page, ", h("kbd", {}, "↑"), " ", h("kbd", {}, "↓")],
-      ...[" then ", h("kbd", {}, "Enter")],
+      "ul",
+      { class: "tips" },
+      h("li", {}, h("b", {}, "Drag"), " over words to quote them"),
+      h("li", {}, h("b", {}, "Double-click"), " words to fix them"),
+      h("li", {}, h("kbd", {}, "?"), " shows the shortcuts"),
     ),
   );
 
@@ -37,20 +43,44 @@ export class NotePanel extends HTMLElement {
   constructor(review) {
     super();
     this.#review = review;
+    const { state, composer } = review;
     this.role = "complementary";
     this.ariaLabel = "Notes";
     const title = h("h2", {}, "Notes", this.#count);
+    const add = iconButton("plus", "Note on the whole page", () => composer.aboutPage());
     this.append(
-      h("div", { class: "panel-header" }, title, this.#summary, this.#toggle),
-      h("div", { class: "panel-body" }, this.#empty, this.#list),
-      new RunStatus(review),
+      h("div", { class: "panel-header" }, title, this.#summary, add, this.#toggle),
+      this.#filters,
+      h("div", { class: "panel-body" }, this.#empty, this.#noMatch, this.#list),
+      new AgentStatus(review),
     );
-    review.state.watch(["head", "notes", "run", "selectedNote"], (state) => this.#render(state));
-    review.state.watch(["selectedNote"], ({ selectedNote }) => {
+    this.#filters.addEventListener("change", () => {
+      const filter = /** @type {Filter} */ ({
+        state: this.#states.value,
+        author: this.#authors.value,
+      });
+      state.update({ filter });
+    });
+    state.watch(["head", "notes", "run", "selectedNote", "filter"], (now) => this.#render(now));
+    state.watch(["notes", "filter"], (now) => this.#renderFilters(now));
+    state.watch(["selectedNote"], ({ selectedNote }) => {
       if (!selectedNote) return;
       this.#setOpen(true);
       this.#cards.get(selectedNote)?.scrollIntoView({ block: "nearest" });
     });
+    // On a phone the sheet would leave no room to point.
+    state.watch(
+      ["draft", "repinning"],
+      (now) => (now.draft || now.repinning) && this.#setOpen(false),
+    );
+  }
+
+  /**
+   * Focuses the selected note.
+   * @override
+   */
+  focus() {
+    this.#cards.get(this.#review.state.value.selectedNote ?? "")?.focus();
   }
 
   /** @param {boolean} open */
@@ -60,9 +90,11 @@ export class NotePanel extends HTMLElement {
   }
 
   /** @param {State} state */
-  #render({ head, notes, viewer }) {
+  #render({ head, notes, viewer, filter }) {
+    const listed = notes.filter((note) => passes(note, filter));
     this.#empty.hidden = head === null || notes.length > 0;
-    this.#list.hidden = notes.length === 0;
+    this.#noMatch.hidden = notes.length === 0 || listed.length > 0;
+    this.#list.hidden = listed.length === 0;
     fill(this.#count, notes.length > 0 && String(notes.length));
     const summary = summarise(notes);
     if (summary !== this.#summary.textContent) this.#summary.textContent = summary;
@@ -72,11 +104,42 @@ export class NotePanel extends HTMLElement {
       const known = this.#cards.get(note.id);
       const card = known ?? this.#list.appendChild(new NoteCard(this.#review, note));
       this.#cards.set(note.id, card);
+      card.hidden = !passes(note, filter);
       card.update(note, index + 1);
-      const justSent = !known && !firstRender && note.author?.id === viewer?.viewer.id;
+      const justSent = !known && !firstRender && note.author.id === viewer?.viewer.id;
       if (justSent) card.scrollIntoView({ block: "nearest" });
     });
   }
+
+  /** @param {State} state */
+  #renderFilters({ notes, filter, viewer }) {
+    this.#filters.hidden = notes.length < 2;
+    const states = Object.entries(STATE_FILTERS).map(([state, { label }]) => {
+      const count = notes.filter((note) =>
+        passes(note, /** @type {Filter} */ ({ ...filter, state })),
+      ).length;
+      return new Option(`${label} (${count})`, state);
+    });
+    const names = new Map(notes.map(({ author }) => [author.id, author.name]));
+    const authors = [...names].map(
+      ([id, name]) => new Option(id === viewer?.viewer.id ? "You" : name, id),
+    );
+    setOptions(this.#states, states, filter.state);
+    setOptions(this.#authors, [new Option("Everyone", ""), ...authors], filter.author);
+    this.#authors.hidden = names.size < 2;
+  }
+}
+
+/**
+ * Replacing the options would close the list under someone who is choosing.
+ * @param {HTMLSelectElement} select
+ * @param {HTMLOptionElement[]} options
+ * @param {string} value
+ */
+function setOptions(select, options, value) {
+  if (select.textContent !== options.map((option) => option.textContent).join(""))
+    fill(select, ...options);
+  select.value = value;
 }
 
 /** @param {State["notes"]} notes */

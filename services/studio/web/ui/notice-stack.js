@@ -1,9 +1,13 @@
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
+import { askName } from "./people.js";
 
 /** @import { Review } from "../core/review.js" */
-/** @import { State } from "../core/types.js" */
+/** @import { Receipt, State } from "../core/types.js" */
 /** @import { Child } from "./dom.js" */
+
+const RECEIPT_MS = 5000;
+const UNDO_MS = 12_000;
 
 /** Short messages that float over the foot of the page. */
 export class NoticeStack extends HTMLElement {
@@ -37,6 +41,32 @@ export class NoticeStack extends HTMLElement {
     this.#slot(["problem"], ({ problem }) =>
       problem ? [icon("alert"), words(problem), this.#dismiss({ problem: null })] : [],
     );
+    this.#slot(["repinning"], ({ repinning }) => {
+      const cancel = button({}, () => review.state.update({ repinning: null }), "Cancel");
+      return repinning
+        ? [icon("comment"), words("Click the part that this note is about."), cancel]
+        : [];
+    });
+    this.#slot(["receipt"], ({ receipt }) => (receipt ? this.#confirm(receipt) : []));
+    // Going back is only an undo while nothing else has happened.
+    review.state.watch(
+      ["head"],
+      ({ receipt }) => receipt?.undo && review.state.update({ receipt: null }),
+    );
+    let mayAsk = true;
+    this.#slot(["presence", "viewer"], ({ presence }) => {
+      if (!mayAsk || review.ownName || (presence?.viewers.length ?? 0) < 2) return [];
+      const decline = button(
+        { class: "quiet" },
+        () => {
+          mayAsk = false;
+          decline.parentElement?.replaceChildren();
+        },
+        "Not now",
+      );
+      const add = button({ class: "primary" }, () => askName(review), "Add your name");
+      return [words("Others are here too."), add, decline];
+    });
     this.#slot(["finished"], ({ finished }) => {
       const text = "Review finished. You can close this tab.";
       return finished ? [icon("check"), words(text), this.#dismiss({ finished: false })] : [];
@@ -56,6 +86,14 @@ export class NoticeStack extends HTMLElement {
   #dismiss(changes) {
     const attributes = { class: "quiet square", "aria-label": "Dismiss" };
     return button(attributes, () => this.#review.state.update(changes), icon("close"));
+  }
+
+  /** @param {Receipt} receipt */
+  #confirm(receipt) {
+    const { state } = this.#review;
+    const expire = () => state.value.receipt === receipt && state.update({ receipt: null });
+    setTimeout(expire, receipt.undo ? UNDO_MS : RECEIPT_MS);
+    return [icon("check"), words(receipt.text), receipt.undo && button({}, receipt.undo, "Undo")];
   }
 
   /** @param {URL} link */

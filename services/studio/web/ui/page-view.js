@@ -1,16 +1,21 @@
-import { anchorOf, DRAFT_KEY } from "../core/review.js";
+import { DRAFT, deviceOf, draftPointers, markKey, pointersOf } from "../core/notes.js";
+import { wordDiff } from "../core/word-diff.js";
 import { Frame } from "../page/frame.js";
 
 /** @import { Review } from "../core/review.js" */
+/** @import { Device, Pointer } from "../core/types.js" */
 /** @import { FrameEvent } from "../page/frame.js" */
-/** @import { Rect, Scroll, Target, Watched } from "../page/messages.js" */
+/** @import { Pick, Scroll, Watched } from "../page/messages.js" */
 
 /** A page that never finishes parsing is shown as it is after this long. */
 const LOAD_PATIENCE_MS = 8000;
 
+/** @type {Record<Device, number>} */
+const DEVICE_WIDTHS = { desktop: 1280, tablet: 768, phone: 390 };
+
 /**
  * Shows the latest version. A new one loads behind the old, is scrolled to the same place, and only
- * then takes over, so nothing flashes or jumps.
+ * then takes over, so nothing flashes or jumps. Fires `shortcut` for a key pressed in the page.
  */
 export class PageView extends HTMLElement {
   #review;
@@ -27,14 +32,16 @@ export class PageView extends HTMLElement {
   constructor(review) {
     super();
     this.#review = review;
-    const { state } = review;
+    const { state, layout } = review;
     state.watch(["head", "connection"], ({ head, connection }) => {
       const newest = this.#incoming ?? this.#shown;
       if (connection === "live" && head && newest?.version !== head) this.reload();
     });
     state.watch(["mode"], () => this.#sendMode(this.#shown));
     state.watch(["notes", "draft", "draftMoved"], () => this.#sendWatched());
-    state.watch(["selectedNote"], ({ selectedNote }) => this.#reveal(selectedNote));
+    state.watch(["draft", "draftMoved", "retyped"], () => this.#sendRetyped());
+    state.watch(["device"], () => this.#fit());
+    state.watch(["selectedNote"], () => this.#reveal());
 
     // Tab skips a frame that holds no control. Coming back out of the frame has no `relatedTarget`.
     this.tabIndex = 0;
@@ -43,7 +50,10 @@ export class PageView extends HTMLElement {
     this.addEventListener("focus", ({ relatedTarget }) => relatedTarget && this.focus());
 
     // A frame in another process is not always told that the pointer has left it.
-    addEventListener("pointermove", () => review.layout.update({ hover: null }));
+    addEventListener(
+      "pointermove",
+      () => layout.value.hover && this.#shown?.send({ type: "leave" }),
+    );
 
     // A loading page's script may grab the focus from someone who is typing.
     document.addEventListener("focusout", ({ target }) => {
@@ -53,13 +63,17 @@ export class PageView extends HTMLElement {
     });
   }
 
+  connectedCallback() {
+    if (this.parentElement) new ResizeObserver(() => this.#fit()).observe(this.parentElement);
+  }
+
   reload() {
     const { viewer } = this.#review.state.value;
     if (!viewer) return;
     const url = new URL(viewer.frame_url);
     url.search = this.#place.search || url.search;
     url.hash = this.#place.hash;
-    const frame = new Frame(url, (event) => {
+    const frame = new Frame(url, "The page under review", (event) => {
       if (frame === this.#incoming) this.#onIncoming(frame, event);
       else this.#onShown(frame, event);
     });
@@ -71,19 +85,46 @@ export class PageView extends HTMLElement {
   }
 
   /**
-   * Scrolls a note's element into view.
-   * @param {string | null} noteId
+   * Moves the draft to an ancestor of its element, or for -1 to a child.
+   * @param {number} up
    */
-  #reveal(noteId) {
-    const { notes, head } = this.#review.state.value;
-    const note = notes.find(({ id }) => id === noteId);
-    const anchor = note && anchorOf(note);
-    if (anchor && this.#shown?.version === head) this.#shown.send({ type: "reveal", ...anchor });
+  step(up) {
+    const [pointer] = draftPointers(this.#review.state.value, this.#shown?.version ?? null);
+    if (pointer) this.#shown?.send({ type: "step", node: pointer.node, up });
   }
 
   /** @override */
   focus() {
     this.#shown?.element.focus();
+  }
+
+  /** A stage of the chosen kind is filled. Any other shows the page centred, or scaled down. */
+  #fit() {
+    if (!this.parentElement) return;
+    const { clientWidth: room, clientHeight: height } = this.parentElement;
+    const { device } = this.#review.state.value;
+    const pageWidth = device && device !== deviceOf(room) ? DEVICE_WIDTHS[device] : room;
+    const width = Math.min(pageWidth, room);
+    const frame = {
+      left: Math.floor((room - width) / 2),
+      width,
+      height,
+      scale: width / pageWidth || 1,
+    };
+    this.style.left = `${frame.left}px`;
+    this.style.width = `${pageWidth}px`;
+    this.style.height = `${height / frame.scale}px`;
+    this.style.scale = String(frame.scale);
+    this.#review.layout.update({ frame });
+  }
+
+  /** Scrolls the selected note's element into view, once the page has taken the note's width. */
+  #reveal() {
+    const { notes, head, selectedNote } = this.#review.state.value;
+    const note = notes.find(({ id }) => id === selectedNote);
+    const pointer = note && pointersOf(note).find(Boolean);
+    if (!pointer || this.#shown?.version !== head) return;
+    this.#shown.send({ type: "reveal", node: pointer.node, fragment: note.fragment });
   }
 
   /**
@@ -111,47 +152,44 @@ export class PageView extends HTMLElement {
    */
   #onShown(frame, event) {
     const { state, layout } = this.#review;
+    const isUsed = state.value.mode === "use";
     switch (event.type) {
       case "hello":
-        this.#sendMode(frame);
-        this.#sendWatched();
-        return state.update({ page: "shown" });
+        return this.#brief(frame);
       case "silent":
-        layout.update({ hover: null, boxes: new Map() });
+        layout.update({ hover: null, gesture: null, boxes: new Map() });
         return state.update({ page: "left" });
       case "place":
         this.#place = event;
         return;
       case "layout": {
-        const boxes = new Map(event.boxes.map(({ key, box }) => [key, box]));
-        return layout.update({ hover: event.hover, boxes });
+        const boxes = new Map(event.boxes.map((placed) => [placed.key, placed]));
+        return layout.update({ hover: isUsed ? null : event.hover, boxes });
       }
+      case "gesture":
+        return layout.update({ gesture: isUsed ? null : event.gesture });
       case "pick":
-        return this.#onPick(frame, event.target, event.box);
+        return isUsed || this.#onPick(frame, event);
       case "link":
-        if (state.value.mode === "use") state.update({ link: URL.parse(event.url) });
-        return;
-      case "escape":
-        if (document.activeElement === frame.element) this.dispatchEvent(new Event("escape"));
-        return;
+        return isUsed && state.update({ link: URL.parse(event.url) });
+      case "key":
+        if (isUsed || document.activeElement !== frame.element) return;
+        return this.dispatchEvent(new CustomEvent("shortcut", { detail: event.key }));
     }
   }
 
   /**
    * @param {Frame} frame
-   * @param {Target} target
-   * @param {Rect} box
+   * @param {Pick} pick
    */
-  #onPick({ version }, target, box) {
-    const { state, layout } = this.#review;
-    if (state.value.mode !== "comment" || !version) return;
-    layout.update({ boxes: new Map(layout.value.boxes).set(DRAFT_KEY, box) });
-    this.#review.setDraft({
-      version,
-      target,
-      viewport: { width: this.clientWidth || 1, height: this.clientHeight || 1 },
-      fragment: this.#place.hash.slice(1),
-    });
+  #onPick({ version }, pick) {
+    if (!version) return;
+    const { state, layout, composer } = this.#review;
+    composer.pick(pick, version, this.#place.hash.slice(1));
+    // The box opens in its place, without waiting for the page to report it.
+    const index = state.value.draft?.targets.indexOf(pick.target) ?? -1;
+    if (index < 0) return;
+    layout.update({ boxes: new Map(layout.value.boxes).set(markKey(DRAFT, index), pick.placed) });
   }
 
   /** @param {Frame} frame */
@@ -165,36 +203,54 @@ export class PageView extends HTMLElement {
     this.#incoming = null;
     frame.element.inert = false;
     if (hadFocus) this.focus();
+    this.#brief(frame);
+  }
+
+  /** @param {Frame} frame */
+  #brief(frame) {
     this.#sendMode(frame);
     this.#sendWatched();
+    this.#sendRetyped();
     this.#review.state.update({ page: "shown" });
   }
 
   /** @param {Frame | null} frame */
   #sendMode(frame) {
-    frame?.send({ type: "mode", commenting: this.#review.state.value.mode === "comment" });
+    frame?.send({ type: "mode", mode: this.#review.state.value.mode });
   }
 
   /** Node numbers belong to one version, so a frame that is behind keeps the notes that it has. */
   #sendWatched() {
-    const frame = this.#shown;
+    const [frame, state] = [this.#shown, this.#review.state.value];
     if (!frame) return;
-    const { head, notes, draft, draftMoved } = this.#review.state.value;
-    if (frame.version === head) {
-      const elements = notes.flatMap((note) => {
-        const anchor = note.disposition !== "dropped" && anchorOf(note);
-        return anchor ? [{ key: note.id, ...anchor }] : [];
-      });
+    if (frame.version === state.head) {
+      const elements = state.notes.flatMap((note) => watched(note.id, pointersOf(note)));
       this.#watchedNotes.set(frame, elements);
     }
-    const elements = [...(this.#watchedNotes.get(frame) ?? [])];
-    if (draft?.version === frame.version) {
-      elements.push({ key: DRAFT_KEY, node: draft.target.node });
-    } else if (draftMoved?.anchor && draftMoved.version === frame.version) {
-      elements.push({ key: DRAFT_KEY, ...draftMoved.anchor });
-    }
-    frame.send({ type: "watch", elements });
+    const drafted = watched(DRAFT, draftPointers(state, frame.version));
+    frame.send({ type: "watch", elements: [...(this.#watchedNotes.get(frame) ?? []), ...drafted] });
   }
+
+  /** A frame that is behind keeps the retyped words, which the next version is about to show. */
+  #sendRetyped() {
+    const [frame, state] = [this.#shown, this.#review.state.value];
+    if (!frame || frame.version !== state.head) return;
+    const [pointer] = draftPointers(state, frame.version);
+    const wording = pointer && state.draft?.retyping && state.draft.targets[0]?.wording;
+    const edits = wording && state.retyped ? wordDiff(wording, state.retyped) : [];
+    frame.send({ type: "retype", node: pointer?.node ?? null, edits });
+  }
+}
+
+/**
+ * @param {string} id
+ * @param {(Pointer | null)[]} pointers
+ * @returns {Watched[]}
+ */
+function watched(id, pointers) {
+  return pointers.flatMap((pointer, index) =>
+    pointer ? [{ key: markKey(id, index), ...pointer }] : [],
+  );
 }
 
 customElements.define("page-view", PageView);

@@ -1,34 +1,65 @@
+import { watchForNews } from "./attention.js";
 import { CommentBox } from "./comment-box.js";
-import { h } from "./dom.js";
+import { h, isComposing } from "./dom.js";
 import { NotePanel } from "./note-panel.js";
 import { NoticeStack } from "./notice-stack.js";
 import { PageMarkers } from "./page-markers.js";
 import { PageView } from "./page-view.js";
+import { shortcutsOf } from "./shortcuts.js";
 import { ToolBar } from "./tool-bar.js";
 
 /** @import { Review } from "../core/review.js" */
 
-/** Lays out a review and passes the keyboard's focus between its parts. */
+/** Lays out a review, and passes keys and the keyboard's focus between its parts. */
 export class ReviewStudio extends HTMLElement {
   /** @param {Review} review */
   constructor(review) {
     super();
     const toolBar = new ToolBar(review);
     const page = new PageView(review);
-    const commentBox = new CommentBox(review);
+    const commentBox = new CommentBox(review, (up) => page.step(up));
+    const panel = new NotePanel(review);
     const notices = new NoticeStack(review, () => page.reload());
-    const spinner = h("span", { class: "spinner" });
-    const loading = h("div", { class: "loading" }, spinner, "Opening the page…");
+    const loading = h(
+      "div",
+      { class: "loading" },
+      h("span", { class: "spinner" }),
+      "Opening the page…",
+    );
     const layers = [page, new PageMarkers(review), loading, commentBox, notices];
-    this.append(toolBar, h("main", { class: "stage" }, ...layers), new NotePanel(review));
+    this.append(toolBar, h("main", { class: "stage" }, ...layers), panel);
+    watchForNews(review);
 
-    commentBox.addEventListener("close", () => page.focus());
-    page.addEventListener("escape", () => {
-      review.setDraft(null);
-      toolBar.focus();
-    });
     review.state.watch(["page"], (state) => {
       loading.hidden = state.page !== "loading";
+    });
+    commentBox.addEventListener("close", () => page.focus());
+
+    const shortcuts = shortcutsOf(review, () => panel.focus()).set("escape", () => {
+      review.composer.close();
+      review.state.update({ repinning: null });
+      if (page.contains(document.activeElement)) toolBar.focus();
+    });
+    /** @param {string} key */
+    const shortcutFor = (key) =>
+      this.isConnected &&
+      !document.querySelector("dialog, :popover-open") &&
+      shortcuts.get(key.toLowerCase());
+    page.addEventListener("shortcut", (event) => {
+      const key = /** @type {CustomEvent<string>} */ (event).detail;
+      // The first letters of a note can reach the page before its box has the focus.
+      const action = (commentBox.hidden || key === "Escape") && shortcutFor(key);
+      if (action) action();
+    });
+    addEventListener("keydown", (event) => {
+      const { target, ctrlKey, metaKey, altKey, defaultPrevented } = event;
+      const isTyping = target instanceof Element && target.matches("input, textarea, select");
+      if (isTyping || ctrlKey || metaKey || altKey || defaultPrevented || isComposing(event))
+        return;
+      const action = shortcutFor(event.key);
+      if (!action) return;
+      event.preventDefault();
+      action();
     });
   }
 }

@@ -5,12 +5,12 @@ import { icon } from "./icons.js";
 
 /** @import { Child } from "./dom.js" */
 
-export function welcomeScreen() {
+export function lockedScreen() {
   return screen(
-    icon("comment"),
-    "Open a page to review",
-    h("p", {}, "Ask your agent for a review link, or run this in your project:"),
-    h("code", {}, "agentic-html preview index.html"),
+    icon("lock"),
+    "Your pages are private",
+    h("p", {}, "To see them all, run this in your project and open the link that it prints:"),
+    h("code", {}, "agentic-html home"),
   );
 }
 

@@ -1,41 +1,79 @@
-import { button, h } from "./dom.js";
-import { icon } from "./icons.js";
+import { deviceOf } from "../core/notes.js";
+import { button, choiceGroup, h } from "./dom.js";
+import { openHistory } from "./history/version-history.js";
+import { icon, iconButton } from "./icons.js";
+import { MoreMenu } from "./more-menu.js";
+import { PeopleHere } from "./people.js";
 
 /** @import { Review } from "../core/review.js" */
 
-/** The page's name, the switch between commenting and using it, and Done. */
+const TOOLS = /** @type {const} */ ([
+  ["comment", "comment", "Comment", "Click a part, or drag over words (C)"],
+  ["draw", "pen", "Draw", "Circle something in ink (D)"],
+  ["box", "box", "Box", "Drag a box around an area (B)"],
+  ["use", "pointer", "Use page", "Open menus, tabs and slides (V)"],
+]);
+
+const DEVICES = /** @type {const} */ ([
+  ["desktop", "Desktop width"],
+  ["tablet", "Tablet width"],
+  ["phone", "Phone width"],
+]);
+
+/** The page's name, the tools and widths, who is here, and Done. */
 export class ToolBar extends HTMLElement {
-  #comment;
+  #tools;
 
   /** @param {Review} review */
   constructor(review) {
     super();
+    const { state, layout } = review;
     this.role = "banner";
+    this.#tools = choiceGroup(
+      "What the pointer does",
+      TOOLS.map(([mode, picture, label, title]) => [
+        mode,
+        { title, "aria-label": label },
+        icon(picture),
+        h("span", {}, label),
+      ]),
+      (mode) => review.setMode(mode),
+    );
+    const devices = choiceGroup(
+      "Width",
+      DEVICES.map(([device, title]) => [
+        device,
+        { class: "square", title, "aria-label": title },
+        icon(device),
+      ]),
+      (device) => state.update({ device }),
+    );
     const name = h("h1", { dir: "auto" });
-    const comment = button({}, () => review.setMode("comment"), icon("comment"), "Comment");
-    const use = button({}, () => review.setMode("use"), icon("pointer"), "Use page");
+    const logo = h("img", { src: "/studio/icon.svg", alt: "All pages", width: "24", height: "24" });
     const doneTitle = "Tell the agent that you have no more notes";
-    const done = button({ class: "primary done", title: doneTitle }, () => review.finish(), "Done");
-    this.#comment = comment;
-    const logo = h("img", { src: "/studio/icon.svg", alt: "", width: "24", height: "24" });
+    const done = button(
+      { class: "primary done", title: doneTitle },
+      () => review.act("finish_review"),
+      "Done",
+    );
+    const history = iconButton("history", "History", () => openHistory(review));
     this.append(
-      h("div", { class: "identity" }, logo, name),
-      h("div", { class: "switch", role: "group", "aria-label": "What a click does" }, comment, use),
-      done,
+      h("div", { class: "identity" }, h("a", { href: "/", title: "All pages" }, logo), name),
+      h("div", { class: "tools" }, this.#tools.element, devices.element),
+      h("div", { class: "ending" }, new PeopleHere(review), history, new MoreMenu(review), done),
     );
 
-    review.state.watch(["viewer", "mode", "finished"], ({ viewer, mode, finished }) => {
+    state.watch(["viewer", "mode", "finished"], ({ viewer, mode, finished }) => {
       name.textContent = viewer?.name ?? "Review";
-      if (viewer) document.title = `${viewer.name} · Review`;
-      comment.ariaPressed = String(mode === "comment");
-      use.ariaPressed = String(mode === "use");
+      this.#tools.press(mode);
       done.classList.toggle("primary", !finished);
     });
+    layout.watch(["frame"], () => devices.press(deviceOf(review.viewport.width)));
   }
 
   /** @override */
   focus() {
-    this.#comment.focus();
+    this.#tools.element.querySelector("button")?.focus();
   }
 }
 

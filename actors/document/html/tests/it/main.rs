@@ -14,3 +14,4 @@ mod stamps;
 mod support;
 mod views;
 mod whole;
+mod wording;

@@ -114,6 +114,15 @@ fn written() -> Vec<(&'static str, Expected, Json)> {
         ("get_run", Data, json!({ "run_id": "$failed_run" })),
         ("cancel_run", Data, json!({ "run_id": "$run" })),
 
+        ("get_presence", Data, json!({ "session_id": "$session" })),
+        ("fix_wording", Data, json!({ "version_id": "$first", "anchor_element": { "selector": "h1" }, "new_text": "Gö <on>" })),
+        ("fix_wording", Refusal("INVALID_PARAMS"), json!({ "version_id": "$first", "anchor_element": { "selector": "h1" }, "old_text": "Not this", "new_text": "Go" })),
+        ("fork_version", Data, json!({ "given": "$second", "version_id": "$first" })),
+        ("resume_preview", Data, json!({ "session_id": "$session" })),
+        ("preview_upload", Data, json!({ "files": [{ "path": "site/a.html", "content_base64": "PHA+TmV3PC9wPg==" }] })),
+        ("preview_upload", Refusal("PREVIEW_INVALID_FORMAT"), json!({ "files": [{ "path": "a.css", "content_base64": "cHt9" }] })),
+        ("get_home_url", Data, json!({})),
+
         ("get_image", Data, json!({ "image_id": "$image" })),
         ("screenshot", Pixels, json!({ "version_id": "$first", "selector": "h1", "viewport": { "width": 320, "height": 200 } })),
         ("get_annotation_screenshot", Pixels, json!({ "version_id": "$first", "annotation_id": "$note" })),

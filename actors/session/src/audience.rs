@@ -1,0 +1,199 @@
+//! Who is at a session just now: the people looking at it, and the agents waiting for their notes.
+//!
+//! None of it is stored. It lasts as long as a connection does.
+
+use std::{collections::HashMap, time::Duration};
+
+use agentic_html_store::{Author, SessionId, SessionKey};
+use parking_lot::Mutex;
+use tokio::{
+    sync::watch,
+    time::{Instant, timeout_at},
+};
+
+use crate::{Call, Result, Sessions, Standing, Waited};
+
+/// A model takes a few seconds to call again after a wait has timed out.
+const BETWEEN_WAITS: Duration = Duration::from_secs(20);
+/// How long an agent that took notes is taken to be at work on them.
+const AT_WORK: Duration = Duration::from_secs(120);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AgentPresence {
+    Away,
+    Listening,
+    Busy,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Present {
+    /// Each once, in the order that they came.
+    pub viewers: Vec<Author>,
+    pub agent: AgentPresence,
+}
+
+#[derive(Default)]
+struct Room {
+    /// Each with the number of their tabs.
+    viewers: Vec<(Author, usize)>,
+    waits: usize,
+    /// What the last wait to end says of its agent, and until when.
+    afterwards: Option<(AgentPresence, Instant)>,
+}
+
+impl Room {
+    fn afterwards(&self) -> Option<(AgentPresence, Instant)> {
+        self.afterwards.filter(|(_, until)| Instant::now() < *until)
+    }
+
+    fn present(&self) -> Present {
+        let agent = match self.waits {
+            0 => self.afterwards().map_or(AgentPresence::Away, |(agent, _)| agent),
+            _ => AgentPresence::Listening,
+        };
+        Present { viewers: self.viewers.iter().map(|(author, _)| author.clone()).collect(), agent }
+    }
+
+    fn viewer(&mut self, id: &str) -> Option<&mut (Author, usize)> {
+        self.viewers.iter_mut().find(|(author, _)| author.id == id)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Audience(Mutex<HashMap<SessionKey, watch::Sender<Room>>>);
+
+impl Audience {
+    fn room(&self, key: &SessionKey) -> watch::Sender<Room> {
+        self.0.lock().entry(key.clone()).or_default().clone()
+    }
+
+    pub(crate) fn count(&self, key: &SessionKey) -> usize {
+        self.0.lock().get(key).map_or(0, |room| room.borrow().viewers.len())
+    }
+
+    pub(crate) fn rename(&self, key: &SessionKey, renamed: &Author) {
+        self.room(key).send_modify(|room| {
+            if let Some((author, _)) = room.viewer(&renamed.id) {
+                author.clone_from(renamed);
+            }
+        });
+    }
+
+    /// `None` for a reviewer, who is no agent even when they wait.
+    pub(crate) fn listen(&self, call: &Call, session: SessionId) -> Option<Listening> {
+        (call.principal.standing != Standing::Reviewer).then(|| {
+            let room = self.room(&call.key(session));
+            room.send_modify(|room| room.waits += 1);
+            Listening { room, afterwards: None }
+        })
+    }
+
+    pub(crate) fn drop_empty(&self) {
+        self.0.lock().retain(|_, room| room.sender_count() > 1 || room.borrow().afterwards().is_some());
+    }
+}
+
+/// Counts as a waiting agent until it is dropped. One that hangs up is gone at once.
+pub(crate) struct Listening {
+    room: watch::Sender<Room>,
+    afterwards: Option<(AgentPresence, Instant)>,
+}
+
+impl Listening {
+    pub(crate) fn end(mut self, waited: &Waited) {
+        self.afterwards = match waited {
+            Waited { submitted: true, .. } => Some((AgentPresence::Busy, Instant::now() + AT_WORK)),
+            Waited { finished: true, .. } => None,
+            _ => Some((AgentPresence::Listening, Instant::now() + BETWEEN_WAITS)),
+        };
+    }
+}
+
+impl Drop for Listening {
+    fn drop(&mut self) {
+        self.room.send_modify(|room| (room.waits, room.afterwards) = (room.waits - 1, self.afterwards));
+    }
+}
+
+/// Counts as one of a viewer's tabs until it is dropped.
+pub struct Presence {
+    room: watch::Sender<Room>,
+    changes: watch::Receiver<Room>,
+    viewer: String,
+    told: Option<Present>,
+}
+
+impl Presence {
+    /// Who is present: at once the first time, and then when that has changed. It is cancel safe.
+    pub async fn next(&mut self) -> Present {
+        loop {
+            let (present, afterwards) = {
+                let room = self.changes.borrow_and_update();
+                (room.present(), room.afterwards)
+            };
+            if self.told.as_ref() != Some(&present) {
+                return self.told.insert(present).clone();
+            }
+            // Neither can fail while we hold a sender.
+            match afterwards.filter(|(_, until)| Instant::now() < *until) {
+                Some((_, until)) => drop(timeout_at(until, self.changes.changed()).await),
+                None => drop(self.changes.changed().await),
+            }
+        }
+    }
+}
+
+impl Drop for Presence {
+    fn drop(&mut self) {
+        self.room.send_modify(|room| {
+            if let Some((_, tabs)) = room.viewer(&self.viewer) {
+                *tabs -= 1;
+            }
+            room.viewers.retain(|(_, tabs)| *tabs > 0);
+        });
+    }
+}
+
+impl Sessions {
+    pub fn attend(&self, key: &SessionKey, viewer: Author) -> Presence {
+        let (room, id) = (self.node.audience.room(key), viewer.id.clone());
+        room.send_modify(|room| match room.viewer(&id) {
+            Some((_, tabs)) => *tabs += 1,
+            None => room.viewers.push((viewer, 1)),
+        });
+        Presence { changes: room.subscribe(), room, viewer: id, told: None }
+    }
+
+    pub async fn present(&self, call: &Call, session: SessionId) -> Result<Present> {
+        self.check_exists(call, session).await?;
+        Ok(self.node.audience.room(&call.key(session)).borrow().present())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use agentic_html_store::TenantId;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn an_agent_that_does_not_come_back_is_reported_away() {
+        let (audience, call, session) =
+            (Audience::default(), Call::internal(&TenantId::local()), SessionId::random());
+        let room = audience.room(&call.key(session));
+        let mut presence = Presence { changes: room.subscribe(), room, viewer: String::new(), told: None };
+        let mut listening = audience.listen(&call, session).expect("the server is no reviewer");
+        assert_eq!(presence.next().await.agent, AgentPresence::Listening);
+
+        listening.afterwards = Some((AgentPresence::Busy, Instant::now() + AT_WORK));
+        drop(listening);
+        assert_eq!(presence.next().await.agent, AgentPresence::Busy);
+        let soon = Instant::now() + Duration::from_millis(20);
+        presence.room.send_modify(|room| room.afterwards = Some((AgentPresence::Busy, soon)));
+        assert_eq!(presence.next().await.agent, AgentPresence::Away);
+
+        drop(presence);
+        audience.drop_empty();
+        assert!(audience.0.lock().is_empty());
+    }
+}

@@ -1,0 +1,82 @@
+//! The commands that the studio adds to an agent's.
+
+use agentic_html_proto::v1::*;
+use agentic_html_session::{self as session, Dropped, Error as Refusal, Present, Rewording};
+use agentic_html_store::SessionId;
+
+use super::{Cx, Result, note_input, present, sessions::uploads};
+use crate::{ApiError, http, registry::Handlers};
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    handlers
+        .with(get_presence)
+        .with(fix_wording)
+        .with(fork_version)
+        .with(preview_upload)
+        .with(resume_preview)
+        .with(get_home_url)
+}
+
+async fn get_presence(cx: Cx, request: GetPresenceRequest) -> Result<GetPresenceResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    Ok(presence(session, &cx.sessions().present(&cx.call, session).await?))
+}
+
+pub(crate) fn presence(session: SessionId, Present { viewers, agent }: &Present) -> GetPresenceResponse {
+    let agent = match agent {
+        session::AgentPresence::Away => AgentPresence::Away,
+        session::AgentPresence::Listening => AgentPresence::Listening,
+        session::AgentPresence::Busy => AgentPresence::Busy,
+    };
+    let viewers = viewers.iter().filter_map(present::author).collect();
+    GetPresenceResponse { session_id: session.to_string(), viewers, agent: agent.into() }
+}
+
+async fn fix_wording(cx: Cx, request: FixWordingRequest) -> Result<FixWordingResponse> {
+    let FixWordingRequest { version_id, anchor_element, old_text, new_text, .. } = request;
+    let (base, anchor) = (cx.id(&version_id)?, note_input::anchor(anchor_element.unwrap_or_default()));
+    let made = cx.sessions().fix_wording(&cx.call, Rewording { base, anchor, old_text, new_text }).await?;
+    Ok(FixWordingResponse {
+        new_version_id: made.version.to_string(),
+        diff: made.report.diff,
+        write_back: present::write_back(made.write_back),
+    })
+}
+
+async fn fork_version(cx: Cx, request: ForkVersionRequest) -> Result<ForkVersionResponse> {
+    let made = cx.sessions().fork(&cx.call, cx.id(&request.version_id)?).await?;
+    Ok(ForkVersionResponse { version_id: made.version.to_string() })
+}
+
+async fn preview_upload(cx: Cx, request: PreviewUploadRequest) -> Result<PreviewUploadResponse> {
+    let opened = match cx.sessions().open_dropped(&cx.call, uploads(request.files), request.page).await {
+        Ok(Dropped::Opened(opened)) => opened,
+        Ok(Dropped::Choice(pages)) => return Ok(PreviewUploadResponse { pages, ..Default::default() }),
+        Err(ref error @ Refusal::Page(ref cause)) => {
+            return Err(ApiError::unopenable(cause, error.to_string()));
+        }
+        Err(error) => return Err(error.into()),
+    };
+    let session = opened.head.session;
+    cx.mark_used(session);
+    Ok(PreviewUploadResponse {
+        url: Some(cx.gateway.origins.review_url(session, &opened.review)),
+        session_id: Some(session.to_string()),
+        version_id: Some(opened.head.to_string()),
+        pages: Vec::new(),
+    })
+}
+
+async fn resume_preview(cx: Cx, request: ResumePreviewRequest) -> Result<ResumePreviewResponse> {
+    let session = cx.session(request.session_id.as_deref()).await?;
+    let opened = cx.sessions().resume_preview(&cx.call, session).await?;
+    Ok(ResumePreviewResponse {
+        url: cx.gateway.origins.review_url(session, &opened.review),
+        session_id: session.to_string(),
+        version_id: opened.head.to_string(),
+    })
+}
+
+async fn get_home_url(cx: Cx, _: GetHomeUrlRequest) -> Result<GetHomeUrlResponse> {
+    Ok(GetHomeUrlResponse { url: http::home_url(&cx.gateway) })
+}

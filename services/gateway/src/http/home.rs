@@ -1,0 +1,53 @@
+//! The calls that the home page makes for the local user.
+//!
+//! Where the API needs the user's token, the home page needs a key made from it, which admits to
+//! three commands. The key travels in a fragment and then in a header: a cookie would also go to
+//! every other port of this host.
+
+use std::sync::Arc;
+
+use agentic_html_proto::v1::ErrorCode;
+use agentic_html_store::Hash;
+use axum::{
+    Json, Router,
+    body::Body,
+    extract::{Path, State},
+    http::HeaderMap,
+    routing::post,
+};
+use serde_json::Value;
+
+use super::api::call_tool;
+use crate::{ApiError, caller::Caller, gateway::Gateway};
+
+const KEY_HEADER: &str = "x-agentic-html-home";
+const COMMANDS: [&str; 3] = ["list_sessions", "preview_upload", "resume_preview"];
+
+pub(super) fn router() -> Router<Arc<Gateway>> {
+    Router::new().route("/home/v1/tools/{name}", post(call))
+}
+
+pub(crate) fn home_url(gateway: &Gateway) -> String {
+    format!("{}/#key={}", gateway.origins.url(), key(gateway))
+}
+
+fn key(gateway: &Gateway) -> String {
+    format!("{:.32}", Hash::of_parts(&[b"home page", gateway.settings.token.as_bytes()]).to_string())
+}
+
+async fn call(
+    State(gateway): State<Arc<Gateway>>,
+    Path(name): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Value>, ApiError> {
+    // Hashes compare in constant time.
+    let caller = match headers.get(KEY_HEADER).map(|shown| Hash::of(shown.as_bytes())) {
+        Some(shown) if shown == Hash::of(key(&gateway).as_bytes()) => Caller::at_home(),
+        _ => Caller::authenticate(&gateway.settings, &headers)?,
+    };
+    if !COMMANDS.contains(&name.as_str()) {
+        return Err(ApiError::new(ErrorCode::Forbidden, "The home page only lists and opens reviews."));
+    }
+    call_tool(&gateway, caller, &name, body).await
+}

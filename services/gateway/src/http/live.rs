@@ -1,0 +1,71 @@
+//! A studio's WebSocket: the session's events, and who is present.
+//!
+//! Browsers allow six HTTP/1 connections to a host, so an event stream in each of six tabs would
+//! block every other call. WebSockets are counted apart.
+
+use std::{pin::pin, time::Duration};
+
+use agentic_html_proto::v1::Event;
+use agentic_html_session::Presence;
+use agentic_html_store::SessionId;
+use axum::{
+    extract::ws::{Message, WebSocket, WebSocketUpgrade},
+    response::Response,
+};
+use futures_util::{Stream, StreamExt};
+use serde_json::json;
+use tokio::time::{Instant, interval_at, timeout};
+
+use crate::{catalog::typed_to_json, commands::review};
+
+/// A peer that has not answered one ping by the next is gone, as when a laptop's lid was closed.
+const PING: Duration = Duration::from_secs(30);
+/// The studio sends nothing but pongs.
+const LONGEST_MESSAGE: usize = 1 << 10;
+
+/// The viewer counts as present for as long as the socket is open, and it ends with their access.
+pub(super) fn serve(
+    upgrade: WebSocketUpgrade,
+    session: SessionId,
+    events: impl Stream<Item = Event> + Send + 'static,
+    presence: Presence,
+) -> Response {
+    let upgrade = upgrade.max_message_size(LONGEST_MESSAGE).max_frame_size(LONGEST_MESSAGE);
+    upgrade
+        .read_buffer_size(LONGEST_MESSAGE)
+        .on_upgrade(move |socket| relay(socket, session, events, presence))
+}
+
+async fn relay(
+    mut socket: WebSocket,
+    session: SessionId,
+    events: impl Stream<Item = Event>,
+    mut presence: Presence,
+) {
+    let (mut events, mut pings) = (pin!(events), interval_at(Instant::now() + PING, PING));
+    let (mut has_answered, mut is_admitted) = (true, true);
+    while is_admitted {
+        let message = tokio::select! {
+            event = events.next() => {
+                let Some(event) = event else { return };
+                is_admitted = !matches!(event.r#type.as_str(), "preview_closed" | "session_deleted");
+                Message::text(json!({ "event": typed_to_json(&event) }).to_string())
+            }
+            present = presence.next() => {
+                Message::text(json!({ "presence": typed_to_json(&review::presence(session, &present)) }).to_string())
+            }
+            _ = pings.tick() => {
+                if !std::mem::take(&mut has_answered) {
+                    return;
+                }
+                Message::Ping(Default::default())
+            }
+            received = socket.recv() => {
+                let Some(Ok(_)) = received else { return };
+                has_answered = true;
+                continue;
+            }
+        };
+        let Ok(Ok(())) = timeout(PING, socket.send(message)).await else { return };
+    }
+}

@@ -1,0 +1,290 @@
+import { hasCode } from "./api.js";
+import { draftPointers, pointersOf } from "./notes.js";
+
+/** @import { Area, Pick, Spot, Target } from "../page/messages.js" */
+/** @import { Review } from "./review.js" */
+/** @import { Draft, Picture } from "./types.js" */
+
+const MAX_TARGETS = 50;
+const MAX_STROKES = 10;
+const MAX_HITS = 40;
+const SHOWN_CHARS = 40;
+
+/** A wording fix that meets one of these is left to the agent. */
+const NEEDS_THE_AGENT = [
+  ...["BRANCH_RELEASING", "BASE_VERSION_STALE", "INVALID_PARAMS"],
+  ...["PATCH_ALL_FAILED", "PATCH_GATE_FAILED"],
+];
+
+/** The note being written: what it is about, and sending it. */
+export class Composer {
+  #review;
+  #state;
+  #api;
+
+  /** @param {Review} review */
+  constructor(review) {
+    this.#review = review;
+    this.#state = review.state;
+    this.#api = review.api;
+    this.#state.watch(["head", "draft"], () => this.#follow());
+  }
+
+  /**
+   * @param {Pick} pick
+   * @param {string} version The one that the frame shows.
+   * @param {string} fragment
+   */
+  pick({ intent, target, area }, version, fragment) {
+    const { draft, mode, repinning } = this.#state.value;
+    if (repinning) return this.#repin(repinning, target, version);
+    const retyping = intent === "edit" && target.wording !== null;
+    const fresh = {
+      version,
+      targets: [target],
+      area,
+      viewport: this.#review.viewport,
+      fragment,
+      retyping,
+    };
+    if (intent === "add" && draft && !draft.area) {
+      const held = this.#targetsIn(version);
+      const others = held.filter(({ node }) => node !== target.node);
+      const targets =
+        others.length < held.length ? others : [...held, target].slice(0, MAX_TARGETS);
+      this.#set(targets.length > 0 ? { ...fresh, targets } : null);
+    } else if (mode === "draw" && area && draft?.area?.ink.length && draft.version === version) {
+      // An arrow or a cross takes more than one stroke. The page may have scrolled between them.
+      this.#set({ ...draft, area: joined(draft.area, area) });
+    } else {
+      this.#set(fresh);
+    }
+  }
+
+  aboutPage() {
+    const { head: version, mode } = this.#state.value;
+    if (!version) return;
+    this.#review.setMode(mode === "use" ? "comment" : mode);
+    const { viewport } = this.#review;
+    this.#set({ version, targets: [], area: null, viewport, fragment: "", retyping: false });
+  }
+
+  /** @param {boolean} retyping */
+  setRetyping(retyping) {
+    const { draft } = this.#state.value;
+    if (draft && (!retyping || canRetype(draft))) this.#set({ ...draft, retyping });
+  }
+
+  close() {
+    this.#set(null);
+  }
+
+  /**
+   * Rejects if the note may not have arrived. Calling again with the same key is then safe.
+   * @param {string} comment
+   * @param {string} key
+   */
+  async send(comment, key) {
+    const { draft, pictures } = this.#state.value;
+    if (!draft) return;
+    const text = await this.#submit(draft, comment, pictures, key);
+    this.#state.update({
+      pictures: this.#state.value.pictures.filter((p) => !pictures.includes(p)),
+    });
+    this.#finish(draft, { text });
+  }
+
+  /**
+   * Makes a version with the new words, or else a note that asks for them. Rejects as `send` does.
+   * @param {string} words
+   * @param {string} key
+   */
+  async fixWording(words, key) {
+    const { draft } = this.#state.value;
+    const target = draft?.targets[0];
+    if (!draft || !target) return;
+    const texts = { old_text: target.wording, new_text: words };
+    /** @type {(version_id: string, node: number | null) => Promise<[string, string]>} */
+    const fix = async (version_id, node) => {
+      const anchor_element = { node: node ?? undefined };
+      const args = {
+        version_id,
+        anchor_element,
+        ...texts,
+        idempotency_key: `${key} ${version_id}`,
+      };
+      return [version_id, (await this.#api.call("fix_wording", args)).new_version_id];
+    };
+    try {
+      // Its own version comes first, so that a retry repeats the call that may have worked.
+      const [before, after] = await fix(draft.version, target.node).catch((error) => {
+        const { head } = this.#state.value;
+        const [moved] = draftPointers(this.#state.value, head);
+        if (hasCode(error, "BASE_VERSION_STALE") && head && moved) return fix(head, moved.node);
+        throw error;
+      });
+      await this.#review.sync.refresh();
+      const undo = () => this.#review.act("checkout_version", { version_id: before });
+      const isLatest = this.#state.value.head === after;
+      this.#finish(draft, { text: "The wording is changed.", undo: isLatest ? undo : undefined });
+    } catch (error) {
+      if (!hasCode(error, ...NEEDS_THE_AGENT)) throw error;
+      const whole = { ...draft, targets: [{ ...target, quote: null }] };
+      await this.#submit(whole, `Change the wording to: “${words}”`, [], key);
+      const why =
+        error.code === "BRANCH_RELEASING" ? "The agent is working" : "That needs the agent";
+      this.#finish(draft, { text: `${why}, so your wording was sent as a note.` });
+    }
+  }
+
+  /** @param {Draft | null} draft */
+  #set(draft) {
+    const { draft: before, draftMoved: moved } = this.#state.value;
+    const draftMoved = draft?.targets === before?.targets ? moved : null;
+    this.#state.update({ draft, draftMoved, selectedNote: null, receipt: null });
+  }
+
+  /**
+   * @param {Draft} draft
+   * @param {import("./types.js").Receipt} receipt
+   */
+  #finish(draft, receipt) {
+    // They may have pointed at the next thing already.
+    if (this.#state.value.draft === draft) this.close();
+    this.#state.update({ receipt });
+  }
+
+  /**
+   * @param {Draft} draft
+   * @param {string} comment
+   * @param {Picture[]} pictures
+   * @param {string} key
+   * @returns {Promise<string>} The server's receipt, in words.
+   */
+  async #submit(draft, comment, pictures, key) {
+    const attachments = pictures.map(({ name, dataUrl }) => ({
+      name,
+      content_base64: dataUrl.slice(dataUrl.indexOf(",") + 1),
+    }));
+    /** @type {(draft: Draft, comment: string) => ReturnType<typeof this.#call>} */
+    const submit = (draft, comment) =>
+      this.#call(draft, { ...noteOf(draft, comment), attachments }, key);
+    const { receipts, held } = await submit(draft, comment).catch((error) => {
+      if (!hasCode(error, "ANCHOR_QUOTE_MISMATCH")) throw error;
+      // A script wrote these words, so the source has nothing to quote.
+      const targets = draft.targets.map((target) => ({ ...target, quote: null, scriptMade: true }));
+      // The page chose them, so no more of them goes in the note than the box showed.
+      const words = [...(draft.targets[0]?.quote?.exact ?? "")].slice(0, SHOWN_CHARS).join("");
+      return submit({ ...draft, targets }, `“${words}”\n${comment}`);
+    });
+    await this.#review.sync.refresh();
+    const { notes, presence } = this.#state.value;
+    const number = notes.findIndex(({ id }) => id === receipts[0]?.annotation_id) + 1;
+    const sent = number > 0 ? `Note ${number} was sent` : "Your note was sent";
+    if (held) return `${sent}. The agent gets it next.`;
+    return presence?.agent === "away" ? `${sent}. It will wait for an agent.` : `${sent}.`;
+  }
+
+  /**
+   * @param {Draft} draft
+   * @param {object} note
+   * @param {string} idempotency_key
+   */
+  #call({ version: version_id }, note, idempotency_key) {
+    return this.#api.call("submit_annotations", {
+      version_id,
+      annotations: [note],
+      idempotency_key,
+    });
+  }
+
+  /**
+   * @param {string} annotation_id
+   * @param {Target} target
+   * @param {string} version_id
+   */
+  #repin(annotation_id, target, version_id) {
+    this.#state.update({ repinning: null, selectedNote: annotation_id });
+    const anchor_element = anchorOf(target);
+    this.#review.act("reanchor_annotation", { annotation_id, anchor_element, version_id });
+  }
+
+  /**
+   * The draft's targets that a version still has, numbered as it numbers them.
+   * @param {string} version
+   */
+  #targetsIn(version) {
+    const targets = this.#state.value.draft?.targets ?? [];
+    return draftPointers(this.#state.value, version).flatMap((pointer, index) =>
+      pointer && targets[index] ? [{ ...targets[index], node: pointer.node, quote: null }] : [],
+    );
+  }
+
+  /**
+   * Finds the draft's elements in a newer version. Only the server can, and it does so for the
+   * drafts that it holds. Sending does not depend on this: it names the draft's own version.
+   */
+  async #follow() {
+    const { draft, draftMoved, head } = this.#state.value;
+    if (!draft?.targets.length || !head || [draft.version, draftMoved?.version].includes(head))
+      return;
+    try {
+      const args = { version_id: draft.version, annotation: noteOf(draft, "…") };
+      const { draft_id } = await this.#api.call("save_draft", args);
+      const { version_id: version, drafts } = await this.#api.call("list_drafts");
+      const moved = drafts.find(({ id }) => id === draft_id);
+      const now = this.#state.value;
+      if (moved && now.draft?.targets === draft.targets && now.head === version) {
+        this.#state.update({ draftMoved: { version, pointers: pointersOf(moved) } });
+      }
+      await this.#api.call("delete_draft", { draft_id });
+    } catch (error) {
+      console.warn("The draft was not followed to the new version", error);
+    }
+  }
+}
+
+/** @param {Draft} draft */
+export function canRetype({ targets }) {
+  return targets.length === 1 && targets[0]?.wording !== null;
+}
+
+/** @param {Spot & { quote?: Target["quote"] }} spot */
+function anchorOf({ node, rect, quote }) {
+  return { node: node ?? undefined, boundingRect: rect, quote: quote ?? undefined };
+}
+
+/**
+ * @param {Draft} draft
+ * @param {string} comment
+ */
+function noteOf({ targets, area, viewport, fragment }, comment) {
+  const [anchor_element, ...more_anchors] = targets.map(anchorOf);
+  return {
+    comment,
+    anchor_element,
+    more_anchors,
+    script_made: targets.some(({ scriptMade }) => scriptMade),
+    region: area?.region,
+    ink: area?.ink.map((points) => ({ points })),
+    hit_elements: area?.hits.map(anchorOf),
+    viewport,
+    fragment: fragment || undefined,
+  };
+}
+
+/**
+ * @param {Area} a
+ * @param {Area} b
+ * @returns {Area}
+ */
+function joined(a, b) {
+  if (a.ink.length >= MAX_STROKES) return a;
+  const [x, y] = [Math.min(a.region.x, b.region.x), Math.min(a.region.y, b.region.y)];
+  const width = Math.max(...[a, b].map(({ region }) => region.x + region.width)) - x;
+  const height = Math.max(...[a, b].map(({ region }) => region.y + region.height)) - y;
+  const size = (/** @type {Spot} */ { rect }) => rect.width * rect.height;
+  const added = b.hits.filter(({ node }) => a.hits.every((hit) => hit.node !== node));
+  const hits = [...a.hits, ...added].sort((p, q) => size(p) - size(q)).slice(0, MAX_HITS);
+  return { region: { x, y, width, height }, ink: [...a.ink, ...b.ink], hits };
+}
