@@ -50,6 +50,9 @@ install_tools() {
   has cc || apt_install "a C compiler" build-essential
   python3 -c 'import ensurepip' 2>/dev/null || apt_install "Python 3 with venv" python3-venv
   has chromium || has chromium-browser || has google-chrome || apt_install "Chromium on PATH" chromium
+  has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || apt_install "PostgreSQL" postgresql
+  has redis-server || apt_install "Redis" redis-server
+  has openssl || apt_install "OpenSSL" openssl
   if [[ $OSTYPE == linux* && -z $(fc-list "Liberation Sans" 2>/dev/null) ]]; then
     apt_install "fonts" fontconfig fonts-liberation fonts-dejavu-core
   fi

@@ -1,9 +1,10 @@
 use std::time::Duration;
 
 use agentic_html_store::{
-    Author, Hash, Id, Receipt, RunNo, SessionId, SessionKey, SignedDuration, TenantId, Timestamp, Write,
+    AuditEntry, Author, Hash, Id, Receipt, RunNo, SessionId, SessionKey, SignedDuration, TenantId, Timestamp,
+    Write,
 };
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
 use crate::Result;
@@ -12,13 +13,13 @@ const RECEIPT_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(120);
 
 /// Who is calling.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Principal {
     pub author: Author,
     pub standing: Standing,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Standing {
     /// Speaks for the agent, and may cancel only its own runs.
     Agent,
@@ -41,6 +42,8 @@ pub struct Call {
     /// The run that the caller takes itself to be in.
     pub run: Option<Id<RunNo>>,
     pub run_token: Option<Hash>,
+    /// The command's name, if its change is to be in the audit log.
+    pub audited_as: Option<&'static str>,
 }
 
 impl Call {
@@ -54,6 +57,7 @@ impl Call {
             idempotency_key: None,
             run: None,
             run_token: None,
+            audited_as: None,
         }
     }
 
@@ -67,11 +71,31 @@ impl Call {
         SessionKey { tenant: self.tenant.clone(), session }
     }
 
-    /// The write that lets a retry of this call get `reply` again.
-    pub(crate) fn receipt(&self, reply: &impl Serialize, now: Timestamp) -> Result<Option<Write>> {
+    /// What lets a retry of this call get `reply` again.
+    pub fn receipt(&self, reply: &impl Serialize, now: Timestamp) -> Result<Option<(Hash, Receipt)>> {
         let Some(key) = self.idempotency_key else { return Ok(None) };
         let reply = serde_json::to_string(reply)?;
-        let receipt = Receipt { request: self.fingerprint, reply, expires_at: now + RECEIPT_LIFE };
-        Ok(Some(Write::Receipt(key, receipt)))
+        Ok(Some((key, Receipt { request: self.fingerprint, reply, expires_at: now + RECEIPT_LIFE })))
+    }
+
+    pub fn audit_entry(&self, subject: &impl ToString, now: Timestamp) -> Option<AuditEntry> {
+        let command = self.audited_as?.into();
+        Some(AuditEntry {
+            at: now,
+            actor: self.principal.author.clone(),
+            command,
+            subject: Some(subject.to_string()),
+        })
+    }
+
+    /// The writes that commit with the call's change.
+    pub(crate) fn records(
+        &self,
+        session: SessionId,
+        reply: &impl Serialize,
+        now: Timestamp,
+    ) -> Result<Vec<Write>> {
+        let receipt = self.receipt(reply, now)?.map(|(key, receipt)| Write::Receipt(key, receipt));
+        Ok(receipt.into_iter().chain(self.audit_entry(&session, now).map(Write::Audit)).collect())
     }
 }

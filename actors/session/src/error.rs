@@ -2,7 +2,7 @@ use std::fmt;
 
 use agentic_html_browser::RenderError;
 use agentic_html_engine::{Gate, ParseError, QuoteMismatch, ResolveError};
-use agentic_html_store::{Hash, Id, NoteNo, RunNo, SessionId, StoreError, VersionNo};
+use agentic_html_store::{Hash, Id, NoteNo, Peer, RunNo, SessionId, StoreError, VersionNo};
 
 use crate::{FailedPatch, FileError, Verification, limits::Limit};
 
@@ -47,6 +47,8 @@ pub enum Error {
     File(#[from] FileError),
     #[error("The server is too busy for this call. Try again in a moment.")]
     Busy,
+    #[error("The session has moved to another node. Call again.")]
+    Elsewhere(Peer),
     #[error("The call hit a fault in the server, which has recovered. Its log has the cause.")]
     Crashed,
     #[error(transparent)]

@@ -6,7 +6,7 @@ use agentic_html_store::SessionKey;
 use futures_util::{FutureExt, StreamExt, stream};
 use tokio::time::{MissedTickBehavior, interval};
 
-use crate::{Call, Error, Result, Sessions};
+use crate::{Call, Error, FileError, Result, Sessions};
 
 const SWEEP: Duration = Duration::from_secs(1);
 const TIDY: Duration = Duration::from_secs(60);
@@ -32,7 +32,7 @@ impl Sessions {
         Ok(())
     }
 
-    fn spawn_chore(&self, chore: impl Future<Output = ()> + Send + 'static) {
+    pub(crate) fn spawn_chore(&self, chore: impl Future<Output = ()> + Send + 'static) {
         self.chores.spawn(self.stopping.clone().run_until_cancelled_owned(chore));
     }
 
@@ -54,7 +54,7 @@ impl Sessions {
         self.node.watcher.mend();
         for key in self.node.store.overdue_runs().await? {
             // Any turn ends an overdue run.
-            if let Err(error) = self.state(&Call::internal(&key.tenant), key.session).await {
+            if let Err(error) = self.owner_elsewhere(&Call::internal(&key.tenant), key.session).await {
                 tracing::warn!(session = %key.session, %error, "could not end an overdue run");
             }
         }
@@ -65,6 +65,7 @@ impl Sessions {
         self.directory.retire_idle(IDLE_ACTOR);
         self.node.wakeups.drop_unheard();
         self.node.audience.drop_empty();
+        self.node.store.ping().await?;
         Ok(self.node.store.remove_expired().await?)
     }
 
@@ -77,6 +78,7 @@ impl Sessions {
     pub(crate) async fn refresh(&self, key: &SessionKey) {
         match self.turn(&Call::internal(&key.tenant), key.session, |turn| turn.refresh().boxed()).await {
             Ok(()) => {}
+            Err(Error::File(FileError::BeingWritten(_))) => self.node.watcher.retry(key),
             Err(error @ (Error::File(_) | Error::NotFound { .. })) => {
                 tracing::debug!(session = %key.session, %error, "the file cannot be followed for now");
             }

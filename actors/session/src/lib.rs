@@ -7,9 +7,11 @@ mod actor;
 mod assets;
 mod audience;
 mod call;
+mod cluster;
 mod error;
 mod events;
 mod file;
+mod follow;
 mod housekeeping;
 mod images;
 mod keyed_lock;
@@ -27,7 +29,7 @@ mod wakeups;
 use std::{path::PathBuf, sync::Arc};
 
 use agentic_html_browser::Renderer;
-use agentic_html_store::{Hash, Leases, Store, TenantId};
+use agentic_html_store::{Hash, Leases, Store, StoreError, TenantId};
 use serde::de::DeserializeOwned;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
@@ -44,7 +46,7 @@ pub use self::{
     notes::{
         AnchorInput, AttachmentInput, Listing, NoteAction, NoteInput, PlacedNote, Rewording, Sent, Waited,
     },
-    open::{FileSource, Open, Opened, Source},
+    open::{FileSource, Open, Opened, Source, Terms},
     pages::Page,
     runs::{Branch, Finish, NewRun, NewStep, Started},
     verify::{Finding, Images, Scrutiny, Verdict, Verification, View},
@@ -90,11 +92,6 @@ impl Sessions {
         &self.node.limits
     }
 
-    /// Fails if the store does not answer.
-    pub async fn check_store(&self) -> Result<()> {
-        Ok(self.node.store.sessions(&TenantId::local(), 0, 0).await.map(drop)?)
-    }
-
     /// Runs work that needs a core, off the async threads.
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         self.node.compute(work).await
@@ -115,9 +112,26 @@ impl Sessions {
     ) -> Result<T> {
         let Some(key) = call.idempotency_key else { return change.await };
         let _alone = self.one_at_a_time.lock((call.tenant.clone(), key)).await;
+        if let Some(reply) = self.earlier_reply(call).await? {
+            return Ok(reply);
+        }
+        match change.await {
+            // The same call was made on another node, and won.
+            Err(Error::Store(StoreError::DuplicateReceipt)) => {
+                self.earlier_reply(call).await?.ok_or(Error::Busy)
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// The reply that was committed under the call's idempotency key.
+    pub async fn earlier_reply<T: DeserializeOwned>(&self, call: &Call) -> Result<Option<T>> {
+        let Some(key) = call.idempotency_key else { return Ok(None) };
         match self.node.store.receipt(&call.tenant, key).await? {
-            None => change.await,
-            Some(receipt) if receipt.request == call.fingerprint => Ok(serde_json::from_str(&receipt.reply)?),
+            None => Ok(None),
+            Some(receipt) if receipt.request == call.fingerprint => {
+                Ok(Some(serde_json::from_str(&receipt.reply)?))
+            }
             Some(_) => Err(Error::invalid("idempotency_key", "was used with other arguments. Use a new key")),
         }
     }

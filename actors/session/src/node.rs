@@ -3,7 +3,7 @@
 use std::{num::NonZero, path::PathBuf, sync::Arc, thread, time::Duration};
 
 use agentic_html_engine::Document;
-use agentic_html_store::{Leases, NodeId, Store};
+use agentic_html_store::{Leases, Store};
 use tokio::sync::Semaphore;
 
 use crate::{Error, Limits, Result, audience::Audience, file::Watcher, pages::PageCache, wakeups::Wakeups};
@@ -11,7 +11,6 @@ use crate::{Error, Limits, Result, audience::Audience, file::Watcher, pages::Pag
 const LONGEST_WAIT_FOR_A_CORE: Duration = Duration::from_secs(30);
 
 pub(crate) struct Node {
-    pub(crate) id: NodeId,
     pub(crate) store: Arc<dyn Store>,
     pub(crate) leases: Arc<dyn Leases>,
     pub(crate) project: PathBuf,
@@ -33,7 +32,6 @@ impl Node {
         // Two jobs a core, so that one huge page does not hold up the small ones.
         let cores = 2 * thread::available_parallelism().map_or(1, NonZero::get);
         Self {
-            id: NodeId::random(),
             store,
             leases,
             project,

@@ -4,16 +4,16 @@ use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use agentic_html_engine::Document;
 use agentic_html_store::{
-    Commit, Counts, DocumentKind, Event, Hash, Id, NewVersion, Origin, Review, SessionId, SessionKey,
-    SessionRecord, SourceFile, Version, VersionNo, Write, new_secret,
+    Commit, Counts, DocumentKind, Event, Hash, Id, NewVersion, Origin, Review, SessionId, SessionRecord,
+    SourceFile, Version, VersionNo, Write, new_secret,
 };
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Address, Call, FileError, Page, Result, Sessions, Upload,
+    Address, Call, Page, Result, Sessions, Upload,
     actor::Turn,
-    assets::{Bundle, Scan, Site, Stamps},
+    assets::{Bundle, Scan, Stamps},
     events::EventKind,
     file::{DiskFile, Located},
     node::blocking,
@@ -37,10 +37,16 @@ pub enum Source {
 pub struct FileSource {
     /// Absolute, or from the project.
     pub path: PathBuf,
-    pub root: Option<PathBuf>,
-    pub watch: bool,
-    pub write_back: bool,
+    pub terms: Terms,
     pub may_leave_project: bool,
+}
+
+/// How a session treats its file. What is not given stays as it was, and for a new session is on.
+#[derive(Clone, Default)]
+pub struct Terms {
+    pub root: Option<PathBuf>,
+    pub watch: Option<bool>,
+    pub write_back: Option<bool>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,7 +71,7 @@ impl Sessions {
         self.limits().check_text(name.as_deref().unwrap_or_default())?;
         let open = async {
             match source {
-                Source::File(file) => self.open_file(call, file, name, port, true).await,
+                Source::File(file) => self.open_file(call, file, name, port).await,
                 Source::Upload { bytes, assets } => {
                     let document = self.node.parse(bytes).await?;
                     let limit = self.limits().asset_bytes;
@@ -80,21 +86,6 @@ impl Sessions {
         self.once(call, open).await
     }
 
-    /// Opens the local page that a link in a session's page leads to, on that session's terms. A
-    /// page that already has a session keeps its own.
-    pub async fn follow_link(&self, call: &Call, from: SessionId, url_path: String) -> Result<Opened> {
-        let state = self.state(call, from).await?;
-        let missing = FileError::Missing(url_path.clone().into());
-        let Some(file) = &state.record.file else { return Err(missing.into()) };
-        let site = Site::of(&self.node.project, file);
-        let path = blocking(move || site.linked_page(&url_path)).await?.ok_or(missing)?;
-        let (root, watch, write_back) = (file.root.clone().map(PathBuf::from), file.watch, file.write_back);
-        // The site has confined it already.
-        let source = FileSource { path, root, watch, write_back, may_leave_project: true };
-        self.open_file(call, source, None, state.record.review.as_ref().and_then(|review| review.port), false)
-            .await
-    }
-
     /// Most recently changed first.
     pub async fn list(
         &self,
@@ -105,7 +96,7 @@ impl Sessions {
         Ok(self.node.store.sessions(&call.tenant, offset, limit).await?)
     }
 
-    /// The reviews that are open, in every tenant.
+    /// The local tenant's reviews that are open.
     pub async fn open_reviews(&self) -> Result<Vec<Review>> {
         Ok(self
             .node
@@ -127,19 +118,18 @@ impl Sessions {
         source: FileSource,
         name: Option<String>,
         port: Option<u16>,
-        sets_terms: bool,
     ) -> Result<Opened> {
         let (project, asked) = (self.node.project.clone(), source.clone());
         let located = blocking(move || Located::find(&project, &asked)).await??;
         let _alone = self.one_at_a_time.lock((call.tenant.clone(), Hash::of(located.path.as_bytes()))).await;
 
-        let terms = Terms { root: located.root.clone(), watch: source.watch, write_back: source.write_back };
         let opened = match self.node.store.session_of_file(&call.tenant, &located.path).await? {
             Some(session) => {
-                let terms = sets_terms.then_some(terms);
-                self.turn(call, session, move |turn| turn.reopen(terms, name, port).boxed()).await?
+                let Located { root, .. } = located;
+                self.turn(call, session, move |turn| turn.reopen(root, source.terms, name, port).boxed())
+                    .await?
             }
-            None => self.create(call, self.seed_of_file(located, terms, name, port).await?).await?,
+            None => self.create(call, self.seed_of_file(located, source.terms, name, port).await?).await?,
         };
         // Starts watching, and takes in what changed before that.
         self.refresh(&call.key(opened.head.session)).await;
@@ -149,7 +139,7 @@ impl Sessions {
     async fn seed_of_file(
         &self,
         located: Located,
-        Terms { root, watch, write_back }: Terms,
+        terms: Terms,
         name: Option<String>,
         port: Option<u16>,
     ) -> Result<Seed> {
@@ -157,8 +147,14 @@ impl Sessions {
         let bytes = disk.read_settled(None, self.limits().page_bytes).await?;
         let document = self.node.parse_file(&disk, bytes).await?;
         let disk_hash = Hash::of(document.bytes());
-        let file =
-            SourceFile { path: located.path, root, watch, write_back, disk_hash, pending_write: false };
+        let file = SourceFile {
+            path: located.path,
+            root: located.root,
+            watch: terms.watch.unwrap_or(true),
+            write_back: terms.write_back.unwrap_or(true),
+            disk_hash,
+            pending_write: false,
+        };
         let scan =
             Scan::of_everything(&self.node, &file, document.clone(), Arc::default(), Stamps::default())
                 .await?;
@@ -174,7 +170,8 @@ impl Sessions {
     }
 
     async fn create(&self, call: &Call, seed: Seed) -> Result<Opened> {
-        let (key, now): (SessionKey, _) = (call.key(SessionId::random()), self.node.store.now());
+        let key = call.key(SessionId::random());
+        let now = self.node.store.now();
         let mut commit = Commit::default();
         let (assets, assets_hash) = seed.assets.store(None, |write| commit.writes.push(write))?;
         let bytes = seed.document.bytes().clone();
@@ -203,7 +200,7 @@ impl Sessions {
 
         let review = Review { token: new_secret(), finished: false, port: seed.port };
         let opened = Opened { head: page.id, review: review.clone(), warnings: seed.warnings };
-        commit.writes.extend(call.receipt(&opened, now)?);
+        commit.writes.extend(call.records(key.session, &opened, now)?);
         let record = SessionRecord {
             kind: DocumentKind::Page,
             name: seed.name,
@@ -223,26 +220,20 @@ impl Sessions {
     }
 }
 
-/// How a session treats its file.
-struct Terms {
-    root: Option<String>,
-    watch: bool,
-    write_back: bool,
-}
-
 impl Turn<'_> {
     async fn reopen(
         mut self,
-        terms: Option<Terms>,
+        root: Option<String>,
+        terms: Terms,
         name: Option<String>,
         port: Option<u16>,
     ) -> Result<Opened> {
         self.look_at_file().await?;
         let head = self.head().await?;
         let file = self.state.record.file.as_mut().ok_or_else(|| head.id.session.not_found())?;
-        if let Some(Terms { root, watch, write_back }) = terms {
-            *file = SourceFile { root, watch, write_back, ..file.clone() };
-        }
+        file.root = root.or(file.root.take());
+        file.watch = terms.watch.unwrap_or(file.watch);
+        file.write_back = terms.write_back.unwrap_or(file.write_back);
 
         let file = file.clone();
         let mut warnings = Vec::from_iter(self.disk_file(&file).warning(&file));

@@ -4,8 +4,8 @@ use agentic_html_engine::Edit;
 
 use crate::content::Content;
 use crate::{
-    Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step, Version, VersionNo,
-    Viewer,
+    AuditEntry, Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step, Version,
+    VersionNo, Viewer,
 };
 
 /// One transaction on one session.
@@ -38,6 +38,9 @@ pub enum Write {
     Viewer(Viewer),
     RevokeViewers,
     Receipt(Hash, Receipt),
+    /// Corrects a receipt that is already stored.
+    AmendReceipt(Hash, Receipt),
+    Audit(AuditEntry),
 }
 
 /// A version with its bytes packed. Packing is the slow part of storing one, so it is done before

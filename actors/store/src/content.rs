@@ -4,6 +4,8 @@
 //! keep, bytes to drop, bytes to insert) and then the bytes to insert. What the last step leaves of
 //! the parent is kept.
 
+use std::sync::Arc;
+
 use agentic_html_engine::Edit;
 
 use crate::{Result, StoreError};
@@ -15,7 +17,7 @@ const COMPRESSION_LEVEL: i32 = 3;
 #[derive(Debug)]
 pub(crate) struct Content {
     pub(crate) is_delta: bool,
-    pub(crate) frame: Vec<u8>,
+    pub(crate) frame: Arc<[u8]>,
 }
 
 impl Content {
@@ -26,13 +28,13 @@ impl Content {
             .filter(|delta| delta.len() <= bytes.len() / 2);
         let frame = zstd::bulk::compress(delta.as_deref().unwrap_or(bytes), COMPRESSION_LEVEL)
             .map_err(|error| StoreError::Backend(error.to_string()))?;
-        Ok(Self { is_delta: delta.is_some(), frame })
+        Ok(Self { is_delta: delta.is_some(), frame: frame.into() })
     }
 
     /// Rebuilds a version from its nearest full copy and the deltas after it, oldest first.
     pub(crate) fn unpack(chain: impl IntoIterator<Item = Self>) -> Option<Vec<u8>> {
         chain.into_iter().try_fold(Vec::new(), |parent, content| {
-            let plain = zstd::decode_all(content.frame.as_slice()).ok()?;
+            let plain = zstd::decode_all(&*content.frame).ok()?;
             if content.is_delta { apply(&parent, &plain) } else { Some(plain) }
         })
     }

@@ -8,6 +8,10 @@ pub enum StoreError {
     FileTaken,
     #[error("a call with this idempotency key has already been committed")]
     DuplicateReceipt,
+    #[error("the tenant does not exist")]
+    NoTenant,
+    #[error("the tenant has used up its quota of {0}")]
+    Quota(&'static str),
     #[error("the disk that holds the database is full")]
     Full,
     #[error(
@@ -19,6 +23,8 @@ pub enum StoreError {
     Corrupt(String),
     #[error("the database failed: {0}")]
     Backend(String),
+    #[error("Redis failed: {0}")]
+    Coordination(String),
 }
 
 impl From<serde_json::Error> for StoreError {

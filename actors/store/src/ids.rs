@@ -16,12 +16,17 @@ pub fn new_secret() -> String {
     random_token::<32>().map(char::from).iter().collect()
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct TenantId(Arc<str>);
 
 impl TenantId {
     pub fn new(id: &str) -> Self {
         Self(id.into())
+    }
+
+    /// The same for the same seed, and random without one.
+    pub fn from_seed(seed: Option<crate::Hash>) -> Self {
+        Self::new(&format!("ten-{:.16}", seed.unwrap_or_else(crate::Hash::random).to_string()))
     }
 
     /// The one tenant of a local server.
@@ -47,6 +52,11 @@ pub struct SessionId([u8; 16]);
 impl SessionId {
     pub fn random() -> Self {
         Self(random_token())
+    }
+
+    /// The session that an id of any kind names.
+    pub fn named_by(id: &str) -> Option<Self> {
+        Self::from_token(id.split('-').nth(1)?).ok()
     }
 
     /// The id of one of this session's versions, runs, notes or images.
@@ -99,7 +109,7 @@ impl TryFrom<String> for SessionId {
 }
 
 /// A session cannot be named without its tenant.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SessionKey {
     pub tenant: TenantId,
     pub session: SessionId,

@@ -1,36 +1,41 @@
 //! Durable state, and the leases that say which node may write it.
 //!
-//! The store keeps what it is given and decides nothing, with one exception: it refuses a commit
-//! from an owner whose [`Epoch`] has passed.
+//! The store keeps what it is given. It decides only what must be decided inside a transaction: that
+//! the owner's [`Epoch`] has not passed, and that the tenant is within its [`Quotas`].
 
+mod accounts;
 mod commit;
 mod content;
+mod coordination;
 mod error;
 mod hash;
 mod ids;
-mod leases;
 mod records;
-mod sqlite;
+mod sql;
 
 use async_trait::async_trait;
 pub use jiff::{SignedDuration, Timestamp};
 
+pub use self::accounts::{AccountWrite, Accounts};
 pub use self::commit::{Commit, NewVersion, Write};
+pub use self::coordination::{InProcess, Leases, Meters, Peer, Redis, Wakeups};
 pub use self::error::StoreError;
 pub use self::hash::Hash;
 pub use self::ids::*;
-pub use self::leases::{InProcessLeases, Leases, NodeId};
 pub use self::records::*;
-pub use self::sqlite::SqliteStore;
+pub use self::sql::SqlStore;
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 /// Every call names its tenant, in a [`SessionKey`] or alone, and sees nothing of any other. The
 /// exceptions are the node's own housekeeping and the look-ups that find a credential's tenant.
 #[async_trait]
-pub trait Store: Send + Sync {
+pub trait Store: Accounts {
     /// The database's clock, which all deadlines are measured on.
     fn now(&self) -> Timestamp;
+
+    /// Fails if the database does not answer.
+    async fn ping(&self) -> Result<()>;
 
     /// Stores a new session with its first writes.
     async fn create(&self, key: &SessionKey, session: SessionRecord, commit: Commit) -> Result<()>;
@@ -39,6 +44,12 @@ pub trait Store: Send + Sync {
     async fn claim(&self, key: &SessionKey) -> Result<Option<(Epoch, SessionRecord)>>;
 
     async fn epoch(&self, key: &SessionKey) -> Result<Option<Epoch>>;
+
+    /// Reads a session without owning it.
+    async fn session(&self, key: &SessionKey) -> Result<Option<SessionRecord>>;
+
+    /// For a review link, which names only its session.
+    async fn tenant_of(&self, session: SessionId) -> Result<Option<TenantId>>;
 
     /// Makes all of `commit` durable, or none of it.
     async fn commit(&self, key: &SessionKey, epoch: Epoch, commit: Commit) -> Result<()>;
@@ -88,12 +99,12 @@ pub trait Store: Send + Sync {
     /// The viewer that a credential admits, unless it has expired or was revoked.
     async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>>;
 
-    /// Sessions whose preview is open, or that still owe their file a write.
+    /// The local tenant's sessions whose preview is open, or that still owe their file a write.
     async fn open_sessions(&self) -> Result<Vec<(SessionKey, SessionRecord)>>;
 
     /// Sessions whose active run is past its deadline.
     async fn overdue_runs(&self) -> Result<Vec<SessionKey>>;
 
-    /// Removes expired receipts and viewers.
+    /// Removes expired receipts, viewers and credentials.
     async fn remove_expired(&self) -> Result<()>;
 }

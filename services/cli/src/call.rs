@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use agentic_html_gateway::catalog::Command;
+use agentic_html_gateway::{Settings, catalog::Command};
 use agentic_html_proto::v1::ErrorCode;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value as Json;
@@ -17,10 +17,18 @@ pub(crate) struct Call {
     pub(crate) arguments: Json,
     /// Where the bytes in the reply go.
     pub(crate) out: Option<PathBuf>,
+    /// For an `admin` command that needs no server.
+    pub(crate) database_url: Option<String>,
 }
 
 pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<(), Failure> {
-    let Call { command, arguments, out } = call;
+    let Call { command, arguments, out, database_url } = call;
+    if database_url.is_some() {
+        let settings =
+            Settings { database_url, ..crate::server::Options::from_environment()?.settings(&project, 0) };
+        let data = agentic_html_gateway::administer(settings, command, arguments).await?;
+        return output.data(&data, |text| render::reply(text, command, &data));
+    }
     let client = Client::new(project, None)?;
     let data = match command.name.as_str() {
         "wait_for_submission" if arguments.get("timeout_s").is_none() => {

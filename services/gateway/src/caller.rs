@@ -2,56 +2,136 @@
 
 use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Principal, Standing};
-use agentic_html_store::{Author, Hash, SessionId, SessionKey, TenantId, Viewer};
+use agentic_html_store::{Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, TenantId, Viewer};
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 
-use crate::{Access, ApiError, Settings};
+use serde::{Deserialize, Serialize};
+
+use crate::{Access, ApiError, catalog::Command, gateway::Gateway};
 
 /// Sent by a process that is a principal of its own, so that two agents cannot share a lock.
 const CLIENT_HEADER: &str = "x-agentic-html-client";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Caller {
     pub(crate) tenant: TenantId,
     pub(crate) principal: Principal,
+    #[serde(with = "role_by_number")]
     pub(crate) role: Role,
+    pub(crate) may_sync_source: bool,
+    /// The hash of its API key.
+    pub(crate) key: Option<Hash>,
     /// The only session that exists, as far as this caller can tell.
     pub(crate) scope: Option<SessionId>,
     /// It has shown the local user's token.
     pub(crate) has_token: bool,
 }
 
-impl Caller {
-    pub(crate) fn authenticate(settings: &Settings, headers: &HeaderMap) -> Result<Self, ApiError> {
-        let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-        let credential = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
-        // Hashes compare in constant time.
-        let has_token = credential.is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer")
-                && Hash::of(token.as_bytes()) == Hash::of(settings.token.as_bytes())
-        });
-        if !has_token && settings.access == Access::TokenOnly {
-            let message = "This server was started in the background, and admits only the command line and \
-                           `agentic-html mcp`. Run `agentic-html serve` to call it yourself.";
-            return Err(ApiError::new(ErrorCode::Unauthenticated, message));
-        }
+/// A request that has one of these came through a proxy, and so perhaps from anywhere.
+pub(crate) const PROXY_HEADERS: [&str; 3] = ["x-forwarded-host", "x-forwarded-for", "forwarded"];
 
-        let (id, name, standing) = match header(CLIENT_HEADER) {
-            Some(client) => {
-                (format!("client:{:.16}", Hash::of(client.as_bytes()).to_string()), "Agent", Standing::Agent)
+impl Gateway {
+    pub(crate) async fn authenticate(&self, headers: &HeaderMap) -> Result<Caller, ApiError> {
+        let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
+        let bearer = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
+        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
+        // Hashes compare in constant time.
+        let shown = bearer.map(|(_, secret)| Hash::of(secret.trim().as_bytes()));
+        let is_shown = |secret: &String| shown == Some(Hash::of(secret.as_bytes()));
+        let refusal = |message| Err(ApiError::new(ErrorCode::Unauthenticated, message));
+
+        let settings = &self.settings;
+        let has_token = is_shown(&settings.token);
+        if has_token || settings.operator_key.as_ref().is_some_and(is_shown) {
+            return Ok(Caller { has_token, ..Caller::local(header(CLIENT_HEADER)) });
+        }
+        match (settings.access, shown) {
+            (Access::Keys, Some(secret)) => {
+                let (tenant, key) = self.admissions.key(secret).await?;
+                Ok(Caller::of_key(tenant, key, header(CLIENT_HEADER)))
             }
+            (Access::Keys, None) => refusal("Send your API key as `Authorization: Bearer <key>`."),
+            (Access::Loopback, _) if PROXY_HEADERS.iter().any(|name| headers.contains_key(*name)) => refusal(
+                "From other machines this server admits only review links. Serve with --auth to give out keys.",
+            ),
+            (Access::Loopback, _) => Ok(Caller::local(header(CLIENT_HEADER))),
+            (Access::TokenOnly, _) => refusal(
+                "This server was started in the background, and admits only the command line and \
+                 `agentic-html mcp`. Run `agentic-html serve` to call it yourself.",
+            ),
+        }
+    }
+}
+
+fn client_id(client: &str) -> String {
+    format!("client:{:.16}", Hash::of(client.as_bytes()).to_string())
+}
+
+mod role_by_number {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    use super::Role;
+
+    pub(super) fn serialize<S: Serializer>(role: &Role, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_i32((*role).into())
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Role, D::Error> {
+        i32::deserialize(from)?.try_into().map_err(D::Error::custom)
+    }
+}
+
+impl Caller {
+    pub(crate) fn local(client: Option<&str>) -> Self {
+        let (id, name, standing) = match client {
+            Some(client) => (client_id(client), "Agent", Standing::Agent),
             None => ("local".into(), "Local user", Standing::Owner),
         };
         let principal = Principal { author: Author { id, name: name.into() }, standing };
-        Ok(Self { tenant: TenantId::local(), principal, role: Role::Admin, scope: None, has_token })
+        Self {
+            tenant: TenantId::local(),
+            principal,
+            role: Role::Operator,
+            may_sync_source: true,
+            key: None,
+            scope: None,
+            has_token: false,
+        }
+    }
+
+    fn of_key(tenant: TenantId, key: Credential, client: Option<&str>) -> Self {
+        let Grant::Key { role, may_sync_source } = key.grant;
+        let (role, standing) = match role {
+            KeyRole::Viewer => (Role::Viewer, Standing::Reviewer),
+            KeyRole::Reviewer => (Role::Reviewer, Standing::Reviewer),
+            KeyRole::Agent => (Role::Agent, Standing::Agent),
+            KeyRole::Admin => (Role::Admin, Standing::Owner),
+        };
+        let id = client.map_or_else(|| key.id.clone(), |client| format!("{}/{}", key.id, client_id(client)));
+        let principal = Principal { author: Author { id, name: key.name }, standing };
+        Self {
+            tenant,
+            principal,
+            role,
+            may_sync_source,
+            key: Some(key.secret),
+            scope: None,
+            has_token: false,
+        }
+    }
+
+    pub(crate) fn authorise(&self, command: &Command) -> Result<(), ApiError> {
+        if self.role >= command.role {
+            return Ok(());
+        }
+        let needed = command.role.as_str_name().trim_start_matches("ROLE_").to_lowercase();
+        Err(ApiError::new(ErrorCode::Forbidden, format!("`{}` needs the role `{needed}`.", command.name)))
     }
 
     /// The local user, as far as the home page's key vouches for them.
     pub(crate) fn at_home() -> Self {
-        let author = Author { id: "local".into(), name: "Local user".into() };
-        let principal = Principal { author, standing: Standing::Owner };
-        Self { tenant: TenantId::local(), principal, role: Role::Agent, scope: None, has_token: false }
-    }
+        Self { role: Role::Agent, ..Self::local(None) }
+}
 
     pub(crate) fn viewer(key: &SessionKey, viewer: &Viewer) -> Self {
         let principal = Principal { author: viewer.author.clone(), standing: Standing::Reviewer };
@@ -59,6 +139,8 @@ impl Caller {
             tenant: key.tenant.clone(),
             principal,
             role: Role::Reviewer,
+            may_sync_source: false,
+            key: None,
             scope: Some(key.session),
             has_token: false,
         }

@@ -9,6 +9,7 @@ mod commands;
 mod error;
 mod gateway;
 mod grpc;
+mod hosting;
 mod http;
 pub mod inspection;
 mod listeners;
@@ -23,6 +24,6 @@ pub use agentic_html_store::new_secret;
 
 pub use self::{
     error::ApiError,
-    server::{Server, check_database},
-    settings::{Access, DATABASE_FILE, Settings, data_folder},
+    server::{Server, administer, check_database},
+    settings::{Access, ClusterSettings, DATABASE_FILE, Settings, data_folder},
 };

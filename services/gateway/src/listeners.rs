@@ -1,7 +1,7 @@
 //! The ports that a server has open.
 
 use std::{
-    collections::HashSet,
+    collections::HashMap,
     io,
     net::{IpAddr, SocketAddr},
 };
@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::ApiError;
+use crate::{ApiError, gateway::Gateway};
 
 const MOST_PORTS: usize = 64;
 
@@ -23,8 +23,8 @@ pub(crate) struct Bound {
 
 pub(crate) struct Listeners {
     host: IpAddr,
-    /// Those that serve the studio.
-    studio_ports: Mutex<HashSet<u16>>,
+    /// Those that serve the studio. One that a review asked for can be closed alone.
+    studio_ports: Mutex<HashMap<u16, Option<CancellationToken>>>,
     closing: CancellationToken,
     tasks: TaskTracker,
 }
@@ -59,19 +59,28 @@ impl Listeners {
     }
 
     pub(crate) fn serves_studio_on(&self, port: u16) -> bool {
-        self.studio_ports.lock().contains(&port)
+        self.studio_ports.lock().contains_key(&port)
     }
 
     pub(crate) fn serve_studio(&self, bound: Bound, router: Router) {
-        self.studio_ports.lock().insert(bound.address.port());
+        self.studio_ports.lock().insert(bound.address.port(), None);
         self.serve(bound, router);
     }
 
+    pub(crate) fn serve_for_review(&self, bound: Bound, router: Router) {
+        let closing = self.closing.child_token();
+        self.studio_ports.lock().insert(bound.address.port(), Some(closing.clone()));
+        self.serve_until(bound, router, closing);
+    }
+
     pub(crate) fn serve(&self, bound: Bound, router: Router) {
+        self.serve_until(bound, router, self.closing.clone());
+    }
+
+    fn serve_until(&self, bound: Bound, router: Router, closing: CancellationToken) {
         // Small replies would otherwise wait for the peer's delayed acknowledgement.
         let listener = bound.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving =
-            axum::serve(listener, router).with_graceful_shutdown(self.closing.clone().cancelled_owned());
+        let serving = axum::serve(listener, router).with_graceful_shutdown(closing.cancelled_owned());
         self.tasks.spawn(serving.into_future());
     }
 
@@ -84,5 +93,19 @@ impl Listeners {
         self.closing.cancel();
         self.tasks.close();
         self.tasks.wait().await;
+    }
+}
+
+impl Gateway {
+    /// Closes the ports that were opened for reviews which have ended.
+    pub(crate) async fn close_unused_ports(&self) -> Result<(), ApiError> {
+        let ports = self.listeners.studio_ports.lock().clone();
+        for (port, closing) in ports.into_iter().filter_map(|(port, closing)| Some((port, closing?))) {
+            if self.sessions.open_reviews().await?.iter().all(|review| review.port != Some(port)) {
+                self.listeners.studio_ports.lock().remove(&port);
+                closing.cancel();
+            }
+        }
+        Ok(())
     }
 }

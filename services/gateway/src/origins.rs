@@ -10,6 +10,8 @@ use url::Url;
 
 use crate::{ApiError, Settings, catalog::quoted};
 
+/// Where a request was first sent, when another node has passed it on.
+pub(crate) const RELAYED_HOST: &str = "x-agentic-html-relayed-host";
 const GRANT_LENGTH: usize = 32;
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -19,6 +21,8 @@ pub(crate) struct Origins {
     public: Option<Url>,
     preview_domain: String,
     preview_port: Option<u16>,
+    /// Every call needs a key, so the name that it was sent to proves nothing either way.
+    is_hosted: bool,
 }
 
 /// Which of our origins a request was sent to.
@@ -34,6 +38,10 @@ pub(crate) struct StudioOrigin(Url);
 impl StudioOrigin {
     pub(crate) fn is(&self, origin: &[u8]) -> bool {
         self.0.origin().ascii_serialization().as_bytes() == origin
+    }
+
+    pub(crate) fn is_loopback(&self) -> bool {
+        is_loopback(self.host())
     }
 
     pub(crate) fn is_secure(&self) -> bool {
@@ -66,7 +74,7 @@ impl Origins {
             settings.preview_domain.as_deref().unwrap_or("localhost").trim_start_matches(['*', '.']);
         match url::Host::parse(preview_domain) {
             Ok(url::Host::Domain(preview_domain)) => {
-                Ok(Self { address, public, preview_domain, preview_port })
+                Ok(Self { address, public, preview_domain, preview_port, is_hosted: settings.is_hosted() })
             }
             _ => Err(ApiError::invalid("--preview-domain", "must be a domain, such as preview.example.com")),
         }
@@ -74,7 +82,8 @@ impl Origins {
 
     /// Refusing other names keeps out a web page whose own name has been pointed at this machine.
     pub(crate) fn addressee<B>(&self, request: &Request<B>) -> Result<Addressee, ApiError> {
-        let authority = authority_of(request);
+        let relayed = request.headers().get(RELAYED_HOST).filter(|_| self.is_hosted);
+        let authority = relayed.map_or_else(|| authority_of(request), |host| host.as_bytes().try_into().ok());
         let found = authority.as_ref().and_then(|authority| {
             let host = authority.host().to_ascii_lowercase();
             let label = host.strip_suffix(&self.preview_domain).and_then(|label| label.strip_suffix('.'));
@@ -92,14 +101,14 @@ impl Origins {
     }
 
     fn studio_origin(&self, authority: &Authority, host: &str) -> Option<StudioOrigin> {
-        let is_loopback = host == "localhost"
-            || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let is_loopback = is_loopback(host);
         let is_public = |public: &&Url| {
             public.host_str() == Some(host) && (!is_loopback || public.port() == authority.port_u16())
         };
         match self.public.as_ref().filter(is_public) {
             Some(public) => Some(StudioOrigin(public.clone())),
-            None => is_loopback.then(|| Url::parse(&format!("http://{authority}")).ok().map(StudioOrigin))?,
+            None => (is_loopback || self.is_hosted)
+                .then(|| Url::parse(&format!("http://{authority}")).ok().map(StudioOrigin))?,
         }
     }
 
@@ -137,12 +146,16 @@ impl Origins {
     }
 }
 
+fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+}
+
 pub(crate) fn review_path(session: SessionId, review: &Review) -> String {
     format!("/s/{session}/?token={}", review.token)
 }
 
 /// HTTP/2 has it in the URI, and HTTP/1 in a header.
-fn authority_of<B>(request: &Request<B>) -> Option<Authority> {
+pub(crate) fn authority_of<B>(request: &Request<B>) -> Option<Authority> {
     let header = || Authority::try_from(request.headers().get(HOST)?.as_bytes()).ok();
     request.uri().authority().cloned().or_else(header)
 }

@@ -5,12 +5,21 @@ use std::{net::SocketAddr, path::Path, sync::Arc, time::Duration};
 use agentic_html_browser::Renderer;
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_session::Sessions;
-use agentic_html_store::{InProcessLeases, SqliteStore};
+use agentic_html_store::{InProcess, Leases, Meters, Redis, SqlStore, Store, StoreError};
+use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    ApiError, DATABASE_FILE, Settings, data_folder, gateway::Gateway, http, listeners::Listeners,
-    origins::Origins, registry::Registry,
+    ApiError, ClusterSettings, DATABASE_FILE, Settings,
+    caller::Caller,
+    catalog::{self, Command},
+    data_folder,
+    gateway::Gateway,
+    hosting::{Admissions, Cluster},
+    http,
+    listeners::Listeners,
+    origins::Origins,
+    registry::Registry,
 };
 
 /// How long a stopping server lets connections stay open.
@@ -25,8 +34,8 @@ pub struct Server {
 impl Server {
     /// Returns once the server is answering.
     pub async fn start(mut settings: Settings) -> Result<Self, ApiError> {
-        if !settings.host.is_loopback() {
-            return Err(ApiError::invalid("--host", "must be a loopback address, such as 127.0.0.1"));
+        if !settings.host.is_loopback() && !settings.is_hosted() {
+            return Err(ApiError::invalid("--host", "must be a loopback address, unless calls need keys"));
         }
         settings.project =
             settings.project.canonicalize().map_err(|error| unusable(&settings.project, &error))?;
@@ -39,14 +48,8 @@ impl Server {
         let address = main.address;
         let origins = Origins::new(&settings, address, previews.as_ref().map(|bound| bound.address.port()))?;
 
-        let (store, leases) =
-            (Arc::new(open_store(&settings.project)?), Arc::new(InProcessLeases::default()));
         let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
-        let sessions =
-            Sessions::start(store, leases, settings.project.clone(), settings.limits, renderer.clone())
-                .await?;
-        let (registry, stop_requested) = (Registry::new(), CancellationToken::new());
-        let gateway = Arc::new(Gateway { settings, origins, sessions, registry, listeners, stop_requested });
+let gateway = assemble(settings, origins, listeners, address, renderer.clone()).await?;
         gateway.listeners.serve_studio(main, http::router(&gateway));
         if let Some(previews) = previews {
             gateway.listeners.serve(previews, http::preview_port_router(&gateway));
@@ -76,7 +79,13 @@ impl Server {
 
     /// Ends waits and streams, and lets every change in progress finish.
     pub async fn shutdown(&self) {
-        let Gateway { sessions, listeners, registry, .. } = &*self.gateway;
+        let Gateway { sessions, listeners, registry, cluster, .. } = &*self.gateway;
+        // First, so that other nodes take its sessions while it drains. The epoch guards both.
+        if let Some(cluster) = cluster
+            && let Err(error) = cluster.redis.leave().await
+        {
+            tracing::warn!(%error, "this node's leases will lapse instead of being handed over");
+        }
         let close = tokio::time::timeout(GRACE, listeners.close());
         if tokio::join!(close, sessions.stop()).0.is_err() {
             tracing::warn!("some connections were still open");
@@ -86,12 +95,75 @@ impl Server {
     }
 }
 
+async fn assemble(
+    settings: Settings,
+    origins: Origins,
+    listeners: Listeners,
+    address: SocketAddr, renderer: Arc<Renderer>) -> Result<Arc<Gateway>, ApiError> {
+    let store: Arc<dyn Store> = Arc::new(match &settings.database_url {
+        Some(url) => {
+            SqlStore::connect_postgres(url).await.map_err(|error| unreachable("--database-url", error))?
+        }
+        None => open_store(&settings.project)?,
+    });
+    let cluster = match &settings.cluster {
+        Some(ClusterSettings { redis_url, secret, advertise_url }) => {
+            let own_url = advertise_url.clone().unwrap_or_else(|| format!("http://{address}"));
+            let redis =
+                Redis::join(redis_url, own_url).await.map_err(|error| unreachable("--redis-url", error))?;
+            Some(Cluster::new(redis, secret.clone()))
+        }
+        None => None,
+    };
+    let (leases, meters): (Arc<dyn Leases>, Arc<dyn Meters>) = match &cluster {
+        Some(cluster) => (cluster.redis.clone(), cluster.redis.clone()),
+        None => (Arc::new(InProcess::default()), Arc::new(InProcess::default())),
+    };
+    let sessions = Sessions::start(store.clone(), leases, settings.project.clone(), settings.limits, renderer).await?;
+    if let Some(cluster) = &cluster {
+        sessions.join_cluster(cluster.redis.clone());
+    }
+    Ok(Arc::new(Gateway {
+        settings,
+        origins,
+        sessions,
+        admissions: Admissions::new(store.clone()),
+        store,
+        meters,
+        cluster,
+        registry: Registry::new(),
+        listeners,
+        stop_requested: CancellationToken::new(),
+    }))
+}
+
+fn unreachable(setting: &str, error: StoreError) -> ApiError {
+    ApiError::new(ErrorCode::Unavailable, format!("Cannot use `{setting}`: {error}."))
+        .with(|details| details.parameter = Some(setting.into()))
+}
+
+/// Runs an `admin` command on the database that `settings` name, with no server.
+pub async fn administer(
+    settings: Settings,
+    command: &'static Command,
+    arguments: Json,
+) -> Result<Json, ApiError> {
+    let request = catalog::from_json(&command.input(), arguments)?;
+    let address = SocketAddr::new(settings.host, settings.port);
+    let (origins, listeners) = (Origins::new(&settings, address, None)?, Listeners::new(settings.host));
+    let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
+let gateway = assemble(Settings { cluster: None, ..settings }, origins, listeners, address, renderer).await?;
+    // Housekeeping is for the nodes.
+    gateway.sessions.stop().await;
+    gateway.call_with_json(command, Caller::local(None), request).await
+}
+
 /// So that the links that people already hold work again.
 async fn reopen_extra_ports(gateway: &Arc<Gateway>) -> Result<(), ApiError> {
     for port in gateway.sessions.open_reviews().await?.into_iter().filter_map(|review| review.port) {
         if !gateway.listeners.serves_studio_on(port) {
             match gateway.listeners.bind(port).await {
-                Ok(bound) => gateway.listeners.serve_studio(bound, http::router(gateway)),
+                Ok(bound) => gateway.listeners.serve_for_review(bound, http::router(gateway)),
                 Err(error) => tracing::warn!(%error, "a preview's own port was not opened again"),
             }
         }
@@ -99,9 +171,9 @@ async fn reopen_extra_ports(gateway: &Arc<Gateway>) -> Result<(), ApiError> {
     Ok(())
 }
 
-fn open_store(project: &Path) -> Result<SqliteStore, ApiError> {
+fn open_store(project: &Path) -> Result<SqlStore, ApiError> {
     let folder = data_folder(project).map_err(|error| unusable(&project.join(".html-editor"), &error))?;
-    Ok(SqliteStore::open(&folder.join(DATABASE_FILE))?)
+    Ok(SqlStore::open_sqlite(&folder.join(DATABASE_FILE))?)
 }
 
 fn unusable(folder: &Path, error: &std::io::Error) -> ApiError {

@@ -10,7 +10,8 @@ use crate::Limits;
 /// In the [`data_folder`].
 pub const DATABASE_FILE: &str = "sessions.db";
 
-#[derive(Clone, Debug)]
+/// It holds secrets, and so is not `Debug`.
+#[derive(Clone)]
 pub struct Settings {
     pub project: PathBuf,
     pub host: IpAddr,
@@ -22,6 +23,11 @@ pub struct Settings {
     /// The local user's secret. Its holder may stop the server and open files outside the project.
     pub token: String,
     pub access: Access,
+    /// Admits an operator from elsewhere, as the token does on this machine.
+    pub operator_key: Option<String>,
+    /// PostgreSQL. By default the data is in the project, in SQLite.
+    pub database_url: Option<String>,
+    pub cluster: Option<ClusterSettings>,
     pub limits: Limits,
     pub renderer: agentic_html_browser::Settings,
 }
@@ -32,9 +38,24 @@ pub enum Access {
     /// Any program on this machine.
     Loopback,
     TokenOnly,
+    /// Holders of API keys, each in its tenant. The server is hosted, and its files are out of reach.
+    Keys,
+}
+
+#[derive(Clone)]
+pub struct ClusterSettings {
+    pub redis_url: String,
+    /// The same on every node.
+    pub secret: String,
+    /// Where the other nodes reach this one. By default, the address that it listens on.
+    pub advertise_url: Option<String>,
 }
 
 impl Settings {
+    pub(crate) fn is_hosted(&self) -> bool {
+        self.access == Access::Keys
+    }
+
     /// Room for a page at the limit, even if JSON escapes every byte of it to six.
     pub(crate) fn request_bytes(&self) -> usize {
         self.limits.page_bytes.saturating_mul(6).max(64 << 20).saturating_add(1 << 20)

@@ -11,7 +11,7 @@ mod turn;
 
 use std::sync::Arc;
 
-use agentic_html_store::{Epoch, SessionKey};
+use agentic_html_store::{Epoch, SessionKey, SessionRecord};
 use futures_util::{FutureExt, future::BoxFuture};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use serde::de::DeserializeOwned;
@@ -38,8 +38,12 @@ pub(crate) struct Owner {
 impl Owner {
     /// `None` if there is no such session.
     async fn claim(node: &Arc<Node>, key: &SessionKey) -> Result<Option<Self>> {
-        if node.leases.acquire(key, &node.id).await? != node.id {
-            return Err(Error::Busy);
+        if let Some(peer) = node.leases.acquire(key).await? {
+            return Err(Error::Elsewhere(peer));
+        }
+        // Whoever owned it meanwhile may have deleted it.
+        if node.wakeups.are_shared() {
+            node.pages.forget(key);
         }
         let Some((epoch, record)) = node.store.claim(key).await? else { return Ok(None) };
         let committed = Arc::new(State::load(node, key, record).await?);
@@ -64,20 +68,28 @@ struct SessionActor {
 }
 
 impl SessionActor {
-    async fn run(&self, job: Job, slot: &mut Option<Owner>) {
-        if slot.is_none() {
-            match Owner::claim(&self.node, &self.key).await {
-                Ok(owner) => *slot = owner,
-                Err(error) => return job(Err(error)).await,
-            }
+    /// Makes sure that `slot` holds the session's owner, if there is such a session.
+    async fn own(&self, slot: &mut Option<Owner>) -> Result<()> {
+        // A node that was paused or cut off may have been replaced without hearing of it.
+        if let Some(owner) = slot.as_ref().filter(|_| self.node.wakeups.are_shared())
+            && self.node.store.epoch(&self.key).await? != Some(owner.epoch)
+        {
+            *slot = None;
         }
-        job(Ok(slot.as_mut())).await;
+        if slot.is_none() {
+            *slot = Owner::claim(&self.node, &self.key).await?;
+        }
+        Ok(())
+    }
+
+    async fn run(&self, job: Job, slot: &mut Option<Owner>) {
+        job(self.own(slot).await.map(|()| slot.as_mut())).await;
         slot.take_if(|owner| owner.in_doubt);
     }
 
     /// The lease goes first, so that a successor on this node cannot lose it to us.
     async fn retire(&self, myself: &ActorRef<Message>) {
-        if let Err(error) = self.node.leases.release(&self.key, &self.node.id).await {
+        if let Err(error) = self.node.leases.release(&self.key).await {
             tracing::warn!(session = %self.key.session, %error, "could not release a lease");
         }
         if self.mailboxes.close_if_empty(&self.key) {
@@ -138,8 +150,23 @@ impl Sessions {
         self.once(call, self.turn(call, address, work)).await
     }
 
-    /// The session as it was last committed.
+    /// The session as it was last committed, by whichever node.
     pub(crate) async fn state(&self, call: &Call, address: impl Address) -> Result<Arc<State>> {
+        match self.owned_state(call, address).await {
+            Err(Error::Elsewhere(_)) => {
+                let record = self.record(call, address).await?;
+                Ok(Arc::new(State::load(&self.node, &call.key(address.session()), record).await?))
+            }
+            state => state,
+        }
+    }
+
+    /// The part of the state that can be read without an actor.
+    pub(crate) async fn record(&self, call: &Call, address: impl Address) -> Result<SessionRecord> {
+        self.node.store.session(&call.key(address.session())).await?.ok_or_else(|| address.not_found())
+    }
+
+    pub(crate) async fn owned_state(&self, call: &Call, address: impl Address) -> Result<Arc<State>> {
         self.turn(call, address, |turn| async move { Ok(turn.committed()) }.boxed()).await
     }
 }

@@ -57,6 +57,10 @@ impl State {
         (version.0 + 1..=self.record.head.0).map(VersionNo).filter(|later| !self.forks.contains(later))
     }
 
+    pub(crate) fn head_before(&self, version: VersionNo) -> Option<VersionNo> {
+        (1..version.0).rev().map(VersionNo).find(|earlier| !self.forks.contains(earlier))
+    }
+
     /// Where a note points in `version`. `None` if it never reached that version.
     pub(crate) fn placement<'a>(
         &self,

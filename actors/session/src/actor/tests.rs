@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use agentic_html_browser::Renderer;
 use agentic_html_store::{
-    Id, InProcessLeases, NodeId, SessionId, SqliteStore, StoreError, TenantId, VersionNo,
+    Id, InProcess, SessionId, SqlStore, StoreError, TenantId, VersionNo,
 };
 use futures_util::{FutureExt, future::join_all};
 use tempfile::TempDir;
@@ -13,8 +13,8 @@ use crate::*;
 
 async fn start() -> (Sessions, Call, TempDir) {
     let folder = tempfile::tempdir().unwrap();
-    let store = Arc::new(SqliteStore::open(&folder.path().join("test.db")).unwrap());
-    let leases = Arc::new(InProcessLeases::default());
+    let store = Arc::new(SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap());
+    let leases = Arc::new(InProcess::default());
     let renderer = Arc::new(Renderer::new(Default::default()));
     let sessions =
         Sessions::start(store, leases, folder.path().into(), Limits::default(), renderer).await.unwrap();
@@ -60,17 +60,13 @@ async fn a_panicking_actor_comes_back_and_disturbs_no_other_session() {
 }
 
 #[tokio::test]
-async fn an_idle_actor_gives_up_its_lease_and_is_rebuilt_on_demand() {
+async fn an_idle_actor_stops_and_is_rebuilt_on_demand() {
     let (sessions, call, _folder) = start().await;
     let head = open(&sessions, &call).await;
     let run = sessions.start_run(&call, new_run(head)).await.unwrap().run;
     sessions.directory.retire_idle(Duration::ZERO);
     until_no_actors(&sessions).await;
 
-    let (key, other_node) = (call.key(head.session), NodeId::random());
-    assert_eq!(sessions.node.leases.acquire(&key, &other_node).await.unwrap(), other_node);
-    assert!(matches!(sessions.branch(&call, head).await, Err(Error::Busy)));
-    sessions.node.leases.release(&key, &other_node).await.unwrap();
     assert_eq!(sessions.branch(&call, head).await.unwrap().active_run, Some(run));
 }
 

@@ -123,9 +123,16 @@ impl<'a> Turn<'a> {
 
     /// Commits, together with the receipt that lets a retry get this reply again.
     pub(crate) async fn reply<T: Serialize>(&mut self, reply: T) -> Result<T> {
-        self.staged.writes.extend(self.call.receipt(&reply, self.now)?);
+        self.staged.writes.extend(self.call.records(self.owner.key.session, &reply, self.now)?);
         self.commit().await?;
         Ok(reply)
+    }
+
+    /// Forgets whatever was staged since the last commit.
+    pub(crate) fn start_afresh(&mut self) {
+        self.state = State::clone(&self.owner.committed);
+        self.staged = Commit::default();
+        self.staged_page = None;
     }
 
     /// Lets go of a session that is no longer in the store.

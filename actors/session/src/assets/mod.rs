@@ -35,8 +35,8 @@ pub enum Resource {
 impl Sessions {
     /// The page's own URL path: decoded, with no leading slash, as all URL paths here.
     pub async fn page_path(&self, key: &SessionKey) -> Result<String> {
-        let state = self.state(&Call::internal(&key.tenant), key.session).await?;
-        let site = state.record.file.as_ref().map(|file| Site::of(&self.node.project, file));
+        let record = self.record(&Call::internal(&key.tenant), key.session).await?;
+        let site = record.file.as_ref().map(|file| Site::of(&self.node.project, file));
         Ok(site.map_or_else(|| UPLOADED_PAGE.into(), |site| site.page_path))
     }
 
@@ -47,9 +47,9 @@ impl Sessions {
         version: Option<VersionNo>,
         path: &str,
     ) -> Result<Option<Resource>> {
-        let state = self.state(&Call::internal(&key.tenant), key.session).await?;
-        let page = self.node.page(key, version.unwrap_or(state.record.head)).await?;
-        let site = state.record.file.as_ref().map(|file| Site::of(&self.node.project, file));
+        let record = self.record(&Call::internal(&key.tenant), key.session).await?;
+        let page = self.node.page(key, version.unwrap_or(record.head)).await?;
+        let site = record.file.as_ref().map(|file| Site::of(&self.node.project, file));
         let path = site::with_index(path);
         if path == site.as_ref().map_or(UPLOADED_PAGE, |site| &site.page_path) {
             return Ok(Some(Resource::Page(page)));
@@ -99,7 +99,7 @@ impl Turn<'_> {
                 "follows a file, whose assets are read from its folder",
             ));
         }
-        if let Some(earlier) = self.earlier_reply().await? {
+        if let Some(earlier) = self.catch_up().await? {
             return Ok(earlier);
         }
         self.check_lock()?;
@@ -134,7 +134,9 @@ impl Turn<'_> {
         let Some(file) = self.state.record.file.clone() else { return Ok(Scan::default()) };
         let head = self.head().await?;
         let mut scan = self.scan_assets(&file, head.document.clone(), &head).await?;
-        if scan.found_changes {
+        if scan.found_changes && scan.is_unsettled {
+            self.node().watcher.retry(self.key());
+        } else if scan.found_changes {
             let change = with_assets(head, mem::take(&mut scan.bundle));
             self.stage_version(Change { author: Some(outside_author()), ..change }).await?;
             self.commit().await?;

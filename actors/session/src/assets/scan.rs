@@ -36,6 +36,8 @@ pub(crate) struct Scan {
     pub(super) found_changes: bool,
     /// Every file whose coming, going or changing would alter the result.
     pub(crate) looked_at: HashSet<PathBuf>,
+    /// A file is empty, as it is in the middle of a save.
+    pub(super) is_unsettled: bool,
     pub(super) stamps: Stamps,
     left_out: Vec<String>,
 }
@@ -92,13 +94,8 @@ impl Scanner {
     }
 
     fn run(mut self, document: &Document) -> Scan {
-        let mut page = Url::parse("http://page.invalid/").expect("it is a valid URL");
-        page.path_segments_mut()
-            .expect("an http URL has a path")
-            .clear()
-            .extend(self.site.page_path.split('/'));
         let mut room = self.limits.asset_bytes.saturating_sub(self.scan.bundle.size());
-        let mut queue = VecDeque::from(resolve(&page, document.asset_urls()));
+        let mut queue = VecDeque::from(resolve(&self.site.page_url(), document.asset_urls()));
 
         while let Some(url) = queue.pop_front().filter(|_| self.visited.len() <= ASSETS.most) {
             let Ok(path) = percent_decode_str(&url.path()[1..]).decode_utf8() else { continue };
@@ -137,6 +134,8 @@ impl Scanner {
             return None;
         }
         let seen = (file, metadata.modified().ok()?);
+        self.scan.is_unsettled |=
+            metadata.len() == 0 && seen.1.elapsed().is_ok_and(|age| age < TOO_FRESH_TO_TRUST);
         // A stamp counts only for bytes that the store is known to hold.
         let is_current = |stamp: &Stamp| {
             stamp.seen == seen

@@ -5,10 +5,13 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use agentic_html_engine::Document;
 use agentic_html_store::SourceFile;
+use percent_encoding::percent_decode_str;
+use url::Url;
 
 use super::media;
-use crate::file::is_html;
+use crate::file::{has_dot_name, is_html};
 
 /// A page below the top of its site is served under this prefix. Its relative URLs then keep the
 /// prefix and its root-relative ones do not, so `../site.css` and `/site.css` can be told apart.
@@ -54,10 +57,8 @@ impl Site {
     }
 
     fn admits(&self, file: &Path) -> bool {
-        let is_visible_from = |root: &PathBuf| {
-            let below = file.strip_prefix(root);
-            below.is_ok_and(|below| below.iter().all(|name| !name.as_encoded_bytes().starts_with(b".")))
-        };
+        let is_visible_from =
+            |root: &PathBuf| file.strip_prefix(root).is_ok_and(|below| !has_dot_name(below));
         match media::type_of(file) {
             Some(media_type) if media::is_data(media_type) => self.named_root.iter().any(is_visible_from),
             Some(_) => self.named_root.iter().chain([&self.folder, &self.base]).any(is_visible_from),
@@ -72,6 +73,24 @@ impl Site {
     pub(super) fn read(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
         let file = self.find(path)?;
         (file.metadata().ok()?.len() <= limit).then(|| fs::read(file).ok())?
+    }
+
+    /// The page's URL, on an origin that stands for its own.
+    pub(super) fn page_url(&self) -> Url {
+        let mut url = Url::parse("http://page.invalid/").expect("it is a valid URL");
+        url.path_segments_mut().expect("an http URL has a path").clear().extend(self.page_path.split('/'));
+        url
+    }
+
+    pub(crate) fn has_link(&self, page: &Document, path: &str) -> bool {
+        let from = self.page_url();
+        let base = page.asset_urls().base.and_then(|base| from.join(&base).ok()).unwrap_or(from);
+        let links = page.select("a[href], area[href]").unwrap_or_default();
+        let mut targets =
+            links.into_iter().filter_map(|link| base.join(page.tree().attribute(link, "href")?).ok());
+        targets.any(|target| {
+            percent_decode_str(target.path()).decode_utf8_lossy().strip_prefix('/') == Some(path)
+        })
     }
 
     /// Static hosts take `/docs` for `docs.html` or `docs/index.html`.

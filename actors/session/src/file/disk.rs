@@ -3,21 +3,24 @@
 use std::{
     fs::{self, File},
     io::Read,
+    mem,
     path::{Path, PathBuf},
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use agentic_html_engine::ParseError;
 use agentic_html_store::{Hash, SourceFile};
 use tokio::time::sleep;
 
-use super::{FileError, is_html};
+use super::{FileError, is_html, writers::is_open_for_writing};
 use crate::{Result, node::blocking};
 
-/// A save is over when the file has held the same bytes for this long.
+/// A save is over when the file has held the same bytes for this long, and nobody is writing it.
 const QUIET: Duration = Duration::from_millis(50);
-/// How many such spells a file may stay missing, empty or changing before we take it as it is.
-const PATIENCE: usize = 20;
+/// How long a save may leave the file missing, empty or open before a caller is told.
+const SAVE: Duration = Duration::from_secs(1);
+/// A program that has kept the file open for so long without a write is only holding it.
+const ABANDONED: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
 pub(crate) struct DiskFile {
@@ -51,24 +54,48 @@ impl DiskFile {
 
     /// Bytes with the `known` hash are returned at once. Others must first stay as they are.
     pub(crate) async fn read_settled(&self, known: Option<Hash>, limit: usize) -> Result<Vec<u8>> {
-        let mut last = None;
-        for _ in 0..PATIENCE {
-            match self.read(limit).await? {
-                // Editors that save by truncating leave it empty, and those that rename leave none.
-                Ok(bytes) if bytes.is_empty() => last = None,
-                Err(FileError::Missing(_)) => last = None,
+        let (start, mut last) = (Instant::now(), None);
+        loop {
+            let unsettled = match self.read(limit).await? {
                 Ok(bytes) => {
                     let hash = Some(Hash::of(&bytes));
-                    if hash == known || hash == last {
+                    let held_still = mem::replace(&mut last, hash) == hash;
+                    if hash == known {
                         return Ok(bytes);
+                    } else if bytes.is_empty() {
+                        FileError::Unusable(self.path.clone(), ParseError::Empty)
+                    } else if !held_still && start.elapsed() < SAVE {
+                        sleep(QUIET).await;
+                        continue;
+                    } else if held_still && !self.has_writer().await? {
+                        return Ok(bytes);
+                    } else {
+                        FileError::BeingWritten(self.path.clone())
                     }
-                    last = hash;
                 }
+                // An editor that saves by rename leaves no file for a moment.
+                Err(missing @ FileError::Missing(_)) => missing,
                 Err(error) => return Err(error.into()),
+            };
+            if start.elapsed() > SAVE || self.unchanged_for() > SAVE {
+                return Err(unsettled.into());
             }
             sleep(QUIET).await;
         }
-        Ok(self.read(limit).await??)
+    }
+
+    async fn has_writer(&self) -> Result<bool> {
+        let this = self.clone();
+        blocking(move || {
+            this.unchanged_for() < ABANDONED && this.target().is_ok_and(|file| is_open_for_writing(&file))
+        })
+        .await
+    }
+
+    /// A missing file last changed when its folder did.
+    fn unchanged_for(&self) -> Duration {
+        let changed = self.path.ancestors().find_map(|path| path.metadata().ok()?.modified().ok());
+        changed.and_then(|changed| changed.elapsed().ok()).unwrap_or_default()
     }
 
     async fn read(&self, limit: usize) -> Result<Result<Vec<u8>, FileError>> {

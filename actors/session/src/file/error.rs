@@ -17,6 +17,8 @@ pub enum FileError {
         .0.display()
     )]
     ReadOnly(PathBuf),
+    #[error("Another program is still writing {}. Call again when it has finished.", .0.display())]
+    BeingWritten(PathBuf),
     #[error("The disk that holds {} is full. Free some space and call again.", .0.display())]
     DiskFull(PathBuf),
     #[error("Cannot use {}: {}.", .0.display(), .1)]

@@ -32,9 +32,19 @@ impl Located {
         if !is_html(&file) || !file.is_file() {
             return Err(FileError::NotHtml(given));
         }
-        let root = source.root.as_ref().map(|root| real(&project.join(root))).transpose()?;
+        let root = source.terms.root.as_ref().map(|root| real(&project.join(root))).transpose()?;
         if let Some(root) = root.as_ref().filter(|root| !root.is_dir()) {
             return Err(FileError::Io(root.clone(), io::ErrorKind::NotADirectory.into()));
+        }
+        // A page's own folder may be hidden, since it was opened by name.
+        let is_hidden = |root: &&PathBuf| {
+            !file.starts_with(root) && has_dot_name(root.strip_prefix(project).unwrap_or(root))
+        };
+        if let Some(root) = root.as_ref().filter(is_hidden) {
+            return Err(FileError::Io(
+                root.clone(),
+                io::Error::other("a hidden folder cannot be a page's root"),
+            ));
         }
         Ok(Self {
             name: given.file_name().unwrap_or_default().to_string_lossy().into_owned(),
@@ -49,6 +59,10 @@ pub(crate) fn is_html(path: &Path) -> bool {
     ["html", "htm", "xhtml"].into_iter().any(is)
 }
 
+pub(crate) fn has_dot_name(path: &Path) -> bool {
+    path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
 fn stored(project: &Path, path: &Path) -> Result<String, FileError> {
     let text = path.strip_prefix(project).unwrap_or(path).to_str();
     text.map(str::to_owned)
@@ -60,7 +74,7 @@ fn resolve_loosely(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in path.components() {
         match component {
-            Component::ParentDir => drop(resolved.pop()),
+            Component::ParentDir => _ = resolved.pop(),
             component => resolved.push(component),
         }
         resolved = resolved.canonicalize().unwrap_or(resolved);

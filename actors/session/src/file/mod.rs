@@ -9,6 +9,7 @@ mod error;
 mod locate;
 mod swap;
 mod watcher;
+mod writers;
 
 use std::sync::Arc;
 
@@ -19,7 +20,7 @@ pub use self::error::FileError;
 use self::swap::{Swap, Swapped};
 pub(crate) use self::{
     disk::DiskFile,
-    locate::{Located, is_html},
+    locate::{Located, has_dot_name, is_html},
     watcher::Watcher,
 };
 use crate::{
@@ -99,8 +100,16 @@ impl Turn<'_> {
         let (swap, bytes) = (self.swap_for(file, &head), head.document.bytes().clone());
         match blocking(move || swap.resume(&bytes)).await?? {
             Swapped::In => self.record_disk_hash(head.version.hash).await,
-            Swapped::Declined => self.import_file().await,
+            Swapped::Declined => self.yield_to_outside_edit().await,
         }
+    }
+
+    /// The head never reached the file, so the notes that it addressed are still to be done.
+    async fn yield_to_outside_edit(&mut self) -> Result<()> {
+        self.import_file().await?;
+        let lost = self.state.head_before(self.state.record.head);
+        self.reopen_notes_patched(|version| Some(version) == lost);
+        self.commit().await
     }
 
     /// Makes what the file holds the head.
@@ -146,7 +155,7 @@ impl Turn<'_> {
         let (status, recorded) = match blocking(move || swap.swap_in()).await.and_then(|swapped| Ok(swapped?))
         {
             Ok(Swapped::In) => (WriteBack::Written, self.record_disk_hash(hash).await),
-            Ok(Swapped::Declined) => (WriteBack::Conflict, self.import_file().await),
+            Ok(Swapped::Declined) => (WriteBack::Conflict, self.yield_to_outside_edit().await),
             Err(error) => (WriteBack::Pending(error.to_string()), Err(error)),
         };
         if let Err(error) = recorded {

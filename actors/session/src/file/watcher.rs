@@ -5,14 +5,18 @@
 
 use std::{
     collections::{HashMap, HashSet},
+    fs::Metadata,
     mem,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use agentic_html_store::SessionKey;
-use notify::{Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _};
+use notify::{
+    Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _,
+    event::{AccessKind, AccessMode},
+};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -36,8 +40,8 @@ struct Shared {
 #[derive(Default)]
 struct Interests {
     paths: HashMap<SessionKey, HashSet<PathBuf>>,
-    /// The folders that the system is watching.
-    armed: HashSet<PathBuf>,
+    /// The folders that the system is watching. A watch follows its folder, wherever that is moved.
+    armed: HashMap<PathBuf, Identity>,
     changed: HashSet<SessionKey>,
     to_retry: HashSet<SessionKey>,
 }
@@ -65,10 +69,9 @@ impl Shared {
     fn on_event(&self, event: notify::Result<Event>) {
         self.update(|interests| match event {
             Ok(event) if !event.need_rescan() => {
-                // Our own reads would otherwise wake us for ever.
-                for path in event.paths.iter().filter(|_| !matches!(event.kind, EventKind::Access(_))) {
+                for path in event.paths.iter().filter(|_| is_change(event.kind)) {
                     // A folder that was removed or replaced takes its watch with it.
-                    if interests.armed.remove(path) {
+                    if interests.armed.remove(path).is_some() {
                         interests.touch_folder(path);
                     }
                     interests.touch(|paths| paths.contains(path));
@@ -122,12 +125,17 @@ impl Watcher {
                 interests.paths.values().flatten().filter_map(|path| path.parent()).collect();
             (folders.into_iter().map(Path::to_owned).collect::<HashSet<_>>(), interests.armed.clone())
         };
-        for folder in armed.difference(&wanted) {
+        let is_stale = |(folder, was): &(&PathBuf, &Identity)| {
+            !wanted.contains(*folder) || identity(folder) != Some(**was)
+        };
+        for (folder, _) in armed.iter().filter(is_stale) {
             // It fails when the folder is gone, and then so is the watch.
             drop(system.as_mut().map(|system| system.unwatch(folder)));
             self.shared.interests.lock().armed.remove(folder);
         }
-        for folder in wanted.difference(&armed).filter(|folder| folder.is_dir()) {
+        for folder in wanted.iter().filter(|folder| !self.shared.interests.lock().armed.contains_key(*folder))
+        {
+            let Some(identity) = identity(folder) else { continue };
             if system.is_none() {
                 let shared = self.shared.clone();
                 *system = notify::recommended_watcher(move |event| shared.on_event(event)).ok();
@@ -136,10 +144,27 @@ impl Watcher {
                 .as_mut()
                 .is_some_and(|system| system.watch(folder, RecursiveMode::NonRecursive).is_ok());
             self.shared.update(|interests| {
-                interests.armed.extend(is_armed.then(|| folder.clone()));
+                interests.armed.extend(is_armed.then(|| (folder.clone(), identity)));
                 // Whatever happened there until now went unseen.
                 interests.touch_folder(folder);
             });
         }
     }
+}
+
+/// Our own reads would otherwise wake us for ever.
+fn is_change(kind: EventKind) -> bool {
+    !matches!(kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write))
+}
+
+/// Tells a folder from another that later has its path.
+type Identity = (u64, Option<SystemTime>);
+
+fn identity(folder: &Path) -> Option<Identity> {
+    let metadata = folder.metadata().ok().filter(Metadata::is_dir)?;
+    #[cfg(unix)]
+    let inode = std::os::unix::fs::MetadataExt::ino(&metadata);
+    #[cfg(not(unix))]
+    let inode = 0;
+    Some((inode, metadata.created().ok()))
 }

@@ -93,6 +93,9 @@ impl NoteInput {
     fn check_limits(&self, limits: &Limits) -> Result<()> {
         limits.check_text(&self.comment)?;
         limits.check_text(self.fragment.as_deref().unwrap_or_default())?;
+        if self.region.is_some_and(|region| region.width < 0.0 || region.height < 0.0) {
+            return Err(Error::invalid(format!("{}.region", self.parameter), "has a negative size"));
+        }
         ANCHORS.check(self.more.len() + self.hits.len())?;
         INK.check(self.ink.iter().map(|stroke| stroke.len().max(1)).sum())?;
         ATTACHMENTS.check(self.attachments.len())

@@ -54,7 +54,7 @@ impl Turn<'_> {
             NoteAction::Resolve => {
                 self.check_lock()?;
                 self.renew_run();
-                if note.state.is_pending() {
+                if note.state.is_pending() && !note.unheard {
                     self.settle(note, NoteState::Resolved);
                 }
             }
@@ -84,7 +84,7 @@ impl Turn<'_> {
 
     fn settle(&mut self, note: Note, state: NoteState) {
         if note.state != state {
-            self.update_note(Note { state, held: false, ..note });
+            self.update_note(Note { state, held: false, unheard: false, ..note });
         }
     }
 
@@ -92,7 +92,7 @@ impl Turn<'_> {
         let held = self.state.run.is_some();
         let numbers: Vec<_> = notes.iter().map(|note| note.number).collect();
         for note in notes {
-            self.put_note(Note { state: NoteState::Open, held, ..note });
+            self.put_note(Note { state: NoteState::Open, held, unheard: held, ..note });
         }
         self.announce(&numbers, held);
     }
@@ -110,10 +110,12 @@ impl Turn<'_> {
             // The run's own agent may be waiting for this answer, so it is never held.
             Side::Reviewer => {
                 self.announce(&[note.number], false);
-                self.put_note(Note { state: NoteState::Open, held: false, ..note });
+                let unheard = self.state.run.is_some() && note.state != NoteState::Asked;
+                self.put_note(Note { state: NoteState::Open, held: false, unheard, ..note });
             }
             Side::Agent => {
                 self.renew_run();
+                note.unheard = false;
                 self.update_note(if ask {
                     Note { state: NoteState::Asked, held: false, ..note }
                 } else {
@@ -151,7 +153,7 @@ impl Turn<'_> {
         }
         for mut note in self.notes_where(|note| named.contains(&note.number)) {
             note.addressed_in.push(version.number);
-            if note.state.is_pending() {
+            if note.state.is_pending() && !note.unheard {
                 (note.state, note.held) = (NoteState::Patched, false);
             }
             self.put_note(note);
@@ -162,8 +164,19 @@ impl Turn<'_> {
         let reason = if failure.message.is_empty() { &failure.reason } else { &failure.message };
         let named: BTreeSet<_> = failure.notes.iter().collect();
         let is_judged = |note: &Note| matches!(note.state, NoteState::Dropped | NoteState::Accepted);
-        for note in self.notes_where(|note| named.contains(&note.number) && !is_judged(note)) {
+        for note in self.notes_where(|note| named.contains(&note.number) && !is_judged(note) && !note.unheard)
+        {
             self.put_note(Note { state: NoteState::Failed { reason: reason.clone() }, held: false, ..note });
+        }
+    }
+
+    /// Opens the unresolved notes whose last patch is no longer in the head.
+    pub(crate) fn reopen_notes_patched(&mut self, is_lost: impl Fn(VersionNo) -> bool) {
+        let is_undone = |note: &Note| {
+            note.state == NoteState::Patched && note.addressed_in.last().copied().is_some_and(&is_lost)
+        };
+        for note in self.notes_where(is_undone) {
+            self.update_note(Note { state: NoteState::Open, ..note });
         }
     }
 

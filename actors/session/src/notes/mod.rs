@@ -4,6 +4,7 @@ mod input;
 mod lifecycle;
 mod list;
 mod placing;
+mod revival;
 mod submit;
 mod wait;
 mod wording;

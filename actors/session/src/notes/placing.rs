@@ -26,7 +26,7 @@ pub(crate) fn carry_all(state: &State, change: &Change) -> Vec<(NoteNo, Arc<Plac
     carried.collect()
 }
 
-fn carry(placement: &Placement, old: &Document, edit: &Edit, new: &Document) -> Placement {
+pub(super) fn carry(placement: &Placement, old: &Document, edit: &Edit, new: &Document) -> Placement {
     repin(placement, |anchor| old.reanchor(anchor, edit, new))
 }
 

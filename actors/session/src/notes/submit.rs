@@ -150,6 +150,7 @@ impl Turn<'_> {
             created_at: self.now,
             body: note.body,
             held: state == NoteState::Open && self.state.run.is_some(),
+            unheard: false,
             state,
             replies: Vec::new(),
             addressed_in: Vec::new(),
@@ -166,11 +167,15 @@ impl Turn<'_> {
 
     /// Logs a submission. One that is not held ends the agents' waits.
     pub(super) fn announce(&mut self, notes: &[NoteNo], held: bool) {
+        if let Some(review) = self.state.record.review.as_mut().filter(|_| !notes.is_empty()) {
+            review.finished = false;
+        }
+        self.log_submission(notes, held);
+    }
+
+    fn log_submission(&mut self, notes: &[NoteNo], held: bool) {
         if notes.is_empty() {
             return;
-        }
-        if let Some(review) = &mut self.state.record.review {
-            review.finished = false;
         }
         let ids: Vec<_> = notes.iter().map(|&note| self.id(note).to_string()).collect();
         let count = counted(notes.len(), "note", "notes");
@@ -182,15 +187,12 @@ impl Turn<'_> {
     }
 
     pub(crate) fn release_held_notes(&mut self) {
-        let held = self.notes_where(|note| note.held);
+        let held = self.notes_where(|note| note.held || note.unheard);
         let open: Vec<_> =
             held.iter().filter(|note| note.state == NoteState::Open).map(|note| note.number).collect();
         for note in held {
-            self.put_note(Note { held: false, ..note });
+            self.put_note(Note { held: false, unheard: false, ..note });
         }
-        // The reviewer may have sent these and then said that they are done.
-        let review = self.state.record.review.clone();
-        self.announce(&open, false);
-        self.state.record.review = review;
+        self.log_submission(&open, false);
     }
 }

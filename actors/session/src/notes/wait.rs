@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentic_html_store::{EventQuery, Id, SessionId, VersionNo};
+use agentic_html_store::{EventQuery, Id, Note, SessionId, VersionNo};
 use futures_util::FutureExt;
 use tokio::time::{Instant, sleep_until};
 
@@ -52,6 +52,8 @@ impl Sessions {
             }
             waited = match look(after_seq).await {
                 Err(Error::NotFound { .. }) => Waited { finished: true, ..waited },
+                // The caller's next wait finds the new owner.
+                Err(Error::Elsewhere(_)) => break,
                 looked => looked?,
             };
         }
@@ -65,9 +67,6 @@ impl Sessions {
 impl Turn<'_> {
     /// The log is read in the mailbox, so that `last_seq` and the notes tell of one moment.
     async fn look_for_submission(mut self, after_seq: Option<u64>) -> Result<Waited> {
-        self.renew_run();
-        self.commit().await?;
-
         let (session, kind) = (self.key().session, Some(EventKind::AnnotationsSubmitted.as_str()));
         let query =
             EventQuery { after_seq: after_seq.unwrap_or(u64::MAX), limit: 1, session: Some(session), kind };
@@ -76,6 +75,14 @@ impl Turn<'_> {
             Some(_) => !log.events.is_empty(),
             None => self.state.open_notes().next().is_some(),
         };
+        if submitted && self.own_run().is_some() {
+            for note in self.notes_where(|note| note.unheard && !note.held) {
+                self.put_note(Note { unheard: false, ..note });
+            }
+        }
+        self.renew_run();
+        self.commit().await?;
+
         let open = self.state.open_notes().filter(|_| submitted);
         Ok(Waited {
             submitted,

@@ -61,8 +61,18 @@ pub(crate) struct Change {
 
 impl Change {
     pub(crate) fn new(parent: Arc<Page>, document: Arc<Document>, edit: Edit, origin: Origin) -> Self {
-        let (notes, metadata, assets, author, copy_of) = Default::default();
-        Self { parent, document, edit, origin, fork: false, notes, metadata, assets, author, copy_of }
+        Self {
+            parent,
+            document,
+            edit,
+            origin,
+            fork: false,
+            notes: BTreeMap::new(),
+            metadata: None,
+            assets: None,
+            author: None,
+            copy_of: None,
+        }
     }
 }
 
@@ -72,13 +82,17 @@ impl Turn<'_> {
         if exists { Ok(()) } else { Err(id.not_found()) }
     }
 
+    fn next_version(&self) -> VersionNo {
+        VersionNo(self.state.record.counts.versions + 1)
+    }
+
     pub(crate) fn check_head(&self, id: Id<VersionNo>) -> Result<()> {
         let latest = self.id(self.state.record.head);
         if id == latest { Ok(()) } else { Err(Error::Stale { latest }) }
     }
 
     /// Catches up with the file. Then, if this very call made the head, returns the reply it had.
-    pub(crate) async fn earlier_reply<T: DeserializeOwned>(&mut self) -> Result<Option<Made<T>>> {
+    pub(crate) async fn catch_up<T: DeserializeOwned>(&mut self) -> Result<Option<Made<T>>> {
         self.look_at_file().await?;
         if self.call.idempotency_key.is_some()
             || self.state.record.head_request != Some(self.call.fingerprint)
@@ -99,7 +113,7 @@ impl Turn<'_> {
         if fork {
             return self.check_lock().map(|()| None);
         }
-        let earlier = self.earlier_reply().await?;
+        let earlier = self.catch_up().await?;
         if earlier.is_none() {
             self.check_lock()?;
             self.check_head(base)?;
@@ -125,8 +139,23 @@ impl Turn<'_> {
         let mut made = self.reply(made).await?;
         if let Some(swap) = swap {
             made.write_back = self.write_back(swap).await;
+            if made.write_back != WriteBack::Written
+                && let Err(error) = self.amend_reply(&made).await
+            {
+                tracing::warn!(%error, "a retry of this call will be told that the file was written");
+            }
         }
         Ok(made)
+    }
+
+    async fn amend_reply(&mut self, reply: &impl Serialize) -> Result<()> {
+        // What the failed write had staged is not ours to commit.
+        self.start_afresh();
+        self.write(Write::HeadReply(serde_json::to_string(reply)?));
+        if let Some((key, receipt)) = self.call.receipt(reply, self.now)? {
+            self.write(Write::AmendReceipt(key, receipt));
+        }
+        self.commit().await
     }
 
     /// Stages a version with its assets, its notes' new places and its event.
@@ -138,9 +167,10 @@ impl Turn<'_> {
         let (assets, assets_hash) = bundle.store(Some(&change.parent), |write| self.write(write))?;
         let is_authors_own = change.origin == Origin::OutsideEdit || change.author.is_some();
         let run = self.own_run().filter(|_| !is_authors_own).map(|run| run.number);
-        self.state.record.counts.versions += 1;
+        let may_bring_back = !change.fork && !matches!(change.origin, Origin::Patch | Origin::Assets);
+        let revived = if may_bring_back { self.revive_orphans(&change.document).await? } else { Vec::new() };
         let version = Version {
-            number: VersionNo(self.state.record.counts.versions),
+            number: self.next_version(),
             parent: Some(change.parent.version.number),
             generation: change.parent.version.generation + 1,
             fork: change.fork,
@@ -163,9 +193,11 @@ impl Turn<'_> {
         };
         let (version, packed, placements) = self.node().compute(seal).await??;
         self.write(Write::Version(packed));
-        for (note, placement) in placements {
+        // What was carried is surer than what was found again, so it is placed last.
+        for (note, placement) in revived.into_iter().chain(placements) {
             self.place_note(note, version.number, placement);
         }
+        self.state.record.counts.versions = version.number.0;
         self.link(&version);
 
         let page = Arc::new(Page { id: self.id(version.number), version, document, assets });

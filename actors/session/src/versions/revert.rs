@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agentic_html_engine::{FailureCode, Restoration, Undo};
-use agentic_html_store::{Id, Note, NoteNo, NoteState, Origin, SessionKey, StoreError, VersionNo};
+use agentic_html_store::{Id, Note, NoteNo, NoteState, Origin, SessionKey, StoreError};
 use futures_util::FutureExt;
 
 use super::{Change, FailedPatch, Made, Preview, Report};
@@ -68,7 +68,7 @@ impl Sessions {
         };
 
         let (mut undo, mut patches) = (Undo::default(), 0);
-        for number in state.heads_after(VersionNo(first.0 - 1)) {
+        for number in std::iter::once(first).chain(state.heads_after(first)) {
             let id = key.session.id(number);
             let edit = self.node.store.edit(key, number).await?;
             let edit = edit.ok_or_else(|| StoreError::Corrupt(format!("{id} has no record of its edit")))?;
@@ -91,7 +91,7 @@ impl Sessions {
 impl Turn<'_> {
     async fn start_revert(mut self, id: Id<NoteNo>) -> Result<Start> {
         let note = self.sent_note(id)?;
-        if let Some(earlier) = self.earlier_reply().await? {
+        if let Some(earlier) = self.catch_up().await? {
             return Ok(Start::Repeat(Box::new(earlier)));
         }
         self.check_lock()?;
@@ -103,7 +103,7 @@ impl Turn<'_> {
             return Ok(earlier);
         }
         let note = Arc::unwrap_or_clone(self.sent_note(id)?);
-        let reverted_in = Some(VersionNo(self.state.record.counts.versions + 1));
+        let reverted_in = Some(self.next_version());
         self.update_note(Note { state: NoteState::Dropped, held: false, reverted_in, ..note });
         self.make(change, report).await
     }

@@ -98,7 +98,7 @@ impl Turn<'_> {
     }
 
     async fn checkout(mut self, target: Arc<Page>, keep_notes: bool) -> Result<Made> {
-        if let Some(earlier) = self.earlier_reply().await? {
+        if let Some(earlier) = self.catch_up().await? {
             return Ok(earlier);
         }
         self.check_lock()?;
@@ -106,7 +106,9 @@ impl Turn<'_> {
             self.node().replacement(self.head().await?, target.document.clone(), Origin::Checkout).await?;
         // Only the page is written back, so a local page keeps the assets that are on disk.
         let assets = self.state.record.file.is_none().then(|| Bundle::of(&target));
-        if !keep_notes {
+        if keep_notes {
+            self.reopen_notes_patched(|version| version > target.version.number);
+        } else {
             self.drop_pending_notes();
         }
         self.make(Change { assets, copy_of: Some(target.version.number), ..change }, ()).await
@@ -114,7 +116,7 @@ impl Turn<'_> {
 
     async fn sync_source(mut self, expected: Id<VersionNo>, document: Arc<Document>) -> Result<Made> {
         self.check_version(expected)?;
-        if let Some(earlier) = self.earlier_reply().await? {
+        if let Some(earlier) = self.catch_up().await? {
             return Ok(earlier);
         }
         self.check_head(expected)?;

@@ -18,7 +18,7 @@ async fn a_changed_asset_makes_a_head_and_older_versions_keep_theirs() {
     server.write("css/more.css", "old");
     let page = server
         .write("page.html", "<link rel=stylesheet href=css/site.css><h1>x</h1><img src=later/new%20one.svg>");
-    let first = server.open_file(FileSource { watch: true, ..file(page) }).await;
+    let first = server.open_file(on_terms(page, Terms::default())).await;
     let second = server.edit(first, set_text("h1", "y")).await;
 
     server.write("css/more.css", "new");
@@ -58,7 +58,11 @@ async fn relative_and_root_relative_urls_of_one_name_stay_apart() {
     assert_eq!(served("top.css").await.as_deref(), Some("top.css"));
     assert_eq!(served("data.json").await, None);
 
-    server.open_file(FileSource { root: Some("public".into()), ..file("docs/page.html") }).await;
+    let rooted =
+        |root: &str| on_terms("docs/page.html", Terms { root: Some(root.into()), ..Terms::default() });
+    server.write(".private/token.json", "secret");
+    assert_refused!(server.try_open(Source::File(rooted(".private"))).await, Error::File(_));
+    server.open_file(rooted("public")).await;
     assert_eq!(served("site.css").await.as_deref(), Some("public/site.css"));
     assert_eq!(served("data.json").await.as_deref(), Some("public/data.json"));
     assert_eq!(served(&format!("{mount}data.json")).await, None);

@@ -8,14 +8,23 @@ use std::{
 };
 
 use agentic_html_engine::ParseError;
-use agentic_html_store::{Commit, SqliteStore, Store};
+use agentic_html_store::{Commit, SqlStore, Store};
 
 use crate::support::*;
 
 async fn open_page(watch: bool) -> (Server, VersionId) {
     let server = Server::start().await;
-    let head = server.open_file(FileSource { watch, ..file(server.write("page.html", PAGE)) }).await;
+    let head = server
+        .open_file(on_terms(
+            server.write("page.html", PAGE),
+            Terms { watch: Some(watch), ..Terms::default() },
+        ))
+        .await;
     (server, head)
+}
+
+fn writing(write_back: bool) -> Terms {
+    Terms { write_back: Some(write_back), ..Terms::default() }
 }
 
 async fn try_edit(server: &Server, base: VersionId) -> Result<Made<Report>> {
@@ -84,7 +93,15 @@ async fn every_way_of_saving_is_followed_even_after_a_restart() {
     let mut truncated = File::create(&path).unwrap();
     let emptied = try_edit(&server, server.head(first).await).await;
     assert_refused!(emptied, Error::File(FileError::Unusable(_, ParseError::Empty)));
-    truncated.write_all(b"<p>Truncated, then written").unwrap();
+    truncated.write_all(b"<p>Truncated, ").unwrap();
+    if cfg!(target_os = "linux") {
+        assert_refused!(
+            try_edit(&server, server.head(first).await).await,
+            Error::File(FileError::BeingWritten(_))
+        );
+    }
+    truncated.write_all(b"then written").unwrap();
+    drop(truncated);
     arrives("<p>Truncated, then written").await;
 
     fs::remove_dir_all(&server.project).unwrap();
@@ -148,7 +165,7 @@ async fn a_write_that_a_crash_cut_off_is_finished_unless_someone_has_saved() {
         server.write("page.html", on_disk);
         let folder = server.shut_down().await;
 
-        let (store, key) = (SqliteStore::open(&folder.path().join("test.db")).unwrap(), key_of(first));
+        let (store, key) = (SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap(), key_of(first));
         let (epoch, mut record) = store.claim(&key).await.unwrap().unwrap();
         let source = record.file.as_mut().unwrap();
         (source.pending_write, source.disk_hash) = (true, Hash::of(PAGE.as_bytes()));
@@ -165,12 +182,12 @@ async fn a_write_that_a_crash_cut_off_is_finished_unless_someone_has_saved() {
 #[tokio::test]
 async fn edits_kept_from_the_file_do_not_reach_it_later() {
     let server = Server::start().await;
-    let first =
-        server.open_file(FileSource { write_back: false, ..file(server.write("page.html", PAGE)) }).await;
+    let first = server.open_file(on_terms(server.write("page.html", PAGE), writing(false))).await;
     let kept = try_edit(&server, first).await.unwrap();
     assert_eq!((kept.write_back, &*server.read("page.html")), (WriteBack::Skipped, PAGE));
 
-    let reopened = server.try_open(Source::File(file("page.html"))).await.unwrap();
+    assert_eq!(server.open_file(file("page.html")).await, kept.version, "the terms were not kept");
+    let reopened = server.try_open(Source::File(on_terms("page.html", writing(true)))).await.unwrap();
     assert!(reopened.warnings[0].contains(&kept.version.to_string()));
     server.edit(reopened.head, set_text("li:nth-of-type(1)", "One")).await;
     assert_eq!(server.read("page.html"), PAGE.replace("Basic: 5 seats", "One"));
@@ -201,4 +218,47 @@ async fn racing_opens_of_one_file_share_a_session() {
     server.write("page.html", PAGE);
     let opened = futures_util::future::join_all((0..8).map(|_| server.open_file(file("page.html")))).await;
     assert!(opened.iter().all(|head| *head == opened[0]));
+}
+
+#[tokio::test]
+async fn a_folder_replaced_from_above_is_watched_again() {
+    let server = Server::start().await;
+    let first = server.open_file(on_terms(server.write("out/dist/page.html", PAGE), Terms::default())).await;
+    fs::rename(server.project.join("out"), server.project.join("old")).unwrap();
+    server.write("out/dist/page.html", "<p>Rebuilt");
+    eventually(async || server.head(first).await != first).await;
+}
+
+#[tokio::test]
+async fn a_note_comes_back_with_its_element_and_not_with_a_newcomer() {
+    let (server, first) = open_page(false).await;
+    let note = server.send(first, "h1").await;
+    let without = PAGE.replace("<h1>Ship</h1>", "");
+    for (saved, is_attached) in
+        [(without, false), (PAGE.replace("Ship", "Other"), false), (format!("{PAGE}<hr>"), true)]
+    {
+        server.open_file(file(server.write("page.html", &saved))).await;
+        assert_eq!(server.note(note).await.placement.main.current.is_some(), is_attached, "{saved}");
+    }
+}
+
+#[tokio::test]
+async fn a_link_leads_only_where_the_source_does_and_opens_no_closed_review() {
+    let server = Server::start().await;
+    server.write("docs/next page.html", PAGE);
+    server.write("private.html", PAGE);
+    let from = server
+        .open_file(on_terms(
+            server.write("page.html", "<a href='docs/next%20page.html#top'>"),
+            writing(false),
+        ))
+        .await;
+    let follow = async |path: &str| server.follow_link(&reviewer(), from.session, path.into()).await;
+    assert_refused!(follow("private.html").await, Error::File(FileError::Missing(_)));
+
+    let next = follow("docs/next page.html").await.unwrap().head;
+    assert_eq!(follow("docs/next page.html").await.unwrap().head, next);
+    assert_eq!(try_edit(&server, next).await.unwrap().write_back, WriteBack::Skipped);
+    server.close_preview(&agent(), next.session).await.unwrap();
+    assert_refused!(follow("docs/next page.html").await, Error::File(FileError::Missing(_)));
 }

@@ -11,7 +11,7 @@ pub(crate) use agentic_html_session::*;
 pub(crate) use agentic_html_store::{
     Author, Hash, Id, NoteNo, NoteState, Origin, Outcome, RunNo, SessionId, SessionKey, TenantId, VersionNo,
 };
-use agentic_html_store::{InProcessLeases, SqliteStore};
+use agentic_html_store::{InProcess, SqlStore};
 use tempfile::TempDir;
 
 pub(crate) const PAGE: &str =
@@ -98,11 +98,13 @@ pub(crate) fn ending(outcome: Outcome) -> Finish {
 pub(crate) fn file(path: impl AsRef<Path>) -> FileSource {
     FileSource {
         path: path.as_ref().into(),
-        root: None,
-        watch: false,
-        write_back: true,
+        terms: Terms { watch: Some(false), ..Terms::default() },
         may_leave_project: false,
     }
+}
+
+pub(crate) fn on_terms(path: impl AsRef<Path>, terms: Terms) -> FileSource {
+    FileSource { terms, ..file(path) }
 }
 
 /// Only a hang runs the time out.
@@ -123,8 +125,8 @@ impl Server {
     pub(crate) async fn start_in(folder: TempDir, limits: Limits) -> Self {
         let project = folder.path().canonicalize().unwrap().join("project");
         fs::create_dir_all(&project).unwrap();
-        let store = Arc::new(SqliteStore::open(&folder.path().join("test.db")).unwrap());
-        let leases = Arc::new(InProcessLeases::default());
+        let store = Arc::new(SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap());
+        let leases = Arc::new(InProcess::default());
         let renderer = Arc::new(agentic_html_browser::Renderer::new(Default::default()));
         Self {
             sessions: Sessions::start(store, leases, project.clone(), limits, renderer).await.unwrap(),

@@ -11,11 +11,12 @@ async fn look(server: &Server, session: SessionId, after_seq: Option<u64>) -> Wa
 
 /// Waits from now on, and does `meanwhile` once the wait has begun.
 async fn wait_during<T>(server: &Server, session: SessionId, meanwhile: impl Future<Output = T>) -> Waited {
-    let (call, after_seq) = (agent(), Some(look(server, session, None).await.last_seq));
+    let (call, after_seq) =
+        (agent(), Some(server.activity(&agent(), None, u64::MAX, 1).await.unwrap().latest_seq));
     let mut wait = std::pin::pin!(server.wait(&call, session, after_seq, FOR_EVER));
     assert!(tokio::time::timeout(Duration::from_millis(50), &mut wait).await.is_err(), "it did not wait");
     meanwhile.await;
-    wait.await.unwrap()
+    tokio::time::timeout(Duration::from_secs(60), wait).await.expect("nothing ended the wait").unwrap()
 }
 
 fn numbers(waited: &Waited) -> Vec<u32> {
@@ -110,4 +111,37 @@ async fn a_feed_gives_each_event_once_and_in_order() {
     tokio::join!(write, read);
     server.stop().await;
     assert!(feed.next().await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn a_run_cannot_settle_a_note_that_the_reviewer_has_added_to_since() {
+    let server = Server::start().await;
+    let objections =
+        [NoteAction::Reopen, NoteAction::Reply { message: "No, blue".into(), ask: false, from: None }];
+    for objection in objections {
+        let first = server.upload(PAGE).await;
+        let (note, run) = (server.send(first, "h1").await, server.begin(first).await);
+        let head = server.edit(first, answering(note, set_text("h1", "Red"))).await;
+        server.act(&reviewer(), note, objection).await;
+        assert_eq!(server.act(&agent(), note, NoteAction::Resolve).await, NoteState::Open);
+
+        let (call, finish) = (agent(), ending(Outcome::Committed));
+        assert_eq!(
+            numbers(&wait_during(&server, head.session, server.finish_run(&call, run, finish)).await),
+            [1]
+        );
+        server.begin(head).await;
+        assert_eq!(server.act(&agent(), note, NoteAction::Resolve).await, NoteState::Resolved);
+    }
+}
+
+#[tokio::test]
+async fn going_back_past_a_patch_opens_its_note_again() {
+    let server = Server::start().await;
+    let first = server.upload(PAGE).await;
+    let note = server.send(first, "h1").await;
+    server.edit(first, answering(note, set_text("h1", "Red"))).await;
+    assert!(!look(&server, first.session, None).await.submitted);
+    server.checkout(&reviewer(), first, true).await.unwrap();
+    assert_eq!(numbers(&look(&server, first.session, None).await), [1]);
 }

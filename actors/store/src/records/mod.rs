@@ -1,10 +1,11 @@
 //! What is stored. Each record is kept as JSON in this shape, for as long as users keep their data:
 //! add fields with `#[serde(default)]`, and never rename or remove one.
 
+mod account;
 mod event;
 mod note;
 mod run;
 mod session;
 mod version;
 
-pub use self::{event::*, note::*, run::*, session::*, version::*};
+pub use self::{account::*, event::*, note::*, run::*, session::*, version::*};

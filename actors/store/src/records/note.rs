@@ -14,6 +14,10 @@ pub struct Note {
     pub state: NoteState,
     /// Sent during a run, and kept from waiting agents until that run ends.
     pub held: bool,
+    /// The reviewer added to it during the active run, whose agent may not know. That run cannot
+    /// settle it.
+    #[serde(default)]
+    pub unheard: bool,
     pub replies: Vec<Reply>,
     /// The heads whose patches named it, oldest first.
     pub addressed_in: Vec<VersionNo>,

@@ -44,6 +44,8 @@ pub(crate) async fn a_failed_commit_leaves_nothing_and_spares_its_neighbours(sto
 }
 
 pub(crate) async fn another_tenant_sees_nothing(store: &dyn Store) {
+    tenant(store, "a").await;
+    tenant(store, "b").await;
     let (key, hash) = (key("a"), Hash::of(b"blob"));
     let mut commit = writes([
         first_version(b"<p>"),
@@ -62,6 +64,7 @@ pub(crate) async fn another_tenant_sees_nothing(store: &dyn Store) {
         let of_session = EventQuery { session: Some(key.session), ..everything() };
         [
             store.epoch(key).await.unwrap().is_some(),
+            store.session(key).await.unwrap().is_some(),
             !store.sessions(&key.tenant, 0, 10).await.unwrap().is_empty(),
             store.session_of_file(&key.tenant, "page.html").await.unwrap().is_some(),
             !store.versions(key, VersionNo(1), 10).await.unwrap().is_empty(),
@@ -79,8 +82,8 @@ pub(crate) async fn another_tenant_sees_nothing(store: &dyn Store) {
         ]
     };
     let stranger = SessionKey { tenant: TenantId::new("b"), ..key.clone() };
-    assert_eq!(sees(&key).await, [true; 15]);
-    assert_eq!(sees(&stranger).await, [false; 15]);
+    assert_eq!(sees(&key).await, [true; 16]);
+    assert_eq!(sees(&stranger).await, [false; 16]);
     let epoch = store.epoch(&key).await.unwrap().unwrap();
     assert_eq!(store.commit(&stranger, epoch, writes([Write::DeleteSession])).await, Err(StoreError::Fenced));
 }
@@ -149,6 +152,8 @@ pub(crate) async fn an_edit_that_lies_costs_no_data(store: &dyn Store) {
 }
 
 pub(crate) async fn events_are_numbered_in_commit_order_without_gaps(store: &dyn Store) {
+    tenant(store, "a").await;
+    tenant(store, "b").await;
     let sessions = join_all((0..8).map(|number| owned(store, if number < 6 { "a" } else { "b" }))).await;
     let write = async |(key, epoch): &(SessionKey, Epoch)| {
         for turn in 0..10 {
@@ -246,6 +251,8 @@ pub(crate) async fn viewers_expire_and_are_revoked(store: &dyn Store) {
 pub(crate) async fn a_file_has_one_session(store: &dyn Store) {
     let create =
         async |key: &SessionKey| store.create(key, session(Some("page.html")), Commit::default()).await;
+    tenant(store, "a").await;
+    tenant(store, "b").await;
     let first = key("a");
     create(&first).await.unwrap();
     assert_eq!(create(&key("a")).await, Err(StoreError::FileTaken));
@@ -277,15 +284,4 @@ pub(crate) async fn only_active_runs_past_their_deadline_are_overdue(store: &dyn
         keys.push(key);
     }
     assert_eq!(store.overdue_runs().await.unwrap(), keys[..1]);
-}
-
-pub(crate) async fn a_lease_has_one_holder(leases: &dyn Leases) {
-    let (session, first, second) = (key("a"), NodeId::random(), NodeId::random());
-    assert_eq!(leases.acquire(&session, &first).await.unwrap(), first);
-    leases.release(&session, &second).await.unwrap();
-    assert_eq!(leases.acquire(&session, &second).await.unwrap(), first);
-    let of_another_tenant = SessionKey { tenant: TenantId::new("b"), ..session.clone() };
-    assert_eq!(leases.acquire(&of_another_tenant, &second).await.unwrap(), second);
-    leases.release(&session, &first).await.unwrap();
-    assert_eq!(leases.acquire(&session, &second).await.unwrap(), second);
 }

@@ -1,52 +1,73 @@
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod accounts;
 mod behaviour;
+mod coordination;
 mod samples;
 mod sqlite;
 
-use agentic_html_store::{InProcessLeases, SqliteStore};
+use agentic_html_backends::Postgres;
+use agentic_html_store::SqlStore;
+use futures_util::future::join_all;
 
-/// Runs the one behaviour suite against a backend. `$open` gives the store and whatever must outlive it.
-macro_rules! store_suite {
-    ($backend:ident, $open:expr) => {
-        store_suite!($backend, $open;
-            a_claim_fences_off_the_owner_before,
-            a_failed_commit_leaves_nothing_and_spares_its_neighbours,
-            another_tenant_sees_nothing,
-            every_version_reads_back_exactly,
-            an_edit_that_lies_costs_no_data,
-            events_are_numbered_in_commit_order_without_gaps,
-            events_are_paged_and_filtered,
-            records_read_back_as_they_were_written,
-            a_receipt_is_written_once_until_it_expires,
-            viewers_expire_and_are_revoked,
-            a_file_has_one_session,
-            a_blob_lives_while_a_session_uses_it,
-            only_active_runs_past_their_deadline_are_overdue,
-        );
-    };
-    ($backend:ident, $open:expr; $($case:ident,)*) => {
-        mod $backend {
-            use super::*;
+/// Runs each case on an empty store of each kind.
+macro_rules! on_every_backend {
+    ($($module:ident::$case:ident,)*) => {
+        mod on_sqlite {
             $(
                 #[tokio::test]
                 async fn $case() {
-                    let (store, _kept) = $open;
-                    behaviour::$case(&store).await;
+                    crate::$module::$case(&crate::open_sqlite().0).await;
                 }
             )*
+        }
+
+        /// One test, since a server takes seconds to make.
+        #[tokio::test]
+        async fn on_postgres() {
+            let server = Postgres::start(None);
+            $($module::$case(&SqlStore::connect_postgres(&server.create_database(stringify!($case))).await.unwrap()).await;)*
         }
     };
 }
 
-fn open_sqlite() -> (SqliteStore, tempfile::TempDir) {
-    let folder = tempfile::tempdir().unwrap();
-    (SqliteStore::open(&folder.path().join("test.db")).unwrap(), folder)
+on_every_backend! {
+    accounts::credentials_expire_and_are_revoked_by_id,
+    accounts::quotas_hold_against_racing_writers,
+    accounts::the_audit_log_commits_with_what_it_tells_of,
+    accounts::deleting_a_tenant_removes_all_of_it_and_no_other,
+    behaviour::a_claim_fences_off_the_owner_before,
+    behaviour::a_failed_commit_leaves_nothing_and_spares_its_neighbours,
+    behaviour::another_tenant_sees_nothing,
+    behaviour::every_version_reads_back_exactly,
+    behaviour::an_edit_that_lies_costs_no_data,
+    behaviour::events_are_numbered_in_commit_order_without_gaps,
+    behaviour::events_are_paged_and_filtered,
+    behaviour::records_read_back_as_they_were_written,
+    behaviour::a_receipt_is_written_once_until_it_expires,
+    behaviour::viewers_expire_and_are_revoked,
+    behaviour::a_file_has_one_session,
+    behaviour::a_blob_lives_while_a_session_uses_it,
+    behaviour::only_active_runs_past_their_deadline_are_overdue,
 }
 
-store_suite!(on_sqlite, open_sqlite());
+fn open_sqlite() -> (SqlStore, tempfile::TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    (SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap(), folder)
+}
 
 #[tokio::test]
-async fn in_process_leases_have_one_holder() {
-    behaviour::a_lease_has_one_holder(&InProcessLeases::default()).await;
+async fn nodes_migrate_side_by_side_and_outlast_a_database_crash() {
+    use agentic_html_store::{Store, StoreError};
+
+    let mut server = Postgres::start(None);
+    let url = server.create_database("shared");
+    let stores = join_all((0..6).map(|_| SqlStore::connect_postgres(&url))).await;
+    let stores: Vec<_> = stores.into_iter().map(Result::unwrap).collect();
+    let (key, epoch) = samples::owned(&stores[0], "a").await;
+
+    server.crash();
+    assert!(matches!(stores[1].epoch(&key).await, Err(StoreError::Backend(_))));
+    server.resume();
+    assert_eq!(stores[1].epoch(&key).await, Ok(Some(epoch)));
 }

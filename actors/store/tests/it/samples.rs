@@ -37,9 +37,19 @@ pub(crate) fn session(path: Option<&str>) -> SessionRecord {
     }
 }
 
+/// Made if it does not exist.
+pub(crate) async fn tenant(store: &dyn Store, name: &str) -> TenantId {
+    let id = TenantId::new(name);
+    if store.tenant(&id).await.unwrap().is_none() {
+        let record = Tenant { name: name.into(), created_at: in_seconds(0), quotas: Quotas::default() };
+        store.administer(&id, vec![AccountWrite::CreateTenant(record)]).await.unwrap();
+    }
+    id
+}
+
 /// A new session, and the epoch that may write to it.
-pub(crate) async fn owned(store: &dyn Store, tenant: &str) -> (SessionKey, Epoch) {
-    let key = key(tenant);
+pub(crate) async fn owned(store: &dyn Store, name: &str) -> (SessionKey, Epoch) {
+    let key = SessionKey { tenant: tenant(store, name).await, session: SessionId::random() };
     store.create(&key, session(None), Commit::default()).await.unwrap();
     let (epoch, _) = store.claim(&key).await.unwrap().unwrap();
     (key, epoch)
@@ -113,6 +123,7 @@ pub(crate) fn note(number: u32, state: NoteState) -> Note {
         body,
         state,
         held: false,
+        unheard: false,
         replies: Vec::new(),
         addressed_in: Vec::new(),
         reverted_in: None,

@@ -11,7 +11,7 @@ use crate::{open_sqlite, samples::*};
 async fn a_newer_schema_opens_only_if_it_says_that_we_can_read_it() {
     let (_, folder) = open_sqlite();
     let path = folder.path().join("test.db");
-    let known = SqliteStore::open(&path).unwrap().schema_version();
+    let known = SqlStore::open_sqlite(&path).unwrap().schema_version();
     let migrate = |version: u32, oldest_reader: u32| {
         Connection::open(&path)
             .unwrap()
@@ -19,9 +19,12 @@ async fn a_newer_schema_opens_only_if_it_says_that_we_can_read_it() {
             .unwrap()
     };
     migrate(known + 1, known);
-    assert_eq!(SqliteStore::open(&path).unwrap().schema_version(), known + 1);
+    assert_eq!(SqlStore::open_sqlite(&path).unwrap().schema_version(), known + 1);
     migrate(known + 2, known + 1);
-    assert_eq!(SqliteStore::open(&path).err(), Some(StoreError::SchemaTooNew { found: known + 2, known }));
+    assert_eq!(
+        SqlStore::open_sqlite(&path).err(),
+        Some(StoreError::SchemaTooNew { found: known + 2, known })
+    );
 }
 
 #[tokio::test]

@@ -7,7 +7,7 @@ use clap::Parser;
 use tracing_subscriber::EnvFilter;
 use url::Url;
 
-use super::renderer::RendererOptions;
+use super::{hosting::HostingOptions, renderer::RendererOptions};
 use crate::project::Project;
 
 /// The port of an explicit `serve`.
@@ -17,7 +17,7 @@ const DEFAULT_LOG: &str = "info,rmcp=warn";
 
 #[derive(Debug, Parser)]
 pub(crate) struct Options {
-    /// The loopback address to listen on
+    /// The address to listen on
     #[arg(long, env = "AGENTIC_HTML_HOST", default_value = "127.0.0.1", value_parser = host)]
     pub(super) host: IpAddr,
     /// The port for the studio, HTTP, gRPC and MCP; 0 takes any [default: 4173]
@@ -45,7 +45,8 @@ pub(crate) struct Options {
     limits: LimitOptions,
     #[command(flatten)]
     pub(crate) renderer: RendererOptions,
-}
+#[command(flatten)]
+hosting: HostingOptions, }
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -82,7 +83,19 @@ impl Options {
         Self::try_parse_from(["serve"]).map_err(|error| crate::syntax::usage_error(&error))
     }
 
-    pub(super) fn settings(&self, project: &Project, port: u16) -> Settings {
+    /// What clap cannot judge flag by flag.
+    pub(super) fn check(&self) -> Result<(), ApiError> {
+        let is_hosted = self.hosting.needs_keys(self.host);
+        if self.background && is_hosted {
+            return Err(ApiError::invalid(
+                "AGENTIC_HTML_AUTH",
+                "or a host off loopback needs `agentic-html serve`",
+            ));
+        }
+        self.hosting.check(self.host)
+    }
+
+    pub(crate) fn settings(&self, project: &Project, port: u16) -> Settings {
         let limits = &self.limits;
         Settings {
             project: project.root.clone(),
@@ -93,7 +106,14 @@ impl Options {
             preview_port: self.preview_port,
             token: new_secret(),
             renderer: self.renderer.settings(),
-            access: if self.background { Access::TokenOnly } else { Access::Loopback },
+access: match self.background {
+                true => Access::TokenOnly,
+                false if self.hosting.needs_keys(self.host) => Access::Keys,
+                false => Access::Loopback,
+            },
+            operator_key: self.hosting.operator_key.clone(),
+            database_url: self.hosting.database_url.clone(),
+            cluster: self.hosting.cluster(),
             limits: Limits {
                 page_bytes: limits.max_page_bytes,
                 depth: limits.max_depth,
@@ -113,16 +133,14 @@ fn host(text: &str) -> Result<IpAddr, &'static str> {
         "localhost" => Some(Ipv4Addr::LOCALHOST.into()),
         _ => text.trim_matches(['[', ']']).parse().ok(),
     };
-    address
-        .filter(IpAddr::is_loopback)
-        .ok_or("this release listens only on a loopback address, such as 127.0.0.1")
+    address.ok_or("it must be an IP address, such as 127.0.0.1 or 0.0.0.0")
 }
 
 fn positive<T: std::str::FromStr + Default + PartialOrd>(text: &str) -> Result<T, &'static str> {
     text.parse().ok().filter(|number| *number > T::default()).ok_or("it must be a whole number, 1 or more")
 }
 
-fn public_url(text: &str) -> Result<String, &'static str> {
+pub(super) fn public_url(text: &str) -> Result<String, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.map(|_| text.to_owned()).ok_or("it must be an http or https URL")
 }

@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Write},
-    net::TcpListener,
+    net::{Ipv4Addr, TcpListener},
     path::Path,
     time::Duration,
 };
@@ -40,6 +40,7 @@ pub(crate) async fn serve(options: Options, project: &Project, output: Output) -
 }
 
 async fn run(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {
+    options.check()?;
     let folder = project.service_folder()?;
     // A background server's client holds this lock for it.
     let starting = if options.background { None } else { Some(make_room(options, project, &folder).await?) };
@@ -48,7 +49,9 @@ async fn run(options: &Options, project: &Project, output: Output) -> Result<(),
     let (server, token) = start(options, project, &folder).await?;
 
     let record = Record {
-        host: server.address().ip(),
+        host: Some(server.address().ip())
+            .filter(|ip| !ip.is_unspecified())
+            .unwrap_or(Ipv4Addr::LOCALHOST.into()),
         port: server.address().port(),
         pid: std::process::id(),
         version: VERSION.to_owned(),

@@ -12,6 +12,7 @@ use prost_reflect::Kind;
 use super::{first_sentence, values::Shape};
 
 pub(super) const OUT: &str = "out";
+pub(super) const DATABASE_URL: &str = "database-url";
 
 pub(super) fn add_commands(mut root: clap::Command, typed: &[OsString]) -> clap::Command {
     for command in catalog::commands() {
@@ -21,6 +22,13 @@ pub(super) fn add_commands(mut root: clap::Command, typed: &[OsString]) -> clap:
         root = match command.words.as_slice() {
             [word] => edit(root, word, |blank| define(blank.about(about))),
             [group, word] => edit(root, group, |group| edit(group, word, |blank| define(blank.about(about)))),
+            [top, group, word] => edit(root, top, |top| {
+                edit(top, group, |group| {
+                    let group = edit(group, word, |blank| define(blank.about(about)));
+                    let topic = topic(group.get_name()).to_owned();
+                    group.about(topic).subcommand_required(true)
+                })
+            }),
             _ => root,
         };
     }
@@ -40,6 +48,9 @@ pub(super) fn add_commands(mut root: clap::Command, typed: &[OsString]) -> clap:
 
 fn topic(group: &str) -> &str {
     match group {
+        "admin" => "Tenants and keys of a hosted server",
+        "key" => "API keys",
+        "tenant" => "Teams and their quotas",
         "annotations" => "The reviewer's notes",
         "assets" => "The files of a page that was opened from text",
         "branch" => "The latest version and the lock",
@@ -87,6 +98,12 @@ fn define(blank: clap::Command, command: &Command) -> clap::Command {
         let out = Arg::new(OUT).long(OUT).value_name("FILE").value_parser(value_parser!(PathBuf));
         defined = defined.arg(out.help("Write the bytes to this file, whole or not at all; - is stdout"));
     }
+    if command.is_admin() {
+        let url =
+            Arg::new(DATABASE_URL).long(DATABASE_URL).env("AGENTIC_HTML_DATABASE_URL").hide_env_values(true);
+        defined = defined
+            .arg(url.value_name("URL").help("Work straight on this PostgreSQL database, as its operator"));
+    }
     if command.name == "wait_for_submission" {
         let help = "Give up after this many seconds. Without it, wait until notes arrive, the review \
                     ends, or the last viewer has been gone a minute";
@@ -106,7 +123,8 @@ fn flags(field: &Field, is_positional: bool) -> Vec<Arg> {
             let off = Arg::new(negated_id(field)).long(format!("no-{long}")).action(ArgAction::SetTrue);
             let on =
                 flag.num_args(0..=1).require_equals(true).default_missing_value("true").value_name("BOOL");
-            let is_on_by_default = field.default().is_some_and(|default| default == true);
+            let is_on_by_default =
+                field.default().map_or(field.descriptor.supports_presence(), |default| default == true);
             let off = off.help(format!("The same as --{long}=false")).hide(!is_on_by_default);
             return vec![on, off.conflicts_with(field.name.clone())];
         }

@@ -129,7 +129,8 @@ fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
     }
     let Some(command) = named(&path) else { return Ok(None) };
     let out = matches.try_get_one::<PathBuf>(generated::OUT).ok().flatten().cloned();
-    Ok(Some(Call { command, arguments: values::arguments(command, matches)?, out }))
+    let database_url = matches.try_get_one::<String>(generated::DATABASE_URL).ok().flatten().cloned();
+    Ok(Some(Call { command, arguments: values::arguments(command, matches)?, out, database_url }))
 }
 
 /// Under `--json`, an unknown flag gets the error that an unknown parameter gets through every door.

@@ -7,6 +7,7 @@ mod background;
 mod bad_input;
 mod crashes;
 mod doors;
+mod hosted;
 mod housekeeping;
 mod mcp;
 mod microformats;

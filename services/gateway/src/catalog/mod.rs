@@ -70,6 +70,11 @@ impl Command {
         fields(&self.input())
     }
 
+    /// It is about accounts, and about no session.
+    pub fn is_admin(&self) -> bool {
+        self.words.first().is_some_and(|word| word == "admin")
+    }
+
     pub fn tool_name(&self) -> String {
         format!("{TOOL_PREFIX}{}", self.name)
     }

@@ -33,8 +33,15 @@ pub(crate) async fn stream_activity(
     let slot = cx.gateway.registry.take_slot()?;
     let feed =
         cx.sessions().feed(&cx.call, filter(cx, request.session_id.as_deref())?, request.after_seq).await?;
-    Ok(stream::try_unfold((feed, slot), async |(mut feed, slot)| {
-        Ok::<_, ApiError>(feed.next().await?.map(|logged| (event(logged), (feed, slot))))
+    let held = (slot, cx.gateway.take_seat(&cx.caller.tenant).await?);
+    let (gateway, caller) = (cx.gateway.clone(), cx.caller.clone());
+    let revocation = Box::pin(async move { gateway.admissions.revocation(&caller).await });
+    Ok(stream::try_unfold((feed, revocation, held), async |(mut feed, mut revocation, held)| {
+        let next = tokio::select! {
+            next = feed.next() => next?,
+            refusal = &mut revocation => return Err::<_, ApiError>(refusal),
+        };
+        Ok(next.map(|logged| (event(logged), (feed, revocation, held))))
     }))
 }
 

@@ -2,6 +2,7 @@
 //! into a reply. The rules are theirs.
 
 pub(crate) mod activity;
+mod admin;
 mod annotations;
 mod documents;
 mod export;
@@ -30,6 +31,7 @@ type Result<T> = std::result::Result<T, ApiError>;
 pub(crate) fn handlers() -> Handlers {
     let modules = [
         activity::register,
+        admin::register,
         annotations::register,
         documents::register,
         export::register,

@@ -41,13 +41,12 @@ async fn get_branch(cx: Cx, request: GetBranchRequest) -> Result<GetBranchRespon
 async fn start_run(cx: Cx, request: StartRunRequest) -> Result<StartRunResponse> {
     let base: Id<VersionNo> = cx.id(&request.base_version_id)?;
     let (ttl_seconds, exclusive) = (request.ttl_s(), request.exclusive);
-    let label = match request.session_id.as_deref().map(str::parse::<SessionId>) {
-        Some(Ok(session)) if session != base.session => {
-            return Err(ApiError::invalid("base_version_id", "is a version of another session"));
-        }
-        Some(Err(_)) => request.session_id,
-        _ => None,
-    };
+    // Agents pass an id of their own here too.
+    let is_ours = request.session_id().starts_with("ses-");
+    if is_ours && cx.id::<SessionId>(request.session_id())? != base.session {
+        return Err(ApiError::invalid("base_version_id", "is a version of another session"));
+    }
+    let label = request.session_id.filter(|_| !is_ours);
     let started = cx.sessions().start_run(&cx.call, NewRun { base, ttl_seconds, exclusive, label }).await?;
     Ok(StartRunResponse {
         run_id: started.run.to_string(),
@@ -62,7 +61,8 @@ async fn report_step(cx: Cx, request: ReportStepRequest) -> Result<ReportStepRes
     let kind = match request.kind() {
         StepKind::Thinking => store::StepKind::Thinking,
         StepKind::Tool => store::StepKind::Tool,
-        _ => store::StepKind::Note,
+        StepKind::Note => store::StepKind::Note,
+        _ => return Err(ApiError::invalid("kind", "is required")),
     };
     let step = NewStep { kind, summary: request.summary, detail: request.detail, ok: request.ok };
     Ok(ReportStepResponse { seq: cx.sessions().report_step(&cx.call, cx.id(&request.run_id)?, step).await? })
@@ -73,7 +73,8 @@ async fn finish_run(cx: Cx, request: FinishRunRequest) -> Result<FinishRunRespon
     let outcome = match request.status() {
         RunOutcome::Committed => Outcome::Committed,
         RunOutcome::Failed => Outcome::Failed,
-        _ => Outcome::Cancelled,
+        RunOutcome::Cancelled => Outcome::Cancelled,
+        _ => return Err(ApiError::invalid("status", "is required")),
     };
     let output = cx.optional_id(request.output_version_id.as_deref())?;
     let failure = request.failure.map(|given| failure(&cx, run.session, given)).transpose()?;

@@ -1,6 +1,6 @@
 use agentic_html_engine::encode_page;
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error as Refusal, FileSource, Open, Source, Upload};
+use agentic_html_session::{Error as Refusal, FileSource, Open, Source, Terms, Upload};
 
 use super::{Cx, Result, cursor, present};
 use crate::{ApiError, http, registry::Handlers};
@@ -19,6 +19,13 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let (name, listeners) =
         (request.name.take().filter(|name| !name.trim().is_empty()), &cx.gateway.listeners);
     let asked_port = request.port.and_then(|port| u16::try_from(port).ok());
+    let local_only = [("file_path", request.file_path.is_some()), ("port", request.port.is_some())];
+    if let Some((name, _)) =
+        local_only.into_iter().find(|(_, is_given)| *is_given && cx.gateway.settings.is_hosted())
+    {
+        let message = format!("A hosted server takes no `{name}`. Send the page as `html` or `html_base64`.");
+        return Err(ApiError::new(ErrorCode::Forbidden, message));
+    }
     let source = source(&cx, request)?;
     let bound = match asked_port.filter(|&port| !listeners.serves_studio_on(port)) {
         Some(port) => Some(listeners.bind(port).await?),
@@ -33,7 +40,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
         })?;
     // A repeated call's reply names the port of the first.
     if let Some(bound) = bound.filter(|_| opened.review.port == port) {
-        listeners.serve_studio(bound, http::router(&cx.gateway));
+        listeners.serve_for_review(bound, http::router(&cx.gateway));
     }
     let session = opened.head.session;
     cx.mark_used(session);
@@ -48,8 +55,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
 }
 
 fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
-    let (watch, write_back) = (request.watch(), request.write_back());
-    let PreviewHtmlRequest { file_path, html, html_base64, assets, root, .. } = request;
+    let PreviewHtmlRequest { file_path, html, html_base64, assets, root, watch, write_back, .. } = request;
     let bytes = match (file_path, html, html_base64) {
         (Some(_), None, None) if !assets.is_empty() => {
             return Err(ApiError::invalid(
@@ -58,8 +64,12 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
             ));
         }
         (Some(path), None, None) => {
-            let (path, root, may_leave_project) = (path.into(), root.map(Into::into), cx.caller.has_token);
-            return Ok(Source::File(FileSource { path, root, watch, write_back, may_leave_project }));
+            let terms = Terms { root: root.map(Into::into), watch, write_back };
+            return Ok(Source::File(FileSource {
+                path: path.into(),
+                terms,
+                may_leave_project: cx.caller.has_token,
+            }));
         }
         (None, Some(html), None) => encode_page(&html),
         (None, None, Some(bytes)) => bytes,
@@ -84,6 +94,7 @@ pub(super) fn uploads(assets: Vec<Asset>) -> Vec<Upload> {
 async fn close_preview(cx: Cx, request: ClosePreviewRequest) -> Result<ClosePreviewResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
     cx.sessions().close_preview(&cx.call, session).await?;
+    cx.gateway.close_unused_ports().await?;
     Ok(ClosePreviewResponse { success: true, session_id: session.to_string() })
 }
 
@@ -122,5 +133,6 @@ async fn delete_session(cx: Cx, request: DeleteSessionRequest) -> Result<DeleteS
     let session = cx.parse(&request.session_id)?;
     cx.sessions().delete_session(&cx.call, session).await?;
     cx.forget_session(session);
+    cx.gateway.close_unused_ports().await?;
     Ok(DeleteSessionResponse { success: true })
 }

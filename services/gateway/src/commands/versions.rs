@@ -145,6 +145,11 @@ async fn export_version(cx: Cx, request: ExportVersionRequest) -> Result<ExportV
 }
 
 async fn sync_source(cx: Cx, request: SyncSourceRequest) -> Result<SyncSourceResponse> {
+    if !cx.caller.may_sync_source {
+        let message =
+            "This key may not call sync_source, which passes the gate. Use apply_patch or create_version.";
+        return Err(ApiError::new(ErrorCode::Forbidden, message));
+    }
     let expected: Id<VersionNo> = cx.id(&request.expected_version_id)?;
     if cx
         .optional_id(request.session_id.as_deref())?

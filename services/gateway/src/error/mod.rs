@@ -58,6 +58,10 @@ impl ApiError {
         self.0.code()
     }
 
+    pub(crate) fn retry_after_s(&self) -> Option<u32> {
+        self.0.details.as_ref()?.retry_after_s
+    }
+
     pub fn http_status(&self) -> u16 {
         status_of(self.code()).http.try_into().unwrap_or(500)
     }
@@ -65,6 +69,18 @@ impl ApiError {
     /// `{code, message, details?, retryable?}`
     pub fn to_json(&self) -> Json {
         catalog::typed_to_json(&*self.0)
+    }
+}
+
+impl From<v1::Error> for ApiError {
+    fn from(error: v1::Error) -> Self {
+        Self(Box::new(error))
+    }
+}
+
+impl From<ApiError> for v1::Error {
+    fn from(error: ApiError) -> Self {
+        *error.0
     }
 }
 

@@ -54,7 +54,9 @@ impl From<Error> for ApiError {
             Error::File(FileError::OutsideProject(_)) => coded(Code::Forbidden),
             Error::File(FileError::ReadOnly(_) | FileError::Io(..)) => coded(Code::FileNotAccessible),
             Error::File(FileError::DiskFull(_)) => coded(Code::StorageFull),
-            Error::Busy => coded(Code::Unavailable),
+            Error::Busy | Error::Elsewhere(_) | Error::File(FileError::BeingWritten(_)) => {
+                coded(Code::Unavailable)
+            }
             Error::Crashed => coded(Code::InternalError),
             Error::Store(error) => error.into(),
         }
@@ -68,7 +70,16 @@ impl From<StoreError> for ApiError {
             StoreError::Fenced | StoreError::FileTaken | StoreError::DuplicateReceipt => {
                 (Code::Unavailable, "Nothing was changed. Call again.")
             }
-            StoreError::Backend(_) => (Code::Unavailable, "Call again with the same `idempotency_key`."),
+            StoreError::NoTenant => return Self::new(Code::TenantNotFound, "There is no such tenant."),
+            StoreError::Quota(name) => {
+                let message =
+                    format!("The tenant has used up its quota `{name}`. Delete sessions, or ask for more.");
+                return Self::new(Code::QuotaExceeded, message)
+                    .with(|details| details.limit = Some(name.into()));
+            }
+            StoreError::Backend(_) | StoreError::Coordination(_) => {
+                (Code::Unavailable, "Call again with the same `idempotency_key`.")
+            }
             StoreError::SchemaTooNew { .. } => (Code::InternalError, "Upgrade agentic-html."),
             StoreError::Corrupt(_) => (Code::InternalError, "Run `agentic-html doctor`."),
         };

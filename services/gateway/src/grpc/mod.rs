@@ -28,7 +28,6 @@ use tower::service_fn;
 use self::codec::Undecoded;
 use crate::{
     ApiError,
-    caller::Caller,
     catalog::{self, SERVICE},
     commands::activity::stream_activity,
     gateway::Gateway,
@@ -69,7 +68,7 @@ async fn unary(
     Path(method): Path<String>,
     request: Request,
 ) -> Response {
-    let admitted = Caller::authenticate(&gateway.settings, request.headers()).and_then(|caller| {
+    let admitted = gateway.authenticate(request.headers()).await.and_then(|caller| {
         let command = catalog::commands().iter().find(|command| command.method.name() == method);
         let unknown = || {
             ApiError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(&method)))
@@ -98,7 +97,7 @@ async fn unary(
 }
 
 async fn stream(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
-    let context = match Caller::authenticate(&gateway.settings, request.headers()) {
+    let context = match gateway.authenticate(request.headers()).await {
         Ok(caller) => Arc::new(Context::new(gateway, caller)),
         Err(error) => return refuse(error),
     };

@@ -14,7 +14,7 @@ use axum::{
 use bytes::Bytes;
 use serde_json::{Map, Value, json};
 
-use super::stream;
+use super::{body, stream};
 use crate::{
     ApiError,
     caller::Caller,
@@ -42,7 +42,7 @@ impl FromRequestParts<Arc<Gateway>> for Caller {
     type Rejection = ApiError;
 
     async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, ApiError> {
-        Self::authenticate(&gateway.settings, &request.headers)
+        gateway.authenticate(&request.headers).await
     }
 }
 
@@ -55,7 +55,10 @@ async fn ready(State(gateway): State<Arc<Gateway>>) -> Reply {
     if gateway.listeners.is_closing() {
         return Err(ApiError::new(ErrorCode::Unavailable, "The server is stopping."));
     }
-    gateway.sessions.check_store().await?;
+    gateway.store.ping().await?;
+    if let Some(cluster) = &gateway.cluster {
+        cluster.redis.heartbeat().await?;
+    }
     Ok(Json(json!({ "ok": true })))
 }
 
@@ -92,9 +95,10 @@ async fn call(
 
 pub(super) async fn call_tool(gateway: &Arc<Gateway>, caller: Caller, name: &str, body: Body) -> Reply {
     let command = catalog::find(name)?;
-    let body = read_body(body, gateway.settings.request_bytes()).await?;
+    caller.authorise(command)?;
+    let (body, _room) = body::read_for(gateway, body).await?;
     let size = body.len();
-    let read = move || catalog::from_json(&command.input(), catalog::parse_arguments(&body)?);
+    let read = move || catalog::from_json(&command.input(), body::parse(&body)?);
     let data = gateway.call_with_json(command, caller, gateway.translate(size, read).await?).await?;
     Ok(enveloped(data))
 }

@@ -1,6 +1,7 @@
 //! Everything on the server's port: the API's three doors, the studio, and the pages under review.
 
 mod api;
+mod body;
 mod home;
 mod live;
 mod mcp;
@@ -14,21 +15,22 @@ use agentic_html_proto::v1::ErrorCode;
 use axum::{
     Json, Router,
     extract::{Request, State},
-    http::{HeaderMap, Method, StatusCode, Uri, header},
+    http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header},
     middleware::{self, Next},
     response::{IntoResponse, Response},
 };
 use serde_json::json;
 
 pub(crate) use self::{home::home_url, preview::port_router as preview_port_router};
-use crate::{ApiError, catalog::quoted, gateway::Gateway, grpc, origins::Addressee};
+use crate::{ApiError, catalog::quoted, gateway::Gateway, grpc, hosting, caller::PROXY_HEADERS, origins::Addressee};
 
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
     Router::new()
         .merge(api::router())
-        .merge(studio::router())
+        .merge(studio::router().layer(middleware::from_fn_with_state(gateway.clone(), hosting::relay)))
         .merge(home::router())
         .merge(grpc::router())
+        .merge(hosting::peer_router())
         .method_not_allowed_fallback(no_such_route)
         .with_state(gateway.clone())
         .merge(mcp::router(gateway))
@@ -51,6 +53,10 @@ async fn guard(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
                     "Pages of other origins may not call this server.",
                 ));
             }
+            // A plain tunnel adds no header of its own.
+            if !studio.is_loopback() {
+                request.headers_mut().insert(PROXY_HEADERS[0], HeaderValue::from_static("public"));
+            }
             request.extensions_mut().insert(studio);
             next.run(request).await
         }
@@ -68,7 +74,8 @@ async fn no_such_route(method: Method, uri: Uri) -> ApiError {
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.http_status()).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        (status, Json(json!({ "error": self.to_json() }))).into_response()
+        let retry_after = self.retry_after_s().map(|seconds| [(header::RETRY_AFTER, seconds)]);
+        (status, retry_after, Json(json!({ "error": self.to_json() }))).into_response()
     }
 }
 

@@ -5,7 +5,7 @@
 use std::{collections::HashMap, sync::Arc};
 
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::{Hash, Id, SessionId, SessionKey, TenantId, VersionNo, Viewer, ViewerCredential};
+use agentic_html_store::{Hash, Id, SessionId, SessionKey, VersionNo, Viewer, ViewerCredential};
 use axum::{
     Extension, Json, Router,
     body::Body,
@@ -133,9 +133,10 @@ async fn enter(
     // Someone who comes back stays the same viewer, and so keeps their drafts.
     let secret = match Admitted::find(&gateway, session, &headers).await? {
         Some(_) => None,
-        None => {
-            gateway.sessions.admit_viewer(&SessionKey { tenant: TenantId::local(), session }, token).await?
-        }
+        None => match gateway.store.tenant_of(session).await? {
+            Some(tenant) => gateway.sessions.admit_viewer(&SessionKey { tenant, session }, token).await?,
+            None => None,
+        },
     };
     let (path, secure) = (format!("/s/{session}/"), if origin.is_secure() { "; Secure" } else { "" });
     let cookie = secret.map(|secret| {

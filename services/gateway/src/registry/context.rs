@@ -34,7 +34,7 @@ impl Context {
     /// Takes the fields that many commands share out of `request`, and returns the rest encoded.
     pub(super) fn of_command(
         gateway: Arc<Gateway>,
-        command: &Command,
+        command: &'static Command,
         caller: Caller,
         mut request: DynamicMessage,
         timeout: Option<Duration>,
@@ -49,6 +49,8 @@ impl Context {
         let mut context = Self::new(gateway, caller);
         let (principal, name) = (context.caller.principal.author.id.as_bytes(), command.name.as_bytes());
         if command.mutates {
+            let is_audited = context.gateway.settings.is_hosted() || command.is_admin();
+            context.call.audited_as = is_audited.then_some(&command.name);
             context.call.fingerprint = Hash::of_parts(&[principal, name, &arguments]);
             context.call.idempotency_key =
                 idempotency_key.map(|key| Hash::of_parts(&[principal, name, key.as_bytes()]));
@@ -86,6 +88,9 @@ impl Context {
     /// The session named, or else the one last used.
     pub(crate) async fn session(&self, text: Option<&str>) -> Result<SessionId, ApiError> {
         let named = self.optional_id(text)?.or(self.caller.scope);
+        if self.gateway.settings.is_hosted() {
+            return named.ok_or_else(|| ApiError::invalid("session_id", "is required"));
+        }
         if let Some(session) = named.or_else(|| self.gateway.registry.recent.of(&self.caller)) {
             return Ok(session);
         }
@@ -109,7 +114,9 @@ impl Context {
 
     /// A studio's calls do not count, or an open tab would keep moving the command line's default.
     pub(super) fn remember_session(&self) {
-        if let Some(&session) = self.used.get().filter(|_| self.caller.scope.is_none()) {
+        if let Some(&session) =
+            self.used.get().filter(|_| self.caller.scope.is_none() && !self.gateway.settings.is_hosted())
+        {
             self.gateway.registry.recent.remember(&self.caller, session);
         }
     }

@@ -1,4 +1,4 @@
-//! The one path from any door to a command's handler: authorise, validate, admit, trace.
+//! The one path from any door to a command's handler: authorise, validate, meter, route, trace.
 
 mod context;
 mod handlers;
@@ -6,7 +6,6 @@ mod recent;
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
-use agentic_html_proto::v1::ErrorCode;
 use agentic_html_session::Error;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
@@ -31,6 +30,7 @@ use crate::{
 
 /// Calls, waits and streams together.
 const MOST_IN_FLIGHT: usize = 20_000;
+pub(crate) const BODY_ROOM_KIB: usize = 512 << 10;
 /// Translating a larger message would keep an async thread from its other calls.
 const SMALL_MESSAGE: usize = 256 << 10;
 
@@ -38,6 +38,8 @@ pub(crate) struct Registry {
     handlers: Handlers,
     recent: RecentSessions,
     slots: Arc<Semaphore>,
+    /// A permit for each KiB of large request bodies that may be in memory.
+    pub(crate) body_room: Semaphore,
     changes: TaskTracker,
     last_call: Mutex<Instant>,
 }
@@ -48,6 +50,7 @@ impl Registry {
             handlers: commands::handlers(),
             recent: RecentSessions::default(),
             slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
+            body_room: Semaphore::new(BODY_ROOM_KIB),
             changes: TaskTracker::new(),
             last_call: Mutex::new(Instant::now()),
         }
@@ -75,16 +78,45 @@ impl Gateway {
         self: &Arc<Self>,
         command: &'static Command,
         caller: Caller,
+        mut request: DynamicMessage,
+        timeout: Option<Duration>,
+    ) -> Result<Vec<u8>, ApiError> {
+        let span = tracing::info_span!(
+            "call",
+            command = command.name,
+            tenant = caller.tenant.as_str(),
+            principal = caller.principal.author.id
+        );
+        let call = async {
+            caller.authorise(command)?;
+            catalog::complete(&mut request)?;
+            let _slot = self.registry.take_slot()?;
+            if self.settings.is_hosted() {
+                self.meter(&caller.tenant, command, &request).await?;
+            }
+            match self.forward(command, &caller, &request, timeout).await? {
+                Some(reply) => Ok(reply),
+                None => self.execute(command, caller.clone(), request, timeout).await,
+            }
+        };
+        tokio::select! {
+            outcome = call.instrument(span) => outcome,
+            refusal = self.admissions.revocation(&caller), if !command.mutates => Err(refusal),
+        }
+    }
+
+    /// Runs an admitted call on this node.
+    pub(crate) async fn execute(
+        self: &Arc<Self>,
+        command: &'static Command,
+        caller: Caller,
         request: DynamicMessage,
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
-        let span =
-            tracing::info_span!("call", command = command.name, principal = caller.principal.author.id);
         let run = AssertUnwindSafe(self.clone().run(command, caller, request, timeout)).catch_unwind();
-        let run = run.instrument(span);
         // A change is carried through even if its caller hangs up.
         let outcome = match command.mutates {
-            true => self.registry.changes.spawn(run).await.ok(),
+            true => self.registry.changes.spawn(run.in_current_span()).await.ok(),
             false => Some(run.await),
         };
         outcome.and_then(Result::ok).unwrap_or_else(|| Err(Error::Crashed.into()))
@@ -94,19 +126,10 @@ impl Gateway {
         self: Arc<Self>,
         command: &'static Command,
         caller: Caller,
-        mut request: DynamicMessage,
+        request: DynamicMessage,
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
-        if caller.role < command.role {
-            return Err(ApiError::new(
-                ErrorCode::Forbidden,
-                format!("Your role may not call `{}`.", command.name),
-            ));
-        }
-        catalog::complete(&mut request)?;
-        let _slot = self.registry.take_slot()?;
         let (context, arguments) = Context::of_command(self.clone(), command, caller, request, timeout)?;
-
         let started = Instant::now();
         let outcome = self.registry.handlers.run(command, context.clone(), arguments).await;
         tracing::debug!(elapsed = ?started.elapsed(), refused = ?outcome.as_ref().err().map(ApiError::code), "answered");

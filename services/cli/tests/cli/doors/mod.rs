@@ -2,7 +2,7 @@
 
 mod door;
 mod guards;
-mod scenarios;
+pub(crate) mod scenarios;
 mod stage;
 mod standard;
 mod streams;

@@ -7,15 +7,15 @@ use serde_json::{Value as Json, json};
 
 use self::Expected::{Data, Pixels, Refusal};
 
-pub(super) struct Scenario {
-    pub(super) command: &'static Command,
+pub(crate) struct Scenario {
+    pub(crate) command: &'static Command,
     /// The stage fills in each `"$name"`. Under `"given"` is one that must exist, and is not sent.
-    pub(super) arguments: Json,
-    pub(super) expected: Expected,
+    pub(crate) arguments: Json,
+    pub(crate) expected: Expected,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Expected {
+pub(crate) enum Expected {
     Data,
     /// Data, or `UNAVAILABLE` where there is no renderer.
     Pixels,
@@ -24,7 +24,7 @@ pub(super) enum Expected {
 }
 
 impl Expected {
-    pub(super) fn is_met_by(self, error_code: Option<&str>) -> bool {
+    pub(crate) fn is_met_by(self, error_code: Option<&str>) -> bool {
         match (self, error_code) {
             (Data | Pixels, None) | (Pixels, Some("UNAVAILABLE")) => true,
             (Refusal(ending), Some(code)) => code.ends_with(ending),
@@ -122,6 +122,16 @@ fn written() -> Vec<(&'static str, Expected, Json)> {
         ("preview_upload", Data, json!({ "files": [{ "path": "site/a.html", "content_base64": "PHA+TmV3PC9wPg==" }] })),
         ("preview_upload", Refusal("PREVIEW_INVALID_FORMAT"), json!({ "files": [{ "path": "a.css", "content_base64": "cHt9" }] })),
         ("get_home_url", Data, json!({})),
+        ("create_tenant", Data, json!({ "name": "A team", "quotas": { "sessions": 5 } })),
+        ("list_tenants", Data, json!({ "limit": 1 })),
+        ("get_tenant", Data, json!({ "tenant_id": "$tenant" })),
+        ("set_quotas", Data, json!({ "tenant_id": "$tenant", "quotas": { "bytes": 1000 } })),
+        ("delete_tenant", Data, json!({ "tenant_id": "$tenant" })),
+        ("create_api_key", Data, json!({ "name": "CI", "role": "agent", "expires_in_s": 60, "tenant_id": "$tenant" })),
+        ("list_api_keys", Data, json!({ "tenant_id": "$tenant" })),
+        ("rotate_api_key", Data, json!({ "key_id": "$key", "grace_s": 0 })),
+        ("revoke_api_key", Data, json!({ "key_id": "$key" })),
+        ("get_audit_log", Data, json!({ "tenant_id": "$tenant" })),
 
         ("get_image", Data, json!({ "image_id": "$image" })),
         ("screenshot", Pixels, json!({ "version_id": "$first", "selector": "h1", "viewport": { "width": 320, "height": 200 } })),
@@ -131,7 +141,7 @@ fn written() -> Vec<(&'static str, Expected, Json)> {
 }
 
 /// The written scenarios, and for each command the mistakes that can be made with any.
-pub(super) fn scenarios() -> Vec<Scenario> {
+pub(crate) fn scenarios() -> Vec<Scenario> {
     let scenario =
         |(name, expected, arguments)| Scenario { command: catalog::find(name).unwrap(), arguments, expected };
     let mut scenarios: Vec<_> = written().into_iter().map(scenario).collect();

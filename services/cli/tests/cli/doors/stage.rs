@@ -66,6 +66,8 @@ impl<'a> Stage<'a> {
             "$second" => ("apply_patch", json!({ "version_id": "$first", "patches": [edit] }), "/new_version_id"),
             "$resolved" => ("resolve_annotation", json!({ "annotation_id": "$note" }), "/annotation/id"),
             "$image" => ("resolve_annotation", json!({ "annotation_id": "$note" }), "/annotation/attachments/0/image_id"),
+            "$tenant" => ("create_tenant", json!({ "name": "A team" }), "/tenant_id"),
+            "$key" => ("create_api_key", json!({ "name": "CI", "role": "viewer" }), "/key/key_id"),
             "$run" => ("start_run", json!({ "base_version_id": "$first" }), "/run_id"),
             "$failed_run" => ("finish_run", json!({ "failure": blame, "run_id": "$run", "status": "failed" }), "/run_id"),
             _ => panic!("the stage has no {name}"),

@@ -15,11 +15,23 @@ pub(crate) async fn call_dynamically(
     method: &MethodDescriptor,
     request: Vec<u8>,
 ) -> Result<DynamicMessage, Status> {
+    call_dynamically_with_key(channel, method, request, None).await
+}
+
+pub(crate) async fn call_dynamically_with_key(
+    channel: Channel,
+    method: &MethodDescriptor,
+    request: Vec<u8>,
+    key: Option<&str>,
+) -> Result<DynamicMessage, Status> {
+    let mut request = Request::new(request);
+    if let Some(key) = key {
+        request.metadata_mut().insert("authorization", format!("Bearer {key}").trim().parse().unwrap());
+    }
     let path = format!("/{}/{}", method.parent_service().full_name(), method.name());
     let mut client = Grpc::new(channel);
     client.ready().await.unwrap();
-    let reply =
-        client.unary(Request::new(request), path.parse().unwrap(), Expecting(method.output())).await?;
+    let reply = client.unary(request, path.parse().unwrap(), Expecting(method.output())).await?;
     Ok(reply.into_inner())
 }
 

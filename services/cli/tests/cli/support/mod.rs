@@ -16,7 +16,7 @@ use serde_json::{Value as Json, json};
 
 pub(crate) use self::{
     agent::{Agent, greeting, stateless_meta},
-    grpc::call_dynamically,
+    grpc::{call_dynamically, call_dynamically_with_key},
     served::{Outcome, Served},
 };
 

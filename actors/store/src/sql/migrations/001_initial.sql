@@ -1,15 +1,40 @@
 -- Each `record` is the JSON of the like-named type in `records/`. Other columns are keys, or
--- copies of the fields that a query needs. Times are milliseconds since 1970.
+-- copies of the fields that a query needs. Times are microseconds since 1970, and flags 0 or 1.
+-- This is SQLite's spelling, from which `Migration::for_postgres` makes PostgreSQL's.
 
 CREATE TABLE tenants (
-    id       TEXT PRIMARY KEY,
-    last_seq INTEGER NOT NULL
+    id           TEXT PRIMARY KEY,
+    last_seq     INTEGER NOT NULL DEFAULT 0,
+    last_audit   INTEGER NOT NULL DEFAULT 0,
+    sessions     INTEGER NOT NULL DEFAULT 0,
+    bytes        INTEGER NOT NULL DEFAULT 0,
+    max_sessions INTEGER,
+    max_bytes    INTEGER,
+    record       TEXT NOT NULL
+) STRICT;
+INSERT INTO tenants (id, record) VALUES ('local', '{"name":"local","created_at":"1970-01-01T00:00:00Z"}');
+
+CREATE TABLE credentials (
+    secret     TEXT PRIMARY KEY,
+    tenant     TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
+    id         TEXT NOT NULL,
+    expires_at INTEGER,
+    record     TEXT NOT NULL
+) STRICT;
+CREATE INDEX credentials_by_id ON credentials (tenant, id);
+
+CREATE TABLE audit (
+    tenant TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
+    seq    INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (tenant, seq)
 ) STRICT;
 
 CREATE TABLE sessions (
-    tenant     TEXT NOT NULL,
-    id         TEXT NOT NULL,
+    tenant     TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
+    id         TEXT NOT NULL UNIQUE,
     epoch      INTEGER NOT NULL,
+    bytes      INTEGER NOT NULL,
     file_path  TEXT,
     is_open    INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
@@ -33,7 +58,7 @@ CREATE TABLE versions (
     PRIMARY KEY (tenant, session, number),
     FOREIGN KEY (tenant, session) REFERENCES sessions ON DELETE CASCADE
 ) STRICT;
-CREATE INDEX versions_forked ON versions (tenant, session) WHERE is_fork;
+CREATE INDEX versions_forked ON versions (tenant, session) WHERE is_fork = 1;
 
 CREATE TABLE notes (
     tenant  TEXT NOT NULL,
@@ -76,7 +101,7 @@ CREATE TABLE steps (
 ) STRICT;
 
 CREATE TABLE blobs (
-    tenant  TEXT NOT NULL,
+    tenant  TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
     hash    TEXT NOT NULL,
     content BLOB NOT NULL,
     PRIMARY KEY (tenant, hash)
@@ -87,8 +112,10 @@ CREATE TABLE blob_users (
     session TEXT NOT NULL,
     hash    TEXT NOT NULL,
     PRIMARY KEY (tenant, session, hash),
-    FOREIGN KEY (tenant, session) REFERENCES sessions ON DELETE CASCADE
-) STRICT, WITHOUT ROWID;
+    FOREIGN KEY (tenant, session) REFERENCES sessions ON DELETE CASCADE,
+    -- Fails one of two transactions that would take up a blob and delete it at the same time.
+    FOREIGN KEY (tenant, hash) REFERENCES blobs DEFERRABLE INITIALLY DEFERRED
+) STRICT;
 CREATE INDEX blob_users_by_hash ON blob_users (tenant, hash);
 
 CREATE TABLE viewers (
@@ -102,9 +129,9 @@ CREATE TABLE viewers (
 ) STRICT;
 CREATE INDEX viewers_by_session ON viewers (tenant, session);
 
--- Events and receipts have no foreign key: those of a deletion outlive their session.
+-- The event and the receipt of a deletion outlive their session.
 CREATE TABLE events (
-    tenant  TEXT NOT NULL,
+    tenant  TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
     seq     INTEGER NOT NULL,
     session TEXT NOT NULL,
     kind    TEXT NOT NULL,
@@ -115,9 +142,9 @@ CREATE TABLE events (
 CREATE INDEX events_by_session ON events (tenant, session, seq);
 
 CREATE TABLE receipts (
-    tenant     TEXT NOT NULL,
+    tenant     TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
     key        TEXT NOT NULL,
-    session    TEXT NOT NULL,
+    session    TEXT,
     expires_at INTEGER NOT NULL,
     record     TEXT NOT NULL,
     PRIMARY KEY (tenant, key)

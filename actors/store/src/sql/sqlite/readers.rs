@@ -21,7 +21,6 @@ impl Readers {
         Arc::new(Self { path, idle: Mutex::default(), turns: Arc::new(Semaphore::new(CONNECTIONS)) })
     }
 
-    /// Runs `read` on one consistent view of the database.
     pub(super) async fn read<T: Send + 'static>(
         self: &Arc<Self>,
         read: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
@@ -31,8 +30,8 @@ impl Readers {
         let task = tokio::task::spawn_blocking(move || {
             let _turn = turn;
             let idle = readers.idle.lock().pop();
-            let mut connection = idle.map_or_else(|| super::connect(&readers.path), Ok)?;
-            let value = read(&*connection.transaction()?);
+            let connection = idle.map_or_else(|| super::connect(&readers.path), Ok)?;
+            let value = read(&connection);
             readers.idle.lock().push(connection);
             value
         });

@@ -1,0 +1,63 @@
+use std::{
+    collections::HashMap,
+    time::{Duration, Instant},
+};
+
+use async_trait::async_trait;
+use parking_lot::Mutex;
+
+use super::{Leases, Meters, Peer};
+use crate::{Result, SessionKey, TenantId};
+
+/// For a node that is alone, and so holds every lease.
+#[derive(Default)]
+pub struct InProcess {
+    /// Each window's end and count.
+    windows: Mutex<HashMap<(TenantId, &'static str), (Instant, u64)>>,
+    /// When each seat falls free.
+    seats: Mutex<HashMap<TenantId, HashMap<String, Instant>>>,
+}
+
+#[async_trait]
+impl Leases for InProcess {
+    async fn acquire(&self, _: &SessionKey) -> Result<Option<Peer>> {
+        Ok(None)
+    }
+
+    async fn release(&self, _: &SessionKey) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl Meters for InProcess {
+    async fn take(
+        &self,
+        tenant: &TenantId,
+        meter: &'static str,
+        limit: u64,
+        window: Duration,
+    ) -> Result<Option<Duration>> {
+        let (mut windows, now) = (self.windows.lock(), Instant::now());
+        let (end, count) = windows.entry((tenant.clone(), meter)).or_insert((now, 0));
+        if *end <= now {
+            (*end, *count) = (now + window, 0);
+        }
+        *count += 1;
+        Ok((*count > limit).then(|| *end - now))
+    }
+
+    async fn sit(&self, tenant: &TenantId, seat: &str, limit: u64, life: Duration) -> Result<bool> {
+        let (mut tenants, now) = (self.seats.lock(), Instant::now());
+        let seats = tenants.entry(tenant.clone()).or_default();
+        seats.retain(|_, end| *end > now);
+        let has_room = seats.contains_key(seat) || (seats.len() as u64) < limit;
+        seats.extend(has_room.then(|| (seat.to_owned(), now + life)));
+        Ok(has_room)
+    }
+
+    async fn stand(&self, tenant: &TenantId, seat: &str) -> Result<()> {
+        self.seats.lock().get_mut(tenant).map(|seats| seats.remove(seat));
+        Ok(())
+    }
+}

@@ -1,0 +1,227 @@
+//! A lease names its node, and counts only while that node's own key lives. So a node renews one key
+//! however many sessions it owns, and hands them all over by deleting it.
+
+use std::{
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
+
+use async_trait::async_trait;
+use deadpool_redis::{Manager, Pool, Runtime};
+use futures_util::StreamExt;
+use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, cmd};
+use tokio::sync::mpsc;
+
+use super::{Leases, Meters, Peer, Wakeups};
+use crate::{Result, SessionKey, StoreError, TenantId, new_secret};
+
+/// How long a dead node's sessions go unserved.
+const NODE_LIFE: Duration = Duration::from_secs(6);
+const HEARTBEAT: Duration = Duration::from_secs(1);
+const PATIENCE: Duration = Duration::from_secs(2);
+/// Only so that the leases of dead nodes do not pile up. Losing a live one costs one handover.
+const LEASE_LIFE: Duration = Duration::from_hours(24);
+const UNSENT_WAKEUPS: usize = 4096;
+/// The hash tag keeps the keys of a script on one server.
+const PREFIX: &str = "{agentic-html}";
+const CHANNEL: &str = "agentic-html:wakeups";
+
+const ACQUIRE: &str = "
+    local holder = redis.call('GET', KEYS[1])
+    local url = holder and holder ~= KEYS[2] and redis.call('GET', holder)
+    if url then return url end
+    redis.call('SET', KEYS[1], KEYS[2], 'PX', ARGV[1])
+    redis.call('SET', KEYS[2], ARGV[2], 'PX', ARGV[3])
+    return false";
+const RELEASE: &str = "if redis.call('GET', KEYS[1]) == KEYS[2] then redis.call('DEL', KEYS[1]) end";
+const TAKE: &str = "
+    local count = redis.call('INCR', KEYS[1])
+    if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end
+    return count > tonumber(ARGV[1]) and math.max(redis.call('PTTL', KEYS[1]), 1)";
+const SIT: &str = "
+    local time = redis.call('TIME')
+    local now = time[1] * 1000 + math.floor(time[2] / 1000)
+    redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now)
+    if not redis.call('ZSCORE', KEYS[1], ARGV[1]) and redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[2]) then
+        return 0
+    end
+    redis.call('ZADD', KEYS[1], now + ARGV[3], ARGV[1])
+    redis.call('PEXPIRE', KEYS[1], ARGV[3])
+    return 1";
+
+pub struct Redis {
+    client: Client,
+    pool: Pool,
+    /// New at each start, so a restarted node inherits no lease.
+    node_key: String,
+    url: String,
+    has_left: AtomicBool,
+    unsent: mpsc::Sender<SessionKey>,
+}
+
+impl Redis {
+    /// Joins as the node that its peers reach at `own_url`.
+    pub async fn join(redis_url: &str, own_url: String) -> Result<Arc<Self>> {
+        let config = AsyncConnectionConfig::new()
+            .set_connection_timeout(Some(PATIENCE))
+            .set_response_timeout(Some(PATIENCE));
+        let pool =
+            Pool::builder(Manager::new_with_config(redis_url, config)?).max_size(16).runtime(Runtime::Tokio1);
+        let (unsent, to_send) = mpsc::channel(UNSENT_WAKEUPS);
+        let this = Arc::new(Self {
+            client: Client::open(redis_url)?,
+            pool: pool.build().expect("the pool has a runtime"),
+            node_key: format!("{PREFIX}:node:{}", new_secret()),
+            url: own_url,
+            has_left: AtomicBool::new(false),
+            unsent,
+        });
+        this.heartbeat().await?;
+        tokio::spawn(keep_alive(Arc::downgrade(&this)));
+        tokio::spawn(send_wakeups(Arc::downgrade(&this), to_send));
+        Ok(this)
+    }
+
+    /// Keeps this node's leases alive. It fails if Redis does not answer.
+    pub async fn heartbeat(&self) -> Result<()> {
+        self.check_joined()?;
+        self.query(cmd("SET").arg(&self.node_key).arg(&self.url).arg("PX").arg(millis(NODE_LIFE))).await
+    }
+
+    /// Hands over every lease, and takes no more.
+    pub async fn leave(&self) -> Result<()> {
+        self.has_left.store(true, Ordering::Relaxed);
+        self.query(cmd("DEL").arg(&self.node_key)).await
+    }
+
+    fn check_joined(&self) -> Result<()> {
+        let has_left = self.has_left.load(Ordering::Relaxed);
+        if has_left { Err(StoreError::Coordination("this node has left the cluster".into())) } else { Ok(()) }
+    }
+
+    async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
+        let query = async {
+            let mut connection =
+                self.pool.get().await.map_err(|error| StoreError::Coordination(error.to_string()))?;
+            Ok(command.query_async(&mut connection).await?)
+        };
+        let silent = |_| Err(StoreError::Coordination("it did not answer in time".into()));
+        tokio::time::timeout(PATIENCE, query).await.unwrap_or_else(silent)
+    }
+
+    fn on_lease(&self, script: &str, key: &SessionKey) -> Cmd {
+        let lease = tenant_key(&key.tenant, &format!("lease:{}", key.session));
+        cmd("EVAL").arg(script).arg(2).arg(lease).arg(&self.node_key).take()
+    }
+}
+
+fn tenant_key(tenant: &TenantId, name: &str) -> String {
+    format!("{PREFIX}:tenant:{}:{name}", tenant.as_str())
+}
+
+fn millis(duration: Duration) -> u64 {
+    duration.as_millis().try_into().unwrap_or(u64::MAX)
+}
+
+async fn keep_alive(redis: Weak<Redis>) {
+    let mut was_well = true;
+    loop {
+        tokio::time::sleep(HEARTBEAT).await;
+        let Some(redis) = redis.upgrade().filter(|redis| redis.check_joined().is_ok()) else { return };
+        let beat = redis.heartbeat().await;
+        match (&beat, was_well) {
+            (Err(error), true) => tracing::warn!(%error, "this node cannot renew its leases"),
+            (Ok(()), false) => tracing::info!("Redis answers again"),
+            _ => {}
+        }
+        was_well = beat.is_ok();
+    }
+}
+
+async fn send_wakeups(redis: Weak<Redis>, mut to_send: mpsc::Receiver<SessionKey>) {
+    let mut keys = Vec::new();
+    while to_send.recv_many(&mut keys, UNSENT_WAKEUPS).await > 0
+        && let Some(redis) = redis.upgrade()
+    {
+        let message = serde_json::json!([redis.node_key, keys]).to_string();
+        keys.clear();
+        // Waiters look for themselves when they hear nothing.
+        drop(redis.query::<()>(cmd("PUBLISH").arg(CHANNEL).arg(message)).await);
+    }
+}
+
+#[async_trait]
+impl Leases for Redis {
+    async fn acquire(&self, key: &SessionKey) -> Result<Option<Peer>> {
+        self.check_joined()?;
+        let mut acquire = self.on_lease(ACQUIRE, key);
+        let holder: Option<String> =
+            self.query(acquire.arg(millis(LEASE_LIFE)).arg(&self.url).arg(millis(NODE_LIFE))).await?;
+        Ok(holder.map(|url| Peer { url }))
+    }
+
+    async fn release(&self, key: &SessionKey) -> Result<()> {
+        self.query(&self.on_lease(RELEASE, key)).await
+    }
+}
+
+#[async_trait]
+impl Wakeups for Redis {
+    fn announce(&self, key: &SessionKey) {
+        drop(self.unsent.try_send(key.clone()));
+    }
+
+    async fn listen(&self, wake: &(dyn for<'key> Fn(&'key SessionKey) + Send + Sync)) {
+        loop {
+            if let Ok(Ok(mut subscription)) =
+                tokio::time::timeout(PATIENCE, self.client.get_async_pubsub()).await
+                && subscription.subscribe(CHANNEL).await.is_ok()
+            {
+                let mut messages = subscription.into_on_message();
+                while let Some(message) = messages.next().await {
+                    let heard =
+                        serde_json::from_slice::<(String, Vec<SessionKey>)>(message.get_payload_bytes());
+                    let of_others = heard.into_iter().filter(|(sender, _)| *sender != self.node_key);
+                    of_others.flat_map(|(_, keys)| keys).for_each(|key| wake(&key));
+                }
+            }
+            tokio::time::sleep(HEARTBEAT).await;
+        }
+    }
+}
+
+#[async_trait]
+impl Meters for Redis {
+    async fn take(
+        &self,
+        tenant: &TenantId,
+        meter: &'static str,
+        limit: u64,
+        window: Duration,
+    ) -> Result<Option<Duration>> {
+        let mut take = cmd("EVAL");
+        take.arg(TAKE).arg(1).arg(tenant_key(tenant, meter)).arg(limit).arg(millis(window));
+        Ok(self.query::<Option<u64>>(&take).await?.map(Duration::from_millis))
+    }
+
+    async fn sit(&self, tenant: &TenantId, seat: &str, limit: u64, life: Duration) -> Result<bool> {
+        let mut sit = cmd("EVAL");
+        self.query(
+            sit.arg(SIT).arg(1).arg(tenant_key(tenant, "seats")).arg(seat).arg(limit).arg(millis(life)),
+        )
+        .await
+    }
+
+    async fn stand(&self, tenant: &TenantId, seat: &str) -> Result<()> {
+        self.query(cmd("ZREM").arg(tenant_key(tenant, "seats")).arg(seat)).await
+    }
+}
+
+impl From<RedisError> for StoreError {
+    fn from(error: RedisError) -> Self {
+        Self::Coordination(error.to_string())
+    }
+}

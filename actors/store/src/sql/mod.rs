@@ -1,0 +1,74 @@
+//! The store on SQL. Every query is written once, and a database only has to run it.
+
+mod accounts;
+mod commit;
+mod postgres;
+mod schema;
+mod sessions;
+mod sqlite;
+mod statement;
+
+use std::path::Path;
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+
+use self::{
+    postgres::Postgres,
+    sqlite::Sqlite,
+    statement::{Row, Statement},
+};
+use crate::Result;
+
+#[async_trait]
+trait Database: Send + Sync {
+    fn now(&self) -> Timestamp;
+
+    async fn read(&self, statement: Statement) -> Result<Vec<Row>>;
+
+    /// Runs the statements as one durable transaction, and returns the last one's rows.
+    async fn write(&self, statements: Vec<Statement>) -> Result<Vec<Row>>;
+
+    /// Also sets [`Database::now`] right.
+    async fn ping(&self) -> Result<()>;
+
+    /// Looks for damage, where the database has no server to do so.
+    async fn check(&self) -> Result<()> {
+        self.ping().await
+    }
+}
+
+pub struct SqlStore {
+    database: Box<dyn Database>,
+    schema_version: u32,
+}
+
+impl SqlStore {
+    /// Opens or creates the file, and migrates it.
+    pub fn open_sqlite(path: &Path) -> Result<Self> {
+        let (database, schema_version) = Sqlite::open(path)?;
+        Ok(Self { database: Box::new(database), schema_version })
+    }
+
+    /// Connects and migrates. Any number of nodes may do so at once.
+    pub async fn connect_postgres(url: &str) -> Result<Self> {
+        let (database, schema_version) = Postgres::connect(url).await?;
+        Ok(Self { database: Box::new(database), schema_version })
+    }
+
+    pub fn schema_version(&self) -> u32 {
+        self.schema_version
+    }
+
+    pub async fn check(&self) -> Result<()> {
+        self.database.check().await
+    }
+
+    async fn all<T>(&self, statement: Statement, read: impl Fn(&mut Row) -> Result<T>) -> Result<Vec<T>> {
+        self.database.read(statement).await?.iter_mut().map(read).collect()
+    }
+
+    async fn one<T>(&self, statement: Statement, read: impl Fn(&mut Row) -> Result<T>) -> Result<Option<T>> {
+        Ok(self.all(statement, read).await?.pop())
+    }
+}

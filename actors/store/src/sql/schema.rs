@@ -1,0 +1,45 @@
+//! Forward migrations.
+
+use crate::{Result, StoreError};
+
+pub(super) struct Migration {
+    pub(super) sql: &'static str,
+    /// The oldest schema version whose release can still use the database afterwards.
+    oldest_reader: u32,
+}
+
+/// Append only. A migration's version is its place in the list, from 1.
+const MIGRATIONS: &[Migration] =
+    &[Migration { sql: include_str!("migrations/001_initial.sql"), oldest_reader: 1 }];
+
+pub(super) const CREATE_LEDGER: &str =
+    "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, oldest_reader BIGINT NOT NULL)";
+pub(super) const READ_LEDGER: &str =
+    "SELECT coalesce(max(version), 0), coalesce(max(oldest_reader), 0) FROM migrations";
+
+/// The script that brings a database with this ledger up to date, and the version that it then has.
+pub(super) fn upgrade(
+    found: i64,
+    oldest_reader: i64,
+    spell: fn(&Migration) -> String,
+) -> Result<(String, u32)> {
+    let (found, known) = (u32::try_from(found).unwrap_or(u32::MAX), MIGRATIONS.len() as u32);
+    if oldest_reader > known.into() {
+        return Err(StoreError::SchemaTooNew { found, known });
+    }
+    let missing = (1..).zip(MIGRATIONS).filter(|(version, _)| *version > found);
+    let script = missing.map(|(version, migration)| {
+        format!(
+            "{}\nINSERT INTO migrations VALUES ({version}, {});\n",
+            spell(migration),
+            migration.oldest_reader
+        )
+    });
+    Ok((script.collect(), found.max(known)))
+}
+
+impl Migration {
+    pub(super) fn for_postgres(&self) -> String {
+        self.sql.replace(" INTEGER", " BIGINT").replace(" BLOB", " BYTEA").replace(") STRICT;", ");")
+    }
+}

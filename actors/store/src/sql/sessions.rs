@@ -1,0 +1,213 @@
+use std::sync::Arc;
+
+use agentic_html_engine::Edit;
+use async_trait::async_trait;
+
+use super::{
+    SqlStore, commit,
+    statement::{Row, in_session, sql},
+};
+use crate::{content::Content, *};
+
+fn key(row: &mut Row) -> Result<SessionKey> {
+    Ok(SessionKey { tenant: row.take()?, session: row.take()? })
+}
+
+#[async_trait]
+impl Store for SqlStore {
+    fn now(&self) -> Timestamp {
+        self.database.now()
+    }
+
+    async fn ping(&self) -> Result<()> {
+        self.database.ping().await
+    }
+
+    async fn create(&self, key: &SessionKey, session: SessionRecord, first: Commit) -> Result<()> {
+        self.database.write(commit::creating(key, &session, first, self.now())).await.map(drop)
+    }
+
+    async fn claim(&self, key: &SessionKey) -> Result<Option<(Epoch, SessionRecord)>> {
+        let raise =
+            "UPDATE sessions SET epoch = epoch + 1 WHERE tenant = $1 AND id = $2 RETURNING epoch, record";
+        let claimed = self.database.write(vec![in_session(key, raise)]).await?.pop();
+        claimed.map(|mut row| Ok((row.take()?, row.record()?))).transpose()
+    }
+
+    async fn epoch(&self, key: &SessionKey) -> Result<Option<Epoch>> {
+        self.one(in_session(key, "SELECT epoch FROM sessions WHERE tenant = $1 AND id = $2"), Row::take).await
+    }
+
+    async fn session(&self, key: &SessionKey) -> Result<Option<SessionRecord>> {
+        self.one(in_session(key, "SELECT record FROM sessions WHERE tenant = $1 AND id = $2"), Row::record)
+            .await
+    }
+
+    async fn tenant_of(&self, session: SessionId) -> Result<Option<TenantId>> {
+        self.one(sql("SELECT tenant FROM sessions WHERE id = $1").bind(session), Row::take).await
+    }
+
+    async fn commit(&self, key: &SessionKey, epoch: Epoch, next: Commit) -> Result<()> {
+        self.database.write(commit::fenced(key, epoch, next, self.now())).await.map(drop)
+    }
+
+    async fn sessions(
+        &self,
+        tenant: &TenantId,
+        offset: u32,
+        limit: u32,
+    ) -> Result<Vec<(SessionId, SessionRecord)>> {
+        let query = "SELECT id, record FROM sessions WHERE tenant = $1 ORDER BY updated_at DESC, id LIMIT $2 OFFSET $3";
+        self.all(sql(query).bind(tenant).bind(limit).bind(offset), |row| Ok((row.take()?, row.record()?)))
+            .await
+    }
+
+    async fn session_of_file(&self, tenant: &TenantId, path: &str) -> Result<Option<SessionId>> {
+        let query = "SELECT id FROM sessions WHERE tenant = $1 AND file_path = $2";
+        self.one(sql(query).bind(tenant).bind(path), Row::take).await
+    }
+
+    async fn versions(&self, key: &SessionKey, first: VersionNo, limit: u32) -> Result<Vec<Version>> {
+        let query = "SELECT record FROM versions WHERE tenant = $1 AND session = $2 AND number >= $3
+                     ORDER BY number LIMIT $4";
+        self.all(in_session(key, query).bind(first).bind(limit), Row::record).await
+    }
+
+    async fn forks(&self, key: &SessionKey) -> Result<Vec<VersionNo>> {
+        let query =
+            "SELECT number FROM versions WHERE tenant = $1 AND session = $2 AND is_fork = 1 ORDER BY number";
+        self.all(in_session(key, query), Row::take).await
+    }
+
+    async fn content(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Vec<u8>>> {
+        let query = "WITH RECURSIVE chain (number, parent, is_delta) AS (
+                         SELECT number, parent, is_delta FROM versions WHERE tenant = $1 AND session = $2 AND number = $3
+                         UNION ALL
+                         SELECT v.number, v.parent, v.is_delta FROM chain CROSS JOIN versions AS v
+                         WHERE chain.is_delta = 1 AND v.tenant = $1 AND v.session = $2 AND v.number = chain.parent
+                           AND v.number < chain.number
+                     )
+                     SELECT v.is_delta, v.content, v.record FROM chain CROSS JOIN versions AS v
+                     WHERE v.tenant = $1 AND v.session = $2 AND v.number = chain.number ORDER BY v.number";
+        let mut rows = self.database.read(in_session(key, query).bind(version)).await?;
+        let chain = rows.iter_mut().map(|row| Ok(Content { is_delta: row.take()?, frame: row.take()? }));
+        let chain: Vec<_> = chain.collect::<Result<_>>()?;
+        let Some(record) = rows.last_mut().map(Row::record::<Version>).transpose()? else { return Ok(None) };
+
+        let unpack = move || Content::unpack(chain).filter(|bytes| Hash::of(bytes) == record.hash);
+        let bytes = tokio::task::spawn_blocking(unpack).await.ok().flatten();
+        let damaged = || StoreError::Corrupt(format!("{} does not match its hash", key.session.id(version)));
+        bytes.ok_or_else(damaged).map(Some)
+    }
+
+    async fn edit(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Edit>> {
+        let query = "SELECT edit FROM versions WHERE tenant = $1 AND session = $2 AND number = $3 AND edit IS NOT NULL";
+        self.one(in_session(key, query).bind(version), Row::record).await
+    }
+
+    async fn head_reply(&self, key: &SessionKey) -> Result<Option<String>> {
+        let query =
+            "SELECT head_reply FROM sessions WHERE tenant = $1 AND id = $2 AND head_reply IS NOT NULL";
+        self.one(in_session(key, query), Row::take).await
+    }
+
+    async fn notes(&self, key: &SessionKey) -> Result<Vec<Note>> {
+        let query = "SELECT record FROM notes WHERE tenant = $1 AND session = $2 ORDER BY number";
+        self.all(in_session(key, query), Row::record).await
+    }
+
+    async fn placements(&self, key: &SessionKey) -> Result<Vec<(NoteNo, VersionNo, Placement)>> {
+        let query = "SELECT note, version, record FROM placements WHERE tenant = $1 AND session = $2 ORDER BY version";
+        self.all(in_session(key, query), |row| Ok((row.take()?, row.take()?, row.record()?))).await
+    }
+
+    async fn run(&self, key: &SessionKey, run: RunNo) -> Result<Option<Run>> {
+        let query = "SELECT record FROM runs WHERE tenant = $1 AND session = $2 AND number = $3";
+        self.one(in_session(key, query).bind(run), Row::record).await
+    }
+
+    async fn steps(&self, key: &SessionKey, run: RunNo, after_seq: u32, limit: u32) -> Result<Vec<Step>> {
+        let query = "SELECT record FROM steps WHERE tenant = $1 AND session = $2 AND run = $3 AND seq > $4
+                     ORDER BY seq LIMIT $5";
+        self.all(in_session(key, query).bind(run).bind(after_seq).bind(limit), Row::record).await
+    }
+
+    async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
+        let query = "SELECT content FROM blob_users JOIN blobs USING (tenant, hash)
+                     WHERE tenant = $1 AND session = $2 AND hash = $3";
+        self.one(in_session(key, query).bind(hash), |row| Ok(row.take::<Arc<[u8]>>()?.to_vec())).await
+    }
+
+    async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage> {
+        let latest = sql("SELECT last_seq FROM tenants WHERE id = $1").bind(tenant);
+        let latest_seq = self.one(latest, Row::take).await?.unwrap_or(0);
+        if query.after_seq >= latest_seq {
+            return Ok(EventPage { events: Vec::new(), latest_seq, has_more: false });
+        }
+        // Ending at `latest_seq` makes the two reads tell of one moment.
+        let statement = sql(match query.session {
+            Some(_) => {
+                "SELECT seq, session, record FROM events
+                 WHERE tenant = $1 AND seq > $2 AND seq <= $3 AND kind = coalesce($4, kind) AND session = $6
+                 ORDER BY seq LIMIT $5"
+            }
+            None => {
+                "SELECT seq, session, record FROM events
+                 WHERE tenant = $1 AND seq > $2 AND seq <= $3 AND kind = coalesce($4, kind) ORDER BY seq LIMIT $5"
+            }
+        });
+        let one_more = u64::from(query.limit) + 1;
+        let statement =
+            statement.bind(tenant).bind(query.after_seq).bind(latest_seq).bind(query.kind).bind(one_more);
+        let statement =
+            query.session.into_iter().fold(statement, |statement, session| statement.bind(session));
+
+        let logged =
+            |row: &mut Row| Ok(LoggedEvent { seq: row.take()?, session: row.take()?, event: row.record()? });
+        let mut events = self.all(statement, logged).await?;
+        let has_more = events.len() > query.limit as usize;
+        events.truncate(query.limit as usize);
+        Ok(EventPage { events, latest_seq, has_more })
+    }
+
+    async fn receipt(&self, tenant: &TenantId, key: Hash) -> Result<Option<Receipt>> {
+        let query = "SELECT record FROM receipts WHERE tenant = $1 AND key = $2 AND expires_at > $3";
+        self.one(sql(query).bind(tenant).bind(key).bind(self.now()), Row::record).await
+    }
+
+    async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>> {
+        let statement = match credential {
+            ViewerCredential::Secret(hash) => {
+                sql("SELECT tenant, session, record FROM viewers WHERE secret = $1 AND expires_at > $2")
+                    .bind(hash)
+            }
+            ViewerCredential::Grant(grant) => {
+                sql("SELECT tenant, session, record FROM viewers WHERE grant_host = $1 AND expires_at > $2")
+                    .bind(grant)
+            }
+        };
+        self.one(statement.bind(self.now()), |row| Ok((key(row)?, row.record()?))).await
+    }
+
+    async fn open_sessions(&self) -> Result<Vec<(SessionKey, SessionRecord)>> {
+        let query = "SELECT tenant, id, record FROM sessions WHERE tenant = $1 AND is_open = 1";
+        self.all(sql(query).bind(&TenantId::local()), |row| Ok((key(row)?, row.record()?))).await
+    }
+
+    async fn overdue_runs(&self) -> Result<Vec<SessionKey>> {
+        self.all(
+            sql("SELECT tenant, session FROM runs WHERE deadline <= $1 LIMIT 1000").bind(self.now()),
+            key,
+        )
+        .await
+    }
+
+    async fn remove_expired(&self) -> Result<()> {
+        let removals = [
+            "DELETE FROM receipts WHERE expires_at <= $1",
+            "DELETE FROM viewers WHERE expires_at <= $1",
+            "DELETE FROM credentials WHERE expires_at <= $1",
+        ];
+        self.database.write(removals.map(|removal| sql(removal).bind(self.now())).into()).await.map(drop)
+    }
+}

@@ -1,0 +1,127 @@
+//! The embedded database: one SQLite file.
+
+mod readers;
+mod writer;
+
+use std::{path::Path, sync::Arc, time::Duration};
+
+use async_trait::async_trait;
+use jiff::Timestamp;
+use rusqlite::{
+    Connection, ErrorCode, ToSql, TransactionBehavior, params_from_iter,
+    types::{Assign, Null, ValueRef},
+};
+
+use self::{readers::Readers, writer::Writer};
+use super::{
+    Database, schema,
+    statement::{Row, Statement, Value, sql},
+};
+use crate::{Result, StoreError};
+
+pub(super) struct Sqlite {
+    writer: Writer,
+    readers: Arc<Readers>,
+}
+
+impl Sqlite {
+    pub(super) fn open(path: &Path) -> Result<(Self, u32)> {
+        let mut connection = connect(path)?;
+        connection.pragma_update(None, "journal_mode", "WAL")?;
+        let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        transaction.execute_batch(schema::CREATE_LEDGER)?;
+        let (found, oldest_reader) = transaction.query_row(schema::READ_LEDGER, [], |row| row.try_into())?;
+        let (script, version) = schema::upgrade(found, oldest_reader, |migration| migration.sql.into())?;
+        transaction.execute_batch(&script)?;
+        transaction.commit()?;
+        Ok((Self { writer: Writer::start(connection)?, readers: Readers::new(path.into()) }, version))
+    }
+}
+
+fn connect(path: &Path) -> Result<Connection> {
+    let connection = Connection::open(path)?;
+    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    // `fullfsync` is what makes a sync reach the disk on macOS.
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
+         PRAGMA journal_size_limit = 16777216;",
+    )?;
+    Ok(connection)
+}
+
+fn run(connection: &Connection, statement: &Statement) -> Result<Vec<Row>> {
+    // SQLite would number `$2` by where it first appears.
+    let mut prepared = connection.prepare_cached(&statement.sql.replace('$', "?"))?;
+    let columns = prepared.column_count();
+    let rows = prepared.query_map(params_from_iter(&statement.values), |row| {
+        (0..columns)
+            .map(|column| row.get_ref(column).map(Value::from))
+            .collect::<Result<Vec<_>, _>>()
+            .map(Row::from)
+    })?;
+    statement.judge(rows.collect::<Result<_, _>>()?)
+}
+
+#[async_trait]
+impl Database for Sqlite {
+    fn now(&self) -> Timestamp {
+        Timestamp::now()
+    }
+
+    async fn read(&self, statement: Statement) -> Result<Vec<Row>> {
+        self.readers.read(move |connection| run(connection, &statement)).await
+    }
+
+    async fn write(&self, statements: Vec<Statement>) -> Result<Vec<Row>> {
+        let write = move |connection: &Connection| {
+            statements.iter().try_fold(Vec::new(), |_, next| run(connection, next))
+        };
+        self.writer.write(write).await
+    }
+
+    async fn ping(&self) -> Result<()> {
+        self.read(sql("SELECT 1 FROM tenants LIMIT 1")).await.map(drop)
+    }
+
+    async fn check(&self) -> Result<()> {
+        let verdict =
+            self.read(sql("PRAGMA quick_check(1)")).await?.pop().map(|mut row| row.take::<String>());
+        verdict
+            .transpose()?
+            .filter(|verdict| verdict != "ok")
+            .map_or(Ok(()), |fault| Err(StoreError::Corrupt(fault)))
+    }
+}
+
+impl ToSql for Value {
+    fn to_sql(&self, parameter: Assign) -> rusqlite::Result<()> {
+        match self {
+            Self::Null => Null.to_sql(parameter),
+            Self::Integer(number) => number.to_sql(parameter),
+            Self::Text(text) => text.to_sql(parameter),
+            Self::Blob(bytes) => bytes.to_sql(parameter),
+        }
+    }
+}
+
+impl From<ValueRef<'_>> for Value {
+    fn from(column: ValueRef<'_>) -> Self {
+        match column {
+            ValueRef::Null | ValueRef::Real(_) => Self::Null,
+            ValueRef::Integer(number) => Self::Integer(number),
+            ValueRef::Text(text) => Self::Text(String::from_utf8_lossy(text).into_owned()),
+            ValueRef::Blob(bytes) => Self::Blob(bytes.into()),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DiskFull) => Self::Full,
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => Self::Corrupt(error.to_string()),
+            _ => Self::Backend(error.to_string()),
+        }
+    }
+}

@@ -1,0 +1,134 @@
+//! SQL that both databases understand, and our types as its values.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{Epoch, Hash, NoteNo, Result, RunNo, SessionId, SessionKey, StoreError, TenantId, VersionNo};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Value {
+    Null,
+    Integer(i64),
+    Text(String),
+    Blob(Arc<[u8]>),
+}
+
+pub(super) struct Statement {
+    /// Its parameters are `$1`, `$2` and so on.
+    pub(super) sql: &'static str,
+    pub(super) values: Vec<Value>,
+    refusal: Option<StoreError>,
+}
+
+pub(super) fn sql(sql: &'static str) -> Statement {
+    Statement { sql, values: Vec::new(), refusal: None }
+}
+
+/// A statement whose `$1` and `$2` are a tenant and its session.
+pub(super) fn in_session(key: &SessionKey, text: &'static str) -> Statement {
+    sql(text).bind(&key.tenant).bind(key.session)
+}
+
+impl Statement {
+    pub(super) fn bind(mut self, value: impl Into<Value>) -> Self {
+        self.values.push(value.into());
+        self
+    }
+
+    pub(super) fn bind_record(self, record: &impl Serialize) -> Self {
+        self.bind(serde_json::to_string(record).expect("records have only string keys"))
+    }
+
+    /// Makes its transaction fail unless it returns a row.
+    pub(super) fn or_refuse(self, refusal: StoreError) -> Self {
+        Self { refusal: Some(refusal), ..self }
+    }
+
+    pub(super) fn judge(&self, rows: Vec<Row>) -> Result<Vec<Row>> {
+        self.refusal.clone().filter(|_| rows.is_empty()).map_or(Ok(rows), Err)
+    }
+}
+
+/// Its columns are taken from left to right.
+pub(super) struct Row(std::vec::IntoIter<Value>);
+
+impl From<Vec<Value>> for Row {
+    fn from(values: Vec<Value>) -> Self {
+        Self(values.into_iter())
+    }
+}
+
+impl Row {
+    pub(super) fn take<T: FromValue>(&mut self) -> Result<T> {
+        let wrong =
+            || StoreError::Corrupt(format!("a column does not hold a {}", std::any::type_name::<T>()));
+        self.0.next().and_then(T::from_value).ok_or_else(wrong)
+    }
+
+    pub(super) fn record<T: DeserializeOwned>(&mut self) -> Result<T> {
+        Ok(serde_json::from_str(&self.take::<String>()?)?)
+    }
+}
+
+pub(super) trait FromValue: Sized {
+    fn from_value(value: Value) -> Option<Self>;
+}
+
+impl<T: Into<Self>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+macro_rules! into_values {
+    ($($type:ty: |$this:ident| $value:expr;)*) => {$(
+        impl From<$type> for Value {
+            fn from($this: $type) -> Self {
+                $value
+            }
+        }
+    )*};
+}
+
+into_values! {
+    u64: |number| Self::Integer(number.try_into().unwrap_or(i64::MAX));
+    u32: |number| Self::Integer(number.into());
+    bool: |flag| Self::Integer(flag.into());
+    Timestamp: |time| Self::Integer(time.as_microsecond());
+    String: |text| Self::Text(text);
+    &str: |text| Self::Text(text.into());
+    Arc<[u8]>: |bytes| Self::Blob(bytes);
+    &TenantId: |id| id.as_str().into();
+    SessionId: |id| id.to_string().into();
+    Hash: |hash| hash.to_string().into();
+    Epoch: |epoch| epoch.0.into();
+    VersionNo: |number| number.0.into();
+    NoteNo: |number| number.0.into();
+    RunNo: |number| number.0.into();
+}
+
+macro_rules! from_values {
+    ($($type:ty: $variant:ident($inner:ident) => $value:expr;)*) => {$(
+        impl FromValue for $type {
+            fn from_value(value: Value) -> Option<Self> {
+                let Value::$variant($inner) = value else { return None };
+                $value
+            }
+        }
+    )*};
+}
+
+from_values! {
+    u64: Integer(number) => number.try_into().ok();
+    bool: Integer(number) => Some(number != 0);
+    Timestamp: Integer(micros) => Self::from_microsecond(micros).ok();
+    String: Text(text) => Some(text);
+    Arc<[u8]>: Blob(bytes) => Some(bytes);
+    TenantId: Text(id) => Some(Self::new(&id));
+    SessionId: Text(id) => id.parse().ok();
+    Epoch: Integer(number) => number.try_into().ok().map(Self);
+    VersionNo: Integer(number) => number.try_into().ok().map(Self);
+    NoteNo: Integer(number) => number.try_into().ok().map(Self);
+}

@@ -1,0 +1,121 @@
+//! What every store must do for tenants.
+
+use agentic_html_store::*;
+use futures_util::future::join_all;
+
+use crate::samples::*;
+
+fn credential(id: &str, expires_at: Option<Timestamp>) -> Credential {
+    let grant = Grant::Key { role: KeyRole::Agent, may_sync_source: false };
+    let (id, name) = (id.into(), "CI".into());
+    Credential {
+        id,
+        name,
+        secret: Hash::random(),
+        grant,
+        created_at: in_seconds(0),
+        expires_at,
+        superseded: false,
+    }
+}
+
+fn entry(command: &str) -> AuditEntry {
+    AuditEntry { at: Timestamp::UNIX_EPOCH, actor: author(), command: command.into(), subject: None }
+}
+
+fn blob(bytes: &[u8]) -> Write {
+    Write::Blob(Hash::of(bytes), bytes.into())
+}
+
+pub(crate) async fn credentials_expire_and_are_revoked_by_id(store: &dyn Store) {
+    let (tenant, other) = (tenant(store, "a").await, tenant(store, "b").await);
+    let all = [
+        credential("k1", None),
+        credential("k1", Some(in_seconds(600))),
+        credential("k2", Some(in_seconds(-1))),
+    ];
+    store.administer(&tenant, all.iter().cloned().map(AccountWrite::Credential).collect()).await.unwrap();
+    let admitted = async || {
+        join_all(all.iter().map(async |key| store.credential(key.secret).await.unwrap().is_some())).await
+    };
+    assert_eq!(store.credential(all[0].secret).await.unwrap(), Some((tenant.clone(), all[0].clone())));
+    assert_eq!(
+        (store.credentials(&tenant).await.unwrap().len(), store.credentials(&other).await.unwrap().len()),
+        (2, 0)
+    );
+
+    store.administer(&other, vec![AccountWrite::Revoke("k1".into())]).await.unwrap();
+    assert_eq!(admitted().await, [true, true, false]);
+    store.administer(&tenant, vec![AccountWrite::Revoke("k1".into())]).await.unwrap();
+    assert_eq!(admitted().await, [false; 3]);
+}
+
+pub(crate) async fn quotas_hold_against_racing_writers(store: &dyn Store) {
+    let (first, epoch) = owned(store, "a").await;
+    let (record, _) = store.tenant(&first.tenant).await.unwrap().unwrap();
+    let quotas = Quotas { sessions: Some(3), bytes: Some(10), ..Quotas::default() };
+    store
+        .administer(&first.tenant, vec![AccountWrite::UpdateTenant(Tenant { quotas, ..record })])
+        .await
+        .unwrap();
+    let usage = async || store.tenant(&first.tenant).await.unwrap().unwrap().1;
+
+    let created =
+        join_all((0..8).map(async |_| store.create(&key("a"), session(None), Commit::default()).await)).await;
+    assert_eq!(created.iter().filter(|outcome| **outcome == Err(StoreError::Quota("sessions"))).count(), 6);
+    let stored = join_all((0..8).map(|byte| store.commit(&first, epoch, writes([blob(&[byte; 4])])))).await;
+    assert_eq!(stored.iter().filter(|outcome| **outcome == Err(StoreError::Quota("bytes"))).count(), 6);
+    assert_eq!(usage().await, Usage { sessions: 3, bytes: 8 });
+
+    store.commit(&first, epoch, writes([Write::DeleteSession])).await.unwrap();
+    assert_eq!(usage().await, Usage { sessions: 2, bytes: 0 });
+}
+
+pub(crate) async fn the_audit_log_commits_with_what_it_tells_of(store: &dyn Store) {
+    let (key, stale) = owned(store, "a").await;
+    let (epoch, _) = store.claim(&key).await.unwrap().unwrap();
+    store.administer(&key.tenant, vec![AccountWrite::Audit(entry("first"))]).await.unwrap();
+    store.commit(&key, stale, writes([Write::Audit(entry("fenced"))])).await.unwrap_err();
+    store.commit(&key, epoch, writes([Write::Audit(entry("second")), Write::DeleteSession])).await.unwrap();
+    assert_eq!(
+        store.audit_log(&key.tenant, 0, 9).await.unwrap(),
+        [(1, entry("first")), (2, entry("second"))]
+    );
+    assert_eq!(store.audit_log(&key.tenant, 1, 9).await.unwrap().len(), 1);
+    assert_eq!(store.audit_log(&tenant(store, "b").await, 0, 9).await.unwrap(), []);
+}
+
+pub(crate) async fn deleting_a_tenant_removes_all_of_it_and_no_other(store: &dyn Store) {
+    let mut both = Vec::new();
+    for name in ["a", "b"] {
+        let ((key, epoch), secret) = (owned(store, name).await, credential("k", None));
+        let commit = Commit {
+            events: vec![event("made")],
+            ..writes([first_version(b"<p>"), blob(b"x"), Write::Audit(entry("made"))])
+        };
+        store.commit(&key, epoch, commit).await.unwrap();
+        store.administer(&key.tenant, vec![AccountWrite::Credential(secret.clone())]).await.unwrap();
+        both.push((key, secret));
+    }
+    let gone = &both[0].0.tenant;
+    store.administer(gone, vec![AccountWrite::DeleteTenant]).await.unwrap();
+    assert_eq!(store.create(&key("a"), session(None), Commit::default()).await, Err(StoreError::NoTenant));
+    assert_eq!(store.administer(gone, vec![AccountWrite::DeleteTenant]).await, Err(StoreError::NoTenant));
+    let names: Vec<_> =
+        store.tenants("", 9).await.unwrap().into_iter().map(|(_, tenant, _)| tenant.name).collect();
+    assert_eq!(names, ["b", "local"]);
+
+    // Even a new tenant of the same id would find nothing.
+    tenant(store, "a").await;
+    for ((key, secret), remains) in both.iter().zip([false, true]) {
+        let found = [
+            store.tenant_of(key.session).await.unwrap().is_some(),
+            store.content(key, VersionNo(1)).await.unwrap().is_some(),
+            store.blob(key, Hash::of(b"x")).await.unwrap().is_some(),
+            store.credential(secret.secret).await.unwrap().is_some(),
+            !store.audit_log(&key.tenant, 0, 9).await.unwrap().is_empty(),
+            !store.events(&key.tenant, everything()).await.unwrap().events.is_empty(),
+        ];
+        assert_eq!(found, [remains; 6]);
+    }
+}

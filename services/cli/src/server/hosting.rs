@@ -1,0 +1,87 @@
+//! The flags that make `serve` a hosted service.
+
+use std::net::IpAddr;
+
+use agentic_html_gateway::{ApiError, ClusterSettings};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Hosting")]
+pub(super) struct HostingOptions {
+    /// Require an API key on every call. Any --host but a loopback address implies it
+    #[arg(long, env = "AGENTIC_HTML_AUTH", value_parser = clap::builder::BoolishValueParser::new())]
+    auth: bool,
+    /// A secret whose bearer may make tenants and set quotas
+    #[arg(long, env = "AGENTIC_HTML_OPERATOR_KEY", hide_env_values = true, value_name = "SECRET")]
+    pub(super) operator_key: Option<String>,
+    /// Keep the data in PostgreSQL, not in the project
+    #[arg(long, env = "AGENTIC_HTML_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    pub(super) database_url: Option<String>,
+    /// Join the cluster that shares this Redis and the database
+    #[arg(long, env = "AGENTIC_HTML_REDIS_URL", hide_env_values = true, value_name = "URL")]
+    redis_url: Option<String>,
+    /// The secret that a cluster's nodes know each other by
+    #[arg(long, env = "AGENTIC_HTML_CLUSTER_SECRET", hide_env_values = true, value_name = "SECRET")]
+    cluster_secret: Option<String>,
+    /// Where the other nodes reach this one [default: the address that it listens on]
+    #[arg(long, env = "AGENTIC_HTML_ADVERTISE_URL", value_name = "URL", value_parser = super::options::public_url)]
+    advertise_url: Option<String>,
+}
+
+/// It shows no secret.
+impl std::fmt::Debug for HostingOptions {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("HostingOptions").field("auth", &self.auth).finish_non_exhaustive()
+    }
+}
+
+impl HostingOptions {
+    pub(super) fn needs_keys(&self, host: IpAddr) -> bool {
+        self.auth || !host.is_loopback()
+    }
+
+    /// These are judged here because clap would print a value that it refuses.
+    pub(super) fn check(&self, host: IpAddr) -> Result<(), ApiError> {
+        const SHORTEST_SECRET: usize = 16;
+        let is_short =
+            |secret: &Option<String>| secret.as_ref().is_some_and(|secret| secret.len() < SHORTEST_SECRET);
+        let lacks_scheme = |url: &Option<String>, schemes: [&str; 2]| {
+            url.as_ref().is_some_and(|url| {
+                !url.split_once("://").is_some_and(|(scheme, _)| schemes.contains(&scheme))
+            })
+        };
+        let in_cluster = self.redis_url.is_some();
+        let faults = [
+            (is_short(&self.operator_key), "--operator-key", "must have at least 16 characters"),
+            (is_short(&self.cluster_secret), "--cluster-secret", "must have at least 16 characters"),
+            (
+                lacks_scheme(&self.database_url, ["postgres", "postgresql"]),
+                "--database-url",
+                "must start with postgres://",
+            ),
+            (
+                lacks_scheme(&self.redis_url, ["redis", "rediss"]),
+                "--redis-url",
+                "must start with redis:// or rediss://",
+            ),
+            (self.database_url.is_some() && !self.needs_keys(host), "--database-url", "needs --auth"),
+            (in_cluster && self.database_url.is_none(), "--redis-url", "needs --database-url"),
+            (in_cluster && self.cluster_secret.is_none(), "--redis-url", "needs --cluster-secret"),
+            (
+                in_cluster && !host.is_loopback() && self.advertise_url.is_none(),
+                "--redis-url",
+                "needs --advertise-url off loopback",
+            ),
+            (!in_cluster && self.cluster_secret.is_some(), "--cluster-secret", "needs --redis-url"),
+        ];
+        let fault = faults.into_iter().find(|(is_so, ..)| *is_so);
+        fault.map_or(Ok(()), |(_, flag, fault)| Err(ApiError::invalid(flag, fault)))
+    }
+
+    pub(super) fn cluster(&self) -> Option<ClusterSettings> {
+        Some(ClusterSettings {
+            redis_url: self.redis_url.clone()?,
+            secret: self.cluster_secret.clone()?,
+            advertise_url: self.advertise_url.clone(),
+        })
+    }
+}

@@ -1,0 +1,84 @@
+//! Tenants, their keys and their audit logs.
+
+mod keys;
+mod tenants;
+
+use agentic_html_proto::v1::{self, GetAuditLogRequest, GetAuditLogResponse, Role};
+use agentic_html_session as session;
+use agentic_html_store::{AccountWrite, Store, StoreError, TenantId};
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::{Cx, Result, present};
+use crate::registry::Handlers;
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    keys::register(tenants::register(handlers)).with(get_audit_log)
+}
+
+/// The account that a call is about.
+struct Account<'a> {
+    cx: &'a Cx,
+    tenant: TenantId,
+}
+
+impl<'a> Account<'a> {
+    /// To anyone but an operator, other tenants do not exist.
+    fn named(cx: &'a Cx, id: Option<&str>) -> Result<Self> {
+        let tenant = id.map_or_else(|| cx.caller.tenant.clone(), TenantId::new);
+        let may_reach = tenant == cx.caller.tenant || cx.caller.role == Role::Operator;
+        if may_reach { Ok(Self { cx, tenant }) } else { Err(StoreError::NoTenant.into()) }
+    }
+
+    fn store(&self) -> &dyn Store {
+        &*self.cx.gateway.store
+    }
+
+    async fn read(&self) -> Result<(agentic_html_store::Tenant, agentic_html_store::Usage)> {
+        Ok(self.store().tenant(&self.tenant).await?.ok_or(StoreError::NoTenant)?)
+    }
+
+    /// The reply that this call had before, if its idempotency key shows that it was made.
+    async fn earlier_reply<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+        let call = session::Call { tenant: self.tenant.clone(), ..self.cx.call.clone() };
+        Ok(self.cx.sessions().earlier_reply(&call).await?)
+    }
+
+    /// Commits `writes` with their audit entry, and with the receipt for `reply`.
+    async fn commit(
+        &self,
+        mut writes: Vec<AccountWrite>,
+        subject: &str,
+        reply: &impl Serialize,
+    ) -> Result<()> {
+        let (call, now) = (&self.cx.call, self.store().now());
+        writes.extend(call.receipt(reply, now)?.map(|(key, receipt)| AccountWrite::Receipt(key, receipt)));
+        writes.extend(call.audit_entry(&subject, now).map(AccountWrite::Audit));
+        Ok(self.store().administer(&self.tenant, writes).await?)
+    }
+}
+
+fn checked_name(name: &str) -> Result<String> {
+    const LONGEST: usize = 200;
+    let name = name.trim();
+    match name.chars().count() {
+        1..=LONGEST => Ok(name.into()),
+        _ => Err(crate::ApiError::invalid("name", format!("must have 1 to {LONGEST} characters"))),
+    }
+}
+
+async fn get_audit_log(cx: Cx, request: GetAuditLogRequest) -> Result<GetAuditLogResponse> {
+    let account = Account::named(&cx, request.tenant_id.as_deref())?;
+    account.read().await?;
+    let mut log = account.store().audit_log(&account.tenant, request.after_seq, request.limit() + 1).await?;
+    let has_more = log.len() > request.limit() as usize;
+    log.truncate(request.limit() as usize);
+    let last_seq = log.last().map_or(request.after_seq, |(seq, _)| *seq);
+    let entries = log.into_iter().map(|(seq, entry)| v1::AuditEntry {
+        seq,
+        ts: present::time(entry.at),
+        actor: present::author(&entry.actor),
+        command: entry.command,
+        subject: entry.subject,
+    });
+    Ok(GetAuditLogResponse { entries: entries.collect(), last_seq, has_more })
+}

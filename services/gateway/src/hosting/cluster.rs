@@ -1,0 +1,209 @@
+//! Takes a call to the node that owns its session.
+//!
+//! The first node has authenticated and metered the call. It passes the caller on, sealed with the
+//! cluster's secret, in one gRPC method that is no part of the public API.
+
+use std::{sync::Arc, time::Duration};
+
+use agentic_html_proto::v1::{self, ErrorCode};
+use agentic_html_session::Error;
+use agentic_html_store::{Hash, Peer, Redis, SessionId, SignedDuration, Timestamp};
+use axum::{
+    Router,
+    extract::{Request, State},
+    http::uri::PathAndQuery,
+    response::{IntoResponse, Response},
+    routing::post,
+};
+use prost::Message;
+use prost_reflect::{DynamicMessage, ReflectMessage};
+use quick_cache::sync::Cache;
+use tonic::{
+    Status,
+    transport::{Channel, ClientTlsConfig, Endpoint},
+};
+use tonic_prost::ProstCodec;
+use tower::service_fn;
+
+use crate::{
+    ApiError,
+    caller::Caller,
+    catalog::{self, Command},
+    gateway::Gateway,
+    registry::Context,
+};
+
+const FORWARD: &str = "/agentic_html.cluster.Peer/Forward";
+/// A paused owner is given up on before its leases lapse, however long the call itself may take.
+const PING: Duration = Duration::from_secs(1);
+const PING_PATIENCE: Duration = Duration::from_secs(3);
+const SEAL_LIFE: SignedDuration = SignedDuration::from_mins(1);
+/// Owners asked before the caller is told to try again.
+const ATTEMPTS: usize = 3;
+const PEERS_REMEMBERED: usize = 256;
+
+#[derive(Message)]
+struct Forwarded {
+    #[prost(string, tag = 1)]
+    command: String,
+    #[prost(bytes = "vec", tag = 2)]
+    arguments: Vec<u8>,
+    /// As JSON.
+    #[prost(string, tag = 3)]
+    caller: String,
+    #[prost(int64, tag = 4)]
+    expires_at: i64,
+    #[prost(uint64, optional, tag = 5)]
+    timeout_ms: Option<u64>,
+    #[prost(string, tag = 6)]
+    seal: String,
+}
+
+/// With neither field, the node is not the owner and did nothing.
+#[derive(Message)]
+struct Answer {
+    #[prost(bytes = "vec", optional, tag = 1)]
+    reply: Option<Vec<u8>>,
+    /// Whole, which it would not be in a status.
+    #[prost(message, optional, tag = 2)]
+    error: Option<v1::Error>,
+}
+
+pub(crate) struct Cluster {
+    pub(crate) redis: Arc<Redis>,
+    secret: String,
+    channels: Cache<String, Channel>,
+}
+
+impl Cluster {
+    pub(crate) fn new(redis: Arc<Redis>, secret: String) -> Self {
+        Self { redis, secret, channels: Cache::new(PEERS_REMEMBERED) }
+    }
+
+    fn seal(&self, call: &Forwarded) -> Hash {
+        let Forwarded { command, arguments, caller, expires_at, .. } = call;
+        Hash::of_parts(&[
+            self.secret.as_bytes(),
+            command.as_bytes(),
+            arguments,
+            caller.as_bytes(),
+            &expires_at.to_le_bytes(),
+        ])
+    }
+
+    pub(super) fn channel(&self, peer: &Peer) -> Result<Channel, tonic::transport::Error> {
+        self.channels.get_or_insert_with(&peer.url, || {
+            let mut endpoint = Endpoint::from_shared(peer.url.clone())?;
+            if peer.url.starts_with("https:") {
+                endpoint = endpoint.tls_config(ClientTlsConfig::new().with_native_roots())?;
+            }
+            let endpoint = endpoint.connect_timeout(PING_PATIENCE).http2_keep_alive_interval(PING);
+            Ok(endpoint.keep_alive_timeout(PING_PATIENCE).connect_lazy())
+        })
+    }
+
+    async fn send(&self, peer: &Peer, call: Forwarded) -> Result<Answer, Status> {
+        let unreachable = |error: tonic::transport::Error| Status::unavailable(error.to_string());
+        let mut client = tonic::client::Grpc::new(self.channel(peer).map_err(unreachable)?)
+            .max_decoding_message_size(usize::MAX);
+        client.ready().await.map_err(unreachable)?;
+        let call = tonic::Request::new(Forwarded { seal: self.seal(&call).to_string(), ..call });
+        Ok(client.unary(call, PathAndQuery::from_static(FORWARD), ProstCodec::default()).await?.into_inner())
+    }
+}
+
+/// Every id names its session, and the first in a request names the one that it is about.
+fn session_addressed(request: &DynamicMessage) -> Option<SessionId> {
+    let fields = catalog::fields(&request.descriptor()).iter();
+    let mut ids = fields.filter(|field| field.name.ends_with("_id") || field.name.starts_with("version_"));
+    ids.find_map(|field| SessionId::named_by(request.get_field(&field.descriptor).as_str()?))
+}
+
+impl Gateway {
+    async fn owner_elsewhere(
+        self: &Arc<Self>,
+        caller: &Caller,
+        request: &DynamicMessage,
+    ) -> Result<Option<Peer>, ApiError> {
+        let Some(session) = caller.scope.or_else(|| session_addressed(request)) else { return Ok(None) };
+        Ok(self.sessions.owner_elsewhere(&Context::new(self.clone(), caller.clone()).call, session).await?)
+    }
+
+    /// The owner's reply. `None` if the call is this node's to run.
+    pub(crate) async fn forward(
+        self: &Arc<Self>,
+        command: &Command,
+        caller: &Caller,
+        request: &DynamicMessage,
+        timeout: Option<Duration>,
+    ) -> Result<Option<Vec<u8>>, ApiError> {
+        let Some(cluster) = &self.cluster else { return Ok(None) };
+        for _ in 0..ATTEMPTS {
+            let Some(owner) = self.owner_elsewhere(caller, request).await? else { return Ok(None) };
+            let call = Forwarded {
+                command: command.name.clone(),
+                arguments: request.encode_to_vec(),
+                caller: serde_json::to_string(caller).map_err(Error::from)?,
+                expires_at: (self.store.now() + SEAL_LIFE).as_second(),
+                timeout_ms: timeout.and_then(|timeout| timeout.as_millis().try_into().ok()),
+                seal: String::new(),
+            };
+            match cluster.send(&owner, call).await {
+                Ok(Answer { reply: Some(reply), .. }) => return Ok(Some(reply)),
+                Ok(Answer { error: Some(error), .. }) => return Err(error.into()),
+                Ok(_) => {}
+                // It may have been carried out, so only the caller, with its key, can send it again.
+                Err(status) => {
+                    tracing::warn!(
+                        peer = owner.url,
+                        cause = status.message(),
+                        "a session's owner did not answer"
+                    );
+                    let message = "The node that owns the session did not answer. Call again with the same `idempotency_key`.";
+                    return Err(ApiError::new(ErrorCode::Unavailable, message));
+                }
+            }
+        }
+        Err(Error::Busy.into())
+    }
+
+    fn unseal(&self, call: &Forwarded) -> Option<(&'static Command, Caller, DynamicMessage)> {
+        // Hashes compare in constant time.
+        let is_sealed = call.seal.parse::<Hash>().ok()? == self.cluster.as_ref()?.seal(call);
+        let is_fresh = Timestamp::from_second(call.expires_at).ok()? > self.store.now();
+        let command = catalog::find(&call.command).ok().filter(|_| is_sealed && is_fresh)?;
+        let request = DynamicMessage::decode(command.input(), call.arguments.as_slice()).ok()?;
+        Some((command, serde_json::from_str(&call.caller).ok()?, request))
+    }
+
+    async fn answer_peer(self: Arc<Self>, call: Forwarded) -> Result<Answer, Status> {
+        let refused = || Status::unauthenticated("the nodes' --cluster-secret or releases differ");
+        let (command, caller, request) = self.unseal(&call).ok_or_else(refused)?;
+        let outcome = match self.owner_elsewhere(&caller, &request).await {
+            Ok(Some(_)) => return Ok(Answer::default()),
+            Ok(None) => {
+                self.execute(command, caller, request, call.timeout_ms.map(Duration::from_millis)).await
+            }
+            Err(error) => Err(error),
+        };
+        Ok(match outcome {
+            Ok(reply) => Answer { reply: Some(reply), error: None },
+            Err(error) => Answer { reply: None, error: Some(error.into()) },
+        })
+    }
+}
+
+pub(crate) fn peer_router() -> Router<Arc<Gateway>> {
+    Router::new().route(FORWARD, post(serve_peer))
+}
+
+async fn serve_peer(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
+    // A node that is alone has no peers, and reads nothing that claims to be one.
+    let limit = gateway.cluster.as_ref().map_or(0, |_| gateway.settings.request_bytes());
+    let answer = service_fn(move |call: tonic::Request<Forwarded>| {
+        let gateway = gateway.clone();
+        async move { gateway.answer_peer(call.into_inner()).await.map(tonic::Response::new) }
+    });
+    let mut server = tonic::server::Grpc::new(ProstCodec::default()).max_decoding_message_size(limit);
+    server.unary(answer, request).await.into_response()
+}

@@ -1,0 +1,75 @@
+//! The quotas that are rates. Those on what is stored are the store's to keep.
+
+use std::time::Duration;
+
+use agentic_html_proto::v1::ErrorCode;
+use agentic_html_store::{TenantId, new_secret};
+use prost_reflect::DynamicMessage;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use crate::{ApiError, catalog::Command, gateway::Gateway};
+
+const MINUTE: Duration = Duration::from_mins(1);
+const HOUR: Duration = Duration::from_hours(1);
+/// How long a dead node's streams go on counting.
+const SEAT_LIFE: Duration = Duration::from_secs(30);
+const ALWAYS_RENDER: [&str; 3] = ["screenshot", "verify_versions", "get_annotation_screenshot"];
+
+/// One of a tenant's open streams, until it is dropped.
+pub(crate) struct Seat {
+    _stand: DropGuard,
+}
+
+impl Gateway {
+    pub(crate) async fn meter(
+        &self,
+        tenant: &TenantId,
+        command: &Command,
+        request: &DynamicMessage,
+    ) -> Result<(), ApiError> {
+        let quotas = self.admissions.quotas(tenant).await?;
+        let is_set =
+            |flag| request.get_field_by_name(flag).is_some_and(|value| value.as_bool() == Some(true));
+        let renders =
+            ALWAYS_RENDER.contains(&command.name.as_str()) || is_set("verify") || is_set("require_verified");
+        let meters = [
+            ("calls_per_minute", quotas.calls_per_minute, MINUTE, ErrorCode::RateLimited),
+            ("renders_per_hour", quotas.renders_per_hour.filter(|_| renders), HOUR, ErrorCode::QuotaExceeded),
+        ];
+        for (name, limit, window, code) in meters {
+            if let Some(limit) = limit
+                && let Some(wait) = self.meters.take(tenant, name, limit, window).await?
+            {
+                let seconds = wait.as_secs_f64().ceil() as u32;
+                let message = format!("The tenant's `{name}` is {limit}. Call again in {seconds} s.");
+                return Err(ApiError::new(code, message).with(|details| {
+                    details.limit = Some(name.into());
+                    details.retry_after_s = Some(seconds);
+                }));
+            }
+        }
+        Ok(())
+    }
+
+    /// `None` for a tenant whose streams are not counted.
+    pub(crate) async fn take_seat(&self, tenant: &TenantId) -> Result<Option<Seat>, ApiError> {
+        let Some(limit) = self.admissions.quotas(tenant).await?.open_streams else { return Ok(None) };
+        let (meters, tenant, seat) = (self.meters.clone(), tenant.clone(), new_secret());
+        if !meters.sit(&tenant, &seat, limit, SEAT_LIFE).await? {
+            let message = format!("The tenant's `open_streams` is {limit}. Close one, or poll get_activity.");
+            let refusal = ApiError::new(ErrorCode::QuotaExceeded, message);
+            return Err(refusal.with(|details| details.limit = Some("open_streams".into())));
+        }
+
+        let stand = CancellationToken::new();
+        let has_stood = stand.clone();
+        tokio::spawn(async move {
+            // If either call fails, the seat lapses by itself.
+            while has_stood.run_until_cancelled(tokio::time::sleep(SEAT_LIFE / 3)).await.is_some() {
+                let _ = meters.sit(&tenant, &seat, u64::MAX, SEAT_LIFE).await;
+            }
+            let _ = meters.stand(&tenant, &seat).await;
+        });
+        Ok(Some(Seat { _stand: stand.drop_guard() }))
+    }
+}
