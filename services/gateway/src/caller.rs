@@ -131,7 +131,7 @@ impl Caller {
     /// The local user, as far as the home page's key vouches for them.
     pub(crate) fn at_home() -> Self {
         Self { role: Role::Agent, ..Self::local(None) }
-}
+    }
 
     pub(crate) fn viewer(key: &SessionKey, viewer: &Viewer) -> Self {
         let principal = Principal { author: viewer.author.clone(), standing: Standing::Reviewer };

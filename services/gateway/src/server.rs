@@ -49,7 +49,7 @@ impl Server {
         let origins = Origins::new(&settings, address, previews.as_ref().map(|bound| bound.address.port()))?;
 
         let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
-let gateway = assemble(settings, origins, listeners, address, renderer.clone()).await?;
+        let gateway = assemble(settings, origins, listeners, address, renderer.clone()).await?;
         gateway.listeners.serve_studio(main, http::router(&gateway));
         if let Some(previews) = previews {
             gateway.listeners.serve(previews, http::preview_port_router(&gateway));
@@ -99,7 +99,9 @@ async fn assemble(
     settings: Settings,
     origins: Origins,
     listeners: Listeners,
-    address: SocketAddr, renderer: Arc<Renderer>) -> Result<Arc<Gateway>, ApiError> {
+    address: SocketAddr,
+    renderer: Arc<Renderer>,
+) -> Result<Arc<Gateway>, ApiError> {
     let store: Arc<dyn Store> = Arc::new(match &settings.database_url {
         Some(url) => {
             SqlStore::connect_postgres(url).await.map_err(|error| unreachable("--database-url", error))?
@@ -119,7 +121,8 @@ async fn assemble(
         Some(cluster) => (cluster.redis.clone(), cluster.redis.clone()),
         None => (Arc::new(InProcess::default()), Arc::new(InProcess::default())),
     };
-    let sessions = Sessions::start(store.clone(), leases, settings.project.clone(), settings.limits, renderer).await?;
+    let sessions =
+        Sessions::start(store.clone(), leases, settings.project.clone(), settings.limits, renderer).await?;
     if let Some(cluster) = &cluster {
         sessions.join_cluster(cluster.redis.clone());
     }
@@ -152,7 +155,8 @@ pub async fn administer(
     let address = SocketAddr::new(settings.host, settings.port);
     let (origins, listeners) = (Origins::new(&settings, address, None)?, Listeners::new(settings.host));
     let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
-let gateway = assemble(Settings { cluster: None, ..settings }, origins, listeners, address, renderer).await?;
+    let gateway =
+        assemble(Settings { cluster: None, ..settings }, origins, listeners, address, renderer).await?;
     // Housekeeping is for the nodes.
     gateway.sessions.stop().await;
     gateway.call_with_json(command, Caller::local(None), request).await

@@ -1,9 +1,7 @@
 use std::{sync::Arc, time::Duration};
 
 use agentic_html_browser::Renderer;
-use agentic_html_store::{
-    Id, InProcess, SessionId, SqlStore, StoreError, TenantId, VersionNo,
-};
+use agentic_html_store::{Id, InProcess, SessionId, SqlStore, StoreError, TenantId, VersionNo};
 use futures_util::{FutureExt, future::join_all};
 use tempfile::TempDir;
 use tokio::sync::oneshot;

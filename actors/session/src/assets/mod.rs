@@ -29,7 +29,7 @@ const UPLOADED_PAGE: &str = "index.html";
 /// What a URL on a page's own origin leads to.
 pub enum Resource {
     Page(Arc<Page>),
-    Asset { media_type: &'static str, bytes: Vec<u8> },
+    Asset { media_type: &'static str, bytes: Vec<u8>, page_encoding: &'static str },
 }
 
 impl Sessions {
@@ -56,7 +56,9 @@ impl Sessions {
         }
         let Some(media_type) = media::type_of(path.as_ref()) else { return Ok(None) };
 
-        let bytes = match (page.assets.assets.get(&path), site) {
+        // The live preview of a local page shows the disk as it is, watched or not.
+        let recorded = page.assets.assets.get(&path).filter(|_| version.is_some() || site.is_none());
+        let bytes = match (recorded, site) {
             (Some(asset), _) => {
                 let mut bytes = Vec::new();
                 for &chunk in &asset.chunks {
@@ -72,7 +74,7 @@ impl Sessions {
             }
             (None, None) => None,
         };
-        Ok(bytes.map(|bytes| Resource::Asset { media_type, bytes }))
+        Ok(bytes.map(|bytes| Resource::Asset { media_type, bytes, page_encoding: page.document.encoding() }))
     }
 
     /// Makes a new head of the same page with these assets.

@@ -45,8 +45,9 @@ pub(crate) struct Options {
     limits: LimitOptions,
     #[command(flatten)]
     pub(crate) renderer: RendererOptions,
-#[command(flatten)]
-hosting: HostingOptions, }
+    #[command(flatten)]
+    hosting: HostingOptions,
+}
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
@@ -106,7 +107,7 @@ impl Options {
             preview_port: self.preview_port,
             token: new_secret(),
             renderer: self.renderer.settings(),
-access: match self.background {
+            access: match self.background {
                 true => Access::TokenOnly,
                 false if self.hosting.needs_keys(self.host) => Access::Keys,
                 false => Access::Loopback,

@@ -78,5 +78,11 @@ async fn resume_preview(cx: Cx, request: ResumePreviewRequest) -> Result<ResumeP
 }
 
 async fn get_home_url(cx: Cx, _: GetHomeUrlRequest) -> Result<GetHomeUrlResponse> {
+    if cx.gateway.settings.is_hosted() {
+        return Err(ApiError::new(
+            ErrorCode::Forbidden,
+            "A hosted server has no home page. Use list_sessions.",
+        ));
+    }
     Ok(GetHomeUrlResponse { url: http::home_url(&cx.gateway) })
 }

@@ -43,7 +43,9 @@ async fn call(
 ) -> Result<Json<Value>, ApiError> {
     // Hashes compare in constant time.
     let caller = match headers.get(KEY_HEADER).map(|shown| Hash::of(shown.as_bytes())) {
-        Some(shown) if !gateway.settings.is_hosted() && shown == Hash::of(key(&gateway).as_bytes()) => Caller::at_home(),
+        Some(shown) if !gateway.settings.is_hosted() && shown == Hash::of(key(&gateway).as_bytes()) => {
+            Caller::at_home()
+        }
         _ => gateway.authenticate(&headers).await?,
     };
     if !COMMANDS.contains(&name.as_str()) {

@@ -6,6 +6,7 @@ mod home;
 mod live;
 mod mcp;
 mod preview;
+mod range;
 mod stream;
 mod studio;
 
@@ -22,7 +23,9 @@ use axum::{
 use serde_json::json;
 
 pub(crate) use self::{home::home_url, preview::port_router as preview_port_router};
-use crate::{ApiError, catalog::quoted, gateway::Gateway, grpc, hosting, caller::PROXY_HEADERS, origins::Addressee};
+use crate::{
+    ApiError, caller::PROXY_HEADERS, catalog::quoted, gateway::Gateway, grpc, hosting, origins::Addressee,
+};
 
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
     Router::new()

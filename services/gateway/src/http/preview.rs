@@ -16,7 +16,7 @@ use axum::{
 };
 use percent_encoding::percent_decode_str;
 
-use super::cookies;
+use super::{cookies, range};
 use crate::{ApiError, gateway::Gateway};
 
 const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
@@ -105,7 +105,14 @@ async fn serve(
             let html = gateway.sessions.compute(move || page.document.stamped(&overlay)).await?;
             (typed("text/html; charset=utf-8"), html).into_response()
         }
-        Some(Resource::Asset { media_type, bytes }) => (typed(media_type), bytes).into_response(),
+        Some(Resource::Asset { media_type, bytes, page_encoding }) => {
+            // A stylesheet or script takes its page's encoding, and we have served that as UTF-8.
+            let is_legacy =
+                matches!(media_type, "text/css" | "text/javascript") && str::from_utf8(&bytes).is_err();
+            let media_type =
+                if is_legacy { format!("{media_type}; charset={page_encoding}") } else { media_type.into() };
+            ([(header::CONTENT_TYPE, media_type)], range::respond(&request.headers, bytes)).into_response()
+        }
         None => (StatusCode::NOT_FOUND, "This preview has no such file.").into_response(),
     })
 }
