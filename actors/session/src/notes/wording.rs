@@ -28,8 +28,6 @@ impl Sessions {
             })
         });
         let patches = vec![NotedPatch { patch: patch.await??, note: None }];
-        let batch =
-            Batch { base, patches, atomic: true, fork: false, verify: false, require_verified: false };
-        self.apply_patch(call, batch).await
+        self.apply_patch(call, Batch { patches, ..Batch::on(base) }).await
     }
 }
