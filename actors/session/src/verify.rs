@@ -109,7 +109,7 @@ impl Sessions {
         let change = Change { before, after, edit, expect: scrutiny.expect };
         match self.renderer.verify(call.tenant.as_str(), &change).await {
             verdict if verdict.retryable => Err(Error::Busy),
-            verdict => Ok(self.record(call, later.session, verdict).await),
+            verdict => Ok(self.keep_verdict(call, later.session, verdict).await),
         }
     }
 
@@ -127,7 +127,7 @@ impl Sessions {
     }
 
     /// Stores a verdict's pictures. If that fails, the verdict stands without them.
-    pub(crate) async fn record(
+    pub(crate) async fn keep_verdict(
         &self,
         call: &Call,
         session: SessionId,

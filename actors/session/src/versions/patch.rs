@@ -164,7 +164,7 @@ impl Sessions {
             expect: scrutiny.expect,
         };
         let verdict = self.renderer.verify(call.tenant.as_str(), &change).await;
-        Ok(self.record(call, base.id.session, verdict).await)
+        Ok(self.keep_verdict(call, base.id.session, verdict).await)
     }
 }
 

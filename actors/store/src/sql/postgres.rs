@@ -80,6 +80,7 @@ impl Postgres {
     }
 }
 
+#[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster")]
 fn tls() -> MakeRustlsConnect {
     let mut roots = rustls::RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);

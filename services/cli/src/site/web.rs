@@ -33,6 +33,7 @@ const RESERVED: [&str; 9] = [
 const SHOWN: [&str; 4] = ["content-type", "etag", "location", "retry-after"];
 
 /// The start of every HTTP client in this process. It follows no redirect.
+#[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster")]
 pub(crate) fn client_builder() -> reqwest::ClientBuilder {
     // This fails only if it has been done already.
     let _ = rustls::crypto::ring::default_provider().install_default();

@@ -214,6 +214,7 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 
 /// reqwest makes no client until TLS has a provider, even for plain HTTP.
 pub(crate) fn http_client() -> reqwest::Client {
+    #[expect(deprecated, reason = "the binary uses the same provider")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
 }
