@@ -69,7 +69,10 @@ export function flag(word) {
 /** @param {string} [text] */
 export function parseJson(text = "") {
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, (_, value) => {
+      if (value === Infinity || value === -Infinity) throw new RangeError("It would print as null");
+      return value;
+    });
   } catch {
     return undefined;
   }

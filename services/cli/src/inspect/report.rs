@@ -76,6 +76,9 @@ pub(super) fn tools(text: &mut Text, tools: &Json) {
 }
 
 pub(super) fn content(text: &mut Text, content: &Json) {
+    if content["document"] == json!({}) {
+        text.line("The page has no title, article or main text");
+    }
     let fields = content["document"].as_object().into_iter().flatten();
     text.table(fields.map(|(name, field)| [name.clone(), words(&field["source"]), words(&field["value"])]));
     for section in items(&content["sections"]) {
