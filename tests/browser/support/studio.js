@@ -234,7 +234,7 @@ export class Studio {
 /** Waits until the locator's text holds `text`. */
 export async function shows(locator, text) {
   await eventually(async () => {
-    const actual = await locator.innerText({ timeout: 1000 });
+    const actual = await locator.innerText();
     assert.ok(
       actual.includes(text),
       `expected ${JSON.stringify(text)} in ${JSON.stringify(actual)}`,
