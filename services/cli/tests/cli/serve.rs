@@ -46,7 +46,7 @@ fn a_port_in_use_is_named_and_costs_no_running_server() {
 fn bad_settings_are_refused_by_name() {
     let project = Project::new();
     for (flag, value) in [
-        ("host", "0.0.0.0"),
+        ("host", "nowhere"),
         ("port", "70000"),
         ("public-url", "example.test"),
         ("render-allow", "https://cdn.test/a"),

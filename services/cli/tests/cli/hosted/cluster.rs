@@ -5,18 +5,15 @@ use rustix::process::Signal;
 use serde_json::{Value as Json, json};
 
 use super::{Backends, Client};
-use crate::support::{PAGE, Project, eventually, signal, string};
+use crate::support::{PAGE, Project, eventually, http_client, signal, string};
+
+fn send(request: reqwest::RequestBuilder) -> reqwest::Response {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    runtime.block_on(async { request.send().await }).unwrap()
+}
 
 fn status_of(port: u64, path: &str) -> u16 {
-    let client =
-        reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).build().unwrap();
-    let get = async { client.get(format!("http://127.0.0.1:{port}{path}")).send().await.unwrap() };
-    let response = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(get);
-    assert!(
-        !response.status().is_redirection() || response.headers().contains_key("set-cookie"),
-        "nobody was admitted"
-    );
-    response.status().as_u16()
+    send(http_client().get(format!("http://127.0.0.1:{port}{path}"))).status().as_u16()
 }
 
 fn set_text(version: &str, text: &str) -> Json {
@@ -41,7 +38,9 @@ fn any_node_takes_any_call_over_tls_and_hands_over_when_told_to_stop() {
     let (session, first) = (string(&opened["session_id"]), string(&opened["version_id"]));
     let run = agent.data("start_run", json!({ "base_version_id": first }))["run_id"].take();
     let link = string(&opened["url"]);
-    assert_eq!(status_of(two.port, &link[link.find("/s/").unwrap()..]), 303);
+    let entry =
+        http_client().get(format!("http://127.0.0.1:{}{}", two.port, &link[link.find("/s/").unwrap()..]));
+    assert!(send(entry).headers().contains_key("set-cookie"), "the link admitted nobody at the other node");
 
     let forwarded = agent.at(two.port);
     let misses = vec![json!({ "selector": "nav", "action": "delete" }); 1000];

@@ -10,7 +10,7 @@ use std::{process::Stdio, time::Duration};
 use agentic_html_backends::{Postgres, Redis};
 use serde_json::{Value as Json, json};
 
-use crate::support::{Outcome, PAGE, Project, Running, Served, first_line, string};
+use crate::support::{Outcome, PAGE, Project, Running, Served, first_line, http_client, string};
 
 const OPERATOR: &str = "the-operators-own-secret";
 
@@ -24,8 +24,8 @@ struct Client {
 impl Client {
     /// `None` when there was no answer.
     fn try_call(&self, command: &str, arguments: &Json) -> Option<Outcome> {
-        let http = reqwest::Client::builder().no_proxy().timeout(Duration::from_secs(20)).build().unwrap();
-        let request = http.post(format!("http://127.0.0.1:{}/v1/tools/{command}", self.port));
+        let url = format!("http://127.0.0.1:{}/v1/tools/{command}", self.port);
+        let request = http_client().post(url).timeout(Duration::from_secs(20));
         let send =
             async { request.bearer_auth(&self.key).json(arguments).send().await?.json::<Json>().await };
         let mut reply = tokio::runtime::Builder::new_current_thread()

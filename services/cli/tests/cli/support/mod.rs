@@ -216,7 +216,12 @@ pub(crate) fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 pub(crate) fn http_client() -> reqwest::Client {
     #[expect(deprecated, reason = "the binary uses the same provider")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap()
+    reqwest::Client::builder()
+        .no_proxy()
+        .redirect(reqwest::redirect::Policy::none())
+        .tls_certs_only([])
+        .build()
+        .unwrap()
 }
 
 pub(crate) fn post(port: u64, path: &str, headers: &[(&str, &str)], body: &Json) -> (u16, Json) {
