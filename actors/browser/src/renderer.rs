@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use tokio::time::timeout;
@@ -95,8 +96,9 @@ impl Renderer {
         self.pool.close().await;
     }
 
-    /// Runs a call in its turn, and within its time.
-    pub(crate) async fn admit<T>(&self, tenant: &str, call: impl Future<Output = Result<T>>) -> Result<T> {
+    /// Runs a call in its turn, and within its time. It is boxed because a render's future is so large that
+    /// an unoptimised caller, which copies it from frame to frame, overflows its stack.
+    pub(crate) async fn admit<T>(&self, tenant: &str, call: BoxFuture<'_, Result<T>>) -> Result<T> {
         let place = self.pool.queue.join(tenant)?;
         let admitted = async {
             let _turn = place.await?;

@@ -34,7 +34,7 @@ impl Renderer {
         viewport: Viewport,
         subject: Subject,
     ) -> Result<Image> {
-        self.admit(tenant, async {
+        let shoot = async {
             let plain = Shot::plain(viewport);
             let mut render = self.render(tenant, page, plain).await?;
             let (mut area, focus) = locate(&render, page, subject)?;
@@ -44,8 +44,8 @@ impl Renderer {
             }
             let area = Rect { height: area.height.min(MAX_HEIGHT), ..area };
             compute(move || Canvas::new(render).crop(area)).await?.ok_or(RenderError::NotShown)
-        })
-        .await
+        };
+        self.admit(tenant, Box::pin(shoot)).await
     }
 }
 

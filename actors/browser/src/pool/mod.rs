@@ -91,7 +91,8 @@ impl Pool {
         })?));
         self.jobs.fetch_add(1, Ordering::Relaxed);
         let limit = self.browsers.manager().settings.job_timeout;
-        match timeout(limit, async { work(Tab::open(lease.browser(), job).await?).await }).await {
+        let work = Box::pin(async { work(Tab::open(lease.browser(), job).await?).await });
+        match timeout(limit, work).await {
             Ok(outcome) => Ok((outcome?, lease)),
             Err(_) if lease.browser().responds().await => Err(RenderError::Page(format!(
                 "the page did not finish rendering in {} s; a script in it may never end",

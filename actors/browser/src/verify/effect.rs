@@ -68,12 +68,13 @@ impl Scene {
             && was.iter().zip(is).all(|(a, b)| look_alike(a, b) && a.rect == b.rect && a.lines == b.lines)
     }
 
-    /// Whether nothing changed that a reader could see. Where part of the target was not captured, the layout
-    /// has to say so too.
+    /// Whether nothing changed that a reader could see. Where part of the target is masked or was not captured,
+    /// the layout has to say so too.
     pub(super) fn shows_no_change(&self, target: &Target) -> bool {
         let is_captured = |(side, node): (&Side, usize)| {
             let mut marks = side.layout().subtree(node).filter(|&inner| side[inner].leaves_mark());
-            marks.all(|inner| side.seen(inner).height + 1.0 >= side[inner].shown().height)
+            let is_masked = self.noise.get().is_some_and(|noise| noise.touches(side.layout().extent(node)));
+            !is_masked && marks.all(|inner| side.seen(inner).height + 1.0 >= side[inner].shown().height)
         };
         let all_captured =
             || target.elements.iter().flat_map(|&element| self.nodes_of(element)).all(is_captured);

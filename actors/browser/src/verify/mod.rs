@@ -15,6 +15,7 @@ use std::slice;
 use std::sync::Arc;
 
 use agentic_html_engine::Edit;
+use futures_util::FutureExt;
 use futures_util::future::{try_join, try_join_all};
 
 use crate::error::Result;
@@ -48,7 +49,7 @@ pub struct Change {
 impl Renderer {
     /// Whatever goes wrong is said in the verdict.
     pub async fn verify(&self, tenant: &str, change: &Change) -> Verdict {
-        self.admit(tenant, Review { renderer: self, tenant, change }.run())
+        self.admit(tenant, Review { renderer: self, tenant, change }.run().boxed())
             .await
             .unwrap_or_else(Verdict::from)
     }

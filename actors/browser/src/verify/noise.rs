@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::scene::pair;
+use crate::Rect;
 use crate::render::{Canvas, Node, Render};
 
 /// The side of a square of the mask. What flickers in one place does so nearby the next time.
@@ -42,7 +43,15 @@ impl Noise {
             );
         }
         let share = (cells.len() * CELL * CELL) as f32 / first.captured.area();
+        let share = share.min(1.0);
         Self { nodes, cells, share }
+    }
+
+    pub(super) fn touches(&self, area: Rect) -> bool {
+        let side = CELL as f32;
+        let cell =
+            |&(column, row): &(usize, usize)| Rect::new(column as f32 * side, row as f32 * side, side, side);
+        self.cells.iter().any(|place| cell(place).touches(area))
     }
 
     pub(super) fn masks(&self, x: usize, y: usize) -> bool {

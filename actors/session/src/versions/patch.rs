@@ -138,7 +138,7 @@ impl Sessions {
         let document = base.document.clone();
         let mut preview = self.compute(move || patch(&document, batch.patches, batch.atomic)).await??;
         if let Some(scrutiny) = batch.verify {
-            preview.report.verification = self.verify_edit(call, &base, &preview, scrutiny).await?;
+            preview.report.verification = self.verify_edit(call, &base, &preview, scrutiny).boxed().await?;
         }
         Ok(preview)
     }
