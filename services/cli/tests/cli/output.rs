@@ -158,7 +158,7 @@ fn an_image_is_saved_and_a_failed_screenshot_leaves_no_file() {
     assert_eq!(fs::read(project.root.join("a.gif")).unwrap(), BASE64_STANDARD.decode(PIXEL).unwrap());
     assert_eq!(
         project.error(&["screenshot", &project.open(), "title", "--out", "b.png"])["code"],
-        "RENDER_FAILED"
+        "ANCHOR_NOT_FOUND"
     );
     assert!(!project.root.join("b.png").exists());
 }
