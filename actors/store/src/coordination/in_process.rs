@@ -9,11 +9,13 @@ use parking_lot::Mutex;
 use super::{Leases, Meters, Peer};
 use crate::{Result, SessionKey, TenantId};
 
+/// Its end and its count.
+type Window = (Instant, u64);
+
 /// For a node that is alone, and so holds every lease.
 #[derive(Default)]
 pub struct InProcess {
-    /// Each window's end and count.
-    windows: Mutex<HashMap<(TenantId, &'static str), (Instant, u64)>>,
+    windows: Mutex<HashMap<(TenantId, &'static str), Window>>,
     /// When each seat falls free.
     seats: Mutex<HashMap<TenantId, HashMap<String, Instant>>>,
 }
