@@ -4,7 +4,7 @@
 import { Chooser } from "./chooser.js";
 import { watchLinks } from "./links.js";
 import { Picker } from "./picker.js";
-import { reportPlace, restoreScrolls } from "./place.js";
+import { reportPlace, restoreScrolls, suspendSmoothScrolling } from "./place.js";
 import { SourceMap } from "./source-map.js";
 import { Retyping } from "./text.js";
 import { Tracker } from "./tracker.js";
@@ -29,7 +29,11 @@ export function start() {
   const picker = new Picker(chooser, tracker, send);
   reportPlace(send);
   watchLinks(send);
-  whenLoaded(() => send({ type: "loaded" }));
+  const resumeSmoothScrolling = suspendSmoothScrolling();
+  whenLoaded(() => {
+    send({ type: "loaded" });
+    afterPaint(resumeSmoothScrolling);
+  });
 
   port.onmessage = (/** @type {MessageEvent<ToPage>} */ { data: message }) => {
     switch (message.type) {

@@ -32,6 +32,19 @@ export function reportPlace(send) {
   setInterval(() => location.href !== lastUrl && report(), 250);
 }
 
+/**
+ * A smooth scroll to the URL's fragment could land after the restored place, and add to it.
+ * @returns {() => void} Gives the page its own scrolling back.
+ */
+export function suspendSmoothScrolling() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync("@layer { :root { scroll-behavior: auto !important } }");
+  document.adoptedStyleSheets.push(sheet);
+  return () => {
+    document.adoptedStyleSheets = document.adoptedStyleSheets.filter((each) => each !== sheet);
+  };
+}
+
 /** @param {Scroll[]} scrolls */
 export function restoreScrolls(scrolls) {
   for (const { path, x, y } of scrolls) {
