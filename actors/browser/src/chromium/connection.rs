@@ -106,10 +106,10 @@ async fn relay(mut socket: chromiumoxide::Connection<Event>, mut orders: mpsc::U
                 };
                 match message {
                     Some(Message::Response(response)) => {
-                        waiting.remove(&response.id).map(|reply| reply.send(response));
+                        if let Some(reply) = waiting.remove(&response.id) { let _ = reply.send(response); }
                     }
                     Some(Message::Event(event)) => {
-                        event.session_id().and_then(|id| listeners.get(id)).map(|tab| tab.try_send(event));
+                        if let Some(tab) = event.session_id().and_then(|id| listeners.get(id)) { let _ = tab.try_send(event); }
                     }
                     None => tracing::debug!("the browser sent a message that cannot be read"),
                 }

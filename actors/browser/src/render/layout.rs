@@ -213,7 +213,8 @@ impl Node {
         }
         let across = |from: Rect, to: Rect| Rect { x: from.x, width: from.width, ..to };
         let down = |from: Rect, to: Rect| Rect { y: from.y, height: from.height, ..to };
-        let axes: [(_, fn(Rect, Rect) -> Rect); 2] = [(OverflowX, across), (OverflowY, down)];
+        type Along = fn(Rect, Rect) -> Rect;
+        let axes: [(_, Along); 2] = [(OverflowX, across), (OverflowY, down)];
         let reachable = self.rect.intersect(self.outer.clip);
         for (axis, along) in axes.into_iter().filter(|&(axis, _)| self.value(axis) != "visible") {
             let slab = along(self.rect, Rect::EVERYWHERE);

@@ -156,7 +156,7 @@ impl Intent {
                     self.compare_content(old_tree, old, new_tree, new);
                 }
                 None if old_parent.is_some() => {
-                    self.add_or_remove(new_tree, new, self.element(new), old_parent)
+                    self.add_or_remove(new_tree, new, self.element(new), old_parent);
                 }
                 None => {}
             }

@@ -61,7 +61,7 @@ fn conclude(text: &mut Text, episode: &Episode) {
     match &episode.answer {
         Some(answer) => text.block(answer),
         None if episode.exhausted => {
-            text.parts(&[(BAD, "No answer: the steps ran out. --max-steps allows more.")])
+            text.parts(&[(BAD, "No answer: the steps ran out. --max-steps allows more.")]);
         }
         None => text.parts(&[(BAD, "No answer: the model failed.")]),
     }

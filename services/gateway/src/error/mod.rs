@@ -47,7 +47,7 @@ impl ApiError {
     }
 
     /// Each command has its own code for a session or version that does not exist.
-    pub(crate) fn as_raised_by(self, command: &catalog::Command) -> Self {
+    pub(crate) fn raised_by(self, command: &catalog::Command) -> Self {
         match self.code() {
             ErrorCode::VersionNotFound | ErrorCode::PreviewSessionNotFound => self.recode(command.not_found),
             _ => self,

@@ -133,7 +133,7 @@ impl Gateway {
         let started = Instant::now();
         let outcome = self.registry.handlers.run(command, context.clone(), arguments).await;
         tracing::debug!(elapsed = ?started.elapsed(), refused = ?outcome.as_ref().err().map(ApiError::code), "answered");
-        let reply = outcome.map_err(|error| error.as_raised_by(command))?;
+        let reply = outcome.map_err(|error| error.raised_by(command))?;
         context.remember_session();
         Ok(reply)
     }

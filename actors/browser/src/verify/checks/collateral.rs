@@ -161,5 +161,6 @@ fn stands_alone(side: &Side, node: usize, area: Rect, has_moved: bool) -> bool {
         !layout.are_kin(node, other) && layout[other].leaves_mark() && marks()
     };
     let is_scaled = layout.lineage(node).any(|outer| shape_of(&layout[outer]) != ["1", "0", "0", "1"]);
-    !holds_target && !(is_scaled && has_moved) && plain_ground && !layout.indices().any(intrudes)
+    let is_resampled = is_scaled && has_moved;
+    !holds_target && !is_resampled && plain_ground && !layout.indices().any(intrudes)
 }

@@ -84,7 +84,7 @@ fn without_prose(file: &str, mut data: Value) -> Value {
     match file {
         "validate" => each(&mut data).for_each(|issue| blank(&mut issue["message"])),
         "prepare" => {
-            each(&mut data).for_each(|entry| each(&mut entry["prepared"]["warnings"]).for_each(blank))
+            each(&mut data).for_each(|entry| each(&mut entry["prepared"]["warnings"]).for_each(blank));
         }
         "select" => each(&mut data).for_each(|case| {
             blank(&mut case["reason"]);
