@@ -82,7 +82,7 @@ for (const previewPort of [false, true]) {
 
     const track = await page.getByRole("slider").boundingBox();
     const thumb = (percent) => [track.x + 16 + ((track.width - 32) * percent) / 100, track.y + 16];
-    // Until the browser has painted the slider over the frames, a press goes to them.
+    // The browser sends a press by what it last painted.
     await eventually(async () => {
       await page.mouse.move(...thumb(await page.getByRole("slider").inputValue()));
       await page.mouse.down();
