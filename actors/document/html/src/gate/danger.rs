@@ -76,7 +76,9 @@ impl Batch<'_> {
         let held = || held.clone().filter_map(|index| before.node_at(index));
         let written = || fresh.iter().map(|fresh| fresh.element);
         let mut found = new_hazards(before, held(), after, written(), |_| false);
-        found.extend(unshielded(before, held(), after, written()));
+        if held().any(|id| is_shield(before, id)) {
+            found.extend(unshielded(before, held(), after, written()));
+        }
         found
     }
 }
@@ -159,24 +161,21 @@ fn unshielded(
 
 /// The hazards in and under these nodes that lie under a shield, or those that do not.
 fn code_under(tree: &Tree, nodes: impl Iterator<Item = NodeId>, shielded: bool) -> Vec<Hazard> {
-    let is_shield = |id| {
-        tree.attributes(id).any(|attribute| SHIELDS.contains(&attribute.name))
-            || (tree.is_template(id) && tree.attribute(id, "shadowrootmode").is_none())
-    };
-    let (mut passed, mut shield_end) = (0, 0);
-    let roots = nodes.filter(|&id| {
-        id.index() >= passed && {
-            passed = tree.subtree_end(id);
-            true
-        }
-    });
-    let chosen = roots.flat_map(|root| tree.stored_subtree(root)).filter(|&id| {
-        if id.index() >= shield_end && is_shield(id) {
+    let mut roots: Vec<NodeId> = nodes.collect();
+    roots.dedup_by(|inner, root| tree.contains(*root, *inner));
+    let mut shield_end = 0;
+    let chosen = roots.into_iter().flat_map(|root| tree.stored_subtree(root)).filter(|&id| {
+        if id.index() >= shield_end && is_shield(tree, id) {
             shield_end = tree.subtree_end(id);
         }
         (id.index() < shield_end) == shielded
     });
     hazards(tree, chosen)
+}
+
+fn is_shield(tree: &Tree, id: NodeId) -> bool {
+    tree.attributes(id).any(|attribute| SHIELDS.contains(&attribute.name))
+        || (tree.is_template(id) && tree.attribute(id, "shadowrootmode").is_none())
 }
 
 fn is_policy(tree: &Tree, id: NodeId) -> bool {

@@ -86,18 +86,21 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
         _ => {}
     }
 
-    let mut logic = None;
-    for attribute in tree.attributes(element) {
-        let Some((what, needs_tag)) = classify(name, attribute) else { continue };
-        // In `<p {% if online %}>` the words of the condition are attributes too, though none can hold code.
-        let has_logic = || tree.attributes(element).any(|other| other.name.starts_with('{'));
-        if matches!(attribute.value, "" | "=") && *logic.get_or_insert_with(has_logic) {
-            continue;
-        }
-        // What an animation's value does depends on the attribute that it animates.
-        let body =
-            tree.attribute(element, "attributeName").filter(|_| needs_tag).unwrap_or_default().to_owned();
-        let tag = if needs_tag { tag() } else { Default::default() };
+    let mut suspects = tree
+        .attributes(element)
+        .filter_map(|attribute| Some((attribute, classify(name, attribute)?)))
+        .peekable();
+    if suspects.peek().is_none() {
+        return;
+    }
+    // In `<p {% if online %}>` the words of the condition are attributes too, though none can hold code.
+    let has_logic = tree.attributes(element).any(|attribute| attribute.name.starts_with('{'));
+    // What an animation's value does depends on the attribute that it animates.
+    let animated = abridge(tree.attribute(element, "attributeName").unwrap_or_default(), 40);
+    for (attribute, (what, needs_tag)) in
+        suspects.filter(|(attribute, _)| !(has_logic && matches!(attribute.value, "" | "=")))
+    {
+        let (tag, body) = if needs_tag { (tag(), animated.clone()) } else { Default::default() };
         let identity =
             Identity { tag, attributes: vec![owned(attribute)], body, in_template, noscript_depth };
         let what = format!("{what} `{}`", abridge(attribute.name, 40));

@@ -8,10 +8,10 @@ use memchr::memmem;
 pub(super) fn blocks(source: &str) -> Vec<Range<usize>> {
     let mut blocks = Vec::new();
     for (opener, closer) in [("<?", "?>"), ("<%", "%>"), ("<!--#", "-->")] {
-        let last_closer =
-            memmem::find(source.as_bytes(), opener.as_bytes()).and_then(|_| source.rfind(closer));
+        let mut starts = memmem::find_iter(source.as_bytes(), opener).peekable();
+        let last_closer = starts.peek().and_then(|_| source.rfind(closer));
         let mut passed = 0;
-        for start in memmem::find_iter(source.as_bytes(), opener) {
+        for start in starts {
             let inside = start + opener.len();
             if start < passed || !is_code(opener, &source[inside..]) {
                 continue;
