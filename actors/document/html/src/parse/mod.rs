@@ -6,6 +6,7 @@
 mod draft;
 mod emitter;
 mod layout;
+mod reader;
 mod sink;
 mod strings;
 
@@ -17,6 +18,7 @@ use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5gum::{State, Tokenizer};
 
 use self::emitter::Emitter;
+use self::reader::Reader;
 use self::sink::Sink;
 use crate::names;
 use crate::tree::{NodeId, Tree};
@@ -102,7 +104,7 @@ pub(crate) fn parse(source: &str, options: Options) -> Result<(Tree, Tokens), Pa
     };
     let mut tokens = Tokens::default();
     let emitter = Emitter::new(&source, &builder, options.inspect.then_some(&mut tokens));
-    let mut tokenizer = Tokenizer::new_with_emitter(&*source, emitter);
+    let mut tokenizer = Tokenizer::new_with_emitter(Reader::new(&source), emitter);
     tokenizer.set_state(state);
     // The only token that the emitter ever yields is a broken limit.
     if let Some(Ok(error)) = tokenizer.next() {

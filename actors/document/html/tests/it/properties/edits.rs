@@ -26,7 +26,7 @@ pub(super) fn harmless(page: &Document, target: NodeId, action: Action, rng: &mu
         Action::Replace if !is_frame => patch.content = Some(markup_for(tree, parent, rng)),
         Action::InsertBefore | Action::InsertAfter => patch.content = Some(markup_for(tree, parent, rng)),
         Action::Prepend | Action::Append if takes_content => {
-            patch.content = Some(markup_for(tree, target, rng))
+            patch.content = Some(markup_for(tree, target, rng));
         }
         Action::SetText
             if takes_content && !is_frame && !is_one_of(tree, target, &[RAW_TEXT, TABLE_PARTS].join(" ")) =>
@@ -43,7 +43,7 @@ pub(super) fn harmless(page: &Document, target: NodeId, action: Action, rng: &mu
             patch.content = Some(["fresh", "a \"b\" & 'c'"].choose(rng)?.to_string());
         }
         Action::RemoveAttribute if !is_code => {
-            patch.name = Some(tree.attributes(target).choose(rng)?.name.into())
+            patch.name = Some(tree.attributes(target).choose(rng)?.name.into());
         }
         Action::Move if !is_frame => {
             // Past a sibling that reads differently, so that the page does change.

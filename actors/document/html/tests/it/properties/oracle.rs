@@ -169,7 +169,7 @@ fn settled(nodes: Nodes, without_text: bool) -> Nodes {
         match (joined.last_mut(), data) {
             (_, Data::Text(_)) if without_text => {}
             (Some((last_depth, Data::Text(last))), Data::Text(more)) if *last_depth == depth => {
-                last.push_str(&more)
+                last.push_str(&more);
             }
             (_, data) => joined.push((depth, data)),
         }
