@@ -16,9 +16,10 @@ use axum::{
     routing::post,
 };
 use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use prost::Message;
 use prost_reflect::DynamicMessage;
+use tokio::task::coop::unconstrained;
 use tonic::{Code, Status, server::Grpc};
 use tonic_health::{ServingStatus, server::health_reporter};
 use tonic_reflection::server::Builder as Reflection;
@@ -36,7 +37,8 @@ use crate::{
 
 pub(crate) fn router() -> Router<Arc<Gateway>> {
     let (reporter, health) = health_reporter();
-    tokio::spawn(async move { reporter.set_service_status(SERVICE, ServingStatus::Serving).await });
+    let report = unconstrained(reporter.set_service_status(SERVICE, ServingStatus::Serving));
+    report.now_or_never().expect("nothing else holds the new reporter's lock");
     let reflection = || {
         Reflection::configure()
             .register_encoded_file_descriptor_set(FILE_DESCRIPTOR_SET)

@@ -59,9 +59,14 @@ fn a_page_cannot_pass_its_limits_by_any_route() {
             passes_limit(&served, command, arguments, limit, most);
         }
         let rewrite = json!({ "parent_id": version, "html_content": page });
-        let code = if limit == "page_bytes" { "LIMIT_EXCEEDED" } else { "PATCH_GATE_FAILED" };
-        refused(&served, "create_version", rewrite, code, &most.to_string());
-        refused(&served, "apply_patch", append(&version, &excess), "PATCH_GATE_FAILED", &most.to_string());
+        // The gate judges only what could be read: a page within its size, or a fragment that parses.
+        let (of_rewrite, of_patch) = match limit {
+            "page_bytes" => ("LIMIT_EXCEEDED", "PATCH_GATE_FAILED"),
+            "depth" => ("PATCH_GATE_FAILED", "PATCH_ALL_FAILED"),
+            _ => ("PATCH_GATE_FAILED", "PATCH_GATE_FAILED"),
+        };
+        refused(&served, "create_version", rewrite, of_rewrite, &most.to_string());
+        refused(&served, "apply_patch", append(&version, &excess), of_patch, &most.to_string());
     }
     holds_at(&served, "preview_html", "page_bytes", 1000, |bytes| json!({ "html": "x".repeat(bytes) }));
 }

@@ -16,6 +16,8 @@ const FILE: &str = "page.html";
 pub(super) struct Stage<'a> {
     pub(super) visitor: &'a mut Visitor,
     known: HashMap<String, Json>,
+    /// The last event of the scenarios before.
+    after_seq: Json,
 }
 
 impl<'a> Stage<'a> {
@@ -29,7 +31,8 @@ impl<'a> Stage<'a> {
             served.data("delete_session", session);
         }
         served.project.write(FILE, PAGE);
-        Self { visitor, known: HashMap::new() }
+        let after_seq = served.data("get_activity", json!({ "limit": 10_000 }))["last_seq"].take();
+        Self { visitor, known: HashMap::new(), after_seq }
     }
 
     /// Replaces each `"$name"`, in the order in which they are written.
@@ -76,10 +79,10 @@ impl<'a> Stage<'a> {
         made.pointer(pointer).unwrap_or_else(|| panic!("{name}: {made}")).clone()
     }
 
-    /// The file, and every event of the sessions that there are.
+    /// The file, and the events since the stage was cleared.
     pub(super) fn effects(&self) -> Json {
         let served = &self.visitor.served;
-        let events = served.data("get_activity", json!({}))["events"].take();
+        let events = served.data("get_activity", json!({ "after_seq": self.after_seq }))["events"].take();
         let kinds: Vec<_> = events.as_array().unwrap().iter().map(|event| string(&event["type"])).collect();
         json!({ "file": served.project.read(FILE), "events": kinds })
     }
