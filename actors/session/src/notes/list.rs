@@ -24,7 +24,7 @@ impl Sessions {
             let is_pending = tracked.note.state.is_pending();
             match state.placed(tracked, version) {
                 Some(placed) if all || is_pending || placed.note.made_on == version.part => {
-                    listing.notes.push(placed)
+                    listing.notes.push(placed);
                 }
                 Some(_) => {}
                 None => listing.newer_pending += usize::from(is_pending),

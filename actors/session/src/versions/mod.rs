@@ -194,7 +194,7 @@ impl Turn<'_> {
         self.mark_patched(version);
         match self.state.run.clone() {
             Some(run) if version.run.is_some() => {
-                self.put_run(Run { last_version: Some(version.number), ..run })
+                self.put_run(Run { last_version: Some(version.number), ..run });
             }
             Some(run) => self.put_run(Run { base_stale: true, ..run }),
             None => {}
