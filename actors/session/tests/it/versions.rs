@@ -1,4 +1,8 @@
-use std::{env, fs, path::PathBuf};
+use std::{
+    env, fs,
+    io::{self, Write},
+    path::PathBuf,
+};
 
 use futures_util::future::join_all;
 use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
@@ -161,7 +165,8 @@ async fn every_version_of_real_pages_reads_back_exactly() {
     let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..").join(shared).join("corpus/pages");
     let Ok(entries) = fs::read_dir(&corpus) else {
         assert!(env::var_os("CI").is_none(), "CI needs the corpus at {}", corpus.display());
-        return eprintln!("NOT RUN: there is no corpus at {}", corpus.display());
+        // Unlike `eprintln!`, this gets past the test runner's capture.
+        return writeln!(io::stderr(), "SKIPPED: there is no corpus at {}", corpus.display()).unwrap();
     };
     let mut pages: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "html"));
