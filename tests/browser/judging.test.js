@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { violations } from "./support/axe.js";
 import { closeBrowser } from "./support/browser.js";
 import { eventually } from "./support/eventually.js";
 import { Studio, shows } from "./support/studio.js";
@@ -175,6 +176,10 @@ test("with a browser, notes show crops and findings are drawn on the page", asyn
     );
   assert.ok(darkest[0] < 60 && darkest[1] > 200, `${darkest}`);
   assert.equal(await cards.last().locator(".crops").count(), 0);
+  await isAccessible(page, "crops");
+  await cards.first().locator(".crops").click();
+  await isAccessible(page, "enlarged crops");
+  await studio.button("Close").click();
 
   await cards.first().getByRole("button", { name: "Compare the whole page" }).click();
   await page.getByRole("button", { name: "Text became hard to read" }).waitFor(slowly);
@@ -184,4 +189,12 @@ test("with a browser, notes show crops and findings are drawn on the page", asyn
   ];
   const [x, y] = [mark.x - pane.x, mark.y - pane.y].map((offset) => (offset * 1280) / pane.width);
   assert.ok(Math.abs(x - 60) < 12 && Math.abs(y - 60) < 12, `${x}, ${y}`);
+  await isAccessible(page, "findings");
 });
+
+async function isAccessible(page, state) {
+  for (const colorScheme of ["dark", "light"]) {
+    await page.emulateMedia({ colorScheme });
+    assert.deepEqual(await violations(page, `${state}, ${colorScheme}`), []);
+  }
+}

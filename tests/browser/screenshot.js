@@ -1,5 +1,6 @@
 // `npm run screenshot` makes the README's picture of the studio.
-// `npm run screenshot -- <folder>` puts every state there instead, on a desk and on a phone.
+// `npm run screenshot -- <folder>` puts every state there instead, on a desk and on a phone,
+// light and dark.
 
 import path from "node:path";
 import { closeBrowser } from "./support/browser.js";
@@ -27,12 +28,16 @@ async function readme() {
 async function everyState() {
   for (const [device, browser] of Object.entries({
     desk: { viewport: { width: 1280, height: 800 } },
-    phone: { viewport: { width: 375, height: 720 }, colorScheme: "dark" },
+    phone: { viewport: { width: 375, height: 720 }, hasTouch: true },
   })) {
     const studio = await Studio.open(scope, { browser, renders: true });
-    await tour(studio, (state) =>
-      studio.page.screenshot({ path: path.join(folder, `${device}-${state}.png`) }),
-    );
+    await tour(studio, async (state) => {
+      for (const colorScheme of ["dark", "light"]) {
+        const file = path.join(folder, `${device}-${colorScheme}-${state}.png`);
+        await studio.page.emulateMedia({ colorScheme });
+        await studio.page.screenshot({ path: file });
+      }
+    });
   }
 }
 

@@ -1,5 +1,7 @@
 //! The views of a page's annotations, for the server and for a command line that has the page itself.
 
+use std::collections::BTreeMap;
+
 use agentic_html_engine::{Document, Limits, ParseError, encode_page};
 use agentic_html_microformats::{
     Sdk, SelectOptions, Selection, TooComplex, extract, observe_content, select_tools, validate,
@@ -28,6 +30,7 @@ pub fn view(
     match view {
         View::Content => return Ok((json!(observe_content(page)?), None)),
         View::Validate => return Ok((json!(validate(page, origin)?), None)),
+        View::Elements => return Ok((elements(page, origin)?, None)),
         _ => {}
     }
     let whole = extract(page)?;
@@ -42,6 +45,34 @@ pub fn view(
         _ => json!(graph),
     };
     Ok((result, selection))
+}
+
+/// The graph and the issues by element, in document order, for those who would point at them.
+fn elements(page: &Document, origin: Option<&str>) -> Result<Json, TooComplex> {
+    let graph = extract(page)?;
+    let mut found: BTreeMap<usize, Json> = BTreeMap::new();
+    for resource in graph.all_resources() {
+        let properties: Json = resource.properties.iter().map(|it| (&it.name, json!(it))).collect();
+        found.entry(resource.element).or_default()["resource"] =
+            json!({ "type": resource.kind, "id": resource.id, "properties": properties });
+    }
+    for action in graph.all_actions() {
+        found.entry(action.element).or_default()["action"] = json!(action);
+    }
+    for issue in validate(page, origin)? {
+        match &mut found.entry(issue.element).or_default()["issues"] {
+            Json::Array(issues) => issues.push(json!(issue)),
+            none => *none = json!([issue]),
+        }
+    }
+    let located = page.tree().elements().enumerate().filter_map(|(position, element)| {
+        let mut entry = found.remove(&position)?;
+        entry["selector"] = page.selector(element).into();
+        entry["node"] = page.node_number(element).into();
+        entry["tag"] = page.tree().name(element).into();
+        Some(entry)
+    });
+    Ok(located.collect())
 }
 
 /// An origin that cannot be read would be treated as none, which is not what its giver meant.

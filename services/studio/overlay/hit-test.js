@@ -16,9 +16,15 @@ export class HitTest {
   #sheet = new CSSStyleSheet();
   /** Live lists, which unlike a query cost nothing while the page stands still. */
   #embedded = EMBEDDED.map((tag) => document.getElementsByTagName(tag));
+  /**
+   * Too slow to work out on every move of the pointer.
+   * @type {WeakMap<Element, Element[]>}
+   */
+  #inertChildren = new WeakMap();
 
   /** @param {Mode} mode */
   setMode(mode) {
+    this.forget();
     const touch = mode === "comment" ? "" : "touch-action: none !important;";
     // Important rules in a layer outrank the page's unlayered ones, whatever their specificity.
     this.#sheet.replaceSync(`@layer {
@@ -44,28 +50,37 @@ export class HitTest {
     if (embedded) style.removeProperty("pointer-events");
     const hit = document.elementFromPoint(x, y);
     if (embedded) style.setProperty("pointer-events", "none", "important");
-    return hit && wholeIcon(inertChildAt(hit, x, y));
+    return hit && wholeIcon(this.#inertChildAt(hit, x, y));
+  }
+
+  /** The page's styles may have changed. */
+  forget() {
+    this.#inertChildren = new WeakMap();
+  }
+
+  /**
+   * Descends into children that ignore the pointer, as disabled buttons often do.
+   * @param {Element} element
+   * @param {number} x
+   * @param {number} y
+   * @returns {Element}
+   */
+  #inertChildAt(element, x, y) {
+    const children = this.#inertChildren.get(element) ?? inertChildrenOf(element);
+    this.#inertChildren.set(element, children);
+    const child = children.findLast((each) => covers(each, x, y) && isShown(each));
+    return child ? this.#inertChildAt(child, x, y) : element;
   }
 }
 
-/**
- * Descends into children that ignore the pointer, as disabled buttons often do.
- * @param {Element} element
- * @param {number} x
- * @param {number} y
- * @returns {Element}
- */
-function inertChildAt(element, x, y) {
+/** @param {Element} element */
+function inertChildrenOf(element) {
   // On a long page most moves land on a parent of thousands, which is no control's wrapper.
-  const children = element.childElementCount > MAX_WRAPPED ? [] : [...element.children];
-  const child = children.findLast(
-    (each) =>
-      covers(each, x, y) &&
-      getComputedStyle(each).pointerEvents === "none" &&
-      !["absolute", "fixed"].includes(getComputedStyle(each).position) &&
-      isShown(each),
-  );
-  return child ? inertChildAt(child, x, y) : element;
+  if (element.childElementCount > MAX_WRAPPED) return [];
+  return [...element.children].filter((each) => {
+    const style = getComputedStyle(each);
+    return style.pointerEvents === "none" && !["absolute", "fixed"].includes(style.position);
+  });
 }
 
 /** @param {Element} element */

@@ -1,5 +1,5 @@
 import { Drag } from "./drag.js";
-import { isShown } from "./geometry.js";
+import { covers, isShown } from "./geometry.js";
 import { HitTest } from "./hit-test.js";
 
 /** @import { FromPage, Intent, Mode, Point } from "../web/page/messages.js" */
@@ -23,6 +23,9 @@ const STOPS = "img, svg, video, canvas, iframe, input, select, textarea, button"
 /** A finger's selection is reported once its handles have rested this long. */
 const SELECTION_REST_MS = 400;
 
+/** The highlight comes back once scrolling has rested this long. */
+const SCROLL_REST_MS = 120;
+
 /** Unless the reviewer is using the page, turns the pointer and keyboard into hovers and picks. */
 export class Picker {
   #chooser;
@@ -43,6 +46,8 @@ export class Picker {
   #isTouching = false;
   /** @type {number | undefined} */
   #selectionTimer;
+  /** @type {number | undefined} */
+  #scrollTimer;
 
   /**
    * @param {Chooser} chooser
@@ -59,7 +64,7 @@ export class Picker {
     this.#listen("pointerup", (event) => this.#onRelease(event));
     this.#listen("pointercancel", () => this.#endDrag());
     this.#listen("dblclick", (event) => this.#pickAt(event, "edit"));
-    this.#listen("scroll", () => this.#followPointer());
+    this.#listen("scroll", (event) => this.#onScroll(event));
     this.#listen("pointerout", (event) => {
       if (event.relatedTarget === null) this.leave();
     });
@@ -150,6 +155,18 @@ export class Picker {
     }, SELECTION_REST_MS);
   }
 
+  /**
+   * Finding and drawing what passes under the pointer would slow the scrolling.
+   * @param {Event} event
+   */
+  #onScroll({ target }) {
+    const pointer = this.#pointer;
+    if (!pointer || (target instanceof Element && !covers(target, pointer.x, pointer.y))) return;
+    this.#point(null);
+    clearTimeout(this.#scrollTimer);
+    this.#scrollTimer = setTimeout(() => this.#followPointer(), SCROLL_REST_MS);
+  }
+
   #followPointer() {
     const pointer = this.#pointer;
     if (this.#mode !== "comment" || this.#drag?.moved) this.#point(null);
@@ -167,6 +184,7 @@ export class Picker {
    * @param {Intent} intent
    */
   #pickAt({ clientX, clientY }, intent) {
+    this.#hitTest.forget();
     const element = this.#hitTest.at(clientX, clientY);
     if (element) this.#chooser.element(element, intent);
   }

@@ -31,7 +31,8 @@ export class Tracker {
     { root: document },
   );
   #scheduled = false;
-  #lastReport = "";
+  #lastHover = "";
+  #lastBoxes = "";
 
   /**
    * @param {SourceMap} source
@@ -58,7 +59,7 @@ export class Tracker {
   watch(elements) {
     this.#intersections.disconnect();
     this.#watched = elements.map((watched) => ({ ...watched, element: null }));
-    this.#lastReport = "";
+    this.#lastBoxes = "";
     this.#refresh();
     this.#schedule();
   }
@@ -113,10 +114,11 @@ export class Tracker {
     }
     const hovered = this.#hovered;
     const hover = hovered?.isConnected ? { tag: hovered.localName, box: boxOf(hovered) } : null;
-    const report = JSON.stringify([hover, boxes]);
-    if (report === this.#lastReport) return;
-    this.#lastReport = report;
-    this.#send({ type: "layout", hover, boxes });
+    const [hoverNow, boxesNow] = [JSON.stringify(hover), JSON.stringify(boxes)];
+    const moved = boxesNow !== this.#lastBoxes;
+    if (!moved && hoverNow === this.#lastHover) return;
+    [this.#lastHover, this.#lastBoxes] = [hoverNow, boxesNow];
+    this.#send({ type: "layout", hover, boxes: moved ? boxes : null });
     // Whatever moved may still be moving.
     this.#schedule();
   }

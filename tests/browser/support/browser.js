@@ -13,6 +13,9 @@ const DISABLED_FEATURES = [
   "Translate",
 ];
 
+/** Every window would otherwise load its address bar's pop-ups, in processes of their own. */
+const UNUSED_FEATURES = ["WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "WebUIOmniboxPopup"];
+
 let launching;
 
 /** A context of the file's one Chromium. It can reach nothing but loopback. */
@@ -23,8 +26,10 @@ export async function newContext(t, options = {}) {
       "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE *.localhost",
       "--no-proxy-server",
       "--disable-quic",
+      // Without a graphics card, drawing directly costs far less than emulating one.
+      "--disable-gpu",
       "--enable-features=WebMCP",
-      `--disable-features=${DISABLED_FEATURES}`,
+      `--disable-features=${[...DISABLED_FEATURES, ...UNUSED_FEATURES]}`,
     ],
   });
   const browser = await launching;

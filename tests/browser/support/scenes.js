@@ -1,7 +1,8 @@
 // The states of the studio, reached as a reviewer reaches them. Each calls `look` when it is there.
 
+import fs from "node:fs";
 import path from "node:path";
-import { SITE } from "./server.js";
+import { REPO, SITE } from "./server.js";
 import { shows } from "./studio.js";
 
 export const PICTURE = {
@@ -12,6 +13,9 @@ export const PICTURE = {
     "base64",
   ),
 };
+
+/** A shop for the sample site, annotated for agents with three mistakes. */
+export const SHOP = fs.readFileSync(path.join(REPO, "tests/fixtures/annotated.html"), "utf8");
 
 /** Brings a review of the sample site to the middle of a run, with a note being written. */
 export async function reviewInProgress(studio) {
@@ -51,6 +55,10 @@ export async function tour(studio, look) {
   };
   await shows(studio.agent, "No agent");
   await look("empty");
+  await studio.button("Agent’s view").click();
+  await shows(studio.offers, "Nothing is marked");
+  await look("agents-view-empty");
+  await studio.button("Back to the notes").click();
   const run_id = await reviewInProgress(studio);
   await page.locator("picture-tray input").setInputFiles(PICTURE);
   await studio.box.getByRole("img").waitFor();
@@ -94,6 +102,22 @@ export async function tour(studio, look) {
     await look(`history-${view.toLowerCase().replaceAll(" ", "-")}`);
   }
   await studio.button("Close").click();
+
+  await studio.patch({ selector: ".hero-art", action: "delete" });
+  await toggleSheet();
+  await studio.button("Pin again").scrollIntoViewIfNeeded();
+  await look("orphaned");
+  await toggleSheet();
+
+  server.write("shop.html", SHOP);
+  await studio.visit(await server.call("preview_html", { file_path: "shop.html" }));
+  await studio.button("Agent’s view").click();
+  await page.locator(".part-outline:visible").first().waitFor();
+  await look("agents-view");
+  await studio.button("Make a note").first().click();
+  await studio.typing();
+  await look("agents-view-note");
+  await studio.button("Back to the notes").click();
 
   await server.kill("SIGTERM");
   await shows(studio.notices, "Reconnecting");

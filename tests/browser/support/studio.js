@@ -33,6 +33,7 @@ export class Studio {
     this.cards = page.locator("note-card:visible");
     this.notices = page.locator("notice-stack");
     this.agent = page.locator("agent-status");
+    this.offers = page.locator("offer-panel");
   }
 
   /** Another person, in a browser of their own, follows the same link. */
@@ -49,7 +50,12 @@ export class Studio {
   }
 
   async ready() {
-    await this.frameElement.waitFor();
+    await this.#until(() => document.querySelector("page-view iframe:not([inert])") !== null);
+  }
+
+  /** Checks in every frame. A locator's wait backs off, and wakes up to half a second late. */
+  async #until(holds) {
+    await this.page.waitForFunction(holds);
   }
 
   button(name) {
@@ -178,7 +184,7 @@ export class Studio {
   }
 
   async typing() {
-    await this.box.locator("textarea:focus").waitFor();
+    await this.#until(() => document.activeElement.matches("comment-box:not([hidden]) textarea"));
   }
 
   /** Points, types and sends. Returns the note as the agent sees it. */
@@ -199,9 +205,13 @@ export class Studio {
     return receipts.map(({ annotation_id }) => annotation_id);
   }
 
-  async send() {
+  async sendOnly() {
     await this.page.keyboard.press("Control+Enter");
-    await this.box.waitFor({ state: "hidden" });
+    await this.#until(() => document.querySelector("comment-box").hidden);
+  }
+
+  async send() {
+    await this.sendOnly();
     return (await this.notes()).at(-1);
   }
 
@@ -224,6 +234,12 @@ export class Studio {
     const made = await this.patch({ selector, action: "set_text", content, annotation_id });
     await shows(this.frame.locator(selector), content);
     return made;
+  }
+
+  /** Waits until the frame has the latest version, for a change that no text gives away. */
+  async showsHead() {
+    const head = await this.head();
+    await this.page.locator(`page-view[data-version="${head}"]`).waitFor();
   }
 
   async startRun() {

@@ -3,12 +3,13 @@ import { draftPointers, pointersOf } from "./notes.js";
 
 /** @import { Area, Pick, Spot, Target } from "../page/messages.js" */
 /** @import { Review } from "./review.js" */
-/** @import { Draft, Picture } from "./types.js" */
+/** @import { Annotated, Draft, Picture } from "./types.js" */
 
 const MAX_TARGETS = 50;
 const MAX_STROKES = 10;
 const MAX_HITS = 40;
 const SHOWN_CHARS = 40;
+const NOWHERE = { x: 0, y: 0, width: 0, height: 0 };
 
 /** A wording fix that meets one of these is left to the agent. */
 const NEEDS_THE_AGENT = [
@@ -62,11 +63,19 @@ export class Composer {
   }
 
   aboutPage() {
-    const { head: version, mode } = this.#state.value;
-    if (!version) return;
-    this.#review.setMode(mode === "use" ? "comment" : mode);
-    const { viewport } = this.#review;
-    this.#set({ version, targets: [], area: null, viewport, fragment: "", retyping: false });
+    const { head } = this.#state.value;
+    if (head) this.#start(head, []);
+  }
+
+  /**
+   * Starts a note on an element that the server named. It may be one that cannot be seen.
+   * @param {string} version
+   * @param {Annotated} part
+   * @param {string} suggestion
+   */
+  aboutPart(version, { node, tag }, suggestion) {
+    const unseen = { text: "", scriptMade: false, quote: null, wording: null, below: null };
+    this.#start(version, [{ ...unseen, node, tag, rect: NOWHERE, above: [] }], suggestion);
   }
 
   /** @param {boolean} retyping */
@@ -135,6 +144,18 @@ export class Composer {
         error.code === "BRANCH_RELEASING" ? "The agent is working" : "That needs the agent";
       this.#finish(draft, { text: `${why}, so your wording was sent as a note.` });
     }
+  }
+
+  /**
+   * @param {string} version
+   * @param {Target[]} targets
+   * @param {string} [suggestion]
+   */
+  #start(version, targets, suggestion) {
+    const [{ mode }, { viewport }] = [this.#state.value, this.#review];
+    this.#review.setMode(mode === "use" ? "comment" : mode);
+    const about = { version, targets, area: null, viewport, fragment: "" };
+    this.#set({ ...about, retyping: false, suggestion });
   }
 
   /** @param {Draft | null} draft */
@@ -251,7 +272,8 @@ export function canRetype({ targets }) {
 
 /** @param {Spot & { quote?: Target["quote"] }} spot */
 function anchorOf({ node, rect, quote }) {
-  return { node: node ?? undefined, boundingRect: rect, quote: quote ?? undefined };
+  const boundingRect = rect.width > 0 || rect.height > 0 ? rect : undefined;
+  return { node: node ?? undefined, boundingRect, quote: quote ?? undefined };
 }
 
 /**

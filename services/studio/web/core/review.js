@@ -1,3 +1,4 @@
+import { AgentView } from "./agent-view.js";
 import { Api, hasCode } from "./api.js";
 import { Composer } from "./composer.js";
 import { History } from "./history.js";
@@ -34,6 +35,9 @@ export class Review {
         retyped: "",
         selectedNote: null,
         repinning: null,
+        agentView: false,
+        offer: null,
+        selectedPart: null,
         page: "loading",
         link: null,
         receipt: null,
@@ -55,6 +59,7 @@ export class Review {
     this.sync = new Sync(this.api, this.state);
     this.composer = new Composer(this);
     this.history = new History(this.api, this.state);
+    this.agentView = new AgentView(this.api, this.state);
 
     for (const name of /** @type {const} */ (["device", "draft", "pictures"])) {
       this.state.watch([name], (state) => this.saved.set(name, state[name]));

@@ -90,6 +90,35 @@ export interface Diff {
   hunks: { oldStart: number; newStart: number; content: string }[];
 }
 
+export interface Issue {
+  level: "error" | "warning";
+  code: string;
+  message: string;
+  context?: string;
+}
+
+export interface Resource {
+  type: string | null;
+  id: string | null;
+  properties: Record<string, { value: unknown; values?: unknown[]; currency?: string }>;
+}
+
+export interface Action {
+  name?: string;
+  description?: string;
+  hints?: { risk?: string; cost?: number; costCurrency?: string; reversible?: boolean };
+  params?: { name: string }[];
+}
+
+/** An element that means something to agents, or was meant to. */
+export interface Annotated {
+  node: number;
+  tag: string;
+  resource?: Resource;
+  action?: Action;
+  issues?: Issue[];
+}
+
 export interface Presence {
   viewers: Author[];
   agent: "away" | "listening" | "busy";
@@ -135,6 +164,7 @@ export interface Replies {
   list_drafts: { version_id: string; drafts: Note[] };
   fix_wording: { new_version_id: string };
   get_region: { text: string };
+  inspect_page: { result: Annotated[] };
   get_image: Image;
   screenshot: Image;
   get_annotation_screenshot: { data_url?: string };
@@ -175,6 +205,8 @@ export interface Draft {
   fragment: string;
   /** The reviewer is retyping the first target's words, not writing a note. */
   retyping: boolean;
+  /** Words that the note starts with. */
+  suggestion?: string;
 }
 
 /** A reference image that has not been sent. */
@@ -199,6 +231,15 @@ export interface Filter {
 export interface Receipt {
   text: string;
   undo?: () => Promise<unknown>;
+}
+
+/** What one version offers to agents. */
+export interface Offer {
+  version: string;
+  /** In document order. */
+  parts: Annotated[];
+  /** How many more there are. */
+  omitted: number;
 }
 
 export interface State {
@@ -227,6 +268,11 @@ export interface State {
   selectedNote: string | null;
   /** The note that the next click gives a new element. */
   repinning: string | null;
+  /** The agent's view has taken the place of the notes. */
+  agentView: boolean;
+  /** Null while the agent's view is closed or loading. */
+  offer: Offer | "failed" | null;
+  selectedPart: Annotated | null;
   page: "loading" | "shown" | "left" | "failed";
   /** A link that the reviewer followed, and has yet to confirm. */
   link: URL | null;

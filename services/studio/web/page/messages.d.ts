@@ -109,7 +109,8 @@ export type FromPage =
   | {
       type: "layout";
       hover: { tag: string; box: Rect } | null;
-      boxes: (Placed & { key: string })[];
+      /** Null if none has moved. */
+      boxes: (Placed & { key: string })[] | null;
     }
   | { type: "gesture"; gesture: Gesture | null }
   | Pick

@@ -86,7 +86,7 @@ const BODIES = {
   }),
   layout: record({
     hover: nullable(record({ tag: name, box: rect })),
-    boxes: list(10_000, record({ key: name, box: rect, lines })),
+    boxes: nullable(list(10_000, record({ key: name, box: rect, lines }))),
   }),
   gesture: record({ gesture: nullable(record({ lines, stroke, box: nullable(rect) })) }),
   pick: record({

@@ -132,8 +132,17 @@ export class CommentBox extends HTMLElement {
   }
 
   /** @param {Draft} draft */
-  #turnTo({ targets: [target], retyping }) {
+  #turnTo({ targets: [target], retyping, suggestion = "" }) {
     const { saved } = this.#review;
+    // The last suggestion was about something else. Words of their own stay.
+    const last = /** @type {string | null} */ (saved.get("suggestion")) ?? "";
+    if (suggestion) {
+      this.#note.text = `${this.#note.text.replace(last, "").trim()}\n${suggestion}`.trim();
+      this.#box = undefined;
+    } else if (last && this.#note.text === last) {
+      this.#note.text = "";
+    }
+    saved.set("suggestion", suggestion || null);
     this.#note.changed();
     if (!retyping || !target?.wording) return;
     // What was retyped is kept for as long as they come back to the same words.

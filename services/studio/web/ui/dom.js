@@ -90,7 +90,7 @@ export function choiceGroup(label, choices, choose) {
  * @param {number} scale
  */
 export function cover(element, { x, y, width, height }, scale) {
-  element.style.translate = `${x * scale}px ${y * scale}px`;
+  element.style.transform = `translate(${x * scale}px, ${y * scale}px)`;
   element.style.width = `${width * scale}px`;
   element.style.height = `${height * scale}px`;
   return element;

@@ -63,6 +63,9 @@ export class NotePanel extends HTMLElement {
     });
     state.watch(["head", "notes", "run", "selectedNote", "filter"], (now) => this.#render(now));
     state.watch(["notes", "filter"], (now) => this.#renderFilters(now));
+    state.watch(["agentView"], ({ agentView }) => {
+      this.hidden = agentView;
+    });
     state.watch(["selectedNote"], ({ selectedNote }) => {
       if (!selectedNote) return;
       this.#setOpen(true);

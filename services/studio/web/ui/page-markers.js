@@ -24,7 +24,10 @@ export class PageMarkers extends HTMLElement {
   #hover = h("div", { class: "outline hover", "aria-hidden": "true" }, this.#hoverLabel);
   #shapes = h("div");
   #gesture = h("div");
-  /** @type {Map<string, HTMLButtonElement>} */
+  /**
+   * A pin is moved by a plain holder, whose style costs far less to work out than a button's.
+   * @type {Map<string, { pin: HTMLButtonElement, holder: HTMLElement }>}
+   */
   #pins = new Map();
 
   /** @param {Review} review */
@@ -41,7 +44,8 @@ export class PageMarkers extends HTMLElement {
       this.#hover.hidden = !hover;
       if (!hover) return;
       cover(this.#hover, hover.box, frame.scale);
-      this.#hoverLabel.textContent = elementName(hover.tag);
+      const name = elementName(hover.tag);
+      if (this.#hoverLabel.textContent !== name) this.#hoverLabel.textContent = name;
       this.#hover.classList.toggle("at-top", hover.box.y < PIN_SIZE);
     });
     layout.watch(["gesture"], ({ gesture }) => {
@@ -58,7 +62,7 @@ export class PageMarkers extends HTMLElement {
   #labelPins() {
     const { notes, run, selectedNote } = this.#review.state.value;
     notes.forEach((note, index) => {
-      const pin = this.#pins.get(note.id) ?? this.#addPin(note.id);
+      const { pin } = this.#pins.get(note.id) ?? this.#addPin(note.id);
       const { tone, label } = noteState(note, run?.status === "running");
       pin.textContent = String(index + 1);
       pin.title = note.comment.slice(0, 200);
@@ -74,9 +78,10 @@ export class PageMarkers extends HTMLElement {
     const toggle = () =>
       state.update({ selectedNote: state.value.selectedNote === id ? null : id });
     // The list of notes is the keyboard's way to them.
-    const pin = this.appendChild(button({ class: "pin", tabindex: "-1", hidden: "" }, toggle));
-    this.#pins.set(id, pin);
-    return pin;
+    const pin = button({ class: "pin", tabindex: "-1" }, toggle);
+    const holder = this.appendChild(h("div", { class: "pin-holder", hidden: "" }, pin));
+    this.#pins.set(id, { pin, holder });
+    return { pin };
   }
 
   #drawMarks() {
@@ -87,7 +92,7 @@ export class PageMarkers extends HTMLElement {
     /** @type {Set<string>} */
     const taken = new Set();
     for (const note of notes) {
-      const [pin, placed] = [this.#pins.get(note.id), boxes.get(markKey(note.id))];
+      const [pin, placed] = [this.#pins.get(note.id)?.holder, boxes.get(markKey(note.id))];
       const isChosen = note.id === selectedNote || note.id === litNote;
       const isClosed = note.disposition === "accepted" || note.disposition === "dropped";
       const isListed = passes(note, filter) && (!isClosed || filter.state === "closed");
@@ -107,7 +112,7 @@ export class PageMarkers extends HTMLElement {
       );
       while (taken.has(`${x} ${y}`)) x += PIN_SIZE + 2;
       taken.add(`${x} ${y}`);
-      pin.style.translate = `${x}px ${y}px`;
+      pin.style.transform = `translate(${x}px, ${y}px)`;
     }
     if (draft && mode !== "use" && !selectedNote) {
       const { targets, area } = draft;

@@ -1,3 +1,4 @@
+import { partKey } from "../core/agent-view.js";
 import { DRAFT, deviceOf, draftPointers, markKey, pointersOf } from "../core/notes.js";
 import { wordDiff } from "../core/word-diff.js";
 import { Frame } from "../page/frame.js";
@@ -38,10 +39,15 @@ export class PageView extends HTMLElement {
       if (connection === "live" && head && newest?.version !== head) this.reload();
     });
     state.watch(["mode"], () => this.#sendMode(this.#shown));
-    state.watch(["notes", "draft", "draftMoved"], () => this.#sendWatched());
+    state.watch(["notes", "draft", "draftMoved", "offer"], () => this.#sendWatched());
     state.watch(["draft", "draftMoved", "retyped"], () => this.#sendRetyped());
     state.watch(["device"], () => this.#fit());
     state.watch(["selectedNote"], () => this.#reveal());
+    state.watch(["selectedPart"], ({ selectedPart }) => {
+      if (selectedPart && this.#offered().includes(selectedPart)) {
+        this.#shown?.send({ type: "reveal", node: selectedPart.node });
+      }
+    });
 
     // Tab skips a frame that holds no control. Coming back out of the frame has no `relatedTarget`.
     this.tabIndex = 0;
@@ -163,7 +169,8 @@ export class PageView extends HTMLElement {
         this.#place = event;
         return;
       case "layout": {
-        const boxes = new Map(event.boxes.map((placed) => [placed.key, placed]));
+        const moved = event.boxes && new Map(event.boxes.map((placed) => [placed.key, placed]));
+        const boxes = moved ?? layout.value.boxes;
         return layout.update({ hover: isUsed ? null : event.hover, boxes });
       }
       case "gesture":
@@ -208,6 +215,7 @@ export class PageView extends HTMLElement {
 
   /** @param {Frame} frame */
   #brief(frame) {
+    this.dataset.version = frame.version ?? "";
     this.#sendMode(frame);
     this.#sendWatched();
     this.#sendRetyped();
@@ -228,7 +236,15 @@ export class PageView extends HTMLElement {
       this.#watchedNotes.set(frame, elements);
     }
     const drafted = watched(DRAFT, draftPointers(state, frame.version));
-    frame.send({ type: "watch", elements: [...(this.#watchedNotes.get(frame) ?? []), ...drafted] });
+    const offered = this.#offered().map((part) => ({ key: partKey(part), node: part.node }));
+    const noted = this.#watchedNotes.get(frame) ?? [];
+    frame.send({ type: "watch", elements: [...noted, ...drafted, ...offered] });
+  }
+
+  /** What the agent's view lists, if that is of the version on screen. */
+  #offered() {
+    const { offer } = this.#review.state.value;
+    return offer && offer !== "failed" && offer.version === this.#shown?.version ? offer.parts : [];
   }
 
   /** A frame that is behind keeps the retyped words, which the next version is about to show. */

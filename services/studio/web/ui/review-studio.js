@@ -1,3 +1,5 @@
+import { OfferOutlines } from "./agent-view/offer-outlines.js";
+import { OfferPanel } from "./agent-view/offer-panel.js";
 import { watchForNews } from "./attention.js";
 import { CommentBox } from "./comment-box.js";
 import { h, isComposing } from "./dom.js";
@@ -19,6 +21,7 @@ export class ReviewStudio extends HTMLElement {
     const page = new PageView(review);
     const commentBox = new CommentBox(review, (up) => page.step(up));
     const panel = new NotePanel(review);
+    const offers = new OfferPanel(review);
     const notices = new NoticeStack(review, () => page.reload());
     const loading = h(
       "div",
@@ -26,14 +29,17 @@ export class ReviewStudio extends HTMLElement {
       h("span", { class: "spinner" }),
       "Opening the page…",
     );
-    const layers = [page, new PageMarkers(review), loading, commentBox, notices];
-    this.append(toolBar, h("main", { class: "stage" }, ...layers), panel);
+    const markers = new PageMarkers(review);
+    markers.prepend(new OfferOutlines(review));
+    const layers = [page, markers, loading, commentBox, notices];
+    this.append(toolBar, h("main", { class: "stage" }, ...layers), panel, offers);
     watchForNews(review);
 
     review.state.watch(["page"], (state) => {
       loading.hidden = state.page !== "loading";
     });
     commentBox.addEventListener("close", () => page.focus());
+    offers.addEventListener("close", () => toolBar.focus());
 
     const shortcuts = shortcutsOf(review, () => panel.focus()).set("escape", () => {
       review.composer.close();

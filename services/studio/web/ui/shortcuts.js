@@ -31,6 +31,7 @@ const SHEET = {
     ["J K", "Next and previous note"],
     ["P", "Note on the whole page"],
     ["H", "History"],
+    ["A", "Agent’s view"],
     ["?", "These shortcuts"],
   ],
 };
@@ -75,6 +76,7 @@ export function shortcutsOf(review, focusNote) {
       k: () => selectNext(-1),
       p: () => review.composer.aboutPage(),
       h: () => openHistory(review),
+      a: () => review.agentView.toggle(),
       "?": openShortcuts,
     }),
   );

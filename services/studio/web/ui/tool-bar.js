@@ -57,16 +57,21 @@ export class ToolBar extends HTMLElement {
       "Done",
     );
     const history = iconButton("history", "History", () => openHistory(review));
+    const agentView = iconButton("eye", "Agent’s view", () => review.agentView.toggle());
+    const more = new MoreMenu(review);
     this.append(
       h("div", { class: "identity" }, h("a", { href: "/", title: "All pages" }, logo), name),
       h("div", { class: "tools" }, this.#tools.element, devices.element),
-      h("div", { class: "ending" }, new PeopleHere(review), history, new MoreMenu(review), done),
+      h("div", { class: "ending" }, new PeopleHere(review), agentView, history, more, done),
     );
 
     state.watch(["viewer", "mode", "finished"], ({ viewer, mode, finished }) => {
       name.textContent = viewer?.name ?? "Review";
       this.#tools.press(mode);
       done.classList.toggle("primary", !finished);
+    });
+    state.watch(["agentView"], (now) => {
+      agentView.ariaPressed = String(now.agentView);
     });
     layout.watch(["frame"], () => devices.press(deviceOf(review.viewport.width)));
   }
