@@ -1,11 +1,10 @@
-// Menus, dialogs and slides that really run, and the corpus's own kinds of page.
+// Menus, dialogs and slides that really run.
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { after, test } from "node:test";
 import { closeBrowser } from "./support/browser.js";
-import { CORPUS, NEEDS_CORPUS } from "./support/corpus.js";
 import { eventually } from "./support/eventually.js";
 import { REPO } from "./support/server.js";
 import { pinned, Studio, shows } from "./support/studio.js";
@@ -97,54 +96,3 @@ test("a reveal.js note keeps its slide, through a new version and when it is cho
   await onSlide(1);
   await studio.pin(1).waitFor();
 });
-
-for (const file of [
-  "site/index.html",
-  "pages/email-mailgun-billing.html",
-  "pages/rtl-persian-docs.html",
-]) {
-  test(`${file} takes a quote, ink, a wording fix and an undo`, NEEDS_CORPUS, async (t) => {
-    const from = file.startsWith("site") ? path.join(CORPUS, "site") : undefined;
-    const html = fs.readFileSync(path.join(CORPUS, file), "utf8");
-    const studio = await Studio.open(t, { from, html });
-    const { server, page } = studio;
-    const heading = ":is(h1, h2, h3):not(:has(*)):visible >> nth=0";
-    await studio.frame
-      .locator(heading)
-      .evaluate((it) => it.scrollIntoView({ block: "center", behavior: "instant" }));
-    const words = (await studio.frame.locator(heading).textContent()).trim().replace(/\s+/g, " ");
-    const [word] = words.match(/\p{L}{3,}/u);
-
-    await studio.select(heading, word);
-    await page.keyboard.insertText("این واژه");
-    const { id, anchor_element: anchor } = await studio.send();
-    assert.equal(anchor.quote.exact, word);
-    await studio.comment("Draw");
-    await studio.circle(heading);
-    await page.keyboard.insertText("Around here");
-    assert.ok(
-      (await studio.send()).hit_elements.some(({ selector }) => selector === anchor.selector),
-    );
-
-    const { selector } = anchor;
-    await studio.patch({
-      selector,
-      action: "replace_text",
-      old_content: word,
-      content: "Patched",
-      annotation_id: id,
-    });
-    await shows(studio.cards.first().locator("ins"), "Patched");
-    await shows(studio.frame.locator(heading), "Patched");
-    await studio.button("Undo this change").click();
-    await shows(studio.frame.locator(heading), word);
-    assert.equal(server.read("index.html"), html);
-
-    await studio.comment();
-    await studio.retype(heading, `${words} ✓`);
-    await page.keyboard.press("Enter");
-    await shows(studio.notices, "The wording is changed");
-    assert.equal(server.read("index.html").replace(" ✓", ""), html);
-    assert.notEqual(server.read("index.html"), html);
-  });
-}

@@ -157,7 +157,7 @@ test("with a browser, notes show crops and findings are drawn on the page", asyn
   await studio.patch({
     selector: "#words",
     action: "modify_style",
-    content: "color: #eee",
+    content: "color: #eee; padding-bottom: 90px",
     annotation_id: id,
   });
   await cards.first().locator(".crops").waitFor(slowly);
@@ -175,6 +175,10 @@ test("with a browser, notes show crops and findings are drawn on the page", asyn
       }),
     );
   assert.ok(darkest[0] < 60 && darkest[1] > 200, `${darkest}`);
+  const scales = await cards
+    .locator(".crop img")
+    .evaluateAll((images) => images.map((image) => image.width / image.naturalWidth));
+  assert.ok(Math.abs(scales[0] - scales[1]) < 0.01, `${scales}`);
   assert.equal(await cards.last().locator(".crops").count(), 0);
   await isAccessible(page, "crops");
   await cards.first().locator(".crops").click();

@@ -9,8 +9,7 @@ import { CORPUS, FULL, NEEDS_CORPUS } from "./support/corpus.js";
 import { Server } from "./support/server.js";
 import { Studio } from "./support/studio.js";
 
-after(closeBrowser);
-
+const PAGES = path.join(CORPUS, "pages");
 const QUICK =
   /^(email-cerberus-hybrid|rtl-persian-docs|omitted-tags|landing-tailwind|slides-impress)/;
 const CLICKS = FULL ? 6 : 3;
@@ -28,19 +27,17 @@ async function measure() {
 
 /**
  * A point on one of the page's elements, `share` of the way through them, with its stamp.
- * Null if the first hundred from there are all covered.
+ * Null if all are covered.
  */
 function aim(share) {
   const stamped = [...document.querySelectorAll("body [data-agentic-node]")];
+  const isUnique = ({ dataset }) =>
+    document.querySelectorAll(`[data-agentic-node="${dataset.agenticNode}"]`).length === 1;
   const start = Math.floor(share * stamped.length);
   const isShown = (element) => element.checkVisibility() && !element.closest("svg");
-  for (const element of [...stamped.slice(start), ...stamped].filter(isShown).slice(0, 100)) {
+  for (const element of [...stamped.slice(start), ...stamped]) {
+    if (element.firstElementChild || !isShown(element) || !isUnique(element)) continue;
     const node = Number(element.dataset.agenticNode);
-    if (
-      element.firstElementChild ||
-      stamped.filter((each) => each.dataset.agenticNode === `${node}`).length > 1
-    )
-      continue;
     element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     const [line] = element.getClientRects();
     if (!line || line.width < 4 || line.height < 4) continue;
@@ -50,51 +47,74 @@ function aim(share) {
   return null;
 }
 
-test(
-  "the overlay changes no element's box, and a click's note names what was clicked",
-  NEEDS_CORPUS,
-  async (t) => {
-    const server = await Server.start(t, { from: path.join(CORPUS, "pages") });
-    const context = await newContext(t);
-    const studio = new Studio(server, await context.newPage());
-    const bare = await context.newPage();
-    const names = fs.readdirSync(server.project).filter((name) => name.endsWith(".html"));
+/** A pin could lie on the next element to be clicked. */
+function hidePins() {
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(".pin { visibility: hidden }");
+  document.adoptedStyleSheets.push(sheet);
+}
 
-    let clicked = 0;
-    for (const name of names.filter((each) => FULL || QUICK.test(each))) {
-      await t.test(name, async () => {
-        await studio.visit(await server.call("preview_html", { file_path: name, watch: false }));
-        await studio.comment();
-        await studio.inPage(
-          () =>
-            document.readyState === "complete" ||
-            new Promise((done) => addEventListener("load", () => done())),
-        );
-        const { width, height, ...corner } = await studio.frameElement.boundingBox();
+const cleanups = [];
+after(() => Promise.all(cleanups.map((cleanup) => cleanup())));
+after(closeBrowser);
 
-        const url = await studio.frameElement.getAttribute("src");
-        const body = fs.readFileSync(path.join(server.project, name));
-        await bare.route(url, (route) => route.fulfill({ body, contentType: "text/html" }));
-        await bare.setViewportSize({ width, height });
-        await bare.goto(url);
-        assert.equal(await bare.locator("[data-agentic-node]").count(), 0);
-        assert.deepEqual(await studio.inPage(measure), await bare.evaluate(measure));
+let opening;
 
-        for (let index = 0; index < CLICKS; index++) {
-          const { x, y, node, tag } = await studio.inPage(aim, (index + 0.5) / CLICKS);
-          await studio.painted();
-          await studio.page.mouse.click(corner.x + x, corner.y + y);
-          await studio.typing();
-          await studio.page.keyboard.insertText("This one");
-          const { id, anchor_element: anchor } = await studio.send();
-          assert.deepEqual([anchor.node, anchor.nodePreview.tag], [node, tag], anchor.selector);
-          // Its pin could lie on the next element.
-          await server.call("drop_annotation", { annotation_id: id });
-          await studio.page.locator(".pin:visible").waitFor({ state: "detached" });
-          clicked++;
-        }
-      });
-    }
-    t.diagnostic(`${clicked} clicks`);
-  },
-);
+/** One server and two tabs serve every page. */
+async function open() {
+  const scope = { after: (cleanup) => cleanups.push(cleanup) };
+  const [server, context] = await Promise.all([Server.start(scope), newContext(scope)]);
+  // A tab behind another gets one frame a second, so the studio's is opened last.
+  const bare = await context.newPage();
+  return { bare, studio: new Studio(server, await context.newPage()) };
+}
+
+async function check(name) {
+  opening ??= open();
+  const { studio, bare } = await opening;
+  const { server, page } = studio;
+  const body = fs.readFileSync(path.join(PAGES, name));
+  server.write(name, body);
+  await studio.visit(await server.call("preview_html", { file_path: name, watch: false }));
+  await page.evaluate(hidePins);
+  const element = await studio.frameElement.elementHandle();
+  const [frame, { width, height, ...corner }] = [
+    await element.contentFrame(),
+    await element.boundingBox(),
+  ];
+
+  const url = await element.getAttribute("src");
+  await bare.route(url, (route) => route.fulfill({ body, contentType: "text/html" }), { times: 1 });
+  await bare.setViewportSize({ width, height });
+  await Promise.all([bare.goto(url), frame.waitForLoadState()]);
+  assert.equal(await bare.evaluate(() => document.querySelector("[data-agentic-node]")), null);
+  assert.equal(await frame.evaluate(() => getComputedStyle(document.body).cursor), "crosshair");
+  const [framed, alone] = await Promise.all([frame.evaluate(measure), bare.evaluate(measure)]);
+  const moved = framed.flatMap((box, index) =>
+    box === alone[index] ? [] : [`${box}, but alone ${alone[index]}`],
+  );
+  assert.deepEqual([framed.length, moved.slice(0, 12)], [alone.length, []]);
+
+  const clicked = [];
+  while (clicked.length < CLICKS) {
+    const { x, y, node, tag } = await frame.evaluate(aim, (clicked.length + 0.5) / CLICKS);
+    clicked.push([node, tag]);
+    await studio.painted();
+    await page.mouse.click(corner.x + x, corner.y + y);
+    await studio.typing();
+    await page.keyboard.insertText("This one");
+    await studio.sendOnly();
+  }
+  const anchors = (await studio.notes()).map(({ anchor_element }) => anchor_element);
+  assert.deepEqual(
+    anchors.map(({ node, nodePreview }) => [node, nodePreview.tag]),
+    clicked,
+  );
+}
+
+for (const name of NEEDS_CORPUS.skip ? ["the corpus"] : fs.readdirSync(PAGES)) {
+  if (!FULL && !QUICK.test(name) && !NEEDS_CORPUS.skip) continue;
+  test(`${name}: no box moves, and a click's note names what was clicked`, NEEDS_CORPUS, () =>
+    check(name),
+  );
+}

@@ -36,6 +36,7 @@ const ELEMENT_NAMES = new Map(
     Section: "section article aside",
     Dialog: "dialog",
     Divider: "hr",
+    "Page settings": "head title meta link script style",
   }).flatMap(([name, tags]) => tags.split(" ").map((tag) => [tag, name])),
 );
 

@@ -14,6 +14,7 @@ export class NotePanel extends HTMLElement {
   #cards = new Map();
   #list = h("div", { role: "list" });
   #count = h("span", { class: "count" });
+  #hint = h("span", { class: "panel-hint" }, "Tap the page to add one");
   #summary = h("span", { class: "panel-summary", role: "status" });
   #toggle = button(
     { class: "quiet panel-toggle", "aria-label": "Show notes", "aria-expanded": "false" },
@@ -49,7 +50,7 @@ export class NotePanel extends HTMLElement {
     const title = h("h2", {}, "Notes", this.#count);
     const add = iconButton("plus", "Note on the whole page", () => composer.aboutPage());
     this.append(
-      h("div", { class: "panel-header" }, title, this.#summary, add, this.#toggle),
+      h("div", { class: "panel-header" }, title, this.#hint, this.#summary, add, this.#toggle),
       this.#filters,
       h("div", { class: "panel-body" }, this.#empty, this.#noMatch, this.#list),
       new AgentStatus(review),
@@ -96,6 +97,7 @@ export class NotePanel extends HTMLElement {
   #render({ head, notes, viewer, filter }) {
     const listed = notes.filter((note) => passes(note, filter));
     this.#empty.hidden = head === null || notes.length > 0;
+    this.#hint.hidden = this.#empty.hidden;
     this.#noMatch.hidden = notes.length === 0 || listed.length > 0;
     this.#list.hidden = listed.length === 0;
     fill(this.#count, notes.length > 0 && String(notes.length));

@@ -114,7 +114,8 @@ export class OfferPanel extends HTMLElement {
     this.#refreshers.push(() => {
       note.textContent = asked() < 0 ? "Make a note" : `See note ${asked() + 1}`;
     });
-    const where = partName(part) || issue.context;
+    const unnamed = part.action && !part.action.name && part.action.description;
+    const where = unnamed || partName(part) || issue.context;
     return this.#card(
       part,
       issue.level === "error" ? "failed" : "asked",

@@ -152,6 +152,7 @@ export class HomePage extends HTMLElement {
     });
     const list = h("div", { class: "modal-body" }, h("ul", { class: "sessions" }, ...offers));
     const dialog = openModal("Which page?", "name-dialog", list);
+    list.querySelector("button")?.focus();
   }
 }
 
