@@ -25,6 +25,6 @@ for await (const line of createInterface({ input: process.stdin })) {
     actions[edit.action]($(edit.selector), edit);
     html = $.html();
   }
-  const seconds = (performance.now() - start) / 1000;
-  console.log(JSON.stringify({ html, seconds }));
+  const ms = performance.now() - start;
+  console.log(JSON.stringify({ html, ms }));
 }

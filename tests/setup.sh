@@ -57,5 +57,6 @@ install_tools() {
     apt_install "fonts" fontconfig fonts-liberation fonts-dejavu-core
   fi
   install_once package-lock.json node_modules/.installed npm ci --no-audit --no-fund
+  install_once loadtest/package-lock.json loadtest/node_modules/.installed npm ci --prefix loadtest --no-audit --no-fund
   install_once tests/clients/requirements.txt "$venv/.installed" install_python_packages
 }

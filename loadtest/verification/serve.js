@@ -4,7 +4,9 @@ import { Server } from "../../tests/browser/support/server.js";
 export async function withServer(work) {
   const endings = [];
   try {
-    return await work(await Server.start({ after: (ending) => endings.push(ending) }));
+    return await work(
+      await Server.start({ after: (ending) => endings.push(ending) }, { renders: true }),
+    );
   } finally {
     for (const ending of endings) await ending();
   }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use agentic_html_browser::{AllowList, Assets, Change, Image, Page, Renderer, Settings, Subject, Viewport};
 use agentic_html_engine::{Action, Document, Limits, Patch};
+pub(crate) use agentic_html_scope::count;
 use async_trait::async_trait;
 use bytes::Bytes;
 
@@ -21,10 +22,6 @@ pub(crate) fn settings() -> Settings {
         call_timeout: Duration::from_secs(300),
         ..Settings::default()
     }
-}
-
-pub(crate) fn count(quick: usize, full: usize) -> usize {
-    if std::env::var_os("AGENTIC_HTML_TEST_FULL").is_some() { full } else { quick }
 }
 
 #[derive(Default)]

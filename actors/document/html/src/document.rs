@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use crate::encoding::{self, OffsetMap, sniff};
-use crate::parse::{Limits, Options, ParseError, parse};
+use crate::parse::{Limits, Options, ParseError, parse, resume};
 use crate::tree::Tree;
 
 /// An immutable, parsed page.
@@ -27,6 +27,15 @@ pub struct Document {
 impl Document {
     /// Decodes and parses a page as a browser does, with scripting on. Later versions inherit the limits.
     pub fn parse(bytes: Arc<[u8]>, limits: Limits) -> Result<Self, ParseError> {
+        Self::parse_after(None, bytes, limits)
+    }
+
+    /// What [`Self::parse`] gives for another version of this page. Mostly only the part that differs is parsed.
+    pub fn reparse(&self, bytes: Arc<[u8]>) -> Result<Self, ParseError> {
+        Self::parse_after(Some(&self.tree), bytes, self.limits)
+    }
+
+    fn parse_after(earlier: Option<&Tree>, bytes: Arc<[u8]>, limits: Limits) -> Result<Self, ParseError> {
         if bytes.len() > limits.max_bytes {
             return Err(ParseError::TooLarge { size: bytes.len(), limit: limits.max_bytes });
         }
@@ -40,7 +49,16 @@ impl Document {
             if sniff::looks_binary(&text) {
                 return Err(ParseError::Binary);
             }
-            Ok(parse(&text, Options { limits, ..Options::default() })?.0)
+            let whole = || Ok(parse(&text, Options { limits, ..Options::default() })?.0);
+            let Some(tree) = earlier.and_then(|earlier| resume(earlier, &text, limits)) else {
+                return whole();
+            };
+            // With this, every test that patches also checks the short cut.
+            debug_assert!(
+                whole().is_ok_and(|whole| whole == tree),
+                "a resumed parse differs from the full one"
+            );
+            Ok(tree)
         };
         let mut tree = read(encoding)?;
         let is_certain = bom_len > 0 || encoding == UTF_16LE || encoding == UTF_16BE;

@@ -12,6 +12,7 @@ use html5ever::tree_builder::QuirksMode;
 use html5ever::{LocalName, local_name};
 
 use crate::names;
+use crate::parse::Work;
 
 /// A node of one [`Tree`]. Ids sort in document order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Default)]
@@ -68,12 +69,15 @@ impl Span {
     }
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub(crate) struct Node {
     pub kind: NodeKind,
     pub namespace: Namespace,
     pub in_template: bool,
     pub self_closing: bool,
+    /// Whether a parse can resume after the element's start tag, and after its last tag.
+    pub is_calm_inside: bool,
+    pub is_calm_after: bool,
     pub name: LocalName,
     pub parent: NodeId,
     /// The document stands for "none": it is nobody's sibling.
@@ -104,13 +108,35 @@ pub struct Tree {
     pub(crate) nodes: Vec<Node>,
     pub(crate) attributes: Vec<StoredAttribute>,
     pub(crate) quirks: QuirksMode,
+    /// Whether the parse came upon an error. Only an inspection finds them all.
     pub(crate) has_errors: bool,
     /// Whether something stands in a table where only table parts may, so that the parser moves it out.
     pub(crate) has_fostered: bool,
+    /// Whether the source has a `<frameset>` tag, heeded or not.
+    pub(crate) has_frameset: bool,
     /// `<html>` and `<body>` tags that made no element and gave their attributes to the existing one.
     pub(crate) merged_tags: Vec<(LocalName, Span)>,
     /// Where `</body>` or `</html>` first stands. Whitespace after it still lands in the body.
     pub(crate) epilogue: usize,
+    pub(crate) work: Work,
+}
+
+/// The same source, parsed alike. How the values are stored does not count.
+impl PartialEq for Tree {
+    fn eq(&self, other: &Self) -> bool {
+        let shape = |tree: &Self, id| Node { data: Span::default(), ..tree.node(id).clone() };
+        let same_node = |id| {
+            shape(self, id) == shape(other, id)
+                && self.value(id) == other.value(id)
+                && self.attributes(id).eq(other.attributes(id))
+        };
+        let traits = |tree: &Self| (tree.quirks, tree.has_fostered, tree.has_frameset, tree.epilogue);
+        self.source() == other.source()
+            && traits(self) == traits(other)
+            && self.merged_tags == other.merged_tags
+            && self.node_count() == other.node_count()
+            && self.stored_subtree(NodeId::DOCUMENT).all(same_node)
+    }
 }
 
 impl Tree {
@@ -121,6 +147,11 @@ impl Tree {
 
     pub fn node_count(&self) -> usize {
         self.nodes.len()
+    }
+
+    /// Whether the tree was made from an earlier one, by parsing only what changed.
+    pub fn is_resumed(&self) -> bool {
+        self.work.resumed_bytes > 0
     }
 
     /// The inverse of [`NodeId::index`].

@@ -1,8 +1,4 @@
-use std::{
-    env, fs,
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::fs;
 
 use futures_util::future::join_all;
 use rand::{SeedableRng, rngs::StdRng, seq::IndexedRandom};
@@ -160,18 +156,11 @@ async fn a_deleted_or_foreign_session_does_not_exist() {
 
 #[tokio::test]
 async fn every_version_of_real_pages_reads_back_exactly() {
-    let shared =
-        env::var_os("AGENTIC_HTML_TEST_DATA").map(PathBuf::from).unwrap_or_else(|| "../shared".into());
-    let corpus = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../..").join(shared).join("corpus/pages");
-    let Ok(entries) = fs::read_dir(&corpus) else {
-        assert!(env::var_os("CI").is_none(), "CI needs the corpus at {}", corpus.display());
-        // Unlike `eprintln!`, this gets past the test runner's capture.
-        return writeln!(io::stderr(), "SKIPPED: there is no corpus at {}", corpus.display()).unwrap();
-    };
-    let mut pages: Vec<_> = entries.map(|entry| entry.unwrap().path()).collect();
+    let Some(corpus) = agentic_html_scope::outside_data("corpus/pages") else { return };
+    let mut pages: Vec<_> = fs::read_dir(corpus).unwrap().map(|entry| entry.unwrap().path()).collect();
     pages.retain(|path| path.extension().is_some_and(|extension| extension == "html"));
     pages.sort();
-    let (stride, edits) = if env::var_os("AGENTIC_HTML_TEST_FULL").is_some() { (1, 70) } else { (6, 8) };
+    let (stride, edits) = agentic_html_scope::count((6, 8), (1, 70));
 
     let (server, mut random, mut made) = (Server::start().await, StdRng::seed_from_u64(3), Vec::new());
     for path in pages.iter().step_by(stride) {

@@ -108,7 +108,7 @@ fn random_edit(random: &mut StdRng, old: &[u8]) -> (Vec<u8>, Edit) {
 }
 
 pub(crate) async fn every_version_reads_back_exactly(store: &dyn Store) {
-    let count = if std::env::var_os("AGENTIC_HTML_TEST_FULL").is_some() { 3000 } else { 300 };
+    let count = agentic_html_scope::count(300, 3000);
     let mut random = StdRng::seed_from_u64(7);
     let (key, epoch) = owned(store, "a").await;
     let first: Vec<u8> = (0..4000).map(|_| random.random()).collect();

@@ -20,7 +20,7 @@ pub(crate) struct Attempt {
 impl Attempt {
     pub(crate) fn new(old: &Document, splicer: Splicer, intended: &Intended) -> Self {
         let (bytes, edit) = splicer.finish();
-        let document = Document::parse(bytes.clone(), old.limits());
+        let document = old.reparse(bytes.clone());
         let comparison = document.as_ref().map_or(Ok(Vec::new()), |new| intended.compare(new.written()));
         Self { bytes, edit, document, comparison }
     }

@@ -13,7 +13,7 @@ impl Document {
     /// Proposes other bytes for the whole page. They must parse, differ, and bring no new code.
     pub fn rewrite(&self, bytes: Arc<[u8]>) -> Candidate {
         const KIND: &str = "a whole new page";
-        let document = Self::parse(bytes.clone(), self.limits());
+        let document = self.reparse(bytes.clone());
         let checks = vec![
             parse_ok(&document),
             has_change(self, &bytes),
@@ -49,7 +49,7 @@ impl Document {
             splicer.push(Splice { old: range.clone(), replaces_element, ..Splice::default() }, bytes);
         }
         let (bytes, edit) = splicer.finish();
-        let document = Self::parse(bytes.clone(), self.limits());
+        let document = self.reparse(bytes.clone());
 
         let (removed, restored): (Vec<_>, Vec<_>) =
             edit.splices.iter().map(|s| (s.old.clone(), s.new.clone())).unzip();

@@ -7,6 +7,7 @@ use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::QuirksMode;
 use html5ever::{Attribute, LocalName, local_name};
 
+use super::Work;
 use super::strings::slice_range;
 use crate::names;
 use crate::tree::{Namespace, Node, NodeId, NodeKind, Span, StoredAttribute, Tree};
@@ -47,8 +48,10 @@ impl Draft {
             quirks: QuirksMode::NoQuirks,
             has_errors: false,
             has_fostered: false,
+            has_frameset: false,
             merged_tags: Vec::new(),
             epilogue: source.len(),
+            work: Work::default(),
         };
         let links = Vec::with_capacity(expected_nodes);
         let mut draft = Self { source: source.clone(), tree, links, elements: 0, merged: Vec::new() };

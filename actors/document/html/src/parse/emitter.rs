@@ -1,6 +1,7 @@
 //! Turns html5gum's callbacks into html5ever's tokens, and tells the sink where each one stands.
 
 use std::collections::HashSet;
+use std::iter::once;
 use std::mem::take;
 use std::ops::Range;
 
@@ -8,12 +9,14 @@ use html5ever::tendril::StrTendril;
 use html5ever::tokenizer::states::RawKind;
 use html5ever::tokenizer::{Doctype, Tag, TagKind, Token, TokenSink, TokenSinkResult};
 use html5ever::tree_builder::TreeBuilder;
-use html5ever::{Attribute, LocalName, QualName, ns};
+use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use html5gum::{Error, State};
 
-use super::sink::{Handle, Sink};
+use super::calm::Held;
+use super::sink::{Handle, Landmark, Sink};
 use super::strings::{Names, Run};
 use super::{ParseError, Tokens, WrittenTag};
+use crate::tree::{NodeId, Tree};
 
 /// Past this many attributes on a tag, duplicates are found by hashing.
 const FEW_ATTRIBUTES: usize = 32;
@@ -46,6 +49,7 @@ pub(super) struct Emitter<'a> {
     attribute_name: Vec<u8>,
     attribute_value: Run<'a>,
     seen_attributes: HashSet<Box<[u8]>>,
+    held: Held,
 }
 
 #[derive(Default)]
@@ -82,6 +86,33 @@ impl<'a> Emitter<'a> {
             attribute_name: Vec::new(),
             attribute_value: Run::new(source),
             seen_attributes: HashSet::new(),
+            held: Held::default(),
+        }
+    }
+
+    /// Opens a stand-in for an element of another tree, and for each of its ancestors.
+    pub(super) fn reopen(&mut self, tree: &Tree, element: NodeId) {
+        let lineage: Vec<NodeId> = once(element).chain(tree.ancestors(element)).collect();
+        for &id in lineage.iter().rev() {
+            // The one attribute that decides how an open element's content is parsed.
+            let encoding = tree.attribute(id, "encoding").map(|value| Attribute {
+                name: QualName::new(None, ns!(), local_name!("encoding")),
+                value: value.into(),
+            });
+            let (name, attrs) = (tree.node(id).name.to_ascii_lowercase(), encoding.into_iter().collect());
+            let tag = Tag {
+                kind: TagKind::StartTag,
+                name,
+                self_closing: false,
+                attrs,
+                had_duplicate_attributes: false,
+            };
+            let _ = self.send(Token::TagToken(tag), 0..0);
+        }
+        // Any token makes the builder stop waiting for the line end after `<pre>`.
+        let _ = self.send(Token::CharacterTokens(StrTendril::new()), 0..0);
+        if self.held.is_calm(self.builder) {
+            self.builder.sink.mark_calm(Landmark::Opened(self.builder.sink.current()));
         }
     }
 
@@ -286,11 +317,22 @@ impl html5gum::Emitter for Emitter<'_> {
         if has_attributes {
             self.attributes = sink.spare_attributes();
         }
-        if is_end {
-            sink.end_tag_done(&name);
+        let landmark = if is_end {
+            sink.end_tag_done(&name)
         } else {
-            sink.start_tag_done(&name, self_closing);
+            let landmark = sink.start_tag_done(&name, self_closing);
             self.last_start_tag = name;
+            landmark
+        };
+        let reads_on_as_usual = matches!(
+            result,
+            TokenSinkResult::Continue | TokenSinkResult::Script(_) | TokenSinkResult::EncodingIndicator(_)
+        );
+        if let Some(landmark) = landmark
+            && reads_on_as_usual
+            && self.held.is_calm(self.builder)
+        {
+            sink.mark_calm(landmark);
         }
         match result {
             TokenSinkResult::Plaintext => Some(State::PlainText),

@@ -2,11 +2,15 @@
 //!
 //! html5ever reports no offsets, so html5gum tokenizes and html5ever's own tree builder builds:
 //! `emitter` joins the two, `sink` fills a `draft`, and `layout` puts that in document order.
+//! After an edit, `resume` does all that for the changed part alone.
 
+mod budget;
+mod calm;
 mod draft;
 mod emitter;
 mod layout;
 mod reader;
+mod resume;
 mod sink;
 mod strings;
 
@@ -17,8 +21,10 @@ use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5gum::{State, Tokenizer};
 
+pub(crate) use self::budget::Work;
 use self::emitter::Emitter;
 use self::reader::Reader;
+pub(crate) use self::resume::resume;
 use self::sink::Sink;
 use crate::names;
 use crate::tree::{NodeId, Tree};
@@ -58,13 +64,23 @@ pub enum ParseError {
 #[derive(Debug, Clone, Copy, Default)]
 pub(crate) struct Options<'a> {
     pub limits: Limits,
-    /// Parse a fragment, as the content of this element. Its nodes are the children of the tree's root,
-    /// or of the document if that is the context.
-    pub context: Option<(&'a Tree, NodeId)>,
+    pub start: Start<'a>,
     /// Leave what a table may not hold where it was written, where a browser moves it before the table.
     pub as_written: bool,
     /// Fill in [`Tokens`] and count the tokenizer's errors, at some cost in speed.
     pub inspect: bool,
+}
+
+/// Where the source is taken to stand.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) enum Start<'a> {
+    #[default]
+    Page,
+    /// The content of this element, as for `innerHTML`. Its nodes are the children of the tree's root, or of the
+    /// document if that is the context.
+    Fragment(&'a Tree, NodeId),
+    /// The middle of a page, with this element and its ancestors open. The tree has a stand-in for each.
+    Within(&'a Tree, NodeId),
 }
 
 /// The tags as they were written, whatever the tree builder made of them.
@@ -88,22 +104,25 @@ pub(crate) fn parse(source: &str, options: Options) -> Result<(Tree, Tokens), Pa
     }
     let source = StrTendril::from_slice(source);
     let sink = Sink::new(&source, options);
-    let (builder, state) = match options.context {
-        None => (TreeBuilder::new(sink, TreeBuilderOpts::default()), State::Data),
-        Some((tree, NodeId::DOCUMENT)) => {
+    let (builder, state) = match options.start {
+        Start::Page => (TreeBuilder::new(sink, TreeBuilderOpts::default()), State::Data),
+        Start::Fragment(tree, NodeId::DOCUMENT) | Start::Within(tree, _) => {
             // Only in a `srcdoc` does the lack of a doctype leave the mode as it is.
             let opts =
                 TreeBuilderOpts { quirks_mode: tree.quirks, iframe_srcdoc: true, ..Default::default() };
             (TreeBuilder::new(sink, opts), State::Data)
         }
-        Some((tree, element)) => {
+        Start::Fragment(tree, element) => {
             let context = sink.context(tree, element);
             let opts = TreeBuilderOpts { quirks_mode: tree.quirks, ..TreeBuilderOpts::default() };
             (TreeBuilder::new_for_fragment(sink, context, None, opts), state_in(tree.html_name(element)))
         }
     };
     let mut tokens = Tokens::default();
-    let emitter = Emitter::new(&source, &builder, options.inspect.then_some(&mut tokens));
+    let mut emitter = Emitter::new(&source, &builder, options.inspect.then_some(&mut tokens));
+    if let Start::Within(tree, element) = options.start {
+        emitter.reopen(tree, element);
+    }
     let mut tokenizer = Tokenizer::new_with_emitter(Reader::new(&source), emitter);
     tokenizer.set_state(state);
     // The only token that the emitter ever yields is a broken limit.

@@ -1,7 +1,7 @@
 //! Receives the tree builder's work, matches tags to the elements they open and close, and keeps count.
 
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, Ref, RefCell};
 use std::ops::Range;
 
 use html5ever::tendril::StrTendril;
@@ -9,22 +9,16 @@ use html5ever::tree_builder::{ElemName, ElementFlags, NodeOrText, QuirksMode, Tr
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 
 use super::draft::{Draft, NONE};
-use super::{Limits, Options, ParseError};
+use super::{Limits, Options, ParseError, Start, Work, budget};
 use crate::names;
 use crate::tree::{Namespace, NodeId, NodeKind, Span, Tree};
 
-/// The builder walks its stack for most tags, so depth times length is its running time. Saved web
-/// pages take under one step a byte; this allows a few seconds for the largest page.
-const STEPS_PER_BYTE: u64 = 32;
-const FREE_STEPS: u64 = 100_000_000;
-/// One call may parse a thousand fragments.
-const FREE_FRAGMENT_STEPS: u64 = 2_000_000;
 /// What comparing one attribute of two formatting tags costs, in steps.
 const STEPS_PER_COMPARISON: u64 = 32;
 
 #[derive(Debug, Clone, Default)]
 pub(super) struct Handle {
-    id: NodeId,
+    pub id: NodeId,
     name: LocalName,
     namespace: Namespace,
     holds_html: bool,
@@ -41,6 +35,15 @@ impl ElemName for &Handle {
     fn local_name(&self) -> &LocalName {
         &self.name
     }
+}
+
+/// A tag after which a later parse could begin or end, if the builder is calm there.
+#[derive(Clone, Copy)]
+pub(super) enum Landmark {
+    /// It opened the current node.
+    Opened(NodeId),
+    /// It ended the current node's last child.
+    Closed(NodeId),
 }
 
 pub(super) struct Sink {
@@ -64,7 +67,6 @@ pub(super) struct Sink {
 
 impl Sink {
     pub(super) fn new(source: &StrTendril, options: Options) -> Self {
-        let free_steps = if options.context.is_some() { FREE_FRAGMENT_STEPS } else { FREE_STEPS };
         Self {
             draft: RefCell::new(Draft::new(source)),
             limits: options.limits,
@@ -76,7 +78,7 @@ impl Sink {
             current: Cell::default(),
             is_after_body: Cell::default(),
             steps: Cell::default(),
-            max_steps: free_steps + STEPS_PER_BYTE * source.len() as u64,
+            max_steps: budget::max_steps(source.len(), matches!(options.start, Start::Fragment(..))),
             spare_attributes: Cell::default(),
         }
     }
@@ -90,7 +92,25 @@ impl Sink {
     }
 
     pub(super) fn into_draft(self) -> Draft {
-        self.draft.into_inner()
+        let mut draft = self.draft.into_inner();
+        draft.tree.work = Work { steps: self.steps.get(), nodes: draft.tree.nodes.len(), resumed_bytes: 0 };
+        draft
+    }
+
+    pub(super) fn tree(&self) -> Ref<'_, Tree> {
+        Ref::map(self.draft.borrow(), |draft| &draft.tree)
+    }
+
+    pub(super) fn current(&self) -> NodeId {
+        self.current.get().1
+    }
+
+    pub(super) fn mark_calm(&self, landmark: Landmark) {
+        let mut draft = self.draft.borrow_mut();
+        match landmark {
+            Landmark::Opened(element) => draft.node(element).is_calm_inside = true,
+            Landmark::Closed(element) => draft.node(element).is_calm_after = true,
+        }
     }
 
     pub(super) fn note_error(&self) {
@@ -119,7 +139,7 @@ impl Sink {
 
     /// Whether leading whitespace would go somewhere else than the text after it.
     pub(super) fn parts_whitespace_from_text(&self) -> bool {
-        let (draft, current) = (self.draft.borrow(), self.current.get().1);
+        let (draft, current) = (self.draft.borrow(), self.current());
         let name = &draft.tree.node(current).name;
         current == NONE
             || matches!(*name, local_name!("html") | local_name!("head") | local_name!("colgroup"))
@@ -133,23 +153,20 @@ impl Sink {
     pub(super) fn broken_limit(&self) -> Option<ParseError> {
         let Limits { max_depth, max_nodes, .. } = self.limits;
         let tree = &self.draft.borrow().tree;
-        // Only copies made for misnested tags can outgrow the source like this.
-        let copied_too_much = tree.attributes.len() > max_nodes.saturating_add(tree.source_len / 8)
-            || tree.strings.len() > tree.source_len * 8 + (1 << 24);
-        if tree.nodes.len() > max_nodes || copied_too_much {
+        if tree.nodes.len() > max_nodes || budget::copied_too_much(tree, self.limits) {
             return Some(ParseError::TooManyNodes { limit: max_nodes });
         }
         // `layout` applies the exact limit. The estimate need only stop a runaway.
-        let is_runaway =
-            tree.depth(self.current.get().1) / 2 > max_depth || self.steps.get() > self.max_steps;
+        let is_runaway = tree.depth(self.current()) / 2 > max_depth || self.steps.get() > self.max_steps;
         is_runaway.then_some(ParseError::TooDeep { limit: max_depth })
     }
 
-    pub(super) fn start_tag_done(&self, name: &LocalName, self_closing: bool) {
+    pub(super) fn start_tag_done(&self, name: &LocalName, self_closing: bool) -> Option<Landmark> {
         let (mut draft, element, span) = (self.draft.borrow_mut(), self.created.get(), self.token.get());
         self.is_after_body.set(false);
+        draft.tree.has_frameset |= *name == local_name!("frameset");
         if !draft.answers_to(element, name) {
-            return;
+            return None;
         }
         let node = draft.node(element);
         (node.span, node.start_tag_len, node.self_closing) = (span, span.end - span.start, self_closing);
@@ -160,9 +177,13 @@ impl Sink {
             let compared: u64 = namesakes.skip(1).map(|id| size(id) + size(element)).sum();
             self.spend(compared * STEPS_PER_COMPARISON + draft.tree.depth(element) as u64);
         }
+        if element == self.current() {
+            return (!names::drops_first_newline(name)).then_some(Landmark::Opened(element));
+        }
+        self.closing(&draft, element)
     }
 
-    pub(super) fn end_tag_done(&self, name: &LocalName) {
+    pub(super) fn end_tag_done(&self, name: &LocalName) -> Option<Landmark> {
         let (mut draft, span) = (self.draft.borrow_mut(), self.token.get());
         let ((before, after), created) = (self.current.get(), self.created.get());
         self.is_after_body.set(false);
@@ -182,10 +203,13 @@ impl Sink {
         } else {
             draft.stack_from(before).take_while(|&id| id != after).find(|&id| draft.answers_to(id, name))
         };
-        if let Some(element) = closed {
-            let node = draft.node(element);
-            (node.span.end, node.end_tag_len) = (span.end, span.end - span.start);
-        }
+        let node = draft.node(closed?);
+        (node.span.end, node.end_tag_len) = (span.end, span.end - span.start);
+        self.closing(&draft, closed?)
+    }
+
+    fn closing(&self, draft: &Draft, element: NodeId) -> Option<Landmark> {
+        (draft.links[self.current().index()].last == element).then_some(Landmark::Closed(element))
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! A piece of markup, parsed as the content of the element that is to hold it.
 
-use crate::parse::{Options, Tokens, parse};
+use crate::parse::{Options, Start, Tokens, parse};
 use crate::{Limits, NodeId, NodeKind, ParseError, Tree};
 
 #[derive(Debug)]
@@ -22,7 +22,8 @@ impl Fragment {
         const IMPLIED_NODES: usize = 8;
         // Only misnested tags make more nodes than they have bytes.
         let limits = Limits { max_nodes: limits.max_nodes.min(markup.len()) + IMPLIED_NODES, ..limits };
-        let options = Options { limits, context: Some((page, context)), as_written: true, inspect: true };
+        let options =
+            Options { limits, start: Start::Fragment(page, context), as_written: true, inspect: true };
         let (tree, tokens) = parse(markup, options)?;
         let top = if context == NodeId::DOCUMENT { NodeId::DOCUMENT } else { tree.root() };
         Ok(Self { tree, tokens, top })

@@ -139,7 +139,29 @@ impl Planner<'_> {
 
     fn fill(&self, patch: usize, place: Place, effect: Effect, filling: Filling) -> Change {
         let Place { anchor, parent, nodes, source, slot } = place;
-        let cuts = vec![Cut { patch: Some(patch), range: source.clone(), filling }];
+        let mut cuts = vec![Cut { patch: Some(patch), range: source.clone(), filling }];
+        let takes_the_body =
+            nodes.contains(&anchor.index()) && names::is_skeleton(self.tree.html_name(anchor));
+        let is_spared =
+            !takes_the_body && self.tree.html_name(anchor) != "html" && !matches!(effect, Effect::Lift);
+        if let Some(tags) = self.closing_tags_in(&source).filter(|_| is_spared) {
+            cuts[0].range.end = tags.start;
+            cuts.push(Cut::new(patch, tags.end..source.end, ""));
+        }
         Change { patch, anchor, parent, nodes, source, effect, slot, cuts }
+    }
+
+    /// The page's `</body></html>`, which an element spans when a browser puts what follows them into it.
+    fn closing_tags_in(&self, source: &Range<usize>) -> Option<Range<usize>> {
+        let start = Some(self.tree.epilogue).filter(|start| source.contains(start))?;
+        let text = &self.tree.source().as_bytes()[..source.end];
+        let mut end = start;
+        for tag in [b"</body>", b"</html>"] {
+            let next = text.len() - text[end..].trim_ascii_start().len();
+            if text.get(next..next + tag.len()).is_some_and(|found| found.eq_ignore_ascii_case(tag)) {
+                end = next + tag.len();
+            }
+        }
+        (end > start).then_some(start..end)
     }
 }

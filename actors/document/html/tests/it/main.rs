@@ -8,6 +8,7 @@ mod diffs;
 mod edits;
 mod hostile;
 mod properties;
+mod resuming;
 mod selectors;
 mod soup;
 mod stamps;

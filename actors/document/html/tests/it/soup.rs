@@ -1,6 +1,7 @@
 //! Pages for the tests of what reads a page: awkward names, misnested tags and repeats.
 
 use agentic_html_engine::{Document, Limits};
+pub(crate) use agentic_html_scope::count;
 use rand::prelude::*;
 
 use crate::support::outside_files;
@@ -35,10 +36,6 @@ fn markup(rng: &mut StdRng) -> String {
         };
     }
     html
-}
-
-pub(crate) fn count(quick: usize, full: usize) -> usize {
-    if std::env::var("AGENTIC_HTML_TEST_FULL").is_ok_and(|value| value == "1") { full } else { quick }
 }
 
 /// The saved real pages by name, or none if the outside data is absent.

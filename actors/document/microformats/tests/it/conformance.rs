@@ -10,16 +10,7 @@ use serde_json::{Value, json};
 use crate::support::ORIGIN;
 
 fn conformance_set() -> Option<PathBuf> {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../../shared");
-    let data = std::env::var_os("AGENTIC_HTML_TEST_DATA").map_or_else(beside, PathBuf::from);
-    let set = data.join("microformats/conformance");
-    if !set.is_dir() {
-        assert!(std::env::var_os("CI").is_none(), "CI needs {}", set.display());
-        // Straight to the stream, which the test runner does not capture.
-        let warning = format!("WARNING: {} is missing, so conformance is NOT tested\n", set.display());
-        std::io::Write::write_all(&mut std::io::stderr(), warning.as_bytes()).unwrap();
-    }
-    set.is_dir().then_some(set)
+    agentic_html_scope::outside_data("microformats/conformance")
 }
 
 fn page(folder: &Path) -> Document {

@@ -3,6 +3,7 @@ use std::time::{Duration, SystemTime};
 
 use agentic_html_engine::{Document, Limits, encode_page};
 use agentic_html_microformats::*;
+pub(crate) use agentic_html_scope::count as rounds;
 use serde_json::{Value, json};
 
 pub(crate) const ORIGIN: &str = "https://shop.example";
@@ -24,10 +25,6 @@ pub(crate) fn codes(html: &str) -> Vec<&'static str> {
 /// The first action of a page, with arguments unless they are null.
 pub(crate) fn prepare(html: &str, arguments: Value) -> Result<Prepared, ActionError> {
     prepare_action(graph(html).all_actions().next().unwrap(), arguments.as_object(), Some(ORIGIN))
-}
-
-pub(crate) fn rounds(quick: u64, full: u64) -> u64 {
-    if std::env::var_os("AGENTIC_HTML_TEST_FULL").is_some() { full } else { quick }
 }
 
 /// Plays site, person and model from a script, and records what reaches each.

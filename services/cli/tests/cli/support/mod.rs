@@ -11,6 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+pub(crate) use agentic_html_scope::is_full_run;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value as Json, json};
 
@@ -163,10 +164,6 @@ impl Drop for Running {
         let _ = self.kill();
         let _ = self.wait();
     }
-}
-
-pub(crate) fn is_full_run() -> bool {
-    std::env::var_os("AGENTIC_HTML_TEST_FULL").is_some_and(|value| value == "1")
 }
 
 pub(crate) fn stdout(output: &Output) -> String {

@@ -107,7 +107,7 @@ fn harmless_edits_to_real_pages_are_accepted() {
     for (name, page) in &corpus {
         let (oracle, elements) = (Oracle::new(page), page.tree().elements().collect::<Vec<NodeId>>());
         assert!(oracle.can_judge(), "{name}");
-        for action in actions.by_ref().take(soup::count(360, 10_000).div_ceil(corpus.len())) {
+        for action in actions.by_ref().take(soup::count::<usize>(360, 10_000).div_ceil(corpus.len())) {
             let mut attempts = (0..10_000)
                 .filter_map(|_| edits::harmless(page, *elements.choose(&mut rng).unwrap(), action, &mut rng));
             let patch = attempts.next().unwrap_or_else(|| panic!("{name} has no place for {action:?}"));

@@ -2,25 +2,15 @@
 
 pub(crate) mod dom;
 
-use std::io::Write;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::fs;
 
 use agentic_html_engine::Edit;
 
 /// The files in a folder of the outside data, by name. Without that data there are none, and CI fails.
 pub(crate) fn outside_files(folder: &str) -> Vec<(String, Vec<u8>)> {
-    let beside_checkout = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../../shared");
-    let folder =
-        PathBuf::from(env::var_os("AGENTIC_HTML_TEST_DATA").unwrap_or(beside_checkout.into())).join(folder);
-    let Ok(files) = fs::read_dir(&folder) else {
-        assert!(env::var_os("CI").is_none(), "CI needs {}", folder.display());
-        // Unlike `eprintln!`, this gets past the test runner's capture.
-        writeln!(std::io::stderr(), "SKIPPED: no {}; set AGENTIC_HTML_TEST_DATA", folder.display()).unwrap();
-        return Vec::new();
-    };
+    let Some(folder) = agentic_html_scope::outside_data(folder) else { return Vec::new() };
     let read = |file: fs::DirEntry| (file.file_name().display().to_string(), fs::read(file.path()).unwrap());
-    let mut files: Vec<_> = files.map(|file| read(file.unwrap())).collect();
+    let mut files: Vec<_> = fs::read_dir(&folder).unwrap().map(|file| read(file.unwrap())).collect();
     files.sort();
     assert!(!files.is_empty(), "{} is empty", folder.display());
     files

@@ -1,9 +1,8 @@
-//! The chain of edits that both sides make.
+//! The chain of edits that the engine and its peers all make.
 
 use agentic_html_engine::{Action, Document, NodeKind, Patch};
+use anyhow::{Context, Result, bail};
 use rand::prelude::*;
-
-use crate::Outcome;
 
 const EDITS: [(Action, &str); 7] = [
     (Action::SetText, "New wording"),
@@ -16,12 +15,12 @@ const EDITS: [(Action, &str); 7] = [
 ];
 
 /// Seeded edits to links and spans all over the page, each addressed to the version before it.
-pub(crate) fn chain(first: &Document, length: usize) -> Outcome<Vec<Patch>> {
+pub(super) fn chain(first: &Document, length: usize) -> Result<Vec<Patch>> {
     let mut rng = StdRng::seed_from_u64(1);
     let (mut page, mut patches) = (first.clone(), Vec::new());
     for (action, content) in EDITS.into_iter().cycle().take(length) {
         let target =
-            *page.select("body a, body span")?.choose(&mut rng).ok_or("the page has no link or span")?;
+            *page.select("body a, body span")?.choose(&mut rng).context("the page has no link or span")?;
         let patch = Patch {
             content: Some(content.to_owned()),
             name: (action == Action::SetAttribute).then(|| "title".to_owned()),
@@ -34,17 +33,17 @@ pub(crate) fn chain(first: &Document, length: usize) -> Outcome<Vec<Patch>> {
 }
 
 /// The next version, which must have passed the gate.
-pub(crate) fn apply(page: &Document, patch: &Patch) -> Outcome<Document> {
+pub(super) fn apply(page: &Document, patch: &Patch) -> Result<Document> {
     let patched = page.patch(std::slice::from_ref(patch));
     match patched.candidate {
         Some(candidate) if candidate.gate.ok() => Ok(candidate.document?),
-        Some(candidate) => Err(format!("{patch:?} was refused: {:?}", candidate.gate).into()),
-        None => Err(format!("{patch:?} failed: {:?}", patched.failures).into()),
+        Some(candidate) => bail!("{patch:?} was refused: {:?}", candidate.gate),
+        None => bail!("{patch:?} failed: {:?}", patched.failures),
     }
 }
 
 /// The elements and words of a page, which are the same however it is serialised.
-pub(crate) fn substance(page: &Document) -> Vec<(usize, &str, usize, &str)> {
+pub(super) fn substance(page: &Document) -> Vec<(usize, &str, usize, &str)> {
     let tree = page.tree();
     let nodes = tree.stored_subtree(tree.root());
     let shown = nodes.filter(|&id| tree.kind(id) != NodeKind::Text || !tree.value(id).trim().is_empty());

@@ -1,0 +1,51 @@
+//! A long history of a large page: what it takes to store, and to read.
+
+use std::{fs, path::Path, time::Instant};
+
+use anyhow::Result;
+
+use crate::{
+    client::Door,
+    load::{Operation, Session},
+    pages,
+    report::{Report, median, ms_since},
+    rig::{Rig, progress},
+    server::Server,
+};
+
+/// More than lie between two full copies, so the sample has a version at every distance from one.
+const VERSIONS_READ: usize = 70;
+
+pub(super) async fn run(rig: &Rig) -> Result<Report> {
+    let (mut server, html) = (Server::local(rig)?, rig.size(pages::SMALL, pages::LARGE).read()?);
+    let (client, edits) = (server.client(None)?, rig.size(5, 1000));
+    let session = Session::open(vec![client.clone()], html.clone(), pages::targets(&html)?.into()).await?;
+    for _ in progress("Editing", edits).wrap_iter(0..edits) {
+        session.perform(Door::Http, Operation::Patch).await?;
+    }
+    let mut report = Report::default();
+    let stored = folder_size(&server.project().join(".html-editor/service"))?;
+    report.add(format!("{edits} edits, with the write-ahead log"), stored as f64 / 1e6, "MB").at_most(10.0);
+
+    // An export is never cached, and after a restart neither is anything else.
+    server.crash_and_restart().await?;
+    let mut reads = Vec::new();
+    for version in session.versions().await.iter().rev().take(VERSIONS_READ) {
+        let mut samples = Vec::new();
+        for _ in 0..rig.size(1, 7) {
+            let start = Instant::now();
+            client.export(version).await?;
+            samples.push(ms_since(start));
+        }
+        reads.push(median(&samples));
+    }
+    let slowest = reads.iter().copied().fold(0.0, f64::max);
+    report.add_median("Reading a version", &reads, "ms");
+    report.add("The slowest version ÷ the head", slowest / reads[0], "×").at_most(3.0);
+    report.add("Found again", session.audit().await? as f64, "changes");
+    Ok(report)
+}
+
+fn folder_size(folder: &Path) -> Result<u64> {
+    fs::read_dir(folder)?.map(|entry| Ok(entry?.metadata()?.len())).sum()
+}
