@@ -110,7 +110,8 @@ test("an allowed origin gets the action that opts in, without cookies, and no ot
 test("the OpenAI adapter sends tools, reads calls and text, and records nonsense", async (t) => {
   const shop = await Shop.open(t);
   const replies = [
-    invoke("add_to_cart", { target: "IVY" }),
+    // Some compatible servers send the arguments as an object.
+    completion(toolCall("invoke", { tool: "add_to_cart", target: "IVY" })),
     completion(toolCall("invoke", '{"tool": "add_to')),
     completion({
       role: "assistant",

@@ -13,6 +13,8 @@ pub enum RenderError {
     Page(String),
     #[error("nothing is shown there at this viewport; it may be hidden, or on another slide or tab")]
     NotShown,
+    #[error("the note's element is gone")]
+    Gone,
 }
 
 impl RenderError {

@@ -95,7 +95,7 @@ impl Sessions {
             (Some(region), ..) => Subject::Region(region),
             _ if body.kind == NoteKind::Page => Subject::Page,
             (None, Some(element), _) => Subject::Element(element),
-            (None, None, _) => return Err(RenderError::Page("the note's element is gone".into()).into()),
+            (None, None, _) => return Err(RenderError::Gone.into()),
         };
         let viewport = body.viewport.map(|it| browser::Viewport::nearest(it.width, it.height));
         self.shoot(call, &page, body.fragment.as_deref().unwrap_or_default(), viewport, subject).await

@@ -8,6 +8,7 @@ mod assets;
 mod audience;
 mod call;
 mod cluster;
+mod cores;
 mod error;
 mod events;
 mod file;
@@ -95,6 +96,15 @@ impl Sessions {
     /// Runs work that needs a core, off the async threads.
     pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
         self.node.compute(work).await
+    }
+
+    /// [`Self::compute`] for work that grows with a page or message of this size.
+    pub async fn compute_over<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        self.node.cores.run(bytes, work).await
     }
 
     /// Ends waits, feeds and housekeeping. Other calls still work, so those in progress can finish.

@@ -1,14 +1,14 @@
 //! What all the sessions of one server share.
 
-use std::{num::NonZero, path::PathBuf, sync::Arc, thread, time::Duration};
+use std::{path::PathBuf, sync::Arc};
 
 use agentic_html_engine::Document;
 use agentic_html_store::{Leases, Store};
-use tokio::sync::Semaphore;
 
-use crate::{Error, Limits, Result, audience::Audience, file::Watcher, pages::PageCache, wakeups::Wakeups};
-
-const LONGEST_WAIT_FOR_A_CORE: Duration = Duration::from_secs(30);
+use crate::{
+    Error, Limits, Result, audience::Audience, cores::Cores, file::Watcher, pages::PageCache,
+    wakeups::Wakeups,
+};
 
 pub(crate) struct Node {
     pub(crate) store: Arc<dyn Store>,
@@ -19,7 +19,7 @@ pub(crate) struct Node {
     pub(crate) wakeups: Wakeups,
     pub(crate) audience: Audience,
     pub(crate) watcher: Watcher,
-    cores: Arc<Semaphore>,
+    pub(crate) cores: Cores,
 }
 
 impl Node {
@@ -29,8 +29,6 @@ impl Node {
         project: PathBuf,
         limits: Limits,
     ) -> Self {
-        // Two jobs a core, so that one huge page does not hold up the small ones.
-        let cores = 2 * thread::available_parallelism().map_or(1, NonZero::get);
         Self {
             store,
             leases,
@@ -40,7 +38,7 @@ impl Node {
             wakeups: Wakeups::default(),
             audience: Audience::default(),
             watcher: Watcher::default(),
-            cores: Arc::new(Semaphore::new(cores)),
+            cores: Cores::new(),
         }
     }
 
@@ -48,18 +46,12 @@ impl Node {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
-        let core = tokio::time::timeout(LONGEST_WAIT_FOR_A_CORE, self.cores.clone().acquire_owned()).await;
-        let core = core.map_err(|_| Error::Busy)?;
-        blocking(move || {
-            let _core = core;
-            work()
-        })
-        .await
+        self.cores.run(0, work).await
     }
 
     pub(crate) async fn parse(&self, bytes: Arc<[u8]>) -> Result<Arc<Document>> {
         let limits = self.limits.of_page();
-        Ok(Arc::new(self.compute(move || Document::parse(bytes, limits)).await??))
+        Ok(Arc::new(self.cores.run(bytes.len(), move || Document::parse(bytes, limits)).await??))
     }
 }
 

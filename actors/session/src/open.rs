@@ -192,9 +192,9 @@ impl Sessions {
         };
         let page =
             Page { id: key.session.id(FIRST), version: version.clone(), document: seed.document, assets };
-        commit
-            .writes
-            .push(Write::Version(self.compute(move || NewVersion::pack(version, &bytes, None)).await??));
+        commit.writes.push(Write::Version(
+            self.compute_over(bytes.len(), move || NewVersion::pack(version, &bytes, None)).await??,
+        ));
         let event = EventKind::PreviewOpened.event(now, format!("Opened {}", seed.name));
         commit.events.push(Event { version: Some(FIRST), ..event });
 

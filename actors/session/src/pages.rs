@@ -16,6 +16,12 @@ pub struct Page {
     pub assets: Arc<Manifest>,
 }
 
+impl Page {
+    pub fn size(&self) -> usize {
+        self.document.bytes().len()
+    }
+}
+
 type PageKey = (SessionKey, VersionNo);
 
 /// A document grows as its indexes are built, and the cache needs a weight that stays the same.

@@ -4,9 +4,10 @@
 //! keep, bytes to drop, bytes to insert) and then the bytes to insert. What the last step leaves of
 //! the parent is kept.
 
-use std::sync::Arc;
+use std::{io::Read, mem, sync::Arc};
 
 use agentic_html_engine::Edit;
+use zstd::{stream::read::Decoder, zstd_safe::DCtx};
 
 use crate::{Result, StoreError};
 
@@ -33,10 +34,19 @@ impl Content {
 
     /// Rebuilds a version from its nearest full copy and the deltas after it, oldest first.
     pub(crate) fn unpack(chain: impl IntoIterator<Item = Self>) -> Option<Vec<u8>> {
-        chain.into_iter().try_fold(Vec::new(), |parent, content| {
-            let plain = zstd::decode_all(&*content.frame).ok()?;
-            if content.is_delta { apply(&parent, &plain) } else { Some(plain) }
-        })
+        // A chain is mostly tiny deltas, for which setting up would cost more than the work.
+        let (mut context, mut bytes, mut spare) = (DCtx::try_create()?, Vec::new(), Vec::new());
+        for content in chain {
+            let mut plain = Vec::new();
+            Decoder::with_context(&*content.frame, &mut context).read_to_end(&mut plain).ok()?;
+            if content.is_delta {
+                apply(&bytes, &plain, &mut spare)?;
+                mem::swap(&mut bytes, &mut spare);
+            } else {
+                bytes = plain;
+            }
+        }
+        Some(bytes)
     }
 }
 
@@ -52,11 +62,15 @@ fn delta(parent: &[u8], edit: &Edit, bytes: &[u8]) -> Option<Vec<u8>> {
         delta.extend(inserted);
         consumed = splice.old.end;
     }
-    (apply(parent, &delta)? == bytes).then_some(delta)
+    let mut rebuilt = Vec::new();
+    apply(parent, &delta, &mut rebuilt)?;
+    (rebuilt == bytes).then_some(delta)
 }
 
-fn apply(mut parent: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(parent.len() + delta.len());
+/// Leaves the result in `bytes`.
+fn apply(mut parent: &[u8], mut delta: &[u8], bytes: &mut Vec<u8>) -> Option<()> {
+    bytes.clear();
+    bytes.reserve(parent.len() + delta.len());
     while !delta.is_empty() {
         let mut count = || Some(u32::from_le_bytes(delta.split_off(..4)?.try_into().ok()?) as usize);
         let (keep, drop, insert) = (count()?, count()?, count()?);
@@ -65,5 +79,5 @@ fn apply(mut parent: &[u8], mut delta: &[u8]) -> Option<Vec<u8>> {
         bytes.extend_from_slice(delta.split_off(..insert)?);
     }
     bytes.extend_from_slice(parent);
-    Some(bytes)
+    Some(())
 }

@@ -11,7 +11,7 @@ mod turn;
 
 use std::sync::Arc;
 
-use agentic_html_store::{Epoch, SessionKey, SessionRecord};
+use agentic_html_store::{Epoch, SessionKey, SessionRecord, StoreError};
 use futures_util::{FutureExt, future::BoxFuture};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use serde::de::DeserializeOwned;
@@ -153,7 +153,8 @@ impl Sessions {
     /// The session as it was last committed, by whichever node.
     pub(crate) async fn state(&self, call: &Call, address: impl Address) -> Result<Arc<State>> {
         match self.owned_state(call, address).await {
-            Err(Error::Elsewhere(_)) => {
+            // Claiming a session is a write, for which a full disk has no room.
+            Err(Error::Elsewhere(_) | Error::Store(StoreError::Full)) => {
                 let record = self.record(call, address).await?;
                 Ok(Arc::new(State::load(&self.node, &call.key(address.session()), record).await?))
             }

@@ -106,9 +106,12 @@ impl Turn<'_> {
 
     /// The head never reached the file, so the notes that it addressed are still to be done.
     async fn yield_to_outside_edit(&mut self) -> Result<()> {
+        let ours = self.state.record.head;
         self.import_file().await?;
-        let lost = self.state.head_before(self.state.record.head);
-        self.reopen_notes_patched(|version| Some(version) == lost);
+        // Unless the file has come to hold the very same bytes.
+        if self.state.record.head != ours {
+            self.reopen_notes_patched(|version| version == ours);
+        }
         self.commit().await
     }
 

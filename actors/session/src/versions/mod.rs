@@ -191,7 +191,7 @@ impl Turn<'_> {
             let packed = NewVersion::pack(version.clone(), after, Some((before, &change.edit)));
             packed.map(|packed| (version, packed, crate::notes::carry_all(&state, &change)))
         };
-        let (version, packed, placements) = self.node().compute(seal).await??;
+        let (version, packed, placements) = self.node().cores.run(document.bytes().len(), seal).await??;
         self.write(Write::Version(packed));
         // What was carried is surer than what was found again, so it is placed last.
         for (note, placement) in revived.into_iter().chain(placements) {

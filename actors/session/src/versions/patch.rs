@@ -136,7 +136,8 @@ impl Sessions {
 
     async fn prepare(&self, call: &Call, base: Arc<Page>, batch: Batch) -> Result<Preview> {
         let document = base.document.clone();
-        let mut preview = self.compute(move || patch(&document, batch.patches, batch.atomic)).await??;
+        let mut preview =
+            self.compute_over(base.size(), move || patch(&document, batch.patches, batch.atomic)).await??;
         if let Some(scrutiny) = batch.verify {
             preview.report.verification = self.verify_edit(call, &base, &preview, scrutiny).boxed().await?;
         }

@@ -85,8 +85,11 @@ impl Provider {
             Self::Openai => {
                 let message = reply.pointer("/choices/0/message")?;
                 let function = message.pointer("/tool_calls/0/function");
-                let arguments =
-                    |function: &Json| decision_in(function["arguments"].as_str().unwrap_or_default());
+                let arguments = |function: &Json| match &function["arguments"] {
+                    Json::String(text) => decision_in(text),
+                    // Some compatible servers send the object itself.
+                    object => object.clone(),
+                };
                 (
                     function.map(|function| (&function["name"], arguments(function))),
                     message["content"].as_str(),

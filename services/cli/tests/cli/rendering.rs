@@ -106,6 +106,11 @@ fn a_note_lends_its_fragment_viewport_and_region() {
     assert_eq!(size(&shoot(corner)["data_url"]), (100, 30), "the window ends 100 px into the region");
     assert_eq!(shoot(late)["available"], true);
 
+    let export = json!({ "version_id": version, "format": "json", "include_screenshots": true });
+    let export: Json =
+        serde_json::from_str(&string(&served.data("export_annotations", export)["content"])).unwrap();
+    assert_eq!(export["images"][string(&export["screenshots"][string(corner)])], shoot(corner)["data_url"]);
+
     let status = |note: &Json| {
         let patch = json!({ "selector": "#late", "action": "set_text", "content": "Open all night.", "annotation_id": note });
         let call = json!({ "version_id": version, "patches": [patch], "verify": true });
@@ -129,6 +134,13 @@ fn without_a_browser_a_version_is_made_but_never_called_verified() {
         served.call("apply_patch", json!({ "version_id": version, "patches": patches, flag: true }))
     };
     assert_eq!(call("require_verified").unwrap_err()["code"], "UNAVAILABLE");
+    served.data(
+        "submit_annotations",
+        json!({ "version_id": version, "annotations": [{ "comment": "Warmer" }] }),
+    );
+    let export =
+        served.data("export_annotations", json!({ "version_id": version, "include_screenshots": true }));
+    assert!(["Warmer", "install Chromium"].iter().all(|words| string(&export["content"]).contains(words)));
     let verdict = call("verify").unwrap()["verification"].take();
     assert_eq!((&verdict["status"], &verdict["passed"]), (&json!("unavailable"), &json!(false)));
     assert!(string(&verdict["summary"]).contains("install Chromium"));

@@ -41,6 +41,11 @@ pub struct Command {
 }
 
 impl Command {
+    /// Whether a call may stay open with nothing to do.
+    pub fn waits(&self) -> bool {
+        self.parameters().iter().any(|field| field.name == "timeout_s")
+    }
+
     fn of(method: MethodDescriptor) -> Option<Self> {
         let options: CommandOptions = descriptors::option(&method.options(), "command")?;
         let (positionals, words): (Vec<_>, Vec<_>) =

@@ -17,7 +17,7 @@ async fn read<T: Send + 'static>(
     read: impl FnOnce(&Document) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     let page = cx.sessions().page(&cx.call, cx.id(version)?).await?;
-    cx.sessions().compute(move || read(&page.document)).await?
+    cx.sessions().compute_over(page.size(), move || read(&page.document)).await?
 }
 
 fn refusal(parameter: &str, cause: ResolveError) -> ApiError {

@@ -21,7 +21,7 @@ async fn read<T: Send + 'static>(
     match (version, html) {
         (Some(version), None) => {
             let page = cx.sessions().page(&cx.call, cx.id(&version)?).await?;
-            cx.sessions().compute(move || read(&page.document)).await?
+            cx.sessions().compute_over(page.size(), move || read(&page.document)).await?
         }
         (None, Some(html)) => {
             let limits = cx.sessions().limits();

@@ -49,7 +49,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
         url: cx.gateway.origins.review_url(session, &opened.review),
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
-        has_errors: cx.sessions().compute(move || page.document.has_errors()).await?,
+        has_errors: cx.sessions().compute_over(page.size(), move || page.document.has_errors()).await?,
         warnings: opened.warnings,
     })
 }

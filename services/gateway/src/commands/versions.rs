@@ -103,9 +103,9 @@ async fn compare_versions(cx: Cx, request: CompareVersionsRequest) -> Result<Com
     };
     let ((a, annotations_a), (b, annotations_b)) =
         (side(&request.version_a).await?, side(&request.version_b).await?);
-    let (a, b) = (a.document.clone(), b.document.clone());
+    let (size, a, b) = (a.size().max(b.size()), a.document.clone(), b.document.clone());
     let compare = move || (diff(engine::Diff::between(&a, &b)), a.agent_warnings(&b));
-    let (diff, warnings) = cx.sessions().compute(compare).await?;
+    let (diff, warnings) = cx.sessions().compute_over(size, compare).await?;
     Ok(CompareVersionsResponse { diff: Some(diff), annotations_a, annotations_b, warnings })
 }
 

@@ -41,7 +41,9 @@ impl From<Error> for ApiError {
             Error::GateFailed { gate, failures } => coded(Code::PatchGateFailed)
                 .with(|details| details.gate = Some(present::gate(gate)))
                 .with_failures(failures),
-            Error::Render(RenderError::NotShown | RenderError::Page(_)) => coded(Code::RenderFailed),
+            Error::Render(RenderError::NotShown | RenderError::Gone | RenderError::Page(_)) => {
+                coded(Code::RenderFailed)
+            }
             Error::Render(_) => coded(Code::Unavailable),
             Error::Unverified(verification) => coded(match verification.verdict {
                 Verdict::Unavailable => Code::Unavailable,

@@ -79,6 +79,9 @@ async fn unary(
         Ok(admitted) => admitted,
         Err(error) => return refuse(error),
     };
+    if let Err(error) = gateway.check_known_rate_limit(&caller.tenant).await {
+        return refuse(error);
+    }
     let (timeout, limit) = (timeout(request.headers()), gateway.settings.request_bytes());
     let call = service_fn(move |request: tonic::Request<Bytes>| {
         let (gateway, caller) = (gateway.clone(), caller.clone());

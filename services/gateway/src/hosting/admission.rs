@@ -35,11 +35,18 @@ pub(crate) struct Admissions {
     store: Arc<dyn Store>,
     keys: Recent<Hash, (TenantId, Credential)>,
     quotas: Recent<TenantId, Quotas>,
+    /// The limit that a tenant last ran into, and until when it holds.
+    pub(super) rate_limited: Cache<TenantId, (u64, Instant)>,
 }
 
 impl Admissions {
     pub(crate) fn new(store: Arc<dyn Store>) -> Self {
-        Self { store, keys: Recent(Cache::new(REMEMBERED)), quotas: Recent(Cache::new(REMEMBERED)) }
+        Self {
+            store,
+            keys: Recent(Cache::new(REMEMBERED)),
+            quotas: Recent(Cache::new(REMEMBERED)),
+            rate_limited: Cache::new(REMEMBERED),
+        }
     }
 
     pub(crate) async fn key(&self, secret: Hash) -> Result<(TenantId, Credential), ApiError> {

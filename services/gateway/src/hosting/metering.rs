@@ -5,6 +5,7 @@ use std::time::Duration;
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_store::{TenantId, new_secret};
 use prost_reflect::DynamicMessage;
+use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use crate::{ApiError, catalog::Command, gateway::Gateway};
@@ -40,15 +41,23 @@ impl Gateway {
             if let Some(limit) = limit
                 && let Some(wait) = self.meters.take(tenant, name, limit, window).await?
             {
-                let seconds = wait.as_secs_f64().ceil() as u32;
-                let message = format!("The tenant's `{name}` is {limit}. Call again in {seconds} s.");
-                return Err(ApiError::new(code, message).with(|details| {
-                    details.limit = Some(name.into());
-                    details.retry_after_s = Some(seconds);
-                }));
+                if code == ErrorCode::RateLimited {
+                    self.admissions.rate_limited.insert(tenant.clone(), (limit, Instant::now() + wait));
+                }
+                return Err(over_limit(code, name, limit, wait));
             }
         }
         Ok(())
+    }
+
+    /// Repeats a refusal that still stands, so that the door need not decode a request which may be huge.
+    pub(crate) async fn check_known_rate_limit(&self, tenant: &TenantId) -> Result<(), ApiError> {
+        let Some((limit, until)) = self.admissions.rate_limited.get(tenant) else { return Ok(()) };
+        let wait = until.saturating_duration_since(Instant::now());
+        if wait.is_zero() || self.admissions.quotas(tenant).await?.calls_per_minute != Some(limit) {
+            return Ok(());
+        }
+        Err(over_limit(ErrorCode::RateLimited, "calls_per_minute", limit, wait))
     }
 
     /// `None` for a tenant whose streams are not counted.
@@ -72,4 +81,14 @@ impl Gateway {
         });
         Ok(Some(Seat { _stand: stand.drop_guard() }))
     }
+}
+
+fn over_limit(code: ErrorCode, name: &str, limit: u64, wait: Duration) -> ApiError {
+    let seconds = wait.as_secs_f64().ceil() as u32;
+    ApiError::new(code, format!("The tenant's `{name}` is {limit}. Call again in {seconds} s.")).with(
+        |details| {
+            details.limit = Some(name.into());
+            details.retry_after_s = Some(seconds);
+        },
+    )
 }

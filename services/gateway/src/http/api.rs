@@ -97,6 +97,8 @@ pub(super) async fn call_tool(gateway: &Arc<Gateway>, caller: Caller, name: &str
     let command = catalog::find(name)?;
     caller.authorise(command)?;
     let (body, _room) = body::read_for(gateway, body).await?;
+    // Not sooner, as an HTTP/1 client that is cut off while sending never sees the reply.
+    gateway.check_known_rate_limit(&caller.tenant).await?;
     let size = body.len();
     let read = move || catalog::from_json(&command.input(), body::parse(&body)?);
     let data = gateway.call_with_json(command, caller, gateway.translate(size, read).await?).await?;

@@ -102,7 +102,8 @@ async fn serve(
     Ok(match resource {
         Some(Resource::Page(page)) => {
             let overlay = format!(r#"<script src="/{OVERLAY_PATH}" data-version="{}"></script>"#, page.id);
-            let html = gateway.sessions.compute(move || page.document.stamped(&overlay)).await?;
+            let html =
+                gateway.sessions.compute_over(page.size(), move || page.document.stamped(&overlay)).await?;
             (typed("text/html; charset=utf-8"), html).into_response()
         }
         Some(Resource::Asset { media_type, bytes, page_encoding }) => {

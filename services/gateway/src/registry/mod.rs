@@ -3,6 +3,7 @@
 mod context;
 mod handlers;
 mod recent;
+mod workload;
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
@@ -18,8 +19,8 @@ use tokio::{
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
-use self::recent::RecentSessions;
 pub(crate) use self::{context::Context, handlers::Handlers};
+use self::{recent::RecentSessions, workload::Workload};
 use crate::{
     ApiError,
     caller::Caller,
@@ -38,6 +39,7 @@ pub(crate) struct Registry {
     handlers: Handlers,
     recent: RecentSessions,
     slots: Arc<Semaphore>,
+    workload: Workload,
     /// A permit for each KiB of large request bodies that may be in memory.
     pub(crate) body_room: Semaphore,
     changes: TaskTracker,
@@ -50,6 +52,7 @@ impl Registry {
             handlers: commands::handlers(),
             recent: RecentSessions::default(),
             slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
+            workload: Workload::default(),
             body_room: Semaphore::new(BODY_ROOM_KIB),
             changes: TaskTracker::new(),
             last_call: Mutex::new(Instant::now()),
@@ -91,6 +94,8 @@ impl Gateway {
             caller.authorise(command)?;
             catalog::complete(&mut request)?;
             let _slot = self.registry.take_slot()?;
+            let place = || self.registry.workload.take_place(&caller.tenant).ok_or(Error::Busy);
+            let _place = (!command.waits()).then(place).transpose()?;
             if self.settings.is_hosted() {
                 self.meter(&caller.tenant, command, &request).await?;
             }
@@ -158,6 +163,6 @@ impl Gateway {
         size: usize,
         work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
     ) -> Result<T, ApiError> {
-        if size <= SMALL_MESSAGE { work() } else { self.sessions.compute(work).await? }
+        if size <= SMALL_MESSAGE { work() } else { self.sessions.compute_over(size, work).await? }
     }
 }

@@ -79,9 +79,9 @@ fn files_that_cannot_grow_cost_no_change_and_no_server() {
 #[test]
 fn a_full_disk_costs_no_change_and_no_server() {
     let Some(disk) = SmallDisk::mount() else {
-        // Written directly, since the harness hides `eprintln!` in a test that passes.
-        let notice = "NOT TESTED: a full tmpfs, which only root can mount. A limit on file sizes stands in.";
-        return writeln!(std::io::stderr(), "{notice}").unwrap();
+        return agentic_html_scope::not_tested(
+            "a full tmpfs, which only root can mount. A limit on file sizes stands in.",
+        );
     };
     let project = Project::inside(disk.0.path());
     disk.leave(0);
@@ -92,6 +92,21 @@ fn a_full_disk_costs_no_change_and_no_server() {
         assert!(error["code"] == "STORAGE_FULL" && string(&error["message"]).contains("full"), "{error}");
     };
     run_out_of_room(Served::start(project, &[]), |_, room| disk.leave(room), on_refusal);
+}
+
+#[test]
+fn a_session_that_is_not_running_can_be_read_on_a_full_disk() {
+    let Some(disk) = SmallDisk::mount() else {
+        return agentic_html_scope::not_tested("reading on a full tmpfs");
+    };
+    let served = Served::start(Project::inside(disk.0.path()), &[]);
+    let opened = served.data("preview_html", json!({ "html": PAGE }));
+    let served = served.restart();
+    disk.leave(0);
+    let notes = served.data("get_annotations", json!({ "version_id": opened["version_id"] }));
+    assert_eq!(notes["latest_version_id"], opened["version_id"]);
+    let history = served.data("get_version_history", json!({ "session_id": opened["session_id"] }));
+    assert_eq!(history["graph"]["currentId"], opened["version_id"]);
 }
 
 struct SmallDisk(TempDir);

@@ -1,0 +1,60 @@
+//! Shares the machine's cores among work that is too long for an async thread.
+
+use std::{num::NonZero, sync::Arc, thread, time::Duration};
+
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+
+use crate::{Error, Result, node::blocking};
+
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+/// Work on more than this takes long enough for other callers to feel it.
+const BULK_BYTES: usize = 2 << 20;
+
+pub(crate) struct Cores {
+    ordinary: Arc<Semaphore>,
+    bulk: Arc<Semaphore>,
+}
+
+impl Cores {
+    pub(crate) fn new() -> Self {
+        let cores = thread::available_parallelism().map_or(1, NonZero::get);
+        // Two jobs a core, so that one slow job does not hold up the quick ones.
+        Self {
+            ordinary: Arc::new(Semaphore::new(2 * cores)),
+            bulk: Arc::new(Semaphore::new(cores.div_ceil(2))),
+        }
+    }
+
+    /// Work on many bytes has a queue of its own, half of the cores, and a low priority.
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        let is_bulk = bytes > BULK_BYTES;
+        let core = take(if is_bulk { &self.bulk } else { &self.ordinary }).await?;
+        blocking(move || {
+            let _core = core;
+            if is_bulk { in_the_background(work) } else { work() }
+        })
+        .await
+    }
+}
+
+async fn take(cores: &Arc<Semaphore>) -> Result<OwnedSemaphorePermit> {
+    tokio::time::timeout(LONGEST_WAIT, cores.clone().acquire_owned())
+        .await
+        .ok()
+        .and_then(Result::ok)
+        .ok_or(Error::Busy)
+}
+
+/// A priority cannot be raised again, so the work gets a thread of its own. Only on Linux has each thread one.
+fn in_the_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let lowly = || {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(10);
+        work()
+    };
+    thread::scope(|scope| scope.spawn(lowly).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
