@@ -6,6 +6,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { closeBrowser, newContext } from "./support/browser.js";
 import { CORPUS, FULL, NEEDS_CORPUS } from "./support/corpus.js";
+import { eventually } from "./support/eventually.js";
 import { Server } from "./support/server.js";
 import { Studio } from "./support/studio.js";
 
@@ -89,11 +90,14 @@ async function check(name) {
   await Promise.all([bare.goto(url), frame.waitForLoadState()]);
   assert.equal(await bare.evaluate(() => document.querySelector("[data-agentic-node]")), null);
   assert.equal(await frame.evaluate(() => getComputedStyle(document.body).cursor), "crosshair");
-  const [framed, alone] = await Promise.all([frame.evaluate(measure), bare.evaluate(measure)]);
-  const moved = framed.flatMap((box, index) =>
-    box === alone[index] ? [] : [`${box}, but alone ${alone[index]}`],
-  );
-  assert.deepEqual([framed.length, moved.slice(0, 12)], [alone.length, []]);
+  // An image that fails to load takes its final size a little later.
+  await eventually(async () => {
+    const [framed, alone] = await Promise.all([frame.evaluate(measure), bare.evaluate(measure)]);
+    const moved = framed.flatMap((box, index) =>
+      box === alone[index] ? [] : [`${box}, but alone ${alone[index]}`],
+    );
+    assert.deepEqual([framed.length, moved.slice(0, 12)], [alone.length, []]);
+  });
 
   const clicked = [];
   while (clicked.length < CLICKS) {
