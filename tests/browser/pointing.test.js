@@ -88,10 +88,11 @@ test("ink and boxes name what is under them, most specific first, and move with 
   const tags = inked.hit_elements.map(({ tag }) => tag);
   assert.ok(tags.indexOf("button") < tags.indexOf("article") && tags.includes("button"), `${tags}`);
 
-  const ink = () => page.locator(".ink path").boundingBox();
-  const before = await ink();
+  // Ink is drawn anew whenever anything moves, which can fall between finding and measuring it.
+  const inkTop = async () => (await page.locator(".ink path").boundingBox()).y;
+  const before = await eventually(inkTop);
   await studio.patch({ selector: "#mint", action: "modify_style", content: "translate: 0 30px" });
-  await eventually(async () => assert.equal(Math.round((await ink()).y - before.y), 30));
+  await eventually(async () => assert.equal(Math.round((await inkTop()) - before), 30));
 
   await studio.comment("Box");
   const { x, y, width, height } = await frame.locator("#basil").boundingBox();

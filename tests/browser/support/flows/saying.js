@@ -47,10 +47,11 @@ export const SAYING = [
       assert.ok(await isHit());
       await studio.comment("Box");
       const { x, y, width, height } = await studio.frame.locator(selector).boundingBox();
+      // This diagonal keeps clear of the pins.
       await studio.drag([
-        { x: x + width - 2, y: y + height + 4 },
+        { x: x + width - 2, y: y - 4 },
         { x: x + width / 2, y },
-        { x: x + 2, y: y - 4 },
+        { x: x + 2, y: y + height + 4 },
       ]);
       assert.ok(await isHit());
     },
