@@ -44,6 +44,7 @@ for (const [index, { name, run, options }] of [...SAYING, ...WATCHING, ...JUDGIN
       const from = file.startsWith("site") ? path.join(CORPUS, "site") : undefined;
       const html = fs.readFileSync(path.join(CORPUS, file), "utf8");
       const studio = await Studio.open(t, { from, html, ...options });
+      await studio.showsHead();
       const parts = await studio.inPage(findParts);
       assert.equal(parts.length, 3);
       await run(studio, parts, { t, html });

@@ -240,6 +240,9 @@ export class Studio {
   async showsHead() {
     const head = await this.head();
     await this.page.locator(`page-view[data-version="${head}"]`).waitFor();
+    // Late images move things, and so does the studio as it restores the reviewer's place.
+    await this.inPage(() => Promise.allSettled([...document.images].map((it) => it.decode())));
+    await this.painted();
   }
 
   async startRun() {
