@@ -68,6 +68,10 @@ export const SAYING = [
 
       await studio.showsHead();
       await studio.startRun();
+      // At the window's foot, the offer to undo would take the click.
+      await studio.frame
+        .locator(second.selector)
+        .evaluate((it) => it.scrollIntoView({ block: "center", behavior: "instant" }));
       await studio.retype(second.selector, "Other words");
       await page.keyboard.press("Enter");
       await shows(studio.cards, "Change the wording to: “Other words”");
