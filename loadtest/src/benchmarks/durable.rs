@@ -41,13 +41,14 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let mut theirs = Rewriter { client: &npm_tool.client, head: npm_tool.first_version.clone(), edits: 0 };
 
     let mut rounds = Vec::new();
-    for _ in 0..=rig.size(1, 7) {
+    for _ in 0..=rig.size(1, 5) {
         rounds.push([
             mean_ms(count, async || uploaded.perform(Door::Http, Operation::Patch).await).await?,
             mean_ms(count, async || on_file.perform(Door::Http, Operation::Patch).await).await?,
             cheerio.edit(&real, &patches)?.1 / patches.len() as f64,
             mean_ms(count, async || ours.rewrite_a_heading().await).await?,
-            mean_ms(count.min(5), async || theirs.rewrite_a_heading().await).await?,
+            // It takes seconds.
+            mean_ms(1, async || theirs.rewrite_a_heading().await).await?,
         ]);
     }
     uploaded.audit().await?;

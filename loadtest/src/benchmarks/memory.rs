@@ -17,6 +17,7 @@ use crate::{
 pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let (mut report, node) = (Report::default(), [Server::hosted(rig, &[])?]);
     let (server, tenants) = (&node[0], Fleet::tenants(&node, 1).await?);
+    report.add("Idle, before any page", server.memory_mb()?, "MB").at_most(30.0);
     let html = pages::SMALL.read()?;
     Fleet::open(&tenants, 1, &html).await?.perform(0, Door::Grpc, Operation::Patch).await?;
     ensure!(server.descendants()? == 0, "a browser is running");

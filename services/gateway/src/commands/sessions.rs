@@ -26,7 +26,9 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
         let message = format!("A hosted server takes no `{name}`. Send the page as `html` or `html_base64`.");
         return Err(ApiError::new(ErrorCode::Forbidden, message));
     }
-    let source = source(&cx, request)?;
+    // Finding the encoding that a text declares takes a parse.
+    let (size, context) = (request.html.as_ref().map_or(0, String::len), cx.clone());
+    let source = cx.gateway.translate(size, move || source(&context, request)).await?;
     let bound = match asked_port.filter(|&port| !listeners.serves_studio_on(port)) {
         Some(port) => Some(listeners.bind(port).await?),
         None => None,

@@ -86,7 +86,10 @@ async fn unary(
     let call = service_fn(move |request: tonic::Request<Bytes>| {
         let (gateway, caller) = (gateway.clone(), caller.clone());
         async move {
-            let request = DynamicMessage::decode(command.input(), request.into_inner()).map_err(malformed)?;
+            let size = request.get_ref().len();
+            let decode =
+                move || DynamicMessage::decode(command.input(), request.into_inner()).map_err(malformed);
+            let request = gateway.translate(size, decode).await?;
             Ok(tonic::Response::new(gateway.call(command, caller, request, timeout).await?))
         }
     });

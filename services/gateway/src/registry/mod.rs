@@ -10,6 +10,7 @@ use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use agentic_html_session::Error;
 use futures_util::FutureExt;
 use parking_lot::Mutex;
+use prost::Message;
 use prost_reflect::DynamicMessage;
 use serde_json::Value as Json;
 use tokio::{
@@ -134,7 +135,9 @@ impl Gateway {
         request: DynamicMessage,
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
-        let (context, arguments) = Context::of_command(self.clone(), command, caller, request, timeout)?;
+        let (size, gateway) = (request.encoded_len(), self.clone());
+        let unpack = move || Context::of_command(gateway, command, caller, request, timeout);
+        let (context, arguments) = self.translate(size, unpack).await?;
         let started = Instant::now();
         let outcome = self.registry.handlers.run(command, context.clone(), arguments).await;
         tracing::debug!(elapsed = ?started.elapsed(), refused = ?outcome.as_ref().err().map(ApiError::code), "answered");
