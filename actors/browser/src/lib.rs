@@ -16,6 +16,7 @@ mod renderer;
 mod screenshot;
 mod self_test;
 mod settings;
+mod survey;
 mod verify;
 
 pub use chromium::Clock;
@@ -29,4 +30,5 @@ pub use renderer::{Renderer, Usage};
 pub use screenshot::Subject;
 pub use self_test::self_test;
 pub use settings::Settings;
+pub use survey::Survey;
 pub use verify::{Change, Evidence, Finding, FindingKind, Status, Verdict, View};

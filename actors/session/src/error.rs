@@ -45,6 +45,14 @@ pub enum Error {
     Render(#[from] RenderError),
     #[error(transparent)]
     File(#[from] FileError),
+    #[error(
+        "{0} is a sketch, and this command is for pages. Read it with napkin_describe, or use make_page."
+    )]
+    NotAPage(SessionId),
+    #[error("{0} is a page, and this command is for sketches. create_sketch starts one.")]
+    NotASketch(SessionId),
+    #[error("The sketch file cannot be opened: {0}. Nothing was changed.")]
+    Napkin(#[from] agentic_html_sketch::FileError),
     #[error("The server is too busy for this call. Try again in a moment.")]
     Busy,
     #[error("The session has moved to another node. Call again.")]

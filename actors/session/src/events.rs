@@ -28,6 +28,7 @@ pub(crate) enum EventKind {
     RunFailed,
     /// The last event of every run.
     RunDone,
+    SketchRenamed,
 }
 
 impl EventKind {
@@ -48,6 +49,7 @@ impl EventKind {
             Self::RunStep => "run_step",
             Self::RunFailed => "run_failed",
             Self::RunDone => "run_done",
+            Self::SketchRenamed => "sketch_renamed",
         }
     }
 

@@ -65,6 +65,7 @@ impl Sessions {
         self.directory.retire_idle(IDLE_ACTOR);
         self.node.wakeups.drop_unheard();
         self.node.audience.drop_empty();
+        self.node.sketches.studios.drop_silent();
         self.node.store.ping().await?;
         Ok(self.node.store.remove_expired().await?)
     }

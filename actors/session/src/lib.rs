@@ -23,6 +23,7 @@ mod open;
 mod pages;
 mod review;
 mod runs;
+pub mod sketch;
 mod verify;
 mod versions;
 mod wakeups;

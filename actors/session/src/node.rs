@@ -6,7 +6,7 @@ use agentic_html_engine::Document;
 use agentic_html_store::{Leases, Store};
 
 use crate::{
-    Error, Limits, Result, audience::Audience, cores::Cores, file::Watcher, pages::PageCache,
+    Error, Limits, Result, audience::Audience, cores::Cores, file::Watcher, pages::PageCache, sketch::Sketches,
     wakeups::Wakeups,
 };
 
@@ -16,6 +16,7 @@ pub(crate) struct Node {
     pub(crate) project: PathBuf,
     pub(crate) limits: Limits,
     pub(crate) pages: PageCache,
+    pub(crate) sketches: Sketches,
     pub(crate) wakeups: Wakeups,
     pub(crate) audience: Audience,
     pub(crate) watcher: Watcher,
@@ -35,6 +36,7 @@ impl Node {
             project,
             limits,
             pages: PageCache::new(limits.cache_bytes),
+            sketches: Sketches::new(limits.cache_bytes / 4),
             wakeups: Wakeups::default(),
             audience: Audience::default(),
             watcher: Watcher::default(),

@@ -6,7 +6,7 @@ use agentic_html_engine::Document;
 use agentic_html_store::{Id, Manifest, SessionKey, StoreError, Version, VersionNo};
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 
-use crate::{Address, Call, Result, Sessions, node::Node};
+use crate::{Address, Call, Result, Sessions, node::Node, sketch::expect_page};
 
 /// One version, parsed. It never changes.
 pub struct Page {
@@ -79,6 +79,7 @@ impl Node {
 
     async fn load_page(&self, key: &SessionKey, number: VersionNo) -> Result<Arc<Page>> {
         let version = self.version(key, number).await?;
+        self.store.session(key).await?.map(|record| expect_page(&record, key.session)).transpose()?;
         let document = self.parse(self.content(key, number).await?.into()).await?;
         let assets = match version.assets {
             Some(hash) => {

@@ -37,10 +37,14 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
         _ if output.json => client.call(command, arguments).await?,
         _ => client.call(command, arguments).await.map_err(|failure| with_usage(failure, command))?,
     };
+    // Under `--json` a refused change to a sketch is data, as at every door.
+    if let (false, Some(refusal)) = (output.json, data["error"].as_str().filter(|_| data["ok"] == false)) {
+        return Err(Failure::new(ErrorCode::InvalidParams, refusal));
+    }
     match (out, command.name.as_str()) {
         (Some(path), _) if path == Path::new("-") => output.document(&content(&data)?),
         (Some(path), _) => save(data, &path, output),
-        (None, "export_version") if !output.json => output.document(&content(&data)?),
+        (None, "export_version" | "export_sketch") if !output.json => output.document(&content(&data)?),
         (None, "export_annotations") if !output.json => {
             output.document(data["content"].as_str().unwrap_or_default().as_bytes())
         }
@@ -62,7 +66,7 @@ fn save(mut data: Json, path: &Path, output: Output) -> Result<(), Failure> {
     let bytes = content(&data)?;
     files::write_atomically(path, &bytes)?;
     if let Some(fields) = data.as_object_mut() {
-        fields.shift_remove("content_base64");
+        fields.retain(|name, _| !["content_base64", "content", "napkin"].contains(&name.as_str()));
         fields.insert("path".into(), path.to_string_lossy().into());
     }
     output.data(&data, |text| text.line(format!("Wrote {} bytes to {}", bytes.len(), path.display())))
@@ -70,5 +74,8 @@ fn save(mut data: Json, path: &Path, output: Output) -> Result<(), Failure> {
 
 pub(crate) fn content(data: &Json) -> Result<Vec<u8>, Failure> {
     let bytes = data["content_base64"].as_str().and_then(|base64| BASE64_STANDARD.decode(base64).ok());
-    bytes.ok_or_else(|| Failure::new(ErrorCode::InternalError, "The server's reply has no valid content."))
+    let text = || data["content"].as_str().or(data["napkin"].as_str()).map(Vec::from);
+    bytes
+        .or_else(text)
+        .ok_or_else(|| Failure::new(ErrorCode::InternalError, "The server's reply has no valid content."))
 }

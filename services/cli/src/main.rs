@@ -14,6 +14,7 @@ mod project;
 mod render;
 mod server;
 mod site;
+mod sketch;
 mod skills;
 mod syntax;
 mod wait;
@@ -62,6 +63,9 @@ async fn act(Invocation { action, project }: Invocation, output: Output) -> Resu
         Action::Operate(options) => return operate::run(&options, output).await,
         Action::Mcp(mcp::Options { site: Some(url), site_options, list_tools, .. }) => {
             site::mcp::run(&url, &site_options, list_tools, output).await?;
+        }
+        Action::Mcp(mcp::Options { napkin: Some(path), list_tools: false, .. }) => {
+            sketch::serve_file(path).await?;
         }
         Action::Mcp(options) if options.list_tools => mcp::list_tools(&options, output)?,
         Action::Mcp(options) => mcp::serve(&options, project()?).await?,

@@ -12,7 +12,7 @@ use crate::{client::Client, failure::Failure, output::Output, project::Project, 
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
-    /// The profiles to offer, with commas: core, annotation, patch, version, run, microformats, or all
+    /// The profiles to offer, with commas: core, annotation, patch, version, run, microformats, sketch, or all
     #[arg(long, value_name = "PROFILES", env = "AGENTIC_HTML_TOOLS", default_value_t = Profiles::default().to_string())]
     tools: String,
     /// Print the tools and exit
@@ -21,6 +21,9 @@ pub(crate) struct Options {
     /// Offer the actions of this annotated site as tools, in place of the editor's
     #[arg(long, value_name = "URL", value_parser = crate::site::http_url)]
     pub(crate) site: Option<url::Url>,
+    /// Work on this .napkin file alone, with no server. It is made if it does not exist
+    #[arg(long, value_name = "FILE", conflicts_with = "site")]
+    pub(crate) napkin: Option<std::path::PathBuf>,
     #[command(flatten)]
     pub(crate) site_options: Box<crate::site::Options>,
 }
@@ -44,7 +47,8 @@ pub(crate) async fn serve(options: &Options, project: Project) -> Result<(), Fai
 }
 
 pub(crate) fn list_tools(options: &Options, output: Output) -> Result<(), Failure> {
-    let profiles: Profiles = options.tools.parse()?;
+    let profiles =
+        if options.napkin.is_some() { crate::sketch::file_tools() } else { options.tools.parse()? };
     let tools: Vec<_> = profiles.commands().map(mcp::tool).collect();
     output.data(&json!({ "tools": tools }), |text| {
         text.table(

@@ -96,7 +96,7 @@ pub(crate) fn run(command: &Command, output: Output) -> Result<(), Failure> {
 fn commands() -> String {
     let mut page = format!(
         "# Commands of agentic-html {VERSION}\n\nOver HTTP a command is `POST /v1/tools/<name>`, and over MCP it \
-         is `agentic_html_<name>`. On the command line each parameter is a flag in kebab case.\n"
+         is `agentic_html_<name>`, but `napkin_*` has no prefix. On the command line each parameter is a flag in kebab case.\n"
     );
     let mut objects = Vec::new();
     for command in catalog::commands() {

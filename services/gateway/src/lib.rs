@@ -23,6 +23,7 @@ pub use agentic_html_session::Limits;
 pub use agentic_html_store::new_secret;
 
 pub use self::{
+    commands::sketch::{SketchSettings, describe as describe_sketch, exports::exported as export_sketch},
     error::ApiError,
     server::{Server, administer, check_database},
     settings::{Access, ClusterSettings, DATABASE_FILE, Settings, data_folder},

@@ -29,6 +29,7 @@ pub struct Settings {
     pub database_url: Option<String>,
     pub cluster: Option<ClusterSettings>,
     pub limits: Limits,
+    pub sketches: crate::SketchSettings,
     pub renderer: agentic_html_browser::Settings,
 }
 

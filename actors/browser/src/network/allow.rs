@@ -48,6 +48,17 @@ impl AllowList {
         self
     }
 
+    pub fn with(mut self, others: &Self) -> Self {
+        self.0.extend(others.0.iter().cloned());
+        self
+    }
+
+    /// Whether a page at this URL could be loaded.
+    pub async fn admits(&self, url: &Url) -> bool {
+        let (Some(host), Some(port)) = (url.host_str(), url.port_or_known_default()) else { return false };
+        !self.resolve(host, port).await.is_empty()
+    }
+
     /// The addresses that may be dialled for a request. The caller dials these very ones, so a name cannot
     /// resolve differently the second time. A name that is not listed is not even looked up.
     pub(crate) async fn resolve(&self, host: &str, port: u16) -> Vec<SocketAddr> {

@@ -92,11 +92,7 @@ impl Stage {
 
     pub(crate) async fn load(&self, tab: &Tab) -> Result<()> {
         tab.navigate(&self.site.url()).await?;
-        for span in SETTLING_ROUNDS {
-            tab.run::<()>(SETTLE, json!({ "span": span })).await?;
-            tab.quiet().await?;
-        }
-        Ok(())
+        settle(tab).await
     }
 
     pub(crate) async fn render(&self, tab: Tab, focus: Option<Focus>) -> Result<Render> {
@@ -116,6 +112,14 @@ impl Stage {
         }
         Ok(Render { viewport, focus, layout, tiles, requests: tab.requests(), served: self.site.served() })
     }
+}
+
+pub(crate) async fn settle(tab: &Tab) -> Result<()> {
+    for span in SETTLING_ROUNDS {
+        tab.run::<()>(SETTLE, json!({ "span": span })).await?;
+        tab.quiet().await?;
+    }
+    Ok(())
 }
 
 fn parts(layout: &Layout, viewport: Viewport, focus: Option<Focus>) -> impl Iterator<Item = Rect> + use<> {

@@ -15,6 +15,7 @@ impl Sessions {
     /// The notes made on a version and the pending ones carried to it. With `all`, the others too.
     pub async fn notes(&self, call: &Call, version: Id<VersionNo>, all: bool) -> Result<Listing> {
         let state = self.state(call, version).await?;
+        crate::sketch::expect_page(&state.record, version.session)?;
         if !state.has_version(version.part) {
             return Err(version.not_found());
         }
@@ -36,6 +37,7 @@ impl Sessions {
     /// The head, and the caller's drafts in it.
     pub async fn drafts(&self, call: &Call, session: SessionId) -> Result<(Id<VersionNo>, Vec<PlacedNote>)> {
         let state = self.state(call, session).await?;
+        crate::sketch::expect_page(&state.record, session)?;
         let own = state.notes.values().filter(|tracked| {
             tracked.note.state == NoteState::Draft && tracked.note.author.id == call.principal.author.id
         });

@@ -67,6 +67,7 @@ impl Sessions {
 impl Turn<'_> {
     /// The log is read in the mailbox, so that `last_seq` and the notes tell of one moment.
     async fn look_for_submission(mut self, after_seq: Option<u64>) -> Result<Waited> {
+        crate::sketch::expect_page(&self.state.record, self.key().session)?;
         let (session, kind) = (self.key().session, Some(EventKind::AnnotationsSubmitted.as_str()));
         let query =
             EventQuery { after_seq: after_seq.unwrap_or(u64::MAX), limit: 1, session: Some(session), kind };

@@ -213,6 +213,7 @@ impl Turn<'_> {
             Origin::Checkout => (EventKind::VersionChanged, "going back"),
             Origin::Opened | Origin::OutsideEdit => (EventKind::VersionChanged, "the author's own edit"),
             Origin::Assets => (EventKind::VersionChanged, "changed assets"),
+            Origin::Drawing | Origin::Undo | Origin::Redo => (EventKind::VersionCommitted, "drawing"),
         };
         let event = self.log(kind, format!("v{} was made by {what}", version.number));
         (event.version, event.run) = (Some(version.number), version.run);

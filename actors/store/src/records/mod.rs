@@ -6,6 +6,7 @@ mod event;
 mod note;
 mod run;
 mod session;
+mod sketch;
 mod version;
 
-pub use self::{account::*, event::*, note::*, run::*, session::*, version::*};
+pub use self::{account::*, event::*, note::*, run::*, session::*, sketch::*, version::*};

@@ -36,6 +36,10 @@ pub enum Origin {
     Revert,
     OutsideEdit,
     Assets,
+    /// A change to a sketch.
+    Drawing,
+    Undo,
+    Redo,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

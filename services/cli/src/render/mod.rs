@@ -3,6 +3,7 @@
 mod changes;
 mod notes;
 mod pages;
+mod sketches;
 mod text;
 
 use agentic_html_gateway::catalog::Command;
@@ -30,6 +31,8 @@ pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
         "compare_versions" => changes::comparison(text, data),
         "get_activity" => changes::activity(text, data),
         "get_run" => changes::run(text, data),
+        "read_relay" => sketches::relay(text, data),
+        _ if data["description"]["frames"].is_array() => sketches::drawing(text, data),
         _ if data["annotation"].is_object() => notes::note(text, &data["annotation"]),
         _ => fields(text, data),
     }

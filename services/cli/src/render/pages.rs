@@ -21,6 +21,7 @@ pub(super) fn sessions(text: &mut Text, data: &Json) {
         [
             plain(&session["session_id"]),
             if session["open"] == true { "open" } else { "closed" }.to_owned(),
+            plain(&session["kind"]),
             plain(&session["latest_version_id"]),
             plain(&session["updated_at"]),
             plain(session.get("source_path").unwrap_or(&session["name"])),

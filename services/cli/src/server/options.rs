@@ -46,6 +46,8 @@ pub(crate) struct Options {
     #[command(flatten)]
     pub(crate) renderer: RendererOptions,
     #[command(flatten)]
+    sketches: crate::sketch::Options,
+    #[command(flatten)]
     hosting: HostingOptions,
 }
 
@@ -107,6 +109,7 @@ impl Options {
             preview_port: self.preview_port,
             token: new_secret(),
             renderer: self.renderer.settings(),
+            sketches: self.sketches.settings(),
             access: match self.background {
                 true => Access::TokenOnly,
                 false if self.hosting.needs_keys(self.host) => Access::Keys,

@@ -60,6 +60,8 @@ fn topic(group: &str) -> &str {
         "review" => "The review as a whole",
         "run" => "Lock a page and report progress",
         "sessions" => "The pages that have been opened",
+        "sketch" => "Wireframes, before there is a page",
+        "relay" => "Hand a sketch over by a link",
         "versions" => "A page's history",
         other => other,
     }
@@ -94,7 +96,10 @@ fn define(blank: clap::Command, command: &Command) -> clap::Command {
     for field in command.parameters() {
         defined = defined.args(flags(field, command.positionals.contains(&field.name)));
     }
-    if command.method.output().get_field_by_name("content_base64").is_some() {
+    if ["content_base64", "napkin"]
+        .iter()
+        .any(|name| command.method.output().get_field_by_name(name).is_some())
+    {
         let out = Arg::new(OUT).long(OUT).value_name("FILE").value_parser(value_parser!(PathBuf));
         defined = defined.arg(out.help("Write the bytes to this file, whole or not at all; - is stdout"));
     }
@@ -115,7 +120,7 @@ fn define(blank: clap::Command, command: &Command) -> clap::Command {
 fn flags(field: &Field, is_positional: bool) -> Vec<Arg> {
     let long = flag_name(&field.name);
     let mut flag = Arg::new(field.name.clone()).long(long.clone()).help(help(field)).hide(is_positional);
-    if !field.rules.alias.is_empty() {
+    if !field.rules.alias.is_empty() && flag_name(&field.rules.alias) != long {
         flag = flag.alias(flag_name(&field.rules.alias));
     }
     let placeholder = match Shape::of(field) {
@@ -130,6 +135,7 @@ fn flags(field: &Field, is_positional: bool) -> Vec<Arg> {
         }
         Shape::Number => "N",
         Shape::Structure | Shape::AnyJson => "JSON|@FILE|-",
+        Shape::Page if field.name == "napkin" => "JSON|@FILE|-",
         Shape::Page => "HTML|@FILE|-",
         Shape::Bytes => "BASE64|@FILE|-",
         Shape::Word => "TEXT",
@@ -214,7 +220,7 @@ pub(crate) fn type_name(field: &Field) -> String {
 }
 
 pub(super) fn flag_name(parameter: &str) -> String {
-    parameter.replace('_', "-")
+    parameter.replace("Id", "-id").replace('_', "-")
 }
 
 pub(super) fn positional_id(place: usize) -> String {

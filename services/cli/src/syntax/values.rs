@@ -42,7 +42,7 @@ impl Shape {
             Kind::Message(_) => Self::Structure,
             Kind::Bool => Self::Switch,
             Kind::Bytes => Self::Bytes,
-            Kind::String if matches!(field.name.as_str(), "html" | "html_content") => Self::Page,
+            Kind::String if matches!(field.name.as_str(), "html" | "html_content" | "napkin") => Self::Page,
             Kind::String | Kind::Enum(_) => Self::Word,
             _ => Self::Number,
         }

@@ -14,4 +14,5 @@ mod microformats;
 mod output;
 mod rendering;
 mod serve;
+mod sketches;
 mod support;

@@ -81,7 +81,9 @@ impl Command {
     }
 
     pub fn tool_name(&self) -> String {
-        format!("{TOOL_PREFIX}{}", self.name)
+        // These have the names that the canvas registers through WebMCP.
+        let prefix = if self.name.starts_with("napkin_") { "" } else { TOOL_PREFIX };
+        format!("{prefix}{}", self.name)
     }
 
     /// The name as a heading: "Apply patch".

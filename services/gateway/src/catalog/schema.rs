@@ -6,6 +6,9 @@ use serde_json::{Map, Value as Json, json};
 use super::descriptors::{Field, TIMESTAMP, enum_spellings, fields, pool};
 use super::{Command, commands};
 
+/// It is raw JSON so that a bad operation reaches its handler, and the sketch model knows its shape.
+const OPERATIONS: &str = "agentic_html.v1.NapkinApplyOperationsRequest.operations";
+
 /// A command's parameters. Nested objects are written in place, since many model APIs refuse `$ref`.
 pub fn input_schema(command: &Command) -> Map<String, Json> {
     request(&command.input())
@@ -42,6 +45,7 @@ fn object(
 fn property(field: &Field, nested: &dyn Fn(&MessageDescriptor) -> Json) -> Json {
     let rules = &field.rules;
     let mut schema = match field.descriptor.kind() {
+        _ if field.descriptor.full_name() == OPERATIONS => agentic_html_sketch::operations_schema(),
         _ if rules.raw_json => json!({}),
         _ if rules.object => json!({ "type": "object", "additionalProperties": { "type": "string" } }),
         Kind::Message(message) if message.full_name() == TIMESTAMP => {

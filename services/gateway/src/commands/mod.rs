@@ -16,6 +16,7 @@ pub(crate) mod present;
 pub(crate) mod review;
 mod runs;
 mod sessions;
+pub(crate) mod sketch;
 mod versions;
 
 use std::{str::FromStr, sync::Arc};
@@ -42,6 +43,7 @@ pub(crate) fn handlers() -> Handlers {
         review::register,
         runs::register,
         sessions::register,
+        sketch::register,
         versions::register,
     ];
     modules.into_iter().fold(Handlers::default(), |handlers, register| register(handlers))

@@ -126,6 +126,7 @@ async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessi
         open: record.review.is_some(),
         created_at: present::time(record.created_at),
         updated_at: present::time(record.updated_at),
+        kind: super::sketch::kind_of(&record).into(),
         name: record.name,
     });
     Ok(ListSessionsResponse { sessions: sessions.collect(), next_cursor })

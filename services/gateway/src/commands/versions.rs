@@ -55,6 +55,9 @@ fn version(session: SessionId, record: store::Version, notes_sent: usize) -> Ver
         Origin::Revert => VersionOrigin::Revert,
         Origin::OutsideEdit => VersionOrigin::OutsideEdit,
         Origin::Assets => VersionOrigin::Assets,
+        Origin::Drawing => VersionOrigin::Drawing,
+        Origin::Undo => VersionOrigin::Undo,
+        Origin::Redo => VersionOrigin::Redo,
     };
     let notes_named: BTreeSet<_> = record.notes.into_values().collect();
     Version {

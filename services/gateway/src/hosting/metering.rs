@@ -14,7 +14,8 @@ const MINUTE: Duration = Duration::from_mins(1);
 const HOUR: Duration = Duration::from_hours(1);
 /// How long a dead node's streams go on counting.
 const SEAT_LIFE: Duration = Duration::from_secs(30);
-const ALWAYS_RENDER: [&str; 3] = ["screenshot", "verify_versions", "get_annotation_screenshot"];
+const ALWAYS_RENDER: [&str; 4] =
+    ["capture_page", "screenshot", "verify_versions", "get_annotation_screenshot"];
 
 /// One of a tenant's open streams, until it is dropped.
 pub(crate) struct Seat {

@@ -1,7 +1,7 @@
 //! The calls that the home page makes for the local user.
 //!
 //! Where the API needs the user's token, the home page needs a key made from it, which admits to
-//! three commands. The key travels in a fragment and then in a header: a cookie would also go to
+//! a few commands. The key travels in a fragment and then in a header: a cookie would also go to
 //! every other port of this host.
 
 use std::sync::Arc;
@@ -21,7 +21,7 @@ use super::api::call_tool;
 use crate::{ApiError, caller::Caller, gateway::Gateway};
 
 const KEY_HEADER: &str = "x-agentic-html-home";
-const COMMANDS: [&str; 3] = ["list_sessions", "preview_upload", "resume_preview"];
+const COMMANDS: [&str; 4] = ["create_sketch", "list_sessions", "preview_upload", "resume_preview"];
 
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new().route("/home/v1/tools/{name}", post(call))

@@ -7,6 +7,8 @@ mod live;
 mod mcp;
 mod preview;
 mod range;
+mod relay_links;
+mod sketch;
 mod stream;
 mod studio;
 
@@ -32,6 +34,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
         .merge(api::router())
         .merge(studio::router().layer(middleware::from_fn_with_state(gateway.clone(), hosting::relay)))
         .merge(home::router())
+        .merge(relay_links::router())
         .merge(grpc::router())
         .merge(hosting::peer_router())
         .method_not_allowed_fallback(no_such_route)

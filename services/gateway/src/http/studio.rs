@@ -52,6 +52,7 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
         .route("/s/{session}/follow", post(follow_link))
         .route("/s/{session}/v1/tools/{name}", post(call))
         .route("/s/{session}/live", get(follow_live))
+        .merge(super::sketch::router())
 }
 
 async fn static_file(
@@ -81,13 +82,13 @@ fn file(gateway: &Gateway, origin: &StudioOrigin, path: &str) -> Response {
 }
 
 /// A viewer whose cookie admits them to the session in the path.
-struct Admitted {
-    key: SessionKey,
+pub(super) struct Admitted {
+    pub(super) key: SessionKey,
     viewer: Viewer,
 }
 
 impl Admitted {
-    async fn find(
+    pub(super) async fn find(
         gateway: &Gateway,
         session: SessionId,
         headers: &HeaderMap,
@@ -102,7 +103,7 @@ impl Admitted {
         Ok(None)
     }
 
-    fn context(&self, gateway: Arc<Gateway>) -> Context {
+    pub(super) fn context(&self, gateway: Arc<Gateway>) -> Context {
         Context::new(gateway, Caller::viewer(&self.key, &self.viewer))
     }
 }
@@ -128,7 +129,8 @@ async fn enter(
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
     let (Ok(session), Some(token)) = (session.parse::<SessionId>(), query.get("token")) else {
-        return Ok(file(&gateway, &origin, "index.html"));
+        let page = super::sketch::page_for(&gateway, &session, &headers).await?;
+        return Ok(file(&gateway, &origin, page));
     };
     // Someone who comes back stays the same viewer, and so keeps their drafts.
     let secret = match Admitted::find(&gateway, session, &headers).await? {

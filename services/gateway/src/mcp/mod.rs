@@ -64,6 +64,9 @@ const MAX_STDIO_LINE: usize = 256 << 20;
 
 /// Carries out commands for the door.
 pub trait Dispatch: Clone + Send + Sync + 'static {
+    /// What the client is told of the tools as a whole.
+    const INSTRUCTIONS: &str = INSTRUCTIONS;
+
     /// The command's data, or its error object. `request` is the HTTP request, when there is one.
     /// The future is dropped if the client cancels the call.
     fn call(
@@ -111,7 +114,7 @@ pub fn tool(command: &Command) -> Tool {
         .read_only(!command.mutates)
         .destructive(command.destructive)
         .idempotent(!command.mutates)
-        .open_world(false);
+        .open_world(command.name == "capture_page");
     Tool::new(command.tool_name(), command.description.clone(), catalog::input_schema(command))
         .with_title(command.title())
         .with_annotations(hints)
@@ -161,7 +164,7 @@ impl<D: Dispatch> ServerHandler for Handler<D> {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("agentic-html", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+            .with_instructions(D::INSTRUCTIONS)
     }
 
     async fn list_tools(

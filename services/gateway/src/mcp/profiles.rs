@@ -20,8 +20,13 @@ impl Profiles {
         catalog::commands().iter().filter(|command| self.offers(command))
     }
 
+    /// Just these commands.
+    pub fn only(commands: &[&'static str]) -> Self {
+        Self(commands.to_vec())
+    }
+
     pub(super) fn offers(&self, command: &Command) -> bool {
-        command.profile.as_deref().is_some_and(|profile| self.0.contains(&profile))
+        command.profile.iter().chain([&command.name]).any(|name| self.0.contains(&name.as_str()))
     }
 }
 

@@ -21,10 +21,14 @@ fn furnish(owner: &Client, tenant: &str) -> Json {
     let draft = owner.data("save_draft", json!({ "version_id": first, "annotation": note }));
     let listed = owner.data("get_annotations", json!({ "version_id": first }));
     let run = owner.data("start_run", json!({ "base_version_id": first }))["run_id"].take();
+    let sketch =
+        owner.data("create_sketch", json!({ "napkin": crate::sketches::sample() }))["session_id"].take();
     let note = &sent["receipts"][0]["annotation_id"];
     json!({
         "$session": session, "$upload": session, "$first": first, "$second": first, "$note": note, "$resolved": note,
         "$draft": draft["draft_id"], "$image": listed["annotations"][0]["attachments"][0]["image_id"],
+        "$sketch": sketch, "$drawn": sketch, "$undone": sketch,
+        "$relay": owner.data("send_relay", json!({ "session_id": sketch }))["url"],
         "$run": run, "$failed_run": run, "$tenant": tenant,
         "$key": owner.data("list_api_keys", json!({}))["keys"][0]["key_id"],
     })

@@ -1,0 +1,75 @@
+//! A page's picture together with its parts, for tracing it as a wireframe.
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+use url::Url;
+
+use crate::chromium::{Clock, Job, Tab};
+use crate::error::{RenderError, Result};
+use crate::network::Policy;
+use crate::render::{Stage, settle};
+use crate::{AllowList, Image, Page, Rect, Renderer, Viewport};
+
+const SURVEY: &str = include_str!("../page/survey.js");
+/// Of a longer page, this much is taken.
+const MAX_HEIGHT: f32 = 8000.0;
+const MAX_PARTS: usize = 800;
+
+pub struct Survey {
+    pub title: String,
+    pub image: Image,
+    /// As `page/survey.js` lists them. The page's own scripts may have had a hand in it.
+    pub parts: Vec<Value>,
+}
+
+#[derive(Deserialize)]
+struct Found {
+    title: String,
+    height: f32,
+    parts: Vec<Value>,
+}
+
+impl Renderer {
+    pub async fn survey(&self, tenant: &str, page: &Page, viewport: Viewport) -> Result<Survey> {
+        let look = async {
+            let stage = &Stage::new(page, viewport, &self.settings.allow).await?;
+            let load_and_survey = |tab| async move {
+                stage.load(&tab).await?;
+                survey(&tab, viewport).await
+            };
+            self.pool.run(&stage.job, load_and_survey).await
+        };
+        self.admit(tenant, Box::pin(look)).await
+    }
+
+    /// The page, and each redirect on the way to it, may reach `hosts` besides the allow list.
+    pub async fn survey_url(
+        &self,
+        tenant: &str,
+        url: &Url,
+        hosts: &AllowList,
+        viewport: Viewport,
+    ) -> Result<Survey> {
+        // No proxy stands between the browser and a `file:` URL.
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(RenderError::Page("only http and https URLs can be opened".to_owned()));
+        }
+        let network = Policy { site: None, allow: self.settings.allow.clone().with(hosts) };
+        let job = Job { network, clock: Clock::Frozen, viewport };
+        let load_and_survey = |tab: Tab| async move {
+            tab.navigate(url).await?;
+            settle(&tab).await?;
+            survey(&tab, viewport).await
+        };
+        self.admit(tenant, Box::pin(self.pool.run(&job, load_and_survey))).await
+    }
+}
+
+async fn survey(tab: &Tab, viewport: Viewport) -> Result<Survey> {
+    let Found { title, height, mut parts } =
+        tab.run(SURVEY, json!({ "maxHeight": MAX_HEIGHT, "maxParts": MAX_PARTS })).await?;
+    parts.truncate(MAX_PARTS);
+    let height = height.clamp(viewport.height() as f32, MAX_HEIGHT).ceil();
+    let image = tab.capture(Some(Rect::new(0.0, 0.0, viewport.width() as f32, height))).await?;
+    Ok(Survey { title, image, parts })
+}

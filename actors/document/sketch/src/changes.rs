@@ -1,0 +1,93 @@
+//! How two sketches differ, and taking a difference back.
+
+use serde_json::Value as Json;
+
+use crate::{Item, ItemId, Kind, Sketch};
+
+/// One item that was added, changed or deleted.
+#[derive(Clone, Copy, Debug)]
+pub struct Change<'a> {
+    pub id: ItemId,
+    pub before: Option<&'a Item>,
+    pub after: Option<&'a Item>,
+}
+
+/// Why a step cannot be taken back without losing later work.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Conflict {
+    #[error("`{0}` has been changed since")]
+    Changed(ItemId),
+    #[error("later work has left no place for `{0}`")]
+    Stranded(ItemId),
+    #[error("the sketch has grown too large since")]
+    Full,
+}
+
+impl Sketch {
+    pub fn changes_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = Change<'a>> {
+        let ids = self.items.keys().chain(earlier.items.keys().filter(|id| !self.items.contains_key(id)));
+        let change = |&id| Change {
+            id,
+            before: earlier.items.get(&id).map(AsRef::as_ref),
+            after: self.items.get(&id).map(AsRef::as_ref),
+        };
+        ids.map(change).filter(|change| change.before != change.after)
+    }
+
+    /// As in "added 1 frame and 2 blocks, deleted 1 note". It quotes nobody's text.
+    pub fn summary_since(&self, earlier: &Self) -> String {
+        let changes: Vec<_> = self.changes_since(earlier).collect();
+        let verbs = [("added", (false, true)), ("changed", (true, true)), ("deleted", (true, false))];
+        let clauses = verbs.into_iter().filter_map(|(verb, exists)| {
+            let done = || changes.iter().filter(|it| (it.before.is_some(), it.after.is_some()) == exists);
+            let counted = |kind: Kind| match done().filter(|it| it.id.kind == kind).count() {
+                0 => None,
+                1 => Some(format!("1 {kind}")),
+                count => Some(format!("{count} {kind}s")),
+            };
+            let counts: Vec<_> = Kind::ALL.into_iter().filter_map(counted).collect();
+            Some(match counts.split_last()? {
+                (only, []) => format!("{verb} {only}"),
+                (last, others) => format!("{verb} {} and {last}", others.join(", ")),
+            })
+        });
+        let summary = clauses.collect::<Vec<_>>().join(", ");
+        if summary.is_empty() { "changed nothing".into() } else { summary }
+    }
+
+    /// Takes back the step from `before` to `after`, and keeps whatever has been done since.
+    pub fn revert(&self, before: &Self, after: &Self) -> Result<Self, Conflict> {
+        let mut reverted = self.clone();
+        for Change { id, before, after } in after.changes_since(before) {
+            let now = self.items.get(&id).map(AsRef::as_ref);
+            let restored = match (before, after, now) {
+                _ if now == after || now == before => before.cloned(),
+                (Some(before), Some(after), Some(now)) => {
+                    Some(revert_fields(before, after, now).ok_or(Conflict::Changed(id))?)
+                }
+                _ => return Err(Conflict::Changed(id)),
+            };
+            reverted.set(id, restored);
+        }
+        reverted.check().map_err(|(id, _)| id.map_or(Conflict::Full, Conflict::Stranded))?;
+        Ok(reverted)
+    }
+}
+
+/// `None` if a field that the step set has been set again.
+fn revert_fields(before: &Item, after: &Item, now: &Item) -> Option<Item> {
+    let kind = now.id().kind;
+    let (before, after, mut now) = (before.fields(), after.fields(), now.fields());
+    let changed: Vec<_> =
+        before.keys().chain(after.keys()).filter(|name| before.get(*name) != after.get(*name)).collect();
+    if changed.iter().any(|name| now.get(*name) != after.get(*name)) {
+        return None;
+    }
+    for name in changed {
+        match before.get(name) {
+            Some(value) => now.insert(name.clone(), value.clone()),
+            None => now.remove(name),
+        };
+    }
+    Item::from_fields(kind, Json::Object(now)).ok()
+}

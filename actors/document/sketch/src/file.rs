@@ -1,0 +1,167 @@
+//! The `.napkin` file: JSON with one item on each line, in the order of their ids.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::{Map, Value as Json};
+
+use crate::{Backdrop, Item, Kind, Sketch, Text};
+
+pub const MOST_FILE_BYTES: usize = 32 << 20;
+const FORMAT: &str = "agentic-html/napkin";
+const VERSION: u64 = 1;
+const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+
+/// PNGs, by the hash that a [`Backdrop`] names.
+pub type Images = BTreeMap<String, Arc<[u8]>>;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum FileError {
+    #[error("it is larger than {} MiB", MOST_FILE_BYTES >> 20)]
+    TooLarge,
+    #[error("it is cut short")]
+    Truncated,
+    #[error("it is not valid JSON: {0}")]
+    NotJson(String),
+    #[error("it is not one of our sketches, whose `format` is `{FORMAT}`")]
+    Foreign,
+    #[error("it is of version {0}, and this release reads version {VERSION}. Upgrade agentic-html")]
+    Newer(u64),
+    #[error("at `{place}`, {fault}")]
+    Invalid { place: String, fault: String },
+}
+
+fn invalid(place: impl ToString, fault: impl ToString) -> FileError {
+    FileError::Invalid { place: format!("{:.80}", place.to_string()), fault: fault.to_string() }
+}
+
+/// All that a file holds.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Napkin {
+    pub name: Text,
+    pub sketch: Sketch,
+    pub images: Images,
+}
+
+fn list_of(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Frame => "frames",
+        Kind::Element => "elements",
+        Kind::Note => "notes",
+        Kind::Flow => "flows",
+        Kind::Shape => "shapes",
+        Kind::Backdrop => "backdrops",
+    }
+}
+
+impl Napkin {
+    pub fn read(bytes: &[u8]) -> Result<Self, FileError> {
+        if bytes.len() > MOST_FILE_BYTES {
+            return Err(FileError::TooLarge);
+        }
+        let napkin = Self::read_without_needing_images(bytes)?;
+        let lacking = napkin.sketch.all::<Backdrop>().find(|it| !napkin.images.contains_key(&*it.image));
+        match lacking.map(|backdrop| backdrop.id) {
+            Some(id) => Err(invalid(id, "the image is not in `images`")),
+            None => Ok(napkin),
+        }
+    }
+
+    /// Equal sketches give equal text. Images that no backdrop shows are left out.
+    pub fn write(&self) -> String {
+        let is_shown = |hash: &str| self.sketch.all::<Backdrop>().any(|backdrop| *backdrop.image == *hash);
+        let images = self.images.iter().filter(|(hash, _)| is_shown(hash));
+        let images = images.map(|(hash, png)| format!("{}: \"{}\"", json(hash), BASE64_STANDARD.encode(png)));
+        let lists =
+            Kind::ALL.map(|kind| member(list_of(kind), ['[', ']'], self.sketch.of_kind(kind).map(json)));
+        format!(
+            "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"name\": {},\n{},\n{}\n}}\n",
+            json(&self.name),
+            lists.join(",\n"),
+            member("images", ['{', '}'], images),
+        )
+    }
+
+    fn read_without_needing_images(bytes: &[u8]) -> Result<Self, FileError> {
+        let mut members = open(bytes)?;
+        let name = members.remove("name").map(serde_json::from_value).transpose();
+        let name = name.map_err(|error| invalid("name", error))?.unwrap_or_default();
+        let images = members.remove("images").map(read_images).transpose()?.unwrap_or_default();
+        let mut sketch = Sketch::default();
+        for kind in Kind::ALL {
+            members.remove(list_of(kind)).map(|list| read_list(kind, list, &mut sketch)).transpose()?;
+        }
+        match members.keys().next() {
+            Some(unknown) => Err(invalid(unknown, format!("version {VERSION} has no such member"))),
+            None => Ok(Self { name, sketch, images }),
+        }
+    }
+}
+
+/// How a sketch is stored where its name and images are kept apart.
+impl Sketch {
+    pub fn to_bytes(&self) -> Vec<u8> {
+        Napkin { sketch: self.clone(), ..Napkin::default() }.write().into_bytes()
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
+        Ok(Napkin::read_without_needing_images(bytes)?.sketch)
+    }
+}
+
+fn json(value: impl serde::Serialize) -> String {
+    serde_json::to_string(&value).expect("items have only string keys")
+}
+
+fn member(name: &str, [open, close]: [char; 2], lines: impl Iterator<Item = String>) -> String {
+    match lines.collect::<Vec<_>>().join(",\n    ") {
+        lines if lines.is_empty() => format!("  \"{name}\": {open}{close}"),
+        lines => format!("  \"{name}\": {open}\n    {lines}\n  {close}"),
+    }
+}
+
+/// The members after `format` and `version`.
+fn open(bytes: &[u8]) -> Result<Map<String, Json>, FileError> {
+    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    if bytes.trim_ascii_start().first().is_some_and(|first| *first != b'{') {
+        return Err(FileError::Foreign);
+    }
+    let mut members: Map<_, _> = serde_json::from_slice(bytes).map_err(|error| match error.is_eof() {
+        true => FileError::Truncated,
+        false => FileError::NotJson(error.to_string()),
+    })?;
+    if members.remove("format").is_none_or(|format| format != FORMAT) {
+        return Err(FileError::Foreign);
+    }
+    match members.remove("version").as_ref().and_then(Json::as_u64) {
+        Some(VERSION) => Ok(members),
+        Some(newer) if newer > VERSION => Err(FileError::Newer(newer)),
+        _ => Err(invalid("version", "a whole number from 1 is needed")),
+    }
+}
+
+fn read_list(kind: Kind, list: Json, sketch: &mut Sketch) -> Result<(), FileError> {
+    let Json::Array(list) = list else { return Err(invalid(list_of(kind), "an array is needed")) };
+    for (index, fields) in list.into_iter().enumerate() {
+        let at = |fault: String| invalid(format!("{}[{index}]", list_of(kind)), fault);
+        let item = Item::from_fields(kind, fields).map_err(|fault| at(fault.to_string()))?;
+        match item.id() {
+            id if id.kind != kind => return Err(at(format!("`{id}` is not the id of a {kind}"))),
+            id if sketch.items.contains_key(&id) => return Err(at(format!("`{id}` is used twice"))),
+            _ => sketch.put(item).map_err(|fault| at(fault.to_string()))?,
+        }
+    }
+    Ok(())
+}
+
+fn read_images(images: Json) -> Result<Images, FileError> {
+    let Json::Object(images) = images else { return Err(invalid("images", "an object is needed")) };
+    let read = |(hash, text): (String, Json)| {
+        let png = text.as_str().and_then(|text| BASE64_STANDARD.decode(text).ok());
+        match png.filter(|png| png.starts_with(PNG_SIGNATURE) && *blake3::hash(png).to_hex() == *hash) {
+            Some(png) => Ok((hash, png.into())),
+            None => Err(invalid(format!("images.{hash}"), "this is not the base64 of a PNG with that hash")),
+        }
+    };
+    images.into_iter().map(read).collect()
+}

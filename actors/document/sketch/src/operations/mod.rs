@@ -1,0 +1,150 @@
+//! Batches of operations. A batch works on a copy, so a refusal has nothing to undo.
+
+mod parse;
+mod schema;
+mod table;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value as Json, json};
+
+pub use self::schema::operations_schema;
+use self::{
+    parse::{Fields, Parsed},
+    table::Verb,
+};
+use crate::{
+    BlockType, Bounds, Coordinate, Element, Fault, Flow, Frame, FrameType, Item, ItemId, Kind, Note,
+    ShapeKind, Sketch,
+};
+
+/// In an agent's batch.
+pub const MOST_OPERATIONS: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Applied {
+    pub sketch: Sketch,
+    /// What each operation created.
+    pub ids: Vec<Option<ItemId>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{error}")]
+pub struct Refusal {
+    pub error: String,
+    /// `None` when there is no operation to blame.
+    pub failed_index: Option<usize>,
+}
+
+impl Sketch {
+    /// Applies all of `operations`, of which there may be `most`, or none.
+    pub fn apply(&self, operations: &Json, most: usize) -> Result<Applied, Refusal> {
+        let Some(operations) = operations.as_array().filter(|all| (1..=most).contains(&all.len())) else {
+            return Err(Refusal {
+                error: format!("`operations` must be an array of 1 to {most} operations."),
+                failed_index: operations.get(most).map(|_| most),
+            });
+        };
+        let (mut sketch, mut ids) = (self.clone(), Vec::new());
+        for (index, operation) in operations.iter().enumerate() {
+            let created = Parsed::read(operation, &ids).and_then(|parsed| sketch.perform(parsed));
+            ids.push(created.map_err(|fault| Refusal {
+                error: format!("Operation {index} was refused, and nothing was changed: {fault}."),
+                failed_index: Some(index),
+            })?);
+        }
+        Ok(Applied { sketch, ids })
+    }
+
+    fn perform(
+        &mut self,
+        Parsed { verb, kind, target, frame, fields }: Parsed,
+    ) -> Result<Option<ItemId>, Fault> {
+        let Some(target) = target else { return self.add(kind, fields).map(Some) };
+        let old = self.item(kind, target)?.clone();
+        if let (Some(named), Some((_, own))) = (frame, old.references().next())
+            && named != own
+        {
+            return Err(Fault::new(format!("`{target}` is in `{own}`, not in `{named}`")));
+        }
+        match verb {
+            Verb::Delete => self.delete(target),
+            _ => self.change(&old, fields)?,
+        }
+        Ok(None)
+    }
+
+    fn add(&mut self, kind: Kind, given: Fields) -> Result<ItemId, Fault> {
+        let mut fields = self.defaults(kind, &given);
+        let id = self.new_id(kind)?;
+        fields.insert("id".into(), json!(id));
+        fields.extend(given);
+        self.put(Item::from_fields(kind, fields.into())?)?;
+        Ok(id)
+    }
+
+    /// A choice that cannot be read gets some default here, and is refused with the other fields.
+    fn defaults(&self, kind: Kind, given: &Fields) -> Fields {
+        fn choice<T: for<'de> Deserialize<'de>>(given: &Fields, name: &str, otherwise: T) -> T {
+            given.get(name).and_then(|json| T::deserialize(json).ok()).unwrap_or(otherwise)
+        }
+        let mut fields = Map::new();
+        let [width, height] = match kind {
+            Kind::Frame => {
+                let (frame_type, (x, y)) = (choice(given, "frameType", FrameType::Custom), self.free_place());
+                let name = format!("Frame {}", self.all::<Frame>().count() + 1);
+                let own = [
+                    ("name", json!(name)),
+                    ("frameType", json!(frame_type)),
+                    ("x", json!(x)),
+                    ("y", json!(y)),
+                ];
+                fields.extend(own.map(|(name, value)| (name.to_owned(), value)));
+                frame_type.size()
+            }
+            Kind::Element => choice(given, "blockType", BlockType::Text).recipe().size,
+            Kind::Shape => choice(given, "kind", ShapeKind::Text).recipe().size,
+            Kind::Note | Kind::Flow | Kind::Backdrop => return fields,
+        };
+        fields.extend([("width".into(), json!(width)), ("height".into(), json!(height))]);
+        fields
+    }
+
+    fn change(&mut self, old: &Item, mut patch: Fields) -> Result<(), Fault> {
+        match patch.remove("backdrop") {
+            Some(Json::Null) => self.delete_backdrop(old.id()),
+            Some(_) => return Err(Fault::new("`backdrop` can only be set to null, which removes it")),
+            None => {}
+        }
+        let mut fields = old.fields();
+        for (name, value) in patch {
+            if value.is_null() {
+                fields.remove(&name)
+            } else {
+                fields.insert(name, value)
+            };
+        }
+        let new = Item::from_fields(old.id().kind, fields.into())?;
+        self.put(new.clone())?;
+        match (old, &new) {
+            (Item::Element(old), Item::Element(new)) => self.bring_dependants(old, new),
+            _ => Ok(()),
+        }
+    }
+
+    /// A block's notes and flows go where it goes.
+    fn bring_dependants(&mut self, old: &Element, new: &Element) -> Result<(), Fault> {
+        let shifted = |at: Coordinate, from: Coordinate, to: Coordinate| {
+            Coordinate::nearest(at.get() + to.get() - from.get())
+        };
+        let notes = self.all::<Note>().filter(|note| note.element_id == Some(new.id)).map(|note| {
+            let (x, y) = (shifted(note.bounds.x, old.x, new.x), shifted(note.bounds.y, old.y, new.y));
+            let fitted = Bounds { x, y, width: new.width, height: new.height };
+            let bounds =
+                if note.bounds.rect() == old.rect() { fitted } else { Bounds { x, y, ..note.bounds } };
+            Item::Note(Note { frame_id: new.frame_id, bounds, ..note.clone() })
+        });
+        let flows = self.all::<Flow>().filter(|flow| flow.element_id == Some(new.id));
+        let flows = flows.map(|flow| Item::Flow(Flow { from_frame_id: new.frame_id, ..flow.clone() }));
+        notes.chain(flows).collect::<Vec<_>>().into_iter().try_for_each(|item| self.put(item))
+    }
+}

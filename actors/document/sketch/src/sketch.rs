@@ -1,0 +1,176 @@
+//! The set of items, and what must hold of it.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use crate::{Backdrop, Element, Flow, Frame, Item, ItemId, Kind, Note, Part};
+
+const MOST_FRAMES: usize = 500;
+const MOST_ITEMS: usize = 10_000;
+/// A description of this much still fits in the 4 MB that gRPC clients accept by default.
+const MOST_WEIGHT: usize = 3 << 20;
+
+/// What is wrong, as a sentence without its full stop.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Fault(String);
+
+impl Fault {
+    pub(crate) fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+}
+
+/// Cheap to clone. Two are equal when their items are.
+#[derive(Clone, Debug, Default)]
+pub struct Sketch {
+    pub(crate) items: BTreeMap<ItemId, Arc<Item>>,
+    last_id: u32,
+    weight: usize,
+}
+
+impl PartialEq for Sketch {
+    fn eq(&self, other: &Self) -> bool {
+        self.items == other.items
+    }
+}
+
+impl Sketch {
+    /// By kind, and then oldest first.
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.items.values().map(Arc::as_ref)
+    }
+
+    /// Oldest first.
+    pub fn all<P: Part>(&self) -> impl Iterator<Item = &P> {
+        self.of_kind(P::KIND).filter_map(P::of)
+    }
+
+    pub fn get<P: Part>(&self, id: ItemId) -> Result<&P, Fault> {
+        self.item(P::KIND, id).map(|item| P::of(item).expect("an item is of its id's kind"))
+    }
+
+    /// The frame whose id is `text`.
+    pub fn frame(&self, text: &str) -> Result<&Frame, Fault> {
+        self.get(text.parse()?)
+    }
+
+    /// From back to front.
+    pub fn elements_of(&self, frame: ItemId) -> Vec<&Element> {
+        let mut elements: Vec<_> = self.all::<Element>().filter(|it| it.frame_id == frame).collect();
+        elements.sort_by_key(|element| element.layer);
+        elements
+    }
+
+    pub fn backdrop_of(&self, frame: ItemId) -> Option<&Backdrop> {
+        self.all::<Backdrop>().find(|backdrop| backdrop.frame_id == frame)
+    }
+
+    /// Each with the number that it is shown with.
+    pub fn notes_of(&self, frame: ItemId) -> impl Iterator<Item = (usize, &Note)> {
+        (1..).zip(self.all::<Note>()).filter(move |(_, note)| note.frame_id == frame)
+    }
+
+    pub fn flows_from(&self, frame: ItemId) -> impl Iterator<Item = &Flow> {
+        self.all::<Flow>().filter(move |flow| flow.from_frame_id == frame)
+    }
+
+    /// The highest number that an id has had.
+    pub fn last_id(&self) -> u32 {
+        self.last_id
+    }
+
+    /// Keeps the ids of deleted items, which a file does not record, from being given out again.
+    pub fn with_ids_after(mut self, last_id: u32) -> Self {
+        self.last_id = self.last_id.max(last_id);
+        self
+    }
+
+    /// Roughly the bytes that it takes.
+    pub fn weight(&self) -> usize {
+        self.weight
+    }
+
+    pub(crate) fn of_kind(&self, kind: Kind) -> impl Iterator<Item = &Item> {
+        let ids = ItemId { kind, number: 0 }..=ItemId { kind, number: u32::MAX };
+        self.items.range(ids).map(|(_, item)| item.as_ref())
+    }
+
+    pub(crate) fn item(&self, kind: Kind, id: ItemId) -> Result<&Item, Fault> {
+        if id.kind != kind {
+            return Err(Fault::new(format!("`{id}` is the id of a {}, and a {kind} is needed", id.kind)));
+        }
+        self.items.get(&id).map(Arc::as_ref).ok_or_else(|| Fault::new(format!("there is no `{id}`")))
+    }
+
+    pub(crate) fn new_id(&mut self, kind: Kind) -> Result<ItemId, Fault> {
+        self.last_id =
+            self.last_id.checked_add(1).ok_or_else(|| Fault::new("the sketch has used up its ids"))?;
+        Ok(ItemId { kind, number: self.last_id })
+    }
+
+    /// Adds or replaces an item whose references hold.
+    pub(crate) fn put(&mut self, item: Item) -> Result<(), Fault> {
+        self.check_references(&item)?;
+        let kind = item.id().kind;
+        self.set(item.id(), Some(item));
+        self.check_limits(kind)
+    }
+
+    /// Removes an item with all that depends on it.
+    pub(crate) fn delete(&mut self, id: ItemId) {
+        let later = self.items.range(ItemId { number: u32::MAX, ..id }..);
+        let dependants = later.filter(|(_, item)| item.references().any(|(_, needed)| needed == id));
+        // What depends on a block also names the block's frame, so one step finds everything.
+        for gone in dependants.map(|(id, _)| *id).chain([id]).collect::<Vec<_>>() {
+            self.set(gone, None);
+        }
+    }
+
+    /// Checks nothing. [`Sketch::check`] must follow.
+    pub(crate) fn set(&mut self, id: ItemId, item: Option<Item>) {
+        self.last_id = self.last_id.max(id.number);
+        self.weight += item.as_ref().map_or(0, Item::weight);
+        let old = match item {
+            Some(item) => self.items.insert(id, Arc::new(item)),
+            None => self.items.remove(&id),
+        };
+        self.weight -= old.map_or(0, |old| old.weight());
+    }
+
+    /// The first item whose references do not hold, or else a limit that is passed.
+    pub(crate) fn check(&self) -> Result<(), (Option<ItemId>, Fault)> {
+        self.check_limits(Kind::Frame).map_err(|fault| (None, fault))?;
+        self.items()
+            .try_for_each(|item| self.check_references(item).map_err(|fault| (Some(item.id()), fault)))
+    }
+
+    fn check_references(&self, item: &Item) -> Result<(), Fault> {
+        let own_frame = item.references().next().map(|(_, frame)| frame);
+        for (kind, id) in item.references() {
+            if let Item::Element(element) = self.item(kind, id)?
+                && Some(element.frame_id) != own_frame
+            {
+                return Err(Fault::new(format!("`{id}` is in another frame, `{}`", element.frame_id)));
+            }
+        }
+        match item {
+            Item::Backdrop(new) if self.backdrop_of(new.frame_id).is_some_and(|old| old.id != new.id) => {
+                Err(Fault::new(format!("`{}` already has a backdrop", new.frame_id)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_limits(&self, added: Kind) -> Result<(), Fault> {
+        let passed = if added == Kind::Frame && self.of_kind(added).count() > MOST_FRAMES {
+            format!("{MOST_FRAMES} frames")
+        } else if self.items.len() > MOST_ITEMS {
+            format!("{MOST_ITEMS} items")
+        } else if self.weight > MOST_WEIGHT {
+            format!("{} MiB of items and their text", MOST_WEIGHT >> 20)
+        } else {
+            return Ok(());
+        };
+        Err(Fault::new(format!("a sketch may hold at most {passed}")))
+    }
+}

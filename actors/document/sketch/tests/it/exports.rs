@@ -1,0 +1,79 @@
+use agentic_html_engine::{Document, Limits};
+use agentic_html_sketch::{BlockType, Frame, Napkin, Sketch, Text, export};
+use serde_json::json;
+
+use crate::{applied, sample};
+
+pub(crate) fn parsed(markup: &str) -> Document {
+    Document::parse(markup.as_bytes().into(), Limits::default()).unwrap()
+}
+
+#[test]
+fn words_stay_text_in_every_export() {
+    let words = "\"><script>go()</script></title></style> [a](b) *c* {{d}} www.e.test\n# f";
+    let block = |kind| json!({ "type": "addElement", "frameId": "$0", "blockType": kind, "label": words, "x": 0, "y": 0, "width": 2000 });
+    let bounds = json!({ "x": 0, "y": 0, "width": 9, "height": 9 });
+    let others = [
+        json!({ "type": "addNote", "frameId": "$0", "bounds": bounds, "intent": words, "note": words }),
+        json!({ "type": "addFlow", "fromFrameId": "$0", "elementId": "$1", "toFrameId": "$0", "intent": words }),
+        json!({ "type": "addCanvasItem", "kind": "text", "x": 0, "y": 0, "text": words }),
+    ];
+    let frame = [json!({ "type": "addFrame", "name": words })];
+    let batch = frame.into_iter().chain(BlockType::ALL.iter().map(block)).chain(others).collect();
+    let napkin = Napkin {
+        name: Text::clipped(words),
+        sketch: applied(&Sketch::default(), batch),
+        ..Napkin::default()
+    };
+
+    let html = export::page(&napkin.sketch, napkin.sketch.frame("frame-1").unwrap()).html;
+    for markup in [html, export::picture(&napkin, None).svg] {
+        assert!(parsed(&markup).select("script").unwrap().is_empty() && !markup.contains("{{"));
+        assert!(markup.contains("&quot;&gt;&lt;script&gt;go()"));
+    }
+    let brief = export::brief(&napkin, None);
+    assert!(brief.contains(r"\<script\>go(\)\</script\>"), "{brief}");
+    assert!(
+        ["<script>", "[a](", "*c*", "www.e", "\n# f"].iter().all(|live| !brief.contains(live)),
+        "{brief}"
+    );
+}
+
+#[test]
+fn a_frame_becomes_semantic_html_with_its_notes_on_the_matching_elements() {
+    let sketch = sample().sketch;
+    let frames: Vec<_> = sketch.all::<Frame>().collect();
+    let [home, checkout] = [0, 1].map(|index| export::page(&sketch, frames[index]));
+    let count = |page: &export::Page, css| parsed(&page.html).select(css).unwrap().len();
+    for css in ["body > header nav", "main h1", "body > footer", "button[data-leads-to=Checkout]"] {
+        assert_eq!(count(&home, css), 1, "{css} in {}", home.html);
+    }
+    assert_eq!(count(&home, ".row > article.card"), 3);
+    assert_eq!(count(&checkout, "form label > input[type=email]"), 1);
+    assert!(!home.html.contains("absolute") && !home.html.contains(" style="));
+
+    let anchored = |page: &export::Page| {
+        let document = parsed(&page.html);
+        let tag = |note: &export::PageNote| {
+            document.tree().name(document.resolve(note.selector.as_ref().unwrap()).unwrap()).to_string()
+        };
+        page.notes.iter().map(tag).collect::<Vec<_>>()
+    };
+    // The note on the picture names no block: its area covers one.
+    assert_eq!([anchored(&home), anchored(&checkout)].concat(), ["h1", "div", "button"]);
+}
+
+#[test]
+fn the_brief_and_the_picture_hold_frames_notes_and_flows() {
+    let napkin = sample();
+    let (brief, svg) = (export::brief(&napkin, None), export::picture(&napkin, None).svg);
+    for expected in
+        ["## Checkout", "| button (active) | Pay now |", "- Note 1, on `block-", "leads to Thank you"]
+    {
+        assert!(brief.contains(expected), "{expected} in {brief}");
+    }
+    let count = |css| parsed(&svg).select(css).unwrap().len();
+    assert_eq!(["path.flow", "rect.noted", "image"].map(count), [3, 3, 1]);
+    let one = export::picture(&napkin, napkin.sketch.frame("frame-1").ok());
+    assert!(one.svg.contains("Basil") && !one.svg.contains("Pay now"));
+}

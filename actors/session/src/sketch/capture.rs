@@ -1,0 +1,104 @@
+//! Puts a rendered page behind a frame. The rendering happens outside the mailbox.
+
+use std::sync::Arc;
+
+use agentic_html_browser::{AllowList, Survey, Viewport};
+use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, Sketch, Text};
+use agentic_html_store::{Hash, Id, SessionId, VersionNo};
+use url::Url;
+
+use super::{Edited, Hand, Reason, edit::refusal};
+use crate::{Address, Call, Limit, Result, Sessions};
+
+/// With a third more for base64, and the items, a sketch's file stays within what can be opened.
+const BACKDROP_BYTES: Limit = Limit::new("backdrop_bytes", 20 << 20, "bytes of backdrops in a sketch");
+
+pub enum CaptureSource {
+    Version(Id<VersionNo>),
+    /// The latest version of the page that a review link admits to.
+    Review {
+        session: SessionId,
+        token: String,
+    },
+    /// With the hosts that the page may reach.
+    Url(Url, AllowList),
+}
+
+pub struct CaptureOf {
+    pub source: CaptureSource,
+    /// Without one, a frame is added.
+    pub frame: Option<String>,
+    /// Of the window. By default the frame's.
+    pub width: Option<u32>,
+    pub trace: bool,
+}
+
+impl Sessions {
+    pub async fn capture_page(
+        &self,
+        call: &Call,
+        session: SessionId,
+        hand: Hand,
+        of: CaptureOf,
+    ) -> Result<Edited> {
+        self.once(call, Box::pin(self.capture(call, session, hand, of))).await
+    }
+
+    async fn capture(&self, call: &Call, session: SessionId, hand: Hand, of: CaptureOf) -> Result<Edited> {
+        let (_, napkin) = self.napkin(call, session, None).await?;
+        let frame = match of.frame.map(|id| napkin.sketch.frame(&id)).transpose() {
+            Ok(frame) => frame,
+            Err(fault) => return Ok(Edited::Refused(Reason::Invalid, refusal(fault))),
+        };
+        let usual = self.renderer.default_viewport();
+        let width = of.width.or(frame.map(|frame| frame.width.get() as u32)).unwrap_or(usual.width());
+        let (source, Survey { title, image, parts }) =
+            self.survey(call, of.source, Viewport::nearest(width, usual.height())).await?;
+        BACKDROP_BYTES.check(napkin.images.values().map(|png| png.len()).sum::<usize>() + image.png.len())?;
+
+        let hash = Hash::of(&image.png).to_string();
+        let capture = Capture {
+            title: Text::clipped(if title.is_empty() { &source } else { &title }),
+            source: Text::clipped(&source),
+            image: Text::clipped(&hash),
+            width: Length::nearest(image.width.into()),
+            height: Length::nearest(image.height.into()),
+            layout: parts.into_iter().filter_map(|part| serde_json::from_value(part).ok()).collect(),
+        };
+        let frame = frame.map(|Frame { id, .. }| *id);
+        let place = move |head: Sketch| {
+            let captured = head.capture(frame, capture).map_err(refusal)?;
+            let (true, [Some(frame)]) = (of.trace, &captured.ids[..]) else { return Ok(captured) };
+            let Applied { sketch, ids } = captured.sketch.trace(*frame).map_err(refusal)?;
+            Ok(Applied { sketch, ids: [captured.ids, ids].concat() })
+        };
+        self.edit(call, session, hand, Images::from([(hash, Arc::from(&image.png[..]))]), place).await
+    }
+
+    /// With words that say where the page came from.
+    async fn survey(
+        &self,
+        call: &Call,
+        source: CaptureSource,
+        viewport: Viewport,
+    ) -> Result<(String, Survey)> {
+        let tenant = call.tenant.as_str();
+        let (version, name) = match source {
+            CaptureSource::Url(url, hosts) => {
+                // The sketch gets passed on, and the rest of a URL may hold a secret.
+                let source = url.origin().ascii_serialization() + url.path();
+                return Ok((source, self.renderer.survey_url(tenant, &url, &hosts, viewport).await?));
+            }
+            CaptureSource::Version(version) => (version, self.record(call, version).await?.name),
+            CaptureSource::Review { session, token } => {
+                let record = self.record(call, session).await?;
+                // Hashes compare in constant time.
+                let is_shown = |own: &str| Hash::of(own.as_bytes()) == Hash::of(token.as_bytes());
+                record.review.filter(|review| is_shown(&review.token)).ok_or_else(|| session.not_found())?;
+                (session.id(record.head), record.name)
+            }
+        };
+        let page = self.staged(call, &*self.page(call, version).await?, "").await?;
+        Ok((format!("{name}, v{}", version.part), self.renderer.survey(tenant, &page, viewport).await?))
+    }
+}

@@ -1,0 +1,185 @@
+//! Changes to a sketch. Each is one version and one undo step.
+//!
+//! They name no base version, so they are worked out in the mailbox, on whatever is the head by then.
+
+use std::sync::Arc;
+
+use agentic_html_engine::Edit;
+use agentic_html_sketch::{Applied, Fault, Images, ItemId, MOST_OPERATIONS, Napkin, Refusal, Sketch};
+use agentic_html_store::{
+    DocumentKind, Id, NewVersion, Origin, Run, SessionId, SketchRecord, Version, VersionNo, Write,
+};
+use futures_util::FutureExt;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value as Json, json};
+
+use super::{Drawing, blobs, expect_sketch, undo, version};
+use crate::{Call, Error, Result, Sessions, actor::Turn, events::EventKind};
+
+pub const MID_GESTURE: &str = "User is mid-gesture — retry in a moment.";
+/// A person can move or paste a great deal with one gesture.
+const MOST_OPERATIONS_BY_HAND: usize = 5000;
+
+/// Who makes a change. People do not wait for each other's gestures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hand {
+    Person,
+    Agent,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Edited {
+    Made {
+        version: Id<VersionNo>,
+        ids: Vec<Option<ItemId>>,
+        summary: String,
+    },
+    /// Nothing was stored, so a retry is judged afresh.
+    Refused(Reason, Refusal),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Reason {
+    Invalid,
+    MidGesture,
+    NoStep,
+    Conflict,
+}
+
+impl Edited {
+    pub(super) fn refused(reason: Reason, error: impl Into<String>) -> Self {
+        Self::Refused(reason, Refusal { error: error.into(), failed_index: None })
+    }
+}
+
+pub(super) fn refusal(fault: Fault) -> Refusal {
+    Refusal { error: format!("Nothing was changed: {fault}."), failed_index: None }
+}
+
+impl Sessions {
+    pub async fn apply_operations(
+        &self,
+        call: &Call,
+        session: SessionId,
+        hand: Hand,
+        operations: Json,
+    ) -> Result<Edited> {
+        let most = if hand == Hand::Person { MOST_OPERATIONS_BY_HAND } else { MOST_OPERATIONS };
+        let apply = move |head: Sketch| head.apply(&operations, most);
+        self.once(call, self.edit(call, session, hand, Images::new(), apply)).await
+    }
+
+    /// Replaces all that is drawn with a file's content.
+    pub async fn import_sketch(
+        &self,
+        call: &Call,
+        session: SessionId,
+        hand: Hand,
+        napkin: Napkin,
+    ) -> Result<Edited> {
+        let Napkin { sketch, images, .. } = napkin;
+        let replace = move |_| Ok(Applied { sketch, ids: Vec::new() });
+        self.once(call, self.edit(call, session, hand, images, replace)).await
+    }
+
+    pub async fn trace_frame(
+        &self,
+        call: &Call,
+        session: SessionId,
+        hand: Hand,
+        frame: String,
+    ) -> Result<Edited> {
+        let trace = move |head: Sketch| frame.parse().and_then(|frame| head.trace(frame)).map_err(refusal);
+        self.once(call, self.edit(call, session, hand, Images::new(), trace)).await
+    }
+
+    pub(super) async fn edit(
+        &self,
+        call: &Call,
+        session: SessionId,
+        hand: Hand,
+        images: Images,
+        work: impl FnOnce(Sketch) -> Result<Applied, Refusal> + Send + 'static,
+    ) -> Result<Edited> {
+        self.turn(call, session, move |turn| turn.edit_sketch(hand, images, work).boxed()).await
+    }
+}
+
+impl Turn<'_> {
+    async fn edit_sketch(
+        mut self,
+        hand: Hand,
+        images: Images,
+        work: impl FnOnce(Sketch) -> Result<Applied, Refusal> + Send + 'static,
+    ) -> Result<Edited> {
+        let Some(head) = self.head_to_draw_on(hand).await? else {
+            return Ok(Edited::refused(Reason::MidGesture, MID_GESTURE));
+        };
+        let sketch = head.sketch.clone().with_ids_after(self.sketch_record()?.last_id);
+        let applied = match self.node().compute(move || work(sketch)).await? {
+            Ok(applied) => applied,
+            Err(refusal) => return Ok(Edited::Refused(Reason::Invalid, refusal)),
+        };
+        blobs(images).for_each(|blob| self.write(blob));
+        let step = self.next_step();
+        undo::record_step(self.sketch_record()?, step);
+        self.commit_drawing(head, applied, Origin::Drawing, "").await
+    }
+
+    pub(super) fn sketch_record(&mut self) -> Result<&mut SketchRecord> {
+        let session = self.key().session;
+        match &mut self.state.record.kind {
+            DocumentKind::Sketch(record) => Ok(record),
+            DocumentKind::Page => Err(Error::NotASketch(session)),
+        }
+    }
+
+    /// `None` while the caller has to wait for a gesture.
+    pub(super) async fn head_to_draw_on(&self, hand: Hand) -> Result<Option<Arc<Drawing>>> {
+        expect_sketch(&self.state.record, self.key().session)?;
+        self.check_lock()?;
+        if hand == Hand::Agent && self.node().sketches.studios.is_mid_gesture(self.key()) {
+            return Ok(None);
+        }
+        self.node().drawing(self.key(), self.state.record.head).await.map(Some)
+    }
+
+    /// Makes `applied` the head. Its summary starts with `preamble`.
+    pub(super) async fn commit_drawing(
+        &mut self,
+        head: Arc<Drawing>,
+        Applied { sketch, ids }: Applied,
+        origin: Origin,
+        preamble: &str,
+    ) -> Result<Edited> {
+        let (step, now, run) = (self.next_step(), self.now, self.own_run().cloned());
+        let (id, author, run_number) =
+            (self.id(step.version), step.author, run.as_ref().map(|run| run.number));
+        let detail = json!({ "head": true, "origin": origin, "author": author });
+        let seal = move || {
+            let (bytes, summary) = (sketch.to_bytes(), sketch.summary_since(&head.sketch));
+            let version = Version { run: run_number, ..version(id.part, origin, author, now, &bytes) };
+            let packed =
+                NewVersion::pack(version, &bytes, Some((&head.bytes, &Edit::between(&head.bytes, &bytes))));
+            packed.map(|packed| (packed, Arc::new(Drawing { id, sketch, bytes }), summary))
+        };
+        let (packed, drawing, summary) = self.node().compute(seal).await??;
+
+        let record = self.sketch_record()?;
+        record.last_id = record.last_id.max(drawing.sketch.last_id());
+        (self.state.record.head, self.state.record.counts.versions) = (id.part, id.part.0);
+        self.write(Write::Version(packed));
+        if let Some(run) = run {
+            self.put_run(Run { last_version: Some(id.part), ..run });
+            self.renew_run();
+        }
+        let mut summary = format!("{preamble}{summary}");
+        summary[..1].make_ascii_uppercase();
+        let event = self.log(EventKind::VersionCommitted, &summary);
+        (event.run, event.detail) = (run_number, Some(detail));
+
+        let made = self.reply(Edited::Made { version: id, ids, summary }).await?;
+        self.node().sketches.drawings.insert((self.key().clone(), id.part), drawing);
+        Ok(made)
+    }
+}

@@ -1,0 +1,67 @@
+//! The relay: a sketch's file and a summary, kept for a while under a secret.
+//!
+//! A parcel is stored as a receipt, which is just that: text under a hashed key, removed when it
+//! expires. Receipts of the local tenant hold them all, because a link does not say whose it is.
+
+use agentic_html_store::{AccountWrite, Hash, Receipt, SignedDuration, TenantId, Timestamp, new_secret};
+use serde::{Deserialize, Serialize};
+
+use crate::{Call, Limit, Result, Sessions};
+
+pub const RELAY_BYTES: Limit = Limit::new("relay_bytes", 3 << 20, "bytes in a relayed sketch");
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Parcel {
+    pub name: String,
+    pub napkin: String,
+    pub summary: String,
+    /// `None` if it was sent without a key.
+    pub tenant: Option<TenantId>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Relayed {
+    pub token: String,
+    pub expires_at: Timestamp,
+}
+
+fn key_of(token: &str) -> Hash {
+    Hash::of_parts(&[b"relay", token.as_bytes()])
+}
+
+impl Sessions {
+    pub async fn send_parcel(&self, call: &Call, parcel: Parcel, life: SignedDuration) -> Result<Relayed> {
+        self.limits().check_text(&parcel.summary)?;
+        RELAY_BYTES.check(parcel.napkin.len())?;
+        let send = async {
+            let (store, now) = (&self.node.store, self.node.store.now());
+            let relayed = Relayed { token: new_secret(), expires_at: now + life };
+            let key = key_of(&relayed.token);
+            let stored = Receipt {
+                request: key,
+                reply: serde_json::to_string(&parcel)?,
+                expires_at: relayed.expires_at,
+            };
+            store.administer(&TenantId::local(), vec![AccountWrite::Receipt(key, stored)]).await?;
+
+            // If this fails, nobody has learnt the token, and the parcel expires unread.
+            let receipt =
+                call.receipt(&relayed, now)?.map(|(key, receipt)| AccountWrite::Receipt(key, receipt));
+            let records = receipt.into_iter().chain(call.audit_entry(&"relay", now).map(AccountWrite::Audit));
+            store.administer(&call.tenant, records.collect()).await?;
+            Ok(relayed)
+        };
+        self.once(call, send).await
+    }
+
+    /// With its expiry. `None` once that has passed, or its tenant has been deleted.
+    pub async fn parcel(&self, token: &str) -> Result<Option<(Parcel, Timestamp)>> {
+        let store = &self.node.store;
+        let Some(stored) = store.receipt(&TenantId::local(), key_of(token)).await? else { return Ok(None) };
+        let parcel: Parcel = serde_json::from_str(&stored.reply)?;
+        match &parcel.tenant {
+            Some(tenant) if store.tenant(tenant).await?.is_none() => Ok(None),
+            _ => Ok(Some((parcel, stored.expires_at))),
+        }
+    }
+}

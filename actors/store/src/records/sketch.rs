@@ -1,0 +1,21 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{Author, VersionNo};
+
+/// What a sketch's session keeps besides its versions.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct SketchRecord {
+    /// The highest number that an item's id has had.
+    pub last_id: u32,
+    /// What can be undone, oldest first.
+    pub done: Vec<SketchStep>,
+    /// The undoings, which a redo takes back.
+    pub undone: Vec<SketchStep>,
+}
+
+/// The change from a version's parent to it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SketchStep {
+    pub version: VersionNo,
+    pub author: Author,
+}

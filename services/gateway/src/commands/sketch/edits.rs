@@ -1,0 +1,159 @@
+//! The commands that change a sketch. A refusal of the change itself is data, as WebMCP needs it.
+
+use agentic_html_browser::AllowList;
+use agentic_html_proto::v1::*;
+use agentic_html_session::sketch::{CaptureOf, CaptureSource, Direction, Edited, Hand, Reason, WhichStep};
+use agentic_html_store::SessionId;
+use url::Url;
+
+use super::{Cx, Result, describe, given_file, sketch_session};
+use crate::{ApiError, commands::present::count, registry::Handlers};
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    handlers
+        .with(napkin_apply_operations)
+        .with(napkin_undo)
+        .with(napkin_redo)
+        .with(import_sketch)
+        .with(capture_page)
+        .with(trace_frame)
+}
+
+/// Each RPC has a reply type of its own, and here they all have the same fields.
+macro_rules! replies {
+    ($($name:ident),*) => {$(
+        impl From<Outcome> for $name {
+            fn from(Outcome(reply): Outcome) -> Self {
+                let NapkinApplyOperationsResponse {
+                    ok, error, failed_index, reason, results, summary, session_id, version_id, description,
+                } = reply;
+                Self { ok, error, failed_index, reason, results, summary, session_id, version_id, description }
+            }
+        }
+    )*};
+}
+
+struct Outcome(NapkinApplyOperationsResponse);
+
+replies!(
+    NapkinUndoResponse,
+    NapkinRedoResponse,
+    ImportSketchResponse,
+    CapturePageResponse,
+    TraceFrameResponse
+);
+
+async fn outcome(cx: &Cx, session: SessionId, edited: Edited, describes: bool) -> Result<Outcome> {
+    let mut reply = NapkinApplyOperationsResponse { session_id: session.to_string(), ..Default::default() };
+    match edited {
+        Edited::Made { version, ids, summary } => {
+            (reply.ok, reply.results) = (true, describe::results(&ids));
+            (reply.summary, reply.version_id) = (Some(summary), Some(version.to_string()));
+            if describes {
+                let (name, drawing) = cx.sessions().drawing(&cx.call, session, Some(version.part)).await?;
+                reply.description = Some(describe::description(&name, &drawing.sketch, None, Some(session)));
+            }
+        }
+        Edited::Refused(reason, refusal) => {
+            (reply.error, reply.failed_index) = (Some(refusal.error), refusal.failed_index.map(count));
+            reply.set_reason(match reason {
+                Reason::Invalid => SketchRefusal::Invalid,
+                Reason::MidGesture => SketchRefusal::MidGesture,
+                Reason::NoStep => SketchRefusal::NoStep,
+                Reason::Conflict => SketchRefusal::Conflict,
+            });
+        }
+    }
+    Ok(Outcome(reply))
+}
+
+/// Only the canvas calls with a viewer's cookie, and only a person makes it call anything but a batch.
+fn hand_of(cx: &Cx) -> Hand {
+    if cx.caller.scope.is_some() { Hand::Person } else { Hand::Agent }
+}
+
+async fn napkin_apply_operations(
+    cx: Cx,
+    request: NapkinApplyOperationsRequest,
+) -> Result<NapkinApplyOperationsResponse> {
+    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
+    let hand = match (request.by_hand, hand_of(&cx)) {
+        (true, Hand::Agent) => return Err(ApiError::invalid("by_hand", "is for the canvas alone")),
+        (true, Hand::Person) => Hand::Person,
+        (false, _) => Hand::Agent,
+    };
+    let operations = serde_json::from_str(request.operations()).unwrap_or_default();
+    let edited = cx.sessions().apply_operations(&cx.call, session, hand, operations).await?;
+    Ok(outcome(&cx, session, edited, request.include_description()).await?.0)
+}
+
+async fn napkin_undo(cx: Cx, request: NapkinUndoRequest) -> Result<NapkinUndoResponse> {
+    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
+    let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
+    let edited = cx.sessions().step_back(&cx.call, session, hand_of(&cx), Direction::Undo, which).await?;
+    Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
+}
+
+async fn napkin_redo(cx: Cx, request: NapkinRedoRequest) -> Result<NapkinRedoResponse> {
+    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
+    let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
+    let edited = cx.sessions().step_back(&cx.call, session, hand_of(&cx), Direction::Redo, which).await?;
+    Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
+}
+
+async fn import_sketch(cx: Cx, request: ImportSketchRequest) -> Result<ImportSketchResponse> {
+    let describes = request.include_description();
+    let napkin = given_file(&cx, request.napkin, request.relay).await?;
+    let napkin = napkin.ok_or_else(|| ApiError::invalid("napkin", "or `relay` is required"))?;
+    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
+    let edited = cx.sessions().import_sketch(&cx.call, session, hand_of(&cx), napkin).await?;
+    Ok(outcome(&cx, session, edited, describes).await?.into())
+}
+
+async fn trace_frame(cx: Cx, request: TraceFrameRequest) -> Result<TraceFrameResponse> {
+    let (session, describes) =
+        (sketch_session(&cx, request.session_id.as_deref()).await?, request.include_description());
+    let edited = cx.sessions().trace_frame(&cx.call, session, hand_of(&cx), request.frame_id).await?;
+    Ok(outcome(&cx, session, edited, describes).await?.into())
+}
+
+async fn capture_page(cx: Cx, request: CapturePageRequest) -> Result<CapturePageResponse> {
+    let (session, describes) =
+        (sketch_session(&cx, request.session_id.as_deref()).await?, request.include_description());
+    let source = match (&request.version_id, &request.url) {
+        (Some(version), None) => CaptureSource::Version(cx.parse(version)?),
+        (None, Some(url)) => source_at(&cx, url).await?,
+        _ => return Err(ApiError::invalid("url", "or `version_id` is required, and only one of them")),
+    };
+    let of = CaptureOf { source, frame: request.frame_id, width: request.width, trace: request.trace };
+    let edited = cx.sessions().capture_page(&cx.call, session, hand_of(&cx), of).await?;
+    Ok(outcome(&cx, session, edited, describes).await?.into())
+}
+
+async fn source_at(cx: &Cx, url: &str) -> Result<CaptureSource> {
+    let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let url = url.ok_or_else(|| ApiError::invalid("url", "must be an http or https URL"))?;
+    if let Some(review) = review_link(&url) {
+        return Ok(review);
+    }
+    let settings = &cx.gateway.settings;
+    let listed = &settings.sketches.capture_allow;
+    // Whoever holds a link to a server with a public URL may be anywhere.
+    if !settings.is_hosted() && (cx.caller.scope.is_none() || settings.public_url.is_none()) {
+        let hosts = AllowList::default().with_origin(&url).with(listed);
+        return Ok(CaptureSource::Url(url, hosts));
+    }
+    match listed.admits(&url).await {
+        true => Ok(CaptureSource::Url(url, listed.clone())),
+        false => Err(ApiError::new(
+            ErrorCode::Forbidden,
+            "This server captures only the hosts that its operator lists in --capture-allow.",
+        )),
+    }
+}
+
+fn review_link(url: &Url) -> Option<CaptureSource> {
+    let session = url.path().strip_prefix("/s/")?.strip_suffix('/')?.parse().ok()?;
+    let token = url.query_pairs().find(|(name, _)| name == "token").map(|(_, token)| token.into_owned());
+    Some(CaptureSource::Review { session, token: token.unwrap_or_default() })
+}

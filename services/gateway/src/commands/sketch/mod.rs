@@ -1,0 +1,91 @@
+//! The commands of sketches.
+
+pub mod describe;
+mod edits;
+pub(crate) mod exports;
+pub(crate) mod relay;
+
+use agentic_html_browser::AllowList;
+use agentic_html_proto::v1::*;
+use agentic_html_session::Error;
+use agentic_html_sketch::Napkin;
+use agentic_html_store::{self as store, SessionId, SessionRecord};
+
+use super::{Cx, Result};
+use crate::{ApiError, registry::Handlers};
+
+/// How far back an omitted `session_id` looks for a sketch.
+const RECENT_SESSIONS: u32 = 1000;
+
+#[derive(Clone, Debug, Default)]
+pub struct SketchSettings {
+    /// The hosts that can be captured by callers who are not on this machine.
+    pub capture_allow: AllowList,
+    /// A hosted server's relay needs no key.
+    pub anonymous_relay: bool,
+}
+
+pub(super) fn register(handlers: Handlers) -> Handlers {
+    let own = handlers.with(create_sketch).with(rename_sketch).with(napkin_describe);
+    relay::register(exports::register(edits::register(own)))
+}
+
+pub(super) fn kind_of(record: &SessionRecord) -> DocumentKind {
+    match record.kind {
+        store::DocumentKind::Page => DocumentKind::Page,
+        store::DocumentKind::Sketch(_) => DocumentKind::Sketch,
+    }
+}
+
+/// The session named, or else the one last used. If that is a page, the sketch that changed last.
+async fn sketch_session(cx: &Cx, named: Option<&str>) -> Result<SessionId> {
+    let session = cx.session(named).await?;
+    if named.is_some() || cx.caller.scope.is_some() {
+        return Ok(session);
+    }
+    let Err(refusal @ Error::NotASketch(_)) = cx.sessions().drawing(&cx.call, session, None).await else {
+        return Ok(session);
+    };
+    let mut recent = cx.sessions().list(&cx.call, 0, RECENT_SESSIONS).await?.into_iter();
+    Ok(recent.find(|(_, record)| kind_of(record) == DocumentKind::Sketch).ok_or(refusal)?.0)
+}
+
+/// The file that a call gives as text or by a link.
+async fn given_file(cx: &Cx, napkin: Option<String>, link: Option<String>) -> Result<Option<Napkin>> {
+    let text = match (napkin, link) {
+        (Some(_), Some(_)) => return Err(ApiError::invalid("relay", "cannot go with `napkin`")),
+        (Some(text), None) => text,
+        (None, Some(link)) => relay::fetch(&cx.gateway, Some(&cx.caller.tenant), &link).await?.napkin,
+        (None, None) => return Ok(None),
+    };
+    Ok(Some(cx.sessions().read_napkin(text).await?))
+}
+
+async fn create_sketch(cx: Cx, request: CreateSketchRequest) -> Result<CreateSketchResponse> {
+    let napkin = given_file(&cx, request.napkin, request.relay).await?.unwrap_or_default();
+    let opened = cx.sessions().create_sketch(&cx.call, request.name, napkin).await?;
+    let session = opened.head.session;
+    cx.mark_used(session);
+    Ok(CreateSketchResponse {
+        url: cx.gateway.origins.review_url(session, &opened.review),
+        session_id: session.to_string(),
+        version_id: opened.head.to_string(),
+    })
+}
+
+async fn rename_sketch(cx: Cx, request: RenameSketchRequest) -> Result<RenameSketchResponse> {
+    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
+    let name = cx.sessions().rename_sketch(&cx.call, session, &request.name).await?;
+    Ok(RenameSketchResponse { session_id: session.to_string(), name })
+}
+
+async fn napkin_describe(cx: Cx, request: NapkinDescribeRequest) -> Result<NapkinDescribeResponse> {
+    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
+    let (name, drawing) = cx.sessions().drawing(&cx.call, session, None).await?;
+    let read = describe::reading(&name, &drawing.sketch, request.frame_id.as_deref(), Some(session));
+    Ok(NapkinDescribeResponse {
+        version_id: Some(drawing.id.to_string()),
+        studio: Some(describe::studio(cx.sessions().studio(&cx.call, session))),
+        ..read
+    })
+}

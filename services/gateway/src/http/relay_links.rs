@@ -1,0 +1,114 @@
+//! The relay's own routes, for whoever has a link and perhaps no key.
+
+use std::sync::Arc;
+
+use agentic_html_proto::v1::SendRelayRequest;
+use agentic_html_session::sketch::RELAY_BYTES;
+use agentic_html_sketch::export::file_stem;
+use agentic_html_store::TenantId;
+use axum::{
+    Router,
+    body::Body,
+    extract::{Path, State},
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
+    routing::{get, post},
+};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::Value;
+
+use super::api::{call_tool, enveloped};
+use crate::{
+    ApiError,
+    caller::Caller,
+    catalog::{self, typed_to_json},
+    commands::sketch::relay,
+    gateway::Gateway,
+    registry::Context,
+};
+
+/// Room for a sketch at the limit as a JSON string, with its summary.
+const LONGEST_BODY: usize = 2 * RELAY_BYTES.most;
+const KEEP_TO_YOURSELF: [(&str, &str); 3] =
+    [("cache-control", "no-store"), ("x-robots-tag", "noindex"), ("x-content-type-options", "nosniff")];
+
+pub(super) fn router() -> Router<Arc<Gateway>> {
+    Router::new()
+        .route("/relay", post(send))
+        .route("/relay/{token}", get(read))
+        .route("/relay/{token}/file", get(download))
+}
+
+/// `None` where the relay is open to all.
+async fn required_caller(gateway: &Gateway, headers: &HeaderMap) -> Result<Option<Caller>, ApiError> {
+    match gateway.settings.is_hosted() && !gateway.settings.sketches.anonymous_relay {
+        true => gateway.authenticate(headers).await.map(Some),
+        false => Ok(None),
+    }
+}
+
+async fn reader(gateway: &Gateway, headers: &HeaderMap) -> Result<Option<TenantId>, ApiError> {
+    Ok(required_caller(gateway, headers).await?.map(|caller| caller.tenant))
+}
+
+async fn send(
+    State(gateway): State<Arc<Gateway>>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Response, ApiError> {
+    let caller = required_caller(&gateway, &headers).await?;
+    let too_large =
+        |_| ApiError::limit(RELAY_BYTES.name, format!("The relay takes {} bytes.", RELAY_BYTES.most));
+    let mut arguments =
+        catalog::parse_arguments(&axum::body::to_bytes(body, LONGEST_BODY).await.map_err(too_large)?)?;
+    // A file is JSON already, so it may be given without being quoted.
+    match arguments.get_mut("napkin") {
+        Some(Value::String(_)) => {}
+        Some(napkin @ Value::Object(_)) => *napkin = napkin.to_string().into(),
+        _ => return Err(ApiError::invalid("napkin", "is required")),
+    }
+    if let Some(caller) = caller {
+        return Ok(call_tool(&gateway, caller, "send_relay", arguments.to_string().into())
+            .await?
+            .into_response());
+    }
+    let mut request = catalog::from_json(&catalog::find("send_relay")?.input(), arguments)?;
+    catalog::complete(&mut request)?;
+    let request: SendRelayRequest = request.transcode_to().expect("a message decodes from its own encoding");
+    let context = Arc::new(Context::new(gateway, Caller::local(None)));
+    Ok(enveloped(typed_to_json(&relay::send(&context, None, request).await?)).into_response())
+}
+
+/// A person's browser gets words, and a program the data.
+async fn read(
+    State(gateway): State<Arc<Gateway>>,
+    Path(token): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response, ApiError> {
+    let parcel = relay::fetch(&gateway, reader(&gateway, &headers).await?.as_ref(), &token).await?;
+    let data = typed_to_json(&parcel);
+    if !headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html")) {
+        return Ok((KEEP_TO_YOURSELF, enveloped(data)).into_response());
+    }
+    let words = format!(
+        "A sketch was sent to you. The link expires at {}.\n{}\n\nTo open it, choose \"Open from a relay link\" in a \
+         sketch's menu, or download\n{}/relay/{token}/file\n\nThe sender calls it \"{}\", and says:\n\n{}\n",
+        data["expires_at"].as_str().unwrap_or_default(),
+        parcel.notice,
+        gateway.origins.url(),
+        parcel.name,
+        parcel.summary,
+    );
+    Ok((KEEP_TO_YOURSELF, words).into_response())
+}
+
+async fn download(
+    State(gateway): State<Arc<Gateway>>,
+    Path(token): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response, ApiError> {
+    let parcel = relay::fetch(&gateway, reader(&gateway, &headers).await?.as_ref(), &token).await?;
+    let stem = utf8_percent_encode(&file_stem(&parcel.name), NON_ALPHANUMERIC).to_string();
+    let attachment = [(header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{stem}.napkin"))];
+    Ok((KEEP_TO_YOURSELF, attachment, parcel.napkin).into_response())
+}
