@@ -29,6 +29,7 @@ pub fn file(path: &str) -> Option<File> {
         "css" => "text/css; charset=utf-8",
         "js" => "text/javascript; charset=utf-8",
         "svg" => "image/svg+xml",
+        "md" => "text/plain; charset=utf-8",
         _ => return None,
     };
     Web::get(path).map(|file| File { bytes: file.data, media_type })

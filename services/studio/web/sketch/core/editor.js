@@ -1,0 +1,236 @@
+import { ApiError, hasCode } from "../../core/api.js";
+import { Saved } from "../../core/saved.js";
+import { Store } from "../../core/store.js";
+import { explain } from "../../core/words.js";
+import { allOf, frameIdOf, kindOf, operationsFor } from "./items.js";
+import { keepReporting } from "./reports.js";
+import { Server } from "./server.js";
+
+/** @import { Fields, Kit, Lookup, Notice, Operation, Outcome, Patches, State, Tool } from "./types.js" */
+
+/** @type {Tool} */
+export const SELECT = { name: "select" };
+
+/** The server's words for these are fit for a person. */
+const SELF_EXPLAINED = [
+  "SKETCH_INVALID_FILE",
+  "RELAY_NOT_FOUND",
+  "RENDER_FAILED",
+  "LIMIT_EXCEEDED",
+  "RATE_LIMITED",
+  "QUOTA_EXCEEDED",
+  "FORBIDDEN",
+  "UNAVAILABLE",
+  "INVALID_PARAMS",
+];
+
+/** @param {unknown} error */
+export function inWords(error) {
+  return hasCode(error, ...SELF_EXPLAINED) ? error.message.replaceAll("`", "") : explain(error);
+}
+
+/** One open sketch: its state, and every way to change it. It fires `reveal` to have items shown. */
+export class Editor extends EventTarget {
+  /** @type {Store<State>} */
+  state = new Store(
+    /** @type {State} */ ({
+      connection: "live",
+      name: "",
+      items: new Map(),
+      others: [],
+      mode: "edit",
+      tool: SELECT,
+      selection: [],
+      shown: undefined,
+      typing: undefined,
+      midGesture: false,
+      notice: null,
+    }),
+  );
+  /** @type {Kit} */
+  kit = { frames: {}, shapes: {}, blocks: {} };
+  #gestures = 0;
+
+  /** @param {string} sessionId */
+  constructor(sessionId) {
+    super();
+    this.saved = new Saved(sessionId);
+    this.server = new Server(sessionId, this.state, (author, summary) =>
+      this.#announce(author, summary, { any_author: true }),
+    );
+  }
+
+  async start() {
+    const { kit, tools } = await this.server.connect();
+    this.kit = kit;
+    keepReporting(this);
+    return tools;
+  }
+
+  /** @type {Lookup} */
+  get = (id) => this.state.value.items.get(id ?? "");
+
+  get selected() {
+    return this.state.value.selection.flatMap((id) => this.get(id) ?? []);
+  }
+
+  get frames() {
+    return allOf(this.state.value.items, "frame");
+  }
+
+  /** The frame that is selected, or holds the selection. */
+  get frame() {
+    const [first] = this.selected;
+    return first && this.get(frameIdOf(first));
+  }
+
+  /** As `napkin_describe` has it. */
+  get studio() {
+    const { mode, shown, selection: ids, midGesture } = this.state.value;
+    const frameId = (mode === "prototype" ? shown : this.frame?.id) ?? null;
+    const elementIds = ids.filter((id) => kindOf(id) === "block");
+    return { mode, selection: { frameId, elementIds, ids }, midGesture };
+  }
+
+  /** @param {string[]} selection */
+  select(selection) {
+    if (String(selection) !== String(this.state.value.selection)) this.state.update({ selection });
+  }
+
+  /** @param {string[]} ids None means everything. */
+  reveal(ids) {
+    this.dispatchEvent(new CustomEvent("reveal", { detail: ids }));
+  }
+
+  /** @param {State["mode"]} mode */
+  setMode(mode) {
+    this.state.update({ mode, tool: SELECT, shown: (this.frame ?? this.frames[0])?.id });
+  }
+
+  /** @param {Notice | null} notice */
+  tell(notice) {
+    this.state.update({ notice });
+  }
+
+  beginGesture() {
+    this.#gestures++;
+    this.state.update({ midGesture: true });
+  }
+
+  /** Agents wait until the gesture's change has been made. */
+  async endGesture() {
+    const gesture = this.#gestures;
+    await this.server.settled();
+    if (gesture === this.#gestures) this.state.update({ midGesture: false });
+  }
+
+  /**
+   * Runs work, and tells the person if it fails.
+   * @template Result
+   * @param {() => Promise<Result>} work
+   */
+  async attempt(work) {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof ApiError && error.code === "BRANCH_RELEASING") {
+        const stop = () => this.attempt(() => this.server.ask("cancel_run", { run_id }));
+        const run_id = Reflect.get(error.details, "activeRunId");
+        const text = "An agent has locked the sketch while it works.";
+        this.tell({ text, isProblem: true, actions: [["Stop it", stop]] });
+      } else this.tell({ text: inWords(error), isProblem: true });
+      return undefined;
+    }
+  }
+
+  /**
+   * Makes one undo step. A refusal is thrown.
+   * @param {string} command
+   * @param {object} args
+   * @param {Patches} [guess]
+   * @returns {Promise<string[]>} The ids of what was added.
+   */
+  async step(command, args, guess) {
+    this.tell(null);
+    const outcome = await this.server.change(command, { ...args, include_description: false }, guess);
+    const message = outcome.error?.replace(/^Operation \d+ was refused, and n/, "N") ?? "";
+    if (!outcome.ok) throw new ApiError({ code: "INVALID_PARAMS", message });
+    this.saved.set("has drawn", true);
+    return outcome.results.flatMap(({ id }) => id ?? []);
+  }
+
+  /**
+   * @param {Operation[]} operations
+   * @param {Patches} [guess]
+   */
+  async apply(operations, guess) {
+    if (operations.length === 0) return [];
+    const args = { operations, by_hand: true };
+    return (await this.attempt(() => this.step("napkin_apply_operations", args, guess))) ?? [];
+  }
+
+  /** @param {Patches} patches */
+  patch(patches) {
+    return this.apply(operationsFor(this.state.value.items, patches), patches);
+  }
+
+  /**
+   * @param {string} id
+   * @param {Fields} fields
+   */
+  set(id, fields) {
+    return this.patch(new Map([[id, fields]]));
+  }
+
+  /**
+   * The batch is this person's own step, so their undo takes it back.
+   * @param {unknown} operations
+   */
+  async applyForAgent(operations) {
+    const outcome = await this.server.change("napkin_apply_operations", { operations });
+    if (outcome.ok) {
+      this.saved.set("has drawn", true);
+      this.#announce("Your agent", outcome.summary ?? "", {});
+    }
+    return outcome;
+  }
+
+  /**
+   * @param {string} author
+   * @param {string} summary
+   * @param {object} which What undoes it.
+   */
+  #announce(author, summary, which) {
+    /** @type {Notice["actions"]} */
+    const actions = [["Show all", () => this.reveal([])]];
+    if (!summary.startsWith("Undo")) actions.push(["Undo", () => this.stepBack("undo", which)]);
+    this.tell({ text: `${author} · ${summary}`, actions });
+  }
+
+  /**
+   * Takes the person's own steps. Someone who has drawn nothing yet can only mean another's.
+   * @param {"undo" | "redo"} verb
+   * @param {{ any_author?: boolean, skip?: number }} [which]
+   * @returns {Promise<unknown>}
+   */
+  async stepBack(verb, which = {}) {
+    const args = { ...which, include_description: false };
+    /** @type {Outcome | undefined} */
+    const outcome = await this.attempt(() => this.server.change(`napkin_${verb}`, args));
+    if (!outcome) return;
+    if (outcome.ok && which.any_author) {
+      const text = `Someone else’s step was undone: ${outcome.summary?.replace("Undo: ", "")}.`;
+      return this.tell({ text, actions: [["Redo", () => this.stepBack("redo")]] });
+    }
+    if (outcome.ok) return this.tell(null);
+    if (outcome.reason === "conflict") {
+      const text = `To ${verb} that would lose work that was done since, so it stays.`;
+      const skip = () => this.stepBack(verb, { ...which, skip: (which.skip ?? 0) + 1 });
+      return this.tell({ text, isProblem: true, actions: [["Skip it", skip]] });
+    }
+    if (verb === "undo" && !which.any_author && !this.saved.get("has drawn")) {
+      return this.stepBack(verb, { any_author: true });
+    }
+    this.tell({ text: `There is nothing${which.any_author ? "" : " of yours"} to ${verb}.` });
+  }
+}

@@ -1,0 +1,183 @@
+import { Api, hasCode } from "../../core/api.js";
+import { inOrder, patched } from "./items.js";
+
+/** @import { Store } from "../../core/store.js" */
+/** @import { Item, Items, Kit, Outcome, Patches, State, ToolDefinition } from "./types.js" */
+
+const FIRST_RETRY_MS = 250;
+const SLOWEST_RETRY_MS = 3000;
+const ATTEMPTS = 4;
+
+/** @param {number} ms */
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/**
+ * Keeps the items equal to the server's, with this tab's changes shown ahead of their replies.
+ * Changes go out one at a time, in the order in which they were made.
+ */
+export class Server extends Api {
+  #state;
+  #onStep;
+  /** @type {Items} */
+  #confirmed = new Map();
+  /** @type {number | undefined} */
+  #version;
+  /** @type {Set<Patches>} */
+  #guesses = new Set();
+  /** @type {Promise<unknown>} */
+  #writing = Promise.resolve();
+  /** @type {Promise<unknown>} */
+  #reading = Promise.resolve();
+  /** @type {Promise<void> | undefined} */
+  #queuedRead;
+
+  /**
+   * @param {string} sessionId
+   * @param {Store<State>} state
+   * @param {(author: string, summary: string) => void} onStep Hears of other people's changes.
+   */
+  constructor(sessionId, state, onStep) {
+    super(sessionId);
+    this.#state = state;
+    this.#onStep = onStep;
+  }
+
+  /**
+   * Resolves once the sketch is loaded, and keeps it current from then on.
+   * @returns {Promise<{ kit: Kit, tools: ToolDefinition[] }>}
+   */
+  connect() {
+    return new Promise((resolve) => this.#stayConnected(resolve));
+  }
+
+  /** @param {(loaded: { kit: Kit, tools: ToolDefinition[] }) => void} onLoad */
+  async #stayConnected(onLoad) {
+    for (let pause = FIRST_RETRY_MS; ; pause = Math.min(pause * 2, SLOWEST_RETRY_MS)) {
+      try {
+        const [{ viewer, last_seq }, loaded] = await Promise.all([
+          this.viewer(),
+          this.request("sketch/kit"),
+        ]);
+        await this.#pull();
+        this.#state.update({ connection: "live" });
+        onLoad(loaded);
+        pause = FIRST_RETRY_MS;
+        await this.#listen(last_seq, viewer.id);
+      } catch (error) {
+        const isClosed = hasCode(error, "UNAUTHENTICATED");
+        this.#state.update({ connection: isClosed ? "closed" : "offline" });
+        if (isClosed) return;
+      }
+      await sleep(pause);
+    }
+  }
+
+  /**
+   * Resolves when the stream ends.
+   * @param {number} afterSeq
+   * @param {string} ownId
+   */
+  #listen(afterSeq, ownId) {
+    const stream = this.follow(afterSeq);
+    stream.onmessage = ({ data }) => {
+      const { event, presence } = JSON.parse(data);
+      /** @type {State["others"] | undefined} */
+      const viewers = presence?.viewers;
+      if (viewers) this.#state.update({ others: viewers.filter(({ id }) => id !== ownId) });
+      if (event) this.#pull().catch(() => stream.close());
+      const author = event?.type === "version_committed" && event.detail.author;
+      if (author && author.id !== ownId) this.#onStep(author.name, event.summary);
+    };
+    return new Promise((resolve) => {
+      stream.onclose = resolve;
+    });
+  }
+
+  /** Reads never overlap, so an old answer cannot undo a new one. */
+  #pull() {
+    this.#queuedRead ??= this.#reading.then(async () => {
+      this.#queuedRead = undefined;
+      /** @type {{ name: string, version: number, changes: [string, Item | null][] }} */
+      const { name, version, changes } = await this.request(
+        `sketch/items?since=${this.#version ?? ""}`,
+      );
+      this.#version = version;
+      for (const [id, item] of changes) {
+        if (item) this.#confirmed.set(id, item);
+        else this.#confirmed.delete(id);
+      }
+      if (name !== this.#state.value.name) this.#state.update({ name });
+      if (changes.length > 0) this.#publish();
+    });
+    this.#reading = this.#queuedRead.catch(() => {});
+    return this.#queuedRead;
+  }
+
+  #publish() {
+    const all = new Map(this.#confirmed);
+    for (const guess of this.#guesses) {
+      for (const [id, item] of patched(all, guess)) all.set(id, item);
+      for (const [id, fields] of guess) if (!fields) all.delete(id);
+    }
+    const items = inOrder(all);
+    const { selection } = this.#state.value;
+    const kept = selection.filter((id) => items.has(id));
+    this.#state.update({ items, selection: kept.length < selection.length ? kept : selection });
+  }
+
+  /**
+   * Calls a command, once this tab's earlier changes have been made.
+   * @param {string} name
+   * @param {object} [args]
+   */
+  async ask(name, args = {}) {
+    await this.#writing;
+    return this.request(`v1/tools/${name}`, args);
+  }
+
+  /**
+   * Calls a command that changes something, and resolves once the items show it.
+   * @param {string} name
+   * @param {object} args
+   * @param {Patches} [guess] What to show meanwhile.
+   * @returns {Promise<Outcome & { url: string, notice: string, expires_at: string }>}
+   */
+  change(name, args, guess) {
+    if (guess) this.#guesses.add(guess);
+    if (guess) this.#publish();
+    const done = this.#writing.then(async () => {
+      try {
+        const reply = await this.#sendOnce(name, args);
+        // The change is made. If this read fails, reconnecting makes up for it.
+        await this.#pull().catch(() => {});
+        return reply;
+      } finally {
+        if (guess && this.#guesses.delete(guess)) this.#publish();
+      }
+    });
+    this.#writing = done.catch(() => {});
+    return done;
+  }
+
+  /**
+   * The key makes it safe to send again when no answer came.
+   * @param {string} name
+   * @param {object} args
+   */
+  async #sendOnce(name, args) {
+    const idempotency_key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await this.request(`v1/tools/${name}`, { ...args, idempotency_key });
+      } catch (error) {
+        if (attempt === ATTEMPTS || !hasCode(error, "OFFLINE")) throw error;
+        await sleep(FIRST_RETRY_MS * 2 ** attempt);
+      }
+    }
+  }
+
+  /** Resolves once this tab's changes so far have been answered. */
+  settled() {
+    return this.#writing;
+  }
+}

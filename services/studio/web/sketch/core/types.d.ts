@@ -1,0 +1,133 @@
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point {
+  width: number;
+  height: number;
+}
+
+export type Kind = "frame" | "block" | "note" | "flow" | "shape" | "backdrop";
+
+/** A line of a `.napkin` file. Its id says which of these fields it has. */
+export interface Item extends Partial<Box> {
+  id: string;
+  name?: string;
+  frameType?: string;
+  hideBackdrop?: boolean;
+  frameId?: string;
+  blockType?: string;
+  label?: string;
+  fontSize?: number;
+  align?: string;
+  active?: boolean;
+  layer?: number;
+  elementId?: string;
+  bounds?: Box;
+  intent?: string;
+  note?: string;
+  fromFrameId?: string;
+  toFrameId?: string;
+  kind?: string;
+  text?: string;
+  image?: string;
+  source?: string;
+}
+
+export type Items = Map<string, Item>;
+export type Lookup = (id: string | undefined) => Item | undefined;
+export type Fields = Record<string, unknown>;
+/** By id, the fields to set. Null deletes the item. */
+export type Patches = Map<string, Fields | null>;
+export type Operation = { type: string } & Fields;
+
+export interface Mark {
+  box?: string;
+  line?: string;
+  text?: string;
+  across?: string;
+  down?: string;
+  grid?: string;
+  paint?: string;
+  when?: "active" | "inactive";
+  round?: number;
+  bold?: boolean;
+  top?: boolean;
+  align?: string;
+  marks?: Mark[];
+}
+
+export interface Recipe {
+  size: [number, number];
+  fontSize: number;
+  marks: Mark[];
+}
+
+export interface BlockRecipe extends Recipe {
+  title: string;
+  group: string;
+  label: string;
+  activeMeans?: string;
+  hasItems?: boolean;
+}
+
+export interface Kit {
+  frames: Record<string, [number, number]>;
+  shapes: Record<string, Recipe>;
+  blocks: Record<string, BlockRecipe>;
+}
+
+/** What the pointer does. `type` is the frame type, block type or shape's kind to draw. */
+export interface Tool {
+  name: "select" | "hand" | "frame" | "block" | "shape" | "note" | "flow";
+  type?: string;
+}
+
+export interface Notice {
+  text: string;
+  isProblem?: boolean;
+  actions?: [label: string, action: () => unknown][];
+}
+
+export interface State {
+  connection: "live" | "offline" | "closed";
+  name: string;
+  /** From back to front. */
+  items: Items;
+  others: { id: string; name: string }[];
+  mode: "edit" | "prototype";
+  tool: Tool;
+  selection: string[];
+  /** The frame that a prototype shows. */
+  shown: string | undefined;
+  /** The item whose words are being typed. */
+  typing: string | undefined;
+  midGesture: boolean;
+  notice: Notice | null;
+}
+
+export interface Outcome {
+  ok: boolean;
+  error?: string;
+  reason?: "invalid" | "mid_gesture" | "no_step" | "conflict";
+  results: { id?: string }[];
+  summary?: string;
+}
+
+export interface ToolDefinition {
+  name: string;
+}
+
+/** A line that something has snapped to. */
+export interface Guide {
+  axis: "x" | "y";
+  at: number;
+}
+
+/** A press of the pointer, from its start to its end. Points are on the canvas. */
+export interface Gesture {
+  move(at: Point, event: PointerEvent): void;
+  /** `hasMoved` is false for a click. */
+  end(at: Point, hasMoved: boolean): void;
+}

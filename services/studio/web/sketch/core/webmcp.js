@@ -1,0 +1,38 @@
+// The sketch as native WebMCP tools. That API is still changing, and only this file knows it.
+
+import { hasCode } from "../../core/api.js";
+
+/** @import { Editor } from "./editor.js" */
+/** @import { Fields, ToolDefinition } from "./types.js" */
+
+const MID_GESTURE = "User is mid-gesture — retry in a moment.";
+const NO_ANSWER = "The server gave no answer. Describe the sketch before you send this again.";
+
+/**
+ * Does nothing in a browser without WebMCP.
+ * @param {Editor} editor
+ * @param {ToolDefinition[]} definitions The server's own, so that every door has one schema.
+ * @param {AbortSignal} signal
+ */
+export function registerTools(editor, definitions, signal) {
+  const context = Reflect.get(document, "modelContext") ?? Reflect.get(navigator, "modelContext");
+  /** @type {Record<string, (input: Fields) => Promise<object>>} */
+  const tools = {
+    async napkin_describe({ frameId }) {
+      return { ...(await editor.server.ask("napkin_describe", { frameId })), studio: editor.studio };
+    },
+    async napkin_apply_operations({ operations }) {
+      const refusal = { ok: false, error: MID_GESTURE, reason: "mid_gesture" };
+      return editor.state.value.midGesture ? refusal : editor.applyForAgent(operations ?? []);
+    },
+  };
+  for (const definition of definitions) {
+    // The browser checks no input, and would flatten whatever is thrown.
+    const execute = async (/** @type {Fields | null} */ input) =>
+      tools[definition.name]?.(input ?? {}).catch((error) => ({
+        ok: false,
+        error: hasCode(error, "OFFLINE") ? NO_ANSWER : error.message,
+      }));
+    context?.registerTool({ ...definition, execute }, { signal });
+  }
+}
