@@ -43,7 +43,10 @@ export default function survey({ maxHeight, maxParts }) {
   const tidy = (text) =>
     [...(text ?? "").replace(/\s+/g, " ").trim()].slice(0, LABEL_CHARS).join("");
   /** @param {Element} element */
-  const wordsOf = (element) => tidy(element instanceof HTMLElement ? element.innerText : "");
+  // biome-ignore lint/performance/useDomNodeTextContent: only the words that show are wanted
+  const shownText = (element) => (element instanceof HTMLElement ? element.innerText : "");
+  /** @param {Element} element */
+  const wordsOf = (element) => tidy(shownText(element));
   /** @param {CSSStyleDeclaration} style */
   const hasFill = (style) => !/^rgba\(.*, 0\)$|\/ 0\)$/.test(style.backgroundColor);
   /** @param {CSSStyleDeclaration} style */
@@ -93,7 +96,7 @@ export default function survey({ maxHeight, maxParts }) {
     const owner = first === last && first instanceof Element ? first : parent;
     const style = getComputedStyle(owner);
     const spoken = run.map((node) =>
-      node instanceof HTMLElement ? node.innerText || " " : node instanceof Text ? node.data : "",
+      node instanceof Element ? shownText(node) || " " : node instanceof Text ? node.data : "",
     );
     const [label, size] = [tidy(spoken.join("")), sizeOf(style)];
     const isHeading = owner.closest("h1, h2, h3, h4, h5, h6") || size >= 24;

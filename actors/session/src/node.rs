@@ -6,8 +6,8 @@ use agentic_html_engine::Document;
 use agentic_html_store::{Leases, Store};
 
 use crate::{
-    Error, Limits, Result, audience::Audience, cores::Cores, file::Watcher, pages::PageCache, sketch::Sketches,
-    wakeups::Wakeups,
+    Error, Limits, Result, audience::Audience, cores::Cores, file::Watcher, pages::PageCache,
+    sketch::Sketches, wakeups::Wakeups,
 };
 
 pub(crate) struct Node {

@@ -125,7 +125,7 @@ impl Sessions {
     }
 
     pub async fn read_napkin(&self, text: String) -> Result<Napkin> {
-        Ok(self.compute(move || Napkin::read(text.as_bytes())).await??)
+        Ok(self.compute_over(text.len(), move || Napkin::read(text.as_bytes())).await??)
     }
 
     /// Without a `name`, it takes the file's.

@@ -32,8 +32,13 @@ impl Gateway {
         let quotas = self.admissions.quotas(tenant).await?;
         let is_set =
             |flag| request.get_field_by_name(flag).is_some_and(|value| value.as_bool() == Some(true));
-        let renders =
-            ALWAYS_RENDER.contains(&command.name.as_str()) || is_set("verify") || is_set("require_verified");
+        let exports_png = command.name == "export_sketch"
+            && request.get_field_by_name("format").and_then(|it| it.as_enum_number())
+                == Some(agentic_html_proto::v1::SketchFormat::Png.into());
+        let renders = ALWAYS_RENDER.contains(&command.name.as_str())
+            || exports_png
+            || is_set("verify")
+            || is_set("require_verified");
         let meters = [
             ("calls_per_minute", quotas.calls_per_minute, MINUTE, ErrorCode::RateLimited),
             ("renders_per_hour", quotas.renders_per_hour.filter(|_| renders), HOUR, ErrorCode::QuotaExceeded),

@@ -34,6 +34,17 @@ export class Home {
     return onThisOrigin((await this.#api.call("resume_preview", { session_id })).url);
   }
 
+  /** @param {File} [file] A `.napkin` to start from. */
+  async newSketch(file) {
+    const args = { napkin: await file?.text() };
+    const { url } = await this.#api.call("create_sketch", args).catch((error) => {
+      throw hasCode(error, "SKETCH_INVALID_FILE", "LIMIT_EXCEEDED")
+        ? new Problem(error.message)
+        : error;
+    });
+    return onThisOrigin(url);
+  }
+
   /**
    * @param {Chosen[]} chosen
    * @param {string} [page]
@@ -41,6 +52,8 @@ export class Home {
    */
   async upload(chosen, page) {
     const wanted = chosen.filter(({ path }) => !path.split("/").some(isTooling));
+    if (wanted.length === 1 && wanted[0]?.path.endsWith(".napkin"))
+      return this.newSketch(wanted[0].file);
     const size = wanted.reduce((sum, { file }) => sum + file.size, 0);
     if (wanted.length === 0) throw new Problem(NO_PAGE);
     if (size > MAX_UPLOAD_MB * 2 ** 20 || wanted.length > MAX_FILES) {

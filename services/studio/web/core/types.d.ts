@@ -128,6 +128,7 @@ export interface Session {
   session_id: string;
   name: string;
   source_path?: string;
+  kind: "page" | "sketch";
   open: boolean;
   updated_at: string;
 }
@@ -176,6 +177,7 @@ export interface Replies {
   fork_version: { version_id: string };
   list_sessions: { sessions: Session[]; next_cursor?: string };
   preview_upload: { url?: string; pages: string[] };
+  create_sketch: { url: string };
   resume_preview: { url: string };
   accept_annotation: unknown;
   cancel_run: unknown;

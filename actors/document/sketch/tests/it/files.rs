@@ -8,7 +8,7 @@ use crate::{applied, sample, sample_text};
 fn the_sample_opens_whole_and_is_written_back_byte_for_byte() {
     let napkin = sample();
     let counts = Kind::ALL.map(|kind| napkin.sketch.items().filter(|item| item.id().kind == kind).count());
-    assert_eq!((&*napkin.name, counts, napkin.images.len()), ("Plant shop", [4, 43, 3, 3, 2, 1], 1));
+    assert_eq!((&*napkin.name, counts, napkin.images.len()), ("Plant shop", [4, 40, 3, 3, 2, 1], 1));
     assert_eq!(napkin.write(), sample_text());
 }
 

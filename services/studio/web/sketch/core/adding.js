@@ -80,7 +80,12 @@ function insertion(editor, tool) {
   const beneath = Math.max(MARGIN, ...blocks.map(ownBox).map(({ y, height }) => y + height + GAP));
   const y = beneath + size.height <= room.height ? beneath : MARGIN;
   const width = Math.max(MARGIN, Math.min(size.width, room.width - 2 * MARGIN));
-  const { id: _, ...block } = draftOf(editor, tool, { ...size, width, x: MARGIN, y }, frame?.id ?? "$0");
+  const { id: _, ...block } = draftOf(
+    editor,
+    tool,
+    { ...size, width, x: MARGIN, y },
+    frame?.id ?? "$0",
+  );
   const first = frame ? [] : [{ type: "addFrame", frameType: "phone" }];
   return [...first, { type: "addElement", ...block }];
 }

@@ -29,7 +29,10 @@ export function movable(editor) {
 export function reshaped(editor, change) {
   const { get } = editor;
   return new Map(
-    movable(editor).map((item) => [item.id, placing(item, change(boxOf(item, get)), get(item.frameId))]),
+    movable(editor).map((item) => [
+      item.id,
+      placing(item, change(boxOf(item, get)), get(item.frameId)),
+    ]),
   );
 }
 
@@ -70,7 +73,9 @@ export function copied(editor) {
   const ids = new Set(editor.state.value.selection);
   // In drawing order, whatever carries an item comes before it.
   const items = [...editor.state.value.items.values()].filter((item) => {
-    const isCarried = [item.frameId, item.fromFrameId, item.elementId].some((id) => id && ids.has(id));
+    const isCarried = [item.frameId, item.fromFrameId, item.elementId].some(
+      (id) => id && ids.has(id),
+    );
     return !item.image && (ids.has(item.id) || (isCarried && ids.add(item.id)));
   });
   return JSON.stringify({ format: CLIPBOARD_FORMAT, items });
@@ -94,7 +99,10 @@ export async function paste(editor, text) {
   if (inFrame.length > 0 && editor.frames.length === 0) operations.push({ type: "addFrame" });
   const homeOf = (/** @type {Item} */ item) =>
     (chosen ?? editor.get(item.frameId) ?? editor.frames[0])?.id ?? "$0";
-  const [canvasShift, frameShift] = [shiftOnCanvas(editor, onCanvas), shiftInFrame(editor, inFrame, homeOf)];
+  const [canvasShift, frameShift] = [
+    shiftOnCanvas(editor, onCanvas),
+    shiftInFrame(editor, inFrame, homeOf),
+  ];
 
   /** @type {Map<string | undefined, string>} */
   const renamed = new Map();
@@ -118,7 +126,9 @@ export async function paste(editor, text) {
     operations.push({ ...fields, type: `add${nounOf(id)}` });
   }
   const ids = await editor.apply(operations);
-  const pasted = [...onCanvas, ...inFrame].flatMap(({ id }) => ids[Number(renamed.get(id)?.slice(1))] ?? []);
+  const pasted = [...onCanvas, ...inFrame].flatMap(
+    ({ id }) => ids[Number(renamed.get(id)?.slice(1))] ?? [],
+  );
   if (pasted.length === 0) return;
   editor.select(pasted);
   editor.reveal(pasted);
@@ -132,7 +142,9 @@ export async function paste(editor, text) {
 function itemsIn(text) {
   try {
     const { format, items } = JSON.parse(text);
-    return format === CLIPBOARD_FORMAT ? items.filter((/** @type {Item} */ { id }) => nounOf(id)) : [];
+    return format === CLIPBOARD_FORMAT
+      ? items.filter((/** @type {Item} */ { id }) => nounOf(id))
+      : [];
   } catch {
     return [];
   }
@@ -160,9 +172,12 @@ function shiftOnCanvas({ frames }, items) {
  */
 function shiftInFrame(editor, [first], homeOf) {
   if (!first) return { x: 0, y: 0 };
-  const there = [...editor.state.value.items.values()].filter(({ frameId }) => frameId === homeOf(first));
+  const there = [...editor.state.value.items.values()].filter(
+    ({ frameId }) => frameId === homeOf(first),
+  );
   const { x, y } = ownBox(first);
   let shift = 0;
-  while (there.map(ownBox).some((box) => box.x === x + shift && box.y === y + shift)) shift += PASTE_OFFSET;
+  while (there.map(ownBox).some((box) => box.x === x + shift && box.y === y + shift))
+    shift += PASTE_OFFSET;
   return { x: shift, y: shift };
 }

@@ -152,7 +152,11 @@ export class Editor extends EventTarget {
    */
   async step(command, args, guess) {
     this.tell(null);
-    const outcome = await this.server.change(command, { ...args, include_description: false }, guess);
+    const outcome = await this.server.change(
+      command,
+      { ...args, include_description: false },
+      guess,
+    );
     const message = outcome.error?.replace(/^Operation \d+ was refused, and n/, "N") ?? "";
     if (!outcome.ok) throw new ApiError({ code: "INVALID_PARAMS", message });
     this.saved.set("has drawn", true);

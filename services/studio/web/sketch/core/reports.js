@@ -18,10 +18,18 @@ export function keepReporting(editor) {
   const report = (overrides) => {
     const { mode, selection, midGesture } = editor.studio;
     const { frameId, ids } = selection;
-    const said = { tab, seq: ++seq, mode, midGesture, selection: { frameId, ids: ids.slice(0, MOST_IDS) } };
+    const said = {
+      tab,
+      seq: ++seq,
+      mode,
+      midGesture,
+      selection: { frameId, ids: ids.slice(0, MOST_IDS) },
+    };
     const body = JSON.stringify({ ...said, ...overrides });
     // One that is lost is made up for by the next.
-    fetch(`${editor.server.base}sketch/studio`, { method: "POST", body, keepalive: true }).catch(() => {});
+    fetch(`${editor.server.base}sketch/studio`, { method: "POST", body, keepalive: true }).catch(
+      () => {},
+    );
     clearTimeout(timer);
     if (editor.state.value.connection === "closed") return;
     timer = setTimeout(report, midGesture ? GESTURE_BEAT_MS : IDLE_BEAT_MS);

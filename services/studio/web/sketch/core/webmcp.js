@@ -19,7 +19,10 @@ export function registerTools(editor, definitions, signal) {
   /** @type {Record<string, (input: Fields) => Promise<object>>} */
   const tools = {
     async napkin_describe({ frameId }) {
-      return { ...(await editor.server.ask("napkin_describe", { frameId })), studio: editor.studio };
+      return {
+        ...(await editor.server.ask("napkin_describe", { frameId })),
+        studio: editor.studio,
+      };
     },
     async napkin_apply_operations({ operations }) {
       const refusal = { ok: false, error: MID_GESTURE, reason: "mid_gesture" };

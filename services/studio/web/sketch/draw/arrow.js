@@ -7,12 +7,21 @@ import { boxOf } from "../core/items.js";
 /** @import { Box, Item, Lookup, Point } from "../core/types.js" */
 /** @typedef {[Point, Point, Point, Point]} Curve */
 
-const [RIGHT, LEFT, DOWN, UP] = [{ x: 1, y: 0 }, { x: -1, y: 0 }, { x: 0, y: 1 }, { x: 0, y: -1 }];
+const [RIGHT, LEFT, DOWN, UP] = [
+  { x: 1, y: 0 },
+  { x: -1, y: 0 },
+  { x: 0, y: 1 },
+  { x: 0, y: -1 },
+];
 
 /** @type {(flow: Item, get: Lookup) => Curve} */
 export function curveOf(flow, get) {
   const box = (/** @type {string | undefined} */ id) => boxOf(get(id) ?? flow, get);
-  return curveBetween(box(flow.elementId ?? flow.fromFrameId), box(flow.fromFrameId), box(flow.toFrameId));
+  return curveBetween(
+    box(flow.elementId ?? flow.fromFrameId),
+    box(flow.fromFrameId),
+    box(flow.toFrameId),
+  );
 }
 
 /**
@@ -62,7 +71,8 @@ export function pathOf(curve) {
   const [, , before, { x, y }] = curve;
   const length = distance(before, { x, y });
   const [dx, dy] = [(before.x - x) / length, (before.y - y) / length];
-  const barb = (/** @type {number} */ side) => `${x + 11 * dx + side * dy} ${y + 11 * dy - side * dx}`;
+  const barb = (/** @type {number} */ side) =>
+    `${x + 11 * dx + side * dy} ${y + 11 * dy - side * dx}`;
   const [a, b, c, d] = curve.map((point) => `${point.x} ${point.y}`);
   return `M${a}C${b} ${c} ${d}M${barb(7)}L${d} ${barb(-7)}`;
 }

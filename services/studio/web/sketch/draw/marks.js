@@ -60,7 +60,9 @@ function lines({ paint, bold, top }, { area, label, size, align = "" }) {
   const first = area.y + size + (top ? 0 : (area.height - step * rows.length) / 2);
   const shared = { class: `${paint} ${anchor} ${bold ? "bold" : ""}`, "font-size": size };
   const x = area.x + area.width * share;
-  return rows.flatMap((row, at) => (row ? svg("text", { ...shared, x, y: first + step * at }, row) : []));
+  return rows.flatMap((row, at) =>
+    row ? svg("text", { ...shared, x, y: first + step * at }, row) : [],
+  );
 }
 
 /**
@@ -69,7 +71,10 @@ function lines({ paint, bold, top }, { area, label, size, align = "" }) {
  */
 function itemsOf(label) {
   const separator = ["\n", "|"].find((mark) => label.trim().includes(mark)) ?? ",";
-  return label.trim().split(separator).map((item) => item.trim());
+  return label
+    .trim()
+    .split(separator)
+    .map((item) => item.trim());
 }
 
 /** @param {string} label */

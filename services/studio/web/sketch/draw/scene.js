@@ -77,13 +77,23 @@ export class Scene {
         const curve = curveOf(item, get);
         const { x, y } = pointOn(curve, 0.5);
         const [intent] = wrap(wordsOf(item), { width: 200, height: 0 }, 13, true);
-        const words = svg("text", { class: "intent middle bold", x, y: y - 8, "font-size": 13 }, intent);
+        const words = svg(
+          "text",
+          { class: "intent middle bold", x, y: y - 8, "font-size": 13 },
+          intent,
+        );
         return [svg("path", { class: "flow", d: pathOf(curve) }), words];
       }
       default: {
         const recipe = item.blockType ? kit.blocks[item.blockType] : kit.shapes[item.kind ?? ""];
         const size = item.fontSize ?? recipe?.fontSize ?? 0;
-        const subject = { area, label: wordsOf(item), size, align: item.align, active: item.active };
+        const subject = {
+          area,
+          label: wordsOf(item),
+          size,
+          align: item.align,
+          active: item.active,
+        };
         return draw(recipe?.marks ?? [], subject);
       }
     }

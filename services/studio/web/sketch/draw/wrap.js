@@ -29,7 +29,8 @@ export function widthOf(text, size, bold) {
  */
 export function wrap(text, room, size, bold) {
   const most = Math.max(1, Math.floor(room.height / (size * LINE_HEIGHT) + 0.35));
-  const fits = (/** @type {string} */ line) => widthOf(line.trimEnd(), size, bold) <= room.width + 1;
+  const fits = (/** @type {string} */ line) =>
+    widthOf(line.trimEnd(), size, bold) <= room.width + 1;
   const lines = [];
   for (const paragraph of text.trim().split("\n")) {
     let line = fits(paragraph) ? paragraph : "";

@@ -60,8 +60,15 @@ export class ItemFields {
   /** @type {(label: string, name: keyof Item, rows?: number) => HTMLElement} */
   text(label, name, rows) {
     const attributes = { maxlength: "4000", dir: "auto" };
-    const control = rows ? h("textarea", { ...attributes, rows: String(rows) }) : h("input", attributes);
-    return this.bind(label, control, (item) => item[name], (value) => this.set({ [name]: value }));
+    const control = rows
+      ? h("textarea", { ...attributes, rows: String(rows) })
+      : h("input", attributes);
+    return this.bind(
+      label,
+      control,
+      (item) => item[name],
+      (value) => this.set({ [name]: value }),
+    );
   }
 
   /** @type {(label: string, choices: (string | undefined)[][], read: (item: Item) => unknown, write: (value: string) => unknown) => HTMLElement} */
@@ -82,13 +89,25 @@ export class ItemFields {
 
   /** @param {number | undefined} usual */
   fontSize(usual) {
-    const control = h("input", { type: "number", min: "6", max: "400", step: "any", placeholder: String(usual) });
-    const write = (/** @type {string} */ value) => this.set({ fontSize: value ? Number(value) : null });
+    const control = h("input", {
+      type: "number",
+      min: "6",
+      max: "400",
+      step: "any",
+      placeholder: String(usual),
+    });
+    const write = (/** @type {string} */ value) =>
+      this.set({ fontSize: value ? Number(value) : null });
     return this.bind("Text size", control, (item) => item.fontSize, write);
   }
 
   box() {
-    const sides = /** @type {const} */ ([["x", "X"], ["y", "Y"], ["width", "Width"], ["height", "Height"]]);
+    const sides = /** @type {const} */ ([
+      ["x", "X"],
+      ["y", "Y"],
+      ["width", "Width"],
+      ["height", "Height"],
+    ]);
     const fields = sides.map(([name, label], index) => {
       const range = index < 2 ? { min: "-1000000", max: "1000000" } : { min: "1", max: "100000" };
       const control = h("input", { type: "number", step: "any", required: "", ...range });
@@ -96,7 +115,10 @@ export class ItemFields {
         label,
         control,
         (item) => (item.bounds ?? item)[name],
-        (value, { bounds }) => this.set(bounds ? { bounds: { ...bounds, [name]: Number(value) } } : { [name]: Number(value) }),
+        (value, { bounds }) =>
+          this.set(
+            bounds ? { bounds: { ...bounds, [name]: Number(value) } } : { [name]: Number(value) },
+          ),
       );
     });
     return h("div", { class: "pairs" }, ...fields);

@@ -38,15 +38,24 @@ export function gestureFor(canvas, start, event) {
   if (tool.name === "flow") return connecting(canvas, start);
   if (tool.name !== "select") return drawing(canvas, start, event);
 
-  const [hit, grip, [only]] = [itemAt(editor, start, view.zoom), gripAt(canvas, start, event), editor.selected];
+  const [hit, grip, [only]] = [
+    itemAt(editor, start, view.zoom),
+    gripAt(canvas, start, event),
+    editor.selected,
+  ];
   if (grip && only && !hit?.bounds) return resizing(canvas, only, grip, start);
   const isSelected = !!hit && selection.includes(hit.id);
-  const toggled = isSelected ? selection.filter((id) => id !== hit.id) : [...selection, hit?.id ?? []].flat();
+  const toggled = isSelected
+    ? selection.filter((id) => id !== hit.id)
+    : [...selection, hit?.id ?? []].flat();
   const click = () => editor.select(event.shiftKey ? toggled : hit ? [hit.id] : []);
   // The ground of a frame or container is for selecting on, until it is itself selected.
-  const isGround = hit && (hit.frameType || hit.kind === "container") && contains(ownBox(hit), start);
+  const isGround =
+    hit && (hit.frameType || hit.kind === "container") && contains(ownBox(hit), start);
   if (!hit || hit.toFrameId || (isGround && !isSelected)) {
-    return event.pointerType === "touch" ? panning(canvas, start, click) : selecting(canvas, start, event, click);
+    return event.pointerType === "touch"
+      ? panning(canvas, start, click)
+      : selecting(canvas, start, event, click);
   }
   if (!isSelected) click();
   return moving(canvas, start, isSelected ? click : () => {});
@@ -88,7 +97,8 @@ function moving(canvas, start, click) {
   /** @type {Map<Item | undefined, Snapper>} */
   const snappers = new Map();
   const standing = frames.filter(({ id }) => !selection.includes(id));
-  const under = (/** @type {Box} */ box) => standing.findLast((frame) => contains(ownBox(frame), centreOf(box)));
+  const under = (/** @type {Box} */ box) =>
+    standing.findLast((frame) => contains(ownBox(frame), centreOf(box)));
   /** @type {Patches} */
   let patches = new Map();
   return {
@@ -103,7 +113,10 @@ function moving(canvas, start, click) {
       patches = new Map();
       for (const { item, box } of moved) {
         const placed = { ...box, x: box.x + by.x + snap.x, y: box.y + by.y + snap.y };
-        patches.set(item.id, placing(item, placed, (item.blockType && under(placed)) || get(item.frameId)));
+        patches.set(
+          item.id,
+          placing(item, placed, (item.blockType && under(placed)) || get(item.frameId)),
+        );
       }
       canvas.show({ patches, guides });
     },
@@ -115,7 +128,10 @@ function moving(canvas, start, click) {
 function resizing(canvas, item, grip, start) {
   const { editor, view } = canvas;
   const [box, frame] = [boxOf(item, editor.get), editor.get(item.frameId)];
-  const [snapper, corner] = [new Snapper(editor.state.value.items, frame, [item.id]), handleOf(box, grip)];
+  const [snapper, corner] = [
+    new Snapper(editor.state.value.items, frame, [item.id]),
+    handleOf(box, grip),
+  ];
   /** @type {Patches} */
   const patches = new Map();
   return {
@@ -124,7 +140,10 @@ function resizing(canvas, item, grip, start) {
       const edges = { x: grip.x === 0.5 ? [] : [to.x], y: grip.y === 0.5 ? [] : [to.y] };
       const { guides, ...snap } = snapper.snap(edges, view.zoom, event);
       const resized = { ...box };
-      for (const [axis, side] of /** @type {const} */ ([["x", "width"], ["y", "height"]])) {
+      for (const [axis, side] of /** @type {const} */ ([
+        ["x", "width"],
+        ["y", "height"],
+      ])) {
         if (grip[axis] === 0.5) continue;
         const [edge, far] = [to[axis] + snap[axis], box[axis] + box[side]];
         resized[side] = Math.max(LEAST_SIDE, grip[axis] ? edge - box[axis] : far - edge);
@@ -155,7 +174,9 @@ export function draftAt({ editor, view }, start, end, event) {
   };
   const size = defaultSize(editor, tool);
   const centred = { x: start.x - size.width / 2, y: start.y - size.height / 2 };
-  const box = end ? around([snapped(start), snapped(end)]) : { ...snapped(needsFrame ? centred : start), ...size };
+  const box = end
+    ? around([snapped(start), snapped(end)])
+    : { ...snapped(needsFrame ? centred : start), ...size };
   const own = {
     x: box.x - (frame?.x ?? 0),
     y: box.y - (frame?.y ?? 0),
@@ -205,7 +226,9 @@ function connecting(canvas, start) {
     move(at) {
       if (!source || !from) return;
       const [box, target] = [boxOf(source, editor.get), targetAt(at)];
-      const curve = target ? curveBetween(box, ownBox(from), ownBox(target)) : curveBetween(box, box, around([at]));
+      const curve = target
+        ? curveBetween(box, ownBox(from), ownBox(target))
+        : curveBetween(box, box, around([at]));
       canvas.show({ curve, hovered: target });
     },
     end(at) {

@@ -41,7 +41,8 @@ export function followKeys(editor, canvas) {
     if (isOnControl && (key === " " || key === "Enter")) return;
     const name = ctrlKey || metaKey ? `mod ${shiftKey ? "shift " : ""}${key}` : key;
     let action = altKey ? undefined : shortcuts.get(name.toLowerCase());
-    if (!isEditing()) action = ["Escape", "p"].includes(name) ? () => editor.setMode("edit") : undefined;
+    if (!isEditing())
+      action = ["Escape", "p"].includes(name) ? () => editor.setMode("edit") : undefined;
     else if (ARROWS[name]) action = () => nudge.by(event);
     if (!action) return;
     event.preventDefault();
@@ -132,7 +133,8 @@ function shortcutsOf(editor, canvas) {
     const onCanvas = selectable().filter(({ frameType, kind }) => frameType || kind);
     editor.select((blocks.length > 0 ? blocks : onCanvas).map(({ id }) => id));
   };
-  const stepBack = (/** @type {"undo" | "redo"} */ verb) => () => canvas.abandon() || editor.stepBack(verb);
+  const stepBack = (/** @type {"undo" | "redo"} */ verb) => () =>
+    canvas.abandon() || editor.stepBack(verb);
   return new Map(
     Object.entries({
       ...Object.fromEntries(TOOLS.map(({ key, tool }) => [key, () => state.update({ tool })])),
@@ -144,7 +146,9 @@ function shortcutsOf(editor, canvas) {
       " ": () => {
         canvas.isPanning = true;
       },
-      escape: () => canvas.abandon() || state.update(state.value.tool === SELECT ? { selection: [] } : { tool: SELECT }),
+      escape: () =>
+        canvas.abandon() ||
+        state.update(state.value.tool === SELECT ? { selection: [] } : { tool: SELECT }),
       enter: () => state.update({ typing: state.value.selection[0] }),
       delete: () => remove(editor),
       backspace: () => remove(editor),
@@ -202,5 +206,9 @@ export function openShortcuts() {
     ]);
     return h("div", {}, h("h3", {}, title), h("dl", {}, ...items));
   });
-  openModal("Keyboard shortcuts", "shortcuts", h("div", { class: "modal-body", tabindex: "0" }, ...sections));
+  openModal(
+    "Keyboard shortcuts",
+    "shortcuts",
+    h("div", { class: "modal-body", tabindex: "0" }, ...sections),
+  );
 }

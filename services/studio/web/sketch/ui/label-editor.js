@@ -6,7 +6,14 @@ import { curveOf, pointOn } from "../draw/arrow.js";
 /** @import { Box, Item } from "../core/types.js" */
 /** @import { View } from "./view.js" */
 
-const NAMES = { frame: "Name", block: "Label", note: "Note", flow: "Intent", shape: "Text", backdrop: "" };
+const NAMES = {
+  frame: "Name",
+  block: "Label",
+  note: "Note",
+  flow: "Intent",
+  shape: "Text",
+  backdrop: "",
+};
 
 /**
  * The field that lies over an item while its words are typed.
@@ -15,7 +22,13 @@ const NAMES = { frame: "Name", block: "Label", note: "Note", flow: "Intent", sha
  * @param {() => void} onClose
  */
 export function labelEditor(editor, view, onClose) {
-  const field = h("textarea", { class: "label-editor", hidden: "", maxlength: "4000", rows: "1", dir: "auto" });
+  const field = h("textarea", {
+    class: "label-editor",
+    hidden: "",
+    maxlength: "4000",
+    rows: "1",
+    dir: "auto",
+  });
   /** @type {Item | undefined} As it was when typing began. */
   let subject;
 
@@ -27,14 +40,17 @@ export function labelEditor(editor, view, onClose) {
     editor.state.update({ typing: undefined });
     const words = keeps ? value : wordsOf(item);
     // A note or a text with nothing in it was begun and thought better of.
-    if ((item.bounds ? !item.intent : item.kind === "text") && !words.trim()) editor.patch(new Map([[item.id, null]]));
+    if ((item.bounds ? !item.intent : item.kind === "text") && !words.trim())
+      editor.patch(new Map([[item.id, null]]));
     else if (words !== wordsOf(item)) editor.set(item.id, { [WORDS[kindOf(item.id)]]: words });
   };
   const place = () => {
     const item = editor.get(subject?.id);
     if (!item) return subject && close(false);
     const { x, y, width, height } = placeOf(item, editor, view);
-    const size = item.fontSize ?? (editor.kit.blocks[item.blockType ?? ""] ?? editor.kit.shapes[item.kind ?? ""])?.fontSize;
+    const size =
+      item.fontSize ??
+      (editor.kit.blocks[item.blockType ?? ""] ?? editor.kit.shapes[item.kind ?? ""])?.fontSize;
     const wide = Math.min(Math.max(width, 140), view.window.width - 16);
     Object.assign(field.style, {
       translate: `${clamp(x, 8, view.window.width - wide - 8)}px ${clamp(y, 8, view.window.height - 64)}px`,
@@ -56,7 +72,7 @@ export function labelEditor(editor, view, onClose) {
     field.select();
   });
   editor.state.watch(["items"], place);
-  view.watch(["x", "y", "zoom"], place);
+  view.place.watch(["x", "y", "zoom"], place);
   field.addEventListener("blur", () => document.hasFocus() && close(true));
   field.addEventListener("keydown", (event) => {
     const ends = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);

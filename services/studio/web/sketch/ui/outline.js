@@ -34,14 +34,34 @@ export function list(editor, heading, items) {
     const kind = kindOf(item.id);
     const emblem = item.bounds
       ? h("span", { class: "number" }, String(notes.indexOf(item) + 1))
-      : icon(kind === "shape" ? (item.kind === "text" ? "text" : "container") : kind === "backdrop" ? "frame" : kind);
-    const words = item.toFrameId ? `${nameOf(item.elementId ?? item.fromFrameId)} → ${nameOf(item.toFrameId)}` : nameOf(item.id);
+      : icon(
+          kind === "shape"
+            ? item.kind === "text"
+              ? "text"
+              : "container"
+            : kind === "backdrop"
+              ? "frame"
+              : kind,
+        );
+    const words = item.toFrameId
+      ? `${nameOf(item.elementId ?? item.fromFrameId)} → ${nameOf(item.toFrameId)}`
+      : nameOf(item.id);
     const choose = () => {
       editor.select([item.id]);
       editor.reveal([item.id]);
     };
     const aside = item.blockType && wordsOf(item) && h("small", {}, titleOf(editor, item));
-    return h("li", {}, button({ class: `quiet row ${kind}`, value: item.id }, choose, emblem, h("bdi", {}, words), aside));
+    return h(
+      "li",
+      {},
+      button(
+        { class: `quiet row ${kind}`, value: item.id },
+        choose,
+        emblem,
+        h("bdi", {}, words),
+        aside,
+      ),
+    );
   });
   return rows.length > 0 && h("section", {}, h("h3", {}, heading), h("ul", {}, ...rows));
 }

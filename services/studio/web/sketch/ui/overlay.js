@@ -40,7 +40,9 @@ export function captions(items, get, view, noteIds) {
     }
     const number = noteIds.indexOf(item.id) + 1;
     const disc = svg("circle", { class: "note-pin", cx: x + width, cy: y, r: PIN_RADIUS });
-    return number ? [disc, svg("text", { class: "note-number", x: x + width, y: y + 4 }, `${number}`)] : [];
+    return number
+      ? [disc, svg("text", { class: "note-number", x: x + width, y: y + 4 }, `${number}`)]
+      : [];
   });
 }
 
@@ -56,7 +58,9 @@ export function markings(selected, { hovered, marquee, curve, guides = [], patch
   const arrow = (/** @type {Curve} */ points, /** @type {string} */ paint) =>
     svg("path", { class: paint, d: pathOf(/** @type {Curve} */ (points.map(onScreen))) });
   const outline = (/** @type {Item} */ item, /** @type {string} */ paint) =>
-    item.toFrameId ? arrow(curveOf(item, get), `${paint} wide`) : rectangle(view.toScreen(boxOf(item, get)), paint);
+    item.toFrameId
+      ? arrow(curveOf(item, get), `${paint} wide`)
+      : rectangle(view.toScreen(boxOf(item, get)), paint);
   const lines = guides.map(({ axis, at }) => {
     const { x, y } = view.toScreen({ x: at, y: at });
     const ends = axis === "x" ? { x1: x, x2: x, y2: "100%" } : { y1: y, y2: y, x2: "100%" };
@@ -84,7 +88,9 @@ function handles(box, hasPin) {
   const shown = HANDLES.filter(
     ({ x, y }) => (isRoomy || (x !== 0.5 && y !== 0.5)) && !(hasPin && x === 1 && y === 0),
   );
-  return shown.map((it) => rectangle(grown({ ...handleOf(box, it), width: 0, height: 0 }, 4), "handle", 2));
+  return shown.map((it) =>
+    rectangle(grown({ ...handleOf(box, it), width: 0, height: 0 }, 4), "handle", 2),
+  );
 }
 
 /** @type {(box: Box, shown: Box) => SVGElement} */

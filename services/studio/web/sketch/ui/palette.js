@@ -6,7 +6,11 @@ import { draw } from "../draw/marks.js";
 /** @import { Editor } from "../core/editor.js" */
 /** @import { BlockRecipe, Tool } from "../core/types.js" */
 
-const FRAMES = /** @type {const} */ ([["phone", "Phone"], ["tablet", "Tablet"], ["desktop", "Desktop"]]);
+const FRAMES = /** @type {const} */ ([
+  ["phone", "Phone"],
+  ["tablet", "Tablet"],
+  ["desktop", "Desktop"],
+]);
 /** A block is shown at most this large, and then scaled to its tile. */
 const THUMBNAIL = { width: 132, height: 72 };
 
@@ -34,22 +38,38 @@ export function palette(editor) {
     return { group, tool, tile };
   };
   const offers = [
-    ...FRAMES.map(([type, title]) => offer("Frames", title, { name: "frame", type }, reviewIcon(type))),
+    ...FRAMES.map(([type, title]) =>
+      offer("Frames", title, { name: "frame", type }, reviewIcon(type)),
+    ),
     ...Object.entries(editor.kit.blocks).map(([type, recipe]) =>
       offer(recipe.group, recipe.title, { name: "block", type }, thumbnail(recipe)),
     ),
   ];
 
-  const search = h("input", { type: "search", placeholder: "Find a block", "aria-label": "Find a block" });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Find a block",
+    "aria-label": "Find a block",
+  });
   const groups = h("div", { class: "panel-scroll" });
   const filter = () => {
     const wanted = search.value.trim().toLowerCase();
-    const found = offers.filter(({ group, tile }) => `${group} ${tile.lastChild?.textContent}`.toLowerCase().includes(wanted));
+    const found = offers.filter(({ group, tile }) =>
+      `${group} ${tile.lastChild?.textContent}`.toLowerCase().includes(wanted),
+    );
     const sections = [...new Set(found.map(({ group }) => group))].flatMap((name) => [
       h("h2", {}, name),
-      h("div", { class: "tiles" }, ...found.filter(({ group }) => group === name).map(({ tile }) => tile)),
+      h(
+        "div",
+        { class: "tiles" },
+        ...found.filter(({ group }) => group === name).map(({ tile }) => tile),
+      ),
     ]);
-    fill(groups, ...sections, found.length === 0 && h("p", { class: "no-match" }, "No block matches."));
+    fill(
+      groups,
+      ...sections,
+      found.length === 0 && h("p", { class: "no-match" }, "No block matches."),
+    );
   };
   search.addEventListener("input", filter);
   filter();
@@ -63,9 +83,23 @@ export function palette(editor) {
 function thumbnail({ size, fontSize, marks, label, hasItems, activeMeans }) {
   const width = Math.min(size[0], THUMBNAIL.width);
   const height = Math.min(size[1], THUMBNAIL.height);
-  const area = { x: (THUMBNAIL.width - width) / 2, y: (THUMBNAIL.height - height) / 2, width, height };
-  const sample = label.includes("|") ? "A | B\n1 | 2" : label.includes("\n") ? "One\nTwo\nSix" : "1, 2, 3";
-  const subject = { area, label: hasItems ? sample : label, size: Math.max(fontSize, 17), active: !!activeMeans };
+  const area = {
+    x: (THUMBNAIL.width - width) / 2,
+    y: (THUMBNAIL.height - height) / 2,
+    width,
+    height,
+  };
+  const sample = label.includes("|")
+    ? "A | B\n1 | 2"
+    : label.includes("\n")
+      ? "One\nTwo\nSix"
+      : "1, 2, 3";
+  const subject = {
+    area,
+    label: hasItems ? sample : label,
+    size: Math.max(fontSize, 17),
+    active: !!activeMeans,
+  };
   const viewBox = `-5 -5 ${THUMBNAIL.width + 10} ${THUMBNAIL.height + 10}`;
   return svg("svg", { class: "wire", viewBox, "aria-hidden": "true" }, ...draw(marks, subject));
 }

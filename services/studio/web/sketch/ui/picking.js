@@ -11,6 +11,7 @@ import { widthOf } from "../draw/wrap.js";
 export const PIN_RADIUS = 11;
 export const NAME_SIZE = 12;
 const NAME_HEIGHT = 24;
+const THIN_PX = 56;
 const CURVE_SAMPLES = 60;
 
 /** Each as its share of a box's width and height. */
@@ -19,7 +20,10 @@ export const HANDLES = [0, 0.5, 1]
   .filter(({ x, y }) => x !== 0.5 || y !== 0.5);
 
 /** @type {(box: Box, handle: Point) => Point} */
-export const handleOf = (box, { x, y }) => ({ x: box.x + box.width * x, y: box.y + box.height * y });
+export const handleOf = (box, { x, y }) => ({
+  x: box.x + box.width * x,
+  y: box.y + box.height * y,
+});
 
 /**
  * The handle that is being taken: a corner, or anywhere on an edge.
@@ -35,7 +39,9 @@ export function handleAt(box, at, reach) {
     return offset < inward ? 0 : offset > length - inward ? 1 : 0.5;
   };
   const handle = { x: share(at.x - box.x, box.width), y: share(at.y - box.y, box.height) };
-  return contains(grown(box, reach), at) && (handle.x !== 0.5 || handle.y !== 0.5) ? handle : undefined;
+  return contains(grown(box, reach), at) && (handle.x !== 0.5 || handle.y !== 0.5)
+    ? handle
+    : undefined;
 }
 
 /** @type {(editor: Editor, at: Point) => Item | undefined} */
@@ -56,7 +62,7 @@ export function solidAt({ state, get }, at) {
  * @param {number} zoom
  */
 export function itemAt({ state, get }, at, zoom) {
-  return [...state.value.items.values()].findLast((item) => {
+  const hits = [...state.value.items.values()].filter((item) => {
     const box = boxOf(item, get);
     switch (kindOf(item.id)) {
       case "backdrop":
@@ -67,7 +73,9 @@ export function itemAt({ state, get }, at, zoom) {
         const curve = curveOf(item, get);
         const reach = Math.max(7 / zoom, distance(curve[0], curve[3]) / CURVE_SAMPLES);
         // Its very start belongs to the block that it leaves.
-        const points = Array.from({ length: CURVE_SAMPLES }, (_, n) => pointOn(curve, (n + 2) / (CURVE_SAMPLES + 1)));
+        const points = Array.from({ length: CURVE_SAMPLES }, (_, n) =>
+          pointOn(curve, (n + 2) / (CURVE_SAMPLES + 1)),
+        );
         return points.some((point) => distance(point, at) <= reach);
       }
       case "frame": {
@@ -79,6 +87,9 @@ export function itemAt({ state, get }, at, zoom) {
         return contains(grown(box, 2 / zoom), at);
     }
   });
+  // A flow can be picked elsewhere along its way, and a thin block that it crosses cannot.
+  const [top, solid] = [hits.at(-1), hits.findLast(({ toFrameId }) => !toFrameId)];
+  return solid?.blockType && ownBox(solid).height * zoom < THIN_PX ? solid : top;
 }
 
 /**

@@ -1,6 +1,6 @@
 // Turns a mouse, a pen, fingers and the wheel into gestures and changes of view.
 
-import { centreOf, around, distance } from "../core/geometry.js";
+import { around, centreOf, distance } from "../core/geometry.js";
 import { draftAt, drawing, gestureFor, gripAt } from "./gestures.js";
 import { itemAt, solidAt } from "./picking.js";
 
@@ -64,11 +64,15 @@ export function followPointers(canvas, surface) {
     const other = [...down.values()].find((point) => point !== at);
     if (other) {
       view.pan((at.x - was.x) / 2, (at.y - was.y) / 2);
-      return view.scale((distance(at, other) || 1) / (distance(was, other) || 1), centreOf(around([at, other])));
+      return view.scale(
+        (distance(at, other) || 1) / (distance(was, other) || 1),
+        centreOf(around([at, other])),
+      );
     }
     if (!press) return;
     if (!press.hasMoved) {
-      if (distance(at, press.from) < DRAG_PX[event.pointerType === "touch" ? "touch" : "other"]) return;
+      if (distance(at, press.from) < DRAG_PX[event.pointerType === "touch" ? "touch" : "other"])
+        return;
       press.hasMoved = true;
       if (!press.gesture.pans) editor.beginGesture();
     }
@@ -86,12 +90,16 @@ export function followPointers(canvas, surface) {
     press?.gesture.end(point, press.hasMoved);
     release();
     if (!isClick) return;
-    const isDouble = event.timeStamp - lastClick.time < DOUBLE_TAP_MS && distance(at, lastClick) < 12;
+    const isDouble =
+      event.timeStamp - lastClick.time < DOUBLE_TAP_MS && distance(at, lastClick) < 12;
     lastClick = { ...at, time: event.timeStamp };
     if (isDouble) editor.state.update({ typing: itemAt(editor, point, view.zoom)?.id });
   });
 
-  surface.addEventListener("lostpointercapture", ({ pointerId }) => down.delete(pointerId) && release());
+  surface.addEventListener(
+    "lostpointercapture",
+    ({ pointerId }) => down.delete(pointerId) && release(),
+  );
   surface.addEventListener("pointerleave", () => press || canvas.show({}));
   // The mouse events that follow a tap would take the focus from a label that it opened.
   surface.addEventListener("mousedown", (event) => event.preventDefault());
@@ -102,7 +110,8 @@ export function followPointers(canvas, surface) {
       const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : WHEEL_LINE_PX;
       const [x, y] = [event.deltaX * unit, event.deltaY * unit];
       // A trackpad's pinch comes as small steps with Ctrl, and a wheel's notch as one large one.
-      if (event.ctrlKey || event.metaKey) view.scale(Math.exp(-Math.sign(y) * Math.min(Math.abs(y), 24) / 100), inWindow(event));
+      if (event.ctrlKey || event.metaKey)
+        view.scale(Math.exp((-Math.sign(y) * Math.min(Math.abs(y), 24)) / 100), inWindow(event));
       else if (event.shiftKey) view.pan(-x - y, 0);
       else view.pan(-x, -y);
     },

@@ -16,10 +16,17 @@ export function prototype(editor) {
   /** @type {string[]} */
   let trail = [];
   const scene = new Scene(editor);
-  const [drawing, hotspots] = [svg("svg", { class: "wire", "aria-hidden": "true" }, scene.element), h("div")];
+  const [drawing, hotspots] = [
+    svg("svg", { class: "wire", "aria-hidden": "true" }, scene.element),
+    h("div"),
+  ];
   const screen = h("div", { class: "prototype-screen" }, drawing, hotspots);
   const [name, onward] = [h("h2", { tabindex: "-1", dir: "auto" }), h("div", { class: "onward" })];
-  const scroller = h("div", { class: "prototype-scroll", tabindex: "0", role: "group", "aria-label": "The frame" }, screen);
+  const scroller = h(
+    "div",
+    { class: "prototype-scroll", tabindex: "0", role: "group", "aria-label": "The frame" },
+    screen,
+  );
   const go = (/** @type {string | undefined} */ shown) => {
     state.update({ shown });
     scroller.scrollTo(0, 0);
@@ -30,7 +37,12 @@ export function prototype(editor) {
     trail.push(flow.fromFrameId ?? "");
     go(flow.toFrameId);
   };
-  const element = h("section", { class: "prototype", "aria-label": "Prototype" }, h("header", {}, back, name, onward), scroller);
+  const element = h(
+    "section",
+    { class: "prototype", "aria-label": "Prototype" },
+    h("header", {}, back, name, onward),
+    scroller,
+  );
 
   state.watch(["mode", "shown", "items"], ({ mode, shown, items }) => {
     element.hidden = mode !== "prototype";
@@ -45,22 +57,41 @@ export function prototype(editor) {
     const { x, y, width, height } = frame ? ownBox(frame) : { x: 0, y: 0, width: 1, height: 1 };
     drawing.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
     screen.style.maxWidth = `${width}px`;
-    scene.render([...items.values()].filter((it) => frame && frameIdOf(it) === frame.id && !it.bounds && !it.toFrameId), get);
+    scene.render(
+      [...items.values()].filter(
+        (it) => frame && frameIdOf(it) === frame.id && !it.bounds && !it.toFrameId,
+      ),
+      get,
+    );
 
     const flows = allOf(items, "flow").filter(({ fromFrameId }) => fromFrameId === frame?.id);
     const spots = flows.flatMap((flow) => {
       const block = get(flow.elementId);
       if (!block) return [];
       const label = `${wordsOf(block) || titleOf(editor, block)}, to ${get(flow.toFrameId)?.name}`;
-      const [spot, box] = [button({ class: "hotspot", "aria-label": label, title: flow.intent ?? "" }, follow(flow)), ownBox(block)];
-      const [left, top, wide, high] = [box.x / width, box.y / height, box.width / width, box.height / height].map((it) => `${it * 100}%`);
+      const [spot, box] = [
+        button({ class: "hotspot", "aria-label": label, title: flow.intent ?? "" }, follow(flow)),
+        ownBox(block),
+      ];
+      const [left, top, wide, high] = [
+        box.x / width,
+        box.y / height,
+        box.width / width,
+        box.height / height,
+      ].map((it) => `${it * 100}%`);
       Object.assign(spot.style, { left, top, width: wide, height: high });
       return spot;
     });
     fill(hotspots, ...spots);
     const whole = flows.filter(({ elementId }) => !elementId);
-    const links = whole.map((flow) => button({}, follow(flow), `${flow.intent || get(flow.toFrameId)?.name} →`));
-    fill(onward, ...links, frame && flows.length === 0 && h("span", { class: "hint" }, "No flow leads on from here."));
+    const links = whole.map((flow) =>
+      button({}, follow(flow), `${flow.intent || get(flow.toFrameId)?.name} →`),
+    );
+    fill(
+      onward,
+      ...links,
+      frame && flows.length === 0 && h("span", { class: "hint" }, "No flow leads on from here."),
+    );
   });
   return element;
 }

@@ -34,7 +34,8 @@ export class SketchCanvas extends HTMLElement {
     class: "surface",
     tabindex: "0",
     role: "application",
-    "aria-label": "Canvas. J and K select, the arrows move, Enter types, and ? lists the other keys",
+    "aria-label":
+      "Canvas. J and K select, the arrows move, Enter types, and ? lists the other keys",
   });
   /** @type {Showing} */
   #showing = {};
@@ -50,7 +51,8 @@ export class SketchCanvas extends HTMLElement {
     super();
     this.editor = editor;
     const { view } = this;
-    [this.#still, this.#lifted] = [new Scene(editor), new Scene(editor, true)];
+    this.#still = new Scene(editor);
+    this.#lifted = new Scene(editor, true);
     const layer = (/** @type {string} */ name, /** @type {Node[]} */ ...children) =>
       svg("svg", { class: `wire ${name}`, "aria-hidden": "true" }, ...children);
     const [dots, still] = [h("div", { class: "dots" }), layer("still", this.#still.element)];
@@ -58,7 +60,9 @@ export class SketchCanvas extends HTMLElement {
     this.#surface.append(dots, still, layer("captions", this.#stillCaptions), top);
     this.abandon = followPointers(this, this.#surface);
 
-    const percent = button({ class: "quiet", title: "Actual size" }, () => view.scale(1 / view.zoom));
+    const percent = button({ class: "quiet", title: "Actual size" }, () =>
+      view.scale(1 / view.zoom),
+    );
     const zoomBar = h(
       "div",
       { class: "zoom-bar", role: "group", "aria-label": "Zoom" },
@@ -67,11 +71,15 @@ export class SketchCanvas extends HTMLElement {
       iconButton("plus", "Zoom in", () => view.scale(ZOOM_STEP)),
       iconButton("fit", "Show everything", () => editor.reveal([])),
     );
-    this.append(this.#surface, labelEditor(editor, view, () => this.focus()), zoomBar);
+    this.append(
+      this.#surface,
+      labelEditor(editor, view, () => this.focus()),
+      zoomBar,
+    );
 
     /** @type {number | undefined} */
     let settling;
-    view.watch(["x", "y", "zoom"], ({ x, y, zoom }) => {
+    view.place.watch(["x", "y", "zoom"], ({ x, y, zoom }) => {
       still.style.transform = `translate(${x}px, ${y}px) scale(${zoom})`;
       this.#lifted.element.setAttribute("transform", `translate(${x} ${y}) scale(${zoom})`);
       const spacing = DOT_SPACING * 2 ** (((Math.log2(zoom) % 1) + 1) % 1);
@@ -106,7 +114,7 @@ export class SketchCanvas extends HTMLElement {
   connectedCallback() {
     const saved = /** @type {Point & { zoom: number } | null} */ (this.editor.saved.get("view"));
     // The panels around it have their sizes once the whole studio is in the document.
-    queueMicrotask(() => (saved ? this.view.update(saved) : this.editor.reveal([])));
+    queueMicrotask(() => (saved ? this.view.place.update(saved) : this.editor.reveal([])));
   }
 
   /** @override */
@@ -125,15 +133,19 @@ export class SketchCanvas extends HTMLElement {
   /** @param {Element} still */
   #settle(still) {
     still.classList.remove("moving");
-    if (this.editor.state.value.items.size > 0) this.editor.saved.set("view", this.view.value);
+    if (this.editor.state.value.items.size > 0)
+      this.editor.saved.set("view", this.view.place.value);
   }
 
   /** @param {string[]} ids None means everything. */
   #extent(ids) {
     const { get, state } = this.editor;
-    const items = ids.length > 0 ? ids.flatMap((id) => get(id) ?? []) : [...state.value.items.values()];
+    const items =
+      ids.length > 0 ? ids.flatMap((id) => get(id) ?? []) : [...state.value.items.values()];
     const drawn = items.filter(({ image }) => !image);
-    return around(drawn.flatMap((item) => (item.toFrameId ? curveOf(item, get) : [boxOf(item, get)])));
+    return around(
+      drawn.flatMap((item) => (item.toFrameId ? curveOf(item, get) : [boxOf(item, get)])),
+    );
   }
 
   #renderStill() {
@@ -148,7 +160,10 @@ export class SketchCanvas extends HTMLElement {
   }
 
   #renderCaptions() {
-    fill(this.#stillCaptions, ...captions(this.#stillItems, this.editor.get, this.view, this.#noteIds));
+    fill(
+      this.#stillCaptions,
+      ...captions(this.#stillItems, this.editor.get, this.view, this.#noteIds),
+    );
   }
 
   #renderLifted() {

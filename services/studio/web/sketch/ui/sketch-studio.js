@@ -39,13 +39,20 @@ export class SketchStudio extends HTMLElement {
     const tabs = choiceGroup(
       "Panels",
       [
-        ["blocks", {}, icon("plus"), "Blocks"],
+        [/** @type {string} */ ("blocks"), {}, icon("plus"), "Blocks"],
         ["details", {}, icon("sliders"), "Details"],
       ],
       toggleSheet,
     );
     tabs.press("");
-    const stage = h("main", { class: "sketch-stage" }, canvas, welcome(editor), prototype(editor), notices(editor));
+    const stage = h(
+      "main",
+      { class: "sketch-stage" },
+      canvas,
+      welcome(editor),
+      prototype(editor),
+      notices(editor),
+    );
     const sheetBar = h("nav", { class: "sheet-bar", "aria-label": "Panels" }, tabs.element);
     this.append(topBar(editor, openShortcuts), palette(editor), stage, inspector(editor), sheetBar);
     followKeys(editor, canvas);
@@ -72,7 +79,11 @@ function welcome(editor) {
     { class: "welcome" },
     h("span", { class: "emblem" }, icon("frame")),
     h("h2", {}, "Start with a frame"),
-    h("p", {}, "Each frame is one screen. Fill it with blocks, or ask your agent to draw with you."),
+    h(
+      "p",
+      {},
+      "Each frame is one screen. Fill it with blocks, or ask your agent to draw with you.",
+    ),
     h(
       "div",
       {},
@@ -95,10 +106,14 @@ function notices(editor) {
   /** @param {State} state */
   const render = ({ notice, connection, tool }) => {
     const actions = notice?.actions?.map(([label, action]) =>
-      button({}, () => {
-        editor.tell(null);
-        action();
-      }, label),
+      button(
+        {},
+        () => {
+          editor.tell(null);
+          action();
+        },
+        label,
+      ),
     );
     const offline = connection === "offline" && "There is no connection. Reconnecting…";
     const text = notice?.text ?? (offline || HINTS[tool.name]);

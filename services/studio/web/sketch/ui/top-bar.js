@@ -42,14 +42,25 @@ export function topBar(editor, openShortcuts) {
     "Mode",
     [
       ["edit", { "aria-label": "Edit" }, icon("pen"), h("span", {}, "Edit")],
-      ["prototype", { "aria-label": "Prototype", title: "Click through the flows (P)" }, icon("play"), h("span", {}, "Prototype")],
+      [
+        "prototype",
+        { "aria-label": "Prototype", title: "Click through the flows (P)" },
+        icon("play"),
+        h("span", {}, "Prototype"),
+      ],
     ],
     (mode) => editor.setMode(mode),
   );
-  const name = button({ class: "quiet sketch-name", title: "Rename", dir: "auto" }, () => askToRename(editor));
+  const name = button({ class: "quiet sketch-name", title: "Rename", dir: "auto" }, () =>
+    askToRename(editor),
+  );
   const logo = h("img", { src: "/studio/icon.svg", alt: "All pages", width: "24", height: "24" });
   const faces = h("span", { class: "faces" });
-  const makePage = button({ class: "primary make-page" }, () => askToMakePage(editor), "Make it a page");
+  const makePage = button(
+    { class: "primary make-page" },
+    () => askToMakePage(editor),
+    "Make it a page",
+  );
   const steps = h(
     "div",
     { class: "steps-back" },
@@ -70,7 +81,12 @@ export function topBar(editor, openShortcuts) {
   return h(
     "header",
     { class: "top-bar" },
-    h("div", { class: "identity" }, h("a", { href: "/", title: "All pages" }, logo), h("h1", {}, name)),
+    h(
+      "div",
+      { class: "identity" },
+      h("a", { href: "/", title: "All pages" }, logo),
+      h("h1", {}, name),
+    ),
     h("div", { class: "sketch-tools" }, tools.element, steps),
     h("div", { class: "ending" }, faces, modes.element, ...menu(editor, openShortcuts), makePage),
   );
@@ -109,6 +125,11 @@ function menu(editor, openShortcuts) {
     item("Make it a page", () => askToMakePage(editor)),
     item("Keyboard shortcuts", openShortcuts),
   );
-  const attributes = { class: "quiet square", "aria-label": "More", title: "More", popovertarget: "more" };
+  const attributes = {
+    class: "quiet square",
+    "aria-label": "More",
+    title: "More",
+    popovertarget: "more",
+  };
   return [h("button", attributes, reviewIcon("more")), list, chooser];
 }

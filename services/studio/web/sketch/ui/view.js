@@ -10,19 +10,18 @@ const MARGIN = 48;
 
 /**
  * Which part of the canvas its element shows: where the canvas's origin is, and how large it is.
- * @extends {Store<Point & { zoom: number }>}
  */
-export class View extends Store {
+export class View {
+  place = new Store({ x: MARGIN, y: MARGIN, zoom: 1 });
   #element;
 
   /** @param {HTMLElement} element */
   constructor(element) {
-    super({ x: MARGIN, y: MARGIN, zoom: 1 });
     this.#element = element;
   }
 
   get zoom() {
-    return this.value.zoom;
+    return this.place.value.zoom;
   }
 
   /** @returns {Box} */
@@ -32,18 +31,23 @@ export class View extends Store {
 
   /** @type {(point: Point) => Point} */
   toCanvas({ x, y }) {
-    return { x: (x - this.value.x) / this.zoom, y: (y - this.value.y) / this.zoom };
+    return { x: (x - this.place.value.x) / this.zoom, y: (y - this.place.value.y) / this.zoom };
   }
 
   /** @type {(box: Point & Partial<Box>) => Box} */
   toScreen({ x, y, width = 0, height = 0 }) {
-    const { zoom, ...origin } = this.value;
-    return { x: origin.x + x * zoom, y: origin.y + y * zoom, width: width * zoom, height: height * zoom };
+    const { zoom, ...origin } = this.place.value;
+    return {
+      x: origin.x + x * zoom,
+      y: origin.y + y * zoom,
+      width: width * zoom,
+      height: height * zoom,
+    };
   }
 
   /** @type {(x: number, y: number) => void} */
   pan(x, y) {
-    this.update({ x: this.value.x + x, y: this.value.y + y });
+    this.place.update({ x: this.place.value.x + x, y: this.place.value.y + y });
   }
 
   /**
@@ -51,7 +55,7 @@ export class View extends Store {
    * @param {Point} [about] The point of the window that stays where it is.
    */
   scale(factor, about = centreOf(this.window)) {
-    this.#place(this.toCanvas(about), about, this.zoom * factor);
+    this.#put(this.toCanvas(about), about, this.zoom * factor);
   }
 
   /** @param {Box} box */
@@ -59,7 +63,7 @@ export class View extends Store {
     const { width, height } = this.window;
     const margin = Math.min(MARGIN, width / 16);
     const zoom = Math.min(1, (width - 2 * margin) / box.width, (height - 2 * MARGIN) / box.height);
-    this.#place(centreOf(box), centreOf(this.window), zoom);
+    this.#put(centreOf(box), centreOf(this.window), zoom);
   }
 
   /**
@@ -70,12 +74,12 @@ export class View extends Store {
     const [shown, { width, height }] = [this.toScreen(box), this.window];
     if (contains(this.window, shown)) return;
     if (shown.width > width || shown.height > height) this.fit(box);
-    else this.#place(centreOf(box), centreOf(this.window), this.zoom);
+    else this.#put(centreOf(box), centreOf(this.window), this.zoom);
   }
 
   /** @type {(point: Point, at: Point, zoom: number) => void} */
-  #place(point, at, wanted) {
+  #put(point, at, wanted) {
     const zoom = clamp(wanted, LEAST_ZOOM, MOST_ZOOM);
-    this.update({ x: at.x - point.x * zoom, y: at.y - point.y * zoom, zoom });
+    this.place.update({ x: at.x - point.x * zoom, y: at.y - point.y * zoom, zoom });
   }
 }

@@ -24,8 +24,9 @@ export class HomePage extends HTMLElement {
     document.title = "Pages · Review";
     const logo = h("img", { src: "/studio/icon.svg", alt: "", width: "28", height: "28" });
     const choosers = [
-      ...this.#chooser("Choose a file", { accept: ".html,.htm,.xhtml,.zip" }, "primary"),
+      ...this.#chooser("Choose a file", { accept: ".html,.htm,.xhtml,.zip,.napkin" }, "primary"),
       ...this.#chooser("Choose a folder", { webkitdirectory: "" }, ""),
+      button({}, () => this.#goTo(this.#home.newSketch()), "New sketch"),
     ];
     const target = h(
       "div",
@@ -103,18 +104,23 @@ export class HomePage extends HTMLElement {
     fill(this.#list, found.length > 0 ? list : h("p", { class: "no-match" }, none));
   }
 
+  /** @param {Promise<string>} address */
+  #goTo(address) {
+    return address.then(
+      (url) => location.assign(url),
+      (error) => fill(this.#error, explain(error)),
+    );
+  }
+
   /** @param {Session} session */
-  #row({ session_id, name, source_path, open, updated_at }) {
-    const enter = () =>
-      this.#home.reviewUrl(session_id).then(
-        (url) => location.assign(url),
-        (error) => fill(this.#error, explain(error)),
-      );
+  #row({ session_id, kind, name, source_path, open, updated_at }) {
+    const enter = () => this.#goTo(this.#home.reviewUrl(session_id));
+    const origin = kind === "sketch" ? "Sketch" : (source_path ?? "Uploaded");
     const row = button(
       { class: "session" },
       enter,
-      icon("page"),
-      h("span", {}, h("bdi", {}, name), h("small", {}, source_path ?? "Uploaded")),
+      icon(kind === "sketch" ? "pen" : "page"),
+      h("span", {}, h("bdi", {}, name), h("small", {}, origin)),
       !open && h("span", { class: "chip" }, "Closed"),
       h("time", { datetime: updated_at }, shortTime(updated_at)),
     );
