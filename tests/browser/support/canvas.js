@@ -82,7 +82,9 @@ export class Canvas {
   async at(id, across = 0.5, down = 0.5) {
     const shape = this.drawing.locator(`[data-id="${id}"] > :first-child`);
     const box = await eventually(async () => {
-      const { x, y, width, height } = await shape.evaluate((it) => it.getBoundingClientRect().toJSON());
+      const { x, y, width, height } = await shape.evaluate((it) =>
+        it.getBoundingClientRect().toJSON(),
+      );
       assert.ok(width > 0);
       return { x, y, width, height };
     });

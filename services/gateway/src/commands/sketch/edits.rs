@@ -140,7 +140,7 @@ async fn source_at(cx: &Cx, url: &str) -> Result<CaptureSource> {
     let listed = &settings.sketches.capture_allow;
     // Whoever holds a link to a server with a public URL may be anywhere.
     if !settings.is_hosted() && (cx.caller.scope.is_none() || settings.public_url.is_none()) {
-        let hosts = AllowList::default().with_origin(&url).with(listed);
+        let hosts = same_site(&url).with_origin(&url).with(listed);
         return Ok(CaptureSource::Url(url, hosts));
     }
     match listed.admits(&url).await {
@@ -150,6 +150,12 @@ async fn source_at(cx: &Cx, url: &str) -> Result<CaptureSource> {
             "This server captures only the hosts that its operator lists in --capture-allow.",
         )),
     }
+}
+
+/// Where a site usually redirects to: https, with or without `www`.
+fn same_site(url: &Url) -> AllowList {
+    let bare = url.domain().map(|domain| domain.trim_start_matches("www."));
+    bare.and_then(|bare| format!("{bare},www.{bare}").parse().ok()).unwrap_or_default()
 }
 
 fn review_link(url: &Url) -> Option<CaptureSource> {

@@ -6,6 +6,7 @@ import { draw } from "../draw/marks.js";
 /** @import { Editor } from "../core/editor.js" */
 /** @import { BlockRecipe, Tool } from "../core/types.js" */
 
+const GROUPS = ["Frames", "Basics", "Layout", "Forms", "Navigation", "Content"];
 const FRAMES = /** @type {const} */ ([
   ["phone", "Phone"],
   ["tablet", "Tablet"],
@@ -57,14 +58,16 @@ export function palette(editor) {
     const found = offers.filter(({ group, tile }) =>
       `${group} ${tile.lastChild?.textContent}`.toLowerCase().includes(wanted),
     );
-    const sections = [...new Set(found.map(({ group }) => group))].flatMap((name) => [
-      h("h2", {}, name),
-      h(
-        "div",
-        { class: "tiles" },
-        ...found.filter(({ group }) => group === name).map(({ tile }) => tile),
-      ),
-    ]);
+    const sections = GROUPS.filter((name) => found.some(({ group }) => group === name)).flatMap(
+      (name) => [
+        h("h2", {}, name),
+        h(
+          "div",
+          { class: "tiles" },
+          ...found.filter(({ group }) => group === name).map(({ tile }) => tile),
+        ),
+      ],
+    );
     fill(
       groups,
       ...sections,

@@ -48,7 +48,7 @@ export function followPointers(canvas, surface) {
 
   surface.addEventListener("pointerdown", (event) => {
     if (event.button > 1) return;
-    surface.focus({ preventScroll: true });
+    surface.focus({ preventScroll: true, focusVisible: false });
     surface.setPointerCapture(event.pointerId);
     const from = inWindow(event);
     down.set(event.pointerId, from);

@@ -34,7 +34,6 @@ export class SketchStudio extends HTMLElement {
     const toggleSheet = (sheet) => {
       this.dataset.sheet = this.dataset.sheet === sheet ? "" : sheet;
       tabs.press(this.dataset.sheet);
-      if (editor.selected.length > 0) editor.reveal(editor.state.value.selection);
     };
     const tabs = choiceGroup(
       "Panels",

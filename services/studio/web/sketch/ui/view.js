@@ -5,6 +5,7 @@ import { centreOf, contains } from "../core/geometry.js";
 /** @import { Box, Point } from "../core/types.js" */
 
 const LEAST_ZOOM = 0.02;
+const LEGIBLE_ZOOM = 0.25;
 const MOST_ZOOM = 4;
 const MARGIN = 48;
 
@@ -18,6 +19,14 @@ export class View {
   /** @param {HTMLElement} element */
   constructor(element) {
     this.#element = element;
+    /** @type {Box | undefined} */
+    let was;
+    // What is in the middle stays there when a panel opens or the window changes.
+    new ResizeObserver(() => {
+      const now = this.window;
+      if (was) this.pan((now.width - was.width) / 2, (now.height - was.height) / 2);
+      was = now;
+    }).observe(element);
   }
 
   get zoom() {
@@ -67,11 +76,12 @@ export class View {
   }
 
   /**
-   * Moves only if it has to, and zooms only out.
+   * Moves only if the box is out of view, or too small to work on.
    * @param {Box} box
    */
   reveal(box) {
     const [shown, { width, height }] = [this.toScreen(box), this.window];
+    if (this.zoom < LEGIBLE_ZOOM) return this.fit(box);
     if (contains(this.window, shown)) return;
     if (shown.width > width || shown.height > height) this.fit(box);
     else this.#put(centreOf(box), centreOf(this.window), this.zoom);
