@@ -94,7 +94,7 @@ test("a sketch starts on the home page, and goes all the way to a patched page",
 
 test("a URL is captured behind a frame, and traced into blocks", async (t) => {
   const html = `<!doctype html><title>Herbs</title><h1>Fresh <em>herbs</em></h1><p hidden>Unseen</p>
-    <div style="border: 1px solid; width: 300px"><input placeholder="Email"> <button>Join</button></div>`;
+    <div style="border: 1px solid; padding: 8px; width: 300px"><input placeholder="Email"> <button>Join</button></div>`;
   const site = await serve(t, () => [200, html]);
   const canvas = await Canvas.open(t, { renders: true });
   await canvas.button("Trace a page").click();
