@@ -116,9 +116,10 @@ export default function survey({ maxHeight, maxParts }) {
    * @param {Element} element
    * @param {CSSStyleDeclaration} style
    * @param {DOMRect} box
+   * @param {string} behind The colour that it lies on.
    * @returns {[string, object?] | undefined}
    */
-  const wholeBlock = (element, style, box) => {
+  const wholeBlock = (element, style, box, behind) => {
     const fontSize = Math.max(6, Math.round(sizeOf(style) * 0.9));
     if (element.matches("img, svg")) {
       if (Math.max(box.width, box.height) <= ICON_SIDE) return ["icon"];
@@ -141,7 +142,8 @@ export default function survey({ maxHeight, maxParts }) {
     }
     if (element.matches("button") || looksLikeButton(element)) {
       const label = wordsOf(element);
-      return label ? ["button", { label, fontSize, active: hasFill(style) }] : ["icon"];
+      const active = hasFill(style) && style.backgroundColor !== behind;
+      return label ? ["button", { label, fontSize, active }] : ["icon"];
     }
     const blockType = ELEMENTS[element.localName];
     const chosen = element instanceof HTMLSelectElement && element.selectedOptions[0]?.text;
@@ -159,7 +161,7 @@ export default function survey({ maxHeight, maxParts }) {
     const [style, box] = [getComputedStyle(element), element.getBoundingClientRect()];
     const isShown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
     if (parts.length >= maxParts || !(isShown || style.display === "contents")) return;
-    const whole = wholeBlock(element, style, box);
+    const whole = wholeBlock(element, style, box, behind);
     if (whole) return add(whole[0], box, clip, whole[1]);
 
     const fill = hasFill(style) ? style.backgroundColor : behind;

@@ -120,8 +120,10 @@ fn define(blank: clap::Command, command: &Command) -> clap::Command {
 fn flags(field: &Field, is_positional: bool) -> Vec<Arg> {
     let long = flag_name(&field.name);
     let mut flag = Arg::new(field.name.clone()).long(long.clone()).help(help(field)).hide(is_positional);
-    if !field.rules.alias.is_empty() && flag_name(&field.rules.alias) != long {
-        flag = flag.alias(flag_name(&field.rules.alias));
+    if field.name.contains(char::is_uppercase) {
+        flag = flag.visible_alias(field.name.clone());
+    } else if !field.rules.alias.is_empty() {
+        flag = flag.alias(field.rules.alias.replace('_', "-"));
     }
     let placeholder = match Shape::of(field) {
         Shape::Switch => {

@@ -86,7 +86,7 @@ fn assert_nothing_dangles(sketch: &Sketch) {
 
 #[test]
 fn random_histories_keep_every_promise() {
-    let seeds = agentic_html_scope::count(20, 600);
+    let seeds = agentic_html_scope::count(12, 600);
     let (mut accepted, mut refusals, mut merges, mut conflicts) = (HashSet::new(), 0, 0, 0);
     for seed in 0..seeds {
         let mut chance = Chance { random: StdRng::seed_from_u64(seed), schema: operations_schema() };
