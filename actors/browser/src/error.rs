@@ -3,6 +3,11 @@
 pub enum RenderError {
     #[error("{0}; install Chromium or Chrome, or name its executable with --chromium")]
     NoBrowser(String),
+    #[error(
+        "the browser's sandbox cannot start, since this container or system denies it user namespaces; \
+         allow them, as deploy/seccomp.json does, or pass --browser-no-sandbox"
+    )]
+    NoSandbox,
     #[error("the renderer is busy; try again in a few seconds")]
     Busy,
     /// The browser is at fault, so another may do better.

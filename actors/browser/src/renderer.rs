@@ -6,6 +6,7 @@ use futures_util::future::BoxFuture;
 use quick_cache::sync::{Cache, DefaultLifecycle};
 use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use tokio::time::timeout;
+use tracing::Instrument;
 
 use crate::chromium::{Process, Tab};
 use crate::error::{RenderError, Result};
@@ -104,7 +105,9 @@ impl Renderer {
             let _turn = place.await?;
             call.await
         };
-        timeout(self.settings.call_timeout, admitted).await.unwrap_or(Err(RenderError::Busy))
+        timeout(self.settings.call_timeout, admitted.instrument(tracing::debug_span!("browser")))
+            .await
+            .unwrap_or(Err(RenderError::Busy))
     }
 
     pub(crate) async fn render(&self, tenant: &str, page: &Page, shot: Shot) -> Result<Arc<Render>> {

@@ -8,6 +8,8 @@ use crate::{AllowList, Viewport};
 pub struct Settings {
     /// The browser's executable. Without one it is looked for.
     pub chromium: Option<PathBuf>,
+    /// Starts it without its sandbox, which root always must.
+    pub no_sandbox: bool,
     /// What pages may load besides their own assets.
     pub allow: AllowList,
     /// Where every verification looks.
@@ -34,6 +36,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             chromium: None,
+            no_sandbox: false,
             allow: AllowList::static_hosts(),
             viewports: vec![Viewport::DESKTOP, Viewport::PHONE],
             workers: available_parallelism().map_or(2, |cores| cores.get().clamp(2, 4)),

@@ -1,10 +1,14 @@
 //! Who is at a session just now: the people looking at it, and the agents waiting for their notes.
 //!
-//! None of it is stored. It lasts as long as a connection does.
+//! None of it is stored. It lasts as long as a connection does. In a cluster each node tells
+//! the others of its own connections, again and again, and is believed for a while.
 
-use std::{collections::HashMap, time::Duration};
+use std::{
+    collections::{BTreeMap, HashMap},
+    time::Duration,
+};
 
-use agentic_html_store::{Author, SessionId, SessionKey};
+use agentic_html_store::{AgentPresence, Author, News, Present, SessionId, SessionKey};
 use parking_lot::Mutex;
 use tokio::{
     sync::watch,
@@ -17,20 +21,8 @@ use crate::{Call, Result, Sessions, Standing, Waited};
 const BETWEEN_WAITS: Duration = Duration::from_secs(20);
 /// How long an agent that took notes is taken to be at work on them.
 const AT_WORK: Duration = Duration::from_secs(120);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum AgentPresence {
-    Away,
-    Listening,
-    Busy,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Present {
-    /// Each once, in the order that they came.
-    pub viewers: Vec<Author>,
-    pub agent: AgentPresence,
-}
+const TOLD_AGAIN: Duration = Duration::from_secs(5);
+const BELIEVED: Duration = Duration::from_secs(12);
 
 #[derive(Default)]
 struct Room {
@@ -39,6 +31,10 @@ struct Room {
     waits: usize,
     /// What the last wait to end says of its agent, and until when.
     afterwards: Option<(AgentPresence, Instant)>,
+    /// What each other node last said, and when.
+    heard: BTreeMap<String, (Present, Instant)>,
+    /// What this node last said, and when, unless it was that nobody is here.
+    said: Option<(Present, Instant)>,
 }
 
 impl Room {
@@ -47,6 +43,36 @@ impl Room {
     }
 
     fn present(&self) -> Present {
+        let mut all = self.here();
+        for (there, _) in self.heard.values() {
+            all.agent = all.agent.max(there.agent);
+            for viewer in &there.viewers {
+                if all.viewers.iter().all(|known| known.id != viewer.id) {
+                    all.viewers.push(viewer.clone());
+                }
+            }
+        }
+        all
+    }
+
+    /// What the other nodes are due to hear.
+    fn news(&mut self) -> Option<Present> {
+        let here = self.here();
+        let is_empty = here == Present::default();
+        let is_due =
+            self.said.as_ref().map_or(!is_empty, |(said, at)| *said != here || at.elapsed() > TOLD_AGAIN);
+        is_due.then(|| {
+            self.said = (!is_empty).then(|| (here.clone(), Instant::now()));
+            here
+        })
+    }
+
+    fn is_in_use(&self) -> bool {
+        self.afterwards().is_some() || self.said.is_some() || !self.heard.is_empty()
+    }
+
+    /// Those who came through this node.
+    fn here(&self) -> Present {
         let agent = match self.waits {
             0 => self.afterwards().map_or(AgentPresence::Away, |(agent, _)| agent),
             _ => AgentPresence::Listening,
@@ -68,7 +94,7 @@ impl Audience {
     }
 
     pub(crate) fn count(&self, key: &SessionKey) -> usize {
-        self.0.lock().get(key).map_or(0, |room| room.borrow().viewers.len())
+        self.0.lock().get(key).map_or(0, |room| room.borrow().present().viewers.len())
     }
 
     pub(crate) fn rename(&self, key: &SessionKey, renamed: &Author) {
@@ -88,8 +114,24 @@ impl Audience {
         })
     }
 
+    pub(crate) fn hear(&self, node: &str, key: &SessionKey, present: Present) {
+        self.room(key).send_modify(|room| drop(room.heard.insert(node.into(), (present, Instant::now()))));
+    }
+
+    /// Tells what has changed here, and forgets what silent nodes said.
+    pub(crate) fn roll_call(&self, tell: impl Fn(News)) {
+        for (key, room) in self.0.lock().iter() {
+            room.send_if_modified(|room| {
+                if let Some(here) = room.news() {
+                    tell(News::Present(key.clone(), here));
+                }
+                room.heard.extract_if(.., |_, (_, at)| at.elapsed() > BELIEVED).count() > 0
+            });
+        }
+    }
+
     pub(crate) fn drop_empty(&self) {
-        self.0.lock().retain(|_, room| room.sender_count() > 1 || room.borrow().afterwards().is_some());
+        self.0.lock().retain(|_, room| room.sender_count() > 1 || room.borrow().is_in_use());
     }
 }
 

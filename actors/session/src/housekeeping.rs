@@ -6,7 +6,7 @@ use agentic_html_store::SessionKey;
 use futures_util::{FutureExt, StreamExt, stream};
 use tokio::time::{MissedTickBehavior, interval};
 
-use crate::{Call, Error, FileError, Result, Sessions};
+use crate::{Call, Error, FileError, Result, Sessions, retention::RETENTION_SWEEP};
 
 const SWEEP: Duration = Duration::from_secs(1);
 const TIDY: Duration = Duration::from_secs(60);
@@ -29,6 +29,7 @@ impl Sessions {
         });
         self.every(SWEEP, |sessions| async move { sessions.sweep().await });
         self.every(TIDY, |sessions| async move { sessions.tidy().await });
+        self.every(RETENTION_SWEEP, Self::sweep_tenants);
         Ok(())
     }
 
@@ -36,7 +37,11 @@ impl Sessions {
         self.chores.spawn(self.stopping.clone().run_until_cancelled_owned(chore));
     }
 
-    fn every<F: Future<Output = Result<()>> + Send + 'static>(&self, period: Duration, chore: fn(Self) -> F) {
+    pub(crate) fn every<F: Future<Output = Result<()>> + Send + 'static>(
+        &self,
+        period: Duration,
+        chore: fn(Self) -> F,
+    ) {
         let sessions = self.clone();
         self.spawn_chore(async move {
             let mut ticks = interval(period);
@@ -54,7 +59,7 @@ impl Sessions {
         self.node.watcher.mend();
         for key in self.node.store.overdue_runs().await? {
             // Any turn ends an overdue run.
-            if let Err(error) = self.owner_elsewhere(&Call::internal(&key.tenant), key.session).await {
+            if let Err(error) = self.take_over(&key).await {
                 tracing::warn!(session = %key.session, %error, "could not end an overdue run");
             }
         }

@@ -1,7 +1,7 @@
 //! Images that a session holds: those that reviewers attach, and those that are rendered.
 
 use agentic_html_browser::{self as browser, RenderError, Subject};
-use agentic_html_store::{Hash, Id, NoteKind, NoteNo, Rect, SessionId, VersionNo, Viewport, Write};
+use agentic_html_store::{Hash, Id, ImageUse, NoteKind, NoteNo, Rect, SessionId, VersionNo, Viewport, Write};
 use futures_util::FutureExt;
 
 use crate::{Address, Call, Error, Page, PlacedNote, Result, Sessions};
@@ -44,7 +44,7 @@ impl Album {
 
     pub(crate) fn add(&mut self, image: &browser::Image) -> Id<Hash> {
         let hash = Hash::of(&image.png);
-        self.writes.push(Write::Blob(hash, image.png[..].into()));
+        self.writes.push(Write::Image(ImageUse::Render, hash, image.png[..].into()));
         self.session.id(hash)
     }
 }

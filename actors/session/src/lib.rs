@@ -13,14 +13,17 @@ mod error;
 mod events;
 mod file;
 mod follow;
+mod guests;
 mod housekeeping;
 mod images;
 mod keyed_lock;
 mod limits;
+mod metrics;
 mod node;
 mod notes;
 mod open;
 mod pages;
+mod retention;
 mod review;
 mod runs;
 mod verify;
@@ -37,11 +40,11 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use self::{actor::Directory, keyed_lock::KeyedLock, node::Node};
 pub use self::{
     assets::{Dropped, Resource, Upload},
-    audience::{AgentPresence, Presence, Present},
+    audience::Presence,
     call::{Call, Principal, Standing},
     error::{Address, Error, Kind, Result},
     events::Feed,
-    file::FileError,
+    file::{FileError, LocalAssets, LocalPage},
     images::{Image, Screenshot},
     limits::{Limit, Limits},
     notes::{

@@ -1,9 +1,12 @@
 //! What all the sessions of one server share.
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::PathBuf,
+    sync::{Arc, OnceLock},
+};
 
 use agentic_html_engine::Document;
-use agentic_html_store::{Leases, Store};
+use agentic_html_store::{Broadcast, Leases, News, SessionKey, Store};
 
 use crate::{
     Error, Limits, Result, audience::Audience, cores::Cores, file::Watcher, pages::PageCache,
@@ -13,6 +16,8 @@ use crate::{
 pub(crate) struct Node {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) leases: Arc<dyn Leases>,
+    /// The other nodes, in a cluster.
+    pub(crate) peers: OnceLock<Arc<dyn Broadcast>>,
     pub(crate) project: PathBuf,
     pub(crate) limits: Limits,
     pub(crate) pages: PageCache,
@@ -32,6 +37,7 @@ impl Node {
         Self {
             store,
             leases,
+            peers: OnceLock::new(),
             project,
             limits,
             pages: PageCache::new(limits.cache_bytes),
@@ -40,6 +46,18 @@ impl Node {
             watcher: Watcher::default(),
             cores: Cores::new(),
         }
+    }
+
+    pub(crate) fn tell_peers(&self, news: News) {
+        if let Some(peers) = self.peers.get() {
+            peers.announce(news);
+        }
+    }
+
+    /// Wakes those who wait on the session's log, on every node.
+    pub(crate) fn announce_events(&self, key: &SessionKey) {
+        self.wakeups.wake(key);
+        self.tell_peers(News::Logged(key.clone()));
     }
 
     pub(crate) async fn compute<T: Send + 'static>(

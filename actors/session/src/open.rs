@@ -30,7 +30,12 @@ pub struct Open {
 
 pub enum Source {
     File(FileSource),
-    Upload { bytes: Arc<[u8]>, assets: Vec<Upload> },
+    /// `page_path` is where it lies among its assets, if not at `index.html`.
+    Upload {
+        bytes: Arc<[u8]>,
+        assets: Vec<Upload>,
+        page_path: Option<String>,
+    },
 }
 
 #[derive(Clone)]
@@ -62,6 +67,7 @@ struct Seed {
     document: Arc<Document>,
     assets: Bundle,
     file: Option<SourceFile>,
+    page_path: Option<String>,
     port: Option<u16>,
     warnings: Vec<String>,
 }
@@ -72,13 +78,14 @@ impl Sessions {
         let open = async {
             match source {
                 Source::File(file) => self.open_file(call, file, name, port).await,
-                Source::Upload { bytes, assets } => {
+                Source::Upload { bytes, assets, page_path } => {
                     let document = self.node.parse(bytes).await?;
                     let limit = self.limits().asset_bytes;
                     let assets =
                         self.compute(move || Bundle::default().with_uploads(assets, limit)).await??;
                     let name = name.unwrap_or_else(|| "page.html".into());
-                    let seed = Seed { name, document, assets, file: None, port, warnings: Vec::new() };
+                    let seed =
+                        Seed { name, document, assets, file: None, page_path, port, warnings: Vec::new() };
                     self.create(call, seed).await
                 }
             }
@@ -164,6 +171,7 @@ impl Sessions {
             document,
             assets: scan.bundle,
             file: Some(file),
+            page_path: None,
             port,
             warnings,
         })
@@ -212,10 +220,11 @@ impl Sessions {
             counts: Counts { versions: 1, ..Counts::default() },
             review: Some(review),
             file: seed.file,
+            page_path: seed.page_path,
         };
         self.node.store.create(&key, record, commit).await?;
         self.node.pages.add(&key, Arc::new(page));
-        self.node.wakeups.wake(&key);
+        self.node.announce_events(&key);
         Ok(opened)
     }
 }

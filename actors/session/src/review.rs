@@ -1,14 +1,14 @@
 //! Who may see a preview, under what name, and how a review ends and resumes.
 
 use agentic_html_store::{
-    Author, Hash, Note, Review, SessionId, SessionKey, SignedDuration, Viewer, ViewerCredential, Write,
+    Author, Hash, News, Note, Review, SessionId, SessionKey, SignedDuration, Viewer, ViewerCredential, Write,
     new_secret,
 };
 use futures_util::FutureExt;
 
 use crate::{Address, Call, Error, Limit, Opened, Result, Sessions, actor::Turn, events::EventKind};
 
-const VIEWER_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+pub(crate) const VIEWER_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 const NAME: Limit = Limit::new("name_chars", 60, "characters in a name");
 
 impl Sessions {
@@ -74,6 +74,8 @@ impl Turn<'_> {
             secret: Hash::of(secret.as_bytes()),
             grant: new_secret(),
             expires_at: self.now + VIEWER_LIFE,
+            credential: None,
+            read_only: false,
         }));
         self.reply(Some(secret)).await
     }
@@ -82,6 +84,9 @@ impl Turn<'_> {
         // Read in the mailbox, so that a viewer who was just revoked is not written back.
         let found = self.node().store.viewer(ViewerCredential::Secret(secret)).await?;
         let (_, viewer) = found.ok_or_else(|| self.key().session.not_found())?;
+        if viewer.credential.is_some() {
+            return Err(Error::invalid("name", "comes with your link or sign-in, and cannot be changed"));
+        }
         let renamed = Author { name, ..viewer.author.clone() };
         let is_stale = |author: &Author| author.id == renamed.id && *author != renamed;
         let has_written =
@@ -94,6 +99,7 @@ impl Turn<'_> {
         self.write(Write::Viewer(Viewer { author: renamed.clone(), ..viewer }));
         self.commit().await?;
         self.node().audience.rename(self.key(), &renamed);
+        self.node().tell_peers(News::Renamed(self.key().clone(), renamed));
         Ok(())
     }
 
@@ -124,7 +130,7 @@ impl Turn<'_> {
         Ok(())
     }
 
-    async fn delete_session(mut self) -> Result<()> {
+    pub(crate) async fn delete_session(mut self) -> Result<()> {
         self.check_lock()?;
         self.write(Write::DeleteSession);
         self.log(EventKind::SessionDeleted, "The session was deleted").version = None;

@@ -2,18 +2,21 @@
 
 use async_trait::async_trait;
 
-use crate::{AuditEntry, Credential, Hash, Receipt, Result, Tenant, TenantId, Usage};
+use crate::{AuditEntry, Credential, Hash, Receipt, Result, Retention, Tenant, TenantId, Usage};
 
 #[derive(Debug)]
 pub enum AccountWrite {
     CreateTenant(Tenant),
     UpdateTenant(Tenant),
+    Retention(Retention),
     /// Removes the tenant and everything that it has stored.
     DeleteTenant,
     /// Adds it, or replaces the one with the same secret.
     Credential(Credential),
-    /// Removes every secret that has this id.
+    /// Removes every secret that has this id, and the viewers that they admitted.
     Revoke(String),
+    /// Does the same for one secret.
+    RevokeSecret(Hash),
     Receipt(Hash, Receipt),
     Audit(AuditEntry),
 }
@@ -27,6 +30,12 @@ pub trait Accounts: Send + Sync {
 
     /// In the order of their ids, from the one after `after`.
     async fn tenants(&self, after: &str, limit: u32) -> Result<Vec<(TenantId, Tenant, Usage)>>;
+
+    /// Those that store the most bytes.
+    async fn largest_tenants(&self, limit: u32) -> Result<Vec<(TenantId, Usage)>>;
+
+    /// The credentials with this id in every tenant, for a member who signs in and names none.
+    async fn credentials_with_id(&self, id: &str) -> Result<Vec<(TenantId, Credential)>>;
 
     /// The credential with this secret, unless it has expired or was revoked.
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>>;

@@ -35,12 +35,23 @@ pub enum Write {
     Step(RunNo, Step),
     /// A tenant keeps one copy of equal bytes, for as long as a session that wrote them exists.
     Blob(Hash, Arc<[u8]>),
+    /// A blob that may expire before its session does.
+    Image(ImageUse, Hash, Arc<[u8]>),
     Viewer(Viewer),
+    /// Also ends the session's share links.
     RevokeViewers,
     Receipt(Hash, Receipt),
     /// Corrects a receipt that is already stored.
     AmendReceipt(Hash, Receipt),
     Audit(AuditEntry),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum ImageUse {
+    /// It can be made again, and is kept for as long as the tenant's retention says.
+    Render,
+    /// It is kept while a note's record has its hash.
+    Attachment,
 }
 
 /// A version with its bytes packed. Packing is the slow part of storing one, so it is done before

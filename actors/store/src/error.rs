@@ -10,6 +10,12 @@ pub enum StoreError {
     DuplicateReceipt,
     #[error("the tenant does not exist")]
     NoTenant,
+    #[error("the session does not exist")]
+    NoSession,
+    #[error("the link or the sign-in was revoked")]
+    Revoked,
+    #[error("the events up to {0} have expired")]
+    CursorExpired(u64),
     #[error("the tenant has used up its quota of {0}")]
     Quota(&'static str),
     #[error("the disk that holds the database is full")]

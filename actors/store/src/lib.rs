@@ -10,27 +10,33 @@ mod coordination;
 mod error;
 mod hash;
 mod ids;
+mod metrics;
 mod records;
 mod sql;
+mod upkeep;
 
 use async_trait::async_trait;
 pub use jiff::{SignedDuration, Timestamp};
 
 pub use self::accounts::{AccountWrite, Accounts};
-pub use self::commit::{Commit, NewVersion, Write};
-pub use self::coordination::{InProcess, Leases, Meters, Peer, Redis, Wakeups};
+pub use self::commit::{Commit, ImageUse, NewVersion, Write};
+pub use self::coordination::{
+    AgentPresence, Broadcast, Holder, InProcess, Leases, Meters, News, Peer, Present, Redis,
+};
 pub use self::error::StoreError;
 pub use self::hash::Hash;
 pub use self::ids::*;
+pub use self::metrics::SECONDS;
 pub use self::records::*;
 pub use self::sql::SqlStore;
+pub use self::upkeep::{ExportPage, ExportedRow, Upkeep};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 
 /// Every call names its tenant, in a [`SessionKey`] or alone, and sees nothing of any other. The
 /// exceptions are the node's own housekeeping and the look-ups that find a credential's tenant.
 #[async_trait]
-pub trait Store: Accounts {
+pub trait Store: Accounts + Upkeep {
     /// The database's clock, which all deadlines are measured on.
     fn now(&self) -> Timestamp;
 
@@ -91,6 +97,8 @@ pub trait Store: Accounts {
     /// A blob that this session has written.
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>>;
 
+    /// `after_seq` zero starts at the oldest that is kept. Any other is refused once events after it
+    /// have expired.
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage>;
 
     /// A receipt that has not expired.

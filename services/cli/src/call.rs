@@ -23,13 +23,24 @@ pub(crate) struct Call {
 
 pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<(), Failure> {
     let Call { command, arguments, out, database_url } = call;
-    if database_url.is_some() {
+    let is_export = command.name == "export_tenant" && !output.json;
+    if database_url.is_some() && project.server.is_none() {
         let settings =
             Settings { database_url, ..crate::server::Options::from_environment()?.settings(&project, 0) };
-        let data = agentic_html_gateway::administer(settings, command, arguments).await?;
+        let call = async |arguments| {
+            Ok(agentic_html_gateway::administer(settings.clone(), command, arguments).await?)
+        };
+        if is_export {
+            return print_all_rows(call, arguments, output).await;
+        }
+        let data = call(arguments).await?;
         return output.data(&data, |text| render::reply(text, command, &data));
     }
     let client = Client::new(project, None)?;
+    if is_export {
+        return print_all_rows(async |arguments| client.call(command, arguments).await, arguments, output)
+            .await;
+    }
     let data = match command.name.as_str() {
         "wait_for_submission" if arguments.get("timeout_s").is_none() => {
             wait::until_submission(&client, command, arguments, output).await?
@@ -45,6 +56,23 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
             output.document(data["content"].as_str().unwrap_or_default().as_bytes())
         }
         (None, _) => output.data(&data, |text| render::reply(text, command, &data)),
+    }
+}
+
+/// Prints every page of an export, one row a line.
+async fn print_all_rows(
+    call: impl AsyncFn(Json) -> Result<Json, Failure>,
+    mut arguments: Json,
+    output: Output,
+) -> Result<(), Failure> {
+    loop {
+        let mut page = call(arguments.clone()).await?;
+        let rows = page["rows"].as_array().into_iter().flatten();
+        output.document(rows.map(|row| format!("{row}\n")).collect::<String>().as_bytes())?;
+        arguments["cursor"] = page["next_cursor"].take();
+        if arguments["cursor"].is_null() {
+            return Ok(());
+        }
     }
 }
 

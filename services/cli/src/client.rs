@@ -1,4 +1,4 @@
-//! Calls the project's server, across its restarts.
+//! Calls the project's server, across its restarts, or the hosted one that stands in for it.
 
 use std::{error::Error, time::Duration};
 
@@ -9,6 +9,7 @@ use serde_json::Value as Json;
 use crate::{
     failure::Failure,
     project::Project,
+    remote::Remote,
     server::{self, Record},
 };
 
@@ -25,21 +26,35 @@ pub(crate) struct Client {
     http: reqwest::Client,
     /// Makes this process a principal of its own. Without it, it is the local user.
     identity: Option<String>,
+    remote: Option<Remote>,
 }
 
 impl Client {
     pub(crate) fn new(project: Project, identity: Option<String>) -> Result<Self, Failure> {
-        Ok(Self { project, http: server::http_client()?, identity })
+        let remote = project
+            .server
+            .clone()
+            .map(|server| Remote::new(&project, server, identity.clone()))
+            .transpose()?;
+        Ok(Self { project, http: server::http_client()?, identity, remote })
     }
 
     /// Starts the server if none is running.
     pub(crate) async fn call(&self, command: &Command, mut arguments: Json) -> Result<Json, Failure> {
         make_paths_absolute(&mut arguments)?;
+        if let Some(remote) = &self.remote {
+            return Box::pin(remote.call(command, arguments)).await;
+        }
         make_retry_safe(command, &mut arguments);
         let mut attempt = 1;
         loop {
             let server = server::find_or_start(&self.project).await?;
-            let (failure, was_cut_off) = match self.send(&server, command, &arguments).await {
+            let endpoint = Endpoint {
+                origin: &server.origin(),
+                bearer: &server.token,
+                identity: self.identity.as_deref(),
+            };
+            let (failure, was_cut_off) = match endpoint.send(&self.http, command, &arguments).await {
                 Ok(Reply::Data(data)) => return Ok(data),
                 Ok(Reply::Error(error)) => match Failure(error) {
                     refusal if matches!(refusal.code(), "UNAVAILABLE" | "UNAUTHENTICATED") => {
@@ -58,18 +73,30 @@ impl Client {
             attempt += 1;
         }
     }
+}
 
+pub(crate) struct Endpoint<'a> {
+    pub(crate) origin: &'a str,
+    pub(crate) bearer: &'a str,
+    pub(crate) identity: Option<&'a str>,
+}
+
+impl Endpoint<'_> {
     /// After an error here, the call may or may not have been carried out.
-    async fn send(&self, server: &Record, command: &Command, arguments: &Json) -> reqwest::Result<Reply> {
+    pub(crate) async fn send(
+        &self,
+        http: &reqwest::Client,
+        command: &Command,
+        arguments: &Json,
+    ) -> reqwest::Result<Reply> {
         let waits_for =
             Duration::from_secs(arguments["timeout_s"].as_u64().unwrap_or(0).min(u32::MAX.into()));
-        let mut request = self
-            .http
-            .post(format!("{}/v1/tools/{}", server.origin(), command.name))
-            .bearer_auth(&server.token)
+        let mut request = http
+            .post(format!("{}/v1/tools/{}", self.origin, command.name))
+            .bearer_auth(self.bearer)
             .timeout(PATIENCE + waits_for)
             .json(arguments);
-        if let Some(identity) = &self.identity {
+        if let Some(identity) = self.identity {
             request = request.header("x-agentic-html-client", identity);
         }
         request.send().await?.json().await
@@ -78,14 +105,17 @@ impl Client {
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Reply {
+pub(crate) enum Reply {
     Data(Json),
     Error(Json),
 }
 
-fn no_answer(server: &Record, error: &dyn Error) -> Failure {
-    let cause = std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error);
-    let origin = server.origin();
+pub(crate) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
+    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error)
+}
+
+fn no_answer(server: &Record, error: &reqwest::Error) -> Failure {
+    let (origin, cause) = (server.origin(), root_cause(error));
     Failure::unavailable(format!(
         "The server at {origin} gave no answer: {cause}. Run `agentic-html doctor`."
     ))
@@ -104,7 +134,7 @@ fn make_paths_absolute(arguments: &mut Json) -> Result<(), Failure> {
 }
 
 /// Gives a change a key, so that sending it again after a lost reply cannot apply it twice.
-fn make_retry_safe(command: &Command, arguments: &mut Json) {
+pub(crate) fn make_retry_safe(command: &Command, arguments: &mut Json) {
     // A change to a named head is safe as it is, since its repeat is replayed or refused as stale.
     // A key of ours would only hide from the server that the caller has repeated itself.
     let names_the_head =

@@ -153,6 +153,10 @@ async fn renderer() -> Check {
     let settings = server::Options::from_environment().map(|options| options.renderer.settings());
     match agentic_html_browser::self_test(settings.unwrap_or_default()).await {
         Ok(browser) => Check::new("renderer", Ok(format!("{} rendered a page", browser.display())), remedy),
+        Err(error @ agentic_html_browser::RenderError::NoSandbox) => {
+            let remedy = "Run the container with `--security-opt seccomp=deploy/seccomp.json`. Only where every page is trusted, set AGENTIC_HTML_BROWSER_NO_SANDBOX=1 instead.";
+            Check::warning("renderer", error.to_string(), remedy)
+        }
         Err(error) => Check::warning("renderer", error.to_string(), remedy),
     }
 }

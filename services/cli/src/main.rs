@@ -11,6 +11,7 @@ mod operate;
 mod output;
 mod platform;
 mod project;
+mod remote;
 mod render;
 mod server;
 mod site;
@@ -50,14 +51,19 @@ fn run(invocation: Invocation, output: Output) -> Result<ExitCode, Failure> {
     outcome
 }
 
-async fn act(Invocation { action, project }: Invocation, output: Output) -> Result<ExitCode, Failure> {
+async fn act(
+    Invocation { action, project, server }: Invocation,
+    output: Output,
+) -> Result<ExitCode, Failure> {
     platform::survive_file_size_limit();
-    let project = || Project::find(project.as_deref());
+    let project =
+        || Project::find(project.as_deref()).map(|project| Project { server: server.clone(), ..project });
     match action {
         Action::Help(text) => output.styled(&text)?,
         Action::Call(call) => call::run(call, project()?, output).await?,
         Action::Serve(options) => server::serve(*options, &project()?, output).await?,
         Action::Stop => server::stop(&project()?, output).await?,
+        Action::MoveToTenant(relocation) => relocation.run(&project()?, output).await?,
         Action::Inspect(options) => return Ok(inspect::run(&options, project(), output).await),
         Action::Operate(options) => return operate::run(&options, output).await,
         Action::Mcp(mcp::Options { site: Some(url), site_options, list_tools, .. }) => {

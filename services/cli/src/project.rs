@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use agentic_html_gateway::ApiError;
 
-use crate::failure::Failure;
+use crate::{failure::Failure, remote};
 
 pub(crate) const DATA_FOLDER: &str = ".html-editor";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Project {
     pub(crate) root: PathBuf,
+    /// The hosted server that has its sessions, in place of one of its own.
+    pub(crate) server: Option<remote::Server>,
 }
 
 impl Project {
@@ -28,7 +30,7 @@ impl Project {
                 here.ancestors().find(is_root).unwrap_or(&here).to_owned()
             }
         };
-        Ok(Self { root })
+        Ok(Self { root, server: None })
     }
 
     pub(crate) fn has_data(&self) -> bool {

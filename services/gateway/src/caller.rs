@@ -7,7 +7,12 @@ use axum::http::{HeaderMap, header::AUTHORIZATION};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Access, ApiError, catalog::Command, gateway::Gateway};
+use crate::{
+    Access, ApiError,
+    catalog::Command,
+    gateway::Gateway,
+    hosting::{Membership, unknown_key},
+};
 
 /// Sent by a process that is a principal of its own, so that two agents cannot share a lock.
 const CLIENT_HEADER: &str = "x-agentic-html-client";
@@ -19,7 +24,7 @@ pub(crate) struct Caller {
     #[serde(with = "role_by_number")]
     pub(crate) role: Role,
     pub(crate) may_sync_source: bool,
-    /// The hash of its API key.
+    /// The hash of its API key, share link or sign-in.
     pub(crate) key: Option<Hash>,
     /// The only session that exists, as far as this caller can tell.
     pub(crate) scope: Option<SessionId>,
@@ -47,8 +52,9 @@ impl Gateway {
         }
         match (settings.access, shown) {
             (Access::Keys, Some(secret)) => {
-                let (tenant, key) = self.admissions.key(secret).await?;
-                Ok(Caller::of_key(tenant, key, header(CLIENT_HEADER)))
+                let (tenant, key) = self.admissions.credential(secret).await?;
+                let Grant::Key { role, may_sync_source } = key.grant else { return Err(unknown_key()) };
+                Ok(Caller { may_sync_source, ..Caller::holder(tenant, key, role, header(CLIENT_HEADER)) })
             }
             (Access::Keys, None) => refusal("Send your API key as `Authorization: Bearer <key>`."),
             (Access::Loopback, _) if PROXY_HEADERS.iter().any(|name| headers.contains_key(*name)) => refusal(
@@ -99,8 +105,11 @@ impl Caller {
         }
     }
 
-    fn of_key(tenant: TenantId, key: Credential, client: Option<&str>) -> Self {
-        let Grant::Key { role, may_sync_source } = key.grant;
+    pub(crate) fn member(Membership { tenant, role, sign_in }: Membership) -> Self {
+        Self::holder(tenant, sign_in, role, None)
+    }
+
+    fn holder(tenant: TenantId, key: Credential, role: KeyRole, client: Option<&str>) -> Self {
         let (role, standing) = match role {
             KeyRole::Viewer => (Role::Viewer, Standing::Reviewer),
             KeyRole::Reviewer => (Role::Reviewer, Standing::Reviewer),
@@ -113,7 +122,7 @@ impl Caller {
             tenant,
             principal,
             role,
-            may_sync_source,
+            may_sync_source: false,
             key: Some(key.secret),
             scope: None,
             has_token: false,
@@ -138,9 +147,9 @@ impl Caller {
         Self {
             tenant: key.tenant.clone(),
             principal,
-            role: Role::Reviewer,
+            role: if viewer.read_only { Role::Viewer } else { Role::Reviewer },
             may_sync_source: false,
-            key: None,
+            key: viewer.credential,
             scope: Some(key.session),
             has_token: false,
         }

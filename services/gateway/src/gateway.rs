@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     Settings,
-    hosting::{Admissions, Cluster},
+    hosting::{Admissions, Cluster, IdentityProvider},
     listeners::Listeners,
     origins::Origins,
     registry::Registry,
@@ -22,6 +22,7 @@ pub(crate) struct Gateway {
     pub(crate) admissions: Admissions,
     pub(crate) meters: Arc<dyn Meters>,
     pub(crate) cluster: Option<Cluster>,
+    pub(crate) identity: Option<IdentityProvider>,
     pub(crate) registry: Registry,
     pub(crate) listeners: Listeners,
     pub(crate) stop_requested: CancellationToken,

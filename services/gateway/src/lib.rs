@@ -16,14 +16,19 @@ mod listeners;
 pub mod mcp;
 mod origins;
 mod registry;
+mod relocation;
 mod server;
 mod settings;
+mod telemetry;
+mod tls;
 
 pub use agentic_html_session::Limits;
 pub use agentic_html_store::new_secret;
 
 pub use self::{
     error::ApiError,
+    relocation::move_into_tenant,
     server::{Server, administer, check_database},
-    settings::{Access, ClusterSettings, DATABASE_FILE, Settings, data_folder},
+    settings::{Access, ClusterSettings, DATABASE_FILE, OidcSettings, Settings, TlsSettings, data_folder},
+    telemetry::{LogFormat, Telemetry, TelemetrySettings},
 };

@@ -10,9 +10,10 @@ use agentic_html_proto::v1::ErrorCode;
 use axum::{Router, serve::ListenerExt};
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
+use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{ApiError, gateway::Gateway};
+use crate::{ApiError, gateway::Gateway, tls::TlsListener};
 
 const MOST_PORTS: usize = 64;
 
@@ -23,6 +24,7 @@ pub(crate) struct Bound {
 
 pub(crate) struct Listeners {
     host: IpAddr,
+    tls: Option<TlsAcceptor>,
     /// Those that serve the studio. One that a review asked for can be closed alone.
     studio_ports: Mutex<HashMap<u16, Option<CancellationToken>>>,
     closing: CancellationToken,
@@ -30,9 +32,10 @@ pub(crate) struct Listeners {
 }
 
 impl Listeners {
-    pub(crate) fn new(host: IpAddr) -> Self {
+    pub(crate) fn new(host: IpAddr, tls: Option<TlsAcceptor>) -> Self {
         Self {
             host,
+            tls,
             studio_ports: Mutex::default(),
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),
@@ -78,10 +81,15 @@ impl Listeners {
     }
 
     fn serve_until(&self, bound: Bound, router: Router, closing: CancellationToken) {
-        // Small replies would otherwise wait for the peer's delayed acknowledgement.
-        let listener = bound.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-        let serving = axum::serve(listener, router).with_graceful_shutdown(closing.cancelled_owned());
-        self.tasks.spawn(serving.into_future());
+        let closed = closing.cancelled_owned();
+        if let Some(acceptor) = &self.tls {
+            let listener = TlsListener::new(bound.listener, acceptor.clone());
+            self.tasks.spawn(axum::serve(listener, router).with_graceful_shutdown(closed).into_future());
+        } else {
+            // Small replies would otherwise wait for the peer's delayed acknowledgement.
+            let listener = bound.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
+            self.tasks.spawn(axum::serve(listener, router).with_graceful_shutdown(closed).into_future());
+        }
     }
 
     pub(crate) fn is_closing(&self) -> bool {

@@ -128,6 +128,10 @@ impl Origins {
         format!("{origin}{}", review_path(session, review))
     }
 
+    pub(crate) fn link_url(&self, session: SessionId, token: &str) -> String {
+        self.url() + &entry_path(session, token)
+    }
+
     /// Where the studio's frame loads a page from.
     pub(crate) fn frame_url(&self, studio: &StudioOrigin, grant: &str, path: &str) -> String {
         let (scheme, path) = (studio.scheme(), utf8_percent_encode(path, ESCAPED_IN_PATH));
@@ -151,7 +155,11 @@ fn is_loopback(host: &str) -> bool {
 }
 
 pub(crate) fn review_path(session: SessionId, review: &Review) -> String {
-    format!("/s/{session}/?token={}", review.token)
+    entry_path(session, &review.token)
+}
+
+fn entry_path(session: SessionId, token: &str) -> String {
+    format!("/s/{session}/?token={token}")
 }
 
 /// HTTP/2 has it in the URI, and HTTP/1 in a header.

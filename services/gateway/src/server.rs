@@ -15,11 +15,12 @@ use crate::{
     catalog::{self, Command},
     data_folder,
     gateway::Gateway,
-    hosting::{Admissions, Cluster},
+    hosting::{Admissions, Cluster, IdentityProvider},
     http,
     listeners::Listeners,
     origins::Origins,
     registry::Registry,
+    telemetry, tls,
 };
 
 /// How long a stopping server lets connections stay open.
@@ -39,7 +40,7 @@ impl Server {
         }
         settings.project =
             settings.project.canonicalize().map_err(|error| unusable(&settings.project, &error))?;
-        let listeners = Listeners::new(settings.host);
+        let listeners = Listeners::new(settings.host, settings.tls.as_ref().map(tls::acceptor).transpose()?);
         let main = listeners.bind(settings.port).await?;
         let previews = match settings.preview_port {
             Some(port) => Some(listeners.bind(port).await?),
@@ -50,6 +51,7 @@ impl Server {
 
         let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
         let gateway = assemble(settings, origins, listeners, address, renderer.clone()).await?;
+        telemetry::watch(&gateway, &renderer);
         gateway.listeners.serve_studio(main, http::router(&gateway));
         if let Some(previews) = previews {
             gateway.listeners.serve(previews, http::preview_port_router(&gateway));
@@ -102,6 +104,8 @@ async fn assemble(
     address: SocketAddr,
     renderer: Arc<Renderer>,
 ) -> Result<Arc<Gateway>, ApiError> {
+    let callback = origins.url() + http::SIGN_IN_CALLBACK;
+    let identity = settings.oidc.clone().map(|oidc| IdentityProvider::new(oidc, callback)).transpose()?;
     let store: Arc<dyn Store> = Arc::new(match &settings.database_url {
         Some(url) => {
             SqlStore::connect_postgres(url).await.map_err(|error| unreachable("--database-url", error))?
@@ -134,13 +138,14 @@ async fn assemble(
         store,
         meters,
         cluster,
+        identity,
         registry: Registry::new(),
         listeners,
         stop_requested: CancellationToken::new(),
     }))
 }
 
-fn unreachable(setting: &str, error: StoreError) -> ApiError {
+pub(crate) fn unreachable(setting: &str, error: StoreError) -> ApiError {
     ApiError::new(ErrorCode::Unavailable, format!("Cannot use `{setting}`: {error}."))
         .with(|details| details.parameter = Some(setting.into()))
 }
@@ -153,7 +158,7 @@ pub async fn administer(
 ) -> Result<Json, ApiError> {
     let request = catalog::from_json(&command.input(), arguments)?;
     let address = SocketAddr::new(settings.host, settings.port);
-    let (origins, listeners) = (Origins::new(&settings, address, None)?, Listeners::new(settings.host));
+    let (origins, listeners) = (Origins::new(&settings, address, None)?, Listeners::new(settings.host, None));
     let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
     let gateway =
         assemble(Settings { cluster: None, ..settings }, origins, listeners, address, renderer).await?;
@@ -175,7 +180,7 @@ async fn reopen_extra_ports(gateway: &Arc<Gateway>) -> Result<(), ApiError> {
     Ok(())
 }
 
-fn open_store(project: &Path) -> Result<SqlStore, ApiError> {
+pub(crate) fn open_store(project: &Path) -> Result<SqlStore, ApiError> {
     let folder = data_folder(project).map_err(|error| unusable(&project.join(".html-editor"), &error))?;
     Ok(SqlStore::open_sqlite(&folder.join(DATABASE_FILE))?)
 }

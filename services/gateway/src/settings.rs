@@ -28,6 +28,8 @@ pub struct Settings {
     /// PostgreSQL. By default the data is in the project, in SQLite.
     pub database_url: Option<String>,
     pub cluster: Option<ClusterSettings>,
+    pub tls: Option<TlsSettings>,
+    pub oidc: Option<OidcSettings>,
     pub limits: Limits,
     pub renderer: agentic_html_browser::Settings,
 }
@@ -49,6 +51,21 @@ pub struct ClusterSettings {
     pub secret: String,
     /// Where the other nodes reach this one. By default, the address that it listens on.
     pub advertise_url: Option<String>,
+}
+
+/// PEM files.
+#[derive(Clone)]
+pub struct TlsSettings {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+}
+
+/// The OpenID Connect provider through which members sign in.
+#[derive(Clone)]
+pub struct OidcSettings {
+    pub issuer: String,
+    pub client_id: String,
+    pub client_secret: Option<String>,
 }
 
 impl Settings {

@@ -1,6 +1,8 @@
 //! A real PostgreSQL and a real Redis on loopback, which end with the test that started them.
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
+mod link;
+
 use std::{
     fs,
     net::{TcpListener, TcpStream},
@@ -13,6 +15,8 @@ use std::{
 
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use tempfile::TempDir;
+
+pub use self::link::Link;
 
 /// PostgreSQL will not run as root.
 const NOBODY: u32 = 65534;

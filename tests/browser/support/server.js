@@ -27,7 +27,7 @@ export class Server {
    * `from` is a folder to copy into the project, and `files` maps more paths to their content.
    * Unless it `renders`, the server has no browser, which spares the test a second Chromium.
    */
-  static async start(t, { from, files = {}, previewPort, renders, flags = [] } = {}) {
+  static async start(t, { from, files = {}, previewPort, renders, flags = [], ...given } = {}) {
     const server = new Server();
     const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "agentic-html-")));
     t.after(async () => {
@@ -43,7 +43,8 @@ export class Server {
     fs.mkdirSync(server.project, { recursive: true });
     for (const [name, content] of Object.entries(files)) server.write(name, content);
 
-    const [port, otherPort] = await freePorts(2);
+    const [anyPort, otherPort] = await freePorts(2);
+    const port = given.port ?? anyPort;
     server.origin = `http://127.0.0.1:${port}`;
     server.#flags = ["--project", server.project, "--port", String(port), ...flags];
     server.#env = renders ? ENV : { ...ENV, AGENTIC_HTML_CHROMIUM: path.join(scratch, "none") };
@@ -94,7 +95,7 @@ export class Server {
   }
 }
 
-async function freePorts(count) {
+export async function freePorts(count) {
   const listeners = Array.from({ length: count }, () => net.createServer().listen(0, "127.0.0.1"));
   await Promise.all(listeners.map((listener) => once(listener, "listening")));
   const ports = listeners.map((listener) => listener.address().port);

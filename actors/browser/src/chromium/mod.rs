@@ -31,8 +31,8 @@ pub(crate) struct Browser {
 }
 
 impl Browser {
-    pub(crate) async fn launch(executable: &Path) -> Result<Self> {
-        let (process, url) = Process::start(executable).await?;
+    pub(crate) async fn launch(executable: &Path, no_sandbox: bool) -> Result<Self> {
+        let (process, url) = Process::start(executable, no_sandbox).await?;
         Ok(Self { process, idle_since: Instant::now(), connection: Connection::open(&url).await? })
     }
 

@@ -65,18 +65,20 @@ pub(crate) struct Process {
 
 impl Process {
     /// Also gives the URL of its DevTools socket.
-    pub(super) async fn start(executable: &Path) -> Result<(Self, String)> {
+    pub(super) async fn start(executable: &Path, no_sandbox: bool) -> Result<(Self, String)> {
         let failed = |why| RenderError::NoBrowser(format!("{} did not start: {why}", executable.display()));
-        let mut process = Self::spawn(executable).map_err(|error| failed(error.to_string()))?;
+        let mut process = Self::spawn(executable, no_sandbox).map_err(|error| failed(error.to_string()))?;
         let log = process.browser.stderr.take().expect("stderr is piped");
+        let diagnosed = |why: String| if blames_sandbox(&why) { RenderError::NoSandbox } else { failed(why) };
         let url = timeout(START_TIMEOUT, socket_url(log)).await;
-        Ok((process, url.map_err(|_| RenderError::browser("it took too long to start"))?.map_err(failed)?))
+        Ok((process, url.map_err(|_| RenderError::browser("it took too long to start"))?.map_err(diagnosed)?))
     }
 
-    fn spawn(executable: &Path) -> io::Result<Self> {
+    fn spawn(executable: &Path, no_sandbox: bool) -> io::Result<Self> {
         let profile = TempDir::with_prefix("agentic-html-")?;
         let mut command = Command::new(executable);
         command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+        command.args(no_sandbox.then_some("--no-sandbox"));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
         if cfg!(target_os = "linux") {
             // Sockets, shared memory and crash reports go with the profile.
@@ -118,7 +120,13 @@ impl Process {
     }
 }
 
-/// The error is the last line of the log.
+fn blames_sandbox(line: &str) -> bool {
+    ["No usable sandbox", "Failed to move to new namespace", "SUID sandbox helper"]
+        .iter()
+        .any(|sign| line.contains(sign))
+}
+
+/// The error is the line of the log that blames the sandbox, or else the last.
 async fn socket_url(log: ChildStderr) -> Result<String, String> {
     let mut lines = BufReader::new(log).lines();
     let mut last = "it exited at once".to_owned();
@@ -128,7 +136,9 @@ async fn socket_url(log: ChildStderr) -> Result<String, String> {
             tokio::spawn(async move { io::copy(&mut lines.into_inner(), &mut io::sink()).await });
             return Ok(url.to_owned());
         }
-        last = line;
+        if !blames_sandbox(&last) {
+            last = line;
+        }
     }
     Err(last)
 }

@@ -142,7 +142,9 @@ impl Manager for Launcher {
     type Error = RenderError;
 
     async fn create(&self) -> Result<Browser> {
-        let browser = Browser::launch(&find_chromium(self.settings.chromium.as_deref())?).await?;
+        let browser =
+            Browser::launch(&find_chromium(self.settings.chromium.as_deref())?, self.settings.no_sandbox)
+                .await?;
         self.launches.fetch_add(1, Ordering::Relaxed);
         self.running.lock().extend(browser.process.id());
         Ok(browser)

@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use super::{Job, Message, Owner, SessionActor};
-use crate::{Error, Result, node::Node};
+use crate::{Error, Result, metrics, node::Node};
 
 /// ractor's own mailboxes have no bound.
 pub(super) const MAILBOX_SEATS: usize = 512;
@@ -55,6 +55,8 @@ pub(crate) struct Directory {
 impl Directory {
     pub(crate) async fn start(node: Arc<Node>) -> Result<Self> {
         let mailboxes = Arc::<Mailboxes>::default();
+        let live = Arc::downgrade(&mailboxes);
+        metrics::start(move || Some(live.upgrade()?.0.lock().len()));
         let (supervisor, _) = Actor::spawn(None, Supervisor(mailboxes.clone()), ()).await.map_err(crashed)?;
         Ok(Self { node, mailboxes, supervisor: Arc::new(StopOnDrop(supervisor)) })
     }
@@ -74,13 +76,19 @@ impl Directory {
             }
             .boxed()
         });
+        // The actor handles a message in the span that it was sent from.
+        let span = tracing::debug_span!("mailbox", session = %key.session);
         // A dead actor drops the job, and with it the reply.
-        drop(actor.send_message(Message::Run(job)));
+        drop(span.in_scope(|| actor.send_message(Message::Run(job, Instant::now()))));
         answer.await.unwrap_or_else(|_| {
             // The supervisor may not have heard yet, and the caller's next call must find a live actor.
             self.mailboxes.forget(actor.get_id());
             Err(Error::Crashed)
         })
+    }
+
+    pub(crate) fn has_actor(&self, key: &SessionKey) -> bool {
+        self.mailboxes.0.lock().contains_key(key)
     }
 
     fn take_seat(&self, key: &SessionKey) -> Result<(ActorRef<Message>, OwnedSemaphorePermit)> {
@@ -150,6 +158,7 @@ impl Actor for Supervisor {
     ) -> Result<(), ActorProcessingErr> {
         if let SupervisionEvent::ActorFailed(actor, cause) = event {
             tracing::error!(%cause, "a session actor failed, and will be rebuilt from the store");
+            metrics::actor_failed();
             self.0.forget(actor.get_id());
         }
         Ok(())

@@ -15,6 +15,7 @@ use agentic_html_store::{Epoch, SessionKey, SessionRecord, StoreError};
 use futures_util::{FutureExt, future::BoxFuture};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use serde::de::DeserializeOwned;
+use tokio::time::Instant;
 
 use self::directory::Mailboxes;
 pub(crate) use self::{
@@ -22,7 +23,12 @@ pub(crate) use self::{
     state::{State, TrackedNote},
     turn::Turn,
 };
-use crate::{Address, Call, Error, Result, Sessions, assets::Stamps, node::Node};
+use crate::{
+    Address, Call, Error, Result, Sessions,
+    assets::Stamps,
+    metrics::{self, LeaseChange},
+    node::Node,
+};
 
 /// A session that this node owns.
 pub(crate) struct Owner {
@@ -42,10 +48,11 @@ impl Owner {
             return Err(Error::Elsewhere(peer));
         }
         // Whoever owned it meanwhile may have deleted it.
-        if node.wakeups.are_shared() {
+        if node.leases.are_shared() {
             node.pages.forget(key);
         }
         let Some((epoch, record)) = node.store.claim(key).await? else { return Ok(None) };
+        LeaseChange::Taken.count();
         let committed = Arc::new(State::load(node, key, record).await?);
         let (node, key) = (node.clone(), key.clone());
         Ok(Some(Self { node, key, epoch, committed, in_doubt: false, asset_stamps: Stamps::default() }))
@@ -56,7 +63,8 @@ impl Owner {
 type Job = Box<dyn for<'a> FnOnce(Result<Option<&'a mut Owner>>) -> BoxFuture<'a, ()> + Send>;
 
 enum Message {
-    Run(Job),
+    /// With the time at which it was sent.
+    Run(Job, Instant),
     /// Stop, unless a call has come since.
     Retire,
 }
@@ -71,9 +79,10 @@ impl SessionActor {
     /// Makes sure that `slot` holds the session's owner, if there is such a session.
     async fn own(&self, slot: &mut Option<Owner>) -> Result<()> {
         // A node that was paused or cut off may have been replaced without hearing of it.
-        if let Some(owner) = slot.as_ref().filter(|_| self.node.wakeups.are_shared())
+        if let Some(owner) = slot.as_ref().filter(|_| self.node.leases.are_shared())
             && self.node.store.epoch(&self.key).await? != Some(owner.epoch)
         {
+            LeaseChange::Lost.count();
             *slot = None;
         }
         if slot.is_none() {
@@ -114,8 +123,12 @@ impl Actor for SessionActor {
         owner: &mut Self::State,
     ) -> Result<(), ActorProcessingErr> {
         match message {
-            Message::Run(job) => self.run(job, owner).await,
-            Message::Retire => *owner = None,
+            Message::Run(job, sent) => {
+                metrics::waited_in_mailbox(sent.elapsed());
+                self.run(job, owner).await;
+            }
+            Message::Retire if owner.take().is_some() => LeaseChange::Released.count(),
+            Message::Retire => {}
         }
         if owner.is_none() {
             self.retire(&myself).await;

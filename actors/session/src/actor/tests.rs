@@ -20,7 +20,7 @@ async fn start() -> (Sessions, Call, TempDir) {
 }
 
 async fn open(sessions: &Sessions, call: &Call) -> Id<VersionNo> {
-    let source = Source::Upload { bytes: b"<p>Page"[..].into(), assets: Vec::new() };
+    let source = Source::Upload { bytes: b"<p>Page"[..].into(), assets: Vec::new(), page_path: None };
     sessions.open(call, Open { source, name: None, port: None }).await.unwrap().head
 }
 

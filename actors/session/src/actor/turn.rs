@@ -116,7 +116,7 @@ impl<'a> Turn<'a> {
             node.pages.add(key, page);
         }
         if has_events {
-            node.wakeups.wake(key);
+            node.announce_events(key);
         }
         Ok(())
     }

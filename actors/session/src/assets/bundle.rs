@@ -1,6 +1,10 @@
 //! A manifest on its way into the store, with the bytes that are new to it.
 
-use std::{collections::HashSet, path::Path, sync::Arc};
+use std::{
+    collections::{HashMap, HashSet},
+    path::Path,
+    sync::Arc,
+};
 
 use agentic_html_store::{Asset, Hash, Manifest, Write};
 
@@ -87,6 +91,17 @@ impl Bundle {
         let as_count = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
         Limit::new("asset_bytes", as_count(limit), "bytes of assets").check(as_count(self.size()))?;
         Ok(self)
+    }
+
+    /// The assets whose bytes it has, each whole.
+    pub(crate) fn into_uploads(self) -> Vec<Upload> {
+        let blobs: HashMap<_, _> = self.blobs.into_iter().collect();
+        let upload = |(path, asset): (&String, &Asset)| {
+            let chunks =
+                asset.chunks.iter().map(|hash| blobs.get(hash).cloned()).collect::<Option<Vec<_>>>()?;
+            Some(Upload { path: path.clone(), bytes: chunks.concat(), offset: 0 })
+        };
+        self.manifest.assets.iter().filter_map(upload).collect()
     }
 
     /// Hands `write` what the store lacks. Returns the manifest and, unless it is empty, its hash.

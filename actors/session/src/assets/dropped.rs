@@ -40,7 +40,7 @@ impl Sessions {
         };
         let bytes = files.remove(&page).filter(|_| is_page(&page));
         let bytes = bytes.ok_or_else(|| Error::invalid("page", "is none of the upload's HTML files"))?;
-        let source = Source::Upload { bytes: bytes.into(), assets: seen_from(&page, files) };
+        let source = Source::Upload { bytes: bytes.into(), assets: seen_from(&page, files), page_path: None };
         Ok(Dropped::Opened(self.open(call, Open { source, name: Some(page), port: None }).await?))
     }
 }

@@ -37,7 +37,7 @@ impl Sessions {
     pub async fn page_path(&self, key: &SessionKey) -> Result<String> {
         let record = self.record(&Call::internal(&key.tenant), key.session).await?;
         let site = record.file.as_ref().map(|file| Site::of(&self.node.project, file));
-        Ok(site.map_or_else(|| UPLOADED_PAGE.into(), |site| site.page_path))
+        Ok(site.map(|site| site.page_path).or(record.page_path).unwrap_or_else(|| UPLOADED_PAGE.into()))
     }
 
     /// Answers a request from a preview of `version`, by default the head.
@@ -51,7 +51,8 @@ impl Sessions {
         let page = self.node.page(key, version.unwrap_or(record.head)).await?;
         let site = record.file.as_ref().map(|file| Site::of(&self.node.project, file));
         let path = site::with_index(path);
-        if path == site.as_ref().map_or(UPLOADED_PAGE, |site| &site.page_path) {
+        let page_path = site.as_ref().map(|site| &*site.page_path).or(record.page_path.as_deref());
+        if path == page_path.unwrap_or(UPLOADED_PAGE) {
             return Ok(Some(Resource::Page(page)));
         }
         let Some(media_type) = media::type_of(path.as_ref()) else { return Ok(None) };

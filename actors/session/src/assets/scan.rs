@@ -51,7 +51,7 @@ impl Scan {
         known: Arc<Manifest>,
         stamps: Stamps,
     ) -> Result<Self> {
-        let scanner = Scanner::new(node, file, known, stamps);
+        let scanner = Scanner::new(&node.project, node.limits, file, known, stamps);
         node.compute(move || scanner.run(&document)).await
     }
 
@@ -62,10 +62,15 @@ impl Scan {
         document: Arc<Document>,
         known: Arc<Manifest>,
     ) -> Result<Self> {
-        let mut scanner = Scanner::new(node, file, known.clone(), Stamps::default());
+        let mut scanner = Scanner::new(&node.project, node.limits, file, known.clone(), Stamps::default());
         scanner.visited.extend(known.assets.keys().cloned());
         scanner.scan.bundle = Bundle::of_manifest(known);
         node.compute(move || scanner.run(&document)).await
+    }
+
+    /// The assets of a page that no session here follows.
+    pub(crate) fn of_local(project: &Path, file: &SourceFile, document: &Document) -> Self {
+        Scanner::new(project, Limits::default(), file, Arc::default(), Stamps::default()).run(document)
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
@@ -87,10 +92,16 @@ struct Scanner {
 }
 
 impl Scanner {
-    fn new(node: &Node, file: &SourceFile, known: Arc<Manifest>, old_stamps: Stamps) -> Self {
-        let site = Site::of(&node.project, file);
+    fn new(
+        project: &Path,
+        limits: Limits,
+        file: &SourceFile,
+        known: Arc<Manifest>,
+        old_stamps: Stamps,
+    ) -> Self {
+        let site = Site::of(project, file);
         let visited = HashSet::from([site.page_path.clone()]);
-        Self { site, limits: node.limits, known, old_stamps, visited, scan: Scan::default() }
+        Self { site, limits, known, old_stamps, visited, scan: Scan::default() }
     }
 
     fn run(mut self, document: &Document) -> Scan {

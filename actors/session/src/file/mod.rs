@@ -6,6 +6,7 @@
 
 mod disk;
 mod error;
+mod local_page;
 mod locate;
 mod swap;
 mod watcher;
@@ -17,6 +18,7 @@ use agentic_html_engine::Document;
 use agentic_html_store::{Author, Hash, Origin, SourceFile};
 
 pub use self::error::FileError;
+pub use self::local_page::{LocalAssets, LocalPage};
 use self::swap::{Swap, Swapped};
 pub(crate) use self::{
     disk::DiskFile,

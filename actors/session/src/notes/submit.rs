@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentic_html_store::{Id, Note, NoteNo, NoteState, Placement, VersionNo, Write};
+use agentic_html_store::{Id, ImageUse, Note, NoteNo, NoteState, Placement, VersionNo, Write};
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -160,7 +160,7 @@ impl Turn<'_> {
             self.place_note(number, version, placement);
         }
         for (hash, bytes) in note.images {
-            self.write(Write::Blob(hash, bytes));
+            self.write(Write::Image(ImageUse::Attachment, hash, bytes));
         }
         Ok(number)
     }

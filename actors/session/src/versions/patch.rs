@@ -136,8 +136,12 @@ impl Sessions {
 
     async fn prepare(&self, call: &Call, base: Arc<Page>, batch: Batch) -> Result<Preview> {
         let document = base.document.clone();
-        let mut preview =
-            self.compute_over(base.size(), move || patch(&document, batch.patches, batch.atomic)).await??;
+        let gate = tracing::debug_span!("gate", patches = batch.patches.len());
+        let mut preview = self
+            .compute_over(base.size(), move || {
+                gate.in_scope(|| patch(&document, batch.patches, batch.atomic))
+            })
+            .await??;
         if let Some(scrutiny) = batch.verify {
             preview.report.verification = self.verify_edit(call, &base, &preview, scrutiny).boxed().await?;
         }

@@ -25,7 +25,10 @@ impl Sessions {
         }
         let create = async {
             let page = self.page(call, parent).await?;
-            let change = self.compute_over(page.size().max(html.len()), move || rewrite(page, &html)).await?;
+            let gate = tracing::debug_span!("gate");
+            let change = self
+                .compute_over(page.size().max(html.len()), move || gate.in_scope(|| rewrite(page, &html)))
+                .await?;
             let change = change.map(|change| Change { metadata, fork, ..change });
             self.turn(call, parent, move |turn| turn.create_version(parent, change, fork).boxed()).await
         };

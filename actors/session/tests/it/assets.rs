@@ -84,7 +84,11 @@ async fn local_assets_over_the_limit_are_served_but_not_kept() {
 async fn uploads_arrive_in_pieces_and_stay_in_bounds() {
     let server =
         Server::start_in(tempfile::tempdir().unwrap(), Limits { asset_bytes: 10, ..Limits::default() }).await;
-    let source = Source::Upload { bytes: PAGE.as_bytes().into(), assets: upload("./css/a.css", "abc", 0) };
+    let source = Source::Upload {
+        bytes: PAGE.as_bytes().into(),
+        assets: upload("./css/a.css", "abc", 0),
+        page_path: None,
+    };
     let first = server.try_open(source).await.unwrap().head;
     let put = async |path, content, offset| {
         server.put_assets(&agent(), first.session, upload(path, content, offset)).await

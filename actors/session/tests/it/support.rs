@@ -161,7 +161,10 @@ impl Server {
     }
 
     pub(crate) async fn upload(&self, html: impl AsRef<[u8]>) -> VersionId {
-        self.try_open(Source::Upload { bytes: html.as_ref().into(), assets: Vec::new() }).await.unwrap().head
+        self.try_open(Source::Upload { bytes: html.as_ref().into(), assets: Vec::new(), page_path: None })
+            .await
+            .unwrap()
+            .head
     }
 
     pub(crate) async fn open_file(&self, source: FileSource) -> VersionId {

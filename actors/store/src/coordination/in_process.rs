@@ -6,7 +6,7 @@ use std::{
 use async_trait::async_trait;
 use parking_lot::Mutex;
 
-use super::{Leases, Meters, Peer};
+use super::{Holder, Leases, Meters, Peer};
 use crate::{Result, SessionKey, TenantId};
 
 /// Its end and its count.
@@ -22,6 +22,14 @@ pub struct InProcess {
 
 #[async_trait]
 impl Leases for InProcess {
+    fn are_shared(&self) -> bool {
+        false
+    }
+
+    async fn holder(&self, _: &SessionKey) -> Result<Holder> {
+        Ok(Holder::ThisNode)
+    }
+
     async fn acquire(&self, _: &SessionKey) -> Result<Option<Peer>> {
         Ok(None)
     }

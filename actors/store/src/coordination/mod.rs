@@ -9,9 +9,10 @@ mod redis;
 use std::time::Duration;
 
 use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 
 pub use self::{in_process::InProcess, redis::Redis};
-use crate::{Result, SessionKey, TenantId};
+use crate::{Author, Result, SessionKey, TenantId};
 
 /// Another node.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,9 +20,22 @@ pub struct Peer {
     pub url: String,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Nobody,
+    ThisNode,
+    Peer(Peer),
+}
+
 /// One node's view of who owns each session.
 #[async_trait]
 pub trait Leases: Send + Sync {
+    /// Whether there are other nodes, which may take a session over unnoticed.
+    fn are_shared(&self) -> bool;
+
+    /// Looks, and takes nothing.
+    async fn holder(&self, key: &SessionKey) -> Result<Holder>;
+
     /// Takes the lease if it is free. `Some` is the other node that holds it. A lease lasts until it
     /// is released or its node dies.
     async fn acquire(&self, key: &SessionKey) -> Result<Option<Peer>>;
@@ -30,13 +44,39 @@ pub trait Leases: Send + Sync {
     async fn release(&self, key: &SessionKey) -> Result<()>;
 }
 
-/// Tells the other nodes that a session's log has grown.
-#[async_trait]
-pub trait Wakeups: Send + Sync {
-    fn announce(&self, key: &SessionKey);
+/// What one node tells the others.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum News {
+    /// The session's log has grown.
+    Logged(SessionKey),
+    /// Who is at the session through this node.
+    Present(SessionKey, Present),
+    Renamed(SessionKey, Author),
+}
 
-    /// Calls `wake` for each of their announcements that arrives, and never returns.
-    async fn listen(&self, wake: &(dyn for<'key> Fn(&'key SessionKey) + Send + Sync));
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Present {
+    /// Each once, in the order that they came.
+    pub viewers: Vec<Author>,
+    pub agent: AgentPresence,
+}
+
+/// Of several agents, the one that is last in this order is shown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum AgentPresence {
+    #[default]
+    Away,
+    Busy,
+    Listening,
+}
+
+#[async_trait]
+pub trait Broadcast: Send + Sync {
+    fn announce(&self, news: News);
+
+    /// Calls `hear` with each of the others' announcements that arrives, and a name for its node. It
+    /// never returns.
+    async fn listen(&self, hear: &(dyn for<'node> Fn(&'node str, News) + Send + Sync));
 }
 
 /// Counts what a tenant uses, over all nodes.

@@ -15,8 +15,8 @@ use futures_util::StreamExt;
 use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, cmd};
 use tokio::sync::mpsc;
 
-use super::{Leases, Meters, Peer, Wakeups};
-use crate::{Result, SessionKey, StoreError, TenantId, new_secret};
+use super::{Broadcast, Holder, Leases, Meters, News, Peer};
+use crate::{Result, SessionKey, StoreError, TenantId, metrics, new_secret};
 
 /// How long a dead node's sessions go unserved.
 const NODE_LIFE: Duration = Duration::from_secs(6);
@@ -24,10 +24,10 @@ const HEARTBEAT: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(2);
 /// Only so that the leases of dead nodes do not pile up. Losing a live one costs one handover.
 const LEASE_LIFE: Duration = Duration::from_hours(24);
-const UNSENT_WAKEUPS: usize = 4096;
+const UNSENT_NEWS: usize = 16_384;
 /// The hash tag keeps the keys of a script on one server.
 const PREFIX: &str = "{agentic-html}";
-const CHANNEL: &str = "agentic-html:wakeups";
+const CHANNEL: &str = "agentic-html:news";
 
 const ACQUIRE: &str = "
     local holder = redis.call('GET', KEYS[1])
@@ -36,6 +36,11 @@ const ACQUIRE: &str = "
     redis.call('SET', KEYS[1], KEYS[2], 'PX', ARGV[1])
     redis.call('SET', KEYS[2], ARGV[2], 'PX', ARGV[3])
     return false";
+const HOLDER: &str = "
+    local holder = redis.call('GET', KEYS[1])
+    local url = holder and redis.call('GET', holder)
+    return url and {holder, url}";
+
 const RELEASE: &str = "if redis.call('GET', KEYS[1]) == KEYS[2] then redis.call('DEL', KEYS[1]) end";
 const TAKE: &str = "
     local count = redis.call('INCR', KEYS[1])
@@ -59,7 +64,9 @@ pub struct Redis {
     node_key: String,
     url: String,
     has_left: AtomicBool,
-    unsent: mpsc::Sender<SessionKey>,
+    /// It answered the last heartbeat.
+    is_well: AtomicBool,
+    unsent: mpsc::Sender<News>,
 }
 
 impl Redis {
@@ -70,25 +77,35 @@ impl Redis {
             .set_response_timeout(Some(PATIENCE));
         let pool =
             Pool::builder(Manager::new_with_config(redis_url, config)?).max_size(16).runtime(Runtime::Tokio1);
-        let (unsent, to_send) = mpsc::channel(UNSENT_WAKEUPS);
+        let (unsent, to_send) = mpsc::channel(UNSENT_NEWS);
         let this = Arc::new(Self {
             client: Client::open(redis_url)?,
             pool: pool.build().expect("the pool has a runtime"),
             node_key: format!("{PREFIX}:node:{}", new_secret()),
             url: own_url,
             has_left: AtomicBool::new(false),
+            is_well: AtomicBool::new(true),
             unsent,
         });
         this.heartbeat().await?;
+        let weak = Arc::downgrade(&this);
+        metrics::watch_pool("redis", move || Some(weak.upgrade()?.pool.status()));
         tokio::spawn(keep_alive(Arc::downgrade(&this)));
-        tokio::spawn(send_wakeups(Arc::downgrade(&this), to_send));
+        tokio::spawn(send_news(Arc::downgrade(&this), to_send));
         Ok(this)
     }
 
     /// Keeps this node's leases alive. It fails if Redis does not answer.
     pub async fn heartbeat(&self) -> Result<()> {
         self.check_joined()?;
-        self.query(cmd("SET").arg(&self.node_key).arg(&self.url).arg("PX").arg(millis(NODE_LIFE))).await
+        let beat =
+            self.query(cmd("SET").arg(&self.node_key).arg(&self.url).arg("PX").arg(millis(NODE_LIFE))).await;
+        match (&beat, self.is_well.swap(beat.is_ok(), Ordering::Relaxed)) {
+            (Err(error), true) => tracing::warn!(%error, "this node cannot renew its leases"),
+            (Ok(()), false) => tracing::info!("Redis answers again"),
+            _ => {}
+        }
+        beat
     }
 
     /// Hands over every lease, and takes no more.
@@ -109,7 +126,8 @@ impl Redis {
             Ok(command.query_async(&mut connection).await?)
         };
         let silent = |_| Err(StoreError::Coordination("it did not answer in time".into()));
-        tokio::time::timeout(PATIENCE, query).await.unwrap_or_else(silent)
+        let answer = async { tokio::time::timeout(PATIENCE, query).await.unwrap_or_else(silent) };
+        metrics::observed("redis", "command", answer).await
     }
 
     fn on_lease(&self, script: &str, key: &SessionKey) -> Cmd {
@@ -127,34 +145,43 @@ fn millis(duration: Duration) -> u64 {
 }
 
 async fn keep_alive(redis: Weak<Redis>) {
-    let mut was_well = true;
     loop {
         tokio::time::sleep(HEARTBEAT).await;
         let Some(redis) = redis.upgrade().filter(|redis| redis.check_joined().is_ok()) else { return };
-        let beat = redis.heartbeat().await;
-        match (&beat, was_well) {
-            (Err(error), true) => tracing::warn!(%error, "this node cannot renew its leases"),
-            (Ok(()), false) => tracing::info!("Redis answers again"),
-            _ => {}
-        }
-        was_well = beat.is_ok();
+        drop(redis.heartbeat().await);
     }
 }
 
-async fn send_wakeups(redis: Weak<Redis>, mut to_send: mpsc::Receiver<SessionKey>) {
-    let mut keys = Vec::new();
-    while to_send.recv_many(&mut keys, UNSENT_WAKEUPS).await > 0
+async fn send_news(redis: Weak<Redis>, mut to_send: mpsc::Receiver<News>) {
+    let mut news = Vec::new();
+    while to_send.recv_many(&mut news, UNSENT_NEWS).await > 0
         && let Some(redis) = redis.upgrade()
     {
-        let message = serde_json::json!([redis.node_key, keys]).to_string();
-        keys.clear();
-        // Waiters look for themselves when they hear nothing.
+        let message = serde_json::json!([redis.node_key, news]).to_string();
+        news.clear();
+        // Waiters look for themselves when they hear nothing, and presence is told again.
         drop(redis.query::<()>(cmd("PUBLISH").arg(CHANNEL).arg(message)).await);
     }
 }
 
 #[async_trait]
 impl Leases for Redis {
+    fn are_shared(&self) -> bool {
+        true
+    }
+
+    async fn holder(&self, key: &SessionKey) -> Result<Holder> {
+        // Every call asks, and none should wait for a Redis that is known to be silent.
+        if !self.is_well.load(Ordering::Relaxed) {
+            return Err(StoreError::Coordination("it does not answer".into()));
+        }
+        Ok(match self.query::<Option<(String, String)>>(&self.on_lease(HOLDER, key)).await? {
+            None => Holder::Nobody,
+            Some((node, _)) if node == self.node_key => Holder::ThisNode,
+            Some((_, url)) => Holder::Peer(Peer { url }),
+        })
+    }
+
     async fn acquire(&self, key: &SessionKey) -> Result<Option<Peer>> {
         self.check_joined()?;
         let mut acquire = self.on_lease(ACQUIRE, key);
@@ -169,12 +196,12 @@ impl Leases for Redis {
 }
 
 #[async_trait]
-impl Wakeups for Redis {
-    fn announce(&self, key: &SessionKey) {
-        drop(self.unsent.try_send(key.clone()));
+impl Broadcast for Redis {
+    fn announce(&self, news: News) {
+        drop(self.unsent.try_send(news));
     }
 
-    async fn listen(&self, wake: &(dyn for<'key> Fn(&'key SessionKey) + Send + Sync)) {
+    async fn listen(&self, hear: &(dyn for<'node> Fn(&'node str, News) + Send + Sync)) {
         loop {
             if let Ok(Ok(mut subscription)) =
                 tokio::time::timeout(PATIENCE, self.client.get_async_pubsub()).await
@@ -182,10 +209,10 @@ impl Wakeups for Redis {
             {
                 let mut messages = subscription.into_on_message();
                 while let Some(message) = messages.next().await {
-                    let heard =
-                        serde_json::from_slice::<(String, Vec<SessionKey>)>(message.get_payload_bytes());
-                    let of_others = heard.into_iter().filter(|(sender, _)| *sender != self.node_key);
-                    of_others.flat_map(|(_, keys)| keys).for_each(|key| wake(&key));
+                    let heard = serde_json::from_slice::<(String, Vec<News>)>(message.get_payload_bytes());
+                    if let Some((node, news)) = heard.ok().filter(|(node, _)| *node != self.node_key) {
+                        news.into_iter().for_each(|news| hear(&node, news));
+                    }
                 }
             }
             tokio::time::sleep(HEARTBEAT).await;

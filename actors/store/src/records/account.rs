@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Author, Hash};
+use crate::{Author, Hash, SessionId};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tenant {
@@ -20,6 +20,15 @@ pub struct Quotas {
     pub calls_per_minute: Option<u64>,
     pub renders_per_hour: Option<u64>,
     pub open_streams: Option<u64>,
+}
+
+/// Seconds for which things are kept. `None` is for ever.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Retention {
+    pub events_s: Option<u32>,
+    pub images_s: Option<u32>,
+    pub idle_sessions_s: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -46,7 +55,20 @@ pub struct Credential {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Grant {
-    Key { role: KeyRole, may_sync_source: bool },
+    Key {
+        role: KeyRole,
+        may_sync_source: bool,
+    },
+    /// A share link, which admits a reviewer under the credential's name.
+    Link {
+        session: SessionId,
+    },
+    /// A person whom the identity provider knows by the address that is its name. Nobody holds its secret.
+    Member {
+        role: KeyRole,
+    },
+    /// One browser of the member that has the same id.
+    SignIn,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -18,6 +18,9 @@ pub struct SessionRecord {
     /// `None` once the preview is closed.
     pub review: Option<Review>,
     pub file: Option<SourceFile>,
+    /// Where a page without a file lies among its assets, if not at `index.html`.
+    #[serde(default)]
+    pub page_path: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +77,11 @@ pub struct Viewer {
     /// The host label from which it may read the page.
     pub grant: String,
     pub expires_at: Timestamp,
+    /// The secret of the share link or sign-in that admitted and named it. It ends with that.
+    #[serde(default)]
+    pub credential: Option<Hash>,
+    #[serde(default)]
+    pub read_only: bool,
 }
 
 #[derive(Clone, Debug)]

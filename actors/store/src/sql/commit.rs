@@ -3,12 +3,14 @@
 //! The session's row is locked first and the tenant's last. The first makes a claim wait for a commit
 //! in progress. The second is held for the least time, and puts a tenant's events in commit order.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 
 use super::statement::{Statement, in_session, sql};
 use crate::{
-    AuditEntry, Commit, Epoch, Event, Hash, Receipt, SessionId, SessionKey, SessionRecord, StoreError,
-    TenantId, Write,
+    AuditEntry, Commit, Epoch, Event, Hash, ImageUse, Receipt, SessionId, SessionKey, SessionRecord,
+    StoreError, TenantId, Write,
 };
 
 pub(super) fn creating(
@@ -44,7 +46,7 @@ pub(super) fn tenant_exists(tenant: &TenantId) -> Statement {
 fn stored_bytes(commit: &Commit) -> u64 {
     let size = |write: &Write| match write {
         Write::Version(version) => version.content.frame.len(),
-        Write::Blob(_, bytes) => bytes.len(),
+        Write::Blob(_, bytes) | Write::Image(_, _, bytes) => bytes.len(),
         _ => 0,
     };
     commit.writes.iter().map(size).sum::<usize>() as u64
@@ -55,12 +57,13 @@ fn append(statements: &mut Vec<Statement>, key: &SessionKey, commit: Commit, now
     let (audits, writes): (Vec<_>, _) =
         commit.writes.into_iter().partition(|write| matches!(write, Write::Audit(_)));
     statements.extend(writes.into_iter().chain(audits).flat_map(|write| of_write(key, write, now)));
-    if bytes > 0 {
-        let count = "UPDATE tenants SET bytes = bytes + $2
-                     WHERE id = $1 AND (max_bytes IS NULL OR bytes + $2 <= max_bytes) RETURNING 1";
-        statements.push(sql(count).bind(&key.tenant).bind(bytes).or_refuse(StoreError::Quota("bytes")));
-    }
+    statements.extend((bytes > 0).then(|| counting_bytes(&key.tenant, bytes)));
     statements.extend(commit.events.iter().flat_map(|event| of_event(key, event)));
+}
+
+pub(super) fn counting_bytes(tenant: &TenantId, bytes: u64) -> Statement {
+    let count = "UPDATE tenants SET bytes = bytes + $2 WHERE id = $1 AND (max_bytes IS NULL OR bytes + $2 <= max_bytes) RETURNING 1";
+    sql(count).bind(tenant).bind(bytes).or_refuse(StoreError::Quota("bytes"))
 }
 
 fn with_record(statement: Statement, record: &SessionRecord) -> Statement {
@@ -109,20 +112,22 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
             .bind(run)
             .bind(step.seq)
             .bind_record(&step),
-        Write::Blob(hash, content) => {
-            let store = "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-            let link = "INSERT INTO blob_users (tenant, session, hash) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-            return vec![sql(store).bind(&key.tenant).bind(hash).bind(content), of(link).bind(hash)];
-        }
+        Write::Blob(hash, content) => return of_blob(key, "asset", hash, content, now),
+        Write::Image(ImageUse::Render, hash, content) => return of_blob(key, "render", hash, content, now),
+        Write::Image(ImageUse::Attachment, hash, content) => return of_blob(key, "attachment", hash, content, now),
         Write::Viewer(viewer) => {
-            of("INSERT INTO viewers (tenant, session, secret, grant_host, expires_at, record) VALUES ($1, $2, $3, $4, $5, $6)
-                ON CONFLICT (secret) DO UPDATE SET expires_at = excluded.expires_at, record = excluded.record")
-            .bind(viewer.secret)
-            .bind(&*viewer.grant)
-            .bind(viewer.expires_at)
-            .bind_record(&viewer)
+            let insert = of("INSERT INTO viewers (tenant, session, secret, grant_host, credential, expires_at, record)
+                             VALUES ($1, $2, $3, $4, $5, $6, $7)
+                             ON CONFLICT (secret) DO UPDATE SET expires_at = excluded.expires_at, record = excluded.record")
+                .bind(viewer.secret)
+                .bind(&*viewer.grant)
+                .bind(viewer.credential)
+                .bind(viewer.expires_at)
+                .bind_record(&viewer);
+            let stands = |secret| sql("SELECT 1 FROM credentials WHERE secret = $1").bind(secret).or_refuse(StoreError::Revoked);
+            return viewer.credential.map(stands).into_iter().chain([insert]).collect();
         }
-        Write::RevokeViewers => of("DELETE FROM viewers WHERE tenant = $1 AND session = $2"),
+        Write::RevokeViewers => return REVOKE_VIEWERS.map(of).into(),
         Write::Receipt(id, receipt) => of_receipt(&key.tenant, Some(key.session), id, &receipt, now),
         Write::AmendReceipt(id, receipt) => {
             of("UPDATE receipts SET record = $4 WHERE tenant = $1 AND session = $2 AND key = $3").bind(id).bind_record(&receipt)
@@ -130,6 +135,27 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
         Write::Audit(entry) => return of_audit(&key.tenant, &entry).into(),
     }]
 }
+
+fn of_blob(
+    key: &SessionKey,
+    purpose: &str,
+    hash: Hash,
+    content: Arc<[u8]>,
+    now: Timestamp,
+) -> Vec<Statement> {
+    let store = "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    let link = "INSERT INTO blob_users (tenant, session, hash, purpose, at) VALUES ($1, $2, $3, $4, $5)
+                ON CONFLICT (tenant, session, hash, purpose) DO UPDATE SET at = excluded.at";
+    vec![
+        sql(store).bind(&key.tenant).bind(hash).bind(content),
+        in_session(key, link).bind(hash).bind(purpose).bind(now),
+    ]
+}
+
+const REVOKE_VIEWERS: [&str; 2] = [
+    "DELETE FROM viewers WHERE tenant = $1 AND session = $2",
+    "DELETE FROM credentials WHERE tenant = $1 AND session = $2",
+];
 
 const DELETE_SESSION: [&str; 5] = [
     "DELETE FROM blobs WHERE tenant = $1

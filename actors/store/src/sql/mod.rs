@@ -2,11 +2,15 @@
 
 mod accounts;
 mod commit;
+mod copy;
+mod export;
 mod postgres;
 mod schema;
 mod sessions;
 mod sqlite;
 mod statement;
+mod tables;
+mod upkeep;
 
 use std::path::Path;
 
@@ -18,10 +22,13 @@ use self::{
     sqlite::Sqlite,
     statement::{Row, Statement},
 };
-use crate::Result;
+use crate::{Result, metrics::observed};
 
 #[async_trait]
 trait Database: Send + Sync {
+    /// Its `db.system.name`.
+    fn system(&self) -> &'static str;
+
     fn now(&self) -> Timestamp;
 
     async fn read(&self, statement: Statement) -> Result<Vec<Row>>;
@@ -64,8 +71,16 @@ impl SqlStore {
         self.database.check().await
     }
 
+    async fn read(&self, statement: Statement) -> Result<Vec<Row>> {
+        observed(self.database.system(), "query", self.database.read(statement)).await
+    }
+
+    async fn write(&self, statements: Vec<Statement>) -> Result<Vec<Row>> {
+        observed(self.database.system(), "transaction", self.database.write(statements)).await
+    }
+
     async fn all<T>(&self, statement: Statement, read: impl Fn(&mut Row) -> Result<T>) -> Result<Vec<T>> {
-        self.database.read(statement).await?.iter_mut().map(read).collect()
+        self.read(statement).await?.iter_mut().map(read).collect()
     }
 
     async fn one<T>(&self, statement: Statement, read: impl Fn(&mut Row) -> Result<T>) -> Result<Option<T>> {

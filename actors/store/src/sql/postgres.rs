@@ -25,7 +25,7 @@ use super::{
     Database, schema,
     statement::{Row, Statement, Value, sql},
 };
-use crate::{Result, StoreError};
+use crate::{Result, StoreError, metrics};
 
 const CONNECTIONS: usize = 16;
 const CONNECT: Duration = Duration::from_secs(2);
@@ -62,6 +62,8 @@ impl Postgres {
         let pool = Pool::builder(Manager::new(config, tls())).max_size(CONNECTIONS).runtime(Runtime::Tokio1);
         let pool = pool.create_timeout(Some(CONNECT)).wait_timeout(Some(PATIENCE)).build();
         let this = Self { pool: pool.expect("the pool has a runtime"), skew: AtomicI64::new(0) };
+        let pool = this.pool.weak();
+        metrics::watch_pool("postgresql", move || Some(pool.upgrade()?.status()));
         let version = this.migrate().await?;
         this.ping().await?;
         Ok((this, version))
@@ -120,6 +122,10 @@ fn unless_silent<T>(client: Object, answer: Result<Result<T>, tokio::time::error
 
 #[async_trait]
 impl Database for Postgres {
+    fn system(&self) -> &'static str {
+        "postgresql"
+    }
+
     fn now(&self) -> Timestamp {
         Timestamp::now() + SignedDuration::from_micros(self.skew.load(Ordering::Relaxed))
     }

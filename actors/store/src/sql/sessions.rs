@@ -24,13 +24,13 @@ impl Store for SqlStore {
     }
 
     async fn create(&self, key: &SessionKey, session: SessionRecord, first: Commit) -> Result<()> {
-        self.database.write(commit::creating(key, &session, first, self.now())).await.map(drop)
+        self.write(commit::creating(key, &session, first, self.now())).await.map(drop)
     }
 
     async fn claim(&self, key: &SessionKey) -> Result<Option<(Epoch, SessionRecord)>> {
         let raise =
             "UPDATE sessions SET epoch = epoch + 1 WHERE tenant = $1 AND id = $2 RETURNING epoch, record";
-        let claimed = self.database.write(vec![in_session(key, raise)]).await?.pop();
+        let claimed = self.write(vec![in_session(key, raise)]).await?.pop();
         claimed.map(|mut row| Ok((row.take()?, row.record()?))).transpose()
     }
 
@@ -48,7 +48,7 @@ impl Store for SqlStore {
     }
 
     async fn commit(&self, key: &SessionKey, epoch: Epoch, next: Commit) -> Result<()> {
-        self.database.write(commit::fenced(key, epoch, next, self.now())).await.map(drop)
+        self.write(commit::fenced(key, epoch, next, self.now())).await.map(drop)
     }
 
     async fn sessions(
@@ -89,7 +89,7 @@ impl Store for SqlStore {
                      )
                      SELECT v.is_delta, v.content, v.record FROM chain CROSS JOIN versions AS v
                      WHERE v.tenant = $1 AND v.session = $2 AND v.number = chain.number ORDER BY v.number";
-        let mut rows = self.database.read(in_session(key, query).bind(version)).await?;
+        let mut rows = self.read(in_session(key, query).bind(version)).await?;
         let chain = rows.iter_mut().map(|row| Ok(Content { is_delta: row.take()?, frame: row.take()? }));
         let chain: Vec<_> = chain.collect::<Result<_>>()?;
         let Some(record) = rows.last_mut().map(Row::record::<Version>).transpose()? else { return Ok(None) };
@@ -134,13 +134,15 @@ impl Store for SqlStore {
 
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
         let query = "SELECT content FROM blob_users JOIN blobs USING (tenant, hash)
-                     WHERE tenant = $1 AND session = $2 AND hash = $3";
+                     WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
         self.one(in_session(key, query).bind(hash), |row| Ok(row.take::<Arc<[u8]>>()?.to_vec())).await
     }
 
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage> {
-        let latest = sql("SELECT last_seq FROM tenants WHERE id = $1").bind(tenant);
-        let latest_seq = self.one(latest, Row::take).await?.unwrap_or(0);
+        let latest =
+            "SELECT last_seq, CASE WHEN retention IS NULL THEN 0 ELSE 1 END FROM tenants WHERE id = $1";
+        let latest = self.one(sql(latest).bind(tenant), |row| Ok((row.take()?, row.take()?))).await?;
+        let (latest_seq, may_expire) = latest.unwrap_or((0, false));
         if query.after_seq >= latest_seq {
             return Ok(EventPage { events: Vec::new(), latest_seq, has_more: false });
         }
@@ -165,6 +167,13 @@ impl Store for SqlStore {
         let logged =
             |row: &mut Row| Ok(LoggedEvent { seq: row.take()?, session: row.take()?, event: row.record()? });
         let mut events = self.all(statement, logged).await?;
+        // Asked last, so that a sweep during the read is noticed too.
+        if may_expire && query.after_seq > 0 {
+            let passed = sql("SELECT expired_seq FROM tenants WHERE id = $1 AND expired_seq > $2");
+            if let Some(expired) = self.one(passed.bind(tenant).bind(query.after_seq), Row::take).await? {
+                return Err(StoreError::CursorExpired(expired));
+            }
+        }
         let has_more = events.len() > query.limit as usize;
         events.truncate(query.limit as usize);
         Ok(EventPage { events, latest_seq, has_more })
@@ -208,6 +217,6 @@ impl Store for SqlStore {
             "DELETE FROM viewers WHERE expires_at <= $1",
             "DELETE FROM credentials WHERE expires_at <= $1",
         ];
-        self.database.write(removals.map(|removal| sql(removal).bind(self.now())).into()).await.map(drop)
+        self.write(removals.map(|removal| sql(removal).bind(self.now())).into()).await.map(drop)
     }
 }

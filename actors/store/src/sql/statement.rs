@@ -61,6 +61,10 @@ impl From<Vec<Value>> for Row {
 }
 
 impl Row {
+    pub(super) fn into_values(self) -> Vec<Value> {
+        self.0.collect()
+    }
+
     pub(super) fn take<T: FromValue>(&mut self) -> Result<T> {
         let wrong =
             || StoreError::Corrupt(format!("a column does not hold a {}", std::any::type_name::<T>()));

@@ -20,10 +20,15 @@ async fn a_lease_has_one_holder_until_it_is_released_or_its_node_goes() {
     let (one, two, three, session) = (join("one").await, join("two").await, join("three").await, key("a"));
     assert_eq!([one.acquire(&session).await, one.acquire(&session).await], [Ok(None), Ok(None)]);
     two.release(&session).await.unwrap();
+    assert_eq!(
+        [one.holder(&session).await, two.holder(&session).await],
+        [Ok(Holder::ThisNode), Ok(Holder::Peer(Peer { url: "one".into() }))]
+    );
     assert_eq!(two.acquire(&session).await, peer("one"));
     assert_eq!(two.acquire(&SessionKey { tenant: TenantId::new("b"), ..session.clone() }).await, Ok(None));
 
     one.release(&session).await.unwrap();
+    assert_eq!(one.holder(&session).await, Ok(Holder::Nobody));
     assert_eq!([two.acquire(&session).await, one.acquire(&session).await], [Ok(None), peer("two")]);
     two.leave().await.unwrap();
     assert!(two.acquire(&session).await.is_err());
@@ -46,13 +51,12 @@ async fn wakeups_reach_other_nodes_even_after_a_restart() {
     let one = Redis::join(&server.url(), "one".into()).await.unwrap();
     let two = Redis::join(&server.url(), "two".into()).await.unwrap();
     let (heard, mut hearing) = mpsc::unbounded_channel();
-    tokio::spawn(async move { two.listen(&|key| heard.send(key.clone()).unwrap()).await });
+    tokio::spawn(async move { two.listen(&|_, news| heard.send(news).unwrap()).await });
     for _ in 0..2 {
-        let session = key("a");
-        while tokio::time::timeout(Duration::from_millis(50), hearing.recv()).await
-            != Ok(Some(session.clone()))
+        let news = News::Logged(key("a"));
+        while tokio::time::timeout(Duration::from_millis(50), hearing.recv()).await != Ok(Some(news.clone()))
         {
-            one.announce(&session);
+            one.announce(news.clone());
         }
         server.crash();
         server.resume();

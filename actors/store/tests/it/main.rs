@@ -5,6 +5,7 @@ mod behaviour;
 mod coordination;
 mod samples;
 mod sqlite;
+mod upkeep;
 
 use agentic_html_backends::Postgres;
 use agentic_html_store::SqlStore;
@@ -49,6 +50,9 @@ on_every_backend! {
     behaviour::a_file_has_one_session,
     behaviour::a_blob_lives_while_a_session_uses_it,
     behaviour::only_active_runs_past_their_deadline_are_overdue,
+    upkeep::a_cursor_into_expired_events_is_refused,
+    upkeep::only_old_renders_and_unused_attachments_are_removed,
+    upkeep::an_export_gives_large_content_in_pieces,
 }
 
 fn open_sqlite() -> (SqlStore, tempfile::TempDir) {

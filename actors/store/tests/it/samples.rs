@@ -26,6 +26,7 @@ pub(crate) fn session(path: Option<&str>) -> SessionRecord {
         active_run: None,
         counts: Counts::default(),
         review: None,
+        page_path: None,
         file: path.map(|path| SourceFile {
             path: path.into(),
             root: None,
@@ -174,5 +175,12 @@ pub(crate) fn receipt(reply: &str, expires_at: Timestamp) -> Receipt {
 }
 
 pub(crate) fn viewer(expires_at: Timestamp) -> Viewer {
-    Viewer { author: author(), secret: Hash::random(), grant: new_secret(), expires_at }
+    Viewer {
+        author: author(),
+        secret: Hash::random(),
+        grant: new_secret(),
+        expires_at,
+        credential: None,
+        read_only: false,
+    }
 }

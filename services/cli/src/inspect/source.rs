@@ -33,7 +33,9 @@ impl Source {
         }
         let bytes = match (read(target), project) {
             (Ok(bytes), _) => bytes,
-            (Err(_), Ok(project)) if could_be_an_id(target) && project.has_data() => {
+            (Err(_), Ok(project))
+                if could_be_an_id(target) && (project.has_data() || project.server.is_some()) =>
+            {
                 let export = catalog::find("export_version")?;
                 call::content(
                     &Client::new(project, None)?.call(export, json!({ "version_id": target })).await?,

@@ -1,8 +1,9 @@
 //! The flags that make `serve` a hosted service.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, path::PathBuf};
 
-use agentic_html_gateway::{ApiError, ClusterSettings};
+use agentic_html_gateway::{ApiError, ClusterSettings, OidcSettings, TlsSettings};
+use url::{Host, Url};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Hosting")]
@@ -25,6 +26,26 @@ pub(super) struct HostingOptions {
     /// Where the other nodes reach this one [default: the address that it listens on]
     #[arg(long, env = "AGENTIC_HTML_ADVERTISE_URL", value_name = "URL", value_parser = super::options::public_url)]
     advertise_url: Option<String>,
+
+    /// Serve TLS with this certificate chain, in PEM
+    #[arg(long, env = "AGENTIC_HTML_TLS_CERT", value_name = "FILE")]
+    tls_cert: Option<PathBuf>,
+
+    /// The certificate's private key, in PEM
+    #[arg(long, env = "AGENTIC_HTML_TLS_KEY", value_name = "FILE")]
+    tls_key: Option<PathBuf>,
+
+    /// Let members sign in through this OpenID Connect provider. It sends them back to /team/callback
+    #[arg(long, env = "AGENTIC_HTML_OIDC_ISSUER", value_name = "URL", value_parser = issuer)]
+    oidc_issuer: Option<String>,
+
+    /// What the provider knows this server as
+    #[arg(long, env = "AGENTIC_HTML_OIDC_CLIENT_ID", value_name = "ID")]
+    oidc_client_id: Option<String>,
+
+    /// The secret that goes with --oidc-client-id, if the provider gave one
+    #[arg(long, env = "AGENTIC_HTML_OIDC_CLIENT_SECRET", hide_env_values = true, value_name = "SECRET")]
+    oidc_client_secret: Option<String>,
 }
 
 /// It shows no secret.
@@ -40,7 +61,7 @@ impl HostingOptions {
     }
 
     /// These are judged here because clap would print a value that it refuses.
-    pub(super) fn check(&self, host: IpAddr) -> Result<(), ApiError> {
+    pub(super) fn check(&self, host: IpAddr, public_url: Option<&str>) -> Result<(), ApiError> {
         const SHORTEST_SECRET: usize = 16;
         let is_short =
             |secret: &Option<String>| secret.as_ref().is_some_and(|secret| secret.len() < SHORTEST_SECRET);
@@ -50,6 +71,8 @@ impl HostingOptions {
             })
         };
         let in_cluster = self.redis_url.is_some();
+        let (has_tls, has_oidc) = (self.tls_cert.is_some(), self.oidc_issuer.is_some());
+        let is_https = |url: &str| url.starts_with("https:");
         let faults = [
             (is_short(&self.operator_key), "--operator-key", "must have at least 16 characters"),
             (is_short(&self.cluster_secret), "--cluster-secret", "must have at least 16 characters"),
@@ -72,9 +95,33 @@ impl HostingOptions {
                 "needs --advertise-url off loopback",
             ),
             (!in_cluster && self.cluster_secret.is_some(), "--cluster-secret", "needs --redis-url"),
+            (has_tls && self.tls_key.is_none(), "--tls-cert", "needs --tls-key"),
+            (!has_tls && self.tls_key.is_some(), "--tls-key", "needs --tls-cert"),
+            (has_tls && !public_url.is_some_and(is_https), "--tls-cert", "needs an https --public-url"),
+            (
+                has_tls && !self.advertise_url.as_deref().is_none_or(is_https),
+                "--tls-cert",
+                "needs an https --advertise-url",
+            ),
+            (has_oidc && !self.needs_keys(host), "--oidc-issuer", "needs --auth"),
+            (has_oidc && self.oidc_client_id.is_none(), "--oidc-issuer", "needs --oidc-client-id"),
+            (has_oidc && public_url.is_none(), "--oidc-issuer", "needs --public-url"),
+            (!has_oidc && self.oidc_client_id.is_some(), "--oidc-client-id", "needs --oidc-issuer"),
         ];
         let fault = faults.into_iter().find(|(is_so, ..)| *is_so);
         fault.map_or(Ok(()), |(_, flag, fault)| Err(ApiError::invalid(flag, fault)))
+    }
+
+    pub(super) fn tls(&self) -> Option<TlsSettings> {
+        Some(TlsSettings { certificate: self.tls_cert.clone()?, key: self.tls_key.clone()? })
+    }
+
+    pub(super) fn oidc(&self) -> Option<OidcSettings> {
+        Some(OidcSettings {
+            issuer: self.oidc_issuer.clone()?,
+            client_id: self.oidc_client_id.clone()?,
+            client_secret: self.oidc_client_secret.clone(),
+        })
     }
 
     pub(super) fn cluster(&self) -> Option<ClusterSettings> {
@@ -84,4 +131,18 @@ impl HostingOptions {
             advertise_url: self.advertise_url.clone(),
         })
     }
+}
+
+/// It is kept as it was written, since the provider's own spelling must equal it.
+fn issuer(text: &str) -> Result<String, &'static str> {
+    let is_safe = |url: Url| match (url.scheme(), url.host()) {
+        ("https", _) => true,
+        ("http", Some(Host::Domain(name))) => name == "localhost",
+        ("http", Some(Host::Ipv4(address))) => address.is_loopback(),
+        _ => false,
+    };
+    Url::parse(text)
+        .is_ok_and(is_safe)
+        .then(|| text.to_owned())
+        .ok_or("it must be an https URL, or one on loopback")
 }

@@ -6,20 +6,11 @@ use std::{
     path::Path,
 };
 
-use tracing_subscriber::{EnvFilter, fmt};
-
-use crate::{output::wants_colour, platform};
+use crate::platform;
 
 pub(crate) const LOG_FILE: &str = "server.log";
 const OLDER_LOG_FILE: &str = "server.log.1";
 const MOST_BYTES: u64 = 1 << 20;
-
-pub(super) fn start(filter: EnvFilter) {
-    let subscriber =
-        fmt().with_env_filter(filter).with_writer(io::stderr).with_ansi(wants_colour(&io::stderr()));
-    // Reporting a failed write would print to the same stderr, and panic if it is closed or full.
-    subscriber.log_internal_errors(false).init();
-}
 
 pub(super) fn open(folder: &Path) -> io::Result<File> {
     trim(folder);

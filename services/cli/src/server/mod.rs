@@ -5,14 +5,17 @@ mod launch;
 mod log;
 mod options;
 mod presence;
+mod relocate;
 mod renderer;
 mod run;
+mod telemetry;
 
 pub(crate) use self::{
     launch::{find_or_start, http_client, stop},
     log::LOG_FILE,
     options::Options,
-    presence::Record,
+    presence::{Lock, Record},
+    relocate::Relocation,
     run::serve,
 };
 

@@ -4,16 +4,14 @@ use std::net::{IpAddr, Ipv4Addr};
 
 use agentic_html_gateway::{Access, ApiError, Limits, Settings, new_secret};
 use clap::Parser;
-use tracing_subscriber::EnvFilter;
+
 use url::Url;
 
-use super::{hosting::HostingOptions, renderer::RendererOptions};
+use super::{hosting::HostingOptions, renderer::RendererOptions, telemetry::TelemetryOptions};
 use crate::project::Project;
 
 /// The port of an explicit `serve`.
 pub(super) const DEFAULT_PORT: u16 = 4173;
-/// The MCP library logs every request, with its arguments, at `info`.
-const DEFAULT_LOG: &str = "info,rmcp=warn";
 
 #[derive(Debug, Parser)]
 pub(crate) struct Options {
@@ -32,9 +30,6 @@ pub(crate) struct Options {
     /// Serve pages on this port, for where *.localhost cannot be reached
     #[arg(long, env = "AGENTIC_HTML_PREVIEW_PORT", value_name = "PORT")]
     preview_port: Option<u16>,
-    /// What to log: a level, or a list such as `warn,agentic_html_session=debug`
-    #[arg(long, env = "AGENTIC_HTML_LOG", value_name = "FILTER", default_value = DEFAULT_LOG, value_parser = log)]
-    pub(super) log: String,
     /// Seconds that a background server stays with no open preview and no call
     #[arg(long, env = "AGENTIC_HTML_IDLE_S", value_name = "SECONDS", default_value_t = 600, value_parser = positive::<u64>)]
     pub(super) idle_s: u64,
@@ -47,6 +42,9 @@ pub(crate) struct Options {
     pub(crate) renderer: RendererOptions,
     #[command(flatten)]
     hosting: HostingOptions,
+
+    #[command(flatten)]
+    pub(super) telemetry: TelemetryOptions,
 }
 
 #[derive(Debug, clap::Args)]
@@ -93,7 +91,7 @@ impl Options {
                 "or a host off loopback needs `agentic-html serve`",
             ));
         }
-        self.hosting.check(self.host)
+        self.hosting.check(self.host, self.public_url.as_deref())
     }
 
     pub(crate) fn settings(&self, project: &Project, port: u16) -> Settings {
@@ -115,6 +113,8 @@ impl Options {
             operator_key: self.hosting.operator_key.clone(),
             database_url: self.hosting.database_url.clone(),
             cluster: self.hosting.cluster(),
+            tls: self.hosting.tls(),
+            oidc: self.hosting.oidc(),
             limits: Limits {
                 page_bytes: limits.max_page_bytes,
                 depth: limits.max_depth,
@@ -144,8 +144,4 @@ fn positive<T: std::str::FromStr + Default + PartialOrd>(text: &str) -> Result<T
 pub(super) fn public_url(text: &str) -> Result<String, &'static str> {
     let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     url.map(|_| text.to_owned()).ok_or("it must be an http or https URL")
-}
-
-fn log(text: &str) -> Result<String, String> {
-    EnvFilter::try_new(text).map(|_| text.to_owned()).map_err(|error| error.to_string())
 }

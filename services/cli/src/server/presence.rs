@@ -91,7 +91,7 @@ impl Record {
 
 /// A lock file, held until dropped.
 #[derive(Debug)]
-pub(super) struct Lock {
+pub(crate) struct Lock {
     file: File,
     path: PathBuf,
 }
@@ -105,7 +105,7 @@ impl Lock {
         Self::acquire(folder.join("start.lock"), "Another command has not finished starting the server").await
     }
 
-    async fn acquire(path: PathBuf, obstacle: &str) -> Result<Self, Failure> {
+    pub(crate) async fn acquire(path: PathBuf, obstacle: &str) -> Result<Self, Failure> {
         let failed = |error: io::Error| Failure::io(&format!("lock {}", path.display()), &error);
         let file = platform::private_file().create(true).append(true).open(&path).map_err(failed)?;
         let deadline = Instant::now() + PATIENCE;

@@ -10,6 +10,10 @@ pub(crate) struct RendererOptions {
     /// The executable of Chromium or Chrome [default: found on PATH, or where it is usually installed]
     #[arg(long, env = "AGENTIC_HTML_CHROMIUM", value_name = "PATH")]
     chromium: Option<PathBuf>,
+    /// Start the browser without its sandbox, where that cannot start. A hostile page may then take over the server
+    #[arg(long, env = "AGENTIC_HTML_BROWSER_NO_SANDBOX", value_parser = clap::builder::BoolishValueParser::new())]
+    browser_no_sandbox: bool,
+
     /// What a rendered page may load besides its assets [default: well-known CDNs and font hosts]
     #[arg(long, env = "AGENTIC_HTML_RENDER_ALLOW", value_name = "HOST,…|none")]
     render_allow: Option<AllowList>,
@@ -32,6 +36,7 @@ impl RendererOptions {
         let (defaults, job_timeout) = (Settings::default(), Duration::from_secs(self.render_timeout_s));
         Settings {
             chromium: self.chromium.clone(),
+            no_sandbox: self.browser_no_sandbox,
             allow: self.render_allow.clone().unwrap_or(defaults.allow),
             viewports: self.render_viewports.clone(),
             workers: self.render_workers.map_or(defaults.workers, usize::from),

@@ -7,10 +7,9 @@ use std::{
     time::Duration,
 };
 
-use agentic_html_gateway::Server;
+use agentic_html_gateway::{Server, Telemetry};
 use agentic_html_proto::v1::ErrorCode;
 use serde_json::json;
-use tracing_subscriber::EnvFilter;
 
 use super::{
     VERSION, launch, log,
@@ -30,8 +29,7 @@ pub(crate) async fn serve(options: Options, project: &Project, output: Output) -
     if options.background {
         platform::detach();
     }
-    log::start(EnvFilter::new(&options.log));
-    let outcome = run(&options, project, output).await;
+    let outcome = run_observed(&options, project, output).await;
     if let (true, Err(failure)) = (options.background, &outcome) {
         // The client that started us reads this, if it is still waiting.
         let _ = writeln!(io::stdout(), "{}", failure.0);
@@ -39,8 +37,15 @@ pub(crate) async fn serve(options: Options, project: &Project, output: Output) -
     outcome
 }
 
-async fn run(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {
+async fn run_observed(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {
     options.check()?;
+    let telemetry = Telemetry::start(options.telemetry.settings(options.background)).await?;
+    let outcome = run(options, project, output).await;
+    telemetry.stop().await;
+    outcome
+}
+
+async fn run(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {
     let folder = project.service_folder()?;
     // A background server's client holds this lock for it.
     let starting = if options.background { None } else { Some(make_room(options, project, &folder).await?) };

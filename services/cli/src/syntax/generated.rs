@@ -50,6 +50,8 @@ fn topic(group: &str) -> &str {
     match group {
         "admin" => "Tenants and keys of a hosted server",
         "key" => "API keys",
+        "member" => "People who may sign in",
+        "share" => "Links for outside reviewers",
         "tenant" => "Teams and their quotas",
         "annotations" => "The reviewer's notes",
         "assets" => "The files of a page that was opened from text",

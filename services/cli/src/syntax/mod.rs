@@ -15,7 +15,7 @@ use clap::{
 use serde_json::json;
 
 pub(crate) use self::generated::{synopsis, type_name};
-use crate::{call::Call, failure::Failure, inspect, mcp, operate, server, skills};
+use crate::{call::Call, failure::Failure, inspect, mcp, operate, remote, server, skills};
 
 const ABOUT: &str = "\
 Point at a live page and leave notes; an agent patches exactly that.
@@ -49,6 +49,9 @@ struct Globals {
         help_heading = "Global options"
     )]
     project: Option<PathBuf>,
+
+    #[command(flatten)]
+    remote: remote::Options,
 }
 
 #[derive(Debug, Subcommand)]
@@ -61,6 +64,8 @@ pub(crate) enum Action {
     Serve(Box<server::Options>),
     /// Stop the project's server. Versions and notes are kept
     Stop,
+    /// Copy the project's sessions into a tenant of a hosted server's database. It stops the project's server
+    MoveToTenant(server::Relocation),
     /// Serve the commands as MCP tools on stdin and stdout
     Mcp(mcp::Options),
     /// Show what a file, a URL or a version offers to agents through Agentic Microformats
@@ -78,6 +83,7 @@ pub(crate) enum Action {
 pub(crate) struct Invocation {
     pub(crate) action: Action,
     pub(crate) project: Option<PathBuf>,
+    pub(crate) server: Option<remote::Server>,
 }
 
 /// Known before parsing, so that a usage error can be JSON too.
@@ -92,7 +98,9 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
         Ok(matches) => matches,
         Err(error) if names_only_a_group(&error) && !wants_json(&words) => return help_for(words),
         Err(error) if error.use_stderr() => return Err(explain(&error, &words).into()),
-        Err(help) => return Ok(Invocation { action: Action::Help(help.render()), project: None }),
+        Err(help) => {
+            return Ok(Invocation { action: Action::Help(help.render()), project: None, server: None });
+        }
     };
     if matches.subcommand().is_none() {
         return help_for(words);
@@ -101,7 +109,11 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
         Some(call) => Action::Call(call),
         None => Action::from_arg_matches(&matches).map_err(|error| usage_error(&error))?,
     };
-    Ok(Invocation { action, project: matches.get_one::<PathBuf>("project").cloned() })
+    Ok(Invocation {
+        action,
+        project: matches.get_one::<PathBuf>("project").cloned(),
+        server: remote::Server::named_in(&matches)?,
+    })
 }
 
 fn names_only_a_group(error: &clap::Error) -> bool {

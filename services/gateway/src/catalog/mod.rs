@@ -36,6 +36,8 @@ pub struct Command {
     pub role: Role,
     pub mutates: bool,
     pub destructive: bool,
+    /// It always needs a browser.
+    pub renders: bool,
     /// The code for a session or version that does not exist.
     pub not_found: ErrorCode,
 }
@@ -61,6 +63,7 @@ impl Command {
             role: options.role(),
             mutates: options.mutates,
             destructive: options.destructive,
+            renders: options.renders,
             not_found: crate::error::code_named(&options.not_found).unwrap_or(ErrorCode::VersionNotFound),
             profile: Some(options.profile).filter(|profile| !profile.is_empty()),
             method,

@@ -1,8 +1,8 @@
 //! The commands that the studio adds to an agent's.
 
 use agentic_html_proto::v1::*;
-use agentic_html_session::{self as session, Dropped, Error as Refusal, Present, Rewording};
-use agentic_html_store::SessionId;
+use agentic_html_session::{Dropped, Error as Refusal, Rewording};
+use agentic_html_store::{self as store, Present, SessionId};
 
 use super::{Cx, Result, note_input, present, sessions::uploads};
 use crate::{ApiError, http, registry::Handlers};
@@ -24,9 +24,9 @@ async fn get_presence(cx: Cx, request: GetPresenceRequest) -> Result<GetPresence
 
 pub(crate) fn presence(session: SessionId, Present { viewers, agent }: &Present) -> GetPresenceResponse {
     let agent = match agent {
-        session::AgentPresence::Away => AgentPresence::Away,
-        session::AgentPresence::Listening => AgentPresence::Listening,
-        session::AgentPresence::Busy => AgentPresence::Busy,
+        store::AgentPresence::Away => AgentPresence::Away,
+        store::AgentPresence::Listening => AgentPresence::Listening,
+        store::AgentPresence::Busy => AgentPresence::Busy,
     };
     let viewers = viewers.iter().filter_map(present::author).collect();
     GetPresenceResponse { session_id: session.to_string(), viewers, agent: agent.into() }

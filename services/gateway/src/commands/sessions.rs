@@ -5,6 +5,8 @@ use agentic_html_session::{Error as Refusal, FileSource, Open, Source, Terms, Up
 use super::{Cx, Result, cursor, present};
 use crate::{ApiError, http, registry::Handlers};
 
+const LONGEST_PATH: usize = 1024;
+
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers
         .with(preview_html)
@@ -57,13 +59,18 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
 }
 
 fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
-    let PreviewHtmlRequest { file_path, html, html_base64, assets, root, watch, write_back, .. } = request;
+    let PreviewHtmlRequest {
+        file_path, html, html_base64, assets, root, watch, write_back, page_path, ..
+    } = request;
     let bytes = match (file_path, html, html_base64) {
         (Some(_), None, None) if !assets.is_empty() => {
             return Err(ApiError::invalid(
                 "assets",
                 "go with `html`. A file's assets are read from its folder",
             ));
+        }
+        (Some(_), None, None) if page_path.is_some() => {
+            return Err(ApiError::invalid("page_path", "goes with `html`. For a file, give `root`"));
         }
         (Some(path), None, None) => {
             let terms = Terms { root: root.map(Into::into), watch, write_back };
@@ -85,7 +92,11 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
     if root.is_some() {
         return Err(ApiError::invalid("root", "goes with `file_path`. Send this page's files as `assets`"));
     }
-    Ok(Source::Upload { bytes: bytes.into(), assets: uploads(assets) })
+    let is_plain = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['\\', '\0']);
+    if page_path.as_ref().is_some_and(|path| path.len() > LONGEST_PATH || !path.split('/').all(is_plain)) {
+        return Err(ApiError::invalid("page_path", "must be a path such as docs/start.html, with no `..`"));
+    }
+    Ok(Source::Upload { bytes: bytes.into(), assets: uploads(assets), page_path })
 }
 
 pub(super) fn uploads(assets: Vec<Asset>) -> Vec<Upload> {

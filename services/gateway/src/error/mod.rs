@@ -62,6 +62,11 @@ impl ApiError {
         self.0.details.as_ref()?.retry_after_s
     }
 
+    pub(crate) fn failed_checks(&self) -> impl Iterator<Item = v1::CheckCode> {
+        let gate = self.0.details.iter().flat_map(|details| &details.gate);
+        gate.flat_map(|gate| &gate.checks).filter(|check| !check.ok).map(v1::GateCheck::code)
+    }
+
     pub fn http_status(&self) -> u16 {
         status_of(self.code()).http.try_into().unwrap_or(500)
     }

@@ -73,6 +73,18 @@ impl From<StoreError> for ApiError {
                 (Code::Unavailable, "Nothing was changed. Call again.")
             }
             StoreError::NoTenant => return Self::new(Code::TenantNotFound, "There is no such tenant."),
+            StoreError::NoSession => {
+                return Self::new(Code::PreviewSessionNotFound, "There is no such session.");
+            }
+            StoreError::Revoked => {
+                return Self::new(Code::Unauthenticated, "The link or the sign-in was revoked.");
+            }
+            StoreError::CursorExpired(seq) => {
+                let message = format!(
+                    "The events up to {seq} have expired. Read the present state, and go on with `after_seq` {seq}."
+                );
+                return Self::new(Code::CursorExpired, message);
+            }
             StoreError::Quota(name) => {
                 let message =
                     format!("The tenant has used up its quota `{name}`. Delete sessions, or ask for more.");

@@ -1,4 +1,4 @@
-//! From an API key to its tenant, role and quotas.
+//! From a secret to its tenant, grant and quotas.
 
 use std::{sync::Arc, time::Duration};
 
@@ -16,6 +16,11 @@ const REMEMBERED: usize = 10_000;
 /// The prefix lets a secret scanner know one.
 pub(crate) fn new_api_key() -> String {
     format!("ahk_{}", new_secret())
+}
+
+pub(crate) fn unknown_key() -> ApiError {
+    let message = "The API key is unknown, expired or revoked. Ask your tenant's admin for another.";
+    ApiError::new(ErrorCode::Unauthenticated, message)
 }
 
 struct Recent<K, V>(Cache<K, (Instant, V)>);
@@ -49,12 +54,8 @@ impl Admissions {
         }
     }
 
-    pub(crate) async fn key(&self, secret: Hash) -> Result<(TenantId, Credential), ApiError> {
-        let unknown = || {
-            let message = "The API key is unknown, expired or revoked. Ask your tenant's admin for another.";
-            ApiError::new(ErrorCode::Unauthenticated, message)
-        };
-        self.keys.get(&secret, async { self.store.credential(secret).await?.ok_or_else(unknown) }).await
+    pub(crate) async fn credential(&self, secret: Hash) -> Result<(TenantId, Credential), ApiError> {
+        self.keys.get(&secret, async { self.store.credential(secret).await?.ok_or_else(unknown_key) }).await
     }
 
     pub(super) async fn quotas(&self, tenant: &TenantId) -> Result<Quotas, ApiError> {
@@ -70,7 +71,7 @@ impl Admissions {
         loop {
             sleep(MEMORY).await;
             // A store that is away says nothing about the key.
-            if let Err(error) = self.key(secret).await
+            if let Err(error) = self.credential(secret).await
                 && error.code() == ErrorCode::Unauthenticated
             {
                 return error;

@@ -7,30 +7,32 @@ use std::{sync::Arc, time::Duration};
 
 use agentic_html_proto::v1::{self, ErrorCode};
 use agentic_html_session::Error;
-use agentic_html_store::{Hash, Peer, Redis, SessionId, SignedDuration, Timestamp};
+use agentic_html_store::{Hash, Peer, Redis, SessionId, SessionKey, SignedDuration, Timestamp};
 use axum::{
     Router,
     extract::{Request, State},
-    http::uri::PathAndQuery,
+    http::{HeaderMap, uri::PathAndQuery},
     response::{IntoResponse, Response},
     routing::post,
 };
 use prost::Message;
-use prost_reflect::{DynamicMessage, ReflectMessage};
+use prost_reflect::DynamicMessage;
 use quick_cache::sync::Cache;
 use tonic::{
     Status,
+    metadata::MetadataMap,
     transport::{Channel, ClientTlsConfig, Endpoint},
 };
 use tonic_prost::ProstCodec;
 use tower::service_fn;
+use tracing::Span;
 
 use crate::{
     ApiError,
     caller::Caller,
     catalog::{self, Command},
     gateway::Gateway,
-    registry::Context,
+    telemetry::pass_trace_on,
 };
 
 const FORWARD: &str = "/agentic_html.cluster.Peer/Forward";
@@ -107,28 +109,30 @@ impl Cluster {
         let mut client = tonic::client::Grpc::new(self.channel(peer).map_err(unreachable)?)
             .max_decoding_message_size(usize::MAX);
         client.ready().await.map_err(unreachable)?;
-        let call = tonic::Request::new(Forwarded { seal: self.seal(&call).to_string(), ..call });
+        let mut call = tonic::Request::new(Forwarded { seal: self.seal(&call).to_string(), ..call });
+        let mut headers = HeaderMap::new();
+        let _span = begin_forward(peer, &mut headers);
+        *call.metadata_mut() = MetadataMap::from_headers(headers);
         Ok(client.unary(call, PathAndQuery::from_static(FORWARD), ProstCodec::default()).await?.into_inner())
     }
 }
 
+/// The span of a request to a peer, which `headers` then name as their parent.
+pub(super) fn begin_forward(peer: &Peer, headers: &mut HeaderMap) -> Span {
+    let span = tracing::debug_span!("forward", otel.kind = "client", peer = peer.url);
+    pass_trace_on(&span, headers);
+    span
+}
+
 /// Every id names its session, and the first in a request names the one that it is about.
-fn session_addressed(request: &DynamicMessage) -> Option<SessionId> {
-    let fields = catalog::fields(&request.descriptor()).iter();
+fn session_addressed(command: &Command, caller: &Caller, request: &DynamicMessage) -> Option<SessionKey> {
+    let fields = command.parameters().iter().filter(|_| !command.is_admin());
     let mut ids = fields.filter(|field| field.name.ends_with("_id") || field.name.starts_with("version_"));
-    ids.find_map(|field| SessionId::named_by(request.get_field(&field.descriptor).as_str()?))
+    let named = || ids.find_map(|field| SessionId::named_by(request.get_field(&field.descriptor).as_str()?));
+    Some(SessionKey { tenant: caller.tenant.clone(), session: caller.scope.or_else(named)? })
 }
 
 impl Gateway {
-    async fn owner_elsewhere(
-        self: &Arc<Self>,
-        caller: &Caller,
-        request: &DynamicMessage,
-    ) -> Result<Option<Peer>, ApiError> {
-        let Some(session) = caller.scope.or_else(|| session_addressed(request)) else { return Ok(None) };
-        Ok(self.sessions.owner_elsewhere(&Context::new(self.clone(), caller.clone()).call, session).await?)
-    }
-
     /// The owner's reply. `None` if the call is this node's to run.
     pub(crate) async fn forward(
         self: &Arc<Self>,
@@ -138,8 +142,9 @@ impl Gateway {
         timeout: Option<Duration>,
     ) -> Result<Option<Vec<u8>>, ApiError> {
         let Some(cluster) = &self.cluster else { return Ok(None) };
+        let Some(key) = session_addressed(command, caller, request) else { return Ok(None) };
         for _ in 0..ATTEMPTS {
-            let Some(owner) = self.owner_elsewhere(caller, request).await? else { return Ok(None) };
+            let Some(owner) = self.sessions.owner_elsewhere(&key).await? else { return Ok(None) };
             let call = Forwarded {
                 command: command.name.clone(),
                 arguments: request.encode_to_vec(),
@@ -179,12 +184,13 @@ impl Gateway {
     async fn answer_peer(self: Arc<Self>, call: Forwarded) -> Result<Answer, Status> {
         let refused = || Status::unauthenticated("the nodes' --cluster-secret or releases differ");
         let (command, caller, request) = self.unseal(&call).ok_or_else(refused)?;
-        let outcome = match self.owner_elsewhere(&caller, &request).await {
+        let key = session_addressed(command, &caller, &request).ok_or_else(refused)?;
+        let outcome = match self.sessions.owner_elsewhere(&key).await {
             Ok(Some(_)) => return Ok(Answer::default()),
             Ok(None) => {
                 self.execute(command, caller, request, call.timeout_ms.map(Duration::from_millis)).await
             }
-            Err(error) => Err(error),
+            Err(error) => Err(error.into()),
         };
         Ok(match outcome {
             Ok(reply) => Answer { reply: Some(reply), error: None },

@@ -8,13 +8,16 @@ use prost_reflect::DynamicMessage;
 use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::{ApiError, catalog::Command, gateway::Gateway};
+use crate::{
+    ApiError,
+    catalog::{Command, Field},
+    gateway::Gateway,
+};
 
 const MINUTE: Duration = Duration::from_mins(1);
 const HOUR: Duration = Duration::from_hours(1);
 /// How long a dead node's streams go on counting.
 const SEAT_LIFE: Duration = Duration::from_secs(30);
-const ALWAYS_RENDER: [&str; 3] = ["screenshot", "verify_versions", "get_annotation_screenshot"];
 
 /// One of a tenant's open streams, until it is dropped.
 pub(crate) struct Seat {
@@ -29,10 +32,9 @@ impl Gateway {
         request: &DynamicMessage,
     ) -> Result<(), ApiError> {
         let quotas = self.admissions.quotas(tenant).await?;
-        let is_set =
-            |flag| request.get_field_by_name(flag).is_some_and(|value| value.as_bool() == Some(true));
+        let is_set = |flag: &Field| request.get_field(&flag.descriptor).as_bool() == Some(true);
         let renders =
-            ALWAYS_RENDER.contains(&command.name.as_str()) || is_set("verify") || is_set("require_verified");
+            command.renders || command.parameters().iter().any(|field| field.rules.renders && is_set(field));
         let meters = [
             ("calls_per_minute", quotas.calls_per_minute, MINUTE, ErrorCode::RateLimited),
             ("renders_per_hour", quotas.renders_per_hour.filter(|_| renders), HOUR, ErrorCode::QuotaExceeded),

@@ -2,11 +2,15 @@
 
 mod admission;
 mod cluster;
+mod identity;
+mod members;
 mod metering;
 mod relay;
 
 pub(crate) use self::{
-    admission::{Admissions, new_api_key},
+    admission::{Admissions, new_api_key, unknown_key},
     cluster::{Cluster, peer_router},
+    identity::{Attempt, Fault, IdentityProvider},
+    members::{Membership, SIGN_IN_LIFE, member_id},
     relay::relay,
 };

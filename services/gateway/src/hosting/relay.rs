@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::{Peer, SessionId};
+use agentic_html_store::{SessionId, SessionKey};
 use axum::{
     extract::{Request, State},
     http::{HeaderValue, header},
@@ -14,12 +14,11 @@ use axum::{
 };
 use tower::ServiceExt;
 
+use super::cluster::begin_forward;
 use crate::{
     ApiError,
-    caller::Caller,
     gateway::Gateway,
     origins::{RELAYED_HOST, authority_of},
-    registry::Context,
 };
 
 pub(crate) async fn relay(
@@ -27,15 +26,20 @@ pub(crate) async fn relay(
     mut request: Request,
     next: Next,
 ) -> Result<Response, ApiError> {
-    let Some(cluster) = &gateway.cluster else { return Ok(next.run(request).await) };
-    let Some(owner) = owner_elsewhere(&gateway, session_to_relay_for(&request)).await? else {
+    let (Some(cluster), Some(session)) = (&gateway.cluster, session_to_relay_for(&request)) else {
         return Ok(next.run(request).await);
     };
+    let owner = match gateway.store.tenant_of(session).await? {
+        Some(tenant) => gateway.sessions.owner_elsewhere(&SessionKey { tenant, session }).await?,
+        None => None,
+    };
+    let Some(owner) = owner else { return Ok(next.run(request).await) };
     let unanswered =
         || ApiError::new(ErrorCode::Unavailable, "The node that owns the session did not answer.");
     let host = authority_of(&request).and_then(|host| HeaderValue::from_str(host.as_str()).ok());
     request.headers_mut().remove(header::HOST);
     request.headers_mut().insert(RELAYED_HOST, host.ok_or_else(unanswered)?);
+    let _span = begin_forward(&owner, request.headers_mut());
     let channel = cluster.channel(&owner).map_err(|_| unanswered())?;
     Ok(channel.oneshot(request.map(tonic::body::Body::new)).await.map_err(|_| unanswered())?.into_response())
 }
@@ -45,14 +49,4 @@ fn session_to_relay_for(request: &Request) -> Option<SessionId> {
     let stays =
         [header::UPGRADE.as_str(), RELAYED_HOST].iter().any(|name| request.headers().contains_key(*name));
     request.uri().path().strip_prefix("/s/").filter(|_| !stays)?.split('/').next()?.parse().ok()
-}
-
-async fn owner_elsewhere(
-    gateway: &Arc<Gateway>,
-    session: Option<SessionId>,
-) -> Result<Option<Peer>, ApiError> {
-    let Some(session) = session else { return Ok(None) };
-    let Some(tenant) = gateway.store.tenant_of(session).await? else { return Ok(None) };
-    let call = Context::new(gateway.clone(), Caller { tenant, ..Caller::local(None) }).call;
-    Ok(gateway.sessions.owner_elsewhere(&call, session).await?)
 }

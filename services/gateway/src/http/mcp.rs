@@ -9,6 +9,7 @@ use axum::{
     response::Response,
 };
 use serde_json::Value as Json;
+use tracing::{Instrument, Span};
 
 use crate::{
     ApiError,
@@ -25,6 +26,8 @@ pub(super) fn router(gateway: &Arc<Gateway>) -> Router {
 
 async fn authenticate(_: State<Arc<Gateway>>, caller: Caller, mut request: Request, next: Next) -> Response {
     request.extensions_mut().insert(caller);
+    // The library answers from a task of its own.
+    request.extensions_mut().insert(Span::current());
     next.run(request).await
 }
 
@@ -43,6 +46,7 @@ impl Dispatch for InProcess {
         let call = async {
             self.0.call_with_json(command, caller, catalog::from_json(&command.input(), arguments)?).await
         };
-        call.await.map_err(|error: ApiError| error.to_json())
+        let span = request.and_then(|request| request.extensions.get::<Span>()).cloned();
+        call.instrument(span.unwrap_or_else(Span::none)).await.map_err(|error: ApiError| error.to_json())
     }
 }

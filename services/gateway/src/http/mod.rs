@@ -2,6 +2,7 @@
 
 mod api;
 mod body;
+mod entry;
 mod home;
 mod live;
 mod mcp;
@@ -9,6 +10,7 @@ mod preview;
 mod range;
 mod stream;
 mod studio;
+mod team;
 
 use std::sync::Arc;
 
@@ -22,9 +24,12 @@ use axum::{
 };
 use serde_json::json;
 
-pub(crate) use self::{home::home_url, preview::port_router as preview_port_router};
+pub(crate) use self::{
+    home::home_url, preview::port_router as preview_port_router, team::CALLBACK as SIGN_IN_CALLBACK,
+};
 use crate::{
     ApiError, caller::PROXY_HEADERS, catalog::quoted, gateway::Gateway, grpc, hosting, origins::Addressee,
+    telemetry,
 };
 
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
@@ -32,6 +37,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
         .merge(api::router())
         .merge(studio::router().layer(middleware::from_fn_with_state(gateway.clone(), hosting::relay)))
         .merge(home::router())
+        .merge(if gateway.settings.is_hosted() { team::router() } else { Router::new() })
         .merge(grpc::router())
         .merge(hosting::peer_router())
         .method_not_allowed_fallback(no_such_route)
@@ -39,6 +45,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
         .merge(mcp::router(gateway))
         .fallback(no_such_route)
         .layer(middleware::from_fn_with_state(gateway.clone(), guard))
+        .layer(middleware::from_fn(telemetry::observe_request))
 }
 
 /// Keeps other sites out of the API, and previewed pages on their own origins.

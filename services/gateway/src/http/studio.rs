@@ -19,7 +19,9 @@ use url::Url;
 
 use super::{
     api::{call_tool, enveloped, read_body},
-    cookies, live, preview, stream,
+    cookies,
+    entry::Arrival,
+    live, preview, stream, team,
 };
 use crate::{
     ApiError,
@@ -39,12 +41,7 @@ type Segments = Path<HashMap<String, String>>;
 
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new()
-        .route(
-            "/",
-            get(async |State(gateway): State<Arc<Gateway>>, Extension(origin)| {
-                file(&gateway, &origin, "index.html")
-            }),
-        )
+        .route("/", get(front_page))
         .route("/studio/{*path}", get(static_file))
         .route("/s/{session}/", get(enter))
         .route("/s/{session}/viewer", get(describe_viewer).post(name_viewer))
@@ -52,6 +49,16 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
         .route("/s/{session}/follow", post(follow_link))
         .route("/s/{session}/v1/tools/{name}", post(call))
         .route("/s/{session}/live", get(follow_live))
+}
+
+async fn front_page(
+    State(gateway): State<Arc<Gateway>>,
+    Extension(origin): Extension<StudioOrigin>,
+) -> Response {
+    match gateway.settings.is_hosted() {
+        true => Redirect::to(team::PAGE).into_response(),
+        false => file(&gateway, &origin, "index.html"),
+    }
 }
 
 async fn static_file(
@@ -62,7 +69,7 @@ async fn static_file(
     file(&gateway, &origin, &path)
 }
 
-fn file(gateway: &Gateway, origin: &StudioOrigin, path: &str) -> Response {
+pub(super) fn file(gateway: &Gateway, origin: &StudioOrigin, path: &str) -> Response {
     let Some(file) = agentic_html_studio::file(path) else { return StatusCode::NOT_FOUND.into_response() };
     let policy = format!(
         "default-src 'self'; img-src 'self' data: blob:; frame-src {}; frame-ancestors 'none'; \
@@ -127,17 +134,12 @@ async fn enter(
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let (Ok(session), Some(token)) = (session.parse::<SessionId>(), query.get("token")) else {
-        return Ok(file(&gateway, &origin, "index.html"));
-    };
-    // Someone who comes back stays the same viewer, and so keeps their drafts.
-    let secret = match Admitted::find(&gateway, session, &headers).await? {
-        Some(_) => None,
-        None => match gateway.store.tenant_of(session).await? {
-            Some(tenant) => gateway.sessions.admit_viewer(&SessionKey { tenant, session }, token).await?,
-            None => None,
-        },
-    };
+    let (studio, token) = (file(&gateway, &origin, "index.html"), query.get("token").map(String::as_str));
+    let memberships = team::memberships(&gateway, &origin, &headers).await?;
+    let session = session.parse::<SessionId>().ok().filter(|_| token.is_some() || !memberships.is_empty());
+    let Some(session) = session else { return Ok(studio) };
+    let viewer = Admitted::find(&gateway, session, &headers).await?.map(|admitted| admitted.viewer);
+    let secret = Arrival { token, memberships, viewer }.admit(&gateway, session).await?;
     let (path, secure) = (format!("/s/{session}/"), if origin.is_secure() { "; Secure" } else { "" });
     let cookie = secret.map(|secret| {
         let cookie = format!(
@@ -145,7 +147,9 @@ async fn enter(
         );
         (header::SET_COOKIE, cookie)
     });
-    Ok((AppendHeaders(cookie), [(header::CACHE_CONTROL, "no-store")], Redirect::to(&path)).into_response())
+    // The token must not stay in the address bar.
+    let onward = if token.is_some() { Redirect::to(&path).into_response() } else { studio };
+    Ok((AppendHeaders(cookie), [(header::CACHE_CONTROL, "no-store")], onward).into_response())
 }
 
 async fn describe_viewer(
@@ -160,6 +164,7 @@ async fn describe_viewer(
         "session_id": key.session,
         "name": gateway.sessions.branch(&context.call, key.session).await?.name,
         "viewer": viewer.author,
+        "name_is_fixed": viewer.credential.is_some(),
         "frame_url": gateway.origins.frame_url(&origin, &viewer.grant, &page_path),
         "finished": gateway.sessions.is_finished(&context.call, key.session).await?,
         "last_seq": last_seq,
@@ -216,8 +221,14 @@ async fn follow_live(
     RawQuery(query): RawQuery,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, ApiError> {
-    let events =
-        stream::events(&admitted.context(gateway.clone()), query.as_deref(), &HeaderMap::new()).await?;
+    let (context, headers) = (admitted.context(gateway.clone()), HeaderMap::new());
+    let events = match stream::events(&context, query.as_deref(), &headers).await {
+        // A studio reads everything afresh when it connects, so it has missed nothing.
+        Err(error) if error.code() == ErrorCode::CursorExpired => {
+            stream::events(&context, None, &headers).await?
+        }
+        events => events?,
+    };
     let presence = gateway.sessions.attend(&admitted.key, admitted.viewer.author);
     Ok(live::serve(upgrade, admitted.key.session, events, presence))
 }

@@ -28,6 +28,7 @@ use crate::{
     catalog::{self, Command},
     commands,
     gateway::Gateway,
+    telemetry::ObservedCall,
 };
 
 /// Calls, waits and streams together.
@@ -85,12 +86,7 @@ impl Gateway {
         mut request: DynamicMessage,
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
-        let span = tracing::info_span!(
-            "call",
-            command = command.name,
-            tenant = caller.tenant.as_str(),
-            principal = caller.principal.author.id
-        );
+        let observed = ObservedCall::begin(command, &caller);
         let call = async {
             caller.authorise(command)?;
             catalog::complete(&mut request)?;
@@ -105,10 +101,12 @@ impl Gateway {
                 None => self.execute(command, caller.clone(), request, timeout).await,
             }
         };
-        tokio::select! {
-            outcome = call.instrument(span) => outcome,
+        let outcome = tokio::select! {
+            outcome = call.instrument(observed.span.clone()) => outcome,
             refusal = self.admissions.revocation(&caller), if !command.mutates => Err(refusal),
-        }
+        };
+        observed.end(outcome.as_ref().err());
+        outcome
     }
 
     /// Runs an admitted call on this node.
@@ -138,9 +136,7 @@ impl Gateway {
         let (size, gateway) = (request.encoded_len(), self.clone());
         let unpack = move || Context::of_command(gateway, command, caller, request, timeout);
         let (context, arguments) = self.translate(size, unpack).await?;
-        let started = Instant::now();
         let outcome = self.registry.handlers.run(command, context.clone(), arguments).await;
-        tracing::debug!(elapsed = ?started.elapsed(), refused = ?outcome.as_ref().err().map(ApiError::code), "answered");
         let reply = outcome.map_err(|error| error.raised_by(command))?;
         context.remember_session();
         Ok(reply)

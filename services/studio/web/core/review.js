@@ -76,6 +76,8 @@ export class Review {
 
   /** Null until the reviewer has given one. */
   get ownName() {
+    const { viewer } = this.state.value;
+    if (viewer?.name_is_fixed) return viewer.viewer.name;
     return /** @type {string | null} */ (PREFERENCES.get("name"));
   }
 

@@ -11,6 +11,8 @@ export interface Viewer {
   session_id: string;
   name: string;
   viewer: Author;
+  /** A share link or a sign-in gave it. */
+  name_is_fixed: boolean;
   frame_url: string;
   finished: boolean;
   last_seq: number;

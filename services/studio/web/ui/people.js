@@ -32,6 +32,7 @@ export class PeopleHere extends HTMLElement {
     this.append(others, own);
     review.state.watch(["presence", "viewer"], ({ presence, viewer }) => {
       own.hidden = !viewer;
+      own.disabled = Boolean(viewer?.name_is_fixed);
       fill(own, viewer && avatar(viewer.viewer));
       const here = presence?.viewers.filter(({ id }) => id !== viewer?.viewer.id) ?? [];
       const rest = here.slice(FACES_SHOWN).map(({ name }) => name);

@@ -5,23 +5,16 @@
 CREATE TABLE tenants (
     id           TEXT PRIMARY KEY,
     last_seq     INTEGER NOT NULL DEFAULT 0,
+    expired_seq  INTEGER NOT NULL DEFAULT 0,
     last_audit   INTEGER NOT NULL DEFAULT 0,
     sessions     INTEGER NOT NULL DEFAULT 0,
     bytes        INTEGER NOT NULL DEFAULT 0,
     max_sessions INTEGER,
     max_bytes    INTEGER,
+    retention    TEXT, -- null until it is first set
     record       TEXT NOT NULL
 ) STRICT;
 INSERT INTO tenants (id, record) VALUES ('local', '{"name":"local","created_at":"1970-01-01T00:00:00Z"}');
-
-CREATE TABLE credentials (
-    secret     TEXT PRIMARY KEY,
-    tenant     TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
-    id         TEXT NOT NULL,
-    expires_at INTEGER,
-    record     TEXT NOT NULL
-) STRICT;
-CREATE INDEX credentials_by_id ON credentials (tenant, id);
 
 CREATE TABLE audit (
     tenant TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
@@ -111,16 +104,32 @@ CREATE TABLE blob_users (
     tenant  TEXT NOT NULL,
     session TEXT NOT NULL,
     hash    TEXT NOT NULL,
-    PRIMARY KEY (tenant, session, hash),
+    purpose TEXT NOT NULL, -- asset, attachment or render
+    at      INTEGER NOT NULL,
+    PRIMARY KEY (tenant, session, hash, purpose),
     FOREIGN KEY (tenant, session) REFERENCES sessions ON DELETE CASCADE,
     -- Fails one of two transactions that would take up a blob and delete it at the same time.
     FOREIGN KEY (tenant, hash) REFERENCES blobs DEFERRABLE INITIALLY DEFERRED
 ) STRICT;
 CREATE INDEX blob_users_by_hash ON blob_users (tenant, hash);
 
+CREATE TABLE credentials (
+    secret     TEXT PRIMARY KEY,
+    tenant     TEXT NOT NULL REFERENCES tenants ON DELETE CASCADE,
+    id         TEXT NOT NULL,
+    session    TEXT, -- of a share link
+    created_at INTEGER NOT NULL,
+    expires_at INTEGER,
+    record     TEXT NOT NULL,
+    FOREIGN KEY (tenant, session) REFERENCES sessions ON DELETE CASCADE
+) STRICT;
+CREATE INDEX credentials_by_id ON credentials (id);
+CREATE INDEX credentials_by_session ON credentials (tenant, session);
+
 CREATE TABLE viewers (
     secret     TEXT PRIMARY KEY,
     grant_host TEXT NOT NULL UNIQUE,
+    credential TEXT REFERENCES credentials ON DELETE CASCADE,
     tenant     TEXT NOT NULL,
     session    TEXT NOT NULL,
     expires_at INTEGER NOT NULL,
@@ -128,6 +137,7 @@ CREATE TABLE viewers (
     FOREIGN KEY (tenant, session) REFERENCES sessions ON DELETE CASCADE
 ) STRICT;
 CREATE INDEX viewers_by_session ON viewers (tenant, session);
+CREATE INDEX viewers_by_credential ON viewers (credential);
 
 -- The event and the receipt of a deletion outlive their session.
 CREATE TABLE events (

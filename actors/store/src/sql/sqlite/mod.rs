@@ -65,6 +65,10 @@ fn run(connection: &Connection, statement: &Statement) -> Result<Vec<Row>> {
 
 #[async_trait]
 impl Database for Sqlite {
+    fn system(&self) -> &'static str {
+        "sqlite"
+    }
+
     fn now(&self) -> Timestamp {
         Timestamp::now()
     }

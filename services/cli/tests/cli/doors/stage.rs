@@ -68,6 +68,8 @@ impl<'a> Stage<'a> {
             "$image" => ("resolve_annotation", json!({ "annotation_id": "$note" }), "/annotation/attachments/0/image_id"),
             "$tenant" => ("create_tenant", json!({ "name": "A team" }), "/tenant_id"),
             "$key" => ("create_api_key", json!({ "name": "CI", "role": "viewer" }), "/key/key_id"),
+            "$link" => ("create_share_link", json!({ "name": "Ada", "session_id": "$session" }), "/link/link_id"),
+            "$member" => ("set_member", json!({ "email": "ada@example.com", "role": "viewer" }), "/member/member_id"),
             "$run" => ("start_run", json!({ "base_version_id": "$first" }), "/run_id"),
             "$failed_run" => ("finish_run", json!({ "failure": blame, "run_id": "$run", "status": "failed" }), "/run_id"),
             _ => panic!("the stage has no {name}"),
@@ -104,6 +106,9 @@ impl<'a> Stage<'a> {
                 .map(|(key, value)| match key.as_str() {
                     // Each `agentic-html mcp` is an author of its own.
                     "author" => (key, json!(value["id"].is_string() && value["name"].is_string())),
+                    // An export has records as they are stored, with their times in full.
+                    "record" => (key, json!(value.is_object())),
+                    "created_at" if value.is_number() => (key, "<time>".into()),
                     _ => (key, self.without_accidents(value)),
                 })
                 .collect(),

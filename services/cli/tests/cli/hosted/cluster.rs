@@ -4,16 +4,11 @@ use agentic_html_backends::{Certificate, Postgres, Redis};
 use rustix::process::Signal;
 use serde_json::{Value as Json, json};
 
-use super::{Backends, Client};
+use super::{Backends, Client, Page, fetch};
 use crate::support::{PAGE, Project, eventually, http_client, signal, string};
 
-fn send(request: reqwest::RequestBuilder) -> reqwest::Response {
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(async { request.send().await }).unwrap()
-}
-
 fn status_of(port: u64, path: &str) -> u16 {
-    send(http_client().get(format!("http://127.0.0.1:{port}{path}"))).status().as_u16()
+    fetch(http_client().get(format!("http://127.0.0.1:{port}{path}"))).status
 }
 
 fn set_text(version: &str, text: &str) -> Json {
@@ -37,10 +32,10 @@ fn any_node_takes_any_call_over_tls_and_hands_over_when_told_to_stop() {
     let opened = agent.data("preview_html", json!({ "html": PAGE }));
     let (session, first) = (string(&opened["session_id"]), string(&opened["version_id"]));
     let run = agent.data("start_run", json!({ "base_version_id": first }))["run_id"].take();
-    let link = string(&opened["url"]);
-    let entry =
-        http_client().get(format!("http://127.0.0.1:{}{}", two.port, &link[link.find("/s/").unwrap()..]));
-    assert!(send(entry).headers().contains_key("set-cookie"), "the link admitted nobody at the other node");
+    assert!(
+        Page::enter(two.port, &string(&opened["url"])).is_some(),
+        "the link admitted nobody at the other node"
+    );
 
     let forwarded = agent.at(two.port);
     let misses = vec![json!({ "selector": "nav", "action": "delete" }); 1000];

@@ -6,11 +6,11 @@ use agentic_html_proto::v1::{self, Role};
 use prost::Message;
 use serde_json::{Value as Json, json};
 
-use super::{Client, host};
+use super::{Client, Page, fetch, host};
 use crate::{
     doors::scenarios::{Expected, scenarios},
     output::PIXEL,
-    support::{Outcome, Served, call_dynamically_with_key, string},
+    support::{Outcome, Served, call_dynamically_with_key, http_client, string},
 };
 
 /// One of everything that has an id, by the names that the scenarios use.
@@ -26,6 +26,8 @@ fn furnish(owner: &Client, tenant: &str) -> Json {
         "$session": session, "$upload": session, "$first": first, "$second": first, "$note": note, "$resolved": note,
         "$draft": draft["draft_id"], "$image": listed["annotations"][0]["attachments"][0]["image_id"],
         "$run": run, "$failed_run": run, "$tenant": tenant,
+        "$link": owner.data("create_share_link", json!({ "session_id": session, "name": "Ada" }))["link"]["link_id"],
+        "$member": owner.data("set_member", json!({ "email": "ada@example.com", "role": "viewer" }))["member"]["member_id"],
         "$key": owner.data("list_api_keys", json!({}))["keys"][0]["key_id"],
     })
 }
@@ -81,6 +83,7 @@ fn no_command_reaches_past_its_callers_tenant_or_role() {
     ];
     let members = roles.map(|(role, name)| (role, owner.new_key(name)));
     let ids = furnish(&owner, &tenant);
+    let outsider = Page::enter(served.port, &stranger.share(&stranger.open().0)).unwrap();
     let traces = || (owner.data("get_activity", json!({})), owner.data("get_audit_log", json!({})));
     let (before, token) = (traces(), string(&ids["$session"]).replace("ses-", ""));
 
@@ -103,6 +106,18 @@ fn no_command_reaches_past_its_callers_tenant_or_role() {
             }
         };
         expect("", "UNAUTHENTICATED");
+        for route in [format!("/team/{tenant}"), "/home".into(), format!("/s/ses-{token}")] {
+            let call = served.post(&format!("{route}/v1/tools/{}", command.name)).json(&arguments);
+            assert_eq!(served.send(call).0, 401, "{scenario} at {route}");
+        }
+        if foreign_ids > 0 {
+            let status = outsider.post(&format!("v1/tools/{}", command.name), &arguments).status;
+            assert_eq!(
+                status,
+                if command.role > Role::Reviewer { 403 } else { 404 },
+                "{scenario} in a studio"
+            );
+        }
         for (_, member) in members.iter().filter(|(role, _)| *role < command.role) {
             expect(&member.key, "FORBIDDEN");
         }
@@ -126,4 +141,68 @@ fn no_command_reaches_past_its_callers_tenant_or_role() {
         );
     }
     assert_eq!(served.send(served.get(&format!("/s/ses-{token}/viewer")).bearer_auth(&stranger.key)).0, 401);
+}
+
+#[test]
+fn no_studio_preview_or_team_route_reaches_past_its_own_session() {
+    let (served, operator) = host();
+    let ((tenant, owner), (_, stranger)) = (operator.new_tenant(json!({})), operator.new_tenant(json!({})));
+    let assets = json!([{ "path": "a.css", "content_base64": "U2VjcmV0" }]);
+    let opened = owner.data("preview_html", json!({ "html": "<h1>Secret</h1>", "assets": assets }));
+    let (session, version) = (string(&opened["session_id"]), string(&opened["version_id"]));
+    let insider = Page::enter(served.port, &owner.share(&session)).unwrap();
+    assert!(insider.preview().body.contains("Secret") && insider.asset("a.css") == "Secret");
+
+    // The holder of a link to any other session, be it the same tenant's.
+    for client in [&stranger, &owner] {
+        let own_session = client.open().0;
+        let link = client.share(&own_session);
+        assert!(Page::enter(served.port, &link.replace(&own_session, &session)).is_none());
+        let outsider = Page::enter(served.port, &link).unwrap();
+        assert_eq!(outsider.get(&format!("frame?version_id={version}")).status, 404);
+        let mut intruder = outsider.clone();
+        intruder.path = insider.path.clone();
+        let reads = ["viewer", &format!("frame?version_id={version}"), "live"]
+            .map(|route| intruder.get(route).status);
+        let writes =
+            ["viewer", "follow", "v1/tools/get_branch"].map(|route| intruder.post(route, &json!({})).status);
+        assert_eq!([reads, writes], [[401; 3]; 2]);
+
+        let labels = [
+            outsider.grant(),
+            format!("{}-1", outsider.grant()),
+            outsider.secret().into(),
+            insider.secret().into(),
+            "a".repeat(32),
+        ];
+        for (label, path) in labels
+            .iter()
+            .flat_map(|label| ["/", "/a.css", "/v1/activity", "/team/me"].map(|path| (label, path)))
+        {
+            let answer = outsider.on_origin(label, path);
+            assert!(
+                !answer.body.contains("Secret") && (answer.status == 404 || path == "/"),
+                "{label}{path}"
+            );
+        }
+    }
+
+    // A grant is no key, a key is no sign-in, and a member's id is no pass.
+    assert_eq!(
+        Client { key: insider.grant(), ..owner.clone() }.refusal("list_sessions", json!({})),
+        "UNAUTHENTICATED"
+    );
+    let member = owner.data("set_member", json!({ "email": "ada@example.com", "role": "admin" }));
+    let pass = format!("agentic_html_member={}.", string(&member["member"]["member_id"]));
+    let as_member =
+        |request: reqwest::RequestBuilder| fetch(request.header("cookie", &pass).bearer_auth(&stranger.key));
+    let url = |path: &str| served.origin() + path;
+    assert_eq!(as_member(http_client().get(url("/team/me"))).json()["data"]["teams"], json!([]));
+    assert_eq!(
+        as_member(http_client().post(url(&format!("/team/{tenant}/v1/tools/list_sessions")))).status,
+        401
+    );
+    for path in [&*insider.path, "/team/sign-in", "/team/callback?code=1&state=1"] {
+        assert!(!as_member(http_client().get(url(path))).headers.contains_key("set-cookie"), "{path}");
+    }
 }

@@ -147,6 +147,11 @@ fn a_bad_setting_stops_the_start_and_is_named_without_its_value() {
         (&["--auth", "--database-url", "mysql://u:hunter2@localhost"], "--database-url"),
         (&["--database-url", "postgres://u:hunter2@localhost"], "--database-url"),
         (&["--auth", "--redis-url", "redis://:hunter2@localhost"], "--redis-url"),
+        (
+            &["--auth", "--oidc-issuer", "https://localhost", "--oidc-client-secret", "hunter2"],
+            "--oidc-issuer",
+        ),
+        (&["--tls-cert", "cert.pem", "--tls-key", "key.pem"], "--tls-cert"),
     ] {
         let error = project.error(&[&["serve", "--port", "0"], flags].concat());
         assert_eq!(error["details"]["parameter"], named);

@@ -1,15 +1,23 @@
 //! The server as a service for many tenants, alone and in a cluster.
 
 mod cluster;
+mod collector;
+mod container;
+mod data;
 mod faults;
 mod isolation;
 mod keys;
+mod page;
+mod remote;
+mod sharing;
+mod telemetry;
 
-use std::{process::Stdio, time::Duration};
+use std::{fs::File, time::Duration};
 
 use agentic_html_backends::{Postgres, Redis};
 use serde_json::{Value as Json, json};
 
+use self::page::{Page, fetch};
 use crate::support::{Outcome, PAGE, Project, Running, Served, first_line, http_client, string};
 
 const OPERATOR: &str = "the-operators-own-secret";
@@ -69,6 +77,11 @@ impl Client {
         (string(&made["tenant_id"]), self.with_key(&made))
     }
 
+    /// The URL of a new share link.
+    fn share(&self, session: &str) -> String {
+        string(&self.data("create_share_link", json!({ "session_id": session, "name": "Ada" }))["url"])
+    }
+
     /// A new session, and its head.
     fn open(&self) -> (String, String) {
         let opened = self.data("preview_html", json!({ "html": PAGE }));
@@ -95,7 +108,8 @@ struct Backends {
 struct Node {
     process: Running,
     port: u64,
-    _project: Project,
+    /// Its log is the file `log`.
+    project: Project,
 }
 
 impl Backends {
@@ -111,16 +125,23 @@ impl Backends {
     }
 
     fn node(&self) -> Node {
+        self.node_with([])
+    }
+
+    fn node_with<const N: usize>(&self, variables: [(&str, String); N]) -> Node {
         let project = Project::new();
-        let mut serve =
-            project.command(&["serve", "--json", "--port", "0", "--auth", "--operator-key", OPERATOR]);
-        serve.args(["--database-url", &self.database_url, "--redis-url", &self.redis_url]);
-        serve
-            .args(["--cluster-secret", "the-clusters-own-secret"])
-            .envs(self.trusted.iter().map(|file| ("SSL_CERT_FILE", file)));
-        let mut process = Running(serve.stderr(Stdio::null()).spawn().unwrap());
+        let mut serve = project.command(&["serve", "--json", "--auth", "--operator-key", OPERATOR]);
+        serve.envs([
+            ("AGENTIC_HTML_PORT", "0"),
+            ("AGENTIC_HTML_DATABASE_URL", &self.database_url),
+            ("AGENTIC_HTML_REDIS_URL", &self.redis_url),
+            ("AGENTIC_HTML_CLUSTER_SECRET", "the-clusters-own-secret"),
+        ]);
+        serve.envs(self.trusted.iter().map(|file| ("SSL_CERT_FILE", file))).envs(variables);
+        let mut process =
+            Running(serve.stderr(File::create(project.root.join("log")).unwrap()).spawn().unwrap());
         let ready: Json = serde_json::from_str(&first_line(process.stdout.take().unwrap())).unwrap();
-        Node { process, port: ready["port"].as_u64().unwrap(), _project: project }
+        Node { process, port: ready["port"].as_u64().unwrap(), project }
     }
 }
 

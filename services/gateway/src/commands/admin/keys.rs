@@ -1,9 +1,7 @@
 use agentic_html_proto::v1::*;
-use agentic_html_store::{
-    self as store, AccountWrite, Credential, Grant, Hash, SignedDuration, Timestamp, new_secret,
-};
+use agentic_html_store::{self as store, AccountWrite, Credential, Grant, Hash, Timestamp, new_secret};
 
-use super::{Account, Cx, Result, checked_name, present};
+use super::{Account, Cx, Result, checked_name, present, roles, seconds};
 use crate::{ApiError, catalog::quoted, hosting::new_api_key, registry::Handlers};
 
 const MOST_KEYS: usize = 1000;
@@ -32,33 +30,22 @@ pub(super) fn issue(
     (key, secret)
 }
 
-fn seconds(count: u32) -> SignedDuration {
-    SignedDuration::from_secs(count.into())
-}
-
-fn api_key(key: Credential) -> ApiKey {
-    let Grant::Key { role, may_sync_source } = key.grant;
-    let role = match role {
-        store::KeyRole::Viewer => KeyRole::Viewer,
-        store::KeyRole::Reviewer => KeyRole::Reviewer,
-        store::KeyRole::Agent => KeyRole::Agent,
-        store::KeyRole::Admin => KeyRole::Admin,
-    };
-    ApiKey {
+fn api_key(key: Credential) -> Option<ApiKey> {
+    let Grant::Key { role, may_sync_source } = key.grant else { return None };
+    Some(ApiKey {
         key_id: key.id,
         name: key.name,
-        role: role.into(),
+        role: roles::shown(role).into(),
         may_sync_source,
         created_at: present::time(key.created_at),
         expires_at: key.expires_at.and_then(present::time),
-    }
+    })
 }
 
 impl Account<'_> {
     async fn keys(&self) -> Result<Vec<Credential>> {
-        self.read().await?;
-        let mut keys = self.store().credentials(&self.tenant).await?;
-        keys.retain(|key| !key.superseded);
+        let mut keys = self.credentials().await?;
+        keys.retain(|key| matches!(key.grant, Grant::Key { .. }) && !key.superseded);
         Ok(keys)
     }
 
@@ -72,7 +59,7 @@ impl Account<'_> {
 async fn create_api_key(cx: Cx, request: CreateApiKeyRequest) -> Result<CreateApiKeyResponse> {
     let account = Account::named(&cx, request.tenant_id.as_deref())?;
     if let Some(key) = account.earlier_reply().await? {
-        return Ok(CreateApiKeyResponse { key: Some(api_key(key)), api_key: None });
+        return Ok(CreateApiKeyResponse { key: api_key(key), api_key: None });
     }
     if account.keys().await?.len() >= MOST_KEYS {
         return Err(ApiError::limit(
@@ -80,33 +67,27 @@ async fn create_api_key(cx: Cx, request: CreateApiKeyRequest) -> Result<CreateAp
             format!("A tenant may have {MOST_KEYS} keys. Revoke one first."),
         ));
     }
-    let role = match request.role() {
-        KeyRole::Viewer => store::KeyRole::Viewer,
-        KeyRole::Reviewer => store::KeyRole::Reviewer,
-        KeyRole::Agent => store::KeyRole::Agent,
-        KeyRole::Admin => store::KeyRole::Admin,
-        _ => return Err(ApiError::invalid("role", "is required")),
-    };
+    let role = roles::stored(request.role())?;
     let grant =
         Grant::Key { role, may_sync_source: request.may_sync_source || role == store::KeyRole::Admin };
     let now = account.store().now();
     let expires_at = request.expires_in_s.map(|life| now + seconds(life));
     let (key, secret) = issue(checked_name(&request.name)?, grant, now, expires_at);
     account.commit(vec![AccountWrite::Credential(key.clone())], &key.id, &key).await?;
-    Ok(CreateApiKeyResponse { key: Some(api_key(key)), api_key: Some(secret) })
+    Ok(CreateApiKeyResponse { key: api_key(key), api_key: Some(secret) })
 }
 
 async fn list_api_keys(cx: Cx, request: ListApiKeysRequest) -> Result<ListApiKeysResponse> {
-    let mut keys = Account::named(&cx, request.tenant_id.as_deref())?.keys().await?;
-    keys.sort_by_key(|key| key.created_at);
-    Ok(ListApiKeysResponse { keys: keys.into_iter().map(api_key).collect() })
+    let keys = Account::named(&cx, request.tenant_id.as_deref())?.keys().await?;
+
+    Ok(ListApiKeysResponse { keys: keys.into_iter().filter_map(api_key).collect() })
 }
 
 /// The id stays, so the key keeps its runs and its idempotency keys.
 async fn rotate_api_key(cx: Cx, request: RotateApiKeyRequest) -> Result<RotateApiKeyResponse> {
     let account = Account::named(&cx, request.tenant_id.as_deref())?;
     if let Some(key) = account.earlier_reply().await? {
-        return Ok(RotateApiKeyResponse { key: Some(api_key(key)), api_key: None });
+        return Ok(RotateApiKeyResponse { key: api_key(key), api_key: None });
     }
     let old = account.key(&request.key_id).await?;
     let (now, secret) = (account.store().now(), new_api_key());
@@ -116,7 +97,7 @@ async fn rotate_api_key(cx: Cx, request: RotateApiKeyRequest) -> Result<RotateAp
     let writes =
         [Credential { expires_at, superseded: true, ..old }, new.clone()].map(AccountWrite::Credential);
     account.commit(writes.into(), &new.id, &new).await?;
-    Ok(RotateApiKeyResponse { key: Some(api_key(new)), api_key: Some(secret) })
+    Ok(RotateApiKeyResponse { key: api_key(new), api_key: Some(secret) })
 }
 
 async fn revoke_api_key(cx: Cx, request: RevokeApiKeyRequest) -> Result<RevokeApiKeyResponse> {

@@ -1,18 +1,23 @@
-//! Tenants, their keys and their audit logs.
+//! Tenants: who may act for them, their data as a whole, and their audit logs.
 
+mod data;
 mod keys;
+mod links;
+mod members;
+mod roles;
 mod tenants;
 
 use agentic_html_proto::v1::{self, GetAuditLogRequest, GetAuditLogResponse, Role};
 use agentic_html_session as session;
-use agentic_html_store::{AccountWrite, Store, StoreError, TenantId};
+use agentic_html_store::{AccountWrite, Credential, SignedDuration, Store, StoreError, TenantId};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Cx, Result, present};
 use crate::registry::Handlers;
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    keys::register(tenants::register(handlers)).with(get_audit_log)
+    let modules = [data::register, keys::register, links::register, members::register, tenants::register];
+    modules.into_iter().fold(handlers, |handlers, register| register(handlers)).with(get_audit_log)
 }
 
 /// The account that a call is about.
@@ -37,6 +42,14 @@ impl<'a> Account<'a> {
         Ok(self.store().tenant(&self.tenant).await?.ok_or(StoreError::NoTenant)?)
     }
 
+    /// Of every kind, oldest first.
+    async fn credentials(&self) -> Result<Vec<Credential>> {
+        self.read().await?;
+        let mut credentials = self.store().credentials(&self.tenant).await?;
+        credentials.sort_by_key(|credential| credential.created_at);
+        Ok(credentials)
+    }
+
     /// The reply that this call had before, if its idempotency key shows that it was made.
     async fn earlier_reply<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         let call = session::Call { tenant: self.tenant.clone(), ..self.cx.call.clone() };
@@ -55,6 +68,10 @@ impl<'a> Account<'a> {
         writes.extend(call.audit_entry(&subject, now).map(AccountWrite::Audit));
         Ok(self.store().administer(&self.tenant, writes).await?)
     }
+}
+
+fn seconds(count: u32) -> SignedDuration {
+    SignedDuration::from_secs(count.into())
 }
 
 fn checked_name(name: &str) -> Result<String> {

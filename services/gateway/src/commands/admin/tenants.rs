@@ -1,7 +1,7 @@
 use agentic_html_proto::v1::*;
 use agentic_html_store::{self as store, AccountWrite, Grant, TenantId};
 
-use super::{Account, Cx, Result, checked_name, keys, present};
+use super::{Account, Cx, Result, checked_name, data, keys, present};
 use crate::{ApiError, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -55,7 +55,8 @@ async fn list_tenants(cx: Cx, request: ListTenantsRequest) -> Result<ListTenants
 async fn get_tenant(cx: Cx, request: GetTenantRequest) -> Result<GetTenantResponse> {
     let account = Account::named(&cx, request.tenant_id.as_deref())?;
     let (record, usage) = account.read().await?;
-    Ok(GetTenantResponse { tenant: Some(tenant(&account.tenant, record, usage)) })
+    let retention = Some(data::retention(account.store().retention(&account.tenant).await?));
+    Ok(GetTenantResponse { tenant: Some(tenant(&account.tenant, record, usage)), retention })
 }
 
 async fn set_quotas(cx: Cx, request: SetQuotasRequest) -> Result<SetQuotasResponse> {

@@ -1,0 +1,112 @@
+//! The tables that hold a tenant's data, for the work that treats them all alike.
+
+use std::sync::LazyLock;
+
+use super::statement::Value;
+
+pub(super) struct Table {
+    pub(super) name: &'static str,
+    /// What tells one of a tenant's rows from another, each with a value that comes before any.
+    pub(super) key: Vec<(&'static str, Value)>,
+    /// The other columns that an export holds.
+    pub(super) columns: &'static [&'static str],
+    /// The fields of its `record` that an export leaves out.
+    pub(super) secrets: &'static [&'static str],
+    /// Reads the key and the columns of the rows of tenant `$1`: `$2` of them, after a key.
+    pub(super) page: String,
+    /// For a table whose rows belong to one session, and can be copied as they are.
+    pub(super) copy: Option<Copy>,
+}
+
+pub(super) struct Copy {
+    /// Reads the rows of tenant `$1` and session `$2`.
+    pub(super) read: String,
+    /// Takes a tenant, and then such a row.
+    pub(super) insert: String,
+}
+
+impl Table {
+    fn new(name: &'static str, key: Vec<(&'static str, Value)>, columns: &'static [&'static str]) -> Self {
+        let order = key.iter().map(|(name, _)| *name).collect::<Vec<_>>();
+        let (all, after, order) =
+            ([&order, columns].concat().join(", "), parameters(3, key.len()), order.join(", "));
+        let page = format!(
+            "SELECT {all} FROM {name} WHERE tenant = $1 AND ({order}) > ({after}) ORDER BY {order} LIMIT $2"
+        );
+        Self { name, key, columns, secrets: &[], page, copy: None }
+    }
+
+    /// `stored` are its columns that say how it is stored, which only a copy needs.
+    fn of_session(self, stored: &[&str]) -> Self {
+        let (name, all) = (self.name, self.names().chain(stored.iter().copied()).collect::<Vec<_>>());
+        let (values, all) = (parameters(1, all.len() + 1), all.join(", "));
+        let copy = Copy {
+            read: format!("SELECT {all} FROM {name} WHERE tenant = $1 AND session = $2"),
+            insert: format!("INSERT INTO {name} (tenant, {all}) VALUES ({values})"),
+        };
+        Self { copy: Some(copy), ..self }
+    }
+
+    pub(super) fn names<'a>(&self) -> impl Iterator<Item = &'a str> {
+        self.key.iter().map(|(name, _)| *name).chain(self.columns.iter().copied())
+    }
+}
+
+fn parameters(first: usize, count: usize) -> String {
+    (first..first + count).map(|place| format!("${place}")).collect::<Vec<_>>().join(", ")
+}
+
+/// A table comes after those that it refers to.
+pub(super) fn tables() -> &'static [Table] {
+    static TABLES: LazyLock<Vec<Table>> = LazyLock::new(|| {
+        let (text, number) = (|name| (name, Value::Text(String::new())), |name| (name, Value::Integer(-1)));
+        let (session, record) = (|| text("session"), &["record"]);
+        let access = Table::new("credentials", vec![text("id"), number("created_at")], record);
+        vec![
+            Table { secrets: &["/secret"], ..access },
+            Table::new("audit", vec![number("seq")], record),
+            Table { secrets: &["/review/token"], ..Table::new("sessions", vec![text("id")], record) },
+            Table::new("versions", vec![session(), number("number")], &["record", "edit"])
+                .of_session(&["parent", "is_fork", "is_delta", "content"]),
+            Table::new("notes", vec![session(), number("number")], record).of_session(&[]),
+            Table::new("placements", vec![session(), number("note"), number("version")], record)
+                .of_session(&[]),
+            Table { secrets: &["/token"], ..Table::new("runs", vec![session(), number("number")], record) }
+                .of_session(&["deadline"]),
+            Table::new("steps", vec![session(), number("run"), number("seq")], record).of_session(&[]),
+            Table::new("blobs", vec![text("hash")], &[]),
+            Table::new("blob_users", vec![session(), text("hash"), text("purpose")], &[]).of_session(&["at"]),
+            Table::new("events", vec![number("seq")], &["session", "record"]),
+        ]
+    });
+    &TABLES
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{
+        SqlStore,
+        sql::statement::{Row, sql},
+    };
+
+    #[tokio::test]
+    async fn no_table_escapes_an_export_and_no_column_a_copy() {
+        let folder = tempfile::tempdir().unwrap();
+        let store = SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap();
+        let names = async |query| store.all(query, Row::take::<String>).await.unwrap();
+        // The tenant's own row is exported apart, and the last two last only for days.
+        let left_out = ["migrations", "tenants", "receipts", "viewers"];
+        for name in names(sql("SELECT name FROM sqlite_schema WHERE type = 'table'")).await {
+            let table = tables().iter().find(|table| table.name == name);
+            assert_eq!(table.is_none(), left_out.contains(&&*name), "add `{name}` to `tables`");
+            let Some(copy) = table.and_then(|table| table.copy.as_ref()) else { continue };
+            for column in names(sql("SELECT name FROM pragma_table_info($1)").bind(&*name)).await {
+                assert!(
+                    copy.insert.split(['(', ')', ',', ' ']).any(|word| word == column),
+                    "{name}.{column}"
+                );
+            }
+        }
+    }
+}

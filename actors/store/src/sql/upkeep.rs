@@ -1,0 +1,97 @@
+use async_trait::async_trait;
+
+use super::{
+    SqlStore,
+    statement::{Row, Statement, in_session, sql},
+};
+use crate::*;
+
+/// Keeps each transaction short, since it ends by locking the tenant.
+const AT_ONCE: u32 = 1000;
+
+/// The uses of blobs that are over. `$2` and `$3` are the times for renders and for attachments.
+macro_rules! lapsed {
+    () => {
+        "tenant = $1 AND (purpose = 'render' AND at < $2 OR purpose = 'attachment' AND at < $3 AND NOT EXISTS (
+             SELECT 1 FROM notes WHERE notes.tenant = $1 AND notes.session = blob_users.session
+             AND notes.record LIKE '%' || blob_users.hash || '%'))"
+    };
+}
+
+/// Takes a session's bytes off its tenant's count, measures them afresh, and puts them back.
+fn recount(key: &SessionKey) -> [Statement; 3] {
+    [
+        "UPDATE tenants SET bytes = bytes - (SELECT own.bytes FROM sessions AS own WHERE own.tenant = $1 AND own.id = $2) WHERE id = $1",
+        "UPDATE sessions SET bytes =
+             (SELECT coalesce(sum(length(content)), 0) FROM versions WHERE tenant = $1 AND session = $2)
+           + (SELECT coalesce(sum(length(content)), 0) FROM blobs WHERE tenant = $1
+              AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2))
+         WHERE tenant = $1 AND id = $2",
+        "UPDATE tenants SET bytes = bytes + (SELECT own.bytes FROM sessions AS own WHERE own.tenant = $1 AND own.id = $2) WHERE id = $1",
+    ]
+    .map(|text| in_session(key, text))
+}
+
+#[async_trait]
+impl Upkeep for SqlStore {
+    async fn retention(&self, tenant: &TenantId) -> Result<Retention> {
+        let query = sql("SELECT retention FROM tenants WHERE id = $1 AND retention IS NOT NULL");
+        Ok(self.one(query.bind(tenant), Row::record).await?.unwrap_or_default())
+    }
+
+    async fn remove_events(&self, tenant: &TenantId, before: Timestamp) -> Result<()> {
+        let last_old =
+            "SELECT seq FROM (SELECT seq, at FROM events WHERE tenant = $1 ORDER BY seq LIMIT $3) AS oldest
+                        WHERE at < $2 ORDER BY seq DESC LIMIT 1";
+        let removals = [
+            "DELETE FROM events WHERE tenant = $1 AND seq <= $2",
+            "UPDATE tenants SET expired_seq = $2 WHERE id = $1 AND expired_seq < $2",
+        ];
+        while let Some(seq) =
+            self.one(sql(last_old).bind(tenant).bind(before).bind(AT_ONCE), Row::take::<u64>).await?
+        {
+            self.write(removals.map(|removal| sql(removal).bind(tenant).bind(seq)).into()).await?;
+        }
+        Ok(())
+    }
+
+    async fn remove_images(
+        &self,
+        tenant: &TenantId,
+        rendered_before: Option<Timestamp>,
+        attached_before: Timestamp,
+    ) -> Result<()> {
+        let of_lapsed = |text| sql(text).bind(tenant).bind(rendered_before).bind(attached_before);
+        let holders = of_lapsed(concat!("SELECT DISTINCT session FROM blob_users WHERE ", lapsed!()));
+        for session in self.all(holders, Row::take).await? {
+            let key = SessionKey { tenant: tenant.clone(), session };
+            // The lock comes first, as in a commit, so that no note takes an image up meanwhile.
+            let lock = "UPDATE sessions SET bytes = bytes WHERE tenant = $1 AND id = $2 RETURNING 1";
+            let mut statements = vec![
+                in_session(&key, lock).or_refuse(StoreError::NoSession),
+                of_lapsed(concat!("DELETE FROM blob_users WHERE session = $4 AND ", lapsed!())).bind(session),
+            ];
+            statements.extend(recount(&key));
+            match self.write(statements).await {
+                Ok(_) | Err(StoreError::NoSession) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        let unused = "DELETE FROM blobs WHERE tenant = $1 AND hash IN (
+                          SELECT hash FROM blobs AS blob WHERE tenant = $1 AND NOT EXISTS (
+                              SELECT 1 FROM blob_users WHERE tenant = $1 AND hash = blob.hash)
+                          LIMIT $2) RETURNING 1";
+        while !self.write(vec![sql(unused).bind(tenant).bind(AT_ONCE)]).await?.is_empty() {}
+        Ok(())
+    }
+
+    async fn idle_sessions(&self, tenant: &TenantId, since: Timestamp) -> Result<Vec<SessionId>> {
+        let query =
+            "SELECT id FROM sessions WHERE tenant = $1 AND updated_at < $2 ORDER BY updated_at LIMIT $3";
+        self.all(sql(query).bind(tenant).bind(since).bind(AT_ONCE), Row::take).await
+    }
+
+    async fn export(&self, tenant: &TenantId, cursor: Option<&str>) -> Result<Option<ExportPage>> {
+        self.export_page(tenant, cursor).await
+    }
+}

@@ -1,0 +1,89 @@
+//! What a project remembers of one hosted server, in a folder of its own. It holds no key.
+
+use std::{fs, io, path::PathBuf};
+
+use agentic_html_store::{Hash, SessionId};
+
+use super::{Server, link::Link};
+use crate::{
+    failure::Failure,
+    files,
+    project::{DATA_FOLDER, Project},
+    server::Lock,
+};
+
+const LAST_SESSION: &str = "last-session";
+
+#[derive(Clone, Debug)]
+pub(super) struct Memory {
+    project: Project,
+    folder: PathBuf,
+}
+
+fn link_file(session: SessionId) -> String {
+    format!("{session}.json")
+}
+
+impl Memory {
+    pub(super) fn new(project: &Project, server: &Server) -> Self {
+        let name = format!("service/remote/{:.16}", Hash::of(server.origin.as_bytes()).to_string());
+        Self { project: project.clone(), folder: project.root.join(DATA_FOLDER).join(name) }
+    }
+
+    fn prepared(&self, name: &str) -> Result<PathBuf, Failure> {
+        self.project.service_folder()?;
+        fs::create_dir_all(&self.folder)
+            .map_err(|error| Failure::io(&format!("make {}", self.folder.display()), &error))?;
+        Ok(self.folder.join(name))
+    }
+
+    /// Keeps other processes, and other calls of this one, out of the same work.
+    pub(super) async fn lock(&self, work: &str) -> Result<Lock, Failure> {
+        Lock::acquire(self.prepared(&format!("{work}.lock"))?, "Another command is still uploading").await
+    }
+
+    pub(super) fn last_session(&self) -> Option<SessionId> {
+        fs::read_to_string(self.folder.join(LAST_SESSION)).ok()?.parse().ok()
+    }
+
+    pub(super) fn set_last_session(&self, session: SessionId) -> Result<(), Failure> {
+        if self.last_session() == Some(session) {
+            return Ok(());
+        }
+        files::write_atomically(&self.prepared(LAST_SESSION)?, session.to_string().as_bytes())
+    }
+
+    pub(super) fn has_link(&self, session: SessionId) -> bool {
+        self.folder.join(link_file(session)).exists()
+    }
+
+    pub(super) fn link(&self, session: SessionId) -> Result<Link, Failure> {
+        let path = self.folder.join(link_file(session));
+        let read = || -> io::Result<Link> { Ok(serde_json::from_slice(&fs::read(&path)?)?) };
+        read().map_err(|error| Failure::io(&format!("read {}", path.display()), &error))
+    }
+
+    pub(super) fn keep(&self, session: SessionId, link: &Link) -> Result<(), Failure> {
+        let json = serde_json::to_vec(link).expect("a link has only Unicode paths and string keys");
+        files::write_atomically(&self.prepared(&link_file(session))?, &json)
+    }
+
+    pub(super) fn session_of(&self, file: &str) -> Option<SessionId> {
+        let names = fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.file_name());
+        let mut sessions = names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok());
+        sessions.find(|&session| self.link(session).is_ok_and(|link| link.file.path == file))
+    }
+
+    pub(super) fn forget(&self, session: SessionId) -> Result<(), Failure> {
+        let last = (self.last_session() == Some(session)).then(|| LAST_SESSION.to_owned());
+        for name in [link_file(session), format!("{session}.lock")].into_iter().chain(last) {
+            match fs::remove_file(self.folder.join(&name)) {
+                Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                    return Err(Failure::io(&format!("remove {name}"), &error));
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! What a deployment adds: TLS on the server's own port, and a browser that has no sandbox.
+
+use std::{fs, os::unix::fs::PermissionsExt};
+
+use agentic_html_backends::{Certificate, free_port};
+use serde_json::json;
+
+use super::{Backends, fetch};
+use crate::support::{Project, data, http_client, string};
+
+#[test]
+fn nodes_serve_and_forward_over_tls() {
+    let (certificate, mut backends) = (Certificate::issue(), Backends::start());
+    backends.trusted = Some(certificate.file("ca.pem"));
+    let file = |name| certificate.file(name).display().to_string();
+    let [one, two] = [free_port(), free_port()].map(|port| {
+        let url = format!("https://127.0.0.1:{port}");
+        backends.node_with([
+            ("AGENTIC_HTML_PORT", port.to_string()),
+            ("AGENTIC_HTML_PUBLIC_URL", url.clone()),
+            ("AGENTIC_HTML_ADVERTISE_URL", url),
+            ("AGENTIC_HTML_TLS_CERT", file("cert.pem")),
+            ("AGENTIC_HTML_TLS_KEY", file("key.pem")),
+        ])
+    });
+    let admin = one.operator().new_tenant(json!({})).1;
+    let session = admin.open().0;
+    admin.data("get_branch", json!({ "session_id": session }));
+
+    let (project, server) = (Project::new(), format!("https://127.0.0.1:{}", two.port));
+    let mut share = project.command(&["share", "create", "Ada", "--session-id", &session, "--json"]);
+    share.envs([("AGENTIC_HTML_SERVER", &server), ("AGENTIC_HTML_API_KEY", &admin.key)]);
+    let link = string(&data(&share.env("SSL_CERT_FILE", file("ca.pem")).output().unwrap())["url"]);
+    assert!(
+        link.starts_with(&format!("https://127.0.0.1:{}/", one.port)),
+        "the owner did not answer: {link}"
+    );
+    let entry = fetch(http_client().get(link.replace("https", "http")));
+    assert!(entry.headers["set-cookie"].to_str().unwrap().ends_with("; Secure"));
+
+    let swapped =
+        ["serve", "--public-url", &server, "--tls-cert", &file("cert.pem"), "--tls-key", &file("ca.key")];
+    assert_eq!(project.error(&swapped)["details"]["parameter"], "--tls-key");
+}
+
+#[test]
+fn doctor_names_a_sandbox_that_cannot_start() {
+    let project = Project::new();
+    let script = "#!/bin/sh\necho \"$@\" >\"$0.flags\"\n\
+                  echo '[FATAL:zygote_host_impl_linux.cc(128)] No usable sandbox! Update your kernel.' >&2\n\
+                  echo '[end of stack trace]' >&2\n";
+    project.write("browser", script);
+    let browser = project.root.join("browser");
+    fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
+    let doctor = |no_sandbox| {
+        let mut doctor = project.command(&["doctor", "--json"]);
+        doctor.env("AGENTIC_HTML_CHROMIUM", &browser).env("AGENTIC_HTML_BROWSER_NO_SANDBOX", no_sandbox);
+        (
+            data(&doctor.output().unwrap())["checks"].take(),
+            project.read("browser.flags").matches("--no-sandbox").count(),
+        )
+    };
+    // Root has the flag in any case.
+    let ((checks, without), (_, with)) = (doctor("0"), doctor("1"));
+    let renderer = checks.as_array().unwrap().iter().find(|check| check["name"] == "renderer").unwrap();
+    assert!(
+        string(&renderer["detail"]).contains("user namespaces")
+            && string(&renderer["remedy"]).contains("seccomp")
+    );
+    assert_eq!(with, without + 1);
+}

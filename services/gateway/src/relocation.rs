@@ -1,0 +1,49 @@
+//! From a project's own database into a tenant of a hosted one.
+
+use std::path::Path;
+
+use agentic_html_session::LocalPage;
+use agentic_html_store::{
+    AccountWrite, Accounts, AuditEntry, SessionKey, SqlStore, Store, StoreError, TenantId,
+};
+
+use crate::{
+    ApiError,
+    caller::Caller,
+    server::{open_store, unreachable},
+};
+
+/// Copies every session that the tenant lacks, each whole or not at all, and returns how many it
+/// copied and how many were there already. The project's server must not be running.
+pub async fn move_into_tenant(
+    project: &Path,
+    database_url: &str,
+    tenant: &str,
+) -> Result<(usize, usize), ApiError> {
+    let target = SqlStore::connect_postgres(database_url)
+        .await
+        .map_err(|error| unreachable("--database-url", error))?;
+    let (source, local, tenant) = (open_store(project)?, TenantId::local(), TenantId::new(tenant));
+    target.tenant(&tenant).await?.ok_or(StoreError::NoTenant)?;
+
+    let sessions = source.sessions(&local, 0, u32::MAX).await?;
+    let (total, mut copied) = (sessions.len(), 0);
+    for (session, mut record) in sessions.into_iter().rev() {
+        // A hosted server follows no file and opens no port. The page keeps its place among its assets.
+        record.page_path =
+            record.file.take().map(|file| LocalPage::new(project, &file).page_path()).or(record.page_path);
+        if let Some(review) = &mut record.review {
+            review.port = None;
+        }
+        if source
+            .copy_session(&SessionKey { tenant: local.clone(), session }, record, &target, &tenant)
+            .await?
+        {
+            let (actor, subject) = (Caller::local(None).principal.author, Some(session.to_string()));
+            let entry = AuditEntry { at: target.now(), actor, command: "move_to_tenant".into(), subject };
+            target.administer(&tenant, vec![AccountWrite::Audit(entry)]).await?;
+            copied += 1;
+        }
+    }
+    Ok((copied, total - copied))
+}

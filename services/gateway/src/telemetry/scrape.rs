@@ -1,0 +1,30 @@
+//! The metrics for Prometheus. They name tenants, so they have a listener of their own.
+
+use std::net::SocketAddr;
+
+use axum::{
+    Router,
+    http::{StatusCode, header::CONTENT_TYPE},
+    routing::get,
+};
+use opentelemetry_prometheus::PrometheusExporter;
+use prometheus::{Registry, TEXT_FORMAT, TextEncoder};
+use tokio::net::TcpListener;
+
+use crate::ApiError;
+
+/// Serves `/metrics` for as long as the process lives, so a node that drains is still seen.
+pub(super) async fn serve(address: SocketAddr) -> Result<PrometheusExporter, ApiError> {
+    let unusable = |error| ApiError::invalid("--metrics-address", format!("cannot be opened: {error}"));
+    let listener = TcpListener::bind(address).await.map_err(unusable)?;
+    let registry = Registry::new();
+    let exporter =
+        opentelemetry_prometheus::exporter().with_registry(registry.clone()).scope_info_enabled(false);
+    let exporter = exporter.build().expect("the registry is empty");
+    let metrics = async move || match TextEncoder::new().encode_to_string(&registry.gather()) {
+        Ok(text) => Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text)),
+        Err(_) => Err(StatusCode::INTERNAL_SERVER_ERROR),
+    };
+    tokio::spawn(axum::serve(listener, Router::new().route("/metrics", get(metrics))).into_future());
+    Ok(exporter)
+}

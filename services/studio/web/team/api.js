@@ -1,0 +1,54 @@
+import { ApiError, Commands } from "../core/api.js";
+
+/** @import { Me, Page, Replies } from "./types.js" */
+
+/** Who the browser's cookie says this is. */
+export class Account extends Commands {
+  constructor() {
+    super("/team/");
+  }
+
+  /** @returns {Promise<Me>} */
+  me() {
+    return this.request("me");
+  }
+
+  signOut() {
+    return this.request("sign-out", {});
+  }
+}
+
+/** One tenant's commands, as a member or with a key. */
+export class Team extends Commands {
+  /**
+   * @template {keyof Replies} Name
+   * @param {Name} name
+   * @param {object} [args]
+   * @returns {Promise<Replies[Name]>}
+   */
+  ask(name, args = {}) {
+    return this.request(`v1/tools/${name}`, args);
+  }
+
+  async allPages() {
+    /** @type {Page[]} */
+    const pages = [];
+    /** @type {string | undefined} */
+    let cursor;
+    do {
+      /** @type {Replies["list_sessions"]} */
+      const reply = await this.ask("list_sessions", { limit: 1000, cursor });
+      pages.push(...reply.sessions);
+      cursor = reply.next_cursor;
+    } while (cursor);
+    return pages;
+  }
+}
+
+/** @param {unknown} error */
+export function explain(error) {
+  if (error instanceof ApiError && error.code !== "OFFLINE")
+    return error.message.replaceAll("`", "");
+  console.warn(error);
+  return "The server did not answer. Please try again.";
+}

@@ -1,0 +1,151 @@
+// What the sections of the team's page are made of.
+
+import { copyButton } from "../ui/copy-button.js";
+import { button, fill, h } from "../ui/dom.js";
+import { openModal } from "../ui/modal.js";
+import { explain } from "./api.js";
+
+/** @import { Child } from "../ui/dom.js" */
+
+export const DAY_S = 86_400;
+
+/** @type {[string, string][]} */
+export const ROLES = [
+  ["viewer", "Viewer: reads"],
+  ["reviewer", "Reviewer: writes notes"],
+  ["agent", "Agent: opens, edits and shares pages"],
+  ["admin", "Admin: manages the team"],
+];
+
+/**
+ * A section whose body is made by `load`, now and at each `reload`.
+ * @param {string} title
+ * @param {() => Promise<Child>} load
+ * @param {Child} [action]
+ */
+export function section(title, load, action) {
+  const body = h("div", {}, h("p", { class: "no-match" }, "Loading…"));
+  const reload = async () => {
+    try {
+      fill(body, await load());
+    } catch (error) {
+      fill(
+        body,
+        h(
+          "div",
+          { class: "no-match", role: "alert" },
+          explain(error),
+          button({}, reload, "Try again"),
+        ),
+      );
+    }
+  };
+  reload();
+  const heading = h("div", { class: "section-heading" }, h("h2", {}, title), action);
+  return { element: h("section", { "aria-label": title }, heading, body), reload };
+}
+
+/**
+ * @param {{ title: Child, detail: Child, actions?: Child[] }[]} rows
+ * @param {string} none What to say when there are no rows.
+ */
+export function list(rows, none) {
+  const items = rows.map(({ title, detail, actions = [] }) =>
+    h("li", {}, h("div", {}, h("bdi", {}, title), h("small", {}, detail)), ...actions),
+  );
+  return items.length > 0
+    ? h("ul", { class: "rows" }, ...items)
+    : h("p", { class: "no-match" }, none);
+}
+
+/**
+ * A row's button.
+ * @param {string} verb
+ * @param {string} subject Tells it from its neighbours, for those who cannot see the row.
+ * @param {() => unknown} action
+ */
+export function rowButton(verb, subject, action) {
+  return button({ class: "quiet", "aria-label": `${verb} ${subject}` }, action, verb);
+}
+
+/**
+ * @param {string} label
+ * @param {Record<string, string>} attributes
+ */
+export function field(label, attributes) {
+  return h(
+    "label",
+    {},
+    label,
+    h("input", { required: "", autocomplete: "off", autofocus: "", ...attributes }),
+  );
+}
+
+/**
+ * @param {string} label
+ * @param {string} name
+ * @param {[string | number, string][]} options
+ * @param {string | number} chosen
+ */
+export function choice(label, name, options, chosen) {
+  const select = h(
+    "select",
+    { name },
+    ...options.map(([value, words]) => h("option", { value: String(value) }, words)),
+  );
+  select.value = String(chosen);
+  return h("label", {}, label, select);
+}
+
+/**
+ * A form that shows why `submit` failed, and is not sent twice at once.
+ * @param {Child[]} children
+ * @param {string} verb
+ * @param {(values: Record<string, FormDataEntryValue>) => Promise<unknown>} submit
+ */
+export function form(children, verb, submit) {
+  const error = h("p", { class: "form-error", role: "alert" });
+  const send = h("button", { class: "primary" }, verb);
+  const element = h("form", { class: "modal-body" }, ...children, error, send);
+  element.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (send.ariaDisabled) return;
+    send.ariaDisabled = "true";
+    await submit(Object.fromEntries(new FormData(element))).catch((cause) =>
+      fill(error, explain(cause)),
+    );
+    send.ariaDisabled = null;
+  });
+  return element;
+}
+
+/**
+ * A dialog with a form, which closes once `submit` has succeeded.
+ * @param {string} title
+ * @param {Parameters<typeof form>} parts
+ */
+export function ask(title, ...[children, verb, submit]) {
+  const body = form(children, verb, (values) => submit(values).then(() => dialog.close()));
+  const dialog = openModal(title, "team-dialog", body);
+}
+
+/**
+ * @param {string} title
+ * @param {string} secret
+ */
+export function reveal(title, secret) {
+  const warning = h("p", {}, "Copy it now. It is not stored, so it cannot be shown again.");
+  const body = h(
+    "div",
+    { class: "modal-body" },
+    warning,
+    h("code", {}, secret),
+    copyButton("Copy", () => secret),
+  );
+  openModal(title, "team-dialog", body);
+}
+
+/** @param {string} timestamp */
+export function when(timestamp) {
+  return new Date(timestamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+}
