@@ -8,14 +8,16 @@ use prost_reflect::DynamicMessage;
 use tokio::time::Instant;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
-use crate::{ApiError, catalog::Command, gateway::Gateway};
+use crate::{
+    ApiError,
+    catalog::{Command, Field},
+    gateway::Gateway,
+};
 
 const MINUTE: Duration = Duration::from_mins(1);
 const HOUR: Duration = Duration::from_hours(1);
 /// How long a dead node's streams go on counting.
 const SEAT_LIFE: Duration = Duration::from_secs(30);
-const ALWAYS_RENDER: [&str; 4] =
-    ["capture_page", "screenshot", "verify_versions", "get_annotation_screenshot"];
 
 /// One of a tenant's open streams, until it is dropped.
 pub(crate) struct Seat {
@@ -30,15 +32,8 @@ impl Gateway {
         request: &DynamicMessage,
     ) -> Result<(), ApiError> {
         let quotas = self.admissions.quotas(tenant).await?;
-        let is_set =
-            |flag| request.get_field_by_name(flag).is_some_and(|value| value.as_bool() == Some(true));
-        let exports_png = command.name == "export_sketch"
-            && request.get_field_by_name("format").and_then(|it| it.as_enum_number())
-                == Some(agentic_html_proto::v1::SketchFormat::Png.into());
-        let renders = ALWAYS_RENDER.contains(&command.name.as_str())
-            || exports_png
-            || is_set("verify")
-            || is_set("require_verified");
+        let renders =
+            command.renders || command.parameters().iter().any(|field| asks_for_a_render(field, request));
         let meters = [
             ("calls_per_minute", quotas.calls_per_minute, MINUTE, ErrorCode::RateLimited),
             ("renders_per_hour", quotas.renders_per_hour.filter(|_| renders), HOUR, ErrorCode::QuotaExceeded),
@@ -97,4 +92,13 @@ fn over_limit(code: ErrorCode, name: &str, limit: u64, wait: Duration) -> ApiErr
             details.retry_after_s = Some(seconds);
         },
     )
+}
+
+fn asks_for_a_render(field: &Field, request: &DynamicMessage) -> bool {
+    let wanted = &field.rules.renders_when;
+    !wanted.is_empty() && {
+        let (given, kind) = (request.get_field(&field.descriptor), field.descriptor.kind());
+        let named = kind.as_enum().and_then(|values| values.get_value_by_name(wanted));
+        named.map_or(given.as_bool() == Some(true), |named| given.as_enum_number() == Some(named.number()))
+    }
 }
