@@ -87,7 +87,7 @@ impl Client {
             ),
             Request::SetText { text, verify } => (
                 "apply_patch",
-                json!({ "patches": [{ "selector": selector, "action": "set_text", "content": text }], "verify": verify }),
+                json!({ "patches": [{ "selector": selector, "action": "set_text", "content": text }], "require_verified": verify }),
                 Some("/new_version_id"),
             ),
         };
@@ -127,7 +127,12 @@ impl Client {
             Request::SetText { text, verify } => {
                 let (action, content) = (v1::Action::SetText.into(), Some(text.into()));
                 let patches = vec![v1::Patch { selector, action, content, ..Default::default() }];
-                let request = v1::ApplyPatchRequest { version_id, patches, verify, ..Default::default() };
+                let request = v1::ApplyPatchRequest {
+                    version_id,
+                    patches,
+                    require_verified: verify,
+                    ..Default::default()
+                };
                 grpc.apply_patch(self.signed(request)?)
                     .await
                     .map(|made| Some(made.into_inner().new_version_id))
@@ -146,6 +151,12 @@ impl Client {
             self.signed(v1::ExportVersionRequest { version_id: version.into(), ..Default::default() })?;
         let exported = self.grpc.clone().export_version(request).await.map_err(failure)?;
         Ok(String::from_utf8(exported.into_inner().content_base64)?)
+    }
+
+    /// Has the server rebuild a version, and send next to none of it.
+    pub(crate) async fn peek(&self, version: &str) -> Result<()> {
+        let request = v1::ExportVersionRequest { version_id: version.into(), max_bytes: Some(16), offset: 0 };
+        self.grpc.clone().export_version(self.signed(request)?).await.map(drop).map_err(failure)
     }
 
     pub(crate) async fn follow(&self, session: &str) -> Result<tonic::Streaming<v1::StreamActivityResponse>> {

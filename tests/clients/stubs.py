@@ -19,4 +19,5 @@ _arguments = [
 ]
 if protoc.main(["protoc", *_arguments]) != 0:
     raise ImportError("protoc refused the protos")
-sys.path.append(_generated.name)
+GENERATED: str = _generated.name
+sys.path.append(GENERATED)

@@ -89,7 +89,7 @@ impl Sessions {
 
     /// Follows the log from `after_seq`.
     pub async fn feed(&self, call: &Call, session: Option<SessionId>, after_seq: u64) -> Result<Feed> {
-        let alarm = self.node.wakeups.subscribe(&call.tenant, session);
+        let alarm = self.node.subscribe(&call.tenant, session);
         let page = self.activity(call, session, after_seq, FEED_PAGE).await?;
         let (cursor, unread) = (page.cursor(), page.events.into());
         Ok(Feed { sessions: self.clone(), tenant: call.tenant.clone(), session, alarm, cursor, unread })

@@ -7,7 +7,11 @@ use agentic_html_store::{SessionId, SessionKey, TenantId};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-const LONGEST_SLEEP: Duration = Duration::from_secs(5);
+use crate::node::Node;
+
+/// A wake-up from another node can be lost. One within this process cannot, so there looking is a formality.
+const LONGEST_SLEEP_IN_A_CLUSTER: Duration = Duration::from_secs(5);
+const LONGEST_SLEEP_ALONE: Duration = Duration::from_mins(1);
 
 /// One session, or all of a tenant's.
 type Topic = (TenantId, Option<SessionId>);
@@ -17,12 +21,18 @@ pub(crate) struct Wakeups {
     topics: Mutex<HashMap<Topic, watch::Sender<()>>>,
 }
 
-impl Wakeups {
+impl Node {
     /// Subscribe before reading the log, or an event between the two goes unnoticed.
     pub(crate) fn subscribe(&self, tenant: &TenantId, session: Option<SessionId>) -> Alarm {
-        Alarm(self.topics.lock().entry((tenant.clone(), session)).or_default().subscribe())
+        let bell = self.wakeups.topics.lock().entry((tenant.clone(), session)).or_default().subscribe();
+        Alarm {
+            bell,
+            longest_sleep: self.peers.get().map_or(LONGEST_SLEEP_ALONE, |_| LONGEST_SLEEP_IN_A_CLUSTER),
+        }
     }
+}
 
+impl Wakeups {
     pub(crate) fn wake(&self, key: &SessionKey) {
         let topics = self.topics.lock();
         for session in [Some(key.session), None] {
@@ -37,10 +47,13 @@ impl Wakeups {
     }
 }
 
-pub(crate) struct Alarm(watch::Receiver<()>);
+pub(crate) struct Alarm {
+    bell: watch::Receiver<()>,
+    longest_sleep: Duration,
+}
 
 impl Alarm {
     pub(crate) async fn rings(&mut self) {
-        let _ = tokio::time::timeout(LONGEST_SLEEP, self.0.changed()).await;
+        let _ = tokio::time::timeout(self.longest_sleep, self.bell.changed()).await;
     }
 }

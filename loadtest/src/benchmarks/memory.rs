@@ -33,7 +33,7 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
         .add(format!("{sessions} sessions just patched, and {streams} streams"), server.memory_mb()?, "MB")
         .at_most(500.0);
 
-    report.add("CPU while they all rest", resting_cpu(rig, server).await?, "% of a core");
+    report.add("CPU while they all rest", resting_cpu(rig, server).await?, "% of a core").at_most(1.0);
     try_join_all(followed).await?;
     report
         .add("The same with the streams closed", resting_cpu(rig, server).await?, "% of a core")

@@ -8,7 +8,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value as Json;
 
 use crate::{
-    client::Client, failure::Failure, files, output::Output, project::Project, render, syntax::synopsis, wait,
+    client::Client, desktop, failure::Failure, files, output::Output, project::Project, render,
+    syntax::synopsis, wait,
 };
 
 #[derive(Debug)]
@@ -46,11 +47,19 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
             wait::until_submission(&client, command, arguments, output).await?
         }
         _ if output.json => client.call(command, arguments).await?,
-        _ => client.call(command, arguments).await.map_err(|failure| with_usage(failure, command))?,
+        _ => {
+            let call = async {
+                client.call(command, arguments).await.map_err(|failure| with_usage(failure, command))
+            };
+            if command.waits() { call.await? } else { output.with_progress(&command.title(), call).await? }
+        }
     };
     // Under `--json` a refused change to a sketch is data, as at every door.
     if let (false, Some(refusal)) = (output.json, data["error"].as_str().filter(|_| data["ok"] == false)) {
         return Err(Failure::new(ErrorCode::InvalidParams, refusal));
+    }
+    if let ("preview_html" | "create_sketch", Some(url)) = (command.name.as_str(), data["url"].as_str()) {
+        desktop::offer(url, output);
     }
     match (out, command.name.as_str()) {
         (Some(path), _) if path == Path::new("-") => output.document(&content(&data)?),

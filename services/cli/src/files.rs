@@ -16,6 +16,12 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure>
     replace(path, bytes).map_err(|error| Failure::io(&format!("write {}", path.display()), &error))
 }
 
+pub(crate) fn write_in_new_folders(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder).map_err(|error| Failure::io(&format!("make {}", folder.display()), &error))?;
+    write_atomically(path, bytes)
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = match fs::metadata(path) {
         // A pipe or a device is written to, never replaced.
@@ -28,9 +34,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Err(error) => return Err(error),
     };
     let target = follow_links(std::path::absolute(path)?);
-    let mut staged = tempfile::Builder::new()
-        .permissions(platform::new_file_permissions())
-        .tempfile_in(target.parent().unwrap_or(&target))?;
+    let mut staged = platform::ordinary_temporary_file().tempfile_in(target.parent().unwrap_or(&target))?;
     if let Some(permissions) = existing {
         staged.as_file().set_permissions(permissions)?;
     }

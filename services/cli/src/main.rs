@@ -2,6 +2,8 @@
 
 mod call;
 mod client;
+mod demo;
+mod desktop;
 mod doctor;
 mod failure;
 mod files;
@@ -56,7 +58,7 @@ async fn act(
     Invocation { action, project, server }: Invocation,
     output: Output,
 ) -> Result<ExitCode, Failure> {
-    platform::survive_file_size_limit();
+    platform::adjust_process_limits();
     let project =
         || Project::find(project.as_deref()).map(|project| Project { server: server.clone(), ..project });
     match action {
@@ -76,7 +78,9 @@ async fn act(
         Action::Mcp(options) if options.list_tools => mcp::list_tools(&options, output)?,
         Action::Mcp(options) => mcp::serve(&options, project()?).await?,
         Action::Doctor => return doctor::run(project(), output).await,
-        Action::Skills(command) => skills::run(&command, output)?,
+        Action::Skills(command) => skills::run(&command, project, output)?,
+        Action::Demo => demo::run(output).await?,
+        Action::Completions { shell } => output.document(&syntax::completions(shell))?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,9 +1,14 @@
 //! Standard output and standard error: JSON for programs, or text for people.
 
-use std::io::{self, IsTerminal, Write};
+use std::{
+    io::{self, IsTerminal, Write},
+    time::Duration,
+};
 
 use clap::builder::StyledStr;
+use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value as Json, json};
+use tokio::time::sleep;
 
 use crate::{
     failure::Failure,
@@ -48,6 +53,22 @@ impl Output {
     /// A line about progress. It goes to stderr, so that stdout holds the result alone.
     pub(crate) fn status(self, line: &str) {
         let _ = writeln!(io::stderr(), "{line}");
+    }
+
+    /// At a terminal, shows a spinner once `work` has taken a while.
+    pub(crate) async fn with_progress<T>(self, what: &str, work: impl Future<Output = T>) -> T {
+        let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}").expect("the template is valid");
+        let spinner = ProgressBar::new_spinner().with_style(style).with_message(what.to_owned());
+        let spin = async {
+            sleep(Duration::from_secs(1)).await;
+            loop {
+                spinner.tick();
+                sleep(Duration::from_millis(100)).await;
+            }
+        };
+        let outcome = tokio::select! { outcome = work => outcome, never = spin => never };
+        spinner.finish_and_clear();
+        outcome
     }
 
     pub(crate) fn failure(self, failure: &Failure) {

@@ -31,6 +31,8 @@ pub struct Settings {
     pub tls: Option<TlsSettings>,
     pub oidc: Option<OidcSettings>,
     pub limits: Limits,
+    /// Writes the script that `/install.sh` serves, given the server's URL.
+    pub skill_installer: fn(&str) -> String,
     pub sketches: crate::SketchSettings,
     pub renderer: agentic_html_browser::Settings,
 }

@@ -33,7 +33,7 @@ impl Sessions {
         timeout: Duration,
     ) -> Result<Waited> {
         let end = Instant::now() + timeout;
-        let mut alarm = self.node.wakeups.subscribe(&call.tenant, Some(session));
+        let mut alarm = self.node.subscribe(&call.tenant, Some(session));
         let look = async |after_seq| {
             let call = Call { deadline: Instant::now() + PATIENCE, ..call.clone() };
             self.turn(&call, session, move |turn| turn.look_for_submission(after_seq).boxed()).await

@@ -160,7 +160,7 @@ impl Sessions {
                 file: None,
             };
             self.node.store.create(&key, record, Commit { writes, events: vec![event] }).await?;
-            self.node.wakeups.wake(&key);
+            self.node.announce_events(&key);
             Ok(opened)
         };
         self.once(call, create).await

@@ -42,12 +42,13 @@ impl Sessions {
         let key = call.key(id.session);
         let (restorations, patches) = self.undo(&key, &state, &note).await?;
         let head = self.node.page(&key, state.record.head).await?;
+        let size = head.size();
         let restore = move || {
             let preview =
                 Preview::of(&head.document, head.document.restore(&restorations), patches, Vec::new());
             preview.into_change(head, Origin::Revert)
         };
-        let (change, report) = self.compute(restore).await??;
+        let (change, report) = self.compute_over(size, restore).await??;
         self.turn(call, id, move |turn| turn.finish_revert(id, change, report).boxed()).await
     }
 

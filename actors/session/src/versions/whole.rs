@@ -76,11 +76,12 @@ impl Node {
         document: Arc<Document>,
         origin: Origin,
     ) -> Result<Change> {
-        self.compute(move || {
-            let edit = Edit::between(parent.document.bytes(), document.bytes());
-            Change::new(parent, document, edit, origin)
-        })
-        .await
+        self.cores
+            .run(parent.size().max(document.bytes().len()), move || {
+                let edit = Edit::between(parent.document.bytes(), document.bytes());
+                Change::new(parent, document, edit, origin)
+            })
+            .await
     }
 }
 

@@ -45,7 +45,9 @@ async fn start(project: &Project, folder: &Path) -> Result<Record, Failure> {
     // Its settings are our variables, and a bad one is better reported from here than in its log.
     Options::from_environment()?;
     let failed = |error| Failure::io("start the background server", &error);
-    let mut child = Command::new(platform::executable().map_err(failed)?)
+    let mut command = Command::new(platform::executable().map_err(failed)?);
+    platform::prepare_to_detach(&mut command);
+    let mut child = command
         .args(["serve", "--background", "--project"])
         .arg(&project.root)
         .current_dir(folder)
@@ -96,16 +98,22 @@ pub(super) async fn dismiss(server: &Record, project: &Project) -> Result<(), Fa
     Lock::to_own(&project.service_folder()?).await.map(drop)
 }
 
+/// Gives the server that was running, if any.
+pub(crate) async fn stop_quietly(project: &Project) -> Result<Option<Record>, Failure> {
+    if !project.has_data() {
+        return Ok(None);
+    }
+    let _starting = Lock::to_start(&project.service_folder()?).await?;
+    let running = Record::live(project)?;
+    if let Some(server) = &running {
+        dismiss(server, project).await?;
+    }
+    Ok(running)
+}
+
 /// `agentic-html stop`
 pub(crate) async fn stop(project: &Project, output: Output) -> Result<(), Failure> {
-    let mut stopped = None;
-    if project.has_data() {
-        let _starting = Lock::to_start(&project.service_folder()?).await?;
-        stopped = Record::live(project)?;
-        if let Some(server) = &stopped {
-            dismiss(server, project).await?;
-        }
-    }
+    let stopped = stop_quietly(project).await?;
     output.data(&json!({ "stopped": stopped.is_some() }), |text| match &stopped {
         Some(server) => text.line(format!("Stopped the server at {}", server.origin())),
         None => text.line(format!("No server is running for {}", project.root.display())),

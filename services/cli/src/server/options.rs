@@ -106,6 +106,7 @@ impl Options {
             preview_domain: self.preview_domain.clone(),
             preview_port: self.preview_port,
             token: new_secret(),
+            skill_installer: crate::skills::installer,
             renderer: self.renderer.settings(),
             sketches: self.sketches.settings(),
             access: match self.background {

@@ -14,10 +14,9 @@ use super::{first_sentence, values::Shape};
 pub(super) const OUT: &str = "out";
 pub(super) const DATABASE_URL: &str = "database-url";
 
-pub(super) fn add_commands(mut root: clap::Command, typed: &[OsString]) -> clap::Command {
+pub(super) fn add_commands(mut root: clap::Command, in_full: impl Fn(&Command) -> bool) -> clap::Command {
     for command in catalog::commands() {
-        // Only a command that was typed needs its parameters and their help.
-        let define = |blank| if is_named(command, typed) { define(blank, command) } else { blank };
+        let define = |blank| if in_full(command) { define(blank, command) } else { blank };
         let about = with_cli_names(first_sentence(&command.description));
         root = match command.words.as_slice() {
             [word] => edit(root, word, |blank| define(blank.about(about))),

@@ -1,6 +1,10 @@
 //! The command line: the catalog's commands, and the few that are about this machine.
 
+#[cfg(test)]
+mod examples;
 mod generated;
+#[cfg(test)]
+mod surface;
 mod values;
 
 use std::{ffi::OsString, path::PathBuf};
@@ -12,6 +16,7 @@ use clap::{
     builder::StyledStr,
     error::{ContextKind, ContextValue, ErrorKind},
 };
+use clap_complete::Shell;
 use serde_json::json;
 
 pub(crate) use self::generated::{synopsis, type_name};
@@ -77,6 +82,10 @@ pub(crate) enum Action {
     /// Read or install the guide for agents
     #[command(subcommand)]
     Skills(skills::Command),
+    /// Try the whole loop on a sample page, with an agent that follows a few rules and needs no model
+    Demo,
+    /// Print a script that completes commands and flags in a shell
+    Completions { shell: Shell },
 }
 
 #[derive(Debug)]
@@ -91,10 +100,27 @@ pub(crate) fn wants_json(words: &[OsString]) -> bool {
     words.iter().take_while(|word| *word != "--").any(|word| word == "--json")
 }
 
+fn grammar(in_full: impl Fn(&catalog::Command) -> bool) -> clap::Command {
+    Action::augment_subcommands(generated::add_commands(Globals::command(), in_full))
+        .about(ABOUT)
+        .long_about(None)
+}
+
+fn whole_grammar() -> clap::Command {
+    grammar(|_| true)
+}
+
+pub(crate) fn completions(shell: Shell) -> Vec<u8> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut whole_grammar(), "agentic-html", &mut script);
+    script
+}
+
 pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
     let words = values::attach_values(words);
-    let grammar = Action::augment_subcommands(generated::add_commands(Globals::command(), &words));
-    let matches = match grammar.about(ABOUT).long_about(None).try_get_matches_from(&words) {
+    // Only a command that was typed needs its parameters and their help.
+    let grammar = grammar(|command| generated::is_named(command, &words));
+    let matches = match grammar.try_get_matches_from(&words) {
         Ok(matches) => matches,
         Err(error) if names_only_a_group(&error) && !wants_json(&words) => return help_for(words),
         Err(error) if error.use_stderr() => return Err(explain(&error, &words).into()),

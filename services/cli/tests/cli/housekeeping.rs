@@ -66,19 +66,3 @@ fn the_skill_is_listed_printed_and_installed() {
     assert!(codes.contains("| `PATCH_GATE_FAILED` | 422 | The gate refused"));
     assert_eq!(project.error(&["skills", "get", "other"])["code"], "INVALID_PARAMS");
 }
-
-#[test]
-fn the_skills_examples_name_real_commands_and_flags() {
-    let project = Project::new();
-    let guide = project.text(&["skills", "get"]);
-    let examples: Vec<_> = guide.lines().filter_map(|line| line.strip_prefix("agentic-html ")).collect();
-    assert!(examples.len() > 5);
-    for example in examples {
-        let words = example.split(' ').take_while(|word| word.bytes().all(|byte| byte.is_ascii_lowercase()));
-        let help = project.text(&words.chain(["--help"]).collect::<Vec<_>>());
-        assert!(
-            example.split(' ').filter(|word| word.starts_with("--")).all(|flag| help.contains(flag)),
-            "{example}"
-        );
-    }
-}

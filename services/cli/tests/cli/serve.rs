@@ -66,3 +66,38 @@ fn limits_reach_the_server() {
         project.serve(&["--port", "0", "--max-page-bytes", "20", "--render-allow", "127.0.0.1:9,[::1]:9"]);
     assert_eq!(project.error(&["preview", "page.html"])["code"], "PREVIEW_FILE_TOO_LARGE");
 }
+
+#[test]
+fn more_calls_than_a_node_can_work_on_are_refused_at_once_and_the_rest_are_kept() {
+    use futures_util::{StreamExt, stream::FuturesUnordered};
+
+    let served = crate::support::Served::new();
+    // While this holds the database, no call can finish.
+    let database = rusqlite::Connection::open(served.project.service_file("sessions.db")).unwrap();
+    database.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let open = async |number: u32| {
+        let request = served.post("/v1/tools/preview_html").json(&json!({ "html": format!("<p>{number}") }));
+        request.send().await.unwrap().json::<serde_json::Value>().await.unwrap()
+    };
+    let replies = served.runtime.block_on(async {
+        let mut calls: FuturesUnordered<_> = (0..300).map(open).collect();
+        let first = calls.next().await.unwrap();
+        assert_eq!(
+            (&first["error"]["code"], &first["error"]["retryable"]),
+            (&json!("UNAVAILABLE"), &json!(true))
+        );
+        database.execute_batch("ROLLBACK").unwrap();
+        calls.chain(futures_util::stream::iter([first])).collect::<Vec<_>>().await
+    });
+    assert!(
+        replies
+            .iter()
+            .any(|reply| reply["error"]["message"].as_str().is_some_and(|it| it.contains("too busy")))
+    );
+    let accepted = replies.iter().filter(|reply| reply["data"].is_object()).count();
+    assert!(accepted > 0);
+    assert_eq!(
+        served.data("list_sessions", json!({ "limit": 1000 }))["sessions"].as_array().unwrap().len(),
+        accepted
+    );
+}

@@ -27,7 +27,9 @@ async fn read<T: Send + 'static>(
             let limits = cx.sessions().limits();
             limits.check_text(&html)?;
             let limits = limits.of_page();
-            cx.sessions().compute(move || read(&inspection::parse(encode_page(&html), limits)?)).await?
+            cx.sessions()
+                .compute_over(html.len(), move || read(&inspection::parse(encode_page(&html), limits)?))
+                .await?
         }
         _ => Err(ApiError::invalid("version_id", "or `html` is required, but not both")),
     }

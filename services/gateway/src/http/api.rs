@@ -36,6 +36,7 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
         .route("/v1/activity", get(activity))
         .route("/v1/activity/stream", get(activity_stream))
         .route("/v1/stop", post(stop))
+        .route("/install.sh", get(skill_installer))
 }
 
 impl FromRequestParts<Arc<Gateway>> for Caller {
@@ -60,6 +61,11 @@ async fn ready(State(gateway): State<Arc<Gateway>>) -> Reply {
         cluster.redis.heartbeat().await?;
     }
     Ok(Json(json!({ "ok": true })))
+}
+
+/// It holds only the manual, and so needs no key.
+async fn skill_installer(State(gateway): State<Arc<Gateway>>) -> String {
+    (gateway.settings.skill_installer)(&gateway.origins.url())
 }
 
 fn tools(describe: fn(&Command) -> Value) -> Json<Value> {

@@ -41,7 +41,7 @@ pub(crate) struct Registry {
     handlers: Handlers,
     recent: RecentSessions,
     slots: Arc<Semaphore>,
-    workload: Workload,
+    workload: Arc<Workload>,
     /// A permit for each KiB of large request bodies that may be in memory.
     pub(crate) body_room: Semaphore,
     changes: TaskTracker,
@@ -54,7 +54,7 @@ impl Registry {
             handlers: commands::handlers(),
             recent: RecentSessions::default(),
             slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
-            workload: Workload::default(),
+            workload: Arc::default(),
             body_room: Semaphore::new(BODY_ROOM_KIB),
             changes: TaskTracker::new(),
             last_call: Mutex::new(Instant::now()),
@@ -91,8 +91,6 @@ impl Gateway {
             caller.authorise(command)?;
             catalog::complete(&mut request)?;
             let _slot = self.registry.take_slot()?;
-            let place = || self.registry.workload.take_place(&caller.tenant).ok_or(Error::Busy);
-            let _place = (!command.waits()).then(place).transpose()?;
             if self.settings.is_hosted() {
                 self.meter(&caller.tenant, command, &request).await?;
             }
@@ -117,8 +115,11 @@ impl Gateway {
         request: DynamicMessage,
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
+        let place = || self.registry.workload.take_place(&caller.tenant).ok_or(Error::Busy);
+        let place = (!command.waits()).then(place).transpose()?;
         let run = AssertUnwindSafe(self.clone().run(command, caller, request, timeout)).catch_unwind();
-        // A change is carried through even if its caller hangs up.
+        let run = run.inspect(|_| drop(place));
+        // A change is carried through even if its caller hangs up, and keeps its place until then.
         let outcome = match command.mutates {
             true => self.registry.changes.spawn(run.in_current_span()).await.ok(),
             false => Some(run.await),

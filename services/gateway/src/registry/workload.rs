@@ -1,6 +1,6 @@
 //! Bounds the calls that are being worked on, so that overload is a quick refusal and not a long queue.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, sync::Arc};
 
 use agentic_html_store::TenantId;
 use parking_lot::Mutex;
@@ -18,28 +18,28 @@ struct Places {
 }
 
 /// Given back when dropped.
-pub(super) struct Place<'a>(&'a Workload, &'a TenantId);
+pub(super) struct Place(Arc<Workload>, TenantId);
 
 impl Workload {
     /// A tenant may hold as many places as are still free, so however hard some push, there is room for another.
-    pub(super) fn take_place<'a>(&'a self, tenant: &'a TenantId) -> Option<Place<'a>> {
+    pub(super) fn take_place(self: &Arc<Self>, tenant: &TenantId) -> Option<Place> {
         let mut places = self.0.lock();
         if places.by_tenant.get(tenant).copied().unwrap_or(0) >= PLACES - places.taken {
             return None;
         }
         places.taken += 1;
         *places.by_tenant.entry(tenant.clone()).or_default() += 1;
-        Some(Place(self, tenant))
+        Some(Place(self.clone(), tenant.clone()))
     }
 }
 
-impl Drop for Place<'_> {
+impl Drop for Place {
     fn drop(&mut self) {
         let mut places = self.0.0.lock();
         places.taken -= 1;
-        match places.by_tenant.get_mut(self.1) {
+        match places.by_tenant.get_mut(&self.1) {
             Some(held @ 2..) => *held -= 1,
-            _ => _ = places.by_tenant.remove(self.1),
+            _ => _ = places.by_tenant.remove(&self.1),
         }
     }
 }
@@ -50,7 +50,7 @@ mod tests {
 
     #[test]
     fn each_tenant_leaves_as_much_as_it_takes() {
-        let (workload, tenants) = (Workload::default(), ["a", "b"].map(TenantId::new));
+        let (workload, tenants) = (Arc::<Workload>::default(), ["a", "b"].map(TenantId::new));
         let take_all = |tenant| std::iter::from_fn(|| workload.take_place(tenant)).collect::<Vec<_>>();
         let (first, second) = (take_all(&tenants[0]), take_all(&tenants[1]));
         assert_eq!((first.len(), second.len()), (PLACES / 2, PLACES / 4));

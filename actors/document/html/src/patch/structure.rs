@@ -140,11 +140,13 @@ impl Planner<'_> {
     fn fill(&self, patch: usize, place: Place, effect: Effect, filling: Filling) -> Change {
         let Place { anchor, parent, nodes, source, slot } = place;
         let mut cuts = vec![Cut { patch: Some(patch), range: source.clone(), filling }];
-        let takes_the_body =
-            nodes.contains(&anchor.index()) && names::is_skeleton(self.tree.html_name(anchor));
-        let is_spared =
-            !takes_the_body && self.tree.html_name(anchor) != "html" && !matches!(effect, Effect::Lift);
-        if let Some(tags) = self.closing_tags_in(&source).filter(|_| is_spared) {
+        let takes_the_body = match self.tree.html_name(anchor) {
+            "body" => nodes.contains(&anchor.index()),
+            name => name == "html",
+        };
+        let runs_on =
+            self.tree.end_tag(anchor).is_none() && !takes_the_body && !matches!(effect, Effect::Lift);
+        if let Some(tags) = runs_on.then(|| self.closing_tags_in(&source)).flatten() {
             cuts[0].range.end = tags.start;
             cuts.push(Cut::new(patch, tags.end..source.end, ""));
         }
@@ -162,6 +164,8 @@ impl Planner<'_> {
                 end = next + tag.len();
             }
         }
-        (end > start).then_some(start..end)
+        // Those of a page that was pasted into this one are the element's own.
+        let rest = self.tree.source()[end..].to_ascii_lowercase();
+        (end > start && !rest.contains("</body") && !rest.contains("</html")).then_some(start..end)
     }
 }

@@ -19,6 +19,8 @@ const CONTAINERS: &[(&str, &str)] = &[
     ("<a href=x>", "</a>"),
     ("<nobr>", "</nobr>"),
     ("<form>", "</form>"),
+    ("<form><table><tr><td></form><form>", "</form></td></tr></table></form>"),
+    ("<h1><b><h2></b>", "</h2></h1>"),
     ("<pre>", "</pre>"),
     ("<button>", "</button>"),
     ("<object>", "</object>"),
@@ -58,6 +60,8 @@ const MISCHIEF: &[&str] = &[
     "<a>",
     "<form>",
     "</form>",
+    "</form><form id=new>",
+    "</h2><h2 id=new>",
     "<table>",
     "</table>",
     "<td>",
@@ -194,4 +198,15 @@ fn an_error_that_an_edit_removes_is_gone() {
     assert!(mended.tree().is_resumed() && !mended.has_errors());
     let broken = mended.reparse(html("</span>").as_bytes().into()).unwrap();
     assert!(broken.tree().is_resumed() && broken.has_errors());
+}
+
+#[test]
+fn new_markup_is_never_taken_for_the_element_that_it_stands_in() {
+    let rest = "<p>words</p>".repeat(30);
+    let html = |new| {
+        format!("<body><form><table><tr><td></form><form id=a>{new}<p>x</p></form></table></form>{rest}")
+    };
+    let candidate = soup::page(&html("")).rewrite(html("</form><form id=b onclick=go()>").as_bytes().into());
+    assert!(!candidate.gate.ok());
+    assert!(candidate.document.unwrap().resolve("#b").is_ok());
 }

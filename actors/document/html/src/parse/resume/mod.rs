@@ -43,7 +43,9 @@ fn holder_in(part: &Tree, old: &Tree, parent: NodeId) -> Option<NodeId> {
     }
     let follows_head = once(parent).chain(old.ancestors(parent)).any(|id| old.html_name(id) == "body");
     let holder = part.node_at(old.depth(parent) + usize::from(follows_head))?;
-    (part.node(holder).is_calm_inside && lineage(part, holder).eq(lineage(old, parent))).then_some(holder)
+    // Where the builder ignored a stand-in, such as a form within a form, the new source may have made its like.
+    let is_stand_in = part.node(holder).is_calm_inside && part.start_tag(holder).is_none();
+    (is_stand_in && lineage(part, holder).eq(lineage(old, parent))).then_some(holder)
 }
 
 /// Whether the new source did anything but add children to the holder.

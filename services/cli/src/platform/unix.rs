@@ -1,5 +1,3 @@
-//! Everything that depends on the operating system. This is the Unix side.
-
 use std::{
     fs::{self, File, OpenOptions, Permissions},
     io,
@@ -7,7 +5,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{Signal, SignalKind, signal};
+
+const MOST_FILES: u64 = 65_536;
 
 /// Options that make a file which only its owner can read.
 pub(crate) fn private_file() -> OpenOptions {
@@ -16,9 +17,11 @@ pub(crate) fn private_file() -> OpenOptions {
     options
 }
 
-/// What a new file asks for, before the umask.
-pub(crate) fn new_file_permissions() -> Permissions {
-    Permissions::from_mode(0o666)
+/// A temporary file that may become an ordinary one, and so has the mode that the umask leaves.
+pub(crate) fn ordinary_temporary_file() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.permissions(Permissions::from_mode(0o666));
+    builder
 }
 
 /// Whether `path` still leads to this open file.
@@ -29,6 +32,9 @@ pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
     };
     Ok((held.dev(), held.ino()) == (named.dev(), named.ino()))
 }
+
+/// Here the server does it itself, with [`detach`].
+pub(crate) fn prepare_to_detach(_: &mut tokio::process::Command) {}
 
 /// Leaves the terminal and process group, so that neither Ctrl-C nor a hang-up reaches us.
 pub(crate) fn detach() {
@@ -48,10 +54,16 @@ pub(crate) fn cache_folder() -> Option<PathBuf> {
     configured.filter(|path| path.is_absolute()).or_else(|| Some(std::env::home_dir()?.join(".cache")))
 }
 
-/// Makes a write past `ulimit -f` an error to report, where by default it ends the process.
-pub(crate) fn survive_file_size_limit() {
-    // Tokio's handler stays installed after its stream is dropped.
+pub(crate) fn adjust_process_limits() {
+    // A write past `ulimit -f` becomes an error to report, where by default it ends the process. Tokio's handler
+    // stays installed after its stream is dropped.
     let _ = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));
+    // Each stream is a socket, and the usual soft limit is 1,024 or less.
+    let most = getrlimit(Resource::Nofile).maximum;
+    let _ = setrlimit(
+        Resource::Nofile,
+        Rlimit { current: Some(most.map_or(MOST_FILES, |most| most.min(MOST_FILES))), maximum: most },
+    );
 }
 
 /// SIGTERM and Ctrl-C.
