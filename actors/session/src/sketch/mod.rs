@@ -148,6 +148,7 @@ impl Sessions {
                 ..EventKind::PreviewOpened.event(now, format!("Opened {name}"))
             };
             let record = SessionRecord {
+                page_path: None,
                 kind: DocumentKind::Sketch(SketchRecord { last_id, ..SketchRecord::default() }),
                 name,
                 created_at: now,

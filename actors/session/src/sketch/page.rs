@@ -30,7 +30,7 @@ impl Sessions {
             let derived = |key: Hash| Hash::of_parts(&[key.to_string().as_bytes(), &number.to_le_bytes()]);
             Call { idempotency_key: call.idempotency_key.map(derived), run: None, ..call.clone() }
         };
-        let source = Source::Upload { bytes: html.into_bytes().into(), assets: Vec::new() };
+        let source = Source::Upload { bytes: html.into_bytes().into(), assets: Vec::new(), page_path: None };
         let opened = self.open(&step(0), Open { source, name: Some(name), port: None }).await?;
         let mut sent = Vec::new();
         for (number, batch) in (1..).zip(notes.chunks(self.limits().notes)) {
