@@ -80,7 +80,7 @@ async fn act(
         Action::Doctor => return doctor::run(project(), output).await,
         Action::Skills(command) => skills::run(&command, project, output)?,
         Action::Demo => demo::run(output).await?,
-        Action::Completions { shell } => output.document(&syntax::completions(shell))?,
+        Action::Completions { shell } => output.document(syntax::completions(shell).as_bytes())?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -28,7 +28,8 @@ async function call<Reply>(rpc: string, request: object): Promise<Reply> {
       const options = { deadline: Date.now() + 60_000 };
       return await promisify(client[rpc]).call(client, keyed, metadata, options);
     } catch (error) {
-      if ((error as grpc.ServiceError).code !== grpc.status.UNAVAILABLE || pause > 15_000) throw error;
+      if ((error as grpc.ServiceError).code !== grpc.status.UNAVAILABLE || pause > 15_000)
+        throw error;
       await sleep(pause);
     }
   }

@@ -110,10 +110,11 @@ fn whole_grammar() -> clap::Command {
     grammar(|_| true)
 }
 
-pub(crate) fn completions(shell: Shell) -> Vec<u8> {
+pub(crate) fn completions(shell: Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut whole_grammar(), "agentic-html", &mut script);
-    script
+    // For bash, clap_complete spells the hyphen of our name in two ways, and then no subcommand matches.
+    String::from_utf8_lossy(&script).replace("agentic__subcmd__html", "agentic__html")
 }
 
 pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
