@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { closeBrowser, newContext } from "./support/browser.js";
+import { eventually } from "./support/eventually.js";
 import { BINARY, ENV, Server, SITE } from "./support/server.js";
 import { pinned, Studio, shows } from "./support/studio.js";
 
@@ -27,9 +28,13 @@ test("a note reaches an MCP agent, whose patch changes the frame and the file", 
   const waiting = call("wait_for_submission", { session_id: preview.session_id });
   const studio = new Studio(server, await (await newContext(t)).newPage());
   await studio.visit(preview);
-  await studio.page.mouse.move(400, 400);
-  await studio.page.mouse.wheel(0, 350);
-  await studio.scrolledTo(350);
+  // A frame that has not been drawn yet gets no wheel events.
+  await eventually(async () => {
+    await studio.page.mouse.move(400, 400);
+    await studio.page.mouse.wheel(0, 350);
+    await studio.inPage(() => new Promise((resolve) => setTimeout(resolve, 500)));
+    assert.ok(await studio.inPage(() => scrollY));
+  });
   await studio.pick("#mint h3");
   await studio.page.keyboard.type("Call it Peppermint");
   await studio.button("Send").click();
@@ -41,11 +46,13 @@ test("a note reaches an MCP agent, whose patch changes the frame and the file", 
   assert.equal(anchor.quote.exact, "Mint");
   const { selector, quote } = anchor;
   const patch = { selector, quote, action: "set_text", content: "Peppermint", annotation_id: id };
+  const scrolled = await studio.inPage(() => scrollY);
+  assert.ok(scrolled > 0);
   await call("apply_patch", { version_id, patches: [patch] });
 
   await shows(studio.frame.locator("#mint h3"), "Peppermint");
   assert.equal(server.read("index.html"), original.replace("<h3>Mint<", "<h3>Peppermint<"));
-  assert.equal(await studio.inPage(() => scrollY), 350);
+  assert.equal(await studio.inPage(() => scrollY), scrolled);
   await pinned(studio.pin(1), studio.frame.locator("#mint h3"));
 
   await call("resolve_annotation", { annotation_id: id });

@@ -76,11 +76,9 @@ test("native WebMCP finds both tools, draws a batch, and one key undoes it", asy
   assert.equal((await canvas.tool("napkin_describe", { frameId: blockId })).ok, false);
   const refused = await canvas.tool("napkin_apply_operations", { operations: [operations[0], {}] });
   assert.deepEqual([refused.ok, refused.failedIndex], [false, 1]);
-  const tooMany = await canvas.tool("napkin_apply_operations", {
-    operations: Array(101).fill(operations[0]),
-    by_hand: true,
-  });
-  assert.equal(tooMany.ok, false);
+  const apply = (input) => canvas.tool("napkin_apply_operations", input);
+  assert.equal((await apply({ operations: Array(101).fill(operations[0]) })).ok, false);
+  assert.match((await apply({ operations, by_hand: true })).error, /no parameter `by_hand`/);
 
   await page.keyboard.press("ControlOrMeta+z");
   await canvas.drawing.getByText("Continue").waitFor({ state: "detached" });
@@ -161,4 +159,36 @@ test("two tabs and a gRPC agent end with the same sketch, and undo spares the ot
     operations: [{ ...label, patch: { label: "Order" } }],
   });
   await bob.drawing.getByText("Order").waitFor();
+});
+
+test("a drag, an Escape and a newcomer's undo each leave others' work within reach", async (t) => {
+  const ann = await Canvas.open(t, { operations: TWO_FRAMES });
+  const bob = await ann.join(t);
+  const start = await ann.at("block-2");
+  await bob.click(await bob.at("block-2"));
+  await ann.hold(start, shifted(start, 0, 64));
+  await bob.page.getByLabel("Width").fill("200");
+  await bob.page.keyboard.press("Enter");
+
+  await eventually(async () =>
+    assert.equal(await ann.page.getByLabel("Width").inputValue(), "200"),
+  );
+  await ann.page.mouse.up();
+  await ann.until(({ blocks }) => assert.deepEqual([blocks[0].width, blocks[0].y], [200, 104]));
+
+  await ann.page.keyboard.press("n");
+  await ann.page.locator(".label-editor").waitFor();
+  const noteId = await eventually(
+    async () => (await ann.call("napkin_describe")).description.notes[0].id,
+  );
+  const filling = { operations: [{ type: "updateNote", noteId, patch: { note: "Larger" } }] };
+  await eventually(async () => assert.ok((await ann.call("napkin_apply_operations", filling)).ok));
+  await ann.notice.getByText("Changed 1 note").waitFor();
+  await ann.page.keyboard.press("Escape");
+
+  const newcomer = await ann.join(t);
+  await newcomer.page.keyboard.press("ControlOrMeta+z");
+  await ann.notice.getByText("Undo: changed 1 note").waitFor();
+  await ann.notice.getByRole("button", { name: "Redo" }).click();
+  await ann.until(({ notes }) => assert.equal(notes[0].note, "Larger"));
 });

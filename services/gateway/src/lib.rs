@@ -26,7 +26,9 @@ pub use agentic_html_session::Limits;
 pub use agentic_html_store::new_secret;
 
 pub use self::{
-    commands::sketch::{SketchSettings, describe as describe_sketch, exports::exported as export_sketch},
+    commands::sketch::{
+        SketchSettings, describe as describe_sketch, edits::operations_in, exports::exported as export_sketch,
+    },
     error::ApiError,
     relocation::move_into_tenant,
     server::{Server, administer, check_database},

@@ -35,6 +35,15 @@ pub async fn move_into_tenant(
         if let Some(review) = &mut record.review {
             review.port = None;
         }
+        if target.tenant_of(session).await?.is_some() {
+            let copy = target.session(&SessionKey { tenant: tenant.clone(), session }).await?;
+            if copy.is_none_or(|copy| copy.updated_at < record.updated_at) {
+                let fault = format!(
+                    "cannot take {session}, which was moved before, to another tenant or without its latest changes. Keep this project's copy"
+                );
+                return Err(ApiError::invalid("tenant_id", fault));
+            }
+        }
         if source
             .copy_session(&SessionKey { tenant: local.clone(), session }, record, &target, &tenant)
             .await?

@@ -8,6 +8,8 @@ use serde_json::{Map, Value as Json};
 use crate::{Backdrop, Item, Kind, Sketch, Text};
 
 pub const MOST_FILE_BYTES: usize = 32 << 20;
+/// With a third more for base64, and the items, a file stays within what can be opened.
+pub const MOST_IMAGE_BYTES: usize = 20 << 20;
 const FORMAT: &str = "agentic-html/napkin";
 const VERSION: u64 = 1;
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
@@ -60,6 +62,9 @@ impl Napkin {
             return Err(FileError::TooLarge);
         }
         let napkin = Self::read_without_needing_images(bytes)?;
+        if napkin.images.values().map(|png| png.len()).sum::<usize>() > MOST_IMAGE_BYTES {
+            return Err(invalid("images", format!("they pass {} MiB together", MOST_IMAGE_BYTES >> 20)));
+        }
         let lacking = napkin.sketch.all::<Backdrop>().find(|it| !napkin.images.contains_key(&*it.image));
         match lacking.map(|backdrop| backdrop.id) {
             Some(id) => Err(invalid(id, "the image is not in `images`")),

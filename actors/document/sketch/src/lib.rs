@@ -17,7 +17,7 @@ mod values;
 pub use self::{
     backdrop::Capture,
     changes::{Change, Conflict},
-    file::{FileError, Images, MOST_FILE_BYTES, Napkin},
+    file::{FileError, Images, MOST_FILE_BYTES, MOST_IMAGE_BYTES, Napkin},
     id::{ItemId, Kind},
     item::*,
     kit::BlockType,

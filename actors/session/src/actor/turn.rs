@@ -95,7 +95,8 @@ impl<'a> Turn<'a> {
     pub(crate) async fn commit(&mut self) -> Result<()> {
         let mut commit = mem::take(&mut self.staged);
         let has_events = !commit.events.is_empty();
-        if has_events {
+        // A draft has no event, but a session in which someone is typing is not idle.
+        if has_events || commit.writes.iter().any(|write| matches!(write, Write::Note(_))) {
             self.state.record.updated_at = self.now;
         }
         if self.state.record != self.owner.committed.record {

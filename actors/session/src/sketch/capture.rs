@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use agentic_html_browser::{AllowList, Survey, Viewport};
-use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, Sketch, Text};
+use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, MOST_IMAGE_BYTES, Sketch, Text};
 use agentic_html_store::{Hash, Id, SessionId, VersionNo};
 use url::Url;
 
 use super::{Edited, Hand, Reason, edit::refusal};
 use crate::{Address, Call, Limit, Result, Sessions};
 
-/// With a third more for base64, and the items, a sketch's file stays within what can be opened.
-const BACKDROP_BYTES: Limit = Limit::new("backdrop_bytes", 20 << 20, "bytes of backdrops in a sketch");
+const BACKDROP_BYTES: Limit =
+    Limit::new("backdrop_bytes", MOST_IMAGE_BYTES, "bytes of backdrops in a sketch");
 
 pub enum CaptureSource {
     Version(Id<VersionNo>),

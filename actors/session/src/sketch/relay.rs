@@ -1,7 +1,7 @@
 //! The relay: a sketch's file and a summary, kept for a while under a secret.
 //!
 //! A parcel is stored as a receipt, which is just that: text under a hashed key, removed when it
-//! expires. Receipts of the local tenant hold them all, because a link does not say whose it is.
+//! expires or with its tenant. The token begins with that tenant's id.
 
 use agentic_html_store::{AccountWrite, Hash, Receipt, SignedDuration, TenantId, Timestamp, new_secret};
 use serde::{Deserialize, Serialize};
@@ -35,14 +35,16 @@ impl Sessions {
         RELAY_BYTES.check(parcel.napkin.len())?;
         let send = async {
             let (store, now) = (&self.node.store, self.node.store.now());
-            let relayed = Relayed { token: new_secret(), expires_at: now + life };
+            let holder = parcel.tenant.clone().unwrap_or_else(TenantId::local);
+            let relayed =
+                Relayed { token: format!("{}_{}", holder.as_str(), new_secret()), expires_at: now + life };
             let key = key_of(&relayed.token);
             let stored = Receipt {
                 request: key,
                 reply: serde_json::to_string(&parcel)?,
                 expires_at: relayed.expires_at,
             };
-            store.administer(&TenantId::local(), vec![AccountWrite::Receipt(key, stored)]).await?;
+            store.administer(&holder, vec![AccountWrite::Receipt(key, stored)]).await?;
 
             // If this fails, nobody has learnt the token, and the parcel expires unread.
             let receipt =
@@ -56,12 +58,8 @@ impl Sessions {
 
     /// With its expiry. `None` once that has passed, or its tenant has been deleted.
     pub async fn parcel(&self, token: &str) -> Result<Option<(Parcel, Timestamp)>> {
-        let store = &self.node.store;
-        let Some(stored) = store.receipt(&TenantId::local(), key_of(token)).await? else { return Ok(None) };
-        let parcel: Parcel = serde_json::from_str(&stored.reply)?;
-        match &parcel.tenant {
-            Some(tenant) if store.tenant(tenant).await?.is_none() => Ok(None),
-            _ => Ok(Some((parcel, stored.expires_at))),
-        }
+        let Some((holder, _)) = token.split_once('_') else { return Ok(None) };
+        let stored = self.node.store.receipt(&TenantId::new(holder), key_of(token)).await?;
+        stored.map(|stored| Ok((serde_json::from_str(&stored.reply)?, stored.expires_at))).transpose()
     }
 }

@@ -68,10 +68,11 @@ impl Memory {
         files::write_atomically(&self.prepared(&link_file(session))?, &json)
     }
 
-    pub(super) fn session_of(&self, file: &str) -> Option<SessionId> {
-        let names = fs::read_dir(&self.folder).ok()?.flatten().map(|entry| entry.file_name());
-        let mut sessions = names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok());
-        sessions.find(|&session| self.link(session).is_ok_and(|link| link.file.path == file))
+    /// One for each tenant that has opened the file, and any that were deleted elsewhere.
+    pub(super) fn sessions_of(&self, file: &str) -> Vec<SessionId> {
+        let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let sessions = names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok());
+        sessions.filter(|&session| self.link(session).is_ok_and(|link| link.file.path == file)).collect()
     }
 
     pub(super) fn forget(&self, session: SessionId) -> Result<(), Failure> {

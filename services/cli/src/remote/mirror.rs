@@ -19,6 +19,8 @@ use crate::{call, failure::Failure, server::Lock};
 /// Of assets in one call.
 const UPLOAD_BYTES: usize = 8 << 20;
 
+pub(super) const BOTH_CHANGED: &str = "The file and the session had both changed. The file is now the latest version, and the history has the other.";
+
 pub(super) struct Mirror<'a> {
     pub(super) remote: &'a Remote,
     pub(super) session: SessionId,
@@ -133,7 +135,7 @@ impl<'a> Mirror<'a> {
         link.file.write_back = terms.write_back.unwrap_or(link.file.write_back);
         self.remote.memory.keep(self.session, &link)?;
         if let Pulled::Conflict = self.level(&mut link).await? {
-            warnings.push("The file and the session had both changed. The file is now the latest version, and the history has the other.");
+            warnings.push(BOTH_CHANGED);
         }
         let page = self.page(&link);
         data["version_id"] = self.head().await?.into();
@@ -146,12 +148,12 @@ impl<'a> Mirror<'a> {
         self.remote.memory.link(self.session).is_ok_and(|link| link.file.watch)
     }
 
-    /// Sends what has changed on disk. If nothing has, the server is not called.
-    pub(super) async fn push(&self) -> Result<(), Failure> {
+    /// Sends what has changed on disk. If nothing has, the server is not called. `true` as for `send_page`.
+    pub(super) async fn push(&self) -> Result<bool, Failure> {
         let _alone = self.lock().await?;
         let mut link = self.remote.memory.link(self.session)?;
-        self.send_page(&mut link).await?;
-        self.send_assets(&mut link).await.map(drop)
+        let displaced = self.send_page(&mut link).await?;
+        self.send_assets(&mut link).await.map(|_| displaced)
     }
 
     pub(super) async fn pull(&self) -> Pulled {

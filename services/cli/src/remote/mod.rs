@@ -19,8 +19,12 @@ use agentic_html_store::SessionId;
 use serde_json::{Value as Json, json};
 
 pub(crate) use self::server::{Options, Server};
-use self::{memory::Memory, mirror::Mirror, server::Connection};
-use crate::{failure::Failure, project::Project};
+use self::{
+    memory::Memory,
+    mirror::{BOTH_CHANGED, Mirror},
+    server::Connection,
+};
+use crate::{failure::Failure, output::Output, project::Project};
 
 /// How often a wait brings the file and the session level.
 const WATCH: Duration = Duration::from_secs(2);
@@ -72,6 +76,7 @@ impl Remote {
         // Only a change must not go ahead on a page that the file has left behind.
         match mirror.push().await {
             Err(failure) if changes_page => return Err(failure),
+            Ok(true) => Output::new(false).status(&format!("warning: {BOTH_CHANGED}")),
             _ => {}
         }
         let call = self.connection.call(command, arguments);
@@ -119,10 +124,14 @@ impl Remote {
 
         let _alone = self.memory.lock("opening").await?;
         let mut resumed = None;
-        if let Some(session) = self.memory.session_of(&file.path) {
+        for session in self.memory.sessions_of(&file.path) {
             match self.mirror(session, &json!({})).resume(&source.terms, &file).await {
-                Err(gone) if gone.code() == "PREVIEW_SESSION_NOT_FOUND" => self.memory.forget(session)?,
-                outcome => resumed = Some(outcome?),
+                // It may be another tenant's, so its link stays.
+                Err(gone) if gone.code() == "PREVIEW_SESSION_NOT_FOUND" => {}
+                outcome => {
+                    resumed = Some(outcome?);
+                    break;
+                }
             }
         }
         let data = match resumed {

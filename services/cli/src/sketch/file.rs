@@ -15,6 +15,7 @@ use agentic_html_gateway::{
     catalog::{Command, typed_from_json, typed_to_json},
     describe_sketch as describe, export_sketch,
     mcp::{self, Dispatch, Profiles},
+    operations_in,
 };
 use agentic_html_proto::v1::*;
 use agentic_html_sketch::{Applied, Images, MOST_FILE_BYTES, MOST_OPERATIONS, Napkin, Sketch, Text};
@@ -122,7 +123,7 @@ impl FileSession {
     }
 
     fn apply(&mut self, napkin: Napkin, request: &NapkinApplyOperationsRequest) -> Result<Reply, Failure> {
-        let operations = serde_json::from_str(request.operations()).unwrap_or_default();
+        let operations = operations_in(request)?;
         match napkin.sketch.apply(&operations, MOST_OPERATIONS) {
             Ok(Applied { sketch, ids }) => {
                 let (step, reply) = self.save(napkin, sketch)?;

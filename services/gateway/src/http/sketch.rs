@@ -116,6 +116,9 @@ async fn image(
 async fn report(State(gateway): State<Arc<Gateway>>, admitted: Admitted, body: Body) -> Reply {
     let report = serde_json::from_slice(&read_body(body, LONGEST_REPORT).await?);
     let report = report.map_err(|_| ApiError::invalid("arguments", "are not a canvas's report"))?;
-    gateway.sessions.report_studio(&admitted.key, report);
+    // Someone who may only look makes no gesture that an agent should wait for.
+    if !admitted.viewer.read_only {
+        gateway.sessions.report_studio(&admitted.key, report);
+    }
     Ok(enveloped(json!({ "success": true })))
 }

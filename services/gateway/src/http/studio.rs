@@ -91,7 +91,7 @@ pub(super) fn file(gateway: &Gateway, origin: &StudioOrigin, path: &str) -> Resp
 /// A viewer whose cookie admits them to the session in the path.
 pub(super) struct Admitted {
     pub(super) key: SessionKey,
-    viewer: Viewer,
+    pub(super) viewer: Viewer,
 }
 
 impl Admitted {

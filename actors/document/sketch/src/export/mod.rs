@@ -10,7 +10,7 @@ mod wrap;
 pub use self::{
     brief::brief,
     page::{Page, PageNote, page},
-    svg::{Picture, picture},
+    svg::{MOST_PICTURE_BYTES, Picture, picture},
 };
 
 /// A name as a file can have it on any system.

@@ -23,17 +23,20 @@ pub(super) fn wrap(text: &str, room: [f64; 2], size: f64, bold: bool) -> Vec<Str
     let fits = |line: &str| width(line.trim_end(), size, bold) <= room[0] + 1.0;
     let mut lines = Vec::new();
     for paragraph in text.trim().split('\n') {
-        let mut line = String::new();
+        // The running width spares measuring a line again until it is nearly full.
+        let (mut line, mut used) = (String::new(), 0.0);
         for letter in paragraph.chars() {
             line.push(letter);
+            used += width(letter.encode_utf8(&mut [0; 4]), size, bold);
             if lines.len() > most {
                 break;
             }
-            if !fits(&line) {
+            if used > room[0] && !fits(&line) {
                 let last = line.len() - letter.len_utf8();
                 let cut = line.rfind(' ').map_or(last, |space| space + 1);
                 if cut > 0 {
                     lines.push(line.drain(..cut).as_str().trim_end().to_owned());
+                    used = width(&line, size, bold);
                 }
             }
         }

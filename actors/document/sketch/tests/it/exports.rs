@@ -27,7 +27,7 @@ fn words_stay_text_in_every_export() {
     };
 
     let html = export::page(&napkin.sketch, napkin.sketch.frame("frame-1").unwrap()).html;
-    for markup in [html, export::picture(&napkin, None).svg] {
+    for markup in [html, export::picture(&napkin, None).unwrap().svg] {
         assert!(parsed(&markup).select("script").unwrap().is_empty() && !markup.contains("{{"));
         assert!(markup.contains("&quot;&gt;&lt;script&gt;go()"));
     }
@@ -66,7 +66,7 @@ fn a_frame_becomes_semantic_html_with_its_notes_on_the_matching_elements() {
 #[test]
 fn the_brief_and_the_picture_hold_frames_notes_and_flows() {
     let napkin = sample();
-    let (brief, svg) = (export::brief(&napkin, None), export::picture(&napkin, None).svg);
+    let (brief, svg) = (export::brief(&napkin, None), export::picture(&napkin, None).unwrap().svg);
     for expected in
         ["## Checkout", "| button (active) | Pay now |", "- Note 1, on `block-", "leads to Thank you"]
     {
@@ -74,6 +74,14 @@ fn the_brief_and_the_picture_hold_frames_notes_and_flows() {
     }
     let count = |css| parsed(&svg).select(css).unwrap().len();
     assert_eq!(["path.flow", "rect.noted", "image"].map(count), [3, 3, 1]);
-    let one = export::picture(&napkin, napkin.sketch.frame("frame-1").ok());
+    let one = export::picture(&napkin, napkin.sketch.frame("frame-1").ok()).unwrap();
     assert!(one.svg.contains("Basil") && !one.svg.contains("Pay now"));
+}
+
+#[test]
+fn a_picture_that_would_be_huge_is_not_made() {
+    let mut napkin = sample();
+    assert!(export::picture(&napkin, None).is_some());
+    napkin.images.values_mut().for_each(|png| *png = vec![0; export::MOST_PICTURE_BYTES * 3 / 4].into());
+    assert!(export::picture(&napkin, None).is_none());
 }

@@ -149,6 +149,9 @@ fn any_arrangement_exports_with_each_block_once() {
             &export::page(&napkin.sketch, napkin.sketch.frame("frame-1").unwrap()).html,
         );
         assert_eq!(page.select("[id^=block-]").unwrap().len(), 40, "seed {seed}");
-        assert!(!page.has_errors() && !export::picture(&napkin, None).svg.contains("NaN"), "seed {seed}");
+        assert!(
+            !page.has_errors() && !export::picture(&napkin, None).unwrap().svg.contains("NaN"),
+            "seed {seed}"
+        );
     }
 }

@@ -27,6 +27,11 @@ fn a_project_moves_into_a_tenant_whose_export_holds_every_version() {
     operator.data("set_quotas", json!({ "tenant_id": tenant, "quotas": {} }));
     assert_eq!(project.data(&relocate), json!({ "copied": 1, "already_there": 0 }));
     assert_eq!(project.data(&relocate), json!({ "copied": 0, "already_there": 1 }));
+    let elsewhere = operator.new_tenant(json!({})).0;
+    assert_eq!(
+        project.error(&["move-to-tenant", &elsewhere, "--database-url", &url])["code"],
+        "INVALID_PARAMS"
+    );
 
     let link = admin.data("resume_preview", json!({ "session_id": session }))["url"].take();
     assert_eq!(Page::enter(served.port, &string(&link)).unwrap().asset("../css/more.css"), "css/more.css");
@@ -77,4 +82,17 @@ fn what_a_tenant_does_not_retain_expires_and_other_tenants_keep_theirs() {
     assert!(exists(&admin, &busy) && exists(&other, &kept));
     assert_eq!(admin.data("get_tenant", json!({}))["retention"], json!({ "idle_sessions_s": 1 }));
     assert!(admin.data("get_audit_log", json!({ "limit": 1000 })).to_string().contains("expire_session"));
+}
+
+#[test]
+fn a_draft_keeps_its_session_from_being_idle() {
+    let (_served, operator) = host();
+    let admin = operator.new_tenant(json!({})).1;
+    let head = admin.open().1;
+    let updated = || admin.data("list_sessions", json!({}))["sessions"][0]["updated_at"].take();
+    let before = updated();
+    eventually("the session counts as used", || {
+        admin.data("save_draft", json!({ "version_id": head, "annotation": { "comment": "Half a thou" } }));
+        updated() != before
+    });
 }

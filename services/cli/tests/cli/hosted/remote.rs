@@ -96,6 +96,21 @@ fn the_command_line_uploads_a_site_and_writes_back_without_overwriting_an_outsid
     assert_eq!([text_of(&admin, &resumed["version_id"]), project.read(FILE)], [&*original; 2]);
     assert!(!text_of(&admin, &theirs["new_version_id"]).contains("<h1>"));
 
+    // A mere read sends the file too, and then says what that displaced.
+    admin.data(
+        "apply_patch",
+        json!({ "version_id": head(), "patches": [{ "selector": "h1", "action": "delete" }] }),
+    );
+    project.write(FILE, &edited);
+    assert!(
+        String::from_utf8_lossy(&project.run(&["branch", "status", &server, &key]).stderr)
+            .contains("both changed")
+    );
+
+    let [_, other_key] = flags(&operator.new_tenant(json!({})).1);
+    assert_ne!(project.data(&["preview", FILE, &server, &other_key])["session_id"], opened["session_id"]);
+    assert_eq!(data(&["preview", FILE])["session_id"], opened["session_id"]);
+
     admin.data("delete_session", json!({ "session_id": opened["session_id"] }));
     assert_ne!(data(&["preview", FILE])["session_id"], opened["session_id"]);
     assert!(!project.is_served());

@@ -50,3 +50,28 @@ fn a_share_link_admits_one_named_reviewer_until_it_expires_or_is_revoked_or_clos
     agent.data("resume_preview", json!({ "session_id": session }));
     assert!(is_shut_out(&bobs, &bob));
 }
+
+#[test]
+fn a_guest_draws_on_a_sketch_but_gains_no_page_and_a_relayed_one_ends_with_its_tenant() {
+    let (served, operator) = host();
+    let (tenant, admin) = operator.new_tenant(json!({}));
+    let sketch = admin.data("create_sketch", json!({ "name": "Unannounced" }))["session_id"].take();
+    let link = admin.data("create_share_link", json!({ "session_id": sketch, "name": "Ada" }));
+    let guest = Page::enter(served.port, &string(&link["url"])).unwrap();
+    assert_eq!(
+        guest
+            .post("v1/tools/napkin_apply_operations", &json!({ "operations": [{ "type": "addFrame" }] }))
+            .status,
+        200
+    );
+    assert_eq!(guest.post("v1/tools/make_page", &json!({ "frame_id": "frame-1" })).status, 403);
+    admin.data("make_page", json!({ "session_id": sketch, "frame_id": "frame-1" }));
+
+    admin.data("send_relay", json!({ "session_id": sketch }));
+    let database = rusqlite::Connection::open(served.project.service_file("sessions.db")).unwrap();
+    let count = "SELECT count(*) FROM receipts WHERE record LIKE '%Unannounced%'";
+    let parcels = || database.query_row(count, [], |row| row.get::<_, u32>(0)).unwrap();
+    assert_eq!(parcels(), 1);
+    operator.data("delete_tenant", json!({ "tenant_id": tenant }));
+    assert_eq!(parcels(), 0);
+}

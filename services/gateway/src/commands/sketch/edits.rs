@@ -82,9 +82,17 @@ async fn napkin_apply_operations(
         (true, Hand::Person) => Hand::Person,
         (false, _) => Hand::Agent,
     };
-    let operations = serde_json::from_str(request.operations()).unwrap_or_default();
+    let operations = operations_in(&request)?;
     let edited = cx.sessions().apply_operations(&cx.call, session, hand, operations).await?;
     Ok(outcome(&cx, session, edited, request.include_description()).await?.0)
+}
+
+/// Whatever JSON was given, for the sketch to judge.
+pub fn operations_in(request: &NapkinApplyOperationsRequest) -> Result<serde_json::Value> {
+    let parsed = request.operations.as_deref().map(serde_json::from_str).transpose();
+    Ok(parsed
+        .map_err(|error| ApiError::invalid("operations", format!("is not valid JSON: {error}")))?
+        .unwrap_or_default())
 }
 
 async fn napkin_undo(cx: Cx, request: NapkinUndoRequest) -> Result<NapkinUndoResponse> {

@@ -3,7 +3,7 @@
 use agentic_html_proto::v1::*;
 use agentic_html_session::{Address, sketch::MadePage};
 use agentic_html_sketch::{Napkin, export};
-use agentic_html_store::{Id, VersionNo};
+use agentic_html_store::{Grant, Id, VersionNo};
 
 use super::{Cx, Result, sketch_session};
 use crate::{ApiError, registry::Handlers};
@@ -42,11 +42,16 @@ pub fn exported(
         media_type: media_type.into(),
         ..Default::default()
     };
+    let picture = || {
+        let message =
+            format!("The picture would pass {} bytes. Export one frame.", export::MOST_PICTURE_BYTES);
+        export::picture(napkin, frame).ok_or_else(|| ApiError::limit("picture_bytes", message))
+    };
     let (reply, text) = match (request.format(), frame) {
         (SketchFormat::Png, _) => {
-            return Ok((named("png", "image/png"), Some(export::picture(napkin, frame))));
+            return Ok((named("png", "image/png"), Some(picture()?)));
         }
-        (SketchFormat::Svg, _) => (named("svg", "image/svg+xml"), export::picture(napkin, frame).svg),
+        (SketchFormat::Svg, _) => (named("svg", "image/svg+xml"), picture()?.svg),
         (SketchFormat::Markdown, _) => (named("md", "text/markdown"), export::brief(napkin, frame)),
         (SketchFormat::Html, Some(frame)) => {
             (named("html", "text/html"), export::page(&napkin.sketch, frame).html)
@@ -72,6 +77,15 @@ pub fn exported(
 }
 
 async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse> {
+    // The new page's own link would outlast the one that admitted a guest.
+    if let Some(secret) = cx.caller.key
+        && matches!(cx.gateway.admissions.credential(secret).await?.1.grant, Grant::Link { .. })
+    {
+        return Err(ApiError::new(
+            ErrorCode::Forbidden,
+            "Only the team that shared this sketch can make a page of it.",
+        ));
+    }
     // The page becomes the session last used, so the sketch is read without that mark.
     let sketch = match request.session_id.as_deref() {
         Some(named) => cx.parse(named)?,

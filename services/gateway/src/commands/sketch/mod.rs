@@ -1,7 +1,7 @@
 //! The commands of sketches.
 
 pub mod describe;
-mod edits;
+pub(crate) mod edits;
 pub(crate) mod exports;
 pub(crate) mod relay;
 

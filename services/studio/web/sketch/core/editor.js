@@ -207,7 +207,8 @@ export class Editor extends EventTarget {
   #announce(author, summary, which) {
     /** @type {Notice["actions"]} */
     const actions = [["Show all", () => this.reveal([])]];
-    if (!summary.startsWith("Undo")) actions.push(["Undo", () => this.stepBack("undo", which)]);
+    if (summary.startsWith("Undo")) actions.push(["Redo", () => this.stepBack("redo", which)]);
+    else actions.push(["Undo", () => this.stepBack("undo", which)]);
     this.tell({ text: `${author} · ${summary}`, actions });
   }
 
@@ -222,7 +223,7 @@ export class Editor extends EventTarget {
     /** @type {Outcome | undefined} */
     const outcome = await this.attempt(() => this.server.change(`napkin_${verb}`, args));
     if (!outcome) return;
-    if (outcome.ok && which.any_author) {
+    if (outcome.ok && which.any_author && verb === "undo") {
       const text = `Someone else’s step was undone: ${outcome.summary?.replace("Undo: ", "")}.`;
       return this.tell({ text, actions: [["Redo", () => this.stepBack("redo")]] });
     }

@@ -117,6 +117,7 @@ export interface Outcome {
 
 export interface ToolDefinition {
   name: string;
+  inputSchema: { properties: object };
 }
 
 /** A line that something has snapped to. */

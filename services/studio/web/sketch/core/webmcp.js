@@ -31,11 +31,15 @@ export function registerTools(editor, definitions, signal) {
   };
   for (const definition of definitions) {
     // The browser checks no input, and would flatten whatever is thrown.
-    const execute = async (/** @type {Fields | null} */ input) =>
-      tools[definition.name]?.(input ?? {}).catch((error) => ({
+    const execute = async (/** @type {Fields | null} */ input) => {
+      const known = definition.inputSchema.properties;
+      const unknown = Object.keys(input ?? {}).find((name) => !Object.hasOwn(known, name));
+      if (unknown) return { ok: false, error: `This tool has no parameter \`${unknown}\`.` };
+      return tools[definition.name]?.(input ?? {}).catch((error) => ({
         ok: false,
         error: hasCode(error, "OFFLINE") ? NO_ANSWER : error.message,
       }));
+    };
     context?.registerTool({ ...definition, execute }, { signal });
   }
 }

@@ -113,9 +113,12 @@ function moving(canvas, start, click) {
       patches = new Map();
       for (const { item, box } of moved) {
         const placed = { ...box, x: box.x + by.x + snap.x, y: box.y + by.y + snap.y };
+        const frame = (item.blockType && under(placed)) || get(item.frameId);
+        const fields = Object.entries(placing(item, placed, frame));
+        // Someone else may resize it meanwhile.
         patches.set(
           item.id,
-          placing(item, placed, (item.blockType && under(placed)) || get(item.frameId)),
+          Object.fromEntries(fields.filter(([name]) => name !== "width" && name !== "height")),
         );
       }
       canvas.show({ patches, guides });

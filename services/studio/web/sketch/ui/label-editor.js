@@ -38,11 +38,13 @@ export function labelEditor(editor, view, onClose) {
     const [item, { value }] = [subject, field];
     subject = undefined;
     editor.state.update({ typing: undefined });
-    const words = keeps ? value : wordsOf(item);
+    const now = editor.get(item.id) ?? item;
+    const isTyped = keeps && value !== wordsOf(item);
+    const words = isTyped ? value : wordsOf(now);
     // A note or a text with nothing in it was begun and thought better of.
-    if ((item.bounds ? !item.intent : item.kind === "text") && !words.trim())
+    if ((now.bounds ? !now.intent : now.kind === "text") && !words.trim())
       editor.patch(new Map([[item.id, null]]));
-    else if (words !== wordsOf(item)) editor.set(item.id, { [WORDS[kindOf(item.id)]]: words });
+    else if (isTyped) editor.set(item.id, { [WORDS[kindOf(item.id)]]: words });
   };
   const place = () => {
     const item = editor.get(subject?.id);

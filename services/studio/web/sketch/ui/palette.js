@@ -96,7 +96,9 @@ function thumbnail({ size, fontSize, marks, label, hasItems, activeMeans }) {
     ? "A | B\n1 | 2"
     : label.includes("\n")
       ? "One\nTwo\nSix"
-      : "1, 2, 3";
+      : label.startsWith("1")
+        ? "1, 2, 3"
+        : "A, B, C";
   const subject = {
     area,
     label: hasItems ? sample : label,
