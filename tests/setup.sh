@@ -53,6 +53,7 @@ install_tools() {
   has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || apt_install "PostgreSQL" postgresql
   has redis-server || apt_install "Redis" redis-server
   has openssl || apt_install "OpenSSL" openssl
+  has curl || apt_install "curl" curl
   if [[ $OSTYPE == linux* && -z $(fc-list "Liberation Sans" 2>/dev/null) ]]; then
     apt_install "fonts" fontconfig fonts-liberation fonts-dejavu-core
   fi

@@ -18,7 +18,7 @@ const VERSIONS_READ: usize = 70;
 
 pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let (mut server, html) = (Server::local(rig)?, rig.size(pages::SMALL, pages::LARGE).read()?);
-    let (client, edits) = (server.client(None)?, rig.size(5, 1000));
+    let (client, edits) = (server.client(None)?, rig.size(5, 1000usize));
     let session = Session::open(vec![client.clone()], html.clone(), pages::targets(&html)?.into()).await?;
     for _ in progress("Editing", edits).wrap_iter(0..edits) {
         session.perform(Door::Http, Operation::Patch).await?;
@@ -27,20 +27,21 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let stored = folder_size(&server.project().join(".html-editor/service"))?;
     report.add(format!("{edits} edits, with the write-ahead log"), stored as f64 / 1e6, "MB").at_most(10.0);
 
-    // An export is rebuilt from the database each time. Only the disk's blocks are cached.
-    server.crash_and_restart().await?;
-    let mut reads = Vec::new();
-    for version in session.versions().await.iter().rev().take(VERSIONS_READ) {
-        let mut samples = Vec::new();
-        for _ in 0..rig.size(1, 7) {
+    // A version that has been read is cached, so each round has a new server and reads each version once.
+    let versions = session.versions().await;
+    let mut samples = vec![Vec::new(); VERSIONS_READ.min(edits - 1)];
+    for _ in 0..rig.size(1, 5) {
+        server.crash_and_restart().await?;
+        client.peek(&versions[0]).await?;
+        for (version, samples) in versions.iter().rev().zip(&mut samples) {
             let start = Instant::now();
             client.peek(version).await?;
             samples.push(ms_since(start));
         }
-        reads.push(median(&samples));
     }
+    let reads: Vec<f64> = samples.iter().map(|samples| median(samples)).collect();
     let slowest = reads.iter().copied().fold(0.0, f64::max);
-    report.add_median("Reading a version", &reads, "ms");
+    report.add_median("Reading a version, cold", &reads, "ms");
     report.add("The slowest version ÷ the head", slowest / reads[0], "×").at_most(3.0);
     report.add("Found again", session.audit().await? as f64, "changes");
     Ok(report)

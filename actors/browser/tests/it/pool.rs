@@ -142,7 +142,12 @@ async fn processes_and_memory_stay_flat() {
     let (processes, memory) = renderer.usage().footprint();
     run(WARM_UP..WARM_UP + count(12, 200)).await;
     let is_flat = |(now, bytes)| now <= processes && bytes < memory + memory / 5;
-    until("the footprint's return to where it was", || is_flat(renderer.usage().footprint())).await;
+    let awaited = format!(
+        "the footprint's return to {:?} from {:?}",
+        (processes, memory),
+        renderer.usage().footprint()
+    );
+    until(&awaited, || is_flat(renderer.usage().footprint())).await;
     eprintln!("processes and bytes: {:?}, then {:?}", (processes, memory), renderer.usage().footprint());
     assert!(processes > 1);
     assert_eq!(renderer.usage().launches, 1);

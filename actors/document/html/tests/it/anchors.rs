@@ -192,6 +192,10 @@ fn after_a_rewrite_a_note_on_words_has_the_same_words_or_none() {
         let added = ["word", "<p>", "</b>", "é &amp;", "<table>"].choose(&mut rng).unwrap();
         let candidate =
             old.rewrite([&old.text()[..at], added, &old.text()[at..]].concat().into_bytes().into());
+        // With a word before its first tag, a tiny page that has control characters looks like no page.
+        if matches!(candidate.document, Err(agentic_html_engine::ParseError::Binary)) {
+            continue;
+        }
         let new = candidate.document.unwrap();
         let notes =
             old.tree().elements().filter_map(|element| old.anchor(element, Some(&quote("[or]"))).ok());
