@@ -77,6 +77,11 @@ pub fn exported(
 }
 
 async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse> {
+    // The page becomes the session last used, so the sketch is read without that mark.
+    let sketch = match request.session_id.as_deref() {
+        Some(named) => cx.parse(named)?,
+        None => sketch_session(&cx, None).await?,
+    };
     // The new page's own link would outlast the one that admitted a guest.
     if let Some(secret) = cx.caller.key
         && matches!(cx.gateway.admissions.credential(secret).await?.1.grant, Grant::Link { .. })
@@ -86,11 +91,6 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
             "Only the team that shared this sketch can make a page of it.",
         ));
     }
-    // The page becomes the session last used, so the sketch is read without that mark.
-    let sketch = match request.session_id.as_deref() {
-        Some(named) => cx.parse(named)?,
-        None => sketch_session(&cx, None).await?,
-    };
     let MadePage { opened, notes } = cx.sessions().make_page(&cx.call, sketch, request.frame_id).await?;
     let session = opened.head.session;
     cx.mark_used(session);
