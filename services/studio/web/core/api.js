@@ -3,7 +3,7 @@
 const TIMEOUT_MS = 20_000;
 
 /** These wait for a browser on the server, or carry megabytes. */
-const SLOW = /screenshot|verify|upload|submit|export/;
+const SLOW = /screenshot|verify|capture|upload|submit|export|import|create_sketch/;
 const SLOW_TIMEOUT_MS = 120_000;
 
 export class ApiError extends Error {
@@ -11,7 +11,7 @@ export class ApiError extends Error {
    * @param {object} error The server's. Its code is `OFFLINE` when no answer came.
    * @param {string} error.code
    * @param {string} error.message For the console. Reviewers get `explain`.
-   * @param {{ parameter?: string, failed_patches?: { reason: string }[] }} [error.details]
+   * @param {{ parameter?: string, activeRunId?: string, failed_patches?: { reason: string }[] }} [error.details]
    */
   constructor({ code, message, details = {} }) {
     super(message);
@@ -27,6 +27,11 @@ export class ApiError extends Error {
  */
 export function hasCode(error, ...codes) {
   return error instanceof ApiError && codes.includes(error.code);
+}
+
+/** An idempotency key. `crypto.randomUUID` is missing on plain HTTP away from loopback. */
+export function newKey() {
+  return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
 /** The server's commands, under one path. */
@@ -65,6 +70,11 @@ export class Commands {
       pages.push(await this.call(name, { ...args, cursor: pages.at(-1)?.next_cursor }));
     } while (pages.at(-1)?.next_cursor);
     return pages;
+  }
+
+  async sessions() {
+    const pages = await this.pages("list_sessions", { limit: 1000 });
+    return pages.flatMap(({ sessions }) => sessions);
   }
 
   /**

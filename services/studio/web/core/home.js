@@ -23,10 +23,8 @@ export class Home {
     this.#api = new Commands("/home/", { "x-agentic-html-home": encodeURIComponent(String(key)) });
   }
 
-  async sessions() {
-    return (await this.#api.pages("list_sessions", { limit: 1000 })).flatMap(
-      ({ sessions }) => sessions,
-    );
+  sessions() {
+    return this.#api.sessions();
   }
 
   /** @param {string} session_id */
@@ -104,7 +102,7 @@ function isTooling(name) {
  * The server may know itself by another name than the one that this browser reaches it by.
  * @param {string} url
  */
-function onThisOrigin(url) {
+export function onThisOrigin(url) {
   const { pathname, search } = new URL(url);
   return pathname + search;
 }

@@ -1,4 +1,4 @@
-import { ApiError } from "./api.js";
+import { hasCode } from "./api.js";
 
 /** @import { Api } from "./api.js" */
 /** @import { Store } from "./store.js" */
@@ -128,7 +128,7 @@ export class Sync {
   #lost(error) {
     this.#hangUp();
     if (this.#state.value.connection === "closed") return;
-    if (error instanceof ApiError && error.code === "UNAUTHENTICATED") {
+    if (hasCode(error, "UNAUTHENTICATED")) {
       clearTimeout(this.#retryTimer);
       return this.#state.update({ connection: "closed" });
     }

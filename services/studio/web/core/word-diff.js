@@ -1,6 +1,6 @@
 /** @import { TextEdit } from "../page/messages.js" */
 
-/** Past this many pairs of words, what lies between the common ends counts as one change. */
+/** Past this many pairs of words, the whole text counts as one change. */
 const MAX_PAIRS = 1_000_000;
 
 /**

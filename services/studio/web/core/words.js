@@ -86,9 +86,12 @@ export const FINDINGS = {
   no_visible_effect: "The change can’t be seen",
 };
 
-/** @param {Author} author */
-export function isReviewer({ id }) {
-  return id.startsWith("viewer:");
+/**
+ * They came by the review's own link, by a share link, or as a member of the team.
+ * @param {Author} author
+ */
+function isReviewer({ id }) {
+  return /^(viewer:|link-|member-)/.test(id);
 }
 
 /** @param {Version} version */

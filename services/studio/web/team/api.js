@@ -1,6 +1,6 @@
 import { ApiError, Commands } from "../core/api.js";
 
-/** @import { Me, Page, Replies } from "./types.js" */
+/** @import { Me, Replies } from "./types.js" */
 
 /** Who the browser's cookie says this is. */
 export class Account extends Commands {
@@ -28,20 +28,6 @@ export class Team extends Commands {
    */
   ask(name, args = {}) {
     return this.request(`v1/tools/${name}`, args);
-  }
-
-  async allPages() {
-    /** @type {Page[]} */
-    const pages = [];
-    /** @type {string | undefined} */
-    let cursor;
-    do {
-      /** @type {Replies["list_sessions"]} */
-      const reply = await this.ask("list_sessions", { limit: 1000, cursor });
-      pages.push(...reply.sessions);
-      cursor = reply.next_cursor;
-    } while (cursor);
-    return pages;
   }
 }
 

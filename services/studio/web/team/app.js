@@ -2,10 +2,11 @@
 
 import { hasCode } from "../core/api.js";
 import { button, fill, h } from "../ui/dom.js";
+import { form } from "../ui/form.js";
 import { keySection, memberSection } from "./access.js";
 import { Account, explain, Team } from "./api.js";
 import { pageSections } from "./pages.js";
-import { field, form } from "./parts.js";
+import { field } from "./parts.js";
 import { usageSection } from "./usage.js";
 
 /** @import { Child } from "../ui/dom.js" */
@@ -49,10 +50,13 @@ function sections(team, { role, isMember, hasSignIn }) {
 /** @param {Me} me */
 function showSignIn({ has_sign_in }) {
   // The key stays in this tab's memory, and nowhere else.
-  const withKey = form(
-    [field("An admin’s API key", { name: "key", type: "password", pattern: "\\s*[!-~]+\\s*" })],
-    "Use the key",
-    async ({ key }) => {
+  const withKey = form({
+    fields: [
+      field("An admin’s API key", { name: "key", type: "password", pattern: "\\s*[!-~]+\\s*" }),
+    ],
+    verb: "Use the key",
+    explain,
+    async submit({ key }) {
       const team = new Team("/", { authorization: `Bearer ${String(key).trim()}` });
       const { tenant } = await team.ask("get_tenant");
       const leave = button({}, () => location.reload(), "Forget the key");
@@ -62,7 +66,7 @@ function showSignIn({ has_sign_in }) {
         ...sections(team, { role: "admin", isMember: false, hasSignIn: has_sign_in }),
       );
     },
-  );
+  });
   const problem = h(
     "p",
     { class: "form-error", role: "alert" },

@@ -3,8 +3,8 @@
 import { h } from "../ui/dom.js";
 import { ask, choice, DAY_S, field, list, reveal, rowButton, section, when } from "./parts.js";
 
+/** @import { Session as Page } from "../core/types.js" */
 /** @import { Team } from "./api.js" */
-/** @import { Page } from "./types.js" */
 
 const PAGES_SHOWN = 20;
 
@@ -23,7 +23,7 @@ export function pageSections(team, { mayOpen, mayShare }) {
   /** @type {Promise<Page[]> | undefined} */
   let loading;
   const allPages = () => {
-    loading ??= team.allPages().catch((error) => {
+    loading ??= team.sessions().catch((error) => {
       loading = undefined;
       throw error;
     });

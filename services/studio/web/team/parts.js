@@ -2,10 +2,12 @@
 
 import { copyButton } from "../ui/copy-button.js";
 import { button, fill, h } from "../ui/dom.js";
+import { openForm } from "../ui/form.js";
 import { openModal } from "../ui/modal.js";
 import { explain } from "./api.js";
 
 /** @import { Child } from "../ui/dom.js" */
+/** @import { FormOptions } from "../ui/form.js" */
 
 export const DAY_S = 86_400;
 
@@ -97,37 +99,9 @@ export function choice(label, name, options, chosen) {
   return h("label", {}, label, select);
 }
 
-/**
- * A form that shows why `submit` failed, and is not sent twice at once.
- * @param {Child[]} children
- * @param {string} verb
- * @param {(values: Record<string, FormDataEntryValue>) => Promise<unknown>} submit
- */
-export function form(children, verb, submit) {
-  const error = h("p", { class: "form-error", role: "alert" });
-  const send = h("button", { class: "primary" }, verb);
-  const element = h("form", { class: "modal-body" }, ...children, error, send);
-  element.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (send.ariaDisabled) return;
-    send.ariaDisabled = "true";
-    await submit(Object.fromEntries(new FormData(element))).catch((cause) =>
-      fill(error, explain(cause)),
-    );
-    send.ariaDisabled = null;
-  });
-  return element;
-}
-
-/**
- * A dialog with a form, which closes once `submit` has succeeded.
- * @param {string} title
- * @param {Parameters<typeof form>} parts
- */
-export function ask(title, ...[children, verb, submit]) {
-  const body = form(children, verb, (values) => submit(values).then(() => dialog.close()));
-  const dialog = openModal(title, "team-dialog", body);
-}
+/** @type {(title: string, fields: Child[], verb: string, submit: FormOptions["submit"]) => void} */
+export const ask = (title, fields, verb, submit) =>
+  openForm(title, "team-dialog", { fields, verb, submit, explain });
 
 /**
  * @param {string} title

@@ -6,13 +6,6 @@ export interface Me {
   teams: { tenant_id: string; name: string; role: Role }[];
 }
 
-export interface Page {
-  session_id: string;
-  name: string;
-  open: boolean;
-  updated_at: string;
-}
-
 export interface Key {
   key_id: string;
   name: string;
@@ -30,7 +23,6 @@ export interface Tenant {
 
 export interface Replies {
   get_tenant: { tenant: Tenant };
-  list_sessions: { sessions: Page[]; next_cursor?: string };
   list_share_links: {
     links: { link_id: string; session_id: string; name: string; expires_at: string }[];
   };

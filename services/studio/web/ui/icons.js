@@ -1,7 +1,7 @@
 import { button, svg } from "./dom.js";
 
 /** Strokes on a 20 by 20 grid. */
-const PATHS = {
+export const PATHS = {
   comment: "M3.5 16.5V10A6.5 6.5 0 1 1 10 16.5z",
   pointer: "M4.5 3.5l11.5 5-5 2.3-2.3 5.2z",
   check: "M4.5 10.5l3.7 3.7 7.3-8.2",
@@ -28,8 +28,13 @@ const PATHS = {
 
 /** @param {keyof typeof PATHS} name */
 export function icon(name) {
+  return iconOf(PATHS[name]);
+}
+
+/** @param {string} path */
+export function iconOf(path) {
   const attributes = { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" };
-  return svg("svg", attributes, svg("path", { d: PATHS[name] }));
+  return svg("svg", attributes, svg("path", { d: path }));
 }
 
 /**

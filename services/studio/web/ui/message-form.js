@@ -1,3 +1,4 @@
+import { newKey } from "../core/api.js";
 import { explain } from "../core/words.js";
 import { button, h, isComposing } from "./dom.js";
 
@@ -111,11 +112,6 @@ export class MessageForm extends HTMLElement {
     this.text = "";
     this.#options.close(true);
   }
-}
-
-/** `crypto.randomUUID` is missing on plain HTTP away from loopback. */
-function newKey() {
-  return crypto.getRandomValues(new Uint32Array(4)).join("-");
 }
 
 customElements.define("message-form", MessageForm);

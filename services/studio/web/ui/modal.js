@@ -30,3 +30,19 @@ export function openPictures(title, pictures) {
   );
   openModal(title, "lightbox", h("div", { class: "modal-body", tabindex: "0" }, ...figures));
 }
+
+/** @param {Record<string, string[][]>} sheet By heading, rows of keys and what they do. */
+export function openShortcutSheet(sheet) {
+  const sections = Object.entries(sheet).map(([title, rows]) => {
+    const items = rows.flatMap(([keys = "", meaning]) => [
+      h("dt", {}, meaning),
+      h("dd", {}, ...keys.split(" ").map((key) => h("kbd", {}, key))),
+    ]);
+    return h("div", {}, h("h3", {}, title), h("dl", {}, ...items));
+  });
+  openModal(
+    "Keyboard shortcuts",
+    "shortcuts",
+    h("div", { class: "modal-body", tabindex: "0" }, ...sections),
+  );
+}

@@ -1,7 +1,8 @@
 import { download, downloadVersion } from "../core/files.js";
 import { notifies, toggleNotifications } from "./attention.js";
-import { button, h } from "./dom.js";
+import { h } from "./dom.js";
 import { icon } from "./icons.js";
+import { menuItem, moreMenu } from "./menu.js";
 import { askName } from "./people.js";
 import { openShortcuts } from "./shortcuts.js";
 
@@ -13,14 +14,6 @@ export class MoreMenu extends HTMLElement {
   constructor(review) {
     super();
     const { api, state } = review;
-    /** @type {(label: string, action: () => unknown) => HTMLButtonElement} */
-    const item = (label, action) => {
-      const choose = () => {
-        menu.hidePopover();
-        action();
-      };
-      return button({ class: "quiet" }, choose, label);
-    };
     /** @type {(format: string, extension: string) => () => unknown} */
     const exportAs = (format, extension) => () =>
       review.attempt(async () => {
@@ -33,36 +26,28 @@ export class MoreMenu extends HTMLElement {
       });
     const downloadPage = async () =>
       downloadVersion(await api.call("export_version", { version_id: state.value.head }));
-    const notify = item("Notify me when the agent needs me", async () => {
+    const notify = menuItem("Notify me when the agent needs me", async () => {
       const problem =
         "Your browser blocks notifications from this page. The tab’s title will tell you.";
       if (!(await toggleNotifications())) state.update({ problem });
     });
     notify.append(icon("check"));
 
-    const menu = h(
-      "div",
-      { id: "more", class: "menu", popover: "" },
-      item("Export notes as Markdown", exportAs("markdown", "md")),
-      item("Export notes as JSON", exportAs("json", "json")),
-      item("Download the page", () => review.attempt(downloadPage)),
+    const { opener, list } = moreMenu(
+      menuItem("Export notes as Markdown", exportAs("markdown", "md")),
+      menuItem("Export notes as JSON", exportAs("json", "json")),
+      menuItem("Download the page", () => review.attempt(downloadPage)),
       h("hr"),
       notify,
-      item("Your name", () => askName(review)),
-      item("Keyboard shortcuts", openShortcuts),
+      menuItem("Your name", () => askName(review)),
+      menuItem("Keyboard shortcuts", openShortcuts),
     );
-    menu.addEventListener("beforetoggle", () => {
+    list.addEventListener("beforetoggle", () => {
       notify.ariaPressed = String(notifies());
     });
     // A click in the page's frame is not one outside the menu, as far as the browser can tell.
-    addEventListener("blur", () => menu.isConnected && menu.togglePopover(false));
-    const attributes = {
-      class: "quiet square",
-      "aria-label": "More",
-      title: "More",
-      popovertarget: "more",
-    };
-    this.append(h("button", attributes, icon("more")), menu);
+    addEventListener("blur", () => list.isConnected && list.togglePopover(false));
+    this.append(opener, list);
   }
 }
 

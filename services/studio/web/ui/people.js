@@ -2,7 +2,7 @@
 
 import { explain } from "../core/words.js";
 import { button, fill, h } from "./dom.js";
-import { openModal } from "./modal.js";
+import { openForm } from "./form.js";
 
 /** @import { Review } from "../core/review.js" */
 /** @import { Author } from "../core/types.js" */
@@ -52,22 +52,9 @@ export function askName(review) {
     dir: "auto",
   };
   const field = h("input", { ...attributes, value: review.ownName ?? "", pattern: ".*\\S.*" });
-  const error = h("p", { class: "form-error", role: "alert" });
-  const form = h(
-    "form",
-    { class: "modal-body" },
-    h("label", {}, "Others see it on your notes", field),
-    error,
-    h("button", { class: "primary" }, "Save"),
-  );
-  const dialog = openModal("Your name", "name-dialog", form);
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    review.rename(field.value).then(
-      () => dialog.close(),
-      (cause) => fill(error, explain(cause)),
-    );
-  });
+  const fields = [h("label", {}, "Others see it on your notes", field)];
+  const submit = () => review.rename(field.value);
+  openForm("Your name", "name-dialog", { fields, verb: "Save", submit, explain });
 }
 
 customElements.define("people-here", PeopleHere);

@@ -1,6 +1,5 @@
-import { h } from "./dom.js";
 import { openHistory } from "./history/version-history.js";
-import { openModal } from "./modal.js";
+import { openShortcutSheet } from "./modal.js";
 
 /** @import { Review } from "../core/review.js" */
 
@@ -37,18 +36,7 @@ const SHEET = {
 };
 
 export function openShortcuts() {
-  const sections = Object.entries(SHEET).map(([title, rows]) => {
-    const items = rows.flatMap(([keys, meaning]) => [
-      h("dt", {}, meaning),
-      h("dd", {}, ...keys.split(" ").map((key) => h("kbd", {}, key))),
-    ]);
-    return h("div", {}, h("h3", {}, title), h("dl", {}, ...items));
-  });
-  openModal(
-    "Keyboard shortcuts",
-    "shortcuts",
-    h("div", { class: "modal-body", tabindex: "0" }, ...sections),
-  );
+  openShortcutSheet(SHEET);
 }
 
 /**

@@ -133,9 +133,9 @@ export class Editor extends EventTarget {
     try {
       return await work();
     } catch (error) {
-      if (error instanceof ApiError && error.code === "BRANCH_RELEASING") {
+      if (hasCode(error, "BRANCH_RELEASING")) {
+        const run_id = error.details.activeRunId;
         const stop = () => this.attempt(() => this.server.ask("cancel_run", { run_id }));
-        const run_id = Reflect.get(error.details, "activeRunId");
         const text = "An agent has locked the sketch while it works.";
         this.tell({ text, isProblem: true, actions: [["Stop it", stop]] });
       } else this.tell({ text: inWords(error), isProblem: true });

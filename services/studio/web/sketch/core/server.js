@@ -1,4 +1,4 @@
-import { Api, hasCode } from "../../core/api.js";
+import { Api, hasCode, newKey } from "../../core/api.js";
 import { inOrder, patched } from "./items.js";
 
 /** @import { Store } from "../../core/store.js" */
@@ -79,12 +79,13 @@ export class Server extends Api {
    */
   #listen(afterSeq, ownId) {
     const stream = this.follow(afterSeq);
-    stream.onmessage = ({ data }) => {
+    stream.onmessage = async ({ data }) => {
       const { event, presence } = JSON.parse(data);
       /** @type {State["others"] | undefined} */
       const viewers = presence?.viewers;
       if (viewers) this.#state.update({ others: viewers.filter(({ id }) => id !== ownId) });
-      if (event) this.#pull().catch(() => stream.close());
+      // A step is announced only once it shows, since people act on the notice.
+      if (event) await this.#pull().catch(() => stream.close());
       const author = event?.type === "version_committed" && event.detail.author;
       if (author && author.id !== ownId) this.#onStep(author.name, event.summary);
     };
@@ -143,8 +144,10 @@ export class Server extends Api {
    * @returns {Promise<Outcome & { url: string, notice: string, expires_at: string }>}
    */
   change(name, args, guess) {
-    if (guess) this.#guesses.add(guess);
-    if (guess) this.#publish();
+    if (guess) {
+      this.#guesses.add(guess);
+      this.#publish();
+    }
     const done = this.#writing.then(async () => {
       try {
         const reply = await this.#sendOnce(name, args);
@@ -165,7 +168,7 @@ export class Server extends Api {
    * @param {object} args
    */
   async #sendOnce(name, args) {
-    const idempotency_key = crypto.getRandomValues(new Uint32Array(4)).join("-");
+    const idempotency_key = newKey();
     for (let attempt = 1; ; attempt++) {
       try {
         return await this.request(`v1/tools/${name}`, { ...args, idempotency_key });

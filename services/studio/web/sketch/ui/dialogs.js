@@ -1,10 +1,11 @@
 // What takes a question or two: capture, the relay, a name, and making a page.
 
 import { hasCode } from "../../core/api.js";
-import { Home } from "../../core/home.js";
+import { Home, onThisOrigin } from "../../core/home.js";
 import { Problem, shortTime } from "../../core/words.js";
 import { copyButton } from "../../ui/copy-button.js";
-import { fill, h } from "../../ui/dom.js";
+import { h } from "../../ui/dom.js";
+import { openForm } from "../../ui/form.js";
 import { openModal } from "../../ui/modal.js";
 import { inWords } from "../core/editor.js";
 import { replaceWith } from "../core/files.js";
@@ -15,32 +16,9 @@ import { replaceWith } from "../core/files.js";
 const NOT_PRIVATE =
   "The relay is not private storage. Anyone who has the link may be able to read the sketch until it expires.";
 
-/**
- * A dialog that closes once its work is done, or else says what went wrong.
- * @param {string} title
- * @param {string} action
- * @param {Child[]} children
- * @param {() => Promise<unknown>} work
- */
-function ask(title, action, children, work) {
-  const error = h("p", { class: "form-error", role: "alert" });
-  const submit = h("button", { class: "primary" }, action);
-  const form = h("form", { class: "modal-body" }, ...children, error, submit);
-  const dialog = openModal(title, "sketch-dialog", form);
-  form.addEventListener("submit", async (event) => {
-    event.preventDefault();
-    if (submit.ariaDisabled) return;
-    submit.ariaDisabled = "true";
-    fill(error);
-    fill(submit, h("span", { class: "spinner" }), action);
-    await work().then(
-      () => dialog.close(),
-      (cause) => fill(error, inWords(cause)),
-    );
-    submit.ariaDisabled = null;
-    fill(submit, action);
-  });
-}
+/** @type {(title: string, verb: string, fields: Child[], submit: () => Promise<unknown>) => void} */
+const ask = (title, verb, fields, submit) =>
+  openForm(title, "sketch-dialog", { fields, verb, submit, explain: inWords });
 
 /** @type {(title: string, ...children: Child[]) => void} */
 const tell = (title, ...children) =>
@@ -51,9 +29,6 @@ const labelled = (label, control) => h("label", {}, label, control);
 
 /** @type {(choices: (string | undefined)[][]) => HTMLOptionElement[]} */
 const options = (choices) => choices.map(([value = "", label]) => h("option", { value }, label));
-
-/** @param {string} url The server may know itself by another name than this browser does. */
-const onThisOrigin = (url) => location.origin + url.slice(new URL(url).origin.length);
 
 /** @param {Editor} editor */
 export function askToRename({ server, state }) {

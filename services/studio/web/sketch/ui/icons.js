@@ -1,21 +1,22 @@
-import { button, svg } from "../../ui/dom.js";
+import { button } from "../../ui/dom.js";
+import { iconOf, PATHS as SHARED } from "../../ui/icons.js";
 
 /** Strokes on a 20 by 20 grid, like the review's. */
 const PATHS = {
-  select: "M4.5 3.5l11.5 5-5 2.3-2.3 5.2z",
+  select: SHARED.pointer,
   hand: "M10 2.5v15M2.5 10h15M8 4.5l2-2 2 2M8 15.5l2 2 2-2M4.5 8l-2 2 2 2M15.5 8l2 2-2 2",
   frame: "M6.5 3v14M13.5 3v14M3 6.5h14M3 13.5h14",
   container: "M5.5 4h9a2 2 0 0 1 2 2v8a2 2 0 0 1-2 2h-9a2 2 0 0 1-2-2V6a2 2 0 0 1 2-2z",
   text: "M4.5 6V4h11v2M10 4v12M7.5 16h5",
-  note: "M3.5 16.5V10A6.5 6.5 0 1 1 10 16.5z",
+  note: SHARED.comment,
   flow: "M3 15c7 0 4-9 13-9m-3-3l3.5 3L13 9",
   block: "M3 6.5h14v7H3zM7 10h6",
-  undo: "M7 4.5L3.5 8 7 11.5M3.5 8H12a4 4 0 0 1 0 8H9",
+  undo: SHARED.undo,
   redo: "M13 4.5L16.5 8 13 11.5M16.5 8H8a4 4 0 0 0 0 8h3",
   play: "M6 4l10 6-10 6z",
-  pen: "M3.5 16.5l1-4 8.7-8.7a2.1 2.1 0 0 1 3 3l-8.7 8.7zM11.8 5.2l3 3",
+  pen: SHARED.pen,
   back: "M12 4.5L6.5 10l5.5 5.5",
-  plus: "M10 4.5v11M4.5 10h11",
+  plus: SHARED.plus,
   minus: "M4.5 10h11",
   fit: "M3.5 7.5v-4h4m5 0h4v4m0 5v4h-4m-5 0h-4v-4",
   sliders: "M3 6.5h8m4 0h2M3 13.5h2m4 0h8M13 4.5v4M7 11.5v4",
@@ -35,8 +36,7 @@ const PATHS = {
 
 /** @param {IconName} name */
 export function icon(name) {
-  const attributes = { class: "icon", viewBox: "0 0 20 20", "aria-hidden": "true" };
-  return svg("svg", attributes, svg("path", { d: PATHS[name] }));
+  return iconOf(PATHS[name]);
 }
 
 /**

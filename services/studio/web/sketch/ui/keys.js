@@ -1,7 +1,7 @@
 // The keyboard, and the clipboard.
 
-import { h, isComposing } from "../../ui/dom.js";
-import { openModal } from "../../ui/modal.js";
+import { isComposing } from "../../ui/dom.js";
+import { openShortcutSheet } from "../../ui/modal.js";
 import { addNoteOn } from "../core/adding.js";
 import { copied, paste, remove, reshaped, restack } from "../core/arranging.js";
 import { SELECT } from "../core/editor.js";
@@ -199,16 +199,5 @@ export function openShortcuts() {
       [`${MOD} S`, "Save to File"],
     ],
   };
-  const sections = Object.entries(sheet).map(([title, rows]) => {
-    const items = rows.flatMap(([keys = "", meaning]) => [
-      h("dt", {}, meaning),
-      h("dd", {}, ...keys.split(" ").map((key) => h("kbd", {}, key))),
-    ]);
-    return h("div", {}, h("h3", {}, title), h("dl", {}, ...items));
-  });
-  openModal(
-    "Keyboard shortcuts",
-    "shortcuts",
-    h("div", { class: "modal-body", tabindex: "0" }, ...sections),
-  );
+  openShortcutSheet(sheet);
 }

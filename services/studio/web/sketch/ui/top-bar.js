@@ -1,5 +1,5 @@
 import { button, choiceGroup, fill, h } from "../../ui/dom.js";
-import { icon as reviewIcon } from "../../ui/icons.js";
+import { menuItem, moreMenu } from "../../ui/menu.js";
 import { avatar } from "../../ui/people.js";
 import { SELECT } from "../core/editor.js";
 import { openFile, save } from "../core/files.js";
@@ -100,36 +100,20 @@ function menu(editor, openShortcuts) {
     if (file) await openFile(editor, file);
     chooser.value = "";
   });
-  /** @type {(label: string, action: () => unknown) => HTMLButtonElement} */
-  const item = (label, action) => {
-    const choose = () => {
-      list.hidePopover();
-      action();
-    };
-    return button({ class: "quiet" }, choose, label);
-  };
-  const list = h(
-    "div",
-    { id: "more", class: "menu", popover: "" },
-    item("Save to File", () => save(editor, "napkin")),
-    item("Open from File", () => chooser.click()),
+  const { opener, list } = moreMenu(
+    menuItem("Save to File", () => save(editor, "napkin")),
+    menuItem("Open from File", () => chooser.click()),
     h("hr"),
-    item("Export as PNG", () => save(editor, "png")),
-    item("Export as SVG", () => save(editor, "svg")),
-    item("Export a Markdown brief", () => save(editor, "markdown")),
+    menuItem("Export as PNG", () => save(editor, "png")),
+    menuItem("Export as SVG", () => save(editor, "svg")),
+    menuItem("Export a Markdown brief", () => save(editor, "markdown")),
     h("hr"),
-    item("Capture a page", () => askToCapture(editor, undefined)),
-    item("Send by relay link", () => askToRelay(editor)),
-    item("Open from a relay link", () => askToOpenRelay(editor)),
+    menuItem("Capture a page", () => askToCapture(editor, undefined)),
+    menuItem("Send by relay link", () => askToRelay(editor)),
+    menuItem("Open from a relay link", () => askToOpenRelay(editor)),
     h("hr"),
-    item("Make it a page", () => askToMakePage(editor)),
-    item("Keyboard shortcuts", openShortcuts),
+    menuItem("Make it a page", () => askToMakePage(editor)),
+    menuItem("Keyboard shortcuts", openShortcuts),
   );
-  const attributes = {
-    class: "quiet square",
-    "aria-label": "More",
-    title: "More",
-    popovertarget: "more",
-  };
-  return [h("button", attributes, reviewIcon("more")), list, chooser];
+  return [opener, list, chooser];
 }
