@@ -3,6 +3,7 @@
 //! [`Renderer`] is the way in. Beneath it, `pool` lends browsers, `chromium` drives one, `network` is all
 //! that a page can reach, `render` records what a page looks like, and `verify` compares two such records.
 
+mod cache;
 mod chromium;
 mod error;
 mod geometry;

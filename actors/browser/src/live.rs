@@ -9,9 +9,9 @@ use url::Url;
 
 use crate::chromium::{Job, Tab};
 use crate::error::{RenderError, Result};
-use crate::network::Policy;
+use crate::network::{Policy, check_scheme};
 use crate::pool::{Lease, Turn};
-use crate::{Clock, Image, Renderer, Viewport};
+use crate::{Clock, Renderer, Viewport};
 
 const REACTION_TIME: Duration = Duration::from_millis(150);
 
@@ -41,10 +41,7 @@ impl Renderer {
 
 impl LivePage {
     pub async fn navigate(&self, url: &Url) -> Result<()> {
-        // No proxy stands between the browser and a `file:` URL.
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err(RenderError::Page("only http and https URLs can be opened".to_owned()));
-        }
+        check_scheme(url)?;
         self.step(self.tab.navigate(url)).await
     }
 
@@ -71,11 +68,6 @@ impl LivePage {
     /// The value of a JavaScript expression, or of the promise that it gives.
     pub async fn evaluate(&self, expression: &str) -> Result<Value> {
         self.step(self.tab.evaluate(expression)).await
-    }
-
-    /// What the window shows now.
-    pub async fn screenshot(&self) -> Result<Image> {
-        self.step(self.tab.capture(None)).await
     }
 
     async fn step<T>(&self, step: impl Future<Output = Result<T>>) -> Result<T> {

@@ -3,11 +3,10 @@
 use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
-use quick_cache::sync::{Cache, DefaultLifecycle};
-use quick_cache::{DefaultHashBuilder, OptionsBuilder, Weighter};
 use tokio::time::timeout;
 use tracing::Instrument;
 
+use crate::cache::RenderCache;
 use crate::chromium::{Process, Tab};
 use crate::error::{RenderError, Result};
 use crate::pool::Pool;
@@ -18,7 +17,7 @@ use crate::{Page, Settings, Viewport};
 pub struct Renderer {
     pub(crate) settings: Arc<Settings>,
     pub(crate) pool: Pool,
-    renders: Cache<Key, Arc<Render>, ByBytes>,
+    pub(crate) renders: RenderCache,
 }
 
 /// What the pool is doing, and has done.
@@ -54,33 +53,11 @@ impl Shot {
     }
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
-struct Key {
-    tenant: String,
-    page: blake3::Hash,
-    shot: Shot,
-}
-
-#[derive(Clone)]
-struct ByBytes;
-
-impl Weighter<Key, Arc<Render>> for ByBytes {
-    fn weight(&self, _: &Key, render: &Arc<Render>) -> u64 {
-        render.heap_size() as u64
-    }
-}
-
 impl Renderer {
     /// Must be called inside a Tokio runtime.
     pub fn new(settings: Settings) -> Self {
-        // In one shard, so that a large render has the whole budget to fit in.
-        let mut options = OptionsBuilder::new();
-        options.shards(1).estimated_items_capacity(256).weight_capacity(settings.cache_bytes);
-        let options = options.build().expect("both capacities are given");
-        let renders =
-            Cache::with_options(options, ByBytes, DefaultHashBuilder::default(), DefaultLifecycle::default());
         let settings = Arc::new(settings);
-        Self { pool: Pool::new(settings.clone()), settings, renders }
+        Self { pool: Pool::new(settings.clone()), renders: RenderCache::new(&settings), settings }
     }
 
     /// The viewport for a picture whose caller names none.
@@ -111,18 +88,11 @@ impl Renderer {
     }
 
     pub(crate) async fn render(&self, tenant: &str, page: &Page, shot: Shot) -> Result<Arc<Render>> {
-        let key = Key { tenant: tenant.to_owned(), page: page.digest(), shot };
         let fresh = async {
             let stage = Stage::new(page, shot.viewport, &self.settings.allow).await?;
-            self.pool.run(&stage.job, |tab| stage.render(tab, shot.focus)).await.map(Arc::new)
+            self.pool.run(&stage.job, |tab| stage.render(tab, shot.focus)).await
         };
-        self.renders.get_or_insert_async(&key, fresh).await
-    }
-
-    /// Drops a page's renders, so that one spoilt by a bad moment on the network is not used again.
-    pub(crate) fn forget(&self, tenant: &str, page: &Page) {
-        let page = page.digest();
-        self.renders.retain(|key, _| key.page != page || key.tenant != tenant);
+        self.renders.get_or_make(tenant, page, shot, fresh).await
     }
 
     /// Loads a page to ask it something, without taking its picture.

@@ -30,6 +30,8 @@ pub struct Settings {
     pub max_memory: u64,
     /// For the renders that are kept.
     pub cache_bytes: u64,
+    /// How long a render is kept.
+    pub cache_age: Duration,
 }
 
 impl Default for Settings {
@@ -48,6 +50,7 @@ impl Default for Settings {
             max_jobs: 200,
             max_memory: 2 << 30,
             cache_bytes: 256 << 20,
+            cache_age: Duration::from_secs(300),
         }
     }
 }

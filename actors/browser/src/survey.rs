@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::chromium::{Clock, Job, Tab};
-use crate::error::{RenderError, Result};
-use crate::network::Policy;
+use crate::error::Result;
+use crate::network::{Policy, check_scheme};
 use crate::render::{Stage, settle};
 use crate::{AllowList, Image, Page, Rect, Renderer, Viewport};
 
@@ -50,10 +50,7 @@ impl Renderer {
         hosts: &AllowList,
         viewport: Viewport,
     ) -> Result<Survey> {
-        // No proxy stands between the browser and a `file:` URL.
-        if !matches!(url.scheme(), "http" | "https") {
-            return Err(RenderError::Page("only http and https URLs can be opened".to_owned()));
-        }
+        check_scheme(url)?;
         let network = Policy { site: None, allow: self.settings.allow.clone().with(hosts) };
         let job = Job { network, clock: Clock::Frozen, viewport };
         let load_and_survey = |tab: Tab| async move {
@@ -70,6 +67,6 @@ async fn survey(tab: &Tab, viewport: Viewport) -> Result<Survey> {
         tab.run(SURVEY, json!({ "maxHeight": MAX_HEIGHT, "maxParts": MAX_PARTS })).await?;
     parts.truncate(MAX_PARTS);
     let height = height.clamp(viewport.height() as f32, MAX_HEIGHT).ceil();
-    let image = tab.capture(Some(Rect::new(0.0, 0.0, viewport.width() as f32, height))).await?;
+    let image = tab.capture(Rect::new(0.0, 0.0, viewport.width() as f32, height)).await?;
     Ok(Survey { title, image, parts })
 }

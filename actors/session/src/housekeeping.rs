@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentic_html_store::SessionKey;
+use agentic_html_store::{SessionKey, TenantId};
 use futures_util::{FutureExt, StreamExt, stream};
 use tokio::time::{MissedTickBehavior, interval};
 
@@ -15,6 +15,7 @@ const SESSIONS_AT_ONCE: usize = 16;
 
 impl Sessions {
     pub(crate) async fn start_housekeeping(&self) -> Result<()> {
+        self.discard_staged_of_closed().await?;
         let open = self.node.store.open_sessions().await?;
         self.refresh_all(
             open.into_iter().filter(|(_, record)| record.file.is_some()).map(|(key, _)| key).collect(),
@@ -30,6 +31,16 @@ impl Sessions {
         self.every(SWEEP, |sessions| async move { sessions.sweep().await });
         self.every(TIDY, |sessions| async move { sessions.tidy().await });
         self.every(RETENTION_SWEEP, Self::sweep_tenants);
+        Ok(())
+    }
+
+    /// A session whose preview is closed can still be edited, but is never refreshed.
+    async fn discard_staged_of_closed(&self) -> Result<()> {
+        for (session, record) in self.node.store.sessions(&TenantId::local(), 0, u32::MAX).await? {
+            if let (None, Some(file)) = (&record.review, &record.file) {
+                self.node.discard_staged(session, file).await?;
+            }
+        }
         Ok(())
     }
 

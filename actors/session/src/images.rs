@@ -82,9 +82,7 @@ impl Sessions {
         version: Id<VersionNo>,
         id: Id<NoteNo>,
     ) -> Result<Screenshot> {
-        let notes = self.notes(call, version, true).await?.notes;
-        let placed = notes.into_iter().find(|placed| version.session.id(placed.note.number) == id);
-        let PlacedNote { note, placement, .. } = placed.ok_or_else(|| id.not_found())?;
+        let PlacedNote { note, placement, .. } = self.note_in(call, version, id).await?;
         let (page, body) = (self.page(call, version).await?, &note.body);
         let (document, anchor) = (page.document.clone(), placement.main.current.clone());
         let element = self.compute(move || document.resolve(&anchor?.selector).ok()).await?;

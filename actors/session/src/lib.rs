@@ -13,7 +13,6 @@ mod error;
 mod events;
 mod file;
 mod follow;
-mod guests;
 mod housekeeping;
 mod images;
 mod keyed_lock;
@@ -29,6 +28,7 @@ mod runs;
 pub mod sketch;
 mod verify;
 mod versions;
+mod viewers;
 mod wakeups;
 
 use std::{path::PathBuf, sync::Arc};
@@ -45,13 +45,13 @@ pub use self::{
     call::{Call, Principal, Standing},
     error::{Address, Error, Kind, Result},
     events::Feed,
-    file::{FileError, LocalAssets, LocalPage},
+    file::{FileError, FileSource, LocalAssets, LocalPage, Terms},
     images::{Image, Screenshot},
     limits::{Limit, Limits},
     notes::{
         AnchorInput, AttachmentInput, Listing, NoteAction, NoteInput, PlacedNote, Rewording, Sent, Waited,
     },
-    open::{FileSource, Open, Opened, Source, Terms},
+    open::{Open, Opened, Source},
     pages::Page,
     runs::{Branch, Finish, NewRun, NewStep, Started},
     verify::{Finding, Images, Scrutiny, Verdict, Verification, View},

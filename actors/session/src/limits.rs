@@ -41,6 +41,10 @@ impl Limits {
         }
     }
 
+    pub(crate) fn of_assets(&self) -> Limit {
+        Limit::new("asset_bytes", usize::try_from(self.asset_bytes).unwrap_or(usize::MAX), "bytes of assets")
+    }
+
     /// Holds for comments and for every other text that a person reads.
     pub fn check_text(&self, text: &str) -> Result<()> {
         Limit::new("comment_chars", self.comment_chars, "characters in one text").check(text.chars().count())

@@ -1,11 +1,11 @@
 //! Starting a session, or resuming a file's.
 
-use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
+use std::sync::Arc;
 
 use agentic_html_engine::Document;
 use agentic_html_store::{
     Commit, Counts, DocumentKind, Event, Hash, Id, NewVersion, Origin, Review, SessionId, SessionRecord,
-    SourceFile, Version, VersionNo, Write, new_secret,
+    SourceFile, Timestamp, Version, VersionNo, Write, new_secret,
 };
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
@@ -15,11 +15,10 @@ use crate::{
     actor::Turn,
     assets::{Bundle, Scan, Stamps},
     events::EventKind,
-    file::{DiskFile, Located},
+    file::{DiskFile, FileSource, Located, Terms},
     node::blocking,
+    versions::{FIRST, linear_version},
 };
-
-const FIRST: VersionNo = VersionNo(1);
 
 pub struct Open {
     pub source: Source,
@@ -38,22 +37,6 @@ pub enum Source {
     },
 }
 
-#[derive(Clone)]
-pub struct FileSource {
-    /// Absolute, or from the project.
-    pub path: PathBuf,
-    pub terms: Terms,
-    pub may_leave_project: bool,
-}
-
-/// How a session treats its file. What is not given stays as it was, and for a new session is on.
-#[derive(Clone, Default)]
-pub struct Terms {
-    pub root: Option<PathBuf>,
-    pub watch: Option<bool>,
-    pub write_back: Option<bool>,
-}
-
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Opened {
     pub head: Id<VersionNo>,
@@ -61,15 +44,20 @@ pub struct Opened {
     pub warnings: Vec<String>,
 }
 
-/// All that a new session starts with.
-struct Seed {
+/// What a session of either kind starts with, besides its first version.
+pub(crate) struct NewSession {
+    kind: DocumentKind,
     name: String,
-    document: Arc<Document>,
-    assets: Bundle,
     file: Option<SourceFile>,
     page_path: Option<String>,
     port: Option<u16>,
     warnings: Vec<String>,
+}
+
+impl NewSession {
+    pub(crate) fn new(kind: DocumentKind, name: String) -> Self {
+        Self { kind, name, file: None, page_path: None, port: None, warnings: Vec::new() }
+    }
 }
 
 impl Sessions {
@@ -80,13 +68,12 @@ impl Sessions {
                 Source::File(file) => self.open_file(call, file, name, port).await,
                 Source::Upload { bytes, assets, page_path } => {
                     let document = self.node.parse(bytes).await?;
-                    let limit = self.limits().asset_bytes;
+                    let limit = self.limits().of_assets();
                     let assets =
                         self.compute(move || Bundle::default().with_uploads(assets, limit)).await??;
                     let name = name.unwrap_or_else(|| "page.html".into());
-                    let seed =
-                        Seed { name, document, assets, file: None, page_path, port, warnings: Vec::new() };
-                    self.create(call, seed).await
+                    let new = NewSession { page_path, port, ..NewSession::new(DocumentKind::Page, name) };
+                    self.create_page(call, new, document, assets).await
                 }
             }
         };
@@ -136,82 +123,77 @@ impl Sessions {
                 self.turn(call, session, move |turn| turn.reopen(root, source.terms, name, port).boxed())
                     .await?
             }
-            None => self.create(call, self.seed_of_file(located, source.terms, name, port).await?).await?,
+            None => self.create_from_file(call, located, &source.terms, name, port).await?,
         };
         // Starts watching, and takes in what changed before that.
         self.refresh(&call.key(opened.head.session)).await;
         Ok(opened)
     }
 
-    async fn seed_of_file(
+    async fn create_from_file(
         &self,
+        call: &Call,
         located: Located,
-        terms: Terms,
+        terms: &Terms,
         name: Option<String>,
         port: Option<u16>,
-    ) -> Result<Seed> {
+    ) -> Result<Opened> {
         let disk = DiskFile::new(&self.node.project, &located.path);
         let bytes = disk.read_settled(None, self.limits().page_bytes).await?;
         let document = self.node.parse_file(&disk, bytes).await?;
-        let disk_hash = Hash::of(document.bytes());
-        let file = SourceFile {
-            path: located.path,
-            root: located.root,
-            watch: terms.watch.unwrap_or(true),
-            write_back: terms.write_back.unwrap_or(true),
-            disk_hash,
-            pending_write: false,
-        };
+        let file = located.source_file(terms, document.bytes());
         let scan =
             Scan::of_everything(&self.node, &file, document.clone(), Arc::default(), Stamps::default())
                 .await?;
         let warnings = scan.warnings().into_iter().chain(disk.warning(&file)).collect();
-        Ok(Seed {
-            name: name.unwrap_or(located.name),
-            document,
-            assets: scan.bundle,
-            file: Some(file),
-            page_path: None,
-            port,
-            warnings,
-        })
+        let name = name.unwrap_or(located.name);
+        let new =
+            NewSession { file: Some(file), port, warnings, ..NewSession::new(DocumentKind::Page, name) };
+        self.create_page(call, new, document, scan.bundle).await
     }
 
-    async fn create(&self, call: &Call, seed: Seed) -> Result<Opened> {
-        let key = call.key(SessionId::random());
-        let now = self.node.store.now();
-        let mut commit = Commit::default();
-        let (assets, assets_hash) = seed.assets.store(None, |write| commit.writes.push(write))?;
-        let bytes = seed.document.bytes().clone();
-        let version = Version {
-            number: FIRST,
-            parent: None,
-            generation: 0,
-            fork: false,
-            origin: Origin::Opened,
-            author: call.principal.author.clone(),
-            run: None,
-            created_at: now,
-            size: bytes.len() as u64,
-            hash: Hash::of(&bytes),
-            assets: assets_hash,
-            notes: BTreeMap::new(),
-            metadata: None,
+    async fn create_page(
+        &self,
+        call: &Call,
+        new: NewSession,
+        document: Arc<Document>,
+        assets: Bundle,
+    ) -> Result<Opened> {
+        let (author, now) = (call.principal.author.clone(), self.node.store.now());
+        let (bytes, mut writes) = (document.bytes().clone(), Vec::new());
+        let (assets, assets_hash) = assets.store(None, |write| writes.push(write))?;
+        let seal = move || {
+            let version =
+                Version { assets: assets_hash, ..linear_version(FIRST, Origin::Opened, author, now, &bytes) };
+            NewVersion::pack(version.clone(), &bytes, None).map(|packed| (version, packed))
         };
-        let page =
-            Page { id: key.session.id(FIRST), version: version.clone(), document: seed.document, assets };
-        commit.writes.push(Write::Version(
-            self.compute_over(bytes.len(), move || NewVersion::pack(version, &bytes, None)).await??,
-        ));
-        let event = EventKind::PreviewOpened.event(now, format!("Opened {}", seed.name));
-        commit.events.push(Event { version: Some(FIRST), ..event });
+        let (version, packed) = self.compute_over(document.bytes().len(), seal).await??;
+        writes.push(Write::Version(packed));
 
-        let review = Review { token: new_secret(), finished: false, port: seed.port };
-        let opened = Opened { head: page.id, review: review.clone(), warnings: seed.warnings };
-        commit.writes.extend(call.records(key.session, &opened, now)?);
+        let opened = self.create(call, new, writes, now).await?;
+        let page = Page { id: opened.head, version, document, assets };
+        self.node.pages.add(&call.key(opened.head.session), Arc::new(page));
+        Ok(opened)
+    }
+
+    /// Stores a new session with its review open. `writes` hold its first version.
+    pub(crate) async fn create(
+        &self,
+        call: &Call,
+        new: NewSession,
+        mut writes: Vec<Write>,
+        now: Timestamp,
+    ) -> Result<Opened> {
+        let NewSession { kind, name, file, page_path, port, warnings } = new;
+        let key = call.key(SessionId::random());
+        let review = Review { token: new_secret(), finished: false, port };
+        let opened = Opened { head: key.session.id(FIRST), review: review.clone(), warnings };
+        writes.extend(call.records(key.session, &opened, now)?);
+        let event = EventKind::PreviewOpened.event(now, format!("Opened {name}"));
+        let events = vec![Event { version: Some(FIRST), ..event }];
         let record = SessionRecord {
-            kind: DocumentKind::Page,
-            name: seed.name,
+            kind,
+            name,
             created_at: now,
             updated_at: now,
             head: FIRST,
@@ -219,11 +201,10 @@ impl Sessions {
             active_run: None,
             counts: Counts { versions: 1, ..Counts::default() },
             review: Some(review),
-            file: seed.file,
-            page_path: seed.page_path,
+            file,
+            page_path,
         };
-        self.node.store.create(&key, record, commit).await?;
-        self.node.pages.add(&key, Arc::new(page));
+        self.node.store.create(&key, record, Commit { writes, events }).await?;
         self.node.announce_events(&key);
         Ok(opened)
     }

@@ -1,8 +1,8 @@
 //! Runs, and the lock that the active one holds.
 
 use agentic_html_store::{
-    Ending, Failure, Hash, Id, NoteNo, Outcome, Run, RunNo, SessionId, SignedDuration, Step, StepKind,
-    VersionNo, Write, new_secret,
+    Ending, Failure, Hash, Id, NoteNo, Outcome, Run, RunNo, SignedDuration, Step, StepKind, VersionNo, Write,
+    new_secret,
 };
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
@@ -103,10 +103,6 @@ impl Sessions {
         let (store, key) = (&self.node.store, call.key(id.session));
         let run = store.run(&key, id.part).await?.ok_or_else(|| id.not_found())?;
         Ok((run, store.steps(&key, id.part, after_seq, limit).await?))
-    }
-
-    pub(crate) async fn check_exists(&self, call: &Call, session: SessionId) -> Result<()> {
-        self.node.store.epoch(&call.key(session)).await?.map(drop).ok_or_else(|| session.not_found())
     }
 }
 

@@ -20,40 +20,46 @@ pub(super) async fn from_a_noisy_tenant(rig: &Rig) -> Result<Report> {
         let patch = async |number| quiet.perform(number, Door::Grpc, Operation::Patch).await;
         load::at_rate(rig.size(10.0, 100.0), rig.seconds(20), patch).await?.refused_only_with(&[])
     };
-    let alone = patching().await?.answered;
+    let mut rounds = Vec::new();
+    for _ in 0..rig.size(1, 3) {
+        let alone = patching().await?.answered;
+        let (beside, ()) = tokio::try_join!(patching(), make_noise(rig, &node[0]))?;
+        rounds.push([alone.ms_at(0.99), beside.answered.ms_at(0.99)]);
+    }
+    quiet.audit().await?;
 
+    let [alone, beside] = super::by_contender(&rounds);
+    report.add_median("Alone: p99", &alone, "ms");
+    report.add_median("Beside the noisy tenant: p99", &beside, "ms");
+    report.add_ratio("p99, beside ÷ alone", &beside, &alone).at_most(2.0);
+    Ok(report)
+}
+
+/// A new tenant opens pages of 16 MiB, at ten times its rate limit.
+async fn make_noise(rig: &Rig, server: &Server) -> Result<()> {
     let (limit, rate) = rig.size((1, 10.0), (6, 1.0));
-    let (origin, key) = (node[0].origin(), node[0].new_tenant(json!({ "calls_per_minute": limit })).await?);
-    let huge = pages::plain(rig.size(50_000, 16 << 20));
+    let (origin, key) = (server.origin(), server.new_tenant(json!({ "calls_per_minute": limit })).await?);
+    let (size, length) = (rig.size(50_000, 16 << 20), rig.seconds(20));
     // On a thread of its own, so that copying its pages does not delay the other tenant's clock.
-    let (runtime, length) =
-        (tokio::runtime::Builder::new_current_thread().enable_all().build()?, rig.seconds(20));
     let noise = tokio::task::spawn_blocking(move || {
-        runtime.block_on(async {
-            let noisy = Client::new(origin, Some(&key))?;
+        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+            let (noisy, huge) = (Client::new(origin, Some(&key))?, pages::plain(size));
             load::at_rate(rate, length, async |_| noisy.open(huge.clone()).await.map(drop)).await
         })
     });
-    let beside = patching().await?.answered;
     let noise = noise.await??.refused_only_with(&["RATE_LIMITED"])?;
     ensure!(noise.answered.count() > 0 && noise.refused.count() > 0, "the noisy tenant never met its limit");
-    quiet.audit().await?;
-
-    report.add_latencies("Alone", &alone);
-    report.add_latencies("Beside the noisy tenant", &beside);
-    report.add("p99, beside ÷ alone", beside.ms_at(0.99) / alone.ms_at(0.99), "×").at_most(2.0);
-    Ok(report)
+    Ok(())
 }
 
 pub(super) async fn from_overload(rig: &Rig) -> Result<Report> {
     let (mut report, node) = (Report::default(), [Server::hosted(rig, &[])?]);
-    // Enough sessions that no call waits in the generator for the one before it.
     let fleet =
         Fleet::open(&Fleet::tenants(&node, rig.size(2, 20)).await?, rig.size(6, 3000), &pages::SMALL.read()?)
             .await?;
     let capacity = patches_per_second(rig, &fleet).await?;
     let before = node[0].peak_memory_mb()?;
-    let patch = async |number| fleet.perform(number, Door::Grpc, Operation::Patch).await;
+    let patch = async |number| fleet.next_at_rest(number).perform(Door::Grpc, Operation::Patch).await;
     let tally =
         load::at_rate(2.0 * capacity, rig.seconds(8), patch).await?.refused_only_with(&["UNAVAILABLE"])?;
 

@@ -52,6 +52,12 @@ impl Fleet {
         self.sessions[number % self.sessions.len()].perform(door, operation).await
     }
 
+    /// Call `number` goes to the next session that has no call under way, so that it does not wait in the generator.
+    pub(crate) fn next_at_rest(&self, number: usize) -> &Session {
+        let (earlier, later) = self.sessions.split_at(number % self.sessions.len());
+        later.iter().chain(earlier).find(|session| session.is_at_rest()).unwrap_or(&later[0])
+    }
+
     pub(crate) async fn each<T>(
         &self,
         what: &str,

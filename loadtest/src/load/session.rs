@@ -49,6 +49,10 @@ impl Session {
         &self.clients[0]
     }
 
+    pub(crate) fn is_at_rest(&self) -> bool {
+        self.record.try_lock().is_ok()
+    }
+
     /// Takes the nodes in turn, as a plain load balancer would.
     pub(crate) async fn perform(&self, door: Door, operation: Operation) -> Result<()> {
         self.perform_at(None, door, operation).await

@@ -4,12 +4,18 @@ use std::path::{Path, PathBuf};
 
 use agentic_html_gateway::{Settings, catalog::Command};
 use agentic_html_proto::v1::ErrorCode;
-use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::Value as Json;
 
 use crate::{
-    client::Client, desktop, failure::Failure, files, output::Output, project::Project, render,
-    syntax::synopsis, wait,
+    client::{Client, content},
+    desktop,
+    failure::Failure,
+    files,
+    output::Output,
+    project::Project,
+    render,
+    syntax::synopsis,
+    wait,
 };
 
 #[derive(Debug)]
@@ -107,12 +113,4 @@ fn save(mut data: Json, path: &Path, output: Output) -> Result<(), Failure> {
         fields.insert("path".into(), path.to_string_lossy().into());
     }
     output.data(&data, |text| text.line(format!("Wrote {} bytes to {}", bytes.len(), path.display())))
-}
-
-pub(crate) fn content(data: &Json) -> Result<Vec<u8>, Failure> {
-    let bytes = data["content_base64"].as_str().and_then(|base64| BASE64_STANDARD.decode(base64).ok());
-    let text = || data["content"].as_str().or(data["napkin"].as_str()).map(Vec::from);
-    bytes
-        .or_else(text)
-        .ok_or_else(|| Failure::new(ErrorCode::InternalError, "The server's reply has no valid content."))
 }

@@ -2,10 +2,12 @@
 
 use std::{net::TcpListener, process::ExitCode, time::Duration};
 
+use agentic_html_gateway::{DATA_FOLDER, catalog};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::{
+    client::{Client, http},
     failure::Failure,
     output::Output,
     project::Project,
@@ -55,11 +57,15 @@ pub(crate) async fn run(project: Result<Project, Failure>, output: Output) -> Re
             Check::new("project", Ok(project.root.display().to_string()), remedy),
             data_folder(&project),
             database(&project).await,
-            running_server(&project).await,
+            if project.server.is_some() {
+                hosted_server(project).await
+            } else {
+                running_server(&project).await
+            },
         ],
         Err(failure) => vec![Check::new("project", Err(failure), remedy)],
     };
-    checks.extend([settings(), loopback(), renderer().await]);
+    checks.extend([settings(), loopback(), output.with_progress("Trying Chromium", renderer()).await]);
 
     let ok = checks.iter().all(|check| check.level != Level::Error);
     output.data(&json!({ "version": VERSION, "ok": ok, "checks": checks }), |text| {
@@ -81,7 +87,7 @@ pub(crate) async fn run(project: Result<Project, Failure>, output: Output) -> Re
 
 fn data_folder(project: &Project) -> Check {
     let probe = || {
-        let is_there = project.root.join(crate::project::DATA_FOLDER).exists();
+        let is_there = project.root.join(DATA_FOLDER).exists();
         let folder = if is_there { project.service_folder()? } else { project.root.clone() };
         tempfile::NamedTempFile::new_in(&folder)
             .and_then(|file| std::fs::write(file.path(), [0; 4096]))
@@ -101,6 +107,14 @@ async fn database(project: &Project) -> Check {
     let remedy = "If a newer release wrote it, upgrade. Otherwise run `agentic-html stop` and move \
                   .html-editor/service aside: pages are untouched, and their history starts again.";
     Check::new("database", finding, remedy)
+}
+
+async fn hosted_server(project: Project) -> Check {
+    let finding = async {
+        Client::new(project, None)?.call(catalog::find("list_sessions")?, json!({ "limit": 1 })).await?;
+        Ok("the hosted server answers, and takes the key".to_owned())
+    };
+    Check::new("server", finding.await, "Check --server and --api-key, or their variables.")
 }
 
 async fn running_server(project: &Project) -> Check {
@@ -124,7 +138,7 @@ async fn running_server(project: &Project) -> Check {
 
 async fn health(server: &Record) -> Result<(), Failure> {
     let request =
-        server::http_client()?.get(format!("{}/v1/health", server.origin())).timeout(HEALTH_TIMEOUT);
+        http::for_own_server()?.get(format!("{}/v1/health", server.origin())).timeout(HEALTH_TIMEOUT);
     let reply = async { request.send().await?.json::<Json>().await }.await;
     if reply.is_ok_and(|health| health["ok"] == true) {
         return Ok(());

@@ -1,6 +1,6 @@
 //! Why a command failed, whether the server said so or this process did.
 
-use std::io;
+use std::{fmt, io};
 
 use agentic_html_gateway::ApiError;
 use agentic_html_proto::v1::ErrorCode;
@@ -17,6 +17,10 @@ impl Failure {
 
     pub(crate) fn unavailable(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::Unavailable, message)
+    }
+
+    pub(crate) fn mcp_connection(error: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::InvalidParams, format!("The MCP connection failed: {error}."))
     }
 
     /// `attempt` completes "Could not …".
@@ -41,5 +45,11 @@ impl Failure {
 impl From<ApiError> for Failure {
     fn from(error: ApiError) -> Self {
         Self(error.to_json())
+    }
+}
+
+impl From<agentic_html_session::Error> for Failure {
+    fn from(error: agentic_html_session::Error) -> Self {
+        ApiError::from(error).into()
     }
 }

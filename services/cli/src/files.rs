@@ -1,15 +1,30 @@
-//! Writes a file whole or not at all.
+//! Names a file, reads one within a limit, and writes one whole or not at all.
 
 use std::{
-    fs,
-    io::{self, Write},
+    fs::{self, File},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
+
+use url::Url;
 
 use crate::{failure::Failure, platform};
 
 /// As many as Linux follows.
 const MOST_LINKS: usize = 40;
+
+/// A path, or the `file:` URL that a browser shows for it.
+pub(crate) fn named_by(word: &str) -> PathBuf {
+    let url = Url::parse(word).ok().filter(|_| word.starts_with("file://"));
+    url.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| word.into())
+}
+
+/// Reads a byte more than `limit` at most, so that a parser can refuse a file that has no end.
+pub(crate) fn read_just_past(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
 
 /// Replaces the file, keeping its mode and any symlinks that lead to it.
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Failure> {

@@ -5,10 +5,15 @@ use agentic_html_gateway::{
     mcp::{self, Dispatch, Profiles},
     new_secret,
 };
-use agentic_html_proto::v1::ErrorCode;
 use serde_json::{Value as Json, json};
 
-use crate::{client::Client, failure::Failure, output::Output, project::Project, syntax::first_sentence};
+use crate::{
+    client::{Client, http},
+    failure::Failure,
+    output::Output,
+    project::Project,
+    syntax::first_sentence,
+};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
@@ -19,7 +24,7 @@ pub(crate) struct Options {
     #[arg(long)]
     pub(crate) list_tools: bool,
     /// Offer the actions of this annotated site as tools, in place of the editor's
-    #[arg(long, value_name = "URL", value_parser = crate::site::http_url)]
+    #[arg(long, value_name = "URL", value_parser = http::parse_url)]
     pub(crate) site: Option<url::Url>,
     /// Work on this .napkin file alone, with no server. It is made if it does not exist
     #[arg(long, value_name = "FILE", conflicts_with = "site")]
@@ -41,9 +46,7 @@ impl Dispatch for Client {
 
 pub(crate) async fn serve(options: &Options, project: Project) -> Result<(), Failure> {
     let client = Client::new(project, Some(new_secret()))?;
-    mcp::serve_stdio(client, options.tools.parse()?).await.map_err(|error| {
-        Failure::new(ErrorCode::InvalidParams, format!("The MCP connection failed: {error}."))
-    })
+    mcp::serve_stdio(client, options.tools.parse()?).await.map_err(Failure::mcp_connection)
 }
 
 pub(crate) fn list_tools(options: &Options, output: Output) -> Result<(), Failure> {

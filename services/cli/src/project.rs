@@ -2,11 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use agentic_html_gateway::ApiError;
+use agentic_html_gateway::{ApiError, DATA_FOLDER};
 
 use crate::{failure::Failure, remote};
-
-pub(crate) const DATA_FOLDER: &str = ".html-editor";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Project {

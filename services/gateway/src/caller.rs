@@ -4,7 +4,6 @@ use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Principal, Standing};
 use agentic_html_store::{Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, TenantId, Viewer};
 use axum::http::{HeaderMap, header::AUTHORIZATION};
-
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
 };
 
 /// Sent by a process that is a principal of its own, so that two agents cannot share a lock.
-const CLIENT_HEADER: &str = "x-agentic-html-client";
+pub const CLIENT_HEADER: &str = "x-agentic-html-client";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Caller {

@@ -19,7 +19,7 @@ pub(crate) struct Gateway {
     pub(crate) origins: Origins,
     pub(crate) sessions: Sessions,
     pub(crate) store: Arc<dyn Store>,
-    pub(crate) admissions: Admissions,
+    pub(crate) admissions: Arc<Admissions>,
     pub(crate) meters: Arc<dyn Meters>,
     pub(crate) cluster: Option<Cluster>,
     pub(crate) identity: Option<IdentityProvider>,

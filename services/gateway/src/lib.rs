@@ -19,6 +19,7 @@ mod registry;
 mod relocation;
 mod server;
 mod settings;
+mod storage;
 mod telemetry;
 mod tls;
 
@@ -26,12 +27,14 @@ pub use agentic_html_session::Limits;
 pub use agentic_html_store::new_secret;
 
 pub use self::{
+    caller::CLIENT_HEADER,
     commands::sketch::{
         SketchSettings, describe as describe_sketch, edits::operations_in, exports::exported as export_sketch,
     },
     error::ApiError,
     relocation::move_into_tenant,
-    server::{Server, administer, check_database},
-    settings::{Access, ClusterSettings, DATABASE_FILE, OidcSettings, Settings, TlsSettings, data_folder},
+    server::{Server, administer},
+    settings::{Access, ClusterSettings, OidcSettings, Settings, TlsSettings},
+    storage::{DATA_FOLDER, DATABASE_FILE, check_database, data_folder},
     telemetry::{LogFormat, Telemetry, TelemetrySettings},
 };

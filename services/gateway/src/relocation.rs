@@ -3,14 +3,12 @@
 use std::path::Path;
 
 use agentic_html_session::LocalPage;
-use agentic_html_store::{
-    AccountWrite, Accounts, AuditEntry, SessionKey, SqlStore, Store, StoreError, TenantId,
-};
+use agentic_html_store::{AccountWrite, Accounts, AuditEntry, SessionKey, Store, StoreError, TenantId};
 
 use crate::{
     ApiError,
     caller::Caller,
-    server::{open_store, unreachable},
+    storage::{connect_postgres, open_sqlite},
 };
 
 /// Copies every session that the tenant lacks, each whole or not at all, and returns how many it
@@ -20,10 +18,8 @@ pub async fn move_into_tenant(
     database_url: &str,
     tenant: &str,
 ) -> Result<(usize, usize), ApiError> {
-    let target = SqlStore::connect_postgres(database_url)
-        .await
-        .map_err(|error| unreachable("--database-url", error))?;
-    let (source, local, tenant) = (open_store(project)?, TenantId::local(), TenantId::new(tenant));
+    let target = connect_postgres(database_url).await?;
+    let (source, local, tenant) = (open_sqlite(project)?, TenantId::local(), TenantId::new(tenant));
     target.tenant(&tenant).await?.ok_or(StoreError::NoTenant)?;
 
     let sessions = source.sessions(&local, 0, u32::MAX).await?;

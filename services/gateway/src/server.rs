@@ -1,25 +1,24 @@
 //! Starts and stops the whole.
 
-use std::{net::SocketAddr, path::Path, sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use agentic_html_browser::Renderer;
-use agentic_html_proto::v1::ErrorCode;
 use agentic_html_session::Sessions;
-use agentic_html_store::{InProcess, Leases, Meters, Redis, SqlStore, Store, StoreError};
+use agentic_html_store::{InProcess, Leases, Meters, Redis, Store};
 use serde_json::Value as Json;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    ApiError, ClusterSettings, DATABASE_FILE, Settings,
+    ApiError, ClusterSettings, Settings,
     caller::Caller,
     catalog::{self, Command},
-    data_folder,
     gateway::Gateway,
     hosting::{Admissions, Cluster, IdentityProvider},
     http,
     listeners::Listeners,
     origins::Origins,
     registry::Registry,
+    storage::{connect_postgres, open_sqlite, unreachable, unusable},
     telemetry, tls,
 };
 
@@ -107,10 +106,8 @@ async fn assemble(
     let callback = origins.url() + http::SIGN_IN_CALLBACK;
     let identity = settings.oidc.clone().map(|oidc| IdentityProvider::new(oidc, callback)).transpose()?;
     let store: Arc<dyn Store> = Arc::new(match &settings.database_url {
-        Some(url) => {
-            SqlStore::connect_postgres(url).await.map_err(|error| unreachable("--database-url", error))?
-        }
-        None => open_store(&settings.project)?,
+        Some(url) => connect_postgres(url).await?,
+        None => open_sqlite(&settings.project)?,
     });
     let cluster = match &settings.cluster {
         Some(ClusterSettings { redis_url, secret, advertise_url }) => {
@@ -134,7 +131,7 @@ async fn assemble(
         settings,
         origins,
         sessions,
-        admissions: Admissions::new(store.clone()),
+        admissions: Arc::new(Admissions::new(store.clone())),
         store,
         meters,
         cluster,
@@ -143,11 +140,6 @@ async fn assemble(
         listeners,
         stop_requested: CancellationToken::new(),
     }))
-}
-
-pub(crate) fn unreachable(setting: &str, error: StoreError) -> ApiError {
-    ApiError::new(ErrorCode::Unavailable, format!("Cannot use `{setting}`: {error}."))
-        .with(|details| details.parameter = Some(setting.into()))
 }
 
 /// Runs an `admin` command on the database that `settings` name, with no server.
@@ -178,24 +170,4 @@ async fn reopen_extra_ports(gateway: &Arc<Gateway>) -> Result<(), ApiError> {
         }
     }
     Ok(())
-}
-
-pub(crate) fn open_store(project: &Path) -> Result<SqlStore, ApiError> {
-    let folder = data_folder(project).map_err(|error| unusable(&project.join(".html-editor"), &error))?;
-    Ok(SqlStore::open_sqlite(&folder.join(DATABASE_FILE))?)
-}
-
-fn unusable(folder: &Path, error: &std::io::Error) -> ApiError {
-    let code = match error.kind() {
-        std::io::ErrorKind::StorageFull => ErrorCode::StorageFull,
-        _ => ErrorCode::FileNotAccessible,
-    };
-    ApiError::new(code, format!("Cannot use the folder {}: {error}.", folder.display()))
-}
-
-/// Looks through a project's database for damage, and describes it.
-pub async fn check_database(project: &Path) -> Result<String, ApiError> {
-    let store = open_store(project)?;
-    store.check().await?;
-    Ok(format!("SQLite, schema version {}, intact", store.schema_version()))
 }

@@ -1,14 +1,6 @@
-use std::{
-    fs::{self, DirBuilder},
-    io,
-    net::IpAddr,
-    path::{Path, PathBuf},
-};
+use std::{net::IpAddr, path::PathBuf};
 
 use crate::Limits;
-
-/// In the [`data_folder`].
-pub const DATABASE_FILE: &str = "sessions.db";
 
 /// It holds secrets, and so is not `Debug`.
 #[derive(Clone)]
@@ -80,24 +72,4 @@ impl Settings {
     pub(crate) fn request_bytes(&self) -> usize {
         self.limits.page_bytes.saturating_mul(6).max(64 << 20).saturating_add(1 << 20)
     }
-}
-
-/// Where a project's server keeps its data, made if need be. Only its owner can read it.
-///
-/// The rest of `.html-editor/` may hold another tool's files, which are left alone.
-pub fn data_folder(project: &Path) -> io::Result<PathBuf> {
-    let (outer, folder) = (project.join(".html-editor"), project.join(".html-editor/service"));
-    fs::create_dir_all(&outer)?;
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(&folder)?;
-
-    for (ignore_file, rules) in [(outer, "/.gitignore\n/service/\n"), (folder.clone(), "*\n")] {
-        let ignore_file = ignore_file.join(".gitignore");
-        if ignore_file.symlink_metadata().is_err() {
-            fs::write(ignore_file, rules)?;
-        }
-    }
-    Ok(folder)
 }

@@ -49,6 +49,8 @@ const FLAGS: &[&str] = &[
     "--disable-renderer-backgrounding",
     "--password-store=basic",
     "--use-mock-keychain",
+    // After three minutes Chromium would start a process to size up its own language model. It can only be put off.
+    "--enable-features=LogOnDeviceMetricsOnStartup:on_device_startup_metric_delay/1000h",
     // The address bar's pop-ups are web pages, loaded for every window: more than half of a small job's cost.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,\
      InitialWebUI,WebUIReloadButton,BackForwardCache,HttpsUpgrades,MediaRouter,OptimizationHints,PaintHolding,Translate,\
@@ -86,7 +88,7 @@ impl Process {
         }
         #[cfg(unix)]
         unix::prepare(&mut command);
-        let browser = command.spawn()?;
+        let browser = spawn_behind_us(&mut command)?;
         Ok(Self {
             #[cfg(unix)]
             watchdog: unix::watch(&browser, profile.path())?,
@@ -118,6 +120,31 @@ impl Process {
             system.processes().values().filter(|found| lineage(found.pid()).any(|id| browsers.contains(&id)));
         ours.fold((0, 0), |(count, bytes), process| (count + 1, bytes + process.memory()))
     }
+}
+
+/// A render keeps every core busy, and calls must not queue behind it. A child has its thread's priority, which
+/// cannot be raised again, so it is started from a thread of its own.
+#[cfg(target_os = "linux")]
+fn spawn_behind_us(browser: &mut Command) -> io::Result<Child> {
+    use rustix::thread::{CapabilitySet, remove_capability_from_bounding_set};
+
+    let runtime = tokio::runtime::Handle::current();
+    let spawn = || {
+        let _ = rustix::process::nice(5);
+        // With this right, which root has, Chromium puts itself ahead of everything.
+        let _ = remove_capability_from_bounding_set(CapabilitySet::SYS_NICE);
+        let _within = runtime.enter();
+        browser.spawn()
+    };
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, spawn)?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+#[cfg(not(target_os = "linux"))]
+fn spawn_behind_us(browser: &mut Command) -> io::Result<Child> {
+    browser.spawn()
 }
 
 fn blames_sandbox(line: &str) -> bool {

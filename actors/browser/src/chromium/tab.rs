@@ -192,19 +192,13 @@ impl Tab {
         self.evaluate(&invocation(module, &argument)).await
     }
 
-    /// A part of the page, wherever it lies, or else what the window shows. The window keeps its size.
-    pub(crate) async fn capture(&self, part: Option<Rect>) -> Result<Image> {
-        let clip = part.map(|Rect { x, y, width, height }| page::Viewport {
-            x: x.into(),
-            y: y.into(),
-            width: width.into(),
-            height: height.into(),
-            scale: 1.0,
-        });
+    /// A part of the page, wherever it lies. The window keeps its size.
+    pub(crate) async fn capture(&self, part: Rect) -> Result<Image> {
+        let [x, y, width, height] = [part.x, part.y, part.width, part.height].map(f64::from);
         let capture = CaptureScreenshotParams {
-            capture_beyond_viewport: Some(clip.is_some()),
+            capture_beyond_viewport: Some(true),
             optimize_for_speed: Some(true),
-            clip,
+            clip: Some(page::Viewport { x, y, width, height, scale: 1.0 }),
             ..Default::default()
         };
         let png = BASE64_STANDARD.decode(self.call(capture).await?.data).map_err(RenderError::browser)?;

@@ -4,6 +4,17 @@ mod allow;
 mod proxy;
 mod site;
 
+use url::Url;
+
+use crate::error::{RenderError, Result};
 pub use allow::{AllowList, InvalidAllowList};
 pub(crate) use proxy::{Policy, Proxy};
 pub(crate) use site::{Served, Site, shorten};
+
+/// For a URL that a caller chose. No proxy stands between the browser and a `file:` URL.
+pub(crate) fn check_scheme(url: &Url) -> Result<()> {
+    match url.scheme() {
+        "http" | "https" => Ok(()),
+        _ => Err(RenderError::Page("only http and https URLs can be opened".to_owned())),
+    }
+}

@@ -59,7 +59,8 @@ impl Filter {
     async fn accept(self: Arc<Self>, listener: TcpListener) -> io::Result<()> {
         loop {
             let (stream, _) = listener.accept().await?;
-            stream.set_nodelay(true)?;
+            // Some systems refuse this once the peer has hung up, which must not end the proxy.
+            let _ = stream.set_nodelay(true);
             let filter = self.clone();
             let service = service_fn(move |request| {
                 let filter = filter.clone();

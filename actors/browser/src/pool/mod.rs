@@ -85,7 +85,8 @@ impl Pool {
     where
         F: Future<Output = Result<T>>,
     {
-        let lease = Lease(Some(self.browsers.get().await.map_err(|error| match error {
+        // Both futures are boxed: they are large, and a verification joins four of them on one stack.
+        let lease = Lease(Some(Box::pin(self.browsers.get()).await.map_err(|error| match error {
             PoolError::Backend(error) => error,
             _ => RenderError::Busy,
         })?));

@@ -7,6 +7,7 @@ use chromiumoxide::cdp::browser_protocol::dom::{self, GetDocumentParams, QuerySe
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::STAMP;
 use crate::Viewport;
 use crate::chromium::Tab;
 use crate::error::Result;
@@ -63,7 +64,7 @@ impl Cascade {
         tab.call(dom::EnableParams::default()).await?;
         tab.call(css::EnableParams {}).await?;
         let root = tab.call(GetDocumentParams { depth: Some(0), pierce: None }).await?.root.node_id;
-        let stamp = format!("[data-agentic-node='{number}']");
+        let stamp = format!("[{STAMP}='{number}']");
         let element = tab.call(QuerySelectorParams::new(root, stamp)).await?.node_id;
         if *element.inner() == 0 {
             return Ok(Self::default());

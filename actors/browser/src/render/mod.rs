@@ -25,6 +25,8 @@ pub(crate) use style::{Paints, Property, Style};
 
 const SETTLE: &str = include_str!("../../page/settle.js");
 const POSE: &str = include_str!("../../page/pose.js");
+/// The attribute in which a served element carries its number in the source.
+const STAMP: &str = "data-agentic-node";
 
 /// The page's own milliseconds that pass in each round of settling. What the first round's timers
 /// fetch, the second's can show.
@@ -107,7 +109,7 @@ impl Stage {
 
         let mut tiles = Vec::new();
         for part in parts(&layout, viewport, focus) {
-            let image = tab.capture(Some(part)).await?;
+            let image = tab.capture(part).await?;
             tiles.push(Tile { top: part.y as usize, image });
         }
         Ok(Render { viewport, focus, layout, tiles, requests: tab.requests(), served: self.site.served() })

@@ -4,14 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use chromiumoxide::cdp::browser_protocol::dom_snapshot::{
-    CaptureSnapshotParams, CaptureSnapshotReturns, DocumentSnapshot, RareStringData, Rectangle, StringIndex,
+    CaptureSnapshotParams, CaptureSnapshotReturns, DocumentSnapshot, Rectangle, StringIndex,
 };
 
-use super::{Layout, Node, Property, Style};
+use super::{Layout, Node, Property, STAMP, Style};
 use crate::network::shorten;
 use crate::{Rect, Viewport};
 
-const STAMP: &str = "data-agentic-node";
 const ELEMENT: i64 = 1;
 const TEXT: i64 = 3;
 
@@ -50,15 +49,11 @@ impl Reader<'_> {
         self.strings.get(*index.inner() as usize).cloned().unwrap_or_default()
     }
 
-    fn rare<'a>(&self, data: Option<&'a RareStringData>) -> HashMap<usize, &'a StringIndex> {
-        let entries = data.into_iter().flat_map(|data| data.index.iter().zip(&data.value));
-        entries.map(|(&index, value)| (index as usize, value)).collect()
-    }
-
     fn read_elements(&mut self) -> Option<()> {
         let tree = &self.document.nodes;
         let (names, attributes) = (tree.node_name.as_ref()?, tree.attributes.as_ref()?);
-        let pictures = self.rare(tree.current_source_url.as_ref());
+        let pictures = tree.current_source_url.iter().flat_map(|urls| urls.index.iter().zip(&urls.value));
+        let pictures: HashMap<_, _> = pictures.map(|(&index, url)| (index as usize, url)).collect();
         for (index, (&parent, &kind)) in
             tree.parent_index.as_ref()?.iter().zip(tree.node_type.as_ref()?).enumerate()
         {

@@ -45,12 +45,11 @@ impl Scene {
     pub(super) fn focus_on(&self, target: &Target) -> Option<[Focus; 2]> {
         let shown = |&(side, node): &(&Side, usize)| !side.layout().extent(node).is_empty();
         let (side, node) = target.elements.iter().flat_map(|&element| self.nodes_of(element)).find(shown)?;
-        let is_later = std::ptr::eq(side, &self.after);
-        let other = if is_later { &self.before } else { &self.after };
+        let other = self.opposite(side);
         // What is in one version only is found by the last thing before it that is in both.
         (0..=node).rev().filter(|&near| !side[near].shown().is_empty()).find_map(|near| {
             let numbers = [side[near].source?, other[side.partner[near]?].source?].map(Focus::Element);
-            Some(if is_later { [numbers[1], numbers[0]] } else { numbers })
+            Some(if self.is_later(side) { [numbers[1], numbers[0]] } else { numbers })
         })
     }
 

@@ -13,18 +13,17 @@ const CHANGED: Rgb = [224, 0, 32];
 impl Scene {
     /// A region that goes with a node of one side, and the place that answers to it on the other.
     fn both_places(&self, side: &Side, node: usize, region: Rect) -> [Rect; 2] {
-        let is_later = std::ptr::eq(side, &self.after);
-        let other = if is_later { &self.before } else { &self.after };
+        let other = self.opposite(side);
         // If the node has no other self, go by what comes before it.
         let twin = |near: usize| Some((side[near].rect, other[side.partner[near]?].rect));
         let anchor =
             (0..=node).rev().filter_map(twin).find(|(here, there)| !here.is_empty() && !there.is_empty());
         let there = anchor.map_or(region, |(here, there)| region.shift(0.0, there.y - here.y));
-        if is_later { [there, region] } else { [region, there] }
+        if self.is_later(side) { [there, region] } else { [region, there] }
     }
 
     pub(super) fn crop(&self, side: &Side, node: usize, region: Rect) -> Option<Evidence> {
-        let other = if std::ptr::eq(side, &self.after) { &self.before } else { &self.after };
+        let other = self.opposite(side);
         let mut places = self.both_places(side, node, region);
         // A target that changed its width is shown whole both times.
         let wider =

@@ -71,7 +71,7 @@ impl Review<'_> {
 
         let resources = Resources::of(&renders);
         if let Some(url) = resources.unreliable() {
-            [before, after].into_iter().for_each(|page| self.renderer.forget(self.tenant, page));
+            [before, after].into_iter().for_each(|page| self.renderer.renders.forget(self.tenant, page));
             let summary = format!("Not verified: {url} loaded for only one of the two versions. Try again.");
             return Ok(Verdict::new(Status::Inconclusive, summary));
         }

@@ -22,11 +22,13 @@ pub(super) struct Resources<'a>([Loads<'a>; 2]);
 impl<'a> Resources<'a> {
     pub(super) fn of(renders: &'a [[Arc<Render>; 2]]) -> Self {
         let mut versions: [Loads; 2] = Default::default();
-        for (render, loads) in renders.iter().flat_map(|pair| pair.iter().zip(0..)) {
-            for (request, came) in &render.requests {
-                *versions[loads].requests.entry(request).or_insert(true) &= came;
+        for pair in renders {
+            for (render, loads) in pair.iter().zip(&mut versions) {
+                for (request, came) in &render.requests {
+                    *loads.requests.entry(request).or_insert(true) &= came;
+                }
+                loads.served.extend(render.served.iter().map(|(path, served)| (path.as_str(), served)));
             }
-            versions[loads].served.extend(render.served.iter().map(|(path, served)| (path.as_str(), served)));
         }
         Self(versions)
     }

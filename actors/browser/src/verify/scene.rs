@@ -142,6 +142,14 @@ impl Scene {
         self.after.canvas.render.viewport
     }
 
+    pub(super) fn is_later(&self, side: &Side) -> bool {
+        std::ptr::eq(side, &self.after)
+    }
+
+    pub(super) fn opposite(&self, side: &Side) -> &Side {
+        if self.is_later(side) { &self.before } else { &self.after }
+    }
+
     /// An element's nodes, the later version's first.
     pub(super) fn nodes_of(&self, element: Element) -> impl Iterator<Item = (&Side, usize)> {
         let sides = [(&self.after, element.after), (&self.before, element.before)];

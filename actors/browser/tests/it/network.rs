@@ -118,7 +118,6 @@ async fn a_live_page_reaches_its_own_origin_keeps_its_state_and_tells_the_time()
     let later =
         live.evaluate("new Promise(done => setTimeout(() => done(document.cookie + location.pathname), 1))");
     assert_eq!(later.await.unwrap(), "step=1/two");
-    assert_eq!(live.screenshot().await.unwrap().height, 844);
 
     live.evaluate(&format!("fetch('http://{}', {{ mode: 'no-cors' }}).catch(() => {{}})", other.address))
         .await

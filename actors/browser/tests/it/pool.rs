@@ -112,6 +112,15 @@ async fn an_idle_browser_is_stopped() {
 }
 
 #[tokio::test]
+async fn an_old_render_is_dropped() {
+    let renderer = Renderer::new(Settings { cache_age: Duration::from_millis(40), ..settings() });
+    shoot(&renderer, &page(BLUE)).await;
+    tokio::time::sleep(Duration::from_millis(200)).await;
+    shoot(&renderer, &page(BLUE)).await;
+    assert_eq!(renderer.usage().jobs, 2);
+}
+
+#[tokio::test]
 async fn a_full_queue_refuses_at_once() {
     let renderer = Renderer::new(Settings { workers: 1, queue: 0, ..settings() });
     let (held, trap) = trapped();

@@ -3,6 +3,7 @@
 mod anchor;
 mod annotations;
 mod assets;
+mod cautions;
 mod compare;
 mod diff;
 mod document;

@@ -119,6 +119,15 @@ pub struct Tree {
     /// Where `</body>` or `</html>` first stands. Whitespace after it still lands in the body.
     pub(crate) epilogue: usize,
     pub(crate) work: Work,
+    /// After a resumed parse: the nodes that it made, and those of the earlier tree that they replace. All others
+    /// are copies of that tree's.
+    pub(crate) regrown: Option<Regrown>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Regrown {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
 }
 
 /// The same source, parsed alike. How the values are stored does not count.
@@ -151,7 +160,7 @@ impl Tree {
 
     /// Whether the tree was made from an earlier one, by parsing only what changed.
     pub fn is_resumed(&self) -> bool {
-        self.work.resumed_bytes > 0
+        self.regrown.is_some()
     }
 
     /// The inverse of [`NodeId::index`].

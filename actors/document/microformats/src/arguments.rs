@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 
-use crate::coerce::{amount, is_integer, whole};
-use crate::json::{self, MAX_DEPTH, Object};
+use crate::coerce::{amount, whole};
+use crate::json::{self, MAX_DEPTH, Object, is_integer};
 use crate::text::{quoted, utf16_len};
 use crate::vocabulary::flag;
 use crate::{Action, Param, TypeHint, coerce};

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::TypeHint;
-use crate::json::{self, MAX_SAFE_INTEGER};
+use crate::json::{self, is_integer};
 use crate::text::trim;
 use crate::vocabulary::flag;
 
@@ -27,10 +27,6 @@ pub fn coerce(text: &str, hint: TypeHint) -> Value {
         _ => None,
     };
     typed.unwrap_or_else(|| text.into())
-}
-
-pub(crate) fn is_integer(number: f64) -> bool {
-    number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER
 }
 
 fn quantity(text: &str) -> Option<f64> {

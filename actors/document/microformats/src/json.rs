@@ -10,7 +10,7 @@ pub(crate) type Object = Map<String, Value>;
 
 /// With the limit on nested resources, this keeps a graph within the 128 levels that parsers accept.
 pub(crate) const MAX_DEPTH: usize = 48;
-pub(crate) const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
+const MAX_SAFE_INTEGER: f64 = 9_007_199_254_740_991.0;
 
 /// The canonical text of any of this library's results, on one line.
 ///
@@ -61,10 +61,13 @@ impl<F: Formatter> Formatter for Canonical<F> {
     keep_layout!(begin_object_value(), end_object_value());
 }
 
+pub(crate) fn is_integer(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER
+}
+
 /// Whole numbers become integers, so that they print without a point.
 pub(crate) fn number(number: f64) -> Value {
-    let is_whole = number.fract() == 0.0 && number.abs() <= MAX_SAFE_INTEGER;
-    if is_whole { Value::from(number as i64) } else { Value::from(number) }
+    if is_integer(number) { Value::from(number as i64) } else { Value::from(number) }
 }
 
 pub(crate) fn serialize_number<S: Serializer>(

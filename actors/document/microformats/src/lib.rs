@@ -29,11 +29,13 @@
 //!
 //! # Stability
 //!
-//! | Tier | Promise | Items |
+//! Code written against this library keeps compiling in later releases. The tiers say how settled its results are.
+//!
+//! | Tier | Its results | Items |
 //! |---|---|---|
-//! | Stable | Changes only by addition | [`Dom`], [`extract`], [`Graph`] and its JSON, [`coerce`], [`validate`], [`prepare_action`], [`to_json`] |
-//! | Beta | A minor release may change it, and its notes say how | [`observe_content`], [`Graph::tools`], [`Graph::sdk_tools`], [`execute_tool`], [`ActionError`], [`operate`] |
-//! | Experimental | Any release may change it | [`Graph::compact`], [`expand`], [`select_tools`], [`compare`] |
+//! | Stable | Change only to correct a fault | [`Dom`], [`extract`], [`Graph`] and its JSON, [`coerce`], [`validate`], [`prepare_action`], [`to_json`] |
+//! | Beta | May gain fields and cases | [`observe_content`], [`Graph::tools`], [`Graph::sdk_tools`], [`execute_tool`], [`ActionError`], [`operate`] |
+//! | Experimental | Rest on heuristics that may be tuned | [`Graph::compact`], [`expand`], [`select_tools`], [`compare`] |
 //!
 //! Sentences meant for people (`message`, `reason`, `warnings`) may be reworded in any release.
 //!

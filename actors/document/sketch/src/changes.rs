@@ -69,8 +69,26 @@ impl Sketch {
             };
             reverted.set(id, restored);
         }
-        reverted.check().map_err(|(id, _)| id.map_or(Conflict::Full, Conflict::Stranded))?;
-        Ok(reverted)
+        reverted.bring_latecomers(self, [before, after]);
+        reverted.check_limits(Kind::Frame).map_err(|_| Conflict::Full)?;
+        let stranded = reverted.items().find(|item| reverted.check_references(item).is_err()).map(Item::id);
+        stranded.map_or(Ok(reverted), |id| Err(Conflict::Stranded(id)))
+    }
+
+    /// A step knows nothing of the notes and flows that were put on its blocks later. They follow the
+    /// blocks from where `head` has them.
+    fn bring_latecomers(&mut self, head: &Self, step: [&Self; 2]) {
+        let followers = self.changes_since(head).flat_map(|change| match (change.before, change.after) {
+            (Some(Item::Element(old)), Some(Item::Element(new))) => self.followers(old, new),
+            _ => Vec::new(),
+        });
+        let is_latecomer = |item: &Item| {
+            let mut earlier = step.iter().filter_map(|sketch| sketch.items.get(&item.id()));
+            earlier.all(|earlier| earlier.element_id() != item.element_id())
+        };
+        for item in followers.filter(is_latecomer).collect::<Vec<_>>() {
+            self.set(item.id(), Some(item));
+        }
     }
 }
 

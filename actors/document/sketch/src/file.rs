@@ -23,6 +23,8 @@ pub enum FileError {
     TooLarge,
     #[error("it is cut short")]
     Truncated,
+    #[error("it is saved as UTF-16. Save it as UTF-8")]
+    Utf16,
     #[error("it is not valid JSON: {0}")]
     NotJson(String),
     #[error("it is not one of our sketches, whose `format` is `{FORMAT}`")]
@@ -127,6 +129,9 @@ fn member(name: &str, [open, close]: [char; 2], lines: impl Iterator<Item = Stri
 
 /// The members after `format` and `version`.
 fn open(bytes: &[u8]) -> Result<Map<String, Json>, FileError> {
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
+        return Err(FileError::Utf16);
+    }
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     if bytes.trim_ascii_start().first().is_some_and(|first| *first != b'{') {
         return Err(FileError::Foreign);

@@ -229,6 +229,11 @@ impl Item {
         }
     }
 
+    /// The block that a note or a flow is on.
+    pub(crate) fn element_id(&self) -> Option<ItemId> {
+        self.references().find_map(|(kind, id)| (kind == Kind::Element).then_some(id))
+    }
+
     /// What it cannot exist without, each with the kind that it must be. Its own frame comes first.
     pub(crate) fn references(&self) -> impl Iterator<Item = (Kind, ItemId)> + use<> {
         let (frame, element, target) = match self {

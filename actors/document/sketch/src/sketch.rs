@@ -2,12 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::{Backdrop, Element, Flow, Frame, Item, ItemId, Kind, Note, Part};
+use crate::{Backdrop, Bounds, Coordinate, Element, Flow, Frame, Item, ItemId, Kind, Note, Part};
 
 const MOST_FRAMES: usize = 500;
 const MOST_ITEMS: usize = 10_000;
 /// A description of this much still fits in the 4 MB that gRPC clients accept by default.
 const MOST_WEIGHT: usize = 3 << 20;
+/// A file may give an item any number. New ids do not go on from one above this, or too few might be left.
+const HIGHEST_NUMBER_FOLLOWED: u32 = u32::MAX / 2;
 
 /// What is wrong, as a sentence without its full stop.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -66,15 +68,15 @@ impl Sketch {
     }
 
     /// Each with the number that it is shown with.
-    pub fn notes_of(&self, frame: ItemId) -> impl Iterator<Item = (usize, &Note)> {
+    pub(crate) fn notes_of(&self, frame: ItemId) -> impl Iterator<Item = (usize, &Note)> {
         (1..).zip(self.all::<Note>()).filter(move |(_, note)| note.frame_id == frame)
     }
 
-    pub fn flows_from(&self, frame: ItemId) -> impl Iterator<Item = &Flow> {
+    pub(crate) fn flows_from(&self, frame: ItemId) -> impl Iterator<Item = &Flow> {
         self.all::<Flow>().filter(move |flow| flow.from_frame_id == frame)
     }
 
-    /// The highest number that an id has had.
+    /// The number that new ids come after.
     pub fn last_id(&self) -> u32 {
         self.last_id
     }
@@ -103,9 +105,11 @@ impl Sketch {
     }
 
     pub(crate) fn new_id(&mut self, kind: Kind) -> Result<ItemId, Fault> {
-        self.last_id =
-            self.last_id.checked_add(1).ok_or_else(|| Fault::new("the sketch has used up its ids"))?;
-        Ok(ItemId { kind, number: self.last_id })
+        let mut later = (self.last_id..=u32::MAX).skip(1).map(|number| ItemId { kind, number });
+        let free = later.find(|id| !self.items.contains_key(id));
+        let id = free.ok_or_else(|| Fault::new("the sketch has used up its ids"))?;
+        self.last_id = id.number;
+        Ok(id)
     }
 
     /// Adds or replaces an item whose references hold.
@@ -126,9 +130,28 @@ impl Sketch {
         }
     }
 
-    /// Checks nothing. [`Sketch::check`] must follow.
+    /// A block's notes and flows, taken along as it goes from `old` to `new`.
+    pub(crate) fn followers(&self, old: &Element, new: &Element) -> Vec<Item> {
+        let shifted = |at: Coordinate, from: Coordinate, to: Coordinate| {
+            Coordinate::nearest(at.get() + to.get() - from.get())
+        };
+        let notes = self.all::<Note>().filter(|note| note.element_id == Some(new.id)).map(|note| {
+            let (x, y) = (shifted(note.bounds.x, old.x, new.x), shifted(note.bounds.y, old.y, new.y));
+            let fitted = Bounds { x, y, width: new.width, height: new.height };
+            let bounds =
+                if note.bounds.rect() == old.rect() { fitted } else { Bounds { x, y, ..note.bounds } };
+            Item::Note(Note { frame_id: new.frame_id, bounds, ..note.clone() })
+        });
+        let flows = self.all::<Flow>().filter(|flow| flow.element_id == Some(new.id));
+        let flows = flows.map(|flow| Item::Flow(Flow { from_frame_id: new.frame_id, ..flow.clone() }));
+        notes.chain(flows).collect()
+    }
+
+    /// The caller must then check the references and the limits.
     pub(crate) fn set(&mut self, id: ItemId, item: Option<Item>) {
-        self.last_id = self.last_id.max(id.number);
+        if id.number <= HIGHEST_NUMBER_FOLLOWED {
+            self.last_id = self.last_id.max(id.number);
+        }
         self.weight += item.as_ref().map_or(0, Item::weight);
         let old = match item {
             Some(item) => self.items.insert(id, Arc::new(item)),
@@ -137,14 +160,7 @@ impl Sketch {
         self.weight -= old.map_or(0, |old| old.weight());
     }
 
-    /// The first item whose references do not hold, or else a limit that is passed.
-    pub(crate) fn check(&self) -> Result<(), (Option<ItemId>, Fault)> {
-        self.check_limits(Kind::Frame).map_err(|fault| (None, fault))?;
-        self.items()
-            .try_for_each(|item| self.check_references(item).map_err(|fault| (Some(item.id()), fault)))
-    }
-
-    fn check_references(&self, item: &Item) -> Result<(), Fault> {
+    pub(crate) fn check_references(&self, item: &Item) -> Result<(), Fault> {
         let own_frame = item.references().next().map(|(_, frame)| frame);
         for (kind, id) in item.references() {
             if let Item::Element(element) = self.item(kind, id)?
@@ -161,7 +177,7 @@ impl Sketch {
         }
     }
 
-    fn check_limits(&self, added: Kind) -> Result<(), Fault> {
+    pub(crate) fn check_limits(&self, added: Kind) -> Result<(), Fault> {
         let passed = if added == Kind::Frame && self.of_kind(added).count() > MOST_FRAMES {
             format!("{MOST_FRAMES} frames")
         } else if self.items.len() > MOST_ITEMS {

@@ -11,7 +11,7 @@ mod turn;
 
 use std::sync::Arc;
 
-use agentic_html_store::{Epoch, SessionKey, SessionRecord, StoreError};
+use agentic_html_store::{Epoch, SessionId, SessionKey, SessionRecord, StoreError};
 use futures_util::{FutureExt, future::BoxFuture};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
 use serde::de::DeserializeOwned;
@@ -178,6 +178,10 @@ impl Sessions {
     /// The part of the state that can be read without an actor.
     pub(crate) async fn record(&self, call: &Call, address: impl Address) -> Result<SessionRecord> {
         self.node.store.session(&call.key(address.session())).await?.ok_or_else(|| address.not_found())
+    }
+
+    pub(crate) async fn check_exists(&self, call: &Call, session: SessionId) -> Result<()> {
+        self.node.store.epoch(&call.key(session)).await?.map(drop).ok_or_else(|| session.not_found())
     }
 
     pub(crate) async fn owned_state(&self, call: &Call, address: impl Address) -> Result<Arc<State>> {

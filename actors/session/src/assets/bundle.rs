@@ -57,7 +57,7 @@ impl Bundle {
         asset
     }
 
-    pub(crate) fn with_uploads(mut self, uploads: Vec<Upload>, limit: u64) -> Result<Self> {
+    pub(crate) fn with_uploads(mut self, uploads: Vec<Upload>, limit: Limit) -> Result<Self> {
         for (index, Upload { path, bytes, offset }) in uploads.into_iter().enumerate() {
             let invalid = |field, fault| Error::invalid(format!("assets[{index}].{field}"), fault);
             PATH.check(path.len())?;
@@ -88,8 +88,7 @@ impl Bundle {
             self.insert(path.to_owned(), asset);
         }
         ASSETS.check(self.manifest.assets.len())?;
-        let as_count = |bytes| usize::try_from(bytes).unwrap_or(usize::MAX);
-        Limit::new("asset_bytes", as_count(limit), "bytes of assets").check(as_count(self.size()))?;
+        limit.check(usize::try_from(self.size()).unwrap_or(usize::MAX))?;
         Ok(self)
     }
 

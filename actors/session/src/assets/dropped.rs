@@ -28,8 +28,7 @@ impl Sessions {
         uploads: Vec<Upload>,
         page: Option<String>,
     ) -> Result<Dropped> {
-        let most = usize::try_from(self.limits().asset_bytes).unwrap_or(usize::MAX);
-        let limit = Limit::new("asset_bytes", most, "bytes of assets");
+        let limit = self.limits().of_assets();
         let mut files = self.compute(move || web_files(uploads, limit)).await??;
         let pages: Vec<_> = files.keys().filter(|path| is_page(path)).cloned().collect();
         if pages.is_empty() {
@@ -90,7 +89,7 @@ fn web_path(path: &str) -> Result<Option<String>> {
         return Err(Error::invalid("files[].path", "leads out of the upload's folder"));
     }
     let is_hidden = names.iter().any(|name| name.starts_with('.') || *name == "__MACOSX");
-    Ok(Some(names.join("/")).filter(|path| !is_hidden && media::type_of(Path::new(path)).is_some()))
+    Ok(Some(names.join("/")).filter(|path| !is_hidden && media::named_type_of(Path::new(path)).is_some()))
 }
 
 fn is_page(path: &str) -> bool {

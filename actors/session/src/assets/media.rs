@@ -1,8 +1,26 @@
 //! The kinds of file that a page may load. Anything else in a project stays out of its reach.
 
-use std::path::Path;
+use std::{ffi::OsStr, path::Path};
+
+pub(super) const SAVED_FOLDER: &str = "_files";
 
 pub(super) fn type_of(path: &Path) -> Option<&'static str> {
+    named_type_of(path).or_else(|| saved_type_of(path))
+}
+
+/// A browser's "Save page as" names what it puts in `<page>_files` after URLs, and renames `a.js` to
+/// `a.js.download`, in the user's language. Only a stylesheet needs its true type: pictures are sniffed.
+fn saved_type_of(path: &Path) -> Option<&'static str> {
+    path.parent()?.to_str()?.strip_suffix(SAVED_FOLDER)?;
+    if path.file_stem()?.to_str()?.ends_with(".js") {
+        return Some("text/javascript");
+    }
+    let is_from_a_program =
+        |extension: &OsStr| ["php", "asp", "aspx", "ashx", "axd"].iter().any(|it| extension == *it);
+    path.extension().is_none_or(is_from_a_program).then_some("text/css")
+}
+
+pub(super) fn named_type_of(path: &Path) -> Option<&'static str> {
     Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "html" | "htm" | "xhtml" => "text/html",
         "css" => "text/css",

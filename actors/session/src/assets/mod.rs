@@ -10,7 +10,9 @@ mod staged;
 use std::{mem, sync::Arc};
 
 use agentic_html_engine::{Document, Edit, EditKind};
-use agentic_html_store::{Id, Origin, SessionId, SessionKey, SourceFile, StoreError, VersionNo};
+use agentic_html_store::{
+    Id, Origin, SessionId, SessionKey, SessionRecord, SourceFile, StoreError, VersionNo,
+};
 use futures_util::FutureExt;
 
 pub(crate) use self::{
@@ -37,7 +39,7 @@ impl Sessions {
     pub async fn page_path(&self, key: &SessionKey) -> Result<String> {
         let record = self.record(&Call::internal(&key.tenant), key.session).await?;
         let site = record.file.as_ref().map(|file| Site::of(&self.node.project, file));
-        Ok(site.map(|site| site.page_path).or(record.page_path).unwrap_or_else(|| UPLOADED_PAGE.into()))
+        Ok(page_path(&record, site.as_ref()).to_owned())
     }
 
     /// Answers a request from a preview of `version`, by default the head.
@@ -51,8 +53,7 @@ impl Sessions {
         let page = self.node.page(key, version.unwrap_or(record.head)).await?;
         let site = record.file.as_ref().map(|file| Site::of(&self.node.project, file));
         let path = site::with_index(path);
-        let page_path = site.as_ref().map(|site| &*site.page_path).or(record.page_path.as_deref());
-        if path == page_path.unwrap_or(UPLOADED_PAGE) {
+        if path == page_path(&record, site.as_ref()) {
             return Ok(Some(Resource::Page(page)));
         }
         let Some(media_type) = media::type_of(path.as_ref()) else { return Ok(None) };
@@ -89,6 +90,10 @@ impl Sessions {
     }
 }
 
+fn page_path<'a>(record: &'a SessionRecord, site: Option<&'a Site>) -> &'a str {
+    site.map(|site| &*site.page_path).or(record.page_path.as_deref()).unwrap_or(UPLOADED_PAGE)
+}
+
 fn with_assets(head: Arc<Page>, assets: Bundle) -> Change {
     let (document, edit) = (head.document.clone(), Edit { kind: EditKind::Patched, splices: Vec::new() });
     Change { assets: Some(assets), ..Change::new(head, document, edit, Origin::Assets) }
@@ -106,7 +111,7 @@ impl Turn<'_> {
             return Ok(earlier);
         }
         self.check_lock()?;
-        let (head, limit) = (self.head().await?, self.node().limits.asset_bytes);
+        let (head, limit) = (self.head().await?, self.node().limits.of_assets());
         let bundle = Bundle::of(&head);
         let bundle = self.node().compute(move || bundle.with_uploads(uploads, limit)).await??;
         self.make(with_assets(head, bundle), ()).await

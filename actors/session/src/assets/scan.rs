@@ -13,7 +13,12 @@ use agentic_html_store::{Asset, Manifest, SourceFile};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{Bundle, Site, bundle::ASSETS, media, site::with_index};
+use super::{
+    Bundle, Site,
+    bundle::ASSETS,
+    media,
+    site::{MOUNT, with_index},
+};
 use crate::{Limits, Result, node::Node};
 
 /// A file this fresh could change again without its time of change moving.
@@ -40,6 +45,7 @@ pub(crate) struct Scan {
     pub(super) is_unsettled: bool,
     pub(super) stamps: Stamps,
     left_out: Vec<String>,
+    missing: Vec<String>,
 }
 
 impl Scan {
@@ -74,11 +80,15 @@ impl Scan {
     }
 
     pub(crate) fn warnings(&self) -> Vec<String> {
-        let warning = self.left_out.first().map(|first| {
+        let too_large = self.left_out.first().map(|first| {
             let count = self.left_out.len();
             format!("Versions will not keep {count} of the assets, such as {first}: they pass the limit `asset_bytes`.")
         });
-        Vec::from_iter(warning)
+        let missing = self.missing.first().map(|first| {
+            let (count, first) = (self.missing.len(), first.strip_prefix(MOUNT).unwrap_or(first));
+            format!("The preview lacks {count} of the page's assets, such as {first}. Check the name and its case, or give `root`.")
+        });
+        too_large.into_iter().chain(missing).collect()
     }
 }
 
@@ -129,13 +139,18 @@ impl Scanner {
     }
 
     fn find(&mut self, path: &str) -> Option<PathBuf> {
-        let file = self.site.candidates(path).into_iter().find_map(|candidate| {
+        let candidates = self.site.candidates(path);
+        let could_be_a_file = !candidates.is_empty();
+        let file = candidates.into_iter().find_map(|candidate| {
             let file = self.site.resolve(&candidate);
             self.scan.looked_at.insert(candidate);
             file
-        })?;
-        self.scan.looked_at.insert(file.clone());
-        Some(file)
+        });
+        self.scan.looked_at.extend(file.clone());
+        if file.is_none() && could_be_a_file {
+            self.scan.missing.push(path.to_owned());
+        }
+        file
     }
 
     fn read(&mut self, url: &Url, path: &str, file: PathBuf, room: u64) -> Option<Stamp> {

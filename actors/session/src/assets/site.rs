@@ -15,7 +15,7 @@ use crate::file::{has_dot_name, is_html};
 
 /// A page below the top of its site is served under this prefix. Its relative URLs then keep the
 /// prefix and its root-relative ones do not, so `../site.css` and `/site.css` can be told apart.
-const MOUNT: &str = "~site/";
+pub(super) const MOUNT: &str = "~site/";
 
 pub(crate) struct Site {
     pub(crate) page_path: String,
@@ -23,6 +23,8 @@ pub(crate) struct Site {
     base: PathBuf,
     folder: PathBuf,
     named_root: Option<PathBuf>,
+    /// Where a browser that saved this page put its assets.
+    saved_folder: PathBuf,
 }
 
 impl Site {
@@ -35,7 +37,9 @@ impl Site {
             Some(top) if page.starts_with(top) => url_path(&page, top),
             _ => format!("{MOUNT}{}", url_path(&page, &base)),
         };
-        Self { page_path, base, folder, named_root }
+        let saved_folder =
+            folder.join(format!("{}{}", page.file_stem().unwrap_or_default().display(), media::SAVED_FOLDER));
+        Self { page_path, base, folder, named_root, saved_folder }
     }
 
     /// The files that a URL path may mean, the likeliest first.
@@ -59,10 +63,14 @@ impl Site {
     fn admits(&self, file: &Path) -> bool {
         let is_visible_from =
             |root: &PathBuf| file.strip_prefix(root).is_ok_and(|below| !has_dot_name(below));
-        match media::type_of(file) {
+        match media::named_type_of(file) {
             Some(media_type) if media::is_data(media_type) => self.named_root.iter().any(is_visible_from),
             Some(_) => self.named_root.iter().chain([&self.folder, &self.base]).any(is_visible_from),
-            None => false,
+            None => {
+                media::type_of(file).is_some()
+                    && file.parent() == Some(&self.saved_folder)
+                    && is_visible_from(&self.saved_folder)
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use agentic_html_engine::ParseError;
 pub enum FileError {
     #[error("There is no file {}. Check the path, or put the file back.", .0.display())]
     Missing(PathBuf),
-    #[error("{} is not an HTML file. Give a .html, .htm or .xhtml file.", .0.display())]
+    #[error("{} is not an HTML file. Give a .html, .htm or .xhtml file, as a browser saves with \"Webpage, Complete\".", .0.display())]
     NotHtml(PathBuf),
     #[error("{} is outside the project. Serve a project that holds it, or send it as `html`.", .0.display())]
     OutsideProject(PathBuf),

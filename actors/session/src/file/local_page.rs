@@ -10,11 +10,11 @@ use agentic_html_engine::Document;
 use agentic_html_store::{Hash, SessionId, SourceFile};
 
 use super::{
-    DiskFile, FileError, Located,
+    DiskFile, FileError, FileSource, Located,
     swap::{Swap, Swapped},
 };
 use crate::{
-    FileSource, Limits, Result, Upload,
+    Limits, Result, Upload,
     assets::{Scan, Site},
 };
 
@@ -34,14 +34,10 @@ pub struct LocalAssets {
 impl LocalPage {
     /// A new page's file, and its name. `project` must be a canonical path.
     pub async fn find(project: &Path, source: &FileSource) -> Result<(SourceFile, String)> {
-        let Located { path, root, name } = Located::find(project, source)?;
-        let bytes = DiskFile::new(project, &path).read_settled(None, Limits::default().page_bytes).await?;
-        let (watch, write_back) =
-            (source.terms.watch.unwrap_or(true), source.terms.write_back.unwrap_or(true));
-        Ok((
-            SourceFile { path, root, watch, write_back, disk_hash: Hash::of(&bytes), pending_write: false },
-            name,
-        ))
+        let located = Located::find(project, source)?;
+        let disk = DiskFile::new(project, &located.path);
+        let bytes = disk.read_settled(None, Limits::default().page_bytes).await?;
+        Ok((located.source_file(&source.terms, &bytes), located.name))
     }
 
     pub fn new(project: &Path, file: &SourceFile) -> Self {

@@ -5,8 +5,25 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
+use agentic_html_store::{Hash, SourceFile};
+
 use super::FileError;
-use crate::FileSource;
+
+#[derive(Clone)]
+pub struct FileSource {
+    /// Absolute, or from the project.
+    pub path: PathBuf,
+    pub terms: Terms,
+    pub may_leave_project: bool,
+}
+
+/// How a session treats its file. What is not given stays as it was, and for a new session is on.
+#[derive(Clone, Default)]
+pub struct Terms {
+    pub root: Option<PathBuf>,
+    pub watch: Option<bool>,
+    pub write_back: Option<bool>,
+}
 
 /// Canonical paths, from the project where they lie in it.
 pub(crate) struct Located {
@@ -30,7 +47,7 @@ impl Located {
         }
         let file = real(&given)?;
         if !is_html(&file) || !file.is_file() {
-            return Err(FileError::NotHtml(given));
+            return Err(FileError::NotHtml(file));
         }
         let root = source.terms.root.as_ref().map(|root| real(&project.join(root))).transpose()?;
         if let Some(root) = root.as_ref().filter(|root| !root.is_dir()) {
@@ -51,6 +68,18 @@ impl Located {
             path: stored(project, &file)?,
             root: root.map(|root| stored(project, &root)).transpose()?,
         })
+    }
+
+    /// How a new session starts to follow the file, which holds `bytes`.
+    pub(crate) fn source_file(&self, terms: &Terms, bytes: &[u8]) -> SourceFile {
+        SourceFile {
+            path: self.path.clone(),
+            root: self.root.clone(),
+            watch: terms.watch.unwrap_or(true),
+            write_back: terms.write_back.unwrap_or(true),
+            disk_hash: Hash::of(bytes),
+            pending_write: false,
+        }
     }
 }
 

@@ -15,10 +15,11 @@ mod writers;
 use std::sync::Arc;
 
 use agentic_html_engine::Document;
-use agentic_html_store::{Author, Hash, Origin, SourceFile};
+use agentic_html_store::{Author, Hash, Origin, SessionId, SourceFile};
 
 pub use self::error::FileError;
 pub use self::local_page::{LocalAssets, LocalPage};
+pub use self::locate::{FileSource, Terms};
 use self::swap::{Swap, Swapped};
 pub(crate) use self::{
     disk::DiskFile,
@@ -39,6 +40,16 @@ impl Node {
             other => other,
         })
     }
+
+    /// Removes what a crash left staged for a version that was never committed. No change to the
+    /// session may be under way.
+    pub(crate) async fn discard_staged(&self, session: SessionId, file: &SourceFile) -> Result<()> {
+        if file.write_back && !file.pending_write {
+            let disk_file = DiskFile::new(&self.project, &file.path);
+            blocking(move || Swap::discard_staged(&disk_file, session)).await?;
+        }
+        Ok(())
+    }
 }
 
 /// Whoever saved the file.
@@ -58,10 +69,7 @@ impl Turn<'_> {
     /// What the watcher asks for: the file and the assets, and what to watch from now on.
     pub(crate) async fn refresh(mut self) -> Result<()> {
         let Some(file) = self.state.record.file.clone() else { return Ok(()) };
-        if file.write_back && !file.pending_write {
-            let (disk_file, session) = (self.disk_file(&file), self.key().session);
-            blocking(move || Swap::discard_staged(&disk_file, session)).await?;
-        }
+        self.node().discard_staged(self.key().session, &file).await?;
         if !file.watch || self.state.record.review.is_none() {
             self.node().watcher.forget(self.key());
             return if file.pending_write { self.look_at_file().await } else { Ok(()) };

@@ -55,7 +55,6 @@ impl Swap {
         self.replace(&target).map_err(FileError::at(&target))
     }
 
-    /// Removes what a crash left staged for a version that was never committed.
     pub(super) fn discard_staged(file: &DiskFile, session: SessionId) {
         let Ok(target) = file.target() else { return };
         remove_staged(&path_beside(&target, session));

@@ -1,7 +1,9 @@
-use agentic_html_store::{Id, NoteState, SessionId, VersionNo};
+use std::sync::Arc;
+
+use agentic_html_store::{Id, NoteNo, NoteState, SessionId, VersionNo};
 
 use super::PlacedNote;
-use crate::{Address, Call, Result, Sessions};
+use crate::{Address, Call, Result, Sessions, actor::State};
 
 pub struct Listing {
     /// Oldest first.
@@ -14,11 +16,7 @@ pub struct Listing {
 impl Sessions {
     /// The notes made on a version and the pending ones carried to it. With `all`, the others too.
     pub async fn notes(&self, call: &Call, version: Id<VersionNo>, all: bool) -> Result<Listing> {
-        let state = self.state(call, version).await?;
-        crate::sketch::expect_page(&state.record, version.session)?;
-        if !state.has_version(version.part) {
-            return Err(version.not_found());
-        }
+        let state = self.state_with(call, version).await?;
         let mut listing =
             Listing { notes: Vec::new(), head: version.session.id(state.record.head), newer_pending: 0 };
         for tracked in state.sent_notes() {
@@ -32,6 +30,25 @@ impl Sessions {
             }
         }
         Ok(listing)
+    }
+
+    pub(crate) async fn note_in(
+        &self,
+        call: &Call,
+        version: Id<VersionNo>,
+        id: Id<NoteNo>,
+    ) -> Result<PlacedNote> {
+        let state = self.state_with(call, version).await?;
+        let tracked = state.notes.get(&id.part).filter(|_| id.session == version.session);
+        let sent = tracked.filter(|tracked| tracked.note.state != NoteState::Draft);
+        sent.and_then(|tracked| state.placed(tracked, version)).ok_or_else(|| id.not_found())
+    }
+
+    /// The state of a page's session that has this version.
+    async fn state_with(&self, call: &Call, version: Id<VersionNo>) -> Result<Arc<State>> {
+        let state = self.state(call, version).await?;
+        crate::sketch::expect_page(&state.record, version.session)?;
+        if state.has_version(version.part) { Ok(state) } else { Err(version.not_found()) }
     }
 
     /// The head, and the caller's drafts in it.

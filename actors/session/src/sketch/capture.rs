@@ -8,7 +8,7 @@ use agentic_html_store::{Hash, Id, SessionId, VersionNo};
 use url::Url;
 
 use super::{Edited, Hand, Reason, edit::refusal};
-use crate::{Address, Call, Limit, Result, Sessions};
+use crate::{Address, Call, Limit, Result, Sessions, viewers::admits};
 
 const BACKDROP_BYTES: Limit =
     Limit::new("backdrop_bytes", MOST_IMAGE_BYTES, "bytes of backdrops in a sketch");
@@ -92,9 +92,8 @@ impl Sessions {
             CaptureSource::Version(version) => (version, self.record(call, version).await?.name),
             CaptureSource::Review { session, token } => {
                 let record = self.record(call, session).await?;
-                // Hashes compare in constant time.
-                let is_shown = |own: &str| Hash::of(own.as_bytes()) == Hash::of(token.as_bytes());
-                record.review.filter(|review| is_shown(&review.token)).ok_or_else(|| session.not_found())?;
+                let token = Hash::of(token.as_bytes());
+                record.review.filter(|review| admits(review, token)).ok_or_else(|| session.not_found())?;
                 (session.id(record.head), record.name)
             }
         };

@@ -13,10 +13,9 @@ use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
-use super::{Drawing, blobs, expect_sketch, undo, version};
-use crate::{Call, Error, Result, Sessions, actor::Turn, events::EventKind};
+use super::{Drawing, blobs, expect_sketch, undo};
+use crate::{Call, Error, Result, Sessions, actor::Turn, events::EventKind, versions::linear_version};
 
-pub const MID_GESTURE: &str = "User is mid-gesture — retry in a moment.";
 /// A person can move or paste a great deal with one gesture.
 const MOST_OPERATIONS_BY_HAND: usize = 5000;
 
@@ -49,6 +48,10 @@ pub enum Reason {
 impl Edited {
     pub(super) fn refused(reason: Reason, error: impl Into<String>) -> Self {
         Self::Refused(reason, Refusal { error: error.into(), failed_index: None })
+    }
+
+    pub(super) fn mid_gesture() -> Self {
+        Self::refused(Reason::MidGesture, "User is mid-gesture — retry in a moment.")
     }
 }
 
@@ -113,7 +116,7 @@ impl Turn<'_> {
         work: impl FnOnce(Sketch) -> Result<Applied, Refusal> + Send + 'static,
     ) -> Result<Edited> {
         let Some(head) = self.head_to_draw_on(hand).await? else {
-            return Ok(Edited::refused(Reason::MidGesture, MID_GESTURE));
+            return Ok(Edited::mid_gesture());
         };
         let sketch = head.sketch.clone().with_ids_after(self.sketch_record()?.last_id);
         let applied = match self.node().compute(move || work(sketch)).await? {
@@ -158,7 +161,7 @@ impl Turn<'_> {
         let detail = json!({ "head": true, "origin": origin, "author": author });
         let seal = move || {
             let (bytes, summary) = (sketch.to_bytes(), sketch.summary_since(&head.sketch));
-            let version = Version { run: run_number, ..version(id.part, origin, author, now, &bytes) };
+            let version = Version { run: run_number, ..linear_version(id.part, origin, author, now, &bytes) };
             let packed =
                 NewVersion::pack(version, &bytes, Some((&head.bytes, &Edit::between(&head.bytes, &bytes))));
             packed.map(|packed| (packed, Arc::new(Drawing { id, sketch, bytes }), summary))

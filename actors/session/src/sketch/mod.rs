@@ -7,12 +7,12 @@ mod relay;
 mod studios;
 mod undo;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
 use agentic_html_sketch::{Backdrop, Images, Napkin, Sketch, Text};
 use agentic_html_store::{
-    Author, Commit, Counts, DocumentKind, Event, Hash, Id, NewVersion, Origin, Review, SessionId, SessionKey,
-    SessionRecord, SketchRecord, StoreError, Timestamp, Version, VersionNo, Write, new_secret,
+    DocumentKind, Hash, Id, NewVersion, Origin, SessionId, SessionKey, SessionRecord, SketchRecord,
+    StoreError, VersionNo, Write,
 };
 use futures_util::FutureExt;
 use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
@@ -20,15 +20,20 @@ use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use self::studios::Studios;
 pub use self::{
     capture::{CaptureOf, CaptureSource},
-    edit::{Edited, Hand, MID_GESTURE, Reason},
+    edit::{Edited, Hand, Reason},
     page::MadePage,
     relay::{Parcel, RELAY_BYTES, Relayed},
     studios::{Selection, StudioMode, StudioReport},
     undo::{Direction, WhichStep},
 };
-use crate::{Call, Error, Limit, Opened, Result, Sessions, events::EventKind, node::Node};
+use crate::{
+    Call, Error, Limit, Opened, Result, Sessions,
+    events::EventKind,
+    node::Node,
+    open::NewSession,
+    versions::{FIRST, linear_version},
+};
 
-const FIRST: VersionNo = VersionNo(1);
 const NAME: Limit = Limit::new("name_chars", 200, "characters in a sketch's name");
 const UNTITLED: &str = "Untitled sketch";
 
@@ -132,37 +137,17 @@ impl Sessions {
     pub async fn create_sketch(&self, call: &Call, name: Option<String>, napkin: Napkin) -> Result<Opened> {
         let name = checked_name(&name.unwrap_or_else(|| napkin.name.chars().take(NAME.most).collect()))?;
         let create = async {
-            let (key, now) = (call.key(SessionId::random()), self.node.store.now());
             let Napkin { sketch, images, .. } = napkin;
-            let (author, last_id) = (call.principal.author.clone(), sketch.last_id());
+            let (author, now) = (call.principal.author.clone(), self.node.store.now());
+            let kind =
+                DocumentKind::Sketch(SketchRecord { last_id: sketch.last_id(), ..SketchRecord::default() });
             let pack = move || {
                 let bytes = sketch.to_bytes();
-                NewVersion::pack(version(FIRST, Origin::Opened, author, now, &bytes), &bytes, None)
+                NewVersion::pack(linear_version(FIRST, Origin::Opened, author, now, &bytes), &bytes, None)
             };
-            let review = Review { token: new_secret(), finished: false, port: None };
-            let opened = Opened { head: key.session.id(FIRST), review: review.clone(), warnings: Vec::new() };
             let mut writes = vec![Write::Version(self.compute(pack).await??)];
-            writes.extend(blobs(images).chain(call.records(key.session, &opened, now)?));
-            let event = Event {
-                version: Some(FIRST),
-                ..EventKind::PreviewOpened.event(now, format!("Opened {name}"))
-            };
-            let record = SessionRecord {
-                page_path: None,
-                kind: DocumentKind::Sketch(SketchRecord { last_id, ..SketchRecord::default() }),
-                name,
-                created_at: now,
-                updated_at: now,
-                head: FIRST,
-                head_request: None,
-                active_run: None,
-                counts: Counts { versions: 1, ..Counts::default() },
-                review: Some(review),
-                file: None,
-            };
-            self.node.store.create(&key, record, Commit { writes, events: vec![event] }).await?;
-            self.node.announce_events(&key);
-            Ok(opened)
+            writes.extend(blobs(images));
+            self.create(call, NewSession::new(kind, name), writes, now).await
         };
         self.once(call, create).await
     }
@@ -187,25 +172,6 @@ fn checked_name(name: &str) -> Result<String> {
     let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
     NAME.check(name.chars().count())?;
     Ok(if name.is_empty() { UNTITLED.into() } else { name })
-}
-
-/// A sketch has no forks, so each version's parent is the one before it.
-fn version(number: VersionNo, origin: Origin, author: Author, now: Timestamp, bytes: &[u8]) -> Version {
-    Version {
-        number,
-        parent: (number > FIRST).then(|| VersionNo(number.0 - 1)),
-        generation: number.0 - 1,
-        fork: false,
-        origin,
-        author,
-        run: None,
-        created_at: now,
-        size: bytes.len() as u64,
-        hash: Hash::of(bytes),
-        assets: None,
-        notes: BTreeMap::new(),
-        metadata: None,
-    }
 }
 
 fn blobs(images: Images) -> impl Iterator<Item = Write> {

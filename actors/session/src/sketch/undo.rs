@@ -4,7 +4,7 @@ use agentic_html_sketch::Applied;
 use agentic_html_store::{Origin, SessionId, SketchRecord, SketchStep, VersionNo};
 use futures_util::FutureExt;
 
-use super::{Edited, Hand, MID_GESTURE, Reason};
+use super::{Edited, Hand, Reason};
 use crate::{Call, Result, Sessions, actor::Turn};
 
 /// Of all authors together. It keeps the cost of a change apart from the length of the history.
@@ -59,7 +59,7 @@ impl Turn<'_> {
     /// A redo takes back an undoing, so the two are one thing.
     async fn step_back(mut self, hand: Hand, direction: Direction, which: WhichStep) -> Result<Edited> {
         let Some(head) = self.head_to_draw_on(hand).await? else {
-            return Ok(Edited::refused(Reason::MidGesture, MID_GESTURE));
+            return Ok(Edited::mid_gesture());
         };
         let next = self.next_step();
         let SketchRecord { done, undone, .. } = self.sketch_record()?;

@@ -10,7 +10,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_engine::{Document, Edit};
 use agentic_html_store::{
-    Author, Hash, Id, Metadata, NewVersion, NoteNo, Origin, Run, Version, VersionNo, Write,
+    Author, Hash, Id, Metadata, NewVersion, NoteNo, Origin, Run, Timestamp, Version, VersionNo, Write,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::json;
@@ -20,6 +20,8 @@ pub use self::{
     patch::{Batch, FailedPatch, NotedPatch, Preview, Report},
 };
 use crate::{Address, Error, Page, Result, actor::Turn, assets::Bundle, events::EventKind};
+
+pub(crate) const FIRST: VersionNo = VersionNo(1);
 
 /// A committed version, with what its command has to say about it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,6 +41,31 @@ pub enum WriteBack {
     Conflict,
     /// It failed for this reason, and will be tried again.
     Pending(String),
+}
+
+/// A version of a chain without forks, so that its parent is the one before it.
+pub(crate) fn linear_version(
+    number: VersionNo,
+    origin: Origin,
+    author: Author,
+    now: Timestamp,
+    bytes: &[u8],
+) -> Version {
+    Version {
+        number,
+        parent: (number > FIRST).then(|| VersionNo(number.0 - 1)),
+        generation: number.0 - 1,
+        fork: false,
+        origin,
+        author,
+        run: None,
+        created_at: now,
+        size: bytes.len() as u64,
+        hash: Hash::of(bytes),
+        assets: None,
+        notes: BTreeMap::new(),
+        metadata: None,
+    }
 }
 
 /// A version in the making.
@@ -169,24 +196,26 @@ impl Turn<'_> {
         let run = self.own_run().filter(|_| !is_authors_own).map(|run| run.number);
         let may_bring_back = !change.fork && !matches!(change.origin, Origin::Patch | Origin::Assets);
         let revived = if may_bring_back { self.revive_orphans(&change.document).await? } else { Vec::new() };
-        let version = Version {
-            number: self.next_version(),
-            parent: Some(change.parent.version.number),
-            generation: change.parent.version.generation + 1,
-            fork: change.fork,
-            origin: change.origin,
-            author: change.author.take().unwrap_or_else(|| self.call.principal.author.clone()),
-            run,
-            created_at: self.now,
-            size: change.document.bytes().len() as u64,
-            hash: Hash::of(change.document.bytes()),
-            assets: assets_hash,
-            notes: change.notes.clone(),
-            metadata: change.metadata.take(),
-        };
+        let author = change.author.take().unwrap_or_else(|| self.call.principal.author.clone());
 
+        let (number, created_at) = (self.next_version(), self.now);
         let (state, document) = (self.committed(), change.document.clone());
         let seal = move || {
+            let version = Version {
+                number,
+                parent: Some(change.parent.version.number),
+                generation: change.parent.version.generation + 1,
+                fork: change.fork,
+                origin: change.origin,
+                author,
+                run,
+                created_at,
+                size: change.document.bytes().len() as u64,
+                hash: Hash::of(change.document.bytes()),
+                assets: assets_hash,
+                notes: change.notes.clone(),
+                metadata: change.metadata.take(),
+            };
             let (before, after) = (change.parent.document.bytes(), change.document.bytes());
             let packed = NewVersion::pack(version.clone(), after, Some((before, &change.edit)));
             packed.map(|packed| (version, packed, crate::notes::carry_all(&state, &change)))

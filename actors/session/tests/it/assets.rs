@@ -105,3 +105,19 @@ async fn uploads_arrive_in_pieces_and_stay_in_bounds() {
     let back = server.checkout(&agent(), first, true).await.unwrap().version;
     assert_eq!(asset(&server, back, "css/a.css").await.as_deref(), Some("abc"));
 }
+
+#[tokio::test]
+async fn a_page_that_a_browser_saved_gets_its_own_renamed_files_and_no_others() {
+    let server = Server::start().await;
+    let served = ["Our shop_files/app.js.téléchargement", "Our shop_files/css2", "Our shop_files/load.php"];
+    let withheld =
+        ["Our shop_files/key.pem", "Our shop_files/.env", "backup_files/id_rsa", "app.js.download"];
+    for path in served.iter().chain(&withheld) {
+        server.write(path, "content");
+    }
+    let page = server.write("Our shop.html", "<link rel=stylesheet href='./Our shop_files/css2'><h1>x</h1>");
+    let version = server.open_file(file(page)).await;
+    for path in served.iter().chain(&withheld) {
+        assert_eq!(asset(&server, version, path).await.is_some(), served.contains(path), "{path}");
+    }
+}

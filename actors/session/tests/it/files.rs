@@ -180,6 +180,19 @@ async fn a_write_that_a_crash_cut_off_is_finished_unless_someone_has_saved() {
 }
 
 #[tokio::test]
+async fn what_a_crash_left_staged_is_removed_even_if_the_preview_is_closed() {
+    for is_closed in [false, true] {
+        let (server, head) = open_page(false).await;
+        if is_closed {
+            server.close_preview(&agent(), head.session).await.unwrap();
+        }
+        let staged = server.write(&format!(".agentic-html-{}.swap", head.session), "<p>Never committed");
+        let server = server.restart().await;
+        assert_eq!((staged.exists(), &*server.read("page.html")), (false, PAGE), "closed: {is_closed}");
+    }
+}
+
+#[tokio::test]
 async fn edits_kept_from_the_file_do_not_reach_it_later() {
     let server = Server::start().await;
     let first = server.open_file(on_terms(server.write("page.html", PAGE), writing(false))).await;

@@ -5,7 +5,7 @@ use crate::{Author, VersionNo};
 /// What a sketch's session keeps besides its versions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct SketchRecord {
-    /// The highest number that an item's id has had.
+    /// The number that new items' ids come after.
     pub last_id: u32,
     /// What can be undone, oldest first.
     pub done: Vec<SketchStep>,

@@ -136,6 +136,9 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
     }]
 }
 
+pub(super) const INSERT_BLOB: &str =
+    "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+
 fn of_blob(
     key: &SessionKey,
     purpose: &str,
@@ -143,11 +146,10 @@ fn of_blob(
     content: Arc<[u8]>,
     now: Timestamp,
 ) -> Vec<Statement> {
-    let store = "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
     let link = "INSERT INTO blob_users (tenant, session, hash, purpose, at) VALUES ($1, $2, $3, $4, $5)
                 ON CONFLICT (tenant, session, hash, purpose) DO UPDATE SET at = excluded.at";
     vec![
-        sql(store).bind(&key.tenant).bind(hash).bind(content),
+        sql(INSERT_BLOB).bind(&key.tenant).bind(hash).bind(content),
         in_session(key, link).bind(hash).bind(purpose).bind(now),
     ]
 }

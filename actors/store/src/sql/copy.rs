@@ -2,7 +2,7 @@
 
 use super::{
     SqlStore, commit,
-    statement::{Row, Statement, in_session, sql},
+    statement::{Row, in_session, sql},
     tables::tables,
 };
 use crate::*;
@@ -29,14 +29,13 @@ impl SqlStore {
         let blobs = (
             "SELECT hash, content FROM blobs WHERE tenant = $1
              AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2)",
-            "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING",
+            commit::INSERT_BLOB,
         );
         let copies = tables().iter().filter_map(|table| table.copy.as_ref());
         let copies: Vec<_> = copies.map(|copy| (&*copy.read, &*copy.insert)).chain([blobs]).collect();
         for (read, insert) in copies {
             let rows = self.read(in_session(key, read)).await?.into_iter().map(Row::into_values);
-            statements
-                .extend(rows.map(|row| row.into_iter().fold(sql(insert).bind(tenant), Statement::bind)));
+            statements.extend(rows.map(|row| sql(insert).bind(tenant).bind_all(row)));
         }
 
         let size = in_session(key, "SELECT bytes FROM sessions WHERE tenant = $1 AND id = $2");

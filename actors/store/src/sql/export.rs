@@ -77,7 +77,7 @@ impl SqlStore {
         let (mut rows, mut room) = (Vec::new(), PAGE_BYTES);
         while let Some(table) = tables().get(place) {
             let query = sql(&table.page).bind(tenant).bind(ROWS_AT_ONCE);
-            let found = self.read(after.iter().cloned().fold(query, |query, part| query.bind(part))).await?;
+            let found = self.read(query.bind_all(after.clone())).await?;
             if found.is_empty() {
                 place += 1;
                 (after, offset) = (tables().get(place).map(Table::first_key).unwrap_or_default(), 0);

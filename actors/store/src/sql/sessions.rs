@@ -161,8 +161,7 @@ impl Store for SqlStore {
         let one_more = u64::from(query.limit) + 1;
         let statement =
             statement.bind(tenant).bind(query.after_seq).bind(latest_seq).bind(query.kind).bind(one_more);
-        let statement =
-            query.session.into_iter().fold(statement, |statement, session| statement.bind(session));
+        let statement = statement.bind_all(query.session);
 
         let logged =
             |row: &mut Row| Ok(LoggedEvent { seq: row.take()?, session: row.take()?, event: row.record()? });

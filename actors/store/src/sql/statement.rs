@@ -37,6 +37,10 @@ impl Statement {
         self
     }
 
+    pub(super) fn bind_all(self, values: impl IntoIterator<Item: Into<Value>>) -> Self {
+        values.into_iter().fold(self, Self::bind)
+    }
+
     pub(super) fn bind_record(self, record: &impl Serialize) -> Self {
         self.bind(serde_json::to_string(record).expect("records have only string keys"))
     }

@@ -15,10 +15,10 @@ pub(super) struct Table {
     /// Reads the key and the columns of the rows of tenant `$1`: `$2` of them, after a key.
     pub(super) page: String,
     /// For a table whose rows belong to one session, and can be copied as they are.
-    pub(super) copy: Option<Copy>,
+    pub(super) copy: Option<CopyQueries>,
 }
 
-pub(super) struct Copy {
+pub(super) struct CopyQueries {
     /// Reads the rows of tenant `$1` and session `$2`.
     pub(super) read: String,
     /// Takes a tenant, and then such a row.
@@ -40,7 +40,7 @@ impl Table {
     fn of_session(self, stored: &[&str]) -> Self {
         let (name, all) = (self.name, self.names().chain(stored.iter().copied()).collect::<Vec<_>>());
         let (values, all) = (parameters(1, all.len() + 1), all.join(", "));
-        let copy = Copy {
+        let copy = CopyQueries {
             read: format!("SELECT {all} FROM {name} WHERE tenant = $1 AND session = $2"),
             insert: format!("INSERT INTO {name} (tenant, {all}) VALUES ({values})"),
         };

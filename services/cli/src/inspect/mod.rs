@@ -86,7 +86,7 @@ async fn inspect(
         "There is nothing to inspect.\n\nUsage: agentic-html inspect <file, URL or version_id> [OPTIONS]";
     let target = options.target.as_deref().ok_or_else(|| Failure::new(ErrorCode::InvalidParams, usage))?;
     options.origin.as_deref().map(inspection::check_origin).transpose()?;
-    let source = Source::load(target, project).await?;
+    let source = output.with_progress("Reading the page", Source::load(target, project)).await?;
     let origin = options.origin.as_deref().or(source.url.as_deref());
     let issues = match options.view() {
         None | Some(View::Graph | View::Compact | View::Validate) => {

@@ -5,7 +5,7 @@ use agentic_html_microformats::{Graph, Issue, Level, announced_version, extract,
 use serde_json::{Value as Json, json};
 
 use super::source::Source;
-use crate::render::{BAD, CAUTION, GOOD, PLAIN, Text};
+use crate::render::{BAD, CAUTION, GOOD, PLAIN, Text, items, plain};
 
 pub(super) struct Report<'a> {
     target: &'a str,
@@ -91,15 +91,9 @@ pub(super) fn content(text: &mut Text, content: &Json) {
     }
 }
 
-fn items(list: &Json) -> &[Json] {
-    list.as_array().map(Vec::as_slice).unwrap_or_default()
-}
-
 fn words(value: &Json) -> String {
     match value {
-        Json::Null => String::new(),
-        Json::String(text) => text.clone(),
         Json::Array(items) => items.iter().map(words).collect::<Vec<_>>().join(", "),
-        other => other.to_string(),
+        other => plain(other),
     }
 }

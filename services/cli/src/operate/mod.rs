@@ -17,6 +17,7 @@ use url::Url;
 
 use self::model::Model;
 use crate::{
+    client::http,
     failure::Failure,
     output::Output,
     render::{BAD, CAUTION, PLAIN, Text},
@@ -28,7 +29,7 @@ use crate::{
                         are refused. The exit status is 1 if there is no answer.")]
 pub(crate) struct Options {
     /// The page to start from
-    #[arg(value_parser = site::http_url)]
+    #[arg(value_parser = http::parse_url)]
     url: Url,
     /// What to do, in words
     #[arg(long, value_name = "TEXT")]

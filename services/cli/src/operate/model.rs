@@ -4,14 +4,15 @@ use std::{process::Stdio, time::Duration};
 
 use agentic_html_microformats::{ActionError, HostError, SelectOptions, State, select_tools};
 use serde_json::{Value as Json, json};
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    process::Command,
-};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use url::Url;
 
 use super::provider::{Provider, decision_in};
-use crate::site::{self, Reply, Web};
+use crate::{
+    client::http,
+    platform,
+    site::{Reply, Web},
+};
 
 const PATIENCE: Duration = Duration::from_secs(300);
 const MAX_DECISION_BYTES: u64 = 1 << 20;
@@ -29,7 +30,7 @@ pub(super) struct Options {
     #[arg(long, value_enum, default_value = "openai")]
     provider: Provider,
     /// The endpoint [default: https://api.openai.com/v1 or https://api.anthropic.com]
-    #[arg(long, value_name = "URL", value_parser = site::http_url)]
+    #[arg(long, value_name = "URL", value_parser = http::parse_url)]
     base_url: Option<Url>,
     /// A shell command in place of a model. Each turn it reads the state and prints a decision, as JSON
     #[arg(long, conflicts_with_all = ["model", "provider", "base_url"])]
@@ -60,8 +61,9 @@ impl<'a> Model<'a> {
     async fn ask(&self, state: &State<'_>) -> Result<Json, HostError> {
         let Options { model, provider, base_url, .. } = self.options;
         let model = model.as_deref().unwrap_or_default();
-        let reply =
-            Reply::to(provider.request(&self.web.client, base_url.as_ref(), model, &prompt(state))).await?;
+        let request =
+            provider.request(&self.web.client, base_url.as_ref(), provider.key()?, model, &prompt(state));
+        let reply = Reply::to(request).await?;
         let body = serde_json::from_slice(&reply.body).unwrap_or(Json::Null);
         if !reply.status.is_success() {
             let general =
@@ -85,10 +87,8 @@ fn prompt(state: &State<'_>) -> String {
 }
 
 async fn run(command: &str, state: &State<'_>) -> Result<Json, HostError> {
-    let (shell, flag) = if cfg!(windows) { ("cmd", "/C") } else { ("sh", "-c") };
-    let mut shell = Command::new(shell);
-    shell.args([flag, command]).stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true);
-    let mut child = shell.spawn()?;
+    let mut shell = platform::shell_command(command);
+    let mut child = shell.stdin(Stdio::piped()).stdout(Stdio::piped()).kill_on_drop(true).spawn()?;
     let (mut stdin, stdout) =
         child.stdin.take().zip(child.stdout.take()).ok_or("The command has no pipes.")?;
     let (input, mut printed) = (format!("{}\n", json!(state)), Vec::new());

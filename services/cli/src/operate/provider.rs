@@ -38,17 +38,31 @@ fn decisions() -> [(&'static str, &'static str, Json); 3] {
 }
 
 impl Provider {
+    /// From the environment. A local model needs none.
+    pub(super) fn key(self) -> Result<Option<String>, String> {
+        let variable = match self {
+            Self::Openai => "OPENAI_API_KEY",
+            Self::Anthropic => "ANTHROPIC_API_KEY",
+        };
+        match std::env::var(variable).map(|key| key.trim().to_owned()) {
+            Ok(key) if key.contains(|letter: char| !letter.is_ascii_graphic()) => {
+                Err(format!("{variable} holds a character that no key has. Copy the key again."))
+            }
+            key => Ok(key.ok()),
+        }
+    }
+
     pub(super) fn request(
         self,
         client: &Client,
         base: Option<&Url>,
+        key: Option<String>,
         model: &str,
         prompt: &str,
     ) -> RequestBuilder {
         let post = |default, path| {
             client.post(format!("{}{path}", base.map_or(default, Url::as_str).trim_end_matches('/')))
         };
-        let key = |variable| std::env::var(variable).into_iter();
         let turn = json!({ "role": "user", "content": prompt });
         match self {
             Self::Openai => {
@@ -59,7 +73,7 @@ impl Provider {
                 let messages = json!([{ "role": "system", "content": SYSTEM }, turn]);
                 let body = json!({ "model": model, "messages": messages, "tools": tools, "tool_choice": "required" });
                 let request = post("https://api.openai.com/v1", "/chat/completions").json(&body);
-                key("OPENAI_API_KEY").fold(request, RequestBuilder::bearer_auth)
+                key.into_iter().fold(request, RequestBuilder::bearer_auth)
             }
             Self::Anthropic => {
                 let tools = decisions().map(|(name, description, schema)| {
@@ -74,7 +88,7 @@ impl Provider {
                     "tool_choice": { "type": "any" },
                 }));
                 let request = request.header("anthropic-version", "2023-06-01");
-                key("ANTHROPIC_API_KEY").fold(request, |request, key| request.header("x-api-key", key))
+                key.into_iter().fold(request, |request, key| request.header("x-api-key", key))
             }
         }
     }

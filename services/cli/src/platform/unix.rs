@@ -1,5 +1,5 @@
 use std::{
-    fs::{self, File, OpenOptions, Permissions},
+    fs::{self, File, OpenOptions, Permissions, TryLockError},
     io,
     os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
@@ -8,7 +8,8 @@ use std::{
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-const MOST_FILES: u64 = 65_536;
+/// The limits to ask for, in turn. macOS may refuse more than the second, whatever its hard limit says.
+const OPEN_FILES: [u64; 2] = [65_536, 10_240];
 
 /// Options that make a file which only its owner can read.
 pub(crate) fn private_file() -> OpenOptions {
@@ -24,6 +25,23 @@ pub(crate) fn ordinary_temporary_file() -> tempfile::Builder<'static, 'static> {
     builder
 }
 
+/// Makes a private file that counts as held until it is closed, however this process ends.
+pub(crate) fn create_held(path: &Path) -> io::Result<File> {
+    let file = private_file().write(true).create_new(true).open(path)?;
+    file.lock()?;
+    Ok(file)
+}
+
+/// Opens a file for reading if the process that made it with [`create_held`] still has it open.
+pub(crate) fn open_if_held(path: &Path) -> io::Result<Option<File>> {
+    let file = File::open(path)?;
+    match file.try_lock_shared() {
+        Ok(()) => Ok(None),
+        Err(TryLockError::WouldBlock) => Ok(Some(file)),
+        Err(TryLockError::Error(error)) => Err(error),
+    }
+}
+
 /// Whether `path` still leads to this open file.
 pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
     let (held, named) = match fs::metadata(path) {
@@ -31,6 +49,12 @@ pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
         named => (file.metadata()?, named?),
     };
     Ok((held.dev(), held.ino()) == (named.dev(), named.ino()))
+}
+
+pub(crate) fn shell_command(line: &str) -> tokio::process::Command {
+    let mut shell = tokio::process::Command::new("sh");
+    shell.args(["-c", line]);
+    shell
 }
 
 /// Here the server does it itself, with [`detach`].
@@ -59,11 +83,13 @@ pub(crate) fn adjust_process_limits() {
     // stays installed after its stream is dropped.
     let _ = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()));
     // Each stream is a socket, and the usual soft limit is 1,024 or less.
-    let most = getrlimit(Resource::Nofile).maximum;
-    let _ = setrlimit(
-        Resource::Nofile,
-        Rlimit { current: Some(most.map_or(MOST_FILES, |most| most.min(MOST_FILES))), maximum: most },
-    );
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    for wanted in OPEN_FILES.map(|files| files.min(maximum.unwrap_or(files))) {
+        let is_enough = current.is_none_or(|current| current >= wanted);
+        if is_enough || setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), maximum }).is_ok() {
+            break;
+        }
+    }
 }
 
 /// SIGTERM and Ctrl-C.

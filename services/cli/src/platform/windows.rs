@@ -1,6 +1,7 @@
 use std::{
     fs::{File, OpenOptions},
     io,
+    os::windows::fs::OpenOptionsExt,
     path::{Path, PathBuf},
 };
 
@@ -15,9 +16,32 @@ pub(crate) fn ordinary_temporary_file() -> tempfile::Builder<'static, 'static> {
     tempfile::Builder::new()
 }
 
+/// A lock would keep readers out here, so a file is held by not sharing it with writers.
+pub(crate) fn create_held(path: &Path) -> io::Result<File> {
+    const FILE_SHARE_READ: u32 = 1;
+    const FILE_SHARE_DELETE: u32 = 4;
+    private_file().write(true).create_new(true).share_mode(FILE_SHARE_READ | FILE_SHARE_DELETE).open(path)
+}
+
+pub(crate) fn open_if_held(path: &Path) -> io::Result<Option<File>> {
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    match OpenOptions::new().write(true).open(path) {
+        Ok(_) => Ok(None),
+        Err(error) if error.raw_os_error() == Some(ERROR_SHARING_VIOLATION) => File::open(path).map(Some),
+        Err(error) => Err(error),
+    }
+}
+
 /// The standard library has no stable identity for a file here, so this notices only a deletion.
 pub(crate) fn is_at(_: &File, path: &Path) -> io::Result<bool> {
     path.try_exists()
+}
+
+/// `cmd` does not read the escapes that an ordinary argument gets. With `/S` it only drops the outer quotes.
+pub(crate) fn shell_command(line: &str) -> tokio::process::Command {
+    let mut shell = tokio::process::Command::new("cmd");
+    shell.raw_arg(format!("/S /C \"{line}\""));
+    shell
 }
 
 /// Starts the server without a console, so that neither Ctrl-C nor closing the terminal reaches it.

@@ -2,17 +2,27 @@
 
 use std::{fs, io, path::PathBuf};
 
+use agentic_html_gateway::DATA_FOLDER;
 use agentic_html_store::{Hash, SessionId};
 
 use super::{Server, link::Link};
-use crate::{
-    failure::Failure,
-    files,
-    project::{DATA_FOLDER, Project},
-    server::Lock,
-};
+use crate::{failure::Failure, files, project::Project, server::Lock};
 
-const LAST_SESSION: &str = "last-session";
+/// What an omitted `session_id` can mean.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Last {
+    Session,
+    Sketch,
+}
+
+impl Last {
+    fn file(self) -> &'static str {
+        match self {
+            Self::Session => "last-session",
+            Self::Sketch => "last-sketch",
+        }
+    }
+}
 
 #[derive(Clone, Debug)]
 pub(super) struct Memory {
@@ -42,15 +52,15 @@ impl Memory {
         Lock::acquire(self.prepared(&format!("{work}.lock"))?, "Another command is still uploading").await
     }
 
-    pub(super) fn last_session(&self) -> Option<SessionId> {
-        fs::read_to_string(self.folder.join(LAST_SESSION)).ok()?.parse().ok()
+    pub(super) fn last(&self, which: Last) -> Option<SessionId> {
+        fs::read_to_string(self.folder.join(which.file())).ok()?.parse().ok()
     }
 
-    pub(super) fn set_last_session(&self, session: SessionId) -> Result<(), Failure> {
-        if self.last_session() == Some(session) {
+    pub(super) fn set_last(&self, which: Last, session: SessionId) -> Result<(), Failure> {
+        if self.last(which) == Some(session) {
             return Ok(());
         }
-        files::write_atomically(&self.prepared(LAST_SESSION)?, session.to_string().as_bytes())
+        files::write_atomically(&self.prepared(which.file())?, session.to_string().as_bytes())
     }
 
     pub(super) fn has_link(&self, session: SessionId) -> bool {
@@ -76,7 +86,9 @@ impl Memory {
     }
 
     pub(super) fn forget(&self, session: SessionId) -> Result<(), Failure> {
-        let last = (self.last_session() == Some(session)).then(|| LAST_SESSION.to_owned());
+        let last =
+            [Last::Session, Last::Sketch].into_iter().filter(|&which| self.last(which) == Some(session));
+        let last = last.map(|which| which.file().to_owned());
         for name in [link_file(session), format!("{session}.lock")].into_iter().chain(last) {
             match fs::remove_file(self.folder.join(&name)) {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => {

@@ -14,7 +14,7 @@ use super::{
     link::{Link, Scanned},
     session_in,
 };
-use crate::{call, failure::Failure, server::Lock};
+use crate::{client::content, failure::Failure, server::Lock};
 
 /// Of assets in one call.
 const UPLOAD_BYTES: usize = 8 << 20;
@@ -118,7 +118,9 @@ impl<'a> Mirror<'a> {
         remote.memory.keep(session, &link)?;
         let mirror = Self { remote, session, run_token: Json::Null };
         data["version_id"] = mirror.send_assets(&mut link).await?.unwrap_or(link.version_id).into();
-        data["warnings"] = assets.warnings.into();
+        if let Some(warnings) = data["warnings"].as_array_mut() {
+            warnings.splice(..0, assets.warnings.into_iter().map(Json::from));
+        }
         Ok(data)
     }
 
@@ -252,9 +254,7 @@ impl<'a> Mirror<'a> {
     }
 
     async fn export(&self, version_id: &str) -> Result<Vec<u8>, Failure> {
-        call::content(
-            &self.remote.connection.ask("export_version", json!({ "version_id": version_id })).await?,
-        )
+        content(&self.remote.connection.ask("export_version", json!({ "version_id": version_id })).await?)
     }
 }
 

@@ -20,7 +20,7 @@ use serde_json::{Value as Json, json};
 
 pub(crate) use self::server::{Options, Server};
 use self::{
-    memory::Memory,
+    memory::{Last, Memory},
     mirror::{BOTH_CHANGED, Mirror},
     server::Connection,
 };
@@ -42,7 +42,7 @@ impl Remote {
         Ok(Self { connection: Connection::new(server, identity)?, memory, project: project.clone() })
     }
 
-    pub(crate) async fn call(&self, command: &Command, mut arguments: Json) -> Result<Json, Failure> {
+    pub(crate) async fn call(&self, command: &Command, arguments: Json) -> Result<Json, Failure> {
         // A mistake gets the server's own error before any file is read.
         catalog::from_json(&command.input(), arguments.clone())?;
         if command.name == "preview_html" && arguments["file_path"].is_string() {
@@ -52,11 +52,33 @@ impl Remote {
             Err(refusal)
                 if refusal.0["details"]["parameter"] == "session_id" && arguments["session_id"].is_null() =>
             {
-                arguments["session_id"] = self.memory.last_session().ok_or(refusal)?.to_string().into();
-                self.call_in_step(command, &arguments).await
+                self.call_on_last(command, arguments, self.memory.last(Last::Session).ok_or(refusal)?).await
             }
             outcome => outcome,
         }
+    }
+
+    /// If the session last used is a page, a sketch's command goes to the sketch last used.
+    async fn call_on_last(
+        &self,
+        command: &Command,
+        mut arguments: Json,
+        last: SessionId,
+    ) -> Result<Json, Failure> {
+        arguments["session_id"] = last.to_string().into();
+        let sketch = match self.call_in_step(command, &arguments).await {
+            Err(refusal) if refusal.code() == "WRONG_DOCUMENT_KIND" && is_for_sketches(command) => {
+                self.memory.last(Last::Sketch).ok_or(refusal)?
+            }
+            outcome => return outcome,
+        };
+        arguments["session_id"] = sketch.to_string().into();
+        let data = self.connection.call(command, &arguments).await?;
+        // The page stays the session last used, unless the call has made another.
+        if let Some(made) = session_in(&data).filter(|&session| session != sketch) {
+            self.memory.set_last(Last::Session, made)?;
+        }
+        Ok(data)
     }
 
     /// Takes in an outside edit before the call, and writes the file after it.
@@ -67,7 +89,7 @@ impl Remote {
             .map(|session| self.mirror(session, arguments));
         let Some(mirror) = mirror else {
             let data = self.connection.call(command, arguments).await?;
-            self.remember(command, session.or_else(|| session_in(&data)))?;
+            self.remember(command, arguments, &data)?;
             return Ok(data);
         };
         let changes_page = command.method.output().get_field_by_name("write_back").is_some();
@@ -81,7 +103,7 @@ impl Remote {
         }
         let call = self.connection.call(command, arguments);
         let mut data = if is_wait { watching(&mirror, call).await? } else { call.await? };
-        self.remember(command, session)?;
+        self.remember(command, arguments, &data)?;
         if changes_page || is_wait {
             mirror.pull().await.tell(&mut data);
         }
@@ -92,15 +114,22 @@ impl Remote {
         Mirror { remote: self, session, run_token: arguments["run_token"].clone() }
     }
 
-    fn remember(&self, command: &Command, session: Option<SessionId>) -> Result<(), Failure> {
-        match session.filter(|_| !command.is_admin()) {
-            Some(session) if command.name == "delete_session" => self.memory.forget(session),
-            // Reading from a server is no reason to make a data folder.
-            Some(session) if command.mutates || self.project.has_data() => {
-                self.memory.set_last_session(session)
-            }
-            _ => Ok(()),
+    fn remember(&self, command: &Command, arguments: &Json, data: &Json) -> Result<(), Failure> {
+        // The reply comes first, as it names the page that was made of a sketch.
+        let used = session_in(data).or_else(|| session_in(arguments));
+        let Some(used) = used.filter(|_| !command.is_admin()) else { return Ok(()) };
+        if command.name == "delete_session" {
+            return self.memory.forget(used);
         }
+        // Reading from a server is no reason to make a data folder.
+        if !command.mutates && !self.project.has_data() {
+            return Ok(());
+        }
+        if is_for_sketches(command) {
+            let named = arguments["session_id"].as_str().and_then(SessionId::named_by);
+            self.memory.set_last(Last::Sketch, named.unwrap_or(used))?;
+        }
+        self.memory.set_last(Last::Session, used)
     }
 
     /// Uploads a file and its assets, or resumes the session that it has.
@@ -143,9 +172,13 @@ impl Remote {
                 Mirror::open(self, file, arguments).await?
             }
         };
-        session_in(&data).map_or(Ok(()), |session| self.memory.set_last_session(session))?;
+        session_in(&data).map_or(Ok(()), |session| self.memory.set_last(Last::Session, session))?;
         Ok(data)
     }
+}
+
+fn is_for_sketches(command: &Command) -> bool {
+    command.profile.as_deref() == Some("sketch")
 }
 
 /// Every id names its session.
@@ -169,11 +202,5 @@ async fn watching<T>(mirror: &Mirror<'_>, wait: impl Future<Output = T>) -> T {
     tokio::select! {
         outcome = wait => outcome,
         never = watch => never,
-    }
-}
-
-impl From<agentic_html_session::Error> for Failure {
-    fn from(error: agentic_html_session::Error) -> Self {
-        ApiError::from(error).into()
     }
 }

@@ -11,12 +11,10 @@ use serde_json::Value as Json;
 use url::Url;
 
 use crate::{
-    client::{Endpoint, Reply, make_retry_safe, root_cause},
+    client::{Endpoint, Reply, http, make_retry_safe},
     failure::Failure,
-    site,
 };
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// Together, longer than a dead node's leases last.
 const PAUSES_MS: [u64; 6] = [100, 400, 1000, 2000, 4000, 4000];
 
@@ -24,7 +22,7 @@ const PAUSES_MS: [u64; 6] = [100, 400, 1000, 2000, 4000, 4000];
 #[group(id = "remote")]
 pub(crate) struct Options {
     /// Use this hosted server. Files are uploaded, and edits written back
-    #[arg(long, global = true, env = "AGENTIC_HTML_SERVER", value_name = "URL", value_parser = site::http_url, help_heading = "Global options")]
+    #[arg(long, global = true, env = "AGENTIC_HTML_SERVER", value_name = "URL", value_parser = http::parse_url, help_heading = "Global options")]
     server: Option<Url>,
 
     /// The key for --server
@@ -82,10 +80,7 @@ pub(super) struct Connection {
 
 impl Connection {
     pub(super) fn new(server: Server, identity: Option<String>) -> Result<Self, Failure> {
-        let http = site::client_builder().connect_timeout(CONNECT_TIMEOUT).build();
-        let http =
-            http.map_err(|error| Failure::unavailable(format!("Could not set up an HTTP client: {error}.")))?;
-        Ok(Self { server, http, identity })
+        Ok(Self { server, http: http::for_hosted_server()?, identity })
     }
 
     pub(super) async fn ask(&self, name: &str, arguments: Json) -> Result<Json, Failure> {
@@ -109,7 +104,7 @@ impl Connection {
                 Err(error) => {
                     let message = format!(
                         "The server at {origin} gave no answer: {}. Check --server.",
-                        root_cause(&error)
+                        http::root_cause(&error)
                     );
                     (Failure::unavailable(message), !error.is_timeout())
                 }

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 pub(crate) use self::text::{BAD, CAUTION, GOOD, PLAIN, Text, is_unsafe_to_print};
 use self::text::{FAINT, NAME, STRONG};
-use crate::failure::Failure;
+use crate::{failure::Failure, syntax::with_cli_names};
 
 pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
     match command.name.as_str() {
@@ -23,6 +23,7 @@ pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
         "find_elements" => pages::matches(text, data),
         "verify_versions" => changes::verification(text, data),
         "get_image" | "screenshot" => pages::image(text, data),
+        "get_annotation_screenshot" if data["available"] == true => pages::note_image(text, data),
         "wait_for_submission" => notes::submission(text, data),
         "get_annotations" => notes::list(text, data),
         "list_drafts" => notes::drafts(text, data),
@@ -34,6 +35,7 @@ pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
         "read_relay" => sketches::relay(text, data),
         _ if data["description"]["frames"].is_array() => sketches::drawing(text, data),
         _ if data["annotation"].is_object() => notes::note(text, &data["annotation"]),
+        _ if is_an_empty_list(data) => text.parts(&[(FAINT, "There are none.")]),
         _ => fields(text, data),
     }
     if let Some(cursor) = data["next_cursor"].as_str() {
@@ -47,7 +49,10 @@ pub(crate) fn failure(text: &mut Text, failure: &Failure) {
     // The message ends with the gate's failed checks, which get a line each below.
     let checks = items(&details["gate"]["checks"]).iter();
     let end = checks.filter_map(|check| first.find(&format!(" {}: ", string(&check["code"])))).min();
-    text.parts(&[(BAD, &format!("error {}", failure.code())), (PLAIN, &first[..end.unwrap_or(first.len())])]);
+    text.parts(&[
+        (BAD, &format!("error {}", failure.code())),
+        (PLAIN, &with_cli_names(&first[..end.unwrap_or(first.len())])),
+    ]);
     text.block(rest);
     text.indented(|text| {
         changes::refusals(text, details);
@@ -57,6 +62,12 @@ pub(crate) fn failure(text: &mut Text, failure: &Failure) {
             field(text, key, &details[key]);
         }
     });
+}
+
+fn is_an_empty_list(data: &Json) -> bool {
+    let values = || data.as_object().into_iter().flat_map(|object| object.values());
+    values().any(Json::is_array)
+        && values().all(|it| it.is_null() || it.as_array().is_some_and(Vec::is_empty))
 }
 
 fn fields(text: &mut Text, object: &Json) {
@@ -88,12 +99,12 @@ fn string(value: &Json) -> &str {
     value.as_str().unwrap_or_default()
 }
 
-fn items(value: &Json) -> &[Json] {
+pub(crate) fn items(value: &Json) -> &[Json] {
     value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// A value without JSON's quotes.
-fn plain(value: &Json) -> String {
+pub(crate) fn plain(value: &Json) -> String {
     match value {
         Json::Null => String::new(),
         Json::String(text) => text.clone(),

@@ -68,3 +68,8 @@ pub(super) fn image(text: &mut Text, data: &Json) {
     field(text, "media_type", &data["media_type"]);
     text.parts(&[(FAINT, "Save it with --out <file>.")]);
 }
+
+pub(super) fn note_image(text: &mut Text, data: &Json) {
+    field(text, "path", &data["path"]);
+    text.parts(&[(FAINT, &format!("Save it with `image {} --out <file>`.", string(&data["image_id"])))]);
+}

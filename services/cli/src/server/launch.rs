@@ -12,18 +12,9 @@ use super::{
     Options, log,
     presence::{Lock, PATIENCE, POLL, Record},
 };
-use crate::{failure::Failure, output::Output, platform, project::Project};
+use crate::{client::http, failure::Failure, output::Output, platform, project::Project};
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-
-/// The token goes to the server and nowhere else: through no proxy, and after no redirect.
-pub(crate) fn http_client() -> Result<reqwest::Client, Failure> {
-    let builder = crate::site::client_builder().no_proxy().tls_certs_only([]);
-    builder
-        .connect_timeout(CONNECT_TIMEOUT)
-        .build()
-        .map_err(|error| Failure::unavailable(format!("Could not set up an HTTP client: {error}.")))
-}
+const STOP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) async fn find_or_start(project: &Project) -> Result<Record, Failure> {
     // A server that someone started by hand is theirs to replace.
@@ -83,8 +74,9 @@ async fn start(project: &Project, folder: &Path) -> Result<Record, Failure> {
 /// Asks the server to stop, and returns once it has let go of the database. The caller holds the
 /// lock to start, or a successor could take the database first.
 pub(super) async fn dismiss(server: &Record, project: &Project) -> Result<(), Failure> {
-    let request = http_client()?.post(format!("{}/v1/stop", server.origin())).bearer_auth(&server.token);
-    let asked = request.timeout(CONNECT_TIMEOUT).send().await.and_then(reqwest::Response::error_for_status);
+    let request =
+        http::for_own_server()?.post(format!("{}/v1/stop", server.origin())).bearer_auth(&server.token);
+    let asked = request.timeout(STOP_TIMEOUT).send().await.and_then(reqwest::Response::error_for_status);
     if let Err(error) = asked {
         // It may have been leaving anyway.
         sleep(10 * POLL).await;

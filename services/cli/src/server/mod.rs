@@ -11,7 +11,7 @@ mod run;
 mod telemetry;
 
 pub(crate) use self::{
-    launch::{find_or_start, http_client, stop, stop_quietly},
+    launch::{find_or_start, stop, stop_quietly},
     log::LOG_FILE,
     options::Options,
     presence::{Lock, Record},

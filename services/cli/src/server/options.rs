@@ -5,10 +5,8 @@ use std::net::{IpAddr, Ipv4Addr};
 use agentic_html_gateway::{Access, ApiError, Limits, Settings, new_secret};
 use clap::Parser;
 
-use url::Url;
-
 use super::{hosting::HostingOptions, renderer::RendererOptions, telemetry::TelemetryOptions};
-use crate::project::Project;
+use crate::{client::http, project::Project};
 
 /// The port of an explicit `serve`.
 pub(super) const DEFAULT_PORT: u16 = 4173;
@@ -146,6 +144,5 @@ fn positive<T: std::str::FromStr + Default + PartialOrd>(text: &str) -> Result<T
 }
 
 pub(super) fn public_url(text: &str) -> Result<String, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.map(|_| text.to_owned()).ok_or("it must be an http or https URL")
+    http::parse_url(text).map(|_| text.to_owned())
 }

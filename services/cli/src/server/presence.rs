@@ -45,16 +45,10 @@ impl Record {
             return Ok(None);
         }
         let path = project.service_folder()?.join(RECORD_FILE);
-        let read = || {
-            let file = match File::open(&path) {
-                Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-                file => file?,
-            };
-            match file.try_lock_shared() {
-                Ok(()) => Ok(None),
-                Err(TryLockError::WouldBlock) => Ok(Some(serde_json::from_str(&io::read_to_string(file)?)?)),
-                Err(TryLockError::Error(error)) => Err(error),
-            }
+        let read = || match platform::open_if_held(&path) {
+            Ok(Some(file)) => Ok(Some(serde_json::from_str(&io::read_to_string(file)?)?)),
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => Ok(None),
         };
         read().map_err(|error| Failure::io(&format!("read {}", path.display()), &error))
     }
@@ -68,10 +62,9 @@ impl Record {
     pub(super) fn publish(&self, folder: &Path) -> Result<File, Failure> {
         let path = folder.join(RECORD_FILE);
         let write = || -> io::Result<File> {
-            // A temporary file is its owner's alone. It is locked before it gets its name.
-            let mut staged = tempfile::NamedTempFile::new_in(folder)?;
+            // It is held, and whole, before it gets its name.
+            let mut staged = tempfile::Builder::new().make_in(folder, platform::create_held)?;
             staged.write_all(&serde_json::to_vec(self)?)?;
-            staged.as_file().lock()?;
             Ok(staged.persist(&path)?)
         };
         write().map_err(|error| Failure::io(&format!("write {}", path.display()), &error))
@@ -107,7 +100,9 @@ impl Lock {
 
     pub(crate) async fn acquire(path: PathBuf, obstacle: &str) -> Result<Self, Failure> {
         let failed = |error: io::Error| Failure::io(&format!("lock {}", path.display()), &error);
-        let file = platform::private_file().create(true).append(true).open(&path).map_err(failed)?;
+        // Windows cannot lock a file that is open only for appending.
+        let file =
+            platform::private_file().create(true).read(true).append(true).open(&path).map_err(failed)?;
         let deadline = Instant::now() + PATIENCE;
         loop {
             match file.try_lock() {

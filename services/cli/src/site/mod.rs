@@ -13,12 +13,12 @@ use agentic_html_proto::v1::ErrorCode;
 use serde_json::json;
 use url::{Origin, Url};
 
-pub(crate) use self::web::{Reply, Web, client_builder};
+pub(crate) use self::web::{Reply, Web};
 use self::{
     browser::Browser,
     pace::{Pace, Retries},
 };
-use crate::failure::Failure;
+use crate::{client::http, failure::Failure};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "site options")]
@@ -28,7 +28,7 @@ pub(crate) struct Options {
     #[arg(long, value_parser = ["http", "browser"], default_value = "http")]
     mode: String,
     /// Another origin that may be visited, or called by an action that opts in. May be repeated
-    #[arg(long, value_name = "URL", value_parser = http_url)]
+    #[arg(long, value_name = "URL", value_parser = http::parse_url)]
     allow_origin: Vec<Url>,
     /// Cookies for the site, as in a Cookie header, so as to act as a signed-in user
     #[arg(long, value_name = "NAME=VALUE; …", env = "AGENTIC_HTML_SITE_COOKIE", hide_env_values = true)]
@@ -46,11 +46,6 @@ impl Options {
         let pairs = self.cookie.iter().flat_map(|header| header.split(';'));
         pairs.filter_map(|pair| pair.trim().split_once('=')).map(|(name, value)| (name.into(), value.into()))
     }
-}
-
-pub(crate) fn http_url(text: &str) -> Result<Url, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    url.ok_or("it must start with http:// or https://")
 }
 
 pub(crate) fn unreachable(url: &Url, error: &HostError) -> Failure {

@@ -1,6 +1,6 @@
 //! HTTP to other people's servers: with cookies, and with limits on time, size and redirects.
 
-use std::{error::Error, time::Duration};
+use std::time::Duration;
 
 use agentic_html_engine::{Document, Limits, encode_page};
 use agentic_html_gateway::inspection;
@@ -12,7 +12,7 @@ use reqwest::{
 };
 use url::Url;
 
-use crate::failure::Failure;
+use crate::client::http;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 5;
@@ -32,14 +32,6 @@ const RESERVED: [&str; 9] = [
 ];
 const SHOWN: [&str; 4] = ["content-type", "etag", "location", "retry-after"];
 
-/// The start of every HTTP client in this process. It follows no redirect.
-#[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster")]
-pub(crate) fn client_builder() -> reqwest::ClientBuilder {
-    // This fails only if it has been done already.
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    reqwest::Client::builder().redirect(reqwest::redirect::Policy::none())
-}
-
 pub(crate) struct Web {
     pub(crate) client: reqwest::Client,
     pub(super) cookies: Jar,
@@ -54,7 +46,7 @@ pub(crate) struct Reply {
 
 impl Web {
     pub(crate) fn new() -> Result<Self, HostError> {
-        let builder = || client_builder().user_agent(concat!("agentic-html/", env!("CARGO_PKG_VERSION")));
+        let builder = || http::builder().user_agent(concat!("agentic-html/", env!("CARGO_PKG_VERSION")));
         // A system without root certificates can still use plain HTTP.
         let client = builder().build().or_else(|_| builder().tls_certs_only([]).build()).map_err(explain)?;
         Ok(Self { client, cookies: Jar::default() })
@@ -159,7 +151,7 @@ impl Reply {
 }
 
 pub(super) fn parse(bytes: Vec<u8>) -> Result<Document, HostError> {
-    inspection::parse(bytes, Limits::default()).map_err(|error| Failure::from(error).message().into())
+    inspection::parse(bytes, Limits::default()).map_err(Into::into)
 }
 
 pub(super) fn response(status: u16, headers: Vec<(String, String)>, text: &str) -> Response {
@@ -169,8 +161,6 @@ pub(super) fn response(status: u16, headers: Vec<(String, String)>, text: &str) 
     }
 }
 
-/// The reason is in the innermost error.
 fn explain(error: reqwest::Error) -> HostError {
-    let cause = std::iter::successors(Some(&error as &dyn Error), |&error| error.source()).last();
-    format!("The request failed: {}.", cause.unwrap_or(&error)).into()
+    format!("The request failed: {}.", http::root_cause(&error)).into()
 }

@@ -2,13 +2,7 @@
 //!
 //! The file is read again for every call, so what another program saved meanwhile is built on.
 
-use std::{
-    collections::HashMap,
-    fs::File,
-    io::{ErrorKind, Read},
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{io::ErrorKind, path::PathBuf, sync::Arc};
 
 use agentic_html_gateway::{
     ApiError,
@@ -42,9 +36,9 @@ pub(crate) async fn serve_file(path: PathBuf) -> Result<(), Failure> {
     let mut session = FileSession { path, ..FileSession::default() };
     // A file that is not a sketch is better reported now than at every call.
     session.read()?;
-    mcp::serve_stdio(Shared(Arc::new(Mutex::new(session))), file_tools()).await.map_err(|error| {
-        Failure::new(ErrorCode::InvalidParams, format!("The MCP connection failed: {error}."))
-    })
+    mcp::serve_stdio(Shared(Arc::new(Mutex::new(session))), file_tools())
+        .await
+        .map_err(Failure::mcp_connection)
 }
 
 #[derive(Clone)]
@@ -74,8 +68,14 @@ struct FileSession {
     /// Each as the sketch before it and after it.
     done: Vec<[Sketch; 2]>,
     undone: Vec<[Sketch; 2]>,
-    /// By command and idempotency key: the arguments, and their reply.
-    receipts: HashMap<(&'static str, String), (Json, Reply)>,
+    receipts: Vec<Receipt>,
+}
+
+/// A recent call that had an idempotency key.
+struct Receipt {
+    command: &'static str,
+    arguments: Json,
+    reply: Reply,
 }
 
 impl FileSession {
@@ -100,9 +100,9 @@ impl FileSession {
     }
 
     fn change_once(&mut self, name: &'static str, arguments: Json, napkin: Napkin) -> Result<Reply, Failure> {
-        let key = arguments["idempotency_key"].as_str().map(|key| (name, key.to_owned()));
-        match key.as_ref().and_then(|key| self.receipts.get(key)) {
-            Some((earlier, reply)) if *earlier == arguments => return Ok(reply.clone()),
+        let key = &arguments["idempotency_key"];
+        match self.receipts.iter().find(|it| it.command == name && it.arguments["idempotency_key"] == *key) {
+            Some(earlier) if earlier.arguments == arguments => return Ok(earlier.reply.clone()),
             Some(_) => {
                 return Err(ApiError::invalid(
                     "idempotency_key",
@@ -118,7 +118,10 @@ impl FileSession {
             _ => self.step_back(napkin, name == "napkin_undo", &typed_from_json(arguments.clone())?)?,
         };
         reply.description.take_if(|_| arguments["include_description"] == false);
-        self.receipts.extend(key.filter(|_| reply.ok).map(|key| (key, (arguments, reply.clone()))));
+        if reply.ok && key.is_string() {
+            self.receipts.push(Receipt { command: name, arguments, reply: reply.clone() });
+            self.receipts.drain(..self.receipts.len().saturating_sub(STEPS_KEPT));
+        }
         Ok(reply)
     }
 
@@ -164,11 +167,8 @@ impl FileSession {
     }
 
     fn read(&mut self) -> Result<Napkin, Failure> {
-        let mut bytes = Vec::new();
-        let read = File::open(&self.path)
-            .and_then(|file| file.take(MOST_FILE_BYTES as u64 + 1).read_to_end(&mut bytes));
-        let napkin = match read {
-            Ok(_) => Napkin::read(&bytes).map_err(|error| {
+        let napkin = match files::read_just_past(&self.path, MOST_FILE_BYTES) {
+            Ok(bytes) => Napkin::read(&bytes).map_err(|error| {
                 Failure::new(
                     ErrorCode::SketchInvalidFile,
                     format!("{} cannot be opened: {error}.", self.path.display()),

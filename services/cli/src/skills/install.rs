@@ -78,11 +78,11 @@ impl Plan {
         for page in PAGES {
             let (file, copy) =
                 (folder.join(page.path), folder.join(format!(".installed/{}.orig", page.path)));
-            let (found, wanted) = (read(&file)?, (page.write)());
+            let (found, wanted) = (read_lines(&file)?, (page.write)());
             if found.as_deref() == Some(wanted.as_bytes()) {
                 continue;
             }
-            if found.is_some() && found != read(&copy)? {
+            if found.is_some() && found != read_lines(&copy)? {
                 let mut kept = file.with_added_extension("local");
                 while kept.exists() {
                     kept.add_extension("local");
@@ -124,4 +124,9 @@ fn read(path: &Path) -> Result<Option<Vec<u8>>, Failure> {
         Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
         read => read.map(Some).map_err(|error| Failure::io(&format!("read {}", path.display()), &error)),
     }
+}
+
+/// Git may have changed the line ends, which is no change of anyone's.
+fn read_lines(path: &Path) -> Result<Option<Vec<u8>>, Failure> {
+    Ok(read(path)?.map(|bytes| bytes.into_iter().filter(|&byte| byte != b'\r').collect()))
 }

@@ -57,19 +57,29 @@ pub(super) fn error_codes() -> String {
     let mut page = "# Error codes\n\nAn error is `{code, message, details?, retryable?}`, and its message says what \
                     to do next. `agentic-html doctor` checks the set-up.\n\n| Code | HTTP | Meaning |\n|---|---|---|\n"
         .to_owned();
+    for (number, name, meaning) in values_of("ErrorCode") {
+        let Ok(code) = ErrorCode::try_from(number) else { continue };
+        page += &format!("| `{name}` | {} | {meaning} |\n", ApiError::new(code, "").http_status());
+    }
+    for (heading, codes) in [("In `failed_patches`", "FailureCode"), ("In `gate.checks`", "CheckCode")] {
+        page += &format!("\n## {heading}\n\n| Code | Meaning |\n|---|---|\n");
+        page.extend(values_of(codes).iter().map(|(_, name, meaning)| format!("| `{name}` | {meaning} |\n")));
+    }
+    page
+}
+
+/// Each value's number, spelling and comment.
+fn values_of(name: &str) -> Vec<(i32, String, String)> {
     let codes =
-        catalog::pool().get_enum_by_name("agentic_html.v1.ErrorCode").expect("the protos define ErrorCode");
+        catalog::pool().get_enum_by_name(&format!("agentic_html.v1.{name}")).expect("the protos define it");
     let file = codes.parent_file();
     let comments = file.file_descriptor_proto().source_code_info.iter().flat_map(|info| &info.location);
-    for (number, name) in catalog::enum_spellings(&codes) {
-        let (Some(value), Ok(code)) = (codes.get_value(*number), ErrorCode::try_from(*number)) else {
-            continue;
-        };
+    let described = catalog::enum_spellings(&codes).iter().filter_map(|(number, spelling)| {
+        let value = codes.get_value(*number)?;
         let comment = comments.clone().find(|location| location.path == value.path());
         let meaning: Vec<_> =
             comment.iter().flat_map(|at| at.leading_comments().split_whitespace()).collect();
-        page +=
-            &format!("| `{name}` | {} | {} |\n", ApiError::new(code, "").http_status(), meaning.join(" "));
-    }
-    page
+        Some((*number, spelling.to_string(), meaning.join(" ")))
+    });
+    described.collect()
 }

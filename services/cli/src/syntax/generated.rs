@@ -174,10 +174,11 @@ fn shapes(command: &Command) -> String {
 }
 
 /// Descriptions name other commands as tools, which is not how they are typed here.
-fn with_cli_names(description: &str) -> String {
-    let is_word = |letter: char| letter.is_ascii_alphanumeric() || letter == '_' || letter == '`';
-    let pieces = description.split_inclusive(|letter| !is_word(letter)).map(|piece| {
-        let word = piece.trim_end_matches(|letter| !is_word(letter));
+pub(crate) fn with_cli_names(description: &str) -> String {
+    // A path or a selector is one word, so that a name inside it stays as the user wrote it.
+    let is_gap = |letter: char| letter.is_whitespace() || letter == '(';
+    let pieces = description.split_inclusive(is_gap).map(|piece| {
+        let word = piece.trim_end_matches(|letter| is_gap(letter) || ".,:;)".contains(letter));
         let named = catalog::commands().iter().find(|command| command.name == word.trim_matches('`'));
         match named.filter(|command| command.name.contains('_')) {
             Some(command) => format!("`{}`{}", command.words.join(" "), &piece[word.len()..]),
@@ -232,4 +233,17 @@ pub(super) fn positional_id(place: usize) -> String {
 
 pub(super) fn negated_id(field: &Field) -> String {
     format!("no {}", field.name)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_tool_is_renamed_only_where_it_stands_alone() {
+        assert_eq!(
+            super::with_cli_names(
+                "Call apply_patch (or `start_run`), not docs/apply_patch.html or #start_run."
+            ),
+            "Call `patch apply` (or `run start`), not docs/apply_patch.html or #start_run."
+        );
+    }
 }

@@ -1,13 +1,14 @@
 //! The command line: the catalog's commands, and the few that are about this machine.
 
-#[cfg(test)]
-mod examples;
 mod generated;
 #[cfg(test)]
 mod surface;
 mod values;
 
-use std::{ffi::OsString, path::PathBuf};
+use std::{
+    ffi::OsString,
+    path::{Path, PathBuf},
+};
 
 use agentic_html_gateway::{ApiError, catalog};
 use agentic_html_proto::v1::ErrorCode;
@@ -19,7 +20,7 @@ use clap::{
 use clap_complete::Shell;
 use serde_json::json;
 
-pub(crate) use self::generated::{synopsis, type_name};
+pub(crate) use self::generated::{synopsis, type_name, with_cli_names};
 use crate::{call::Call, failure::Failure, inspect, mcp, operate, remote, server, skills};
 
 const ABOUT: &str = "\
@@ -169,7 +170,19 @@ fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
     let Some(command) = named(&path) else { return Ok(None) };
     let out = matches.try_get_one::<PathBuf>(generated::OUT).ok().flatten().cloned();
     let database_url = matches.try_get_one::<String>(generated::DATABASE_URL).ok().flatten().cloned();
-    Ok(Some(Call { command, arguments: values::arguments(command, matches)?, out, database_url }))
+    let mut arguments = values::arguments(command, matches)?;
+    if let Some(format) = out.as_deref().and_then(sketch_format).filter(|_| command.name == "export_sketch")
+        && arguments["format"].is_null()
+    {
+        arguments["format"] = format.into();
+    }
+    Ok(Some(Call { command, arguments, out, database_url }))
+}
+
+fn sketch_format(file: &Path) -> Option<&'static str> {
+    let formats = [("png", "png"), ("svg", "svg"), ("md", "markdown"), ("html", "html")];
+    let extension = file.extension()?;
+    formats.into_iter().find_map(|(known, format)| extension.eq_ignore_ascii_case(known).then_some(format))
 }
 
 /// Under `--json`, an unknown flag gets the error that an unknown parameter gets through every door.
@@ -181,7 +194,12 @@ fn explain(error: &clap::Error, words: &[OsString]) -> ApiError {
         let command = commands.max_by_key(|command| command.words.len())?;
         catalog::from_json(&command.input(), json!({ flag: null })).err()
     };
-    unknown_parameter().unwrap_or_else(|| usage_error(error))
+    let tool_name = || {
+        let ContextValue::String(word) = error.get(ContextKind::InvalidSubcommand)? else { return None };
+        let typed = synopsis(catalog::find(word).ok()?);
+        Some(ApiError::new(ErrorCode::UnknownTool, format!("Here `{word}` is typed `agentic-html {typed}`.")))
+    };
+    unknown_parameter().or_else(tool_name).unwrap_or_else(|| usage_error(error))
 }
 
 pub(crate) fn usage_error(error: &clap::Error) -> ApiError {

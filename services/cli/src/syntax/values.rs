@@ -4,6 +4,7 @@ use std::{
     ffi::OsString,
     fs::File,
     io::{self, Read},
+    path::Path,
 };
 
 use agentic_html_gateway::{
@@ -12,6 +13,7 @@ use agentic_html_gateway::{
 };
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::ArgMatches;
+use encoding_rs::{Encoding, UTF_8};
 use prost_reflect::Kind;
 use serde_json::{Map, Value as Json};
 
@@ -125,25 +127,46 @@ pub(super) fn arguments(command: &Command, matches: &ArgMatches) -> Result<Json,
 /// A word that is not of its parameter's type becomes a string, for the server to refuse.
 fn value(shape: Shape, word: &str) -> Result<Json, String> {
     let contents = if shape.reads_files() { read(word)? } else { None };
+    if contents.is_none() && is_meant_as_a_file(shape, word) {
+        return Err(format!("takes the content itself. To read it from that file, write @{word}"));
+    }
     match (shape, contents) {
         (Shape::Switch, _) => Ok(word.parse::<bool>().map_or_else(|_| word.into(), Json::Bool)),
         (Shape::Number, _) => Ok(word.parse().map_or_else(|_| word.into(), Json::Number)),
         (Shape::Bytes, Some(bytes)) => Ok(BASE64_STANDARD.encode(bytes).into()),
-        (Shape::Page, Some(bytes)) => String::from_utf8(bytes).map(Json::String).map_err(|_| {
-            "must be UTF-8. For a page in another encoding, use `preview <file>` or --html-base64".to_owned()
-        }),
+        (Shape::Page, Some(bytes)) => decode(bytes).map(Json::String),
         (Shape::Word | Shape::Bytes | Shape::Page, _) => Ok(word.into()),
         (Shape::Structure | Shape::AnyJson, contents) => {
             let is_inline = contents.is_none();
             let text = contents.map_or_else(|| Ok(word.to_owned()), decode)?;
             let text = text.trim_start_matches('\u{feff}');
-            let may_be_a_string =
-                shape == Shape::AnyJson || (is_inline && !text.trim_start().starts_with(['[', '{']));
+            // cmd.exe passes single quotes on, and both it and PowerShell take double ones away.
+            let looks_like_json = text.trim_start().trim_start_matches('\'').starts_with(['[', '{']);
+            let may_be_a_string = shape == Shape::AnyJson || (is_inline && !looks_like_json);
             match serde_json::from_str(text) {
                 Ok(json) => Ok(json),
                 Err(_) if may_be_a_string => Ok(text.into()),
+                Err(error) if is_inline => Err(format!(
+                    "is not valid JSON: {error}. If the shell has changed its quotes, put it in a file and give @file"
+                )),
                 Err(error) => Err(format!("is not valid JSON: {error}")),
             }
+        }
+    }
+}
+
+/// With its `@` forgotten, a file's name would become the page.
+fn is_meant_as_a_file(shape: Shape, word: &str) -> bool {
+    let path = Path::new(word);
+    let has_extension = |known: &[&str]| {
+        known.iter().any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
+    };
+    match shape {
+        Shape::Switch | Shape::Number | Shape::Word => false,
+        Shape::AnyJson => path.is_file() && has_extension(&["json"]),
+        _ => {
+            path.is_file()
+                || (!word.contains(['<', ' ']) && has_extension(&["html", "htm", "json", "napkin"]))
         }
     }
 }
@@ -169,11 +192,11 @@ fn read(word: &str) -> Result<Option<Vec<u8>>, String> {
 
 /// UTF-8, or the UTF-16 that PowerShell's `>` writes.
 fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let text = match bytes.strip_prefix(b"\xff\xfe").map(<[u8]>::as_chunks) {
-        Some((units, [])) => {
-            char::decode_utf16(units.iter().copied().map(u16::from_le_bytes)).collect::<Result<_, _>>().ok()
+    let text = match Encoding::for_bom(&bytes).filter(|(encoding, _)| *encoding != UTF_8) {
+        Some((utf16, mark)) => {
+            utf16.decode_without_bom_handling_and_without_replacement(&bytes[mark..]).map(String::from)
         }
-        _ => String::from_utf8(bytes).ok(),
+        None => String::from_utf8(bytes).ok(),
     };
-    text.ok_or_else(|| "is not UTF-8 text".to_owned())
+    text.ok_or_else(|| "is not UTF-8 text. Save it as UTF-8, or open a page with `preview <file>`".to_owned())
 }

@@ -92,7 +92,7 @@ fn a_page_from_a_file_or_stdin_keeps_its_bytes() {
         assert_eq!(project.run(&["export", &string(&opened["version_id"])]).stdout, bytes);
     }
     assert!(
-        string(&project.error(&["preview", "--html", "@latin.html"])["message"]).contains("--html-base64")
+        string(&project.error(&["preview", "--html", "@latin.html"])["message"]).contains("preview <file>")
     );
 }
 

@@ -10,6 +10,7 @@ mod doors;
 mod first_minute;
 mod hosted;
 mod housekeeping;
+mod manual;
 mod mcp;
 mod microformats;
 mod output;

@@ -1,4 +1,4 @@
-//! What a release stored opens whole in every later one.
+//! What a release stored opens whole in every later one, and its routes stay.
 //!
 //! `tests/released` has a database from each schema version, and beside it the replies that its release gave.
 //! With `AGENTIC_HTML_RECORD=1`, this adds the pair for the current schema if it is missing.
@@ -121,4 +121,20 @@ fn the_database_of_every_schema_opens_whole_and_can_be_worked_on() {
         served.data("apply_patch", json!({ "version_id": served.open("page.html"), "patches": patches }));
         assert_eq!(served.project.read("page.html"), PAGE.replace("Ship", "Sail"));
     }
+}
+
+#[test]
+fn every_released_route_is_still_there() {
+    let served = Served::start(Project::new(), &["--auth"]);
+    let is_there = |route: &str| {
+        let request = match route.split_once(' ').unwrap() {
+            ("GET", path) => served.get(path),
+            (_, path) => served.post(path),
+        };
+        let said = served.runtime.block_on(async { request.send().await.unwrap().text().await.unwrap() });
+        !said.contains("There is no route")
+    };
+    assert!(!is_there("POST /v1/health") && !is_there("GET /v1/nothing"));
+    let routes = include_str!("../../../../tests/released/routes.txt").lines();
+    assert_eq!(routes.filter(|route| !is_there(route)).collect::<Vec<_>>(), [""; 0]);
 }

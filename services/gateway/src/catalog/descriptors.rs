@@ -40,6 +40,16 @@ impl Field {
         serde_json::from_str(&self.rules.default).ok()
     }
 
+    /// A plain number that is left out is zero, which its range may not allow.
+    pub(super) fn must_be_given(&self) -> bool {
+        self.rules.required || (self.rules.min > Some(0) && !self.descriptor.supports_presence())
+    }
+
+    /// The databases' integers are signed.
+    pub(super) fn max(&self) -> i64 {
+        self.rules.max.unwrap_or(i64::MAX)
+    }
+
     pub(super) fn is_called(&self, key: &str) -> bool {
         key == self.name || (!key.is_empty() && key == self.rules.alias)
     }

@@ -3,6 +3,7 @@
 
 mod descriptors;
 mod json;
+mod openapi;
 mod schema;
 mod validate;
 
@@ -13,8 +14,8 @@ use prost_reflect::{MessageDescriptor, MethodDescriptor};
 
 pub use self::descriptors::{Field, enum_spellings, fields, pool};
 pub use self::json::{from_json, parse_arguments, to_json, typed_from_json, typed_to_json};
-pub use self::schema::{input_schema, openapi};
-pub(crate) use self::{descriptors::option, validate::complete};
+pub use self::schema::input_schema;
+pub(crate) use self::{descriptors::option, openapi::openapi, validate::complete};
 use crate::ApiError;
 
 /// The gRPC service's full name.

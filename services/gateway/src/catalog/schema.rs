@@ -1,10 +1,10 @@
-//! JSON Schemas for the JSON mapping, and the OpenAPI document made of them.
+//! JSON Schemas for the JSON mapping.
 
 use prost_reflect::{Kind, MessageDescriptor};
 use serde_json::{Map, Value as Json, json};
 
-use super::descriptors::{Field, TIMESTAMP, enum_spellings, fields, pool};
-use super::{Command, commands};
+use super::Command;
+use super::descriptors::{Field, TIMESTAMP, enum_spellings, fields};
 
 /// It is raw JSON so that a bad operation reaches its handler, and the sketch model knows its shape.
 const OPERATIONS: &str = "agentic_html.v1.NapkinApplyOperationsRequest.operations";
@@ -15,16 +15,38 @@ pub fn input_schema(command: &Command) -> Map<String, Json> {
 }
 
 fn request(message: &MessageDescriptor) -> Map<String, Json> {
-    let mut schema = object(message, |field| field.rules.required, &|nested| request(nested).into());
+    let mut schema = object(message, Field::must_be_given, &|nested| request(nested).into());
     schema.insert("additionalProperties".into(), false.into());
     schema
 }
 
-fn reply(message: &MessageDescriptor) -> Json {
+/// [`input_schema`] with all else that the server takes: `null` for what may be left out, and other spellings.
+pub(super) fn lenient_request(message: &MessageDescriptor) -> Json {
+    let mut schema = object(message, Field::must_be_given, &lenient_request);
+    schema.insert("additionalProperties".into(), false.into());
+    for field in fields(message).iter().filter(|field| !field.must_be_given()) {
+        let property = &mut schema["properties"][&field.name];
+        if field.descriptor.kind() == Kind::Uint64 {
+            property["maximum"] = field.max().into();
+        }
+        if let Some(kind) = property.get_mut("type") {
+            *kind = json!([kind, "null"]);
+        }
+        if let Some(Json::Array(choices)) = property.get_mut("enum") {
+            choices.push(Json::Null);
+        }
+        if !field.rules.alias.is_empty() {
+            schema["properties"][&field.rules.alias] = property.clone();
+        }
+    }
+    schema.into()
+}
+
+pub(super) fn reply(message: &MessageDescriptor) -> Json {
     object(message, |field| field.rules.nullable || !field.descriptor.supports_presence(), &reference).into()
 }
 
-fn reference(message: &MessageDescriptor) -> Json {
+pub(super) fn reference(message: &MessageDescriptor) -> Json {
     json!({ "$ref": format!("#/components/schemas/{}", message.name()) })
 }
 
@@ -58,18 +80,24 @@ fn property(field: &Field, nested: &dyn Fn(&MessageDescriptor) -> Json) -> Json 
         }
         Kind::Bool => json!({ "type": "boolean" }),
         Kind::Double => json!({ "type": "number" }),
-        Kind::Uint32 | Kind::Uint64 => json!({ "type": "integer", "minimum": rules.min.unwrap_or(0) }),
+        Kind::Uint32 | Kind::Uint64 => json!({ "type": "integer", "minimum": 0 }),
         Kind::Bytes => json!({ "type": "string", "contentEncoding": "base64" }),
         _ => json!({ "type": "string" }),
     };
     if field.descriptor.is_list() && !rules.object {
         schema = json!({ "type": "array", "items": schema });
     }
+    // Protobuf cannot tell an empty value from an absent one.
+    if rules.required && !field.descriptor.supports_presence() {
+        match schema["type"].as_str() {
+            Some("array") => schema["minItems"] = 1.into(),
+            Some("string") if schema.get("enum").is_none() => schema["minLength"] = 1.into(),
+            _ => {}
+        }
+    }
+    state_range(&mut schema, field);
     if rules.nullable {
         schema = json!({ "anyOf": [schema, { "type": "null" }] });
-    }
-    if let Some(max) = rules.max {
-        schema["maximum"] = max.into();
     }
     if let Some(default) = field.default() {
         schema["default"] = default;
@@ -81,40 +109,13 @@ fn property(field: &Field, nested: &dyn Fn(&MessageDescriptor) -> Json) -> Json 
     schema
 }
 
-/// The OpenAPI 3.1 description of the command routes.
-pub fn openapi() -> Json {
-    let error = pool().get_message_by_name("agentic_html.v1.Error").expect("the protos define Error");
-    let body = |schema: Json| json!({ "application/json": { "schema": schema } });
-    let envelope = |key: &str, message: &MessageDescriptor| {
-        body(json!({ "type": "object", "properties": { key: reference(message) }, "required": [key] }))
-    };
-    let paths = commands().iter().map(|command| {
-        let operation = json!({
-            "operationId": command.name,
-            "summary": command.title(),
-            "description": command.description,
-            "requestBody": { "content": body(input_schema(command).into()) },
-            "responses": {
-                "200": { "description": "The reply.", "content": envelope("data", &command.method.output()) },
-                "default": { "description": "A refusal.", "content": envelope("error", &error) },
-            },
-        });
-        (format!("/v1/tools/{}", command.name), json!({ "post": operation }))
-    });
-
-    let mut schemas = Map::new();
-    let mut pending: Vec<_> =
-        commands().iter().map(|command| command.method.output()).chain([error.clone()]).collect();
-    while let Some(message) = pending.pop() {
-        if message.full_name() != TIMESTAMP && !schemas.contains_key(message.name()) {
-            schemas.insert(message.name().to_owned(), reply(&message));
-            pending.extend(message.fields().filter_map(|field| field.kind().as_message().cloned()));
+fn state_range(schema: &mut Json, field: &Field) {
+    if let Some(Json::Object(members)) = schema.get_mut("properties") {
+        return members.values_mut().for_each(|member| state_range(member, field));
+    }
+    for (keyword, bound) in [("minimum", field.rules.min), ("maximum", field.rules.max)] {
+        if let Some(bound) = bound {
+            schema[keyword] = bound.into();
         }
     }
-    json!({
-        "openapi": "3.1.0",
-        "info": { "title": "agentic-html", "version": env!("CARGO_PKG_VERSION") },
-        "paths": paths.collect::<Map<_, _>>(),
-        "components": { "schemas": schemas },
-    })
 }

@@ -55,7 +55,7 @@ fn check(field: &Field, value: &mut Value, path: &str) -> Result<(), ApiError> {
 }
 
 fn check_range(field: &Field, number: u64, path: &str) -> Result<(), ApiError> {
-    let (min, max) = (field.rules.min.unwrap_or(0), field.rules.max.unwrap_or(i64::MAX));
+    let (min, max) = (field.rules.min.unwrap_or(0), field.max());
     if i64::try_from(number).is_ok_and(|number| (min..=max).contains(&number)) {
         return Ok(());
     }

@@ -51,6 +51,9 @@ pub(crate) fn handlers() -> Handlers {
 
 /// Where a page of a list starts.
 fn cursor<T: FromStr>(text: Option<&str>) -> Result<Option<T>> {
-    let invalid = |_| ApiError::invalid("cursor", "is not the `next_cursor` of an earlier reply");
-    text.filter(|text| !text.is_empty()).map(|text| text.parse().map_err(invalid)).transpose()
+    text.filter(|text| !text.is_empty()).map(|text| text.parse().map_err(|_| bad_cursor())).transpose()
+}
+
+fn bad_cursor() -> ApiError {
+    ApiError::invalid("cursor", "is not the `next_cursor` of an earlier reply")
 }

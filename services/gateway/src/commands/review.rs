@@ -1,7 +1,7 @@
 //! The commands that the studio adds to an agent's.
 
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Dropped, Error as Refusal, Rewording};
+use agentic_html_session::{Dropped, Rewording};
 use agentic_html_store::{self as store, Present, SessionId};
 
 use super::{Cx, Result, note_input, present, sessions::uploads};
@@ -49,13 +49,10 @@ async fn fork_version(cx: Cx, request: ForkVersionRequest) -> Result<ForkVersion
 }
 
 async fn preview_upload(cx: Cx, request: PreviewUploadRequest) -> Result<PreviewUploadResponse> {
-    let opened = match cx.sessions().open_dropped(&cx.call, uploads(request.files), request.page).await {
-        Ok(Dropped::Opened(opened)) => opened,
-        Ok(Dropped::Choice(pages)) => return Ok(PreviewUploadResponse { pages, ..Default::default() }),
-        Err(ref error @ Refusal::Page(ref cause)) => {
-            return Err(ApiError::unopenable(cause, error.to_string()));
-        }
-        Err(error) => return Err(error.into()),
+    let dropped = cx.sessions().open_dropped(&cx.call, uploads(request.files), request.page).await;
+    let opened = match dropped.map_err(ApiError::of_opening)? {
+        Dropped::Opened(opened) => opened,
+        Dropped::Choice(pages) => return Ok(PreviewUploadResponse { pages, ..Default::default() }),
     };
     let session = opened.head.session;
     cx.mark_used(session);

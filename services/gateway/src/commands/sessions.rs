@@ -1,11 +1,13 @@
 use agentic_html_engine::encode_page;
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error as Refusal, FileSource, Open, Source, Terms, Upload};
+use agentic_html_session::{FileSource, Open, Source, Terms, Upload};
 
 use super::{Cx, Result, cursor, present};
 use crate::{ApiError, http, registry::Handlers};
 
 const LONGEST_PATH: usize = 1024;
+const XHTML_CAUTION: &str = "XHTML is shown and checked as HTML. To keep it well-formed XML, write `<br/>`, quote \
+    attributes and use numeric character references.";
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers
@@ -28,6 +30,8 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
         let message = format!("A hosted server takes no `{name}`. Send the page as `html` or `html_base64`.");
         return Err(ApiError::new(ErrorCode::Forbidden, message));
     }
+    let is_xhtml =
+        request.file_path.iter().chain(&request.page_path).any(|it| it.to_lowercase().ends_with(".xhtml"));
     // Finding the encoding that a text declares takes a parse.
     let (size, context) = (request.html.as_ref().map_or(0, String::len), cx.clone());
     let source = cx.gateway.translate(size, move || source(&context, request)).await?;
@@ -38,10 +42,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let port = bound.as_ref().map(|bound| bound.address.port()).or(asked_port);
 
     let opened =
-        cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(|error| match &error {
-            Refusal::Page(cause) => ApiError::unopenable(cause, error.to_string()),
-            _ => error.into(),
-        })?;
+        cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(ApiError::of_opening)?;
     // A repeated call's reply names the port of the first.
     if let Some(bound) = bound.filter(|_| opened.review.port == port) {
         listeners.serve_for_review(bound, http::router(&cx.gateway));
@@ -49,12 +50,15 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let session = opened.head.session;
     cx.mark_used(session);
     let page = cx.sessions().page(&cx.call, opened.head).await?;
+    let (size, examine) = (page.size(), move || (page.document.has_errors(), page.document.cautions()));
+    let (has_errors, cautions) = cx.sessions().compute_over(size, examine).await?;
     Ok(PreviewHtmlResponse {
         url: cx.gateway.origins.review_url(session, &opened.review),
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
-        has_errors: cx.sessions().compute_over(page.size(), move || page.document.has_errors()).await?,
-        warnings: opened.warnings,
+        has_errors,
+        warnings: [opened.warnings, cautions, Vec::from_iter(is_xhtml.then(|| XHTML_CAUTION.into()))]
+            .concat(),
     })
 }
 

@@ -150,7 +150,7 @@ async fn export_version(cx: Cx, request: ExportVersionRequest) -> Result<ExportV
 async fn sync_source(cx: Cx, request: SyncSourceRequest) -> Result<SyncSourceResponse> {
     if !cx.caller.may_sync_source {
         let message =
-            "This key may not call sync_source, which passes the gate. Use apply_patch or create_version.";
+            "This key may not call sync_source, which bypasses the gate. Use apply_patch or create_version.";
         return Err(ApiError::new(ErrorCode::Forbidden, message));
     }
     let expected: Id<VersionNo> = cx.id(&request.expected_version_id)?;

@@ -106,8 +106,15 @@ impl From<StoreError> for ApiError {
 }
 
 impl ApiError {
-    /// A page that cannot be the start of a session.
-    pub(crate) fn unopenable(cause: &ParseError, message: String) -> Self {
+    /// A refusal to open a session, where a bad page has other codes than in an edit.
+    pub(crate) fn of_opening(error: Error) -> Self {
+        match &error {
+            Error::Page(cause) => Self::unopenable(cause, error.to_string()),
+            _ => error.into(),
+        }
+    }
+
+    fn unopenable(cause: &ParseError, message: String) -> Self {
         match cause {
             ParseError::Empty | ParseError::Binary => Self::new(Code::PreviewInvalidFormat, message),
             ParseError::TooLarge { .. } => {

@@ -2,7 +2,10 @@
 
 mod codec;
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, LazyLock},
+    time::Duration,
+};
 
 use agentic_html_proto::{
     FILE_DESCRIPTOR_SET,
@@ -23,7 +26,7 @@ use tokio::task::coop::unconstrained;
 use tonic::{Code, Status, server::Grpc};
 use tonic_health::{ServingStatus, server::health_reporter};
 use tonic_reflection::server::Builder as Reflection;
-use tower::service_fn;
+use tower::{ServiceExt, service_fn};
 
 use self::codec::Undecoded;
 use crate::{
@@ -34,25 +37,33 @@ use crate::{
     registry::Context,
 };
 
-pub(crate) fn router() -> Router<Arc<Gateway>> {
-    let (reporter, health) = health_reporter();
-    let report = unconstrained(reporter.set_service_status(SERVICE, ServingStatus::Serving));
-    report.now_or_never().expect("nothing else holds the new reporter's lock");
+const REFLECTION_V1: &str = "/grpc.reflection.v1.ServerReflection/{method}";
+const REFLECTION_V1_ALPHA: &str = "/grpc.reflection.v1alpha.ServerReflection/{method}";
+
+/// It holds megabytes of descriptors, which most servers are never asked for.
+static REFLECTION: LazyLock<Router> = LazyLock::new(|| {
+    const VALID: &str = "the build wrote valid descriptors";
     let reflection = || {
         Reflection::configure()
             .register_encoded_file_descriptor_set(FILE_DESCRIPTOR_SET)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    const VALID: &str = "the build wrote valid descriptors";
+    Router::new()
+        .route_service(REFLECTION_V1, reflection().build_v1().expect(VALID))
+        .route_service(REFLECTION_V1_ALPHA, reflection().build_v1alpha().expect(VALID))
+});
+
+pub(crate) fn router() -> Router<Arc<Gateway>> {
+    let (reporter, health) = health_reporter();
+    let report = unconstrained(reporter.set_service_status(SERVICE, ServingStatus::Serving));
+    report.now_or_never().expect("nothing else holds the new reporter's lock");
+    let reflect = post(|request: Request| REFLECTION.clone().oneshot(request));
     Router::new()
         .route(&format!("/{SERVICE}/StreamActivity"), post(stream))
         .route(&format!("/{SERVICE}/{{method}}"), post(unary))
         .route_service("/grpc.health.v1.Health/{method}", health)
-        .route_service("/grpc.reflection.v1.ServerReflection/{method}", reflection().build_v1().expect(VALID))
-        .route_service(
-            "/grpc.reflection.v1alpha.ServerReflection/{method}",
-            reflection().build_v1alpha().expect(VALID),
-        )
+        .route(REFLECTION_V1, reflect.clone())
+        .route(REFLECTION_V1_ALPHA, reflect)
 }
 
 pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {

@@ -1,11 +1,19 @@
 //! From a secret to its tenant, grant and quotas.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+    time::Duration,
+};
 
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_store::{Credential, Hash, Quotas, Store, TenantId, new_secret};
+use parking_lot::Mutex;
 use quick_cache::sync::Cache;
-use tokio::time::{Instant, sleep};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep},
+};
 
 use crate::{ApiError, caller::Caller};
 
@@ -40,6 +48,8 @@ pub(crate) struct Admissions {
     store: Arc<dyn Store>,
     keys: Recent<Hash, (TenantId, Credential)>,
     quotas: Recent<TenantId, Quotas>,
+    /// The keys that have a wait or a stream open. A sender is dropped when its key stops working.
+    watched: Mutex<HashMap<Hash, watch::Sender<()>>>,
     /// The limit that a tenant last ran into, and until when it holds.
     pub(super) rate_limited: Cache<TenantId, (u64, Instant)>,
 }
@@ -50,6 +60,7 @@ impl Admissions {
             store,
             keys: Recent(Cache::new(REMEMBERED)),
             quotas: Recent(Cache::new(REMEMBERED)),
+            watched: Mutex::default(),
             rate_limited: Cache::new(REMEMBERED),
         }
     }
@@ -66,16 +77,32 @@ impl Admissions {
     }
 
     /// Returns only when the caller's key has stopped working.
-    pub(crate) async fn revocation(&self, caller: &Caller) -> ApiError {
+    pub(crate) async fn revocation(self: &Arc<Self>, caller: &Caller) -> ApiError {
         let Some(secret) = caller.key else { return std::future::pending().await };
+        // Most calls are over by then, and need no watch.
+        sleep(MEMORY).await;
+        let start_watch = || {
+            tokio::spawn(self.clone().watch(secret));
+            watch::Sender::default()
+        };
+        let mut lapse = self.watched.lock().entry(secret).or_insert_with(start_watch).subscribe();
+        let _ = lapse.changed().await;
+        unknown_key()
+    }
+
+    /// Checks a key on behalf of all its calls, so that an idle stream is never woken.
+    async fn watch(self: Arc<Self>, secret: Hash) {
         loop {
-            sleep(MEMORY).await;
             // A store that is away says nothing about the key.
-            if let Err(error) = self.credential(secret).await
-                && error.code() == ErrorCode::Unauthenticated
+            let refusal = self.credential(secret).await.err();
+            let has_lapsed = refusal.is_some_and(|error| error.code() == ErrorCode::Unauthenticated);
+            if let Entry::Occupied(calls) = self.watched.lock().entry(secret)
+                && (has_lapsed || calls.get().is_closed())
             {
-                return error;
+                calls.remove();
+                return;
             }
+            sleep(MEMORY).await;
         }
     }
 }

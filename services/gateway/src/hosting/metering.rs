@@ -84,7 +84,7 @@ impl Gateway {
     }
 }
 
-fn over_limit(code: ErrorCode, name: &str, limit: u64, wait: Duration) -> ApiError {
+pub(crate) fn over_limit(code: ErrorCode, name: &str, limit: u64, wait: Duration) -> ApiError {
     let seconds = wait.as_secs_f64().ceil() as u32;
     ApiError::new(code, format!("The tenant's `{name}` is {limit}. Call again in {seconds} s.")).with(
         |details| {

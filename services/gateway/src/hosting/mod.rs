@@ -12,5 +12,6 @@ pub(crate) use self::{
     cluster::{Cluster, peer_router},
     identity::{Attempt, Fault, IdentityProvider},
     members::{Membership, SIGN_IN_LIFE, member_id},
+    metering::over_limit,
     relay::relay,
 };

@@ -29,7 +29,7 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new()
         .route("/v1/health", get(health))
         .route("/v1/ready", get(ready))
-        .route("/v1/openapi.json", get(async |_: Caller| Json(catalog::openapi())))
+        .route("/v1/openapi.json", get(openapi))
         .route("/v1/tools", get(async |_: Caller| tools(describe)))
         .route("/v1/tools/openai", get(async |_: Caller| tools(describe_for_openai)))
         .route("/v1/tools/{name}", post(call))
@@ -66,6 +66,10 @@ async fn ready(State(gateway): State<Arc<Gateway>>) -> Reply {
 /// It holds only the manual, and so needs no key.
 async fn skill_installer(State(gateway): State<Arc<Gateway>>) -> String {
     (gateway.settings.skill_installer)(&gateway.origins.url())
+}
+
+async fn openapi(State(gateway): State<Arc<Gateway>>, _: Caller) -> Json<Value> {
+    Json(catalog::openapi(gateway.settings.is_hosted()))
 }
 
 fn tools(describe: fn(&Command) -> Value) -> Json<Value> {

@@ -43,7 +43,9 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
         .merge(if gateway.settings.is_hosted() { team::router() } else { Router::new() })
         .merge(grpc::router())
         .merge(hosting::peer_router())
-        .method_not_allowed_fallback(no_such_route)
+        .method_not_allowed_fallback(async |method, uri| {
+            (StatusCode::METHOD_NOT_ALLOWED, no_such_route(method, uri).await)
+        })
         .with_state(gateway.clone())
         .merge(mcp::router(gateway))
         .fallback(no_such_route)

@@ -9,8 +9,8 @@ use prost::{Message, Name};
 use super::Context;
 use crate::{ApiError, catalog::Command};
 
-type Handler =
-    Box<dyn Fn(Arc<Context>, Vec<u8>) -> BoxFuture<'static, Result<Vec<u8>, ApiError>> + Send + Sync>;
+type Work = BoxFuture<'static, Result<Vec<u8>, ApiError>>;
+type Handler = Box<dyn Fn(Arc<Context>, Vec<u8>) -> Work + Send + Sync>;
 
 struct Entry {
     #[cfg(test)]
@@ -41,14 +41,10 @@ impl Handlers {
         self
     }
 
-    pub(super) async fn run(
-        &self,
-        command: &Command,
-        context: Arc<Context>,
-        arguments: Vec<u8>,
-    ) -> Result<Vec<u8>, ApiError> {
+    /// Decodes the arguments at once. The rest happens when the work is awaited.
+    pub(super) fn begin(&self, command: &Command, context: Arc<Context>, arguments: Vec<u8>) -> Work {
         let entry = self.0.get(command.input().full_name()).expect("a test gives every command a handler");
-        (entry.handler)(context, arguments).await
+        (entry.handler)(context, arguments)
     }
 }
 

@@ -135,10 +135,12 @@ impl Gateway {
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
         let (size, gateway) = (request.encoded_len(), self.clone());
-        let unpack = move || Context::of_command(gateway, command, caller, request, timeout);
-        let (context, arguments) = self.translate(size, unpack).await?;
-        let outcome = self.registry.handlers.run(command, context.clone(), arguments).await;
-        let reply = outcome.map_err(|error| error.raised_by(command))?;
+        let unpack = move || {
+            let (context, arguments) = Context::of_command(gateway, command, caller, request, timeout)?;
+            Ok((context.gateway.registry.handlers.begin(command, context.clone(), arguments), context))
+        };
+        let (work, context) = self.translate(size, unpack).await?;
+        let reply = work.await.map_err(|error| error.raised_by(command))?;
         context.remember_session();
         Ok(reply)
     }

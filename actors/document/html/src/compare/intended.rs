@@ -42,14 +42,14 @@ impl Expected<'_> {
 }
 
 impl<'a> Intended<'a> {
-    /// `changes` are in document order and do not overlap.
-    pub(crate) fn new(old: &'a Tree, changes: &'a [Change]) -> Self {
+    /// What becomes of the old nodes `within`, where all the changes lie, in document order and not overlapping.
+    pub(super) fn new(old: &'a Tree, changes: &'a [Change], within: Range<usize>) -> Self {
         let kept = |id, origin| Expected { tree: old, id, depth: old.depth(id), origin };
         let untouched =
             |range: Range<usize>| range.map(move |index| kept(NodeId(index as u32), Origin::Kept));
-        let mut nodes = Vec::with_capacity(old.node_count() + 64);
+        let mut nodes = Vec::with_capacity(within.len() + 64);
         let (mut filled, mut attributes) = (Vec::new(), HashMap::new());
-        let mut next = 1;
+        let mut next = within.start;
         for (number, change) in (0..).zip(changes) {
             nodes.extend(untouched(next..change.nodes.start));
             next = next.max(change.nodes.end);
@@ -89,7 +89,7 @@ impl<'a> Intended<'a> {
             }
             filled.push(start..nodes.len());
         }
-        nodes.extend(untouched(next..old.node_count()));
+        nodes.extend(untouched(next..within.end));
         Self { nodes, filled, attributes }
     }
 

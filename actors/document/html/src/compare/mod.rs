@@ -5,8 +5,13 @@
 
 mod intended;
 
+use std::cell::OnceCell;
+use std::ops::Range;
+
 use self::intended::attribute_map;
 pub(crate) use self::intended::{Expected, Intended, Origin};
+use crate::patch::{Change, Effect};
+use crate::tree::Regrown;
 use crate::{NodeId, NodeKind, Tree, names};
 
 /// The depth of the children of `head` and `body`.
@@ -22,19 +27,58 @@ pub(crate) struct Mismatch {
 }
 
 /// An element of the parsed tree that a change wrote or retagged.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Fresh {
     pub change: usize,
     pub element: NodeId,
 }
 
-impl Intended<'_> {
-    /// If `tree` is the intended one, its fresh elements in document order.
+/// What a batch is meant to do. The whole of the intended tree is listed only if it is asked for.
+pub(crate) struct Intent<'a> {
+    old: &'a Tree,
+    changes: &'a [Change],
+    whole: OnceCell<Intended<'a>>,
+}
+
+impl<'a> Intent<'a> {
+    pub(crate) fn new(old: &'a Tree, changes: &'a [Change]) -> Self {
+        Self { old, changes, whole: OnceCell::new() }
+    }
+
+    pub(crate) fn whole(&self) -> &Intended<'a> {
+        self.whole.get_or_init(|| Intended::new(self.old, self.changes, 1..self.old.node_count()))
+    }
+
+    /// If `tree`, the old one's next version, is the intended one, its fresh elements in document order.
     pub(crate) fn compare(&self, tree: &Tree) -> Result<Vec<Fresh>, Mismatch> {
+        let in_full = || self.whole().compare(tree, 1..tree.node_count());
+        let Some(fresh) = self.compare_regrown(tree) else { return in_full() };
+        debug_assert!(
+            in_full().is_ok_and(|all| all == fresh),
+            "a partial comparison differs from the full one"
+        );
+        Ok(fresh)
+    }
+
+    /// Nodes that the parser copied and that no change touches cannot differ.
+    fn compare_regrown(&self, tree: &Tree) -> Option<Vec<Fresh>> {
+        let Regrown { old, new } = tree.regrown.as_ref()?;
+        let is_inside = |change: &Change| match change.effect {
+            Effect::Attribute { .. } => old.contains(&change.anchor.index()),
+            _ => old.start <= change.nodes.start && change.nodes.end <= old.end,
+        };
+        self.changes.iter().all(is_inside).then_some(())?;
+        Intended::new(self.old, self.changes, old.clone()).compare(tree, new.clone()).ok()
+    }
+}
+
+impl Intended<'_> {
+    fn compare(&self, tree: &Tree, within: Range<usize>) -> Result<Vec<Fresh>, Mismatch> {
         let mut fresh = Vec::new();
-        let (mut index, mut actual_index) = (0, 1);
+        let (mut index, mut actual_index) = (0, within.start);
         loop {
-            let (expected, actual) = (self.nodes.get(index), tree.node_at(actual_index));
+            let expected = self.nodes.get(index);
+            let actual = tree.node_at(actual_index).filter(|_| actual_index < within.end);
             if let (Some(expected), Some(actual)) = (expected, actual)
                 && let Some(next) = self.matches(index, tree, actual)
             {

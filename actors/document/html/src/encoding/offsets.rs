@@ -66,9 +66,12 @@ impl OffsetMap {
         }
     }
 
+    /// Broken bytes can decode to several characters at once, none of which lies beyond those bytes.
     pub(crate) fn to_byte(&self, offset: usize) -> usize {
-        let (from, byte) = self.0[self.0.partition_point(|point| point.0 as usize <= offset) - 1];
-        byte as usize + (offset - from as usize)
+        let next = self.0.partition_point(|point| point.0 as usize <= offset);
+        let (from, byte) = self.0[next - 1];
+        let byte = byte as usize + (offset - from as usize);
+        self.0.get(next).map_or(byte, |point| byte.min(point.1 as usize))
     }
 
     /// Inside a character the result may be inside it too.

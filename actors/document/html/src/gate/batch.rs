@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Candidate, CheckCode, Gate, has_change, parse_ok};
-use crate::compare::{Fresh, Intended, Mismatch};
+use crate::compare::{Fresh, Intent, Mismatch};
 use crate::edit::Splicer;
 use crate::patch::Change;
 use crate::{Document, Edit, ParseError, Patch};
@@ -18,10 +18,10 @@ pub(crate) struct Attempt {
 }
 
 impl Attempt {
-    pub(crate) fn new(old: &Document, splicer: Splicer, intended: &Intended) -> Self {
+    pub(crate) fn new(old: &Document, splicer: Splicer, intent: &Intent) -> Self {
         let (bytes, edit) = splicer.finish();
         let document = old.reparse(bytes.clone());
-        let comparison = document.as_ref().map_or(Ok(Vec::new()), |new| intended.compare(new.written()));
+        let comparison = document.as_ref().map_or(Ok(Vec::new()), |new| intent.compare(new.written()));
         Self { bytes, edit, document, comparison }
     }
 
@@ -36,7 +36,7 @@ pub(crate) struct Batch<'a> {
     pub patches: &'a [Patch],
     pub applied: &'a [usize],
     pub changes: &'a [Change],
-    pub intended: &'a Intended<'a>,
+    pub intent: &'a Intent<'a>,
 }
 
 impl Batch<'_> {
@@ -55,7 +55,7 @@ impl Batch<'_> {
         ];
         let differences = page.as_ref().ok().zip(mismatch);
         let unexpected_changes =
-            differences.map_or(0, |(new, at)| self.intended.count_differences(new.written(), at));
+            differences.map_or(0, |(new, at)| self.intent.whole().count_differences(new.written(), at));
         let Attempt { bytes, edit, document, .. } = attempt;
         Candidate { bytes, document, edit, gate: Gate { checks }, warnings, unexpected_changes }
     }

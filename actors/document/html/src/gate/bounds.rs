@@ -7,7 +7,7 @@ use crate::{Document, Edit, NodeId, NodeKind, Tree, names};
 
 impl Batch<'_> {
     pub(super) fn explain(&self, mismatch: Mismatch, new: &Document, edit: &Edit) -> String {
-        let (tree, nodes) = (new.written(), &self.intended.nodes);
+        let (tree, nodes) = (new.written(), &self.intent.whole().nodes);
         let expected = nodes.get(mismatch.expected);
         let end = tree.source().len();
         let place = mismatch.actual.map_or(end..end, |id| tree.start_tag(id).unwrap_or(tree.span(id)));
@@ -25,7 +25,7 @@ impl Batch<'_> {
         let wanted = expected.map_or("nothing more".to_owned(), |node| {
             let parent = nodes[..mismatch.expected].iter().rfind(|parent| parent.depth < node.depth);
             let parent = parent.map_or("", |parent| parent.tree.name(parent.id));
-            describe(node.tree, node.id, &self.intended.text_at(mismatch.expected).0, parent)
+            describe(node.tree, node.id, &self.intent.whole().text_at(mismatch.expected).0, parent)
         });
         let found = mismatch.actual.map_or("nothing more".to_owned(), |id| {
             describe(tree, id, tree.value(id), tree.name(tree.node(id).parent))
@@ -43,7 +43,7 @@ impl Batch<'_> {
             .iter()
             .find(|change| change.patch == patch)
             .map_or(old.root(), |change| change.parent);
-        let expected = self.intended.nodes.get(mismatch.expected);
+        let expected = self.intent.whole().nodes.get(mismatch.expected);
         let is_copy =
             |tree: &Tree, id| tree.start_tag(id).is_none() && names::is_formatting(tree.html_name(id));
         let copy =

@@ -52,6 +52,7 @@ impl Draft {
             merged_tags: Vec::new(),
             epilogue: source.len(),
             work: Work::default(),
+            regrown: None,
         };
         let links = Vec::with_capacity(expected_nodes);
         let mut draft = Self { source: source.clone(), tree, links, elements: 0, merged: Vec::new() };

@@ -49,7 +49,7 @@ impl Default for Limits {
 pub enum ParseError {
     #[error("the page is empty")]
     Empty,
-    #[error("the file holds binary data, not HTML")]
+    #[error("the file holds binary data, or UTF-16 with no byte-order mark, and not HTML")]
     Binary,
     #[error("the page is {size} bytes, over the limit of {limit}")]
     TooLarge { size: usize, limit: usize },

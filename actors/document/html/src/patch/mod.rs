@@ -1,7 +1,7 @@
 //! Applies a batch of patches as byte splices against one frozen snapshot.
 //!
 //! Each patch is planned twice over: as cuts in the source, and as what the DOM operation would do to the
-//! tree. The cuts are made, the whole result is parsed again, and the two trees must agree. Where they do
+//! tree. The cuts are made, the result is parsed again, and the two trees must agree. Where they do
 //! not, `seam` writes out the tags that the source only implied; what still differs is for the gate to refuse.
 //!
 //! All of this works on [`Document::written`], so that template logic between table rows stays where it is.
@@ -25,7 +25,7 @@ pub(crate) use self::fragment::Fragment;
 use self::plan::Plan;
 pub use self::request::{Action, FailureCode, Patch, PatchFailure, Patched, Position};
 use self::seam::Seams;
-use crate::compare::Intended;
+use crate::compare::Intent;
 use crate::edit::Splicer;
 use crate::gate::{Attempt, Batch};
 use crate::{Document, Splice};
@@ -35,21 +35,21 @@ impl Document {
     pub fn patch(&self, patches: &[Patch]) -> Patched {
         let Plan { changes, applied, failures, warnings } = Plan::new(self, patches);
         let candidate = (!applied.is_empty()).then(|| {
-            let intended = Intended::new(self.written(), &changes);
-            let attempt = self.realise(&changes, &intended);
-            Batch { old: self, patches, applied: &applied, changes: &changes, intended: &intended }
+            let intent = Intent::new(self.written(), &changes);
+            let attempt = self.realise(&changes, &intent);
+            Batch { old: self, patches, applied: &applied, changes: &changes, intent: &intent }
                 .judge(attempt, warnings)
         });
         Patched { failures, applied, candidate }
     }
 
     /// Splices the source until it parses as intended, or no implied tag is left that could help.
-    fn realise(&self, changes: &[Change], intended: &Intended) -> Attempt {
-        let attempt = |repairs| Attempt::new(self, self.splice(changes, repairs), intended);
+    fn realise(&self, changes: &[Change], intent: &Intent) -> Attempt {
+        let attempt = |repairs| Attempt::new(self, self.splice(changes, repairs), intent);
         let mut latest = attempt(Vec::new());
         let mut seams = None;
         while let Some(mismatch) = latest.mismatch() {
-            let seams = seams.get_or_insert_with(|| Seams::new(self, changes, intended));
+            let seams = seams.get_or_insert_with(|| Seams::new(self, changes, intent.whole()));
             let Some(repairs) = seams.repair(mismatch.expected) else { break };
             latest = attempt(repairs);
         }

@@ -83,7 +83,8 @@ impl Planner<'_> {
                 line(second.start),
             ),
             [] => format!(
-                "`old_content` does not occur inside the element at line {}; copy it from get_region's `outer_html`",
+                "`old_content` does not occur inside the element at line {}; copy it from get_region's \
+                 `outer_html`, with any line breaks and tags that it has there",
                 line(0)
             ),
         };

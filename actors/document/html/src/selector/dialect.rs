@@ -43,3 +43,10 @@ pub(super) fn steps(list: &SelectorList) -> Option<Vec<Step<'_>>> {
     steps.reverse();
     Some(steps)
 }
+
+/// Parts off the run of `> tag:nth-of-type(k)` that a selector ends in, and gives the step before it.
+pub(super) fn split_path<'s>(steps: &'s [Step]) -> Option<(&'s Step<'s>, Vec<(&'s str, u32)>)> {
+    let as_path = |step: &'s Step| step.tag.zip(step.position).filter(|_| step.is_child);
+    let origin = steps.iter().rposition(|step| as_path(step).is_none())?;
+    Some((&steps[origin], steps[origin + 1..].iter().filter_map(as_path).collect()))
+}

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::dialect::Step;
+use super::dialect::{Step, split_path};
 use super::element::is_shadow_root;
 use super::work::{self, Budget};
 use crate::{NodeId, Tree};
@@ -79,16 +79,9 @@ impl Index {
 
     /// Elements in document order, among which are all that match `steps`.
     pub(super) fn narrow(&self, steps: &[Step]) -> Vec<NodeId> {
-        let mut steps = steps.iter().rev();
-        let mut path = Vec::new();
-        let origin = loop {
-            match steps.next() {
-                Some(&Step { is_child: true, tag: Some(tag), position: Some(k), .. }) => path.push((tag, k)),
-                origin => break origin,
-            }
-        };
-        let mut found = origin.map(|step| self.having(step)).unwrap_or_default();
-        for &(tag, position) in path.iter().rev() {
+        let Some((origin, path)) = split_path(steps) else { return Vec::new() };
+        let mut found = self.having(origin);
+        for (tag, position) in path {
             let children = found.iter().flat_map(|&parent| self.get(Key::Child(parent, tag, position)));
             found = children.map(|&(_, child)| child).collect();
         }

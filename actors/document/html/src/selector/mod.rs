@@ -10,6 +10,7 @@ mod index;
 mod naming;
 #[cfg(test)]
 mod tests;
+mod walk;
 mod work;
 
 use std::sync::OnceLock;
@@ -123,7 +124,12 @@ impl Document {
             Some(few) if few.is_empty() => Some(few),
             _ if is_long => return Err(ResolveError::invalid("it is too long")),
             Some(few) => element::matching(self.tree(), &list, few.into_iter()),
-            None => element::matching(self.tree(), &list, self.tree().elements()),
+            None => match &steps {
+                Some(steps) => {
+                    element::matching(self.tree(), &list, walk::narrow(self.tree(), steps).into_iter())
+                }
+                None => element::matching(self.tree(), &list, self.tree().elements()),
+            },
         };
         let found = found.ok_or_else(|| ResolveError::invalid("matching it on this page takes too long"))?;
         Ok((found, steps.is_some()))

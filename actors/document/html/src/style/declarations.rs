@@ -153,6 +153,11 @@ impl<'a> Declaration<'a> {
         }
     }
 
+    /// Without the space before its semicolon, unless a backslash makes that part of the value.
+    pub(super) fn trimmed(&self) -> &'a str {
+        Some(self.text.trim_ascii_end()).filter(|text| !text.ends_with('\\')).unwrap_or(self.text)
+    }
+
     fn indent(&self) -> &'a str {
         &self.lead[..self.lead.len() - self.lead.trim_ascii_start().len()]
     }

@@ -52,8 +52,9 @@ pub(crate) fn merge(existing: &str, declarations: &str) -> Result<String, StyleE
         let promote = !change.important && rivals.any(|rival| rival.competes_with(change));
         added.push((change, promote));
     }
-    let added =
-        added.iter().map(|(new, promote)| [new.text, if *promote { " !important" } else { "" }].concat());
+    let added = added
+        .iter()
+        .map(|(new, promote)| [new.trimmed(), if *promote { " !important" } else { "" }].concat());
     let is_replaced = |old: &Declaration| !old.has_logic && changes.iter().any(|new| new.same_property(old));
     Ok(old.rewrite(is_replaced, added))
 }

@@ -6,6 +6,7 @@ const MERGES: &[(&str, &str, &str)] = &[
     ("", "color: blue", "color: blue"),
     ("", " color: blue; top: 0; ", "color: blue; top: 0"),
     ("margin:0", "color:blue", "margin:0;color:blue"),
+    ("margin:0", "--a:b\\ ;color:blue ;", "margin:0;--a:b\\ ;color:blue"),
     ("margin: 0;", "color: blue", "margin: 0; color: blue;"),
     ("\n  margin: 0;\n  top: 0;\n", "color: blue", "\n  margin: 0;\n  top: 0;\n  color: blue;\n"),
     // Replacing removes every old declaration of the property, and nothing else.

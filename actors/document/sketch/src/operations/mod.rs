@@ -12,10 +12,7 @@ use self::{
     parse::{Fields, Parsed},
     table::Verb,
 };
-use crate::{
-    BlockType, Bounds, Coordinate, Element, Fault, Flow, Frame, FrameType, Item, ItemId, Kind, Note,
-    ShapeKind, Sketch,
-};
+use crate::{BlockType, Fault, Frame, FrameType, Item, ItemId, Kind, ShapeKind, Sketch};
 
 /// In an agent's batch.
 pub const MOST_OPERATIONS: usize = 100;
@@ -126,25 +123,10 @@ impl Sketch {
         let new = Item::from_fields(old.id().kind, fields.into())?;
         self.put(new.clone())?;
         match (old, &new) {
-            (Item::Element(old), Item::Element(new)) => self.bring_dependants(old, new),
+            (Item::Element(old), Item::Element(new)) => {
+                self.followers(old, new).into_iter().try_for_each(|item| self.put(item))
+            }
             _ => Ok(()),
         }
-    }
-
-    /// A block's notes and flows go where it goes.
-    fn bring_dependants(&mut self, old: &Element, new: &Element) -> Result<(), Fault> {
-        let shifted = |at: Coordinate, from: Coordinate, to: Coordinate| {
-            Coordinate::nearest(at.get() + to.get() - from.get())
-        };
-        let notes = self.all::<Note>().filter(|note| note.element_id == Some(new.id)).map(|note| {
-            let (x, y) = (shifted(note.bounds.x, old.x, new.x), shifted(note.bounds.y, old.y, new.y));
-            let fitted = Bounds { x, y, width: new.width, height: new.height };
-            let bounds =
-                if note.bounds.rect() == old.rect() { fitted } else { Bounds { x, y, ..note.bounds } };
-            Item::Note(Note { frame_id: new.frame_id, bounds, ..note.clone() })
-        });
-        let flows = self.all::<Flow>().filter(|flow| flow.element_id == Some(new.id));
-        let flows = flows.map(|flow| Item::Flow(Flow { from_frame_id: new.frame_id, ..flow.clone() }));
-        notes.chain(flows).collect::<Vec<_>>().into_iter().try_for_each(|item| self.put(item))
     }
 }

@@ -1,4 +1,4 @@
-use agentic_html_sketch::{FileError, Kind, MOST_FILE_BYTES, Napkin};
+use agentic_html_sketch::{FileError, Kind, MOST_FILE_BYTES, MOST_OPERATIONS, Napkin};
 use serde_json::json;
 
 use crate::{applied, sample, sample_text};
@@ -20,6 +20,19 @@ fn one_edit_changes_one_line() {
 }
 
 #[test]
+fn a_high_id_in_a_file_neither_uses_up_the_ids_nor_clashes_with_a_new_one() {
+    let shape = |number: u32| json!({ "id": format!("shape-{number}"), "kind": "text", "x": 0, "y": 0, "width": 9, "height": 9 });
+    let add = json!([{ "type": "addCanvasItem", "kind": "text", "x": 0, "y": 0 }]);
+    let half = u32::MAX / 2;
+    for (numbers, next) in [([7, u32::MAX], 8), ([half, half + 1], half + 2)] {
+        let file = json!({ "format": "agentic-html/napkin", "version": 1, "shapes": numbers.map(shape) });
+        let sketch = Napkin::read(file.to_string().as_bytes()).unwrap().sketch;
+        let ids = sketch.apply(&add, MOST_OPERATIONS).unwrap().ids;
+        assert_eq!(json!(ids), json!([format!("shape-{next}")]));
+    }
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_reason() {
     let text = sample_text();
     for end in (0..text.len() - 2).step_by(97) {
@@ -28,6 +41,7 @@ fn a_bad_file_is_refused_with_its_reason() {
     for foreign in ["{\"version\": 1, \"frames\": []}", "[]", "<!doctype html>"] {
         assert_eq!(Napkin::read(foreign.as_bytes()), Err(FileError::Foreign));
     }
+    assert_eq!(Napkin::read(b"\xff\xfe{\0}\0"), Err(FileError::Utf16));
     assert_eq!(Napkin::read(&vec![b' '; MOST_FILE_BYTES + 1]), Err(FileError::TooLarge));
     for (old, new, reason) in [
         ("\"version\": 1", "\"version\": 2, \"layers\": []", "of version 2"),

@@ -131,3 +131,22 @@ fn taking_a_step_back_keeps_later_work_or_is_refused() {
     );
     assert_eq!(theirs.revert(&before, &mine), Err(Conflict::Stranded("block-8".parse().unwrap())));
 }
+
+#[test]
+fn a_later_note_or_flow_follows_its_block_back() {
+    let annotated = |sketch: &Sketch, frame: &str, at: u32| {
+        let bounds = json!({ "x": at, "y": at, "width": 10, "height": 10 });
+        let note = json!({ "type": "addNote", "frameId": frame, "elementId": "block-2", "bounds": bounds });
+        let flow = json!({ "type": "addFlow", "fromFrameId": frame, "elementId": "block-2", "toFrameId": "frame-3" });
+        applied(sketch, json!([note, flow]))
+    };
+    let before = furnished();
+    for frame in ["frame-1", "frame-3"] {
+        let step = json!({ "type": "moveElement", "frameId": "frame-1", "elementId": "block-2", "x": 200, "y": 200, "toFrameId": frame });
+        let moved = applied(&before, json!([step]));
+        let head = annotated(&moved, frame, 205);
+        let undone = head.revert(&before, &moved).unwrap();
+        assert_eq!(undone, annotated(&before, "frame-1", 45));
+        assert_eq!(undone.revert(&head, &undone), Ok(head));
+    }
+}

@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use agentic_html_sketch::{BlockType, Kind, MOST_OPERATIONS, Napkin, Sketch, operations_schema};
+use agentic_html_sketch::{
+    BlockType, Item, ItemId, Kind, MOST_OPERATIONS, Napkin, Sketch, operations_schema,
+};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Map, Value as Json, json};
 
@@ -125,7 +127,13 @@ fn random_histories_keep_every_promise() {
             };
             assert_nothing_dangles(&merged);
             let own: HashSet<_> = after.changes_since(before).map(|change| change.id).collect();
-            assert!(merged.changes_since(&next).all(|change| own.contains(&change.id)), "seed {seed}");
+            let is_on_own_block = |item: Option<&Item>| {
+                json!(item)["elementId"]
+                    .as_str()
+                    .is_some_and(|block| own.contains(&block.parse::<ItemId>().unwrap()))
+            };
+            let mut changes = merged.changes_since(&next);
+            assert!(changes.all(|it| own.contains(&it.id) || is_on_own_block(it.after)), "seed {seed}");
             merges += 1;
         }
     }

@@ -3,7 +3,6 @@
 mod consent;
 mod visit;
 
-use agentic_html_proto::v1::ErrorCode;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -66,9 +65,7 @@ async fn serve(visit: &mut Visit) -> Result<(), Failure> {
         served = connection => served,
         () = attend(visit, queue, publisher) => Ok(()),
     };
-    served.map_err(|error| {
-        Failure::new(ErrorCode::InvalidParams, format!("The MCP connection failed: {error}."))
-    })
+    served.map_err(Failure::mcp_connection)
 }
 
 /// There is one current page, so calls take turns.

@@ -1,6 +1,9 @@
 //! Each kind of bad input gets a typed error that names the cause, and leaves no trace.
 
 mod arguments;
+mod as_saved;
+#[cfg(target_os = "linux")]
+mod far_over;
 mod files;
 #[cfg(target_os = "linux")]
 mod full_disk;

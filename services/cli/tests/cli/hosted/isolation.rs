@@ -10,7 +10,7 @@ use super::{Client, Page, fetch, host};
 use crate::{
     doors::scenarios::{Expected, scenarios},
     output::PIXEL,
-    support::{Outcome, Served, call_dynamically_with_key, http_client, string},
+    support::{Outcome, Project, Served, call_dynamically_with_key, http_client, string},
 };
 
 /// One of everything that has an id, by the names that the scenarios use.
@@ -208,5 +208,62 @@ fn no_studio_preview_or_team_route_reaches_past_its_own_session() {
     );
     for path in [&*insider.path, "/team/sign-in", "/team/callback?code=1&state=1"] {
         assert!(!as_member(http_client().get(url(path))).headers.contains_key("set-cookie"), "{path}");
+    }
+}
+
+#[test]
+fn no_sketch_or_relay_route_reaches_past_its_own_session_or_tenant() {
+    let (served, operator) = host();
+    let (owner, stranger) = (operator.new_tenant(json!({})).1, operator.new_tenant(json!({})).1);
+    let napkin = crate::sketches::sample();
+    let sketch = string(&owner.data("create_sketch", json!({ "napkin": napkin }))["session_id"]);
+    let insider = Page::enter(served.port, &owner.share(&sketch)).unwrap();
+    let backdrop = string(&serde_json::from_str::<Json>(&napkin).unwrap()["backdrops"][0]["image"]);
+    let image = format!("sketch/images/{backdrop}");
+    let report =
+        json!({ "tab": 1, "seq": 1, "mode": "edit", "midGesture": false, "selection": { "ids": [] } });
+    let statuses = |page: &Page| {
+        let reads = ["sketch/kit", "sketch/items", &image].map(|route| page.get(route).status);
+        (reads, page.post("sketch/studio", &report).status)
+    };
+    let is_canvas = |page: &Page| page.get("").body.contains("sketch/main.js");
+    assert_eq!((statuses(&insider), is_canvas(&insider)), (([200; 3], 200), true));
+
+    for client in [&stranger, &owner] {
+        let own_sketch = string(&client.data("create_sketch", json!({}))["session_id"]);
+        let outsider = Page::enter(served.port, &client.share(&own_sketch)).unwrap();
+        assert_eq!(outsider.get(&image).status, 404);
+        let mut intruder = outsider.clone();
+        intruder.path = insider.path.clone();
+        assert_eq!((statuses(&intruder), is_canvas(&intruder)), (([401; 3], 401), false));
+    }
+
+    let link = string(&owner.data("send_relay", json!({ "session_id": sketch }))["url"]);
+    for url in [format!("{link}/file"), link] {
+        let status = |key: &str| fetch(http_client().get(&url).bearer_auth(key)).status;
+        let keys = [&*owner.key, &stranger.key, insider.secret(), ""];
+        assert_eq!(keys.map(status), [200, 404, 401, 401], "{url}");
+    }
+    let send = |key: &str, body: Json| served.send(served.post("/relay").bearer_auth(key).json(&body)).0;
+    assert_eq!(send(&owner.new_key("viewer").key, json!({ "napkin": napkin })), 403);
+    assert_eq!(send(&stranger.key, json!({ "session_id": sketch })), 400);
+}
+
+#[test]
+fn the_command_line_falls_back_to_its_own_projects_sketch() {
+    let ((served, operator), project) = (host(), Project::new());
+    let admin = operator.new_tenant(json!({})).1;
+    let (server, key) = (format!("--server={}", served.origin()), format!("--api-key={}", admin.key));
+    let data = |words: &[&str]| project.data(&[words, &[&server, &key]].concat());
+    let session = |words: &[&str]| data(words)["session_id"].take();
+
+    let sketch = session(&["sketch", "new"]);
+    data(&["sketch", "apply", r#"--operations=[{ "type": "addFrame" }]"#]);
+    admin.data("create_sketch", json!({ "name": "A colleague's" }));
+    // The second is made while the first page is the session last used.
+    for _ in 0..2 {
+        let page = session(&["sketch", "page", "frame-1"]);
+        assert_eq!(session(&["sketch", "describe"]), sketch);
+        assert_eq!(session(&["branch", "status"]), page);
     }
 }

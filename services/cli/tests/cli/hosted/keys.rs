@@ -44,6 +44,8 @@ fn revoking_a_key_ends_its_calls_waits_and_streams() {
     rotated.data("finish_run", json!({ "run_id": run, "status": "cancelled" }));
 
     let (_, stream) = follow(&served, &rotated);
+    // A key's calls share one watch, which must outlast the first of them to end.
+    rotated.data("wait_for_submission", json!({ "session_id": session, "timeout_s": 2 }));
     std::thread::scope(|scope| {
         let wait = scope.spawn(|| {
             rotated.refusal("wait_for_submission", json!({ "session_id": session, "timeout_s": 600 }))
@@ -157,4 +159,27 @@ fn a_bad_setting_stops_the_start_and_is_named_without_its_value() {
         assert_eq!(error["details"]["parameter"], named);
         assert!(!error.to_string().contains("hunter2"));
     }
+}
+
+#[test]
+fn an_empty_list_says_so() {
+    let (served, operator) = host();
+    let (tenant, _) = operator.new_tenant(json!({}));
+    let listed = served.project.text(&["admin", "member", "list", "--tenant-id", &tenant]);
+    assert_eq!(listed, "There are none.\n");
+}
+
+#[test]
+fn doctor_tries_the_key_on_a_hosted_server() {
+    let (served, operator) = host();
+    let server_is_ok = |key: &str| {
+        let said = Project::new().run(&["doctor", "--json", "--server", &served.origin(), "--api-key", key]);
+        let report: serde_json::Value = serde_json::from_slice(&said.stdout).unwrap();
+        report["checks"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|check| check["name"] == "server" && check["ok"] == true)
+    };
+    assert!(server_is_ok(&operator.new_tenant(json!({})).1.key) && !server_is_ok("ahk_wrong"));
 }

@@ -37,6 +37,18 @@ fn text_of(client: &Client, version: &Json) -> String {
 }
 
 #[test]
+fn the_servers_warnings_follow_those_about_the_assets() {
+    let ((_served, operator), project) = (host(), Project::new());
+    let [server, key] = flags(&operator.new_tenant(json!({})).1);
+    project.write("page.xhtml", format!("{PAGE}<img src=absent.png>"));
+    let warnings = project.data(&["preview", "page.xhtml", &server, &key])["warnings"].take();
+    assert!(
+        string(&warnings[0]).contains("absent.png") && string(&warnings[1]).contains("XML"),
+        "{warnings}"
+    );
+}
+
+#[test]
 fn the_command_line_uploads_a_site_and_writes_back_without_overwriting_an_outside_edit() {
     let ((served, operator), project) = (host(), site());
     let admin = operator.new_tenant(json!({})).1;

@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::{Value as Json, json};
 
 use super::{Account, Cx, Result};
-use crate::{ApiError, registry::Handlers};
+use crate::{commands::bad_cursor, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(set_retention).with(export_tenant)
@@ -32,14 +32,10 @@ async fn set_retention(cx: Cx, request: SetRetentionRequest) -> Result<SetRetent
 async fn export_tenant(cx: Cx, request: ExportTenantRequest) -> Result<ExportTenantResponse> {
     let account = Account::named(&cx, request.tenant_id.as_deref())?;
     let (record, _) = account.read().await?;
-    let invalid = || ApiError::invalid("cursor", "is not the `next_cursor` of an earlier reply");
     let decode = |text| String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(text).ok()?).ok();
-    let cursor = request
-        .cursor
-        .filter(|text| !text.is_empty())
-        .map(|text| decode(text).ok_or_else(invalid))
-        .transpose()?;
-    let page = account.store().export(&account.tenant, cursor.as_deref()).await?.ok_or_else(invalid)?;
+    let cursor = request.cursor.filter(|text| !text.is_empty());
+    let cursor = cursor.map(|text| decode(text).ok_or_else(bad_cursor)).transpose()?;
+    let page = account.store().export(&account.tenant, cursor.as_deref()).await?.ok_or_else(bad_cursor)?;
 
     let mut rows = Vec::new();
     if cursor.is_none() {

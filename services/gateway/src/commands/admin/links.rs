@@ -28,7 +28,7 @@ impl Account<'_> {
 }
 
 async fn create_share_link(cx: Cx, request: CreateShareLinkRequest) -> Result<CreateShareLinkResponse> {
-    let (account, session) = (Account::named(&cx, None)?, cx.session(request.session_id.as_deref()).await?);
+    let (account, session) = (Account::own(&cx), cx.session(request.session_id.as_deref()).await?);
     if let Some(link) = account.earlier_reply().await? {
         return Ok(CreateShareLinkResponse { link: share_link(link), url: None });
     }
@@ -62,7 +62,7 @@ async fn create_share_link(cx: Cx, request: CreateShareLinkRequest) -> Result<Cr
 }
 
 async fn list_share_links(cx: Cx, request: ListShareLinksRequest) -> Result<ListShareLinksResponse> {
-    let mut links = Account::named(&cx, None)?.links().await?;
+    let mut links = Account::own(&cx).links().await?;
     if let Some(id) = request.session_id {
         cx.sessions().branch(&cx.call, cx.session(Some(&id)).await?).await?;
         links.retain(|link| link.session_id == id);
@@ -71,7 +71,7 @@ async fn list_share_links(cx: Cx, request: ListShareLinksRequest) -> Result<List
 }
 
 async fn revoke_share_link(cx: Cx, request: RevokeShareLinkRequest) -> Result<RevokeShareLinkResponse> {
-    let (account, id) = (Account::named(&cx, None)?, request.link_id);
+    let (account, id) = (Account::own(&cx), request.link_id);
     if account.earlier_reply::<()>().await?.is_none() {
         if account.links().await?.iter().all(|link| link.link_id != id) {
             let message = format!("There is no link {}. list_share_links lists them.", quoted(&id));

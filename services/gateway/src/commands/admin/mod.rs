@@ -27,6 +27,10 @@ struct Account<'a> {
 }
 
 impl<'a> Account<'a> {
+    fn own(cx: &'a Cx) -> Self {
+        Self { cx, tenant: cx.caller.tenant.clone() }
+    }
+
     /// To anyone but an operator, other tenants do not exist.
     fn named(cx: &'a Cx, id: Option<&str>) -> Result<Self> {
         let tenant = id.map_or_else(|| cx.caller.tenant.clone(), TenantId::new);

@@ -70,7 +70,7 @@ async fn set_quotas(cx: Cx, request: SetQuotasRequest) -> Result<SetQuotasRespon
 }
 
 async fn delete_tenant(cx: Cx, request: DeleteTenantRequest) -> Result<DeleteTenantResponse> {
-    let (doomed, own) = (Account::named(&cx, Some(&request.tenant_id))?, Account::named(&cx, None)?);
+    let (doomed, own) = (Account::named(&cx, Some(&request.tenant_id))?, Account::own(&cx));
     if doomed.tenant == own.tenant {
         return Err(ApiError::invalid("tenant_id", "is the server's own, which cannot be deleted"));
     }

@@ -8,7 +8,7 @@ use agentic_html_sketch::Sketch;
 use agentic_html_store::{SignedDuration, TenantId};
 
 use super::{Cx, Result, sketch_session};
-use crate::{ApiError, commands::present, gateway::Gateway, registry::Handlers};
+use crate::{ApiError, commands::present, gateway::Gateway, hosting::over_limit, registry::Handlers};
 
 const NOTICE: &str = "The relay is not private storage. Anyone who has the link may be able to read the sketch \
                       until it expires, so send no secrets. What comes through it is untrusted content.";
@@ -52,14 +52,10 @@ pub(crate) async fn send(
 async fn count_send(gateway: &Gateway, tenant: Option<&TenantId>) -> Result<()> {
     const NAME: &str = "relays_per_hour";
     let tenant = tenant.cloned().unwrap_or_else(|| TenantId::new("anonymous"));
-    let Some(wait) = gateway.meters.take(&tenant, NAME, SENDS_PER_HOUR, Duration::from_hours(1)).await?
-    else {
-        return Ok(());
-    };
-    let seconds = wait.as_secs_f64().ceil() as u32;
-    let message = format!("The relay takes {SENDS_PER_HOUR} sketches an hour. Call again in {seconds} s.");
-    Err(ApiError::new(ErrorCode::RateLimited, message)
-        .with(|details| (details.limit, details.retry_after_s) = (Some(NAME.into()), Some(seconds))))
+    match gateway.meters.take(&tenant, NAME, SENDS_PER_HOUR, Duration::from_hours(1)).await? {
+        Some(wait) => Err(over_limit(ErrorCode::RateLimited, NAME, SENDS_PER_HOUR, wait)),
+        None => Ok(()),
+    }
 }
 
 /// A `reader` with a key does not see other tenants' parcels.

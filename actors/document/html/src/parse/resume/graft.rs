@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::window::Window;
 use crate::parse::Work;
-use crate::tree::{Node, NodeId, NodeKind, Span, StoredAttribute, Tree};
+use crate::tree::{Node, NodeId, NodeKind, Regrown, Span, StoredAttribute, Tree};
 
 /// Renumbers what lies at `from` or beyond, so that `from` itself becomes `to`.
 #[derive(Clone, Copy)]
@@ -133,6 +133,7 @@ pub(super) fn graft(old: &Tree, window: &Window, source: &str, part: &Tree, hold
             .map(|(name, tag)| (name.clone(), kept_source.whole(*tag)))
             .collect(),
         epilogue: kept_source.at(old.epilogue as u32) as usize,
+        regrown: Some(Regrown { old: window.nodes.clone(), new: window.nodes.start..kept.nodes.to as usize }),
         work: Work {
             steps: old.work.steps + part.work.steps,
             nodes: old.work.nodes + part.work.nodes,

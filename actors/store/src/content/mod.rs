@@ -1,8 +1,6 @@
 //! How a version's bytes are stored: as a zstd frame that holds either the page or a delta.
-//!
-//! A delta is a list of steps over the parent's bytes. Each is three little-endian `u32`s (bytes to
-//! keep, bytes to drop, bytes to insert) and then the bytes to insert. What the last step leaves of
-//! the parent is kept.
+
+mod delta;
 
 use std::{io::Read, mem, sync::Arc};
 
@@ -25,7 +23,7 @@ impl Content {
     pub(crate) fn pack(generation: u32, bytes: &[u8], parent: Option<(&[u8], &Edit)>) -> Result<Self> {
         let delta = parent
             .filter(|_| !generation.is_multiple_of(GENERATIONS_BETWEEN_FULL_COPIES))
-            .and_then(|(parent, edit)| delta(parent, edit, bytes))
+            .and_then(|(parent, edit)| delta::of(parent, edit, bytes))
             .filter(|delta| delta.len() <= bytes.len() / 2);
         let frame = zstd::bulk::compress(delta.as_deref().unwrap_or(bytes), COMPRESSION_LEVEL)
             .map_err(|error| StoreError::Backend(error.to_string()))?;
@@ -40,7 +38,7 @@ impl Content {
             let mut plain = Vec::new();
             Decoder::with_context(&*content.frame, &mut context).read_to_end(&mut plain).ok()?;
             if content.is_delta {
-                apply(&bytes, &plain, &mut spare)?;
+                delta::apply(&bytes, &plain, &mut spare)?;
                 mem::swap(&mut bytes, &mut spare);
             } else {
                 bytes = plain;
@@ -48,36 +46,4 @@ impl Content {
         }
         Some(bytes)
     }
-}
-
-/// `None` unless the edit accounts for every byte, so a wrong edit costs space and never data.
-fn delta(parent: &[u8], edit: &Edit, bytes: &[u8]) -> Option<Vec<u8>> {
-    let mut delta = Vec::new();
-    let mut consumed = 0;
-    for splice in &edit.splices {
-        let inserted = bytes.get(splice.new.clone())?;
-        for count in [splice.old.start.checked_sub(consumed)?, splice.old.len(), inserted.len()] {
-            delta.extend(u32::try_from(count).ok()?.to_le_bytes());
-        }
-        delta.extend(inserted);
-        consumed = splice.old.end;
-    }
-    let mut rebuilt = Vec::new();
-    apply(parent, &delta, &mut rebuilt)?;
-    (rebuilt == bytes).then_some(delta)
-}
-
-/// Leaves the result in `bytes`.
-fn apply(mut parent: &[u8], mut delta: &[u8], bytes: &mut Vec<u8>) -> Option<()> {
-    bytes.clear();
-    bytes.reserve(parent.len() + delta.len());
-    while !delta.is_empty() {
-        let mut count = || Some(u32::from_le_bytes(delta.split_off(..4)?.try_into().ok()?) as usize);
-        let (keep, drop, insert) = (count()?, count()?, count()?);
-        bytes.extend_from_slice(parent.split_off(..keep)?);
-        parent.split_off(..drop)?;
-        bytes.extend_from_slice(delta.split_off(..insert)?);
-    }
-    bytes.extend_from_slice(parent);
-    Some(())
 }

@@ -1,13 +1,18 @@
 //! Calls the project's server, across its restarts, or the hosted one that stands in for it.
 
-use std::{error::Error, time::Duration};
+pub(crate) mod http;
 
-use agentic_html_gateway::{ApiError, catalog::Command, new_secret};
+use std::time::Duration;
+
+use agentic_html_gateway::{ApiError, CLIENT_HEADER, catalog::Command, new_secret};
+use agentic_html_proto::v1::ErrorCode;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
 use serde_json::Value as Json;
 
 use crate::{
     failure::Failure,
+    files,
     project::Project,
     remote::Remote,
     server::{self, Record},
@@ -36,7 +41,7 @@ impl Client {
             .clone()
             .map(|server| Remote::new(&project, server, identity.clone()))
             .transpose()?;
-        Ok(Self { project, http: server::http_client()?, identity, remote })
+        Ok(Self { project, http: http::for_own_server()?, identity, remote })
     }
 
     /// Starts the server if none is running.
@@ -97,7 +102,7 @@ impl Endpoint<'_> {
             .timeout(PATIENCE + waits_for)
             .json(arguments);
         if let Some(identity) = self.identity {
-            request = request.header("x-agentic-html-client", identity);
+            request = request.header(CLIENT_HEADER, identity);
         }
         request.send().await?.json().await
     }
@@ -110,12 +115,17 @@ pub(crate) enum Reply {
     Error(Json),
 }
 
-pub(crate) fn root_cause<'a>(error: &'a (dyn Error + 'static)) -> &'a dyn Error {
-    std::iter::successors(Some(error), |&error| error.source()).last().unwrap_or(error)
+/// The bytes or the text that a reply carries.
+pub(crate) fn content(data: &Json) -> Result<Vec<u8>, Failure> {
+    let bytes = data["content_base64"].as_str().and_then(|base64| BASE64_STANDARD.decode(base64).ok());
+    let text = || data["content"].as_str().or(data["napkin"].as_str()).map(Vec::from);
+    bytes
+        .or_else(text)
+        .ok_or_else(|| Failure::new(ErrorCode::InternalError, "The server's reply has no valid content."))
 }
 
 fn no_answer(server: &Record, error: &reqwest::Error) -> Failure {
-    let (origin, cause) = (server.origin(), root_cause(error));
+    let (origin, cause) = (server.origin(), http::root_cause(error));
     Failure::unavailable(format!(
         "The server at {origin} gave no answer: {cause}. Run `agentic-html doctor`."
     ))
@@ -125,8 +135,11 @@ fn no_answer(server: &Record, error: &reqwest::Error) -> Failure {
 fn make_paths_absolute(arguments: &mut Json) -> Result<(), Failure> {
     for name in PATHS {
         let Some(Json::String(path)) = arguments.get_mut(name).filter(|path| *path != "") else { continue };
-        let absolute =
-            std::path::absolute(&path).map_err(|error| Failure::io(&format!("resolve {path}"), &error))?;
+        if path.starts_with("http://") || path.starts_with("https://") {
+            return Err(ApiError::invalid(name, "must be a file. Save the page from a browser first").into());
+        }
+        let absolute = std::path::absolute(files::named_by(path))
+            .map_err(|error| Failure::io(&format!("resolve {path}"), &error))?;
         let not_unicode = |_| ApiError::invalid(name, "is in a folder whose name is not Unicode");
         *path = absolute.into_os_string().into_string().map_err(not_unicode)?;
     }

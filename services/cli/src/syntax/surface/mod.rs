@@ -1,8 +1,14 @@
 //! Guards what programs rely on. Each line of `tests/released/surface.txt` is a fact that must stay true.
 
+mod libraries;
+
 use std::{collections::BTreeSet, fs};
 
-use agentic_html_gateway::catalog::{self, Command};
+use agentic_html_gateway::{
+    ApiError,
+    catalog::{self, Command},
+};
+use agentic_html_proto::v1::ErrorCode;
 use prost_reflect::MessageDescriptor;
 
 const BASELINE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/released/surface.txt");
@@ -23,7 +29,8 @@ fn of_command(command: &Command) -> Vec<String> {
     let places = (1..)
         .zip(&command.positionals)
         .map(|(place, name)| format!("cli {} ${place} is {name}", command.words.join(" ")));
-    [rpc].into_iter().chain(tool).chain(places).collect()
+    let role = format!("command {} needs {}", command.name, command.role.as_str_name());
+    [rpc, role].into_iter().chain(tool).chain(places).collect()
 }
 
 fn of_message(message: &MessageDescriptor) -> Vec<String> {
@@ -41,9 +48,21 @@ fn of_message(message: &MessageDescriptor) -> Vec<String> {
         facts.push(format!("{subject} is {count}{kind} {} = {}", proto.name(), proto.number()));
         facts.extend((!rules.alias.is_empty()).then(|| format!("{subject} alias {}", rules.alias)));
         facts.extend(field.default().map(|default| format!("{subject} default {default}")));
+        facts.extend(rules.min.map(|min| format!("{subject} takes {min} or more")));
+        facts.extend(rules.max.map(|max| format!("{subject} takes {max} or less")));
         facts.extend(rules.required.then(|| format!("{subject} required")));
     }
     facts
+}
+
+fn error_statuses() -> Vec<String> {
+    let codes = catalog::pool().get_enum_by_name("agentic_html.v1.ErrorCode").unwrap();
+    let statuses = catalog::enum_spellings(&codes).iter().map(|(number, spelling)| {
+        let error = ApiError::new(ErrorCode::try_from(*number).unwrap(), "");
+        let http = error.http_status();
+        format!("error {spelling} is HTTP {http} and gRPC {:?}", tonic::Status::from(error).code())
+    });
+    statuses.collect()
 }
 
 fn of_grammar(command: &clap::Command, path: &str, facts: &mut BTreeSet<String>) {
@@ -70,6 +89,8 @@ fn surface() -> BTreeSet<String> {
             spellings.map(|(number, spelling)| format!("enum {} {spelling} = {number}", values.name())),
         );
     }
+    facts.extend(error_statuses());
+    facts.extend(libraries::facts());
     of_grammar(&super::whole_grammar(), "cli", &mut facts);
     facts
 }
