@@ -5,14 +5,15 @@ import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { closeBrowser } from "../tests/browser/support/browser.js";
 import { Canvas } from "../tests/browser/support/canvas.js";
+import { IS_SMOKE, size } from "./size.js";
 
 const TARGET = 1.5;
-const ROUNDS = 5;
-const ROUND_MS = 2000;
+const ROUNDS = size(1, 5);
+const ROUND_MS = size(1000, 2000);
 /** A mouse reports about once a frame, whether or not the page keeps up. */
 const INPUT_MS = 1000 / 60;
-const HISTORY = Number(process.env.HISTORY ?? 2000);
-const BATCHES = 40;
+const HISTORY = Number(process.env.HISTORY ?? size(2, 2000));
+const BATCHES = size(2, 40);
 const TYPES = ["button", "input", "heading", "text", "image", "checkbox", "card", "tabs"];
 
 /** Each frame leads to the next from its first block. */
@@ -149,7 +150,7 @@ try {
   );
   console.table(table);
   console.log(`Medians; ${os.availableParallelism()} cores, load ${os.loadavg()[0].toFixed(1)}`);
-  if (Object.values(table).some(({ ratio }) => ratio > TARGET)) process.exitCode = 1;
+  if (!IS_SMOKE && Object.values(table).some(({ ratio }) => ratio > TARGET)) process.exitCode = 1;
 } finally {
   for (const cleanup of cleanups) await cleanup();
   await closeBrowser();

@@ -8,10 +8,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { closeBrowser } from "../tests/browser/support/browser.js";
 import { CORPUS } from "../tests/browser/support/corpus.js";
 import { Studio } from "../tests/browser/support/studio.js";
+import { size } from "./size.js";
 
-const NOTES = 200;
-const ROUNDS = 7;
-const ROUND_MS = 2000;
+const NOTES = size(5, 200);
+const ROUNDS = size(1, 7);
+const ROUND_MS = size(200, 2000);
 /** A mouse reports about once a frame, whether or not the page keeps up. */
 const INPUT_MS = 1000 / 60;
 

@@ -43,10 +43,24 @@ install_python_packages() {
   "$venv/bin/pip" install --quiet --disable-pip-version-check --requirement tests/clients/requirements.txt
 }
 
+# Where the system's Node.js is too old, as on Debian 12, a newer one goes with the tests' other tools.
+install_node() {
+  local own=$PWD/tests/.tools/node
+  export PATH=$own/bin:$PATH
+  has npm || apt_install "Node.js 20 or later, with npm" nodejs npm
+  [[ $(node --version) =~ ^v[2-9][0-9] ]] && return
+  step "Install Node.js 22"
+  if has micromamba; then
+    micromamba create --quiet --yes --prefix "$own" --channel conda-forge nodejs=22
+  else
+    npm install --global --prefix "$own" --no-audit --no-fund --allow-scripts=node node@22
+  fi
+  hash -r
+}
+
 install_tools() {
   has cargo || die "the tests need Rust 1.95 or later. Install it with rustup."
-  has npm && node -e 'process.exit(parseInt(process.versions.node) < 20 ? 1 : 0)' ||
-    die "the tests need Node.js 20 or later, with npm."
+  install_node
   has cc || apt_install "a C compiler" build-essential
   python3 -c 'import ensurepip' 2>/dev/null || apt_install "Python 3 with venv" python3-venv
   has chromium || has chromium-browser || has google-chrome || apt_install "Chromium on PATH" chromium
@@ -57,7 +71,9 @@ install_tools() {
   if [[ $OSTYPE == linux* && -z $(fc-list "Liberation Sans" 2>/dev/null) ]]; then
     apt_install "fonts" fontconfig fonts-liberation fonts-dejavu-core
   fi
-  install_once package-lock.json node_modules/.installed npm ci --no-audit --no-fund
-  install_once loadtest/package-lock.json loadtest/node_modules/.installed npm ci --prefix loadtest --no-audit --no-fund
+  local folder
+  for folder in . loadtest loadtest/verification; do
+    install_once "$folder/package-lock.json" "$folder/node_modules/.installed" npm ci --prefix "$folder" --no-audit --no-fund
+  done
   install_once tests/clients/requirements.txt "$venv/.installed" install_python_packages
 }

@@ -1,11 +1,12 @@
 // Times a warm verification against the Playwright script that it replaces, turn about in one run.
 
+import { IS_SMOKE, size } from "../size.js";
 import { launch, show, VIEWPORTS } from "./browser.js";
 import { open, site } from "./pages.js";
 import { countDifferences, decode } from "./pixels.js";
 import { withServer } from "./serve.js";
 
-const ROUNDS = 7;
+const ROUNDS = size(1, 7);
 
 const source = site();
 
@@ -69,4 +70,4 @@ for (const [name, label] of Object.entries(labels)) {
     `| ${label} | ${Math.round(median(name))} ms | ${(median("ours") / median(name)).toFixed(2)} |`,
   );
 }
-process.exitCode = median("ours") <= median("cold") / 2 ? 0 : 1;
+process.exitCode = IS_SMOKE || median("ours") <= median("cold") / 2 ? 0 : 1;

@@ -152,7 +152,7 @@ test("the Anthropic adapter sends tools, reads tool use, and reports an error", 
     [401, { type: "error", error: { type: "authentication_error", message: "invalid x-api-key" } }],
   ];
   const flags = ["--provider", "anthropic"];
-  const episode = await operate(t, shop.url, replies, flags, { ANTHROPIC_API_KEY: "k" });
+  const episode = await operate(t, shop.url, replies, flags, { ANTHROPIC_API_KEY: "k\r" });
   assert.deepEqual(episode.steps[0].result.body, { total: 30 });
   assert.match(episode.steps[1].error, /401.*invalid x-api-key/);
   assert.deepEqual([episode.answer, episode.status], [null, 1]);
@@ -163,6 +163,9 @@ test("the Anthropic adapter sends tools, reads tool use, and reports an error", 
   assert.deepEqual([url, headers["x-api-key"], headers["anthropic-version"]], wanted);
   assert.ok(system && max_tokens > 0 && tools.every((tool) => tool.input_schema.type === "object"));
   assert.deepEqual([tool_choice, messages.length, messages[0].role], [{ type: "any" }, 1, "user"]);
+
+  const garbled = await operate(t, shop.url, [], flags, { ANTHROPIC_API_KEY: "“k”" });
+  assert.match(garbled.steps[0].error, /ANTHROPIC_API_KEY holds a character/);
 });
 
 test("inspect reports on a URL, against the origin after redirects", async (t) => {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import http2 from "node:http2";
 import { after, test } from "node:test";
+import { setTimeout as delay } from "node:timers/promises";
 import { closeBrowser } from "./support/browser.js";
 import { Canvas, shifted, TWO_FRAMES } from "./support/canvas.js";
 import { eventually } from "./support/eventually.js";
@@ -181,6 +182,8 @@ test("a drag, an Escape and a newcomer's undo each leave others' work within rea
   const noteId = await eventually(
     async () => (await ann.call("napkin_describe")).description.notes[0].id,
   );
+  // On a slow line, a notice that came before its change would leave Escape an empty note to remove.
+  await ann.page.route("**/sketch/items*", (route) => delay(300).then(() => route.continue()));
   const filling = { operations: [{ type: "updateNote", noteId, patch: { note: "Larger" } }] };
   await eventually(async () => assert.ok((await ann.call("napkin_apply_operations", filling)).ok));
   await ann.notice.getByText("Changed 1 note").waitFor();

@@ -103,7 +103,15 @@ test("the keyboard alone adds, moves, resizes, connects, plays and deletes", asy
   );
 });
 
-test("fingers add, drag, pan and pinch", async (t) => {
+test("a finger adds a block", async (t) => {
+  const canvas = await Canvas.open(t, { operations: TWO_FRAMES.slice(0, 2), browser: PHONE });
+  await canvas.button("Blocks").tap();
+  await canvas.button("Heading").tap();
+  await canvas.until(({ blocks }) => assert.equal(blocks[1].blockType, "heading"));
+});
+
+// Apart from the taps, since Chromium swallows a tap that follows a swipe closely.
+test("fingers drag, pan and pinch", async (t) => {
   const canvas = await Canvas.open(t, { operations: TWO_FRAMES.slice(0, 2), browser: PHONE });
   const devtools = await canvas.page.context().newCDPSession(canvas.page);
   const swipe = async (...steps) => {
@@ -122,10 +130,6 @@ test("fingers add, drag, pan and pinch", async (t) => {
   const fingers = (gap) => [shifted(ground, -gap, 0), shifted(ground, gap, 0)];
   await swipe(fingers(100), fingers(75), fingers(50));
   assert.equal(await canvas.page.getByTitle("Actual size").textContent(), "50%");
-
-  await canvas.button("Blocks").tap();
-  await canvas.button("Heading").tap();
-  await canvas.until(({ blocks }) => assert.equal(blocks[1].blockType, "heading"));
 });
 
 for (const [name, browser] of Object.entries({

@@ -1,6 +1,8 @@
 """The whole loop over gRPC: python agent.py HOST:PORT, with AGENTIC_HTML_API_KEY if the server is hosted.
 
-It makes each element that a reviewer points at say what their note says.
+It makes each element that a reviewer points at say what their note says. It needs grpcio-tools, and the stubs:
+
+    python -m grpc_tools.protoc -I proto --python_out=. --grpc_python_out=. proto/agentic_html/v1/*.proto
 """
 
 import os
