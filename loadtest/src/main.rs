@@ -25,6 +25,9 @@ struct Options {
     /// Run each for a moment, checking its results and not its targets
     #[arg(long)]
     smoke: bool,
+    /// How long `soak` lasts
+    #[arg(long, default_value_t = 15)]
+    soak_minutes: u16,
     /// The binary to measure [default: the one beside this program]
     #[arg(long, env = "AGENTIC_HTML_BIN")]
     binary: Option<PathBuf>,
@@ -36,8 +39,8 @@ struct Options {
 // One thread, which leaves the other cores to the server.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let Options { benchmarks, smoke, binary, out } = Options::parse();
-    let rig = Rig::new(binary, out, smoke)?;
+    let Options { benchmarks, smoke, soak_minutes, binary, out } = Options::parse();
+    let rig = Rig::new(binary, out, smoke, soak_minutes)?;
     let mut missed = Vec::new();
     for benchmark in if benchmarks.is_empty() { Benchmark::value_variants() } else { &benchmarks } {
         let name = format!("{benchmark:?}").to_lowercase();

@@ -10,11 +10,17 @@ use tempfile::TempDir;
 pub(crate) struct Rig {
     pub binary: PathBuf,
     pub out: PathBuf,
+    pub soak_minutes: u16,
     is_smoke: bool,
 }
 
 impl Rig {
-    pub(crate) fn new(binary: Option<PathBuf>, out: PathBuf, is_smoke: bool) -> Result<Self> {
+    pub(crate) fn new(
+        binary: Option<PathBuf>,
+        out: PathBuf,
+        is_smoke: bool,
+        soak_minutes: u16,
+    ) -> Result<Self> {
         let binary = binary.unwrap_or(env::current_exe()?.with_file_name("agentic-html"));
         let binary = binary.canonicalize().with_context(|| format!("there is no {}", binary.display()))?;
         fs::create_dir_all(&out)?;
@@ -23,7 +29,7 @@ impl Rig {
         setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most })?;
         #[expect(deprecated, reason = "reqwest makes no client until TLS has a provider")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        Ok(Self { binary, out: out.canonicalize()?, is_smoke })
+        Ok(Self { binary, out: out.canonicalize()?, soak_minutes, is_smoke })
     }
 
     pub(crate) fn size<T>(&self, smoke: T, full: T) -> T {

@@ -41,7 +41,7 @@ pub(super) async fn soak(rig: &Rig) -> Result<Report> {
     let (mut report, node) = (Report::default(), [Server::hosted(rig, &[])?]);
     let (tenants, start) = (Fleet::tenants(&node, rig.size(1, 10)).await?, Instant::now());
     let (mut samples, mut changes) = (Vec::new(), 0.0);
-    while start.elapsed() < rig.seconds(15 * 60) || samples.len() < 3 {
+    while start.elapsed() < rig.seconds(u64::from(rig.soak_minutes) * 60) || samples.len() < 3 {
         changes +=
             work_a_shift(&tenants, rig.size(2, 100), rig.size(10.0, 100.0), rig.seconds(20)).await?.changes;
         samples.push([node[0].memory_mb()?, node[0].descriptors()? as f64, node[0].descendants()? as f64]);
