@@ -3,7 +3,7 @@
 //! The session's row is locked first and the tenant's last. The first makes a claim wait for a commit
 //! in progress. The second is held for the least time, and puts a tenant's events in commit order.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use jiff::Timestamp;
 
@@ -23,19 +23,27 @@ pub(super) fn creating(
                   VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING RETURNING 1";
     let count = "UPDATE tenants SET sessions = sessions + 1
                  WHERE id = $1 AND (max_sessions IS NULL OR sessions < max_sessions) RETURNING 1";
-    let insert = with_record(in_session(key, insert), record).bind(stored_bytes(&commit));
+    let bytes = added_bytes(&commit, &[]);
+    let insert = with_record(in_session(key, insert), record).bind(bytes);
     let mut statements = vec![tenant_exists(&key.tenant), insert.or_refuse(StoreError::FileTaken)];
-    append(&mut statements, key, commit, now);
+    append(&mut statements, key, commit, bytes, now);
     statements.push(sql(count).bind(&key.tenant).or_refuse(StoreError::Quota("sessions")));
     statements
 }
 
-pub(super) fn fenced(key: &SessionKey, epoch: Epoch, commit: Commit, now: Timestamp) -> Vec<Statement> {
+/// `held` are those of the commit's blobs that the session has already.
+pub(super) fn fenced(
+    key: &SessionKey,
+    epoch: Epoch,
+    commit: Commit,
+    held: &[Hash],
+    now: Timestamp,
+) -> Vec<Statement> {
     let fence =
         "UPDATE sessions SET bytes = bytes + $4 WHERE tenant = $1 AND id = $2 AND epoch = $3 RETURNING 1";
-    let mut statements =
-        vec![in_session(key, fence).bind(epoch).bind(stored_bytes(&commit)).or_refuse(StoreError::Fenced)];
-    append(&mut statements, key, commit, now);
+    let bytes = added_bytes(&commit, held);
+    let mut statements = vec![in_session(key, fence).bind(epoch).bind(bytes).or_refuse(StoreError::Fenced)];
+    append(&mut statements, key, commit, bytes, now);
     statements
 }
 
@@ -43,17 +51,29 @@ pub(super) fn tenant_exists(tenant: &TenantId) -> Statement {
     sql("SELECT 1 FROM tenants WHERE id = $1").bind(tenant).or_refuse(StoreError::NoTenant)
 }
 
-fn stored_bytes(commit: &Commit) -> u64 {
+/// The size of each distinct blob in a commit.
+pub(super) fn blob_sizes(commit: &Commit) -> HashMap<Hash, usize> {
     let size = |write: &Write| match write {
-        Write::Version(version) => version.content.frame.len(),
-        Write::Blob(_, bytes) | Write::Image(_, _, bytes) => bytes.len(),
-        _ => 0,
+        Write::Blob(hash, bytes) | Write::Image(_, hash, bytes) => Some((*hash, bytes.len())),
+        _ => None,
     };
-    commit.writes.iter().map(size).sum::<usize>() as u64
+    commit.writes.iter().filter_map(size).collect()
 }
 
-fn append(statements: &mut Vec<Statement>, key: &SessionKey, commit: Commit, now: Timestamp) {
-    let bytes = stored_bytes(&commit);
+/// A session is charged once for a blob, however often it writes it.
+fn added_bytes(commit: &Commit, held: &[Hash]) -> u64 {
+    let versions = commit.writes.iter().map(|write| match write {
+        Write::Version(version) => version.content.frame.len(),
+        _ => 0,
+    });
+    let mut blobs = blob_sizes(commit);
+    for hash in held {
+        blobs.remove(hash);
+    }
+    versions.chain(blobs.into_values()).sum::<usize>() as u64
+}
+
+fn append(statements: &mut Vec<Statement>, key: &SessionKey, commit: Commit, bytes: u64, now: Timestamp) {
     let (audits, writes): (Vec<_>, _) =
         commit.writes.into_iter().partition(|write| matches!(write, Write::Audit(_)));
     statements.extend(writes.into_iter().chain(audits).flat_map(|write| of_write(key, write, now)));

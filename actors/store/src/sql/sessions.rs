@@ -48,7 +48,12 @@ impl Store for SqlStore {
     }
 
     async fn commit(&self, key: &SessionKey, epoch: Epoch, next: Commit) -> Result<()> {
-        self.write(commit::fenced(key, epoch, next, self.now())).await.map(drop)
+        let is_held = "SELECT 1 FROM blob_users WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
+        let mut held = Vec::new();
+        for hash in commit::blob_sizes(&next).into_keys() {
+            held.extend(self.one(in_session(key, is_held).bind(hash), |_| Ok(hash)).await?);
+        }
+        self.write(commit::fenced(key, epoch, next, &held, self.now())).await.map(drop)
     }
 
     async fn sessions(

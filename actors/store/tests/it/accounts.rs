@@ -71,6 +71,22 @@ pub(crate) async fn quotas_hold_against_racing_writers(store: &dyn Store) {
     assert_eq!(usage().await, Usage { sessions: 2, bytes: 0 });
 }
 
+pub(crate) async fn a_session_is_charged_once_for_a_blob(store: &dyn Store) {
+    let shot = || Write::Image(ImageUse::Render, Hash::of(b"shot"), b"shot"[..].into());
+    let (key, _) = (key("a"), tenant(store, "a").await);
+    let bytes = async || store.tenant(&key.tenant).await.unwrap().unwrap().1.bytes;
+    store.create(&key, session(None), writes([blob(b"logo"), blob(b"logo")])).await.unwrap();
+    assert_eq!(bytes().await, 4);
+
+    let (epoch, _) = store.claim(&key).await.unwrap().unwrap();
+    for _ in 0..3 {
+        store.commit(&key, epoch, writes([shot(), shot(), blob(b"shot"), blob(b"logo")])).await.unwrap();
+        assert_eq!(bytes().await, 8);
+    }
+    store.commit(&key, epoch, writes([Write::DeleteSession])).await.unwrap();
+    assert_eq!(bytes().await, 0);
+}
+
 pub(crate) async fn the_audit_log_commits_with_what_it_tells_of(store: &dyn Store) {
     let (key, stale) = owned(store, "a").await;
     let (epoch, _) = store.claim(&key).await.unwrap().unwrap();

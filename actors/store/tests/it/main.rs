@@ -35,6 +35,7 @@ macro_rules! on_every_backend {
 on_every_backend! {
     accounts::credentials_expire_and_are_revoked_by_id,
     accounts::quotas_hold_against_racing_writers,
+    accounts::a_session_is_charged_once_for_a_blob,
     accounts::the_audit_log_commits_with_what_it_tells_of,
     accounts::deleting_a_tenant_removes_all_of_it_and_no_other,
     behaviour::a_claim_fences_off_the_owner_before,
