@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use agentic_html_browser::{AllowList, Survey, Viewport};
-use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, MOST_IMAGE_BYTES, Sketch, Text};
+use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, Sketch, Text};
 use agentic_html_store::{Hash, Id, SessionId, VersionNo};
 use url::Url;
 
 use super::{Edited, Hand, Reason, edit::refusal};
-use crate::{Address, Call, Limit, Result, Sessions, viewers::admits};
-
-const BACKDROP_BYTES: Limit =
-    Limit::new("backdrop_bytes", MOST_IMAGE_BYTES, "bytes of backdrops in a sketch");
+use crate::{Address, Call, Result, Sessions, viewers::admits};
 
 pub enum CaptureSource {
     Version(Id<VersionNo>),
@@ -45,8 +42,8 @@ impl Sessions {
     }
 
     async fn capture(&self, call: &Call, session: SessionId, hand: Hand, of: CaptureOf) -> Result<Edited> {
-        let (_, napkin) = self.napkin(call, session, None).await?;
-        let frame = match of.frame.map(|id| napkin.sketch.frame(&id)).transpose() {
+        let (_, head) = self.drawing(call, session, None).await?;
+        let frame = match of.frame.map(|id| head.sketch.frame(&id)).transpose() {
             Ok(frame) => frame,
             Err(fault) => return Ok(Edited::Refused(Reason::Invalid, refusal(fault))),
         };
@@ -54,7 +51,6 @@ impl Sessions {
         let width = of.width.or(frame.map(|frame| frame.width.get() as u32)).unwrap_or(usual.width());
         let (source, Survey { title, image, parts }) =
             self.survey(call, of.source, Viewport::nearest(width, usual.height())).await?;
-        BACKDROP_BYTES.check(napkin.images.values().map(|png| png.len()).sum::<usize>() + image.png.len())?;
 
         let hash = Hash::of(&image.png).to_string();
         let capture = Capture {

@@ -2,22 +2,26 @@
 //!
 //! They name no base version, so they are worked out in the mailbox, on whatever is the head by then.
 
-use std::sync::Arc;
+use std::{collections::HashSet, sync::Arc};
 
 use agentic_html_engine::Edit;
-use agentic_html_sketch::{Applied, Fault, Images, ItemId, MOST_OPERATIONS, Napkin, Refusal, Sketch};
+use agentic_html_sketch::{
+    Applied, Backdrop, Fault, Images, ItemId, MOST_IMAGE_BYTES, MOST_OPERATIONS, Napkin, Refusal, Sketch,
+};
 use agentic_html_store::{
-    DocumentKind, Id, NewVersion, Origin, Run, SessionId, SketchRecord, Version, VersionNo, Write,
+    DocumentKind, Hash, Id, NewVersion, Origin, Run, SessionId, SketchRecord, Version, VersionNo, Write,
 };
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value as Json, json};
 
 use super::{Drawing, blobs, expect_sketch, undo};
-use crate::{Call, Error, Result, Sessions, actor::Turn, events::EventKind, versions::linear_version};
+use crate::{Call, Error, Limit, Result, Sessions, actor::Turn, events::EventKind, versions::linear_version};
 
 /// A person can move or paste a great deal with one gesture.
 const MOST_OPERATIONS_BY_HAND: usize = 5000;
+const BACKDROP_BYTES: Limit =
+    Limit::new("backdrop_bytes", MOST_IMAGE_BYTES, "bytes of backdrops in a sketch");
 
 /// Who makes a change. People do not wait for each other's gestures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -123,10 +127,28 @@ impl Turn<'_> {
             Ok(applied) => applied,
             Err(refusal) => return Ok(Edited::Refused(Reason::Invalid, refusal)),
         };
-        blobs(images).for_each(|blob| self.write(blob));
         let step = self.next_step();
         undo::record_step(self.sketch_record()?, step);
-        self.commit_drawing(head, applied, Origin::Drawing, "").await
+        self.commit_drawing(head, applied, images, Origin::Drawing, "").await
+    }
+
+    /// Whatever brings a picture in, even an undo, must leave a sketch whose file can be opened again.
+    async fn check_backdrops(&self, head: &Sketch, next: &Sketch, unstored: &Images) -> Result<()> {
+        let shown = |sketch: &Sketch| -> HashSet<Hash> {
+            sketch.all::<Backdrop>().filter_map(|backdrop| backdrop.image.parse().ok()).collect()
+        };
+        let pictures = shown(next);
+        if pictures.is_subset(&shown(head)) {
+            return Ok(());
+        }
+        let mut bytes = 0;
+        for hash in pictures {
+            bytes += match unstored.get(&hash.to_string()) {
+                Some(png) => png.len(),
+                None => self.node().store.blob(self.key(), hash).await?.map_or(0, |png| png.len()),
+            };
+        }
+        BACKDROP_BYTES.check(bytes)
     }
 
     pub(super) fn sketch_record(&mut self) -> Result<&mut SketchRecord> {
@@ -147,14 +169,17 @@ impl Turn<'_> {
         self.node().drawing(self.key(), self.state.record.head).await.map(Some)
     }
 
-    /// Makes `applied` the head. Its summary starts with `preamble`.
+    /// Makes `applied` the head, and stores its new `images`. Its summary starts with `preamble`.
     pub(super) async fn commit_drawing(
         &mut self,
         head: Arc<Drawing>,
         Applied { sketch, ids }: Applied,
+        images: Images,
         origin: Origin,
         preamble: &str,
     ) -> Result<Edited> {
+        self.check_backdrops(&head.sketch, &sketch, &images).await?;
+        blobs(images).for_each(|blob| self.write(blob));
         let (step, now, run) = (self.next_step(), self.now, self.own_run().cloned());
         let (id, author, run_number) =
             (self.id(step.version), step.author, run.as_ref().map(|run| run.number));

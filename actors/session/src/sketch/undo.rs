@@ -1,6 +1,6 @@
 //! Undo and redo. Each author has their own steps, and taking one back keeps what came after it.
 
-use agentic_html_sketch::Applied;
+use agentic_html_sketch::{Applied, Images};
 use agentic_html_store::{Origin, SessionId, SketchRecord, SketchStep, VersionNo};
 use futures_util::FutureExt;
 
@@ -80,7 +80,7 @@ impl Turn<'_> {
         match self.node().compute(move || now.sketch.revert(&before.sketch, &after.sketch)).await? {
             Ok(sketch) => {
                 let applied = Applied { sketch, ids: Vec::new() };
-                self.commit_drawing(head, applied, origin, &format!("{verb}: ")).await
+                self.commit_drawing(head, applied, Images::new(), origin, &format!("{verb}: ")).await
             }
             Err(conflict) => Ok(Edited::refused(
                 Reason::Conflict,

@@ -2,6 +2,9 @@
 
 use std::fs;
 
+use agentic_html_sketch::MOST_IMAGE_BYTES;
+use agentic_html_store::Hash;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
 use crate::support::{Agent, PAGE, Project, Served, greeting, string};
@@ -218,4 +221,26 @@ fn a_hosted_server_relays_for_strangers_and_captures_hosts_only_when_told_to() {
         let session = call("create_sketch", json!({})).1["data"]["session_id"].take();
         assert_eq!(call("capture_page", json!({ "session_id": session, "url": served.origin() })).0, 403);
     }
+}
+
+#[test]
+fn no_change_leaves_more_pictures_than_a_file_may_hold() {
+    let mut png = b"\x89PNG\r\n\x1a\n".to_vec();
+    png.resize(MOST_IMAGE_BYTES - 1, 0);
+    let (hash, mut napkin) = (Hash::of(&png).to_string(), serde_json::from_str::<Json>(&sample()).unwrap());
+    napkin["backdrops"][0]["image"] = json!(hash);
+    napkin["images"] = json!({ hash: BASE64_STANDARD.encode(png) });
+    let served = Served::new();
+    let page = served.open("page.html");
+    let sketch = served.data("create_sketch", json!({ "napkin": napkin.to_string() }))["session_id"].take();
+    let call = |command, mut arguments: Json| {
+        arguments["session_id"] = sketch.clone();
+        as_agent(&served, "ann", command, arguments)
+    };
+    let capture_behind = |frame| call("capture_page", json!({ "version_id": page, "frame_id": frame }));
+
+    assert_eq!(capture_behind("frame-1")["details"]["limit"], "backdrop_bytes");
+    assert_eq!(capture_behind("frame-52")["ok"], true, "the picture that it replaces does not count");
+    assert_eq!(capture_behind("frame-1")["ok"], true);
+    assert_eq!(call("napkin_undo", json!({ "skip": 1 }))["details"]["limit"], "backdrop_bytes");
 }
