@@ -50,9 +50,10 @@ impl Document {
     /// XHTML's `<script/>`, which in HTML takes what follows as its text.
     fn swallowing_tag(&self) -> Option<String> {
         let tree = self.tree();
-        let holds_text = |name| names::is_raw_text(name) || matches!(name, "title" | "textarea");
         let element = tree.elements().find(|&id| {
-            tree.node(id).self_closing && holds_text(tree.html_name(id)) && !tree.inner_span(id).is_empty()
+            tree.node(id).self_closing
+                && names::holds_only_text(tree.html_name(id))
+                && !tree.inner_span(id).is_empty()
         })?;
         let (name, line) = (tree.name(element), tree.line_of(tree.span(element).start));
         Some(format!(

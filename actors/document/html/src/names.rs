@@ -11,6 +11,11 @@ pub(crate) fn is_raw_text(name: &str) -> bool {
     matches!(name, "script" | "style" | "xmp" | "iframe" | "noembed" | "noframes" | "noscript" | "plaintext")
 }
 
+/// Whether the parser reads no tags inside it.
+pub(crate) fn holds_only_text(name: &str) -> bool {
+    is_raw_text(name) || matches!(name, "title" | "textarea")
+}
+
 /// Elements that the parser opens again when something else closed them.
 pub(crate) fn is_formatting(name: &str) -> bool {
     matches!(name, "a" | "b" | "big" | "code" | "em" | "font" | "i" | "nobr" | "s" | "small")

@@ -70,6 +70,5 @@ pub(super) fn image(text: &mut Text, data: &Json) {
 }
 
 pub(super) fn note_image(text: &mut Text, data: &Json) {
-    field(text, "path", &data["path"]);
     text.parts(&[(FAINT, &format!("Save it with `image {} --out <file>`.", string(&data["image_id"])))]);
 }

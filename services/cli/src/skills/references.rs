@@ -72,14 +72,9 @@ pub(super) fn error_codes() -> String {
 fn values_of(name: &str) -> Vec<(i32, String, String)> {
     let codes =
         catalog::pool().get_enum_by_name(&format!("agentic_html.v1.{name}")).expect("the protos define it");
-    let file = codes.parent_file();
-    let comments = file.file_descriptor_proto().source_code_info.iter().flat_map(|info| &info.location);
     let described = catalog::enum_spellings(&codes).iter().filter_map(|(number, spelling)| {
-        let value = codes.get_value(*number)?;
-        let comment = comments.clone().find(|location| location.path == value.path());
-        let meaning: Vec<_> =
-            comment.iter().flat_map(|at| at.leading_comments().split_whitespace()).collect();
-        Some((*number, spelling.to_string(), meaning.join(" ")))
+        let meaning = catalog::comment(&codes.parent_file(), codes.get_value(*number)?.path());
+        Some((*number, spelling.to_string(), meaning))
     });
     described.collect()
 }

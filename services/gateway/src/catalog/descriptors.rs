@@ -98,7 +98,7 @@ pub(crate) fn option<T: prost::Message + Default>(options: &DynamicMessage, name
 }
 
 /// The comment above the item at `path`, as one line.
-pub(super) fn comment(file: &FileDescriptor, path: &[i32]) -> String {
+pub fn comment(file: &FileDescriptor, path: &[i32]) -> String {
     let mut locations = file.file_descriptor_proto().source_code_info.iter().flat_map(|info| &info.location);
     let text = locations.find(|location| location.path == path).map(|location| location.leading_comments());
     text.unwrap_or_default().split_whitespace().collect::<Vec<_>>().join(" ")

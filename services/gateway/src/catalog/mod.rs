@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 use agentic_html_proto::v1::{CommandOptions, ErrorCode, Role};
 use prost_reflect::{MessageDescriptor, MethodDescriptor};
 
-pub use self::descriptors::{Field, enum_spellings, fields, pool};
+pub use self::descriptors::{Field, comment, enum_spellings, fields, pool};
 pub use self::json::{from_json, parse_arguments, to_json, typed_from_json, typed_to_json};
 pub use self::schema::input_schema;
 pub(crate) use self::{descriptors::option, openapi::openapi, validate::complete};
@@ -55,7 +55,7 @@ impl Command {
             options.cli.split(' ').partition(|word| word.starts_with(['<', '[']));
         Some(Self {
             name: descriptors::snake_case(method.name()),
-            description: descriptors::comment(&method.parent_file(), method.path()),
+            description: comment(&method.parent_file(), method.path()),
             words: words.into_iter().map(str::to_owned).collect(),
             positionals: positionals
                 .iter()

@@ -173,7 +173,7 @@ fn has_loose_whitespace(tree: &Tree, text: NodeId, depth: usize) -> bool {
     let ends_the_body = || {
         let parent = tree.html_name(tree.node(text).parent);
         // In these a `</body>` would be text, so none of their whitespace can come from beyond one.
-        let is_literal = names::is_raw_text(parent) || matches!(parent, "title" | "textarea");
+        let is_literal = names::holds_only_text(parent);
         let body = tree.ancestors(text).find(|&id| tree.depth(id) < TOP_CONTENT_DEPTH);
         !is_literal && body.is_some_and(|body| tree.subtree_end(body) == tree.subtree_end(text))
     };

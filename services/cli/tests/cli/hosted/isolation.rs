@@ -251,9 +251,9 @@ fn no_sketch_or_relay_route_reaches_past_its_own_session_or_tenant() {
 
 #[test]
 fn the_command_line_falls_back_to_its_own_projects_sketch() {
-    let ((served, operator), project) = (host(), Project::new());
+    let ((_served, operator), project) = (host(), Project::new());
     let admin = operator.new_tenant(json!({})).1;
-    let (server, key) = (format!("--server={}", served.origin()), format!("--api-key={}", admin.key));
+    let [server, key] = super::remote::flags(&admin);
     let data = |words: &[&str]| project.data(&[words, &[&server, &key]].concat());
     let session = |words: &[&str]| data(words)["session_id"].take();
 

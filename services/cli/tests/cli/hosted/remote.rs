@@ -27,7 +27,7 @@ pub(super) fn site() -> Project {
     project
 }
 
-fn flags(client: &Client) -> [String; 2] {
+pub(super) fn flags(client: &Client) -> [String; 2] {
     [format!("--server=http://127.0.0.1:{}", client.port), format!("--api-key={}", client.key)]
 }
 
