@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use agentic_html_store::SessionId;
 
-use crate::{Call, FileError, FileSource, Open, Opened, Result, Sessions, Source, Terms, assets::Site};
+use crate::{Call, FileError, FileSource, Open, Opened, Result, Sessions, Site, Source, Terms};
 
 impl Sessions {
     /// A reviewer gets only where the page's own source leads, and never into a review that was

@@ -34,18 +34,18 @@ mod wakeups;
 use std::{path::PathBuf, sync::Arc};
 
 use agentic_html_browser::Renderer;
+pub use agentic_html_files::{FileError, FileSource, Site, Terms, Upload};
 use agentic_html_store::{Hash, Leases, Store, StoreError, TenantId};
 use serde::de::DeserializeOwned;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::{actor::Directory, keyed_lock::KeyedLock, node::Node};
 pub use self::{
-    assets::{Dropped, Resource, Upload},
+    assets::{Dropped, Resource},
     audience::Presence,
     call::{Call, Principal, Standing},
     error::{Address, Error, Kind, Result},
     events::Feed,
-    file::{FileError, FileSource, LocalAssets, LocalPage, Terms},
     images::{Image, Screenshot},
     limits::{Limit, Limits},
     notes::{

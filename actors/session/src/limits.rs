@@ -41,6 +41,10 @@ impl Limits {
         }
     }
 
+    pub fn of_files(&self) -> agentic_html_files::Limits {
+        agentic_html_files::Limits { page: self.of_page(), asset_bytes: self.asset_bytes }
+    }
+
     pub(crate) fn of_assets(&self) -> Limit {
         Limit::new("asset_bytes", usize::try_from(self.asset_bytes).unwrap_or(usize::MAX), "bytes of assets")
     }

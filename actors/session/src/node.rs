@@ -6,11 +6,12 @@ use std::{
 };
 
 use agentic_html_engine::Document;
+use agentic_html_files::Watcher;
 use agentic_html_store::{Broadcast, Leases, News, SessionKey, Store};
 
 use crate::{
-    Error, Limits, Result, audience::Audience, cores::Cores, file::Watcher, pages::PageCache,
-    sketch::Sketches, wakeups::Wakeups,
+    Error, Limits, Result, audience::Audience, cores::Cores, pages::PageCache, sketch::Sketches,
+    wakeups::Wakeups,
 };
 
 pub(crate) struct Node {
@@ -24,7 +25,7 @@ pub(crate) struct Node {
     pub(crate) sketches: Sketches,
     pub(crate) wakeups: Wakeups,
     pub(crate) audience: Audience,
-    pub(crate) watcher: Watcher,
+    pub(crate) watcher: Watcher<SessionKey>,
     pub(crate) cores: Cores,
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use agentic_html_engine::Document;
+use agentic_html_files::{Bundle, DiskFile, FileSource, Located, Stamps, Terms};
 use agentic_html_store::{
     Commit, Counts, DocumentKind, Event, Hash, Id, NewVersion, Origin, Review, SessionId, SessionRecord,
     SourceFile, Timestamp, Version, VersionNo, Write, new_secret,
@@ -13,9 +14,8 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Address, Call, Page, Result, Sessions, Upload,
     actor::Turn,
-    assets::{Bundle, Scan, Stamps},
+    assets::{store_bundle, with_uploads},
     events::EventKind,
-    file::{DiskFile, FileSource, Located, Terms},
     node::blocking,
     versions::{FIRST, linear_version},
 };
@@ -70,7 +70,7 @@ impl Sessions {
                     let document = self.node.parse(bytes).await?;
                     let limit = self.limits().of_assets();
                     let assets =
-                        self.compute(move || Bundle::default().with_uploads(assets, limit)).await??;
+                        self.compute(move || with_uploads(Bundle::default(), assets, limit)).await??;
                     let name = name.unwrap_or_else(|| "page.html".into());
                     let new = NewSession { page_path, port, ..NewSession::new(DocumentKind::Page, name) };
                     self.create_page(call, new, document, assets).await
@@ -142,9 +142,7 @@ impl Sessions {
         let bytes = disk.read_settled(None, self.limits().page_bytes).await?;
         let document = self.node.parse_file(&disk, bytes).await?;
         let file = located.source_file(terms, document.bytes());
-        let scan =
-            Scan::of_everything(&self.node, &file, document.clone(), Arc::default(), Stamps::default())
-                .await?;
+        let scan = self.node.scan(&file, document.clone(), Arc::default(), Stamps::default()).await?;
         let warnings = scan.warnings().into_iter().chain(disk.warning(&file)).collect();
         let name = name.unwrap_or(located.name);
         let new =
@@ -161,7 +159,7 @@ impl Sessions {
     ) -> Result<Opened> {
         let (author, now) = (call.principal.author.clone(), self.node.store.now());
         let (bytes, mut writes) = (document.bytes().clone(), Vec::new());
-        let (assets, assets_hash) = assets.store(None, |write| writes.push(write))?;
+        let (assets, assets_hash) = store_bundle(assets, None, |write| writes.push(write))?;
         let seal = move || {
             let version =
                 Version { assets: assets_hash, ..linear_version(FIRST, Origin::Opened, author, now, &bytes) };

@@ -8,13 +8,13 @@ mod commit;
 mod content;
 mod coordination;
 mod error;
-mod hash;
 mod ids;
 mod metrics;
 mod records;
 mod sql;
 mod upkeep;
 
+pub use agentic_html_model::{Asset, Hash, Manifest, SourceFile};
 use async_trait::async_trait;
 pub use jiff::{SignedDuration, Timestamp};
 
@@ -24,7 +24,6 @@ pub use self::coordination::{
     AgentPresence, Broadcast, Holder, InProcess, Leases, Meters, News, Peer, Present, Redis,
 };
 pub use self::error::StoreError;
-pub use self::hash::Hash;
 pub use self::ids::*;
 pub use self::metrics::SECONDS;
 pub use self::records::*;

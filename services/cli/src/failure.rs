@@ -53,3 +53,9 @@ impl From<agentic_html_session::Error> for Failure {
         ApiError::from(error).into()
     }
 }
+
+impl From<agentic_html_files::FileError> for Failure {
+    fn from(error: agentic_html_files::FileError) -> Self {
+        agentic_html_session::Error::from(error).into()
+    }
+}

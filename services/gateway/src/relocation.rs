@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use agentic_html_session::LocalPage;
+use agentic_html_session::Site;
 use agentic_html_store::{AccountWrite, Accounts, AuditEntry, SessionKey, Store, StoreError, TenantId};
 
 use crate::{
@@ -27,7 +27,7 @@ pub async fn move_into_tenant(
     for (session, mut record) in sessions.into_iter().rev() {
         // A hosted server follows no file and opens no port. The page keeps its place among its assets.
         record.page_path =
-            record.file.take().map(|file| LocalPage::new(project, &file).page_path()).or(record.page_path);
+            record.file.take().map(|file| Site::of(project, &file).page_path).or(record.page_path);
         if let Some(review) = &mut record.review {
             review.port = None;
         }

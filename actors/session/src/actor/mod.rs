@@ -11,6 +11,7 @@ mod turn;
 
 use std::sync::Arc;
 
+use agentic_html_files::Stamps;
 use agentic_html_store::{Epoch, SessionId, SessionKey, SessionRecord, StoreError};
 use futures_util::{FutureExt, future::BoxFuture};
 use ractor::{Actor, ActorProcessingErr, ActorRef};
@@ -25,7 +26,6 @@ pub(crate) use self::{
 };
 use crate::{
     Address, Call, Error, Result, Sessions,
-    assets::Stamps,
     metrics::{self, LeaseChange},
     node::Node,
 };

@@ -2,6 +2,7 @@
 
 use std::{mem, sync::Arc};
 
+use agentic_html_files::Stamps;
 use agentic_html_store::{
     Commit, Event, Id, Note, NoteNo, Part, Placement, SessionKey, StoreError, Timestamp, VersionNo, Write,
 };
@@ -9,7 +10,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::{Owner, State, TrackedNote};
-use crate::{Call, Error, Page, Result, assets::Stamps, events::EventKind, node::Node};
+use crate::{Call, Error, Page, Result, events::EventKind, node::Node};
 
 /// Edits a copy of the state and stages the matching writes. Nothing counts until [`Turn::commit`].
 pub(crate) struct Turn<'a> {

@@ -7,9 +7,10 @@ use std::{
     path::Path,
 };
 
+use agentic_html_files::{Upload, media};
 use zip::ZipArchive;
 
-use super::{Upload, bundle::ASSETS, media};
+use super::bundle::ASSETS;
 use crate::{Call, Error, FileError, Limit, Open, Opened, Result, Sessions, Source};
 
 /// The bytes of the files that a page may load, by path.

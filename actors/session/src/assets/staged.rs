@@ -8,7 +8,7 @@ use agentic_html_store::{Hash, SessionKey, VersionNo};
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::{Resource, Scan};
+use super::{Resource, store_bundle};
 use crate::{Call, Page, Result, Sessions};
 
 /// Answers as a preview of the version would.
@@ -53,9 +53,8 @@ impl Sessions {
     ) -> Result<browser::Page> {
         let manifest = match &self.state(call, base.id).await?.record.file {
             Some(file) => {
-                let scan =
-                    Scan::of_additions(&self.node, file, document.clone(), base.assets.clone()).await?;
-                scan.bundle.store(Some(base), drop)?.1
+                let scan = self.node.scan_additions(file, document.clone(), base.assets.clone()).await?;
+                store_bundle(scan.bundle, Some(base), drop)?.1
             }
             None => base.version.assets,
         };

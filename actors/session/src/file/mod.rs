@@ -4,28 +4,14 @@
 //! then is the file swapped, and only if it holds those bytes. So after a crash at any point, the
 //! hash of the file says whether to write it, to leave it, or to take it in as an outside edit.
 
-mod disk;
-mod error;
-mod local_page;
-mod locate;
-mod swap;
-mod watcher;
-mod writers;
+mod assets;
 
 use std::sync::Arc;
 
 use agentic_html_engine::Document;
+use agentic_html_files::{DiskFile, FileError, Swap, Swapped};
 use agentic_html_store::{Author, Hash, Origin, SessionId, SourceFile};
 
-pub use self::error::FileError;
-pub use self::local_page::{LocalAssets, LocalPage};
-pub use self::locate::{FileSource, Terms};
-use self::swap::{Swap, Swapped};
-pub(crate) use self::{
-    disk::DiskFile,
-    locate::{Located, has_dot_name, is_html},
-    watcher::Watcher,
-};
 use crate::{
     Error, Page, Result, WriteBack,
     actor::Turn,
@@ -46,7 +32,7 @@ impl Node {
     pub(crate) async fn discard_staged(&self, session: SessionId, file: &SourceFile) -> Result<()> {
         if file.write_back && !file.pending_write {
             let disk_file = DiskFile::new(&self.project, &file.path);
-            blocking(move || Swap::discard_staged(&disk_file, session)).await?;
+            blocking(move || Swap::discard_staged(&disk_file, &session.to_string())).await?;
         }
         Ok(())
     }
@@ -63,7 +49,7 @@ impl Turn<'_> {
     }
 
     fn swap_for(&self, file: &SourceFile, page: &Page) -> Swap {
-        Swap::new(self.disk_file(file), self.key().session, file.disk_hash, page.version.hash)
+        Swap::new(self.disk_file(file), &self.key().session.to_string(), file.disk_hash, page.version.hash)
     }
 
     /// What the watcher asks for: the file and the assets, and what to watch from now on.
@@ -102,7 +88,7 @@ impl Turn<'_> {
     }
 
     async fn read_file(&self, file: &SourceFile) -> Result<Vec<u8>> {
-        self.disk_file(file).read_settled(Some(file.disk_hash), self.node().limits.page_bytes).await
+        Ok(self.disk_file(file).read_settled(Some(file.disk_hash), self.node().limits.page_bytes).await?)
     }
 
     async fn finish_pending_write(&mut self, file: &SourceFile) -> Result<()> {

@@ -7,7 +7,7 @@ use agentic_html_store::{Id, Origin, VersionNo};
 use futures_util::FutureExt;
 
 use super::{Change, Made};
-use crate::{Call, Page, Result, Sessions, actor::Turn, assets::Bundle};
+use crate::{Call, Page, Result, Sessions, actor::Turn};
 
 impl Sessions {
     pub async fn fork(&self, call: &Call, original: Id<VersionNo>) -> Result<Made> {
@@ -22,7 +22,7 @@ impl Sessions {
 impl Turn<'_> {
     async fn fork(mut self, original: Arc<Page>) -> Result<Made> {
         self.check_lock()?;
-        let (document, assets) = (original.document.clone(), Some(Bundle::of(&original)));
+        let (document, assets) = (original.document.clone(), Some(original.bundle()));
         let (edit, copy_of) =
             (Edit { kind: EditKind::Patched, splices: Vec::new() }, original.version.number);
         let copy = Change::new(original, document, edit, Origin::Checkout);

@@ -8,7 +8,8 @@ mod whole;
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use agentic_html_engine::{Document, Edit};
+use agentic_html_engine::{Document, Edit, EditKind};
+use agentic_html_files::Bundle;
 use agentic_html_store::{
     Author, Hash, Id, Metadata, NewVersion, NoteNo, Origin, Run, Timestamp, Version, VersionNo, Write,
 };
@@ -19,7 +20,7 @@ pub use self::{
     history::History,
     patch::{Batch, FailedPatch, NotedPatch, Preview, Report},
 };
-use crate::{Address, Error, Page, Result, actor::Turn, assets::Bundle, events::EventKind};
+use crate::{Address, Error, Page, Result, actor::Turn, assets::store_bundle, events::EventKind};
 
 pub(crate) const FIRST: VersionNo = VersionNo(1);
 
@@ -100,6 +101,12 @@ impl Change {
             author: None,
             copy_of: None,
         }
+    }
+
+    /// The same page with other assets.
+    pub(crate) fn of_assets(head: Arc<Page>, assets: Bundle) -> Self {
+        let (document, edit) = (head.document.clone(), Edit { kind: EditKind::Patched, splices: Vec::new() });
+        Self { assets: Some(assets), ..Self::new(head, document, edit, Origin::Assets) }
     }
 }
 
@@ -191,7 +198,7 @@ impl Turn<'_> {
             Some(bundle) => bundle,
             None => self.assets_for(&change).await?,
         };
-        let (assets, assets_hash) = bundle.store(Some(&change.parent), |write| self.write(write))?;
+        let (assets, assets_hash) = store_bundle(bundle, Some(&change.parent), |write| self.write(write))?;
         let is_authors_own = change.origin == Origin::OutsideEdit || change.author.is_some();
         let run = self.own_run().filter(|_| !is_authors_own).map(|run| run.number);
         let may_bring_back = !change.fork && !matches!(change.origin, Origin::Patch | Origin::Assets);

@@ -7,7 +7,7 @@ use agentic_html_store::{Id, Metadata, Origin, VersionNo};
 use futures_util::FutureExt;
 
 use super::{Change, Made, WriteBack};
-use crate::{Call, Error, Page, Result, Sessions, actor::Turn, assets::Bundle, node::Node};
+use crate::{Call, Error, Page, Result, Sessions, actor::Turn, node::Node};
 
 impl Sessions {
     /// An agent's rewrite, which the gate judges against its parent.
@@ -109,7 +109,7 @@ impl Turn<'_> {
         let change =
             self.node().replacement(self.head().await?, target.document.clone(), Origin::Checkout).await?;
         // Only the page is written back, so a local page keeps the assets that are on disk.
-        let assets = self.state.record.file.is_none().then(|| Bundle::of(&target));
+        let assets = self.state.record.file.is_none().then(|| target.bundle());
         if keep_notes {
             self.reopen_notes_patched(|version| version > target.version.number);
         } else {

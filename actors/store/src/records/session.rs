@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Hash, RunNo, SketchRecord, VersionNo};
+use crate::{Hash, RunNo, SketchRecord, SourceFile, VersionNo};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionRecord {
@@ -45,21 +45,6 @@ pub struct Review {
     pub finished: bool,
     /// An extra port that the URL names.
     pub port: Option<u16>,
-}
-
-/// The local file that a session follows. Paths inside the project are relative to it, so that a
-/// project that is moved or copied follows its own files.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SourceFile {
-    pub path: String,
-    /// Where root-relative URLs resolve from.
-    pub root: Option<String>,
-    pub watch: bool,
-    pub write_back: bool,
-    /// What the file held when it was last read or written.
-    pub disk_hash: Hash,
-    /// The head is committed, but may not have reached the file.
-    pub pending_write: bool,
 }
 
 /// Who did something.

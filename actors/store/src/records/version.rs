@@ -19,7 +19,7 @@ pub struct Version {
     pub created_at: Timestamp,
     pub size: u64,
     pub hash: Hash,
-    /// The blob that holds its [`Manifest`]. `None` when it has no assets.
+    /// The blob that holds its [`Manifest`](crate::Manifest). `None` when it has no assets.
     pub assets: Option<Hash>,
     /// The note that each patch named, by the index that the edit's splices carry.
     pub notes: BTreeMap<usize, NoteNo>,
@@ -46,17 +46,4 @@ pub enum Origin {
 pub struct Metadata {
     pub agent: Option<String>,
     pub prompt_summary: Option<String>,
-}
-
-/// A version's assets, by the URL path that the page asks for: decoded, with no leading slash.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Manifest {
-    pub assets: BTreeMap<String, Asset>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Asset {
-    pub size: u64,
-    /// The blobs that make it up, in order.
-    pub chunks: Vec<Hash>,
 }

@@ -3,8 +3,9 @@
 //!
 //! Each step is recorded after it is done and can be done again, so a process may end anywhere.
 
+use agentic_html_files::{LocalPage, Terms, Upload};
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_session::{LocalPage, Terms, Upload};
+use agentic_html_session::Limits;
 use agentic_html_store::{Hash, SessionId, SourceFile};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
@@ -96,7 +97,7 @@ impl<'a> Mirror<'a> {
         mut file: SourceFile,
         mut arguments: Json,
     ) -> Result<Json, Failure> {
-        let page = LocalPage::new(&remote.project.root, &file);
+        let page = LocalPage::new(&remote.project.root, &file, Limits::default().of_files());
         let bytes = page.read().await?;
         file.disk_hash = Hash::of(&bytes);
         arguments["html_base64"] = BASE64_STANDARD.encode(&bytes).into();
@@ -178,7 +179,7 @@ impl<'a> Mirror<'a> {
             return self.send_assets(link).await.map(|_| Pulled::Skipped);
         }
         let bytes = self.export(&head).await?;
-        if !self.page(link).replace(self.session, &bytes)? {
+        if !self.page(link).replace(&self.session.to_string(), &bytes)? {
             return self.send_page(link).await.map(|_| Pulled::Conflict);
         }
         self.record_page(link, head.clone(), Hash::of(&bytes))?;
@@ -237,7 +238,7 @@ impl<'a> Mirror<'a> {
     }
 
     fn page(&self, link: &Link) -> LocalPage {
-        LocalPage::new(&self.remote.project.root, &link.file)
+        LocalPage::new(&self.remote.project.root, &link.file, Limits::default().of_files())
     }
 
     async fn lock(&self) -> Result<Lock, Failure> {

@@ -10,11 +10,12 @@ mod server;
 
 use std::time::Duration;
 
+use agentic_html_files::{FileSource, LocalPage, Terms};
 use agentic_html_gateway::{
     ApiError,
     catalog::{self, Command},
 };
-use agentic_html_session::{FileSource, LocalPage, Terms};
+use agentic_html_session::Limits;
 use agentic_html_store::SessionId;
 use serde_json::{Value as Json, json};
 
@@ -149,7 +150,7 @@ impl Remote {
         {
             return Err(ApiError::invalid(name, "does not go with `file_path`").into());
         }
-        let (file, name) = LocalPage::find(&self.project.root, &source).await?;
+        let (file, name) = LocalPage::find(&self.project.root, &source, Limits::default().of_files()).await?;
 
         let _alone = self.memory.lock("opening").await?;
         let mut resumed = None;

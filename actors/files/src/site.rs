@@ -6,19 +6,21 @@ use std::{
 };
 
 use agentic_html_engine::Document;
-use agentic_html_store::SourceFile;
+use agentic_html_model::SourceFile;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::media;
-use crate::file::{has_dot_name, is_html};
+use crate::{
+    locate::{has_dot_name, is_html, resolve_loosely},
+    media,
+};
 
 /// A page below the top of its site is served under this prefix. Its relative URLs then keep the
 /// prefix and its root-relative ones do not, so `../site.css` and `/site.css` can be told apart.
-pub(super) const MOUNT: &str = "~site/";
+pub(crate) const MOUNT: &str = "~site/";
 
-pub(crate) struct Site {
-    pub(crate) page_path: String,
+pub struct Site {
+    pub page_path: String,
     /// What [`MOUNT`] stands for: the project, or the folder of a page outside it.
     base: PathBuf,
     folder: PathBuf,
@@ -28,7 +30,7 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub(crate) fn of(project: &Path, file: &SourceFile) -> Self {
+    pub fn of(project: &Path, file: &SourceFile) -> Self {
         let page = project.join(&file.path);
         let folder = page.parent().unwrap_or(project).to_owned();
         let base = if page.starts_with(project) { project.to_owned() } else { folder.clone() };
@@ -43,7 +45,7 @@ impl Site {
     }
 
     /// The files that a URL path may mean, the likeliest first.
-    pub(super) fn candidates(&self, path: &str) -> Vec<PathBuf> {
+    pub(crate) fn candidates(&self, path: &str) -> Vec<PathBuf> {
         let (mut roots, rest) = match (path.strip_prefix(MOUNT), &self.named_root) {
             (Some(rest), _) => (vec![&self.base], rest),
             (None, Some(root)) => (vec![root], path),
@@ -56,7 +58,7 @@ impl Site {
     }
 
     /// The file behind a candidate, if both its name and what it links to may be served.
-    pub(super) fn resolve(&self, candidate: &Path) -> Option<PathBuf> {
+    pub(crate) fn resolve(&self, candidate: &Path) -> Option<PathBuf> {
         candidate.canonicalize().ok().filter(|real| self.admits(real) && real.is_file())
     }
 
@@ -78,19 +80,27 @@ impl Site {
         self.candidates(path).iter().find_map(|candidate| self.resolve(candidate))
     }
 
-    pub(super) fn read(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
+    /// The file that a URL path means, or where it would be made.
+    pub fn place_of(&self, path: &str) -> Option<PathBuf> {
+        self.find(path).or_else(|| {
+            let mut places = self.candidates(path).into_iter().map(|candidate| resolve_loosely(&candidate));
+            places.find(|place| self.admits(place) && place.symlink_metadata().is_err())
+        })
+    }
+
+    pub fn read(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
         let file = self.find(path)?;
         (file.metadata().ok()?.len() <= limit).then(|| fs::read(file).ok())?
     }
 
     /// The page's URL, on an origin that stands for its own.
-    pub(super) fn page_url(&self) -> Url {
+    pub(crate) fn page_url(&self) -> Url {
         let mut url = Url::parse("http://page.invalid/").expect("it is a valid URL");
         url.path_segments_mut().expect("an http URL has a path").clear().extend(self.page_path.split('/'));
         url
     }
 
-    pub(crate) fn has_link(&self, page: &Document, path: &str) -> bool {
+    pub fn has_link(&self, page: &Document, path: &str) -> bool {
         let from = self.page_url();
         let base = page.asset_urls().base.and_then(|base| from.join(&base).ok()).unwrap_or(from);
         let links = page.select("a[href], area[href]").unwrap_or_default();
@@ -102,13 +112,13 @@ impl Site {
     }
 
     /// Static hosts take `/docs` for `docs.html` or `docs/index.html`.
-    pub(crate) fn linked_page(&self, path: &str) -> Option<PathBuf> {
+    pub fn linked_page(&self, path: &str) -> Option<PathBuf> {
         let spellings = [with_index(path), format!("{path}.html"), format!("{path}/index.html")];
         spellings.iter().filter_map(|path| self.find(path)).find(|file| is_html(file))
     }
 }
 
-pub(super) fn with_index(path: &str) -> String {
+pub fn with_index(path: &str) -> String {
     if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.to_owned() }
 }
 

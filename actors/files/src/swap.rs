@@ -9,20 +9,20 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use agentic_html_store::{Hash, SessionId};
+use agentic_html_model::Hash;
 
-use super::{DiskFile, FileError, disk::check_writable};
+use crate::{DiskFile, FileError, disk::check_writable};
 
 #[derive(Debug, PartialEq, Eq)]
-pub(super) enum Swapped {
+pub enum Swapped {
     In,
     /// The file held someone else's bytes, and still does.
     Declined,
 }
 
-pub(crate) struct Swap {
+pub struct Swap {
     file: DiskFile,
-    session: SessionId,
+    session: String,
     expected: Hash,
     new: Hash,
     /// Our bytes, while they wait beside the file.
@@ -30,19 +30,19 @@ pub(crate) struct Swap {
 }
 
 impl Swap {
-    pub(super) fn new(file: DiskFile, session: SessionId, expected: Hash, new: Hash) -> Self {
-        Self { file, session, expected, new, staged: None }
+    pub fn new(file: DiskFile, session: &str, expected: Hash, new: Hash) -> Self {
+        Self { file, session: session.into(), expected, new, staged: None }
     }
 
-    pub(super) fn new_hash(&self) -> Hash {
+    pub fn new_hash(&self) -> Hash {
         self.new
     }
 
     fn path_beside(&self, target: &Path) -> PathBuf {
-        path_beside(target, self.session)
+        path_beside(target, &self.session)
     }
 
-    pub(super) fn stage(mut self, bytes: &[u8]) -> Result<Self, FileError> {
+    pub fn stage(mut self, bytes: &[u8]) -> Result<Self, FileError> {
         let target = self.file.target()?;
         check_writable(&target)?;
         let path = self.staged.insert(self.path_beside(&target));
@@ -50,12 +50,12 @@ impl Swap {
         Ok(self)
     }
 
-    pub(super) fn swap_in(mut self) -> Result<Swapped, FileError> {
+    pub fn swap_in(mut self) -> Result<Swapped, FileError> {
         let target = self.file.target()?;
         self.replace(&target).map_err(FileError::at(&target))
     }
 
-    pub(super) fn discard_staged(file: &DiskFile, session: SessionId) {
+    pub fn discard_staged(file: &DiskFile, session: &str) {
         let Ok(target) = file.target() else { return };
         remove_staged(&path_beside(&target, session));
     }
@@ -75,7 +75,7 @@ impl Swap {
     }
 
     /// Finishes a write that a crash or an error cut short at any point.
-    pub(super) fn resume(self, bytes: &[u8]) -> Result<Swapped, FileError> {
+    pub fn resume(self, bytes: &[u8]) -> Result<Swapped, FileError> {
         let target = self.file.target()?;
         let (path, failed) = (self.path_beside(&target), FileError::at(&target));
         match hash_of(&target).map_err(&failed)? {
@@ -112,7 +112,7 @@ impl Drop for Swap {
     }
 }
 
-fn path_beside(target: &Path, session: SessionId) -> PathBuf {
+fn path_beside(target: &Path, session: &str) -> PathBuf {
     target.with_file_name(format!(".agentic-html-{session}.swap"))
 }
 
@@ -190,7 +190,7 @@ mod tests {
         let project = folder.path().canonicalize().unwrap();
         let target = project.join("page.html");
         let disk = DiskFile::new(&project, "page.html");
-        let swap = Swap::new(disk, SessionId::random(), Hash::of(b"old"), Hash::of(b"new"));
+        let swap = Swap::new(disk, "session", Hash::of(b"old"), Hash::of(b"new"));
         fs::write(&target, file).unwrap();
         if let Some(beside) = beside {
             fs::write(swap.path_beside(&target), beside).unwrap();

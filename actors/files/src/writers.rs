@@ -7,7 +7,7 @@ use std::path::Path;
 
 /// Sees the processes of this user. `file` is a canonical path.
 #[cfg(target_os = "linux")]
-pub(super) fn is_open_for_writing(file: &Path) -> bool {
+pub(crate) fn is_open_for_writing(file: &Path) -> bool {
     use std::{fs, os::unix::fs::PermissionsExt};
 
     const OPEN_FOR_WRITING: u32 = 0o200;
@@ -22,6 +22,6 @@ pub(super) fn is_open_for_writing(file: &Path) -> bool {
 }
 
 #[cfg(not(target_os = "linux"))]
-pub(super) fn is_open_for_writing(_: &Path) -> bool {
+pub(crate) fn is_open_for_writing(_: &Path) -> bool {
     false
 }

@@ -27,7 +27,7 @@ pub enum FileError {
 
 impl FileError {
     /// For `map_err`.
-    pub(super) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self {
         move |error| match error.kind() {
             io::ErrorKind::NotFound | io::ErrorKind::NotADirectory => Self::Missing(path.into()),
             io::ErrorKind::ReadOnlyFilesystem => Self::ReadOnly(path.into()),

@@ -6,13 +6,13 @@
 use std::{
     collections::{HashMap, HashSet},
     fs::Metadata,
+    hash::Hash,
     mem,
     path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, SystemTime},
 };
 
-use agentic_html_store::SessionKey;
 use notify::{
     Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _,
     event::{AccessKind, AccessMode},
@@ -23,30 +23,28 @@ use tokio::sync::Notify;
 /// One save is many events.
 const DEBOUNCE: Duration = Duration::from_millis(30);
 
-#[derive(Default)]
-pub(crate) struct Watcher {
-    shared: Arc<Shared>,
+/// `K` names a session.
+pub struct Watcher<K> {
+    shared: Arc<Shared<K>>,
     /// Started when it is first needed. Calls into it wait on the thread that locks `shared`, so
     /// that lock is never held across one.
     system: Mutex<Option<RecommendedWatcher>>,
 }
 
-#[derive(Default)]
-struct Shared {
-    interests: Mutex<Interests>,
+struct Shared<K> {
+    interests: Mutex<Interests<K>>,
     has_changes: Notify,
 }
 
-#[derive(Default)]
-struct Interests {
-    paths: HashMap<SessionKey, HashSet<PathBuf>>,
+struct Interests<K> {
+    paths: HashMap<K, HashSet<PathBuf>>,
     /// The folders that the system is watching. A watch follows its folder, wherever that is moved.
     armed: HashMap<PathBuf, Identity>,
-    changed: HashSet<SessionKey>,
-    to_retry: HashSet<SessionKey>,
+    changed: HashSet<K>,
+    to_retry: HashSet<K>,
 }
 
-impl Interests {
+impl<K: Clone + Eq + Hash + Send + 'static> Interests<K> {
     fn touch(&mut self, is_touched: impl Fn(&HashSet<PathBuf>) -> bool) {
         self.changed
             .extend(self.paths.iter().filter(|(_, paths)| is_touched(paths)).map(|(key, _)| key.clone()));
@@ -57,8 +55,8 @@ impl Interests {
     }
 }
 
-impl Shared {
-    fn update(&self, update: impl FnOnce(&mut Interests)) {
+impl<K: Clone + Eq + Hash + Send + 'static> Shared<K> {
+    fn update(&self, update: impl FnOnce(&mut Interests<K>)) {
         let mut interests = self.interests.lock();
         update(&mut interests);
         if !interests.changed.is_empty() {
@@ -82,36 +80,49 @@ impl Shared {
     }
 }
 
-impl Watcher {
-    pub(crate) fn watch(&self, key: &SessionKey, paths: HashSet<PathBuf>) {
+impl<K> Default for Watcher<K> {
+    fn default() -> Self {
+        let interests = Interests {
+            paths: HashMap::new(),
+            armed: HashMap::new(),
+            changed: HashSet::new(),
+            to_retry: HashSet::new(),
+        };
+        let shared = Shared { interests: Mutex::new(interests), has_changes: Notify::new() };
+        Self { shared: Arc::new(shared), system: Mutex::default() }
+    }
+}
+
+impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
+    pub fn watch(&self, key: &K, paths: HashSet<PathBuf>) {
         if self.shared.interests.lock().paths.insert(key.clone(), paths.clone()) != Some(paths) {
             self.arm();
         }
     }
 
-    pub(crate) fn watch_also(&self, key: &SessionKey, path: PathBuf) {
+    pub fn watch_also(&self, key: &K, path: PathBuf) {
         if self.shared.interests.lock().paths.entry(key.clone()).or_default().insert(path) {
             self.arm();
         }
     }
 
-    pub(crate) fn forget(&self, key: &SessionKey) {
+    pub fn forget(&self, key: &K) {
         self.shared.interests.lock().paths.remove(key);
     }
 
     /// Reports the session as changed at the next [`Watcher::mend`].
-    pub(crate) fn retry(&self, key: &SessionKey) {
+    pub fn retry(&self, key: &K) {
         self.shared.interests.lock().to_retry.insert(key.clone());
     }
 
     /// Called now and then, for folders that have appeared and for those that must be polled.
-    pub(crate) fn mend(&self) {
+    pub fn mend(&self) {
         self.arm();
         self.shared.update(|interests| interests.changed.extend(mem::take(&mut interests.to_retry)));
     }
 
     /// Waits until there are some.
-    pub(crate) async fn changed(&self) -> Vec<SessionKey> {
+    pub async fn changed(&self) -> Vec<K> {
         self.shared.has_changes.notified().await;
         tokio::time::sleep(DEBOUNCE).await;
         self.shared.interests.lock().changed.drain().collect()

@@ -2,9 +2,9 @@
 
 use std::{ffi::OsStr, path::Path};
 
-pub(super) const SAVED_FOLDER: &str = "_files";
+pub(crate) const SAVED_FOLDER: &str = "_files";
 
-pub(super) fn type_of(path: &Path) -> Option<&'static str> {
+pub fn type_of(path: &Path) -> Option<&'static str> {
     named_type_of(path).or_else(|| saved_type_of(path))
 }
 
@@ -20,7 +20,7 @@ fn saved_type_of(path: &Path) -> Option<&'static str> {
     path.extension().is_none_or(is_from_a_program).then_some("text/css")
 }
 
-pub(super) fn named_type_of(path: &Path) -> Option<&'static str> {
+pub fn named_type_of(path: &Path) -> Option<&'static str> {
     Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
         "html" | "htm" | "xhtml" => "text/html",
         "css" => "text/css",
@@ -62,6 +62,6 @@ pub(super) fn named_type_of(path: &Path) -> Option<&'static str> {
 
 /// Projects keep credentials and records in these, so a page gets them only from a folder that was
 /// named as its `root`.
-pub(super) fn is_data(media_type: &str) -> bool {
+pub(crate) fn is_data(media_type: &str) -> bool {
     matches!(media_type, "application/json" | "text/csv" | "text/markdown")
 }

@@ -9,11 +9,10 @@ use std::{
 };
 
 use agentic_html_engine::ParseError;
-use agentic_html_store::{Hash, SourceFile};
+use agentic_html_model::{Hash, SourceFile};
 use tokio::time::sleep;
 
-use super::{FileError, is_html, writers::is_open_for_writing};
-use crate::{Result, node::blocking};
+use crate::{FileError, Result, locate::is_html, writers::is_open_for_writing};
 
 /// A save is over when the file has held the same bytes for this long, and nobody is writing it.
 const QUIET: Duration = Duration::from_millis(50);
@@ -23,25 +22,25 @@ const SAVE: Duration = Duration::from_secs(1);
 const ABANDONED: Duration = Duration::from_secs(60);
 
 #[derive(Clone)]
-pub(crate) struct DiskFile {
+pub struct DiskFile {
     path: PathBuf,
     /// The folder that it must stay in, should it become a symlink.
     bounds: PathBuf,
 }
 
 impl DiskFile {
-    pub(crate) fn new(project: &Path, stored: &str) -> Self {
+    pub fn new(project: &Path, stored: &str) -> Self {
         let path = project.join(stored);
         let bounds = if path.starts_with(project) { project } else { path.parent().unwrap_or(&path) };
         Self { bounds: bounds.into(), path }
     }
 
-    pub(crate) fn path(&self) -> &Path {
+    pub fn path(&self) -> &Path {
         &self.path
     }
 
     /// The regular file that the path leads to now.
-    pub(super) fn target(&self) -> Result<PathBuf, FileError> {
+    pub(crate) fn target(&self) -> Result<PathBuf, FileError> {
         let target = self.path.canonicalize().map_err(FileError::at(&self.path))?;
         if !target.starts_with(&self.bounds) {
             Err(FileError::OutsideProject(target))
@@ -53,10 +52,10 @@ impl DiskFile {
     }
 
     /// Bytes with the `known` hash are returned at once. Others must first stay as they are.
-    pub(crate) async fn read_settled(&self, known: Option<Hash>, limit: usize) -> Result<Vec<u8>> {
+    pub async fn read_settled(&self, known: Option<Hash>, limit: usize) -> Result<Vec<u8>> {
         let (start, mut last) = (Instant::now(), None);
         loop {
-            let unsettled = match self.read(limit).await? {
+            let unsettled = match self.read(limit).await {
                 Ok(bytes) => {
                     let hash = Some(Hash::of(&bytes));
                     let held_still = mem::replace(&mut last, hash) == hash;
@@ -75,19 +74,18 @@ impl DiskFile {
                 }
                 // An editor that saves by rename leaves no file for a moment.
                 Err(missing @ FileError::Missing(_)) => missing,
-                Err(error) => return Err(error.into()),
+                Err(error) => return Err(error),
             };
             if start.elapsed() > SAVE || self.unchanged_for() > SAVE {
-                return Err(unsettled.into());
+                return Err(unsettled);
             }
             sleep(QUIET).await;
         }
     }
 
     async fn has_writer(&self) -> Result<bool> {
-        let this = self.clone();
-        blocking(move || {
-            this.unchanged_for() < ABANDONED && this.target().is_ok_and(|file| is_open_for_writing(&file))
+        self.blocking(|this| {
+            Ok(this.unchanged_for() < ABANDONED && this.target().is_ok_and(|file| is_open_for_writing(&file)))
         })
         .await
     }
@@ -98,9 +96,8 @@ impl DiskFile {
         changed.and_then(|changed| changed.elapsed().ok()).unwrap_or_default()
     }
 
-    async fn read(&self, limit: usize) -> Result<Result<Vec<u8>, FileError>> {
-        let this = self.clone();
-        blocking(move || {
+    async fn read(&self, limit: usize) -> Result<Vec<u8>> {
+        self.blocking(move |this| {
             let (target, failed) = (this.target()?, FileError::at(&this.path));
             let file = File::open(target).map_err(&failed)?;
             let size = usize::try_from(file.metadata().map_err(&failed)?.len()).unwrap_or(usize::MAX);
@@ -115,8 +112,17 @@ impl DiskFile {
         .await
     }
 
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let this = self.clone();
+        let done = tokio::task::spawn_blocking(move || work(this)).await;
+        done.map_err(|error| FileError::Io(self.path.clone(), error.into()))?
+    }
+
     /// What a caller should know before making edits that cannot be written.
-    pub(crate) fn warning(&self, file: &SourceFile) -> Option<String> {
+    pub fn warning(&self, file: &SourceFile) -> Option<String> {
         let is_refused = file.write_back && matches!(check_writable(&self.path), Err(FileError::ReadOnly(_)));
         is_refused.then(|| {
             "The file is read-only, so edits will be refused. Make it writable, or turn `write_back` off."
@@ -126,7 +132,7 @@ impl DiskFile {
 }
 
 /// A swap needs only the folder's permission, but the file's own says what its owner wants.
-pub(super) fn check_writable(path: &Path) -> Result<(), FileError> {
+pub(crate) fn check_writable(path: &Path) -> Result<(), FileError> {
     let is_read_only = fs::metadata(path).map_err(FileError::at(path))?.permissions().readonly();
     #[cfg(unix)]
     let is_read_only = is_read_only || rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_err();

@@ -5,9 +5,9 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use agentic_html_store::{Hash, SourceFile};
+use agentic_html_model::{Hash, SourceFile};
 
-use super::FileError;
+use crate::FileError;
 
 #[derive(Clone)]
 pub struct FileSource {
@@ -26,14 +26,14 @@ pub struct Terms {
 }
 
 /// Canonical paths, from the project where they lie in it.
-pub(crate) struct Located {
-    pub(crate) path: String,
-    pub(crate) root: Option<String>,
-    pub(crate) name: String,
+pub struct Located {
+    pub path: String,
+    pub root: Option<String>,
+    pub name: String,
 }
 
 impl Located {
-    pub(crate) fn find(project: &Path, source: &FileSource) -> Result<Self, FileError> {
+    pub fn find(project: &Path, source: &FileSource) -> Result<Self, FileError> {
         let given = project.join(&source.path);
         let real = |path: &Path| {
             // Before existence, so that a refusal tells nothing of what lies outside.
@@ -71,7 +71,7 @@ impl Located {
     }
 
     /// How a new session starts to follow the file, which holds `bytes`.
-    pub(crate) fn source_file(&self, terms: &Terms, bytes: &[u8]) -> SourceFile {
+    pub fn source_file(&self, terms: &Terms, bytes: &[u8]) -> SourceFile {
         SourceFile {
             path: self.path.clone(),
             root: self.root.clone(),
@@ -99,7 +99,7 @@ fn stored(project: &Path, path: &Path) -> Result<String, FileError> {
 }
 
 /// Where a path leads, whether or not all of it exists.
-fn resolve_loosely(path: &Path) -> PathBuf {
+pub(crate) fn resolve_loosely(path: &Path) -> PathBuf {
     let mut resolved = PathBuf::new();
     for component in path.components() {
         match component {

@@ -9,24 +9,30 @@ use std::{
 };
 
 use agentic_html_engine::{AssetUrls, Document, stylesheet_urls};
-use agentic_html_store::{Asset, Manifest, SourceFile};
+use agentic_html_model::{Asset, Manifest};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{
-    Bundle, Site,
-    bundle::ASSETS,
-    media,
+use crate::{
+    Bundle, Site, media,
     site::{MOUNT, with_index},
 };
-use crate::{Limits, Result, node::Node};
 
+/// Of one page.
+pub const MOST_ASSETS: usize = 10_000;
 /// A file this fresh could change again without its time of change moving.
 const TOO_FRESH_TO_TRUST: Duration = Duration::from_secs(2);
 
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub page: agentic_html_engine::Limits,
+    /// Of one page's assets together.
+    pub asset_bytes: u64,
+}
+
 /// What was read last time, by URL path. A file that looks the same is not read again.
 #[derive(Default)]
-pub(crate) struct Stamps(HashMap<String, Stamp>);
+pub struct Stamps(HashMap<String, Stamp>);
 
 struct Stamp {
     seen: (PathBuf, SystemTime),
@@ -35,51 +41,40 @@ struct Stamp {
 }
 
 #[derive(Default)]
-pub(crate) struct Scan {
-    pub(crate) bundle: Bundle,
+pub struct Scan {
+    pub bundle: Bundle,
     /// Something that the page uses differs from what was known.
-    pub(super) found_changes: bool,
+    pub found_changes: bool,
     /// Every file whose coming, going or changing would alter the result.
-    pub(crate) looked_at: HashSet<PathBuf>,
+    pub looked_at: HashSet<PathBuf>,
     /// A file is empty, as it is in the middle of a save.
-    pub(super) is_unsettled: bool,
-    pub(super) stamps: Stamps,
+    pub is_unsettled: bool,
+    pub stamps: Stamps,
     left_out: Vec<String>,
     missing: Vec<String>,
 }
 
 impl Scan {
     /// The assets as the disk has them now.
-    pub(crate) async fn of_everything(
-        node: &Node,
-        file: &SourceFile,
-        document: Arc<Document>,
+    pub fn of_everything(
+        site: Site,
+        limits: Limits,
+        document: &Document,
         known: Arc<Manifest>,
         stamps: Stamps,
-    ) -> Result<Self> {
-        let scanner = Scanner::new(&node.project, node.limits, file, known, stamps);
-        node.compute(move || scanner.run(&document)).await
+    ) -> Self {
+        Scanner::new(site, limits, known, stamps).run(document)
     }
 
     /// `known` as it is, and what the page uses besides.
-    pub(super) async fn of_additions(
-        node: &Node,
-        file: &SourceFile,
-        document: Arc<Document>,
-        known: Arc<Manifest>,
-    ) -> Result<Self> {
-        let mut scanner = Scanner::new(&node.project, node.limits, file, known.clone(), Stamps::default());
+    pub fn of_additions(site: Site, limits: Limits, document: &Document, known: Arc<Manifest>) -> Self {
+        let mut scanner = Scanner::new(site, limits, known.clone(), Stamps::default());
         scanner.visited.extend(known.assets.keys().cloned());
-        scanner.scan.bundle = Bundle::of_manifest(known);
-        node.compute(move || scanner.run(&document)).await
+        scanner.scan.bundle = Bundle::of(known);
+        scanner.run(document)
     }
 
-    /// The assets of a page that no session here follows.
-    pub(crate) fn of_local(project: &Path, file: &SourceFile, document: &Document) -> Self {
-        Scanner::new(project, Limits::default(), file, Arc::default(), Stamps::default()).run(document)
-    }
-
-    pub(crate) fn warnings(&self) -> Vec<String> {
+    pub fn warnings(&self) -> Vec<String> {
         let too_large = self.left_out.first().map(|first| {
             let count = self.left_out.len();
             format!("Versions will not keep {count} of the assets, such as {first}: they pass the limit `asset_bytes`.")
@@ -102,14 +97,7 @@ struct Scanner {
 }
 
 impl Scanner {
-    fn new(
-        project: &Path,
-        limits: Limits,
-        file: &SourceFile,
-        known: Arc<Manifest>,
-        old_stamps: Stamps,
-    ) -> Self {
-        let site = Site::of(project, file);
+    fn new(site: Site, limits: Limits, known: Arc<Manifest>, old_stamps: Stamps) -> Self {
         let visited = HashSet::from([site.page_path.clone()]);
         Self { site, limits, known, old_stamps, visited, scan: Scan::default() }
     }
@@ -118,7 +106,7 @@ impl Scanner {
         let mut room = self.limits.asset_bytes.saturating_sub(self.scan.bundle.size());
         let mut queue = VecDeque::from(resolve(&self.site.page_url(), document.asset_urls()));
 
-        while let Some(url) = queue.pop_front().filter(|_| self.visited.len() <= ASSETS.most) {
+        while let Some(url) = queue.pop_front().filter(|_| self.visited.len() <= MOST_ASSETS) {
             let Ok(path) = percent_decode_str(&url.path()[1..]).decode_utf8() else { continue };
             let path = with_index(&path);
             if !self.visited.insert(path.clone()) {
@@ -178,7 +166,7 @@ impl Scanner {
             Some("text/css") => {
                 AssetUrls { base: None, urls: stylesheet_urls(&String::from_utf8_lossy(&bytes)) }
             }
-            Some("text/html") => Document::parse(bytes.into(), self.limits.of_page())
+            Some("text/html") => Document::parse(bytes.into(), self.limits.page)
                 .map(|frame| frame.asset_urls())
                 .unwrap_or_default(),
             _ => AssetUrls::default(),

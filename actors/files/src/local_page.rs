@@ -7,18 +7,14 @@ use std::{
 };
 
 use agentic_html_engine::Document;
-use agentic_html_store::{Hash, SessionId, SourceFile};
+use agentic_html_model::{Hash, SourceFile};
 
-use super::{
-    DiskFile, FileError, FileSource, Located,
-    swap::{Swap, Swapped},
-};
 use crate::{
-    Limits, Result, Upload,
-    assets::{Scan, Site},
+    DiskFile, FileError, FileSource, Limits, Located, Result, Scan, Site, Stamps, Swap, Swapped, Upload,
 };
 
 pub struct LocalPage {
+    limits: Limits,
     project: PathBuf,
     file: SourceFile,
 }
@@ -33,15 +29,15 @@ pub struct LocalAssets {
 
 impl LocalPage {
     /// A new page's file, and its name. `project` must be a canonical path.
-    pub async fn find(project: &Path, source: &FileSource) -> Result<(SourceFile, String)> {
+    pub async fn find(project: &Path, source: &FileSource, limits: Limits) -> Result<(SourceFile, String)> {
         let located = Located::find(project, source)?;
         let disk = DiskFile::new(project, &located.path);
-        let bytes = disk.read_settled(None, Limits::default().page_bytes).await?;
+        let bytes = disk.read_settled(None, limits.page.max_bytes).await?;
         Ok((located.source_file(&source.terms, &bytes), located.name))
     }
 
-    pub fn new(project: &Path, file: &SourceFile) -> Self {
-        Self { project: project.into(), file: file.clone() }
+    pub fn new(project: &Path, file: &SourceFile, limits: Limits) -> Self {
+        Self { project: project.into(), file: file.clone(), limits }
     }
 
     fn disk(&self) -> DiskFile {
@@ -55,23 +51,29 @@ impl LocalPage {
 
     /// Its bytes, once any save in progress is over.
     pub async fn read(&self) -> Result<Vec<u8>> {
-        self.disk().read_settled(Some(self.file.disk_hash), Limits::default().page_bytes).await
+        self.disk().read_settled(Some(self.file.disk_hash), self.limits.page.max_bytes).await
     }
 
     pub fn parse(&self, bytes: Arc<[u8]>) -> Result<Document> {
-        let unusable = |cause| FileError::Unusable(self.disk().path().into(), cause).into();
-        Document::parse(bytes, Limits::default().of_page()).map_err(unusable)
+        let unusable = |cause| FileError::Unusable(self.disk().path().into(), cause);
+        Document::parse(bytes, self.limits.page).map_err(unusable)
     }
 
     pub fn assets(&self, document: &Document) -> LocalAssets {
-        let scan = Scan::of_local(&self.project, &self.file, document);
+        let scan = Scan::of_everything(
+            Site::of(&self.project, &self.file),
+            self.limits,
+            document,
+            Arc::default(),
+            Stamps::default(),
+        );
         let (warnings, mut looked_at) = (scan.warnings(), Vec::from_iter(scan.looked_at));
         looked_at.sort();
         LocalAssets { uploads: scan.bundle.into_uploads(), looked_at, warnings }
     }
 
     /// Writes the file if it still has its `disk_hash`. `false` if it holds an outside edit, which stays.
-    pub fn replace(&self, session: SessionId, bytes: &[u8]) -> Result<bool> {
+    pub fn replace(&self, session: &str, bytes: &[u8]) -> Result<bool> {
         let swap = Swap::new(self.disk(), session, self.file.disk_hash, Hash::of(bytes));
         Ok(swap.resume(bytes)? == Swapped::In)
     }
