@@ -79,7 +79,7 @@ pub trait Broadcast: Send + Sync {
     async fn listen(&self, hear: &(dyn for<'node> Fn(&'node str, News) + Send + Sync));
 }
 
-/// Counts what a tenant uses, over all nodes.
+/// Counts what a tenant uses, over all nodes. A node that cannot reach the others counts alone.
 #[async_trait]
 pub trait Meters: Send + Sync {
     /// Counts one use in a window that starts with its first. `Some` is how long a caller over the

@@ -15,7 +15,7 @@ use futures_util::StreamExt;
 use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, cmd};
 use tokio::sync::mpsc;
 
-use super::{Broadcast, Holder, Leases, Meters, News, Peer};
+use super::{Broadcast, Holder, InProcess, Leases, Meters, News, Peer};
 use crate::{Result, SessionKey, StoreError, TenantId, metrics, new_secret};
 
 /// How long a dead node's sessions go unserved.
@@ -67,6 +67,7 @@ pub struct Redis {
     /// It answered the last heartbeat.
     is_well: AtomicBool,
     unsent: mpsc::Sender<News>,
+    own_meters: InProcess,
 }
 
 impl Redis {
@@ -86,6 +87,7 @@ impl Redis {
             has_left: AtomicBool::new(false),
             is_well: AtomicBool::new(true),
             unsent,
+            own_meters: InProcess::default(),
         });
         this.heartbeat().await?;
         let weak = Arc::downgrade(&this);
@@ -130,6 +132,14 @@ impl Redis {
         metrics::observed("redis", "command", answer).await
     }
 
+    /// For what every call asks: none should wait for a Redis that is known to be silent.
+    async fn query_if_well<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
+        if !self.is_well.load(Ordering::Relaxed) {
+            return Err(StoreError::Coordination("it does not answer".into()));
+        }
+        self.query(command).await
+    }
+
     fn on_lease(&self, script: &str, key: &SessionKey) -> Cmd {
         let lease = tenant_key(&key.tenant, &format!("lease:{}", key.session));
         cmd("EVAL").arg(script).arg(2).arg(lease).arg(&self.node_key).take()
@@ -171,11 +181,7 @@ impl Leases for Redis {
     }
 
     async fn holder(&self, key: &SessionKey) -> Result<Holder> {
-        // Every call asks, and none should wait for a Redis that is known to be silent.
-        if !self.is_well.load(Ordering::Relaxed) {
-            return Err(StoreError::Coordination("it does not answer".into()));
-        }
-        Ok(match self.query::<Option<(String, String)>>(&self.on_lease(HOLDER, key)).await? {
+        Ok(match self.query_if_well::<Option<(String, String)>>(&self.on_lease(HOLDER, key)).await? {
             None => Holder::Nobody,
             Some((node, _)) if node == self.node_key => Holder::ThisNode,
             Some((_, url)) => Holder::Peer(Peer { url }),
@@ -220,6 +226,8 @@ impl Broadcast for Redis {
     }
 }
 
+/// Each use is also counted in this node's memory, so that while Redis is away the node can keep to
+/// the limits alone, from where its own count stands.
 #[async_trait]
 impl Meters for Redis {
     async fn take(
@@ -229,21 +237,28 @@ impl Meters for Redis {
         limit: u64,
         window: Duration,
     ) -> Result<Option<Duration>> {
+        let alone = self.own_meters.take(tenant, meter, limit, window).await;
         let mut take = cmd("EVAL");
         take.arg(TAKE).arg(1).arg(tenant_key(tenant, meter)).arg(limit).arg(millis(window));
-        Ok(self.query::<Option<u64>>(&take).await?.map(Duration::from_millis))
+        self.query_if_well::<Option<u64>>(&take)
+            .await
+            .map_or(alone, |wait| Ok(wait.map(Duration::from_millis)))
     }
 
     async fn sit(&self, tenant: &TenantId, seat: &str, limit: u64, life: Duration) -> Result<bool> {
         let mut sit = cmd("EVAL");
-        self.query(
-            sit.arg(SIT).arg(1).arg(tenant_key(tenant, "seats")).arg(seat).arg(limit).arg(millis(life)),
-        )
-        .await
+        sit.arg(SIT).arg(1).arg(tenant_key(tenant, "seats")).arg(seat).arg(limit).arg(millis(life));
+        match self.query_if_well(&sit).await {
+            Ok(true) => self.own_meters.sit(tenant, seat, u64::MAX, life).await,
+            Ok(false) => Ok(false),
+            Err(_) => self.own_meters.sit(tenant, seat, limit, life).await,
+        }
     }
 
     async fn stand(&self, tenant: &TenantId, seat: &str) -> Result<()> {
-        self.query(cmd("ZREM").arg(tenant_key(tenant, "seats")).arg(seat)).await
+        // If Redis does not hear of it, the seat lapses there by itself.
+        drop(self.query::<()>(cmd("ZREM").arg(tenant_key(tenant, "seats")).arg(seat)).await);
+        self.own_meters.stand(tenant, seat).await
     }
 }
 

@@ -97,3 +97,18 @@ async fn meters_count_alike_in_one_process_and_across_nodes() {
     let join = async || Redis::join(&server.url(), String::new()).await.unwrap();
     meters_count_for_each_tenant(&*join().await, &*join().await).await;
 }
+
+#[tokio::test]
+async fn without_redis_a_node_keeps_to_the_limits_alone_and_forgets_no_use_of_its_own() {
+    let mut server = backends::Redis::start(None);
+    let node = Redis::join(&server.url(), String::new()).await.unwrap();
+    let tenant = TenantId::new("early");
+    let take = async || node.take(&tenant, "calls", 2, HOUR).await.unwrap().is_none();
+    let sit = async |seat| node.sit(&tenant, seat, 2, HOUR).await.unwrap();
+    assert!(take().await && sit("x").await);
+
+    server.crash();
+    assert_eq!([take().await, take().await], [true, false]);
+    assert_eq!([sit("y").await, sit("z").await], [true, false]);
+    meters_count_for_each_tenant(&*node, &*node).await;
+}
