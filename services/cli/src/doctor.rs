@@ -2,7 +2,7 @@
 
 use std::{net::TcpListener, process::ExitCode, time::Duration};
 
-use agentic_html_gateway::{DATA_FOLDER, catalog};
+use agentic_html_gateway::{DATA_FOLDER, catalog, exposed_folder};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
@@ -92,11 +92,21 @@ fn data_folder(project: &Project) -> Check {
         tempfile::NamedTempFile::new_in(&folder)
             .and_then(|file| std::fs::write(file.path(), [0; 4096]))
             .map_err(|error| Failure::io(&format!("write in {}", folder.display()), &error))?;
-        Ok(format!("{} is writable", folder.display()))
+        let what = if is_there { "holds the notes and versions" } else { "is writable" };
+        Ok(format!("{} {what}", folder.display()))
     };
-    let remedy =
-        "Make .html-editor a folder that you can write to, free some space, or use another --project.";
-    Check::new("data_folder", probe(), remedy)
+    match (probe(), exposed_folder(&project.root)) {
+        (Ok(detail), exposed) if exposed.exists() => Check::warning(
+            "data_folder",
+            format!("{detail}. `git clean -x` would remove {}", exposed.display()),
+            "Run `agentic-html stop`, and the next command moves it to .html-editor/.git/service. If that exists already, move one of the two aside.",
+        ),
+        (finding, _) => Check::new(
+            "data_folder",
+            finding,
+            "Make .html-editor a folder that you can write to, free some space, or use another --project.",
+        ),
+    }
 }
 
 async fn database(project: &Project) -> Check {
@@ -105,7 +115,7 @@ async fn database(project: &Project) -> Check {
         false => Ok("none yet; the first command makes it".to_owned()),
     };
     let remedy = "If a newer release wrote it, upgrade. Otherwise run `agentic-html stop` and move \
-                  .html-editor/service aside: pages are untouched, and their history starts again.";
+                  the data folder aside: pages are untouched, and their history starts again.";
     Check::new("database", finding, remedy)
 }
 
@@ -118,7 +128,7 @@ async fn hosted_server(project: Project) -> Check {
 }
 
 async fn running_server(project: &Project) -> Check {
-    let remedy = format!("Read .html-editor/service/{LOG_FILE}, run `agentic-html stop`, and try again.");
+    let remedy = format!("Read {LOG_FILE} in the data folder, run `agentic-html stop`, and try again.");
     let server = match Record::live(project) {
         Ok(Some(server)) => server,
         Ok(None) => {

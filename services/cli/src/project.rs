@@ -35,6 +35,12 @@ impl Project {
         self.root.join(DATA_FOLDER).is_dir()
     }
 
+    /// Where [`Self::service_folder`] is or will be. It makes none for a project without data.
+    pub(crate) fn service_path(&self) -> PathBuf {
+        let existing = self.has_data().then(|| self.service_folder().ok()).flatten();
+        existing.unwrap_or_else(|| agentic_html_gateway::protected_folder(&self.root))
+    }
+
     /// Our own folder in the project, made if need be. A project that was deleted is not made again.
     pub(crate) fn service_folder(&self) -> Result<PathBuf, Failure> {
         self.root.metadata().and_then(|_| agentic_html_gateway::data_folder(&self.root)).map_err(|error| {

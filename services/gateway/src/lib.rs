@@ -6,6 +6,7 @@
 mod caller;
 pub mod catalog;
 mod commands;
+mod data_folder;
 mod error;
 mod gateway;
 mod grpc;
@@ -31,10 +32,13 @@ pub use self::{
     commands::sketch::{
         SketchSettings, describe as describe_sketch, edits::operations_in, exports::exported as export_sketch,
     },
+    data_folder::{
+        DATA_FOLDER, DATABASE_FILE, SERVER_LOCK_FILE, data_folder, exposed_folder, protected_folder,
+    },
     error::ApiError,
     relocation::move_into_tenant,
     server::{Server, administer},
     settings::{Access, ClusterSettings, OidcSettings, Settings, TlsSettings},
-    storage::{DATA_FOLDER, DATABASE_FILE, check_database, data_folder},
+    storage::check_database,
     telemetry::{LogFormat, Telemetry, TelemetrySettings},
 };

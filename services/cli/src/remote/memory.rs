@@ -2,7 +2,6 @@
 
 use std::{fs, io, path::PathBuf};
 
-use agentic_html_gateway::DATA_FOLDER;
 use agentic_html_store::{Hash, SessionId};
 
 use super::{Server, link::Link};
@@ -36,8 +35,8 @@ fn link_file(session: SessionId) -> String {
 
 impl Memory {
     pub(super) fn new(project: &Project, server: &Server) -> Self {
-        let name = format!("service/remote/{:.16}", Hash::of(server.origin.as_bytes()).to_string());
-        Self { project: project.clone(), folder: project.root.join(DATA_FOLDER).join(name) }
+        let name = format!("remote/{:.16}", Hash::of(server.origin.as_bytes()).to_string());
+        Self { project: project.clone(), folder: project.service_path().join(name) }
     }
 
     fn prepared(&self, name: &str) -> Result<PathBuf, Failure> {

@@ -22,14 +22,14 @@ pub(crate) async fn find_or_start(project: &Project) -> Result<Record, Failure> 
     if let Some(server) = Record::live(project)?.filter(will_do) {
         return Ok(server);
     }
-    let folder = project.service_folder()?;
-    let _starting = Lock::to_start(&folder).await?;
+    let _starting = Lock::to_start(&project.service_folder()?).await?;
     match Record::live(project)? {
         Some(server) if will_do(&server) => return Ok(server),
         Some(outdated) => dismiss(&outdated, project).await?,
         None => {}
     }
-    start(project, &folder).await
+    // The folder may have moved, now that no server uses it.
+    start(project, &project.service_folder()?).await
 }
 
 async fn start(project: &Project, folder: &Path) -> Result<Record, Failure> {

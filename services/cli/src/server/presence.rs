@@ -16,6 +16,7 @@ use std::{
     time::Duration,
 };
 
+use agentic_html_gateway::SERVER_LOCK_FILE;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep};
 
@@ -91,7 +92,7 @@ pub(crate) struct Lock {
 
 impl Lock {
     pub(super) async fn to_own(folder: &Path) -> Result<Self, Failure> {
-        Self::acquire(folder.join("server.lock"), "An earlier server has not stopped").await
+        Self::acquire(folder.join(SERVER_LOCK_FILE), "An earlier server has not stopped").await
     }
 
     pub(super) async fn to_start(folder: &Path) -> Result<Self, Failure> {

@@ -33,11 +33,11 @@ impl Relocation {
             .into());
         }
         // No server may change a session while it is read.
-        let folder = project.service_folder()?;
-        let _starting = Lock::to_start(&folder).await?;
+        let _starting = Lock::to_start(&project.service_folder()?).await?;
         if let Some(server) = Record::live(project)? {
             dismiss(&server, project).await?;
         }
+        let folder = project.service_folder()?;
         let _owning = Lock::to_own(&folder).await?;
         let (copied, skipped) =
             agentic_html_gateway::move_into_tenant(&project.root, &self.database_url, &self.tenant_id)

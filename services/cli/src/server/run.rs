@@ -46,9 +46,9 @@ async fn run_observed(options: &Options, project: &Project, output: Output) -> R
 }
 
 async fn run(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {
-    let folder = project.service_folder()?;
     // A background server's client holds this lock for it.
-    let starting = if options.background { None } else { Some(make_room(options, project, &folder).await?) };
+    let starting = if options.background { None } else { Some(make_room(options, project).await?) };
+    let folder = project.service_folder()?;
     let ownership = Lock::to_own(&folder).await?;
     let mut signals = StopSignals::listen().map_err(|error| Failure::io("listen for signals", &error))?;
     let (server, token) = start(options, project, &folder).await?;
@@ -90,8 +90,8 @@ async fn run(options: &Options, project: &Project, output: Output) -> Result<(),
 }
 
 /// Stops a background server, and returns the lock that keeps clients from starting another.
-async fn make_room(options: &Options, project: &Project, folder: &Path) -> Result<Lock, Failure> {
-    let starting = Lock::to_start(folder).await?;
+async fn make_room(options: &Options, project: &Project) -> Result<Lock, Failure> {
+    let starting = Lock::to_start(&project.service_folder()?).await?;
     let Some(running) = Record::live(project)? else { return Ok(starting) };
     let conflict = |message| Err(Failure::new(ErrorCode::PreviewPortConflict, message));
     if !running.background {

@@ -28,7 +28,9 @@ fn doctor_passes_a_healthy_project_and_changes_nothing() {
     assert!(!project.root.join(".html-editor").exists());
 
     project.open();
-    assert!(project.text(&["doctor"]).contains(&format!("process {}", project.record()["pid"])));
+    let report = project.text(&["doctor"]);
+    assert!(report.contains(&format!("process {}", project.record()["pid"])));
+    assert!(report.contains(".html-editor/.git/service holds the notes and versions"), "{report}");
 }
 
 #[test]
@@ -41,6 +43,8 @@ fn doctor_names_each_fault() {
 
     project.open();
     project.data(&["stop"]);
+    fs::create_dir(project.root.join(".html-editor/service")).unwrap();
+    assert_eq!(checks_at("warn", &project.run(&["doctor", "--json"])), ["data_folder"]);
     for sibling in ["-wal", "-shm"] {
         let _ = fs::remove_file(project.service_file(&format!("{DATABASE_FILE}{sibling}")));
     }

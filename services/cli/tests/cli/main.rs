@@ -8,6 +8,7 @@ mod bad_input;
 mod crashes;
 mod doors;
 mod first_minute;
+mod git;
 mod hosted;
 mod housekeeping;
 mod manual;

@@ -109,7 +109,7 @@ impl Project {
     }
 
     pub(crate) fn service_file(&self, name: &str) -> PathBuf {
-        self.root.join(".html-editor/service").join(name)
+        self.root.join(".html-editor/.git/service").join(name)
     }
 
     pub(crate) fn record(&self) -> Json {
