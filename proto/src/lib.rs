@@ -21,6 +21,18 @@ pub mod v1 {
     tonic::include_proto!("agentic_html.v1");
 }
 
+/// The calls of the pages that the server embeds. They are no part of the API.
+#[doc(hidden)]
+pub mod studio {
+    #[allow(clippy::all, reason = "generated code")]
+    pub mod v1 {
+        tonic::include_proto!("agentic_html.studio.v1");
+    }
+
+    /// Without its imports, which are in [`crate::FILE_DESCRIPTOR_SET`].
+    pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("studio");
+}
+
 /// The package and its imports as an encoded `FileDescriptorSet`, with comments and options.
 pub const FILE_DESCRIPTOR_SET: &[u8] = tonic::include_file_descriptor_set!("descriptors");
 

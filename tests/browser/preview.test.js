@@ -8,6 +8,7 @@ import path from "node:path";
 import { after, describe, test } from "node:test";
 import { closeBrowser } from "./support/browser.js";
 import { CORPUS, NEEDS_CORPUS } from "./support/corpus.js";
+import { eventually } from "./support/eventually.js";
 import { Studio, shows } from "./support/studio.js";
 
 after(closeBrowser);
@@ -124,7 +125,7 @@ for (const previewPort of [false, true]) {
           const attempts = [
             () => parent.document.title,
             () => top.location.replace("about:blank"),
-            () => fetch(`${url}viewer`, { credentials: "include" }),
+            () => fetch(`${url}v1/tools/get_viewer`, { method: "POST", credentials: "include" }),
             () =>
               new Promise((onopen, onerror) => {
                 Object.assign(new WebSocket(`${url.replace("http", "ws")}live`), {
@@ -144,6 +145,47 @@ for (const previewPort of [false, true]) {
     });
   });
 }
+
+test("with --preview-port, no page sees another's storage or files", async (t) => {
+  const files = { "a/index.html": "<p>A", "b/index.html": "<p>B", "c/index.html": "<p>C" };
+  for (const name of "abc") files[`${name}/own.css`] = name;
+  const first = await Studio.open(t, { previewPort: true, file: "a/index.html", files });
+  const open = async (page, file_path) => {
+    const studio = new Studio(first.server, page);
+    await studio.visit(await first.server.call("preview_html", { file_path }));
+    return studio;
+  };
+  const look = async () => ({
+    origin: location.origin,
+    stored: [localStorage.length, (await indexedDB.databases()).length],
+    own: await (await fetch("/own.css")).text(),
+  });
+  await first.inPage(async () => {
+    localStorage.setItem("token", "secret");
+    await new Promise((onsuccess) => Object.assign(indexedDB.open("notes"), { onsuccess }));
+  });
+
+  // Beside it, in the same browser.
+  const second = await open(await first.page.context().newPage(), "b/index.html");
+  const [a, b] = [await first.inPage(look), await second.inPage(look)];
+  assert.notEqual(a.origin, b.origin);
+  assert.deepEqual([a.stored, a.own, b.stored, b.own], [[1, 1], "a", [0, 0], "b"]);
+  const borrow = (origin) =>
+    fetch(`${origin}/own.css`, { mode: "no-cors", credentials: "include" }).then(
+      () => "loaded",
+      () => "blocked",
+    );
+  assert.equal(await second.inPage(borrow, a.origin), "blocked");
+
+  // After it, on the one port that a container may have published.
+  const { session_id } = first.preview;
+  await first.page.goto("about:blank");
+  await eventually(async () => {
+    assert.deepEqual((await first.server.call("get_presence", { session_id })).viewers, []);
+  });
+  const third = await open(first.page, "c/index.html");
+  assert.deepEqual(await third.inPage(look), { origin: a.origin, stored: [0, 0], own: "c" });
+});
 
 test("malformed messages from the page are ignored, and forged ones only suggest", async (t) => {
   const studio = await Studio.open(t, { html: "<p>Page" });

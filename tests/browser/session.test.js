@@ -110,7 +110,7 @@ test("after a restart the studio reconnects, keeps what was typed and misses no 
   await shows(studio.box, "no connection");
 
   // A whole run happens before the studio is let back in. Only its events tell of it.
-  await page.route("**/viewer", (route) => route.abort());
+  await page.route("**/get_viewer", (route) => route.abort());
   await server.spawn();
   const run_id = await studio.startRun();
   await studio.patch({
@@ -132,7 +132,7 @@ test("after a restart the studio reconnects, keeps what was typed and misses no 
 test("the loading and closed states say what is going on", async (t) => {
   const studio = await Studio.open(t);
   const { server, page } = studio;
-  const held = new Promise((resolve) => page.route("**/viewer", resolve, { times: 1 }));
+  const held = new Promise((resolve) => page.route("**/get_viewer", resolve, { times: 1 }));
   await page.reload();
   await shows(page.locator(".stage"), "Opening the page");
   await (await held).continue();

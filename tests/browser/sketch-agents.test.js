@@ -183,7 +183,7 @@ test("a drag, an Escape and a newcomer's undo each leave others' work within rea
     async () => (await ann.call("napkin_describe")).description.notes[0].id,
   );
   // On a slow line, a notice that came before its change would leave Escape an empty note to remove.
-  await ann.page.route("**/sketch/items*", (route) => delay(300).then(() => route.continue()));
+  await ann.page.route("**/get_sketch_items", (route) => delay(300).then(() => route.continue()));
   const filling = { operations: [{ type: "updateNote", noteId, patch: { note: "Larger" } }] };
   await eventually(async () => assert.ok((await ann.call("napkin_apply_operations", filling)).ok));
   await ann.notice.getByText("Changed 1 note").waitFor();

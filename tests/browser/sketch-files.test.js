@@ -96,7 +96,8 @@ test("a URL is captured behind a frame, and traced into blocks", async (t) => {
   const html = `<!doctype html><title>Herbs</title><h1>Fresh <em>herbs</em></h1><p hidden>Unseen</p>
     <div style="border: 1px solid; padding: 8px; width: 300px"><input placeholder="Email"> <button>Join</button></div>`;
   const site = await serve(t, () => [200, html]);
-  const canvas = await Canvas.open(t, { renders: true });
+  const flags = ["--capture-allow", new URL(site.url).host];
+  const canvas = await Canvas.open(t, { renders: true, flags });
   await canvas.button("Trace a page").click();
   await canvas.page.getByLabel("The address").fill(`${site.url}?secret=1`);
   await canvas.button("Capture").click();

@@ -156,7 +156,7 @@ test("members sign in with their role, and an admin manages keys, links and memb
     await press("Sign out");
     await ada.getByRole("link", { name: "Sign in" }).waitFor();
     await ada.context().addCookies(cookies);
-    assert.equal((await ada.request.get(`${review}viewer`)).status(), 401);
+    assert.equal((await ada.request.post(`${review}v1/tools/get_viewer`)).status(), 401);
     assert.deepEqual((await (await ada.request.get(`${origin}/team/me`)).json()).data.teams, []);
   });
 });

@@ -1,9 +1,6 @@
 //! Which file a local page's URL means, and whether the page may have it.
 
-use std::{
-    fs,
-    path::{Component, Path, PathBuf},
-};
+use std::path::{Component, Path, PathBuf};
 
 use agentic_html_engine::Document;
 use agentic_html_model::SourceFile;
@@ -47,6 +44,8 @@ impl Site {
     /// The files that a URL path may mean, the likeliest first.
     pub(crate) fn candidates(&self, path: &str) -> Vec<PathBuf> {
         let (mut roots, rest) = match (path.strip_prefix(MOUNT), &self.named_root) {
+            // Only a page that lies outside its `root` needs the way round it.
+            (Some(_), Some(_)) if !self.page_path.starts_with(MOUNT) => return Vec::new(),
             (Some(rest), _) => (vec![&self.base], rest),
             (None, Some(root)) => (vec![root], path),
             (None, None) => (vec![&self.folder, &self.base], path),
@@ -76,7 +75,7 @@ impl Site {
         }
     }
 
-    fn find(&self, path: &str) -> Option<PathBuf> {
+    pub fn find(&self, path: &str) -> Option<PathBuf> {
         self.candidates(path).iter().find_map(|candidate| self.resolve(candidate))
     }
 
@@ -86,11 +85,6 @@ impl Site {
             let mut places = self.candidates(path).into_iter().map(|candidate| resolve_loosely(&candidate));
             places.find(|place| self.admits(place) && place.symlink_metadata().is_err())
         })
-    }
-
-    pub fn read(&self, path: &str, limit: u64) -> Option<Vec<u8>> {
-        let file = self.find(path)?;
-        (file.metadata().ok()?.len() <= limit).then(|| fs::read(file).ok())?
     }
 
     /// The page's URL, on an origin that stands for its own.

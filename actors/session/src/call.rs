@@ -33,6 +33,8 @@ pub enum Standing {
 pub struct Call {
     pub tenant: TenantId,
     pub principal: Principal,
+    /// The caller came in by a link that is not the owner's, and sees nothing of the project but the session.
+    pub is_guest: bool,
     /// A call still in the mailbox by then is refused.
     pub deadline: Instant,
     /// Identifies the principal, the command and its arguments.
@@ -52,6 +54,7 @@ impl Call {
         Self {
             tenant,
             principal,
+            is_guest: false,
             deadline: Instant::now() + DEFAULT_PATIENCE,
             fingerprint: Hash::random(),
             idempotency_key: None,
@@ -67,7 +70,7 @@ impl Call {
         Self::new(tenant.clone(), Principal { author, standing: Standing::Agent })
     }
 
-    pub(crate) fn key(&self, session: SessionId) -> SessionKey {
+    pub fn key(&self, session: SessionId) -> SessionKey {
         SessionKey { tenant: self.tenant.clone(), session }
     }
 

@@ -41,7 +41,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::{actor::Directory, keyed_lock::KeyedLock, node::Node};
 pub use self::{
-    assets::{Dropped, Resource},
+    assets::{Dropped, OpenAsset, Requester, Resource},
     audience::Presence,
     call::{Call, Principal, Standing},
     error::{Address, Error, Kind, Result},

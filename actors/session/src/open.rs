@@ -1,12 +1,12 @@
 //! Starting a session, or resuming a file's.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use agentic_html_engine::Document;
 use agentic_html_files::{Bundle, DiskFile, FileSource, Located, Stamps, Terms};
 use agentic_html_store::{
     Commit, Counts, DocumentKind, Event, Hash, Id, NewVersion, Origin, Review, SessionId, SessionRecord,
-    SourceFile, Timestamp, Version, VersionNo, Write, new_secret,
+    SourceFile, Timestamp, Version, VersionNo, Write,
 };
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
@@ -184,7 +184,7 @@ impl Sessions {
     ) -> Result<Opened> {
         let NewSession { kind, name, file, page_path, port, warnings } = new;
         let key = call.key(SessionId::random());
-        let review = Review { token: new_secret(), finished: false, port };
+        let review = Review { finished: false, port };
         let opened = Opened { head: key.session.id(FIRST), review: review.clone(), warnings };
         writes.extend(call.records(key.session, &opened, now)?);
         let event = EventKind::PreviewOpened.event(now, format!("Opened {name}"));
@@ -201,6 +201,7 @@ impl Sessions {
             review: Some(review),
             file,
             page_path,
+            runtime_files: BTreeSet::new(),
         };
         self.node.store.create(&key, record, Commit { writes, events }).await?;
         self.node.announce_events(&key);
@@ -237,8 +238,7 @@ impl Turn<'_> {
 
         let record = &mut self.state.record;
         record.name = name.unwrap_or_else(|| record.name.clone());
-        let token = record.review.take().map_or_else(new_secret, |review| review.token);
-        let review = record.review.insert(Review { token, finished: false, port }).clone();
+        let review = record.review.insert(Review { finished: false, port }).clone();
         self.log(EventKind::PreviewOpened, format!("Opened {}", self.state.record.name));
         self.reply(Opened { head: self.id(self.state.record.head), review, warnings }).await
     }

@@ -1,16 +1,11 @@
 //! How a review ends and resumes.
 
-use agentic_html_store::{Review, SessionId, Write, new_secret};
+use agentic_html_store::{SessionId, Write};
 use futures_util::FutureExt;
 
 use crate::{Call, Opened, Result, Sessions, actor::Turn, events::EventKind};
 
 impl Sessions {
-    /// Whether the reviewer has said that they are done, and sent nothing since.
-    pub async fn is_finished(&self, call: &Call, session: SessionId) -> Result<bool> {
-        Ok(self.state(call, session).await?.record.review.as_ref().is_none_or(|review| review.finished))
-    }
-
     /// The session's review, which is opened afresh if it was closed.
     pub async fn resume_preview(&self, call: &Call, session: SessionId) -> Result<Opened> {
         let opened = self.change(call, session, |turn| turn.resume_preview().boxed()).await?;
@@ -37,8 +32,7 @@ impl Turn<'_> {
         if self.state.record.review.is_none() {
             self.log(EventKind::PreviewOpened, format!("Opened {}", self.state.record.name));
         }
-        let new = || Review { token: new_secret(), finished: false, port: None };
-        let review = self.state.record.review.get_or_insert_with(new).clone();
+        let review = self.state.record.review.get_or_insert_default().clone();
         self.reply(Opened { head: self.id(self.state.record.head), review, warnings: Vec::new() }).await
     }
 

@@ -56,7 +56,7 @@ impl Sessions {
             head: session.id(state.record.head),
             active_run: state.run.as_ref().map(|run| session.id(run.number)),
             base_stale: state.run.as_ref().is_some_and(|run| run.base_stale),
-            source_path: self.source_path(&state.record),
+            source_path: self.source_path(&state.record).filter(|_| !call.is_guest),
         })
     }
 

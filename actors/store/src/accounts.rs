@@ -1,8 +1,12 @@
 //! Tenants and who may act for them.
 
 use async_trait::async_trait;
+use jiff::Timestamp;
 
-use crate::{AuditEntry, Credential, Hash, Receipt, Result, Retention, Tenant, TenantId, Usage};
+use crate::{
+    Admission, AuditEntry, Credential, Hash, Receipt, Result, Retention, SessionId, Tenant, TenantId, Usage,
+    Viewer, ViewerCredential,
+};
 
 #[derive(Debug)]
 pub enum AccountWrite {
@@ -11,19 +15,62 @@ pub enum AccountWrite {
     Retention(Retention),
     /// Removes the tenant and everything that it has stored.
     DeleteTenant,
-    /// Adds it, or replaces the one with the same secret.
+    /// Refuses the transaction unless the credential with this secret still works.
+    Require(Hash),
+    /// Refuses the transaction unless the tenant still has an admin: a key, or else a member.
+    RequireAdmin {
+        members_count: bool,
+    },
+    /// A link needs its review to be open.
     Credential(Credential),
-    /// Removes every secret that has this id, and the viewers that they admitted.
+    /// Marks a key's secret as replaced. It is refused if the key was rotated or revoked meanwhile.
+    Supersede(Credential),
+    /// Removes every secret that has this id, the links that came from it, and the viewers of them all.
     Revoke(String),
-    /// Does the same for one secret.
+    /// Does the same, but keeps the links.
+    RevokeSecrets(String),
+    /// Removes one secret, and its viewers.
     RevokeSecret(Hash),
+    /// Adds a viewer to an open review, for as long as the credential with this secret works.
+    Admit(SessionId, Hash, Viewer),
+    /// Changes a viewer, if it is still there.
+    Viewer(Viewer),
     Receipt(Hash, Receipt),
     Audit(AuditEntry),
 }
 
+/// Which of a tenant's credentials to list.
+#[derive(Clone, Copy, Debug)]
+pub enum Credentials {
+    /// Without the secrets that a rotation has replaced.
+    Keys,
+    Members,
+    ShareLinks,
+    /// Share links and review links.
+    GuestLinks,
+    OwnLinks,
+}
+
+#[derive(Clone, Debug)]
+pub struct CredentialQuery {
+    pub which: Credentials,
+    /// Only the links to this review.
+    pub session: Option<SessionId>,
+    /// The creation time and id of the last one that is known.
+    pub after: Option<(Timestamp, String)>,
+    pub limit: u32,
+}
+
+impl From<Credentials> for CredentialQuery {
+    fn from(which: Credentials) -> Self {
+        Self { which, session: None, after: None, limit: u32::MAX }
+    }
+}
+
+/// A credential is found only while it works: it has not expired or been revoked, and nor has its source.
 #[async_trait]
 pub trait Accounts: Send + Sync {
-    /// Makes all of `writes` durable, or none. No epoch fences them: an account has no owner.
+    /// Makes all of `writes` durable, or none. A tenant's calls take effect one after the other.
     async fn administer(&self, tenant: &TenantId, writes: Vec<AccountWrite>) -> Result<()>;
 
     async fn tenant(&self, tenant: &TenantId) -> Result<Option<(Tenant, Usage)>>;
@@ -37,11 +84,12 @@ pub trait Accounts: Send + Sync {
     /// The credentials with this id in every tenant, for a member who signs in and names none.
     async fn credentials_with_id(&self, id: &str) -> Result<Vec<(TenantId, Credential)>>;
 
-    /// The credential with this secret, unless it has expired or was revoked.
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>>;
 
-    /// Those that have not expired, in the order of their ids.
-    async fn credentials(&self, tenant: &TenantId) -> Result<Vec<Credential>>;
+    /// Oldest first.
+    async fn credentials(&self, tenant: &TenantId, query: CredentialQuery) -> Result<Vec<Credential>>;
+
+    async fn viewer(&self, credential: ViewerCredential) -> Result<Option<Admission>>;
 
     /// Each entry with its number, which rises by one in commit order.
     async fn audit_log(

@@ -5,7 +5,7 @@ use agentic_html_engine::Edit;
 use crate::content::Content;
 use crate::{
     AuditEntry, Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step, Version,
-    VersionNo, Viewer,
+    VersionNo,
 };
 
 /// One transaction on one session.
@@ -37,8 +37,7 @@ pub enum Write {
     Blob(Hash, Arc<[u8]>),
     /// A blob that may expire before its session does.
     Image(ImageUse, Hash, Arc<[u8]>),
-    Viewer(Viewer),
-    /// Also ends the session's share links.
+    /// Also ends the session's links, and so the viewers that those led to other sessions.
     RevokeViewers,
     Receipt(Hash, Receipt),
     /// Corrects a receipt that is already stored.

@@ -12,8 +12,12 @@ pub enum StoreError {
     NoTenant,
     #[error("the session does not exist")]
     NoSession,
-    #[error("the link or the sign-in was revoked")]
+    #[error("the key, link or sign-in was revoked")]
     Revoked,
+    #[error("the key was rotated or revoked meanwhile")]
+    KeyChanged,
+    #[error("the tenant would have no admin left")]
+    LastAdmin,
     #[error("the events up to {0} have expired")]
     CursorExpired(u64),
     #[error("the tenant has used up its quota of {0}")]

@@ -14,11 +14,13 @@ mod records;
 mod sql;
 mod upkeep;
 
+use std::{ops::Range, sync::Arc};
+
 pub use agentic_html_model::{Asset, Hash, Manifest, SourceFile};
 use async_trait::async_trait;
 pub use jiff::{SignedDuration, Timestamp};
 
-pub use self::accounts::{AccountWrite, Accounts};
+pub use self::accounts::{AccountWrite, Accounts, CredentialQuery, Credentials};
 pub use self::commit::{Commit, ImageUse, NewVersion, Write};
 pub use self::coordination::{
     AgentPresence, Broadcast, Holder, InProcess, Leases, Meters, News, Peer, Present, Redis,
@@ -53,7 +55,7 @@ pub trait Store: Accounts + Upkeep {
     /// Reads a session without owning it.
     async fn session(&self, key: &SessionKey) -> Result<Option<SessionRecord>>;
 
-    /// For a review link, which names only its session.
+    /// For a review's address, which names only its session.
     async fn tenant_of(&self, session: SessionId) -> Result<Option<TenantId>>;
 
     /// Makes all of `commit` durable, or none of it.
@@ -96,15 +98,17 @@ pub trait Store: Accounts + Upkeep {
     /// A blob that this session has written.
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>>;
 
+    async fn blob_size(&self, key: &SessionKey, hash: Hash) -> Result<Option<u64>>;
+
+    /// As much of `part` as the blob has.
+    async fn blob_part(&self, key: &SessionKey, hash: Hash, part: Range<u64>) -> Result<Option<Arc<[u8]>>>;
+
     /// `after_seq` zero starts at the oldest that is kept. Any other is refused once events after it
     /// have expired.
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage>;
 
     /// A receipt that has not expired.
     async fn receipt(&self, tenant: &TenantId, key: Hash) -> Result<Option<Receipt>>;
-
-    /// The viewer that a credential admits, unless it has expired or was revoked.
-    async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>>;
 
     /// The local tenant's sessions whose preview is open, or that still owe their file a write.
     async fn open_sessions(&self) -> Result<Vec<(SessionKey, SessionRecord)>>;

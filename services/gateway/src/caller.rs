@@ -2,7 +2,7 @@
 
 use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Principal, Standing};
-use agentic_html_store::{Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, TenantId, Viewer};
+use agentic_html_store::{Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, TenantId};
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize};
 
@@ -11,6 +11,7 @@ use crate::{
     catalog::Command,
     gateway::Gateway,
     hosting::{Membership, unknown_key},
+    origins::StudioOrigin,
 };
 
 /// Sent by a process that is a principal of its own, so that two agents cannot share a lock.
@@ -23,13 +24,27 @@ pub(crate) struct Caller {
     #[serde(with = "role_by_number")]
     pub(crate) role: Role,
     pub(crate) may_sync_source: bool,
-    /// The hash of its API key, share link or sign-in.
+    /// The hash of its API key, link or sign-in.
     pub(crate) key: Option<Hash>,
     /// The only session that exists, as far as this caller can tell.
     pub(crate) scope: Option<SessionId>,
     /// It has shown the local user's token.
     pub(crate) has_token: bool,
+    pub(crate) visit: Option<Visit>,
 }
+
+/// A call that a studio makes.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Visit {
+    /// The hash of the secret in its cookie.
+    pub(crate) viewer: Hash,
+    pub(crate) origin: StudioOrigin,
+    pub(crate) is_guest: bool,
+}
+
+/// The tenant of callers without a key. It stores nothing, and only counts their calls.
+const ANONYMOUS: &str = "anonymous";
+const OPEN_TO_ANONYMOUS: [&str; 2] = ["send_relay", "read_relay"];
 
 /// A request that has one of these came through a proxy, and so perhaps from anywhere.
 pub(crate) const PROXY_HEADERS: [&str; 3] = ["x-forwarded-host", "x-forwarded-for", "forwarded"];
@@ -101,6 +116,7 @@ impl Caller {
             key: None,
             scope: None,
             has_token: false,
+            visit: None,
         }
     }
 
@@ -125,10 +141,14 @@ impl Caller {
             key: Some(key.secret),
             scope: None,
             has_token: false,
+            visit: None,
         }
     }
 
     pub(crate) fn authorise(&self, command: &Command) -> Result<(), ApiError> {
+        if self.is_anonymous() && !OPEN_TO_ANONYMOUS.contains(&command.name.as_str()) {
+            return Err(unknown_key());
+        }
         if self.role >= command.role {
             return Ok(());
         }
@@ -141,16 +161,36 @@ impl Caller {
         Self { role: Role::Agent, ..Self::local(None) }
     }
 
-    pub(crate) fn viewer(key: &SessionKey, viewer: &Viewer) -> Self {
-        let principal = Principal { author: viewer.author.clone(), standing: Standing::Reviewer };
+    /// Whoever comes to a relay that is open to all.
+    pub(crate) fn anonymous() -> Self {
+        let author = Author { id: ANONYMOUS.into(), name: "Anonymous".into() };
         Self {
-            tenant: key.tenant.clone(),
-            principal,
+            tenant: TenantId::new(ANONYMOUS),
+            principal: Principal { author, standing: Standing::Reviewer },
+            role: Role::Reviewer,
+            may_sync_source: false,
+            ..Self::local(None)
+        }
+    }
+
+    pub(crate) fn is_anonymous(&self) -> bool {
+        self.tenant.as_str() == ANONYMOUS
+    }
+
+    pub(crate) fn viewer(Admission { key, viewer, credential }: Admission, origin: StudioOrigin) -> Self {
+        Self {
+            tenant: key.tenant,
+            principal: Principal { author: viewer.author, standing: Standing::Reviewer },
             role: if viewer.read_only { Role::Viewer } else { Role::Reviewer },
             may_sync_source: false,
-            key: viewer.credential,
+            key: Some(credential.secret),
             scope: Some(key.session),
             has_token: false,
+            visit: Some(Visit { viewer: viewer.secret, origin, is_guest: credential.grant.admits_guests() }),
         }
+    }
+
+    pub(crate) fn is_guest(&self) -> bool {
+        self.visit.as_ref().is_some_and(|visit| visit.is_guest)
     }
 }

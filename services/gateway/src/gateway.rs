@@ -11,6 +11,7 @@ use crate::{
     hosting::{Admissions, Cluster, IdentityProvider},
     listeners::Listeners,
     origins::Origins,
+    preview_ports::PreviewPorts,
     registry::Registry,
 };
 
@@ -25,5 +26,6 @@ pub(crate) struct Gateway {
     pub(crate) identity: Option<IdentityProvider>,
     pub(crate) registry: Registry,
     pub(crate) listeners: Listeners,
+    pub(crate) preview_ports: Option<Arc<PreviewPorts>>,
     pub(crate) stop_requested: CancellationToken,
 }

@@ -3,6 +3,7 @@
 //! A door only translates. It hands the registry a command, a caller and a message, and gets back a
 //! message or an [`ApiError`].
 
+mod access;
 mod caller;
 pub mod catalog;
 mod commands;
@@ -16,6 +17,7 @@ pub mod inspection;
 mod listeners;
 pub mod mcp;
 mod origins;
+mod preview_ports;
 mod registry;
 mod relocation;
 mod server;

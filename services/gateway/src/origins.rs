@@ -3,15 +3,14 @@
 use std::net::{IpAddr, SocketAddr};
 
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::{Review, SessionId};
+use agentic_html_store::SessionId;
 use axum::http::{Request, header::HOST, uri::Authority};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::{Deserialize, Serialize};
 use url::Url;
 
 use crate::{ApiError, Settings, catalog::quoted};
 
-/// Where a request was first sent, when another node has passed it on.
-pub(crate) const RELAYED_HOST: &str = "x-agentic-html-relayed-host";
 const GRANT_LENGTH: usize = 32;
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
@@ -20,7 +19,8 @@ pub(crate) struct Origins {
     address: SocketAddr,
     public: Option<Url>,
     preview_domain: String,
-    preview_port: Option<u16>,
+    /// Pages are served on ports of their own, and not under the preview domain.
+    has_preview_ports: bool,
     /// Every call needs a key, so the name that it was sent to proves nothing either way.
     is_hosted: bool,
 }
@@ -32,10 +32,29 @@ pub(crate) enum Addressee {
 }
 
 /// The origin of the studio and the API, as this client reaches it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
 pub(crate) struct StudioOrigin(Url);
 
+impl From<StudioOrigin> for String {
+    fn from(origin: StudioOrigin) -> Self {
+        origin.0.into()
+    }
+}
+
+impl TryFrom<String> for StudioOrigin {
+    type Error = url::ParseError;
+
+    fn try_from(url: String) -> Result<Self, Self::Error> {
+        url.parse().map(Self)
+    }
+}
+
 impl StudioOrigin {
+    pub(crate) fn entry_url(&self, session: SessionId, token: Option<&str>) -> String {
+        self.0.origin().ascii_serialization() + &entry_path(session, token)
+    }
+
     pub(crate) fn is(&self, origin: &[u8]) -> bool {
         self.0.origin().ascii_serialization().as_bytes() == origin
     }
@@ -62,11 +81,7 @@ impl StudioOrigin {
 }
 
 impl Origins {
-    pub(crate) fn new(
-        settings: &Settings,
-        address: SocketAddr,
-        preview_port: Option<u16>,
-    ) -> Result<Self, ApiError> {
+    pub(crate) fn new(settings: &Settings, address: SocketAddr) -> Result<Self, ApiError> {
         let public = settings.public_url.as_deref().map(Url::parse).transpose();
         let public =
             public.map_err(|error| ApiError::invalid("--public-url", format!("is not a URL: {error}")))?;
@@ -74,7 +89,8 @@ impl Origins {
             settings.preview_domain.as_deref().unwrap_or("localhost").trim_start_matches(['*', '.']);
         match url::Host::parse(preview_domain) {
             Ok(url::Host::Domain(preview_domain)) => {
-                Ok(Self { address, public, preview_domain, preview_port, is_hosted: settings.is_hosted() })
+                let (has_preview_ports, is_hosted) = (settings.preview_port.is_some(), settings.is_hosted());
+                Ok(Self { address, public, preview_domain, has_preview_ports, is_hosted })
             }
             _ => Err(ApiError::invalid("--preview-domain", "must be a domain, such as preview.example.com")),
         }
@@ -82,8 +98,7 @@ impl Origins {
 
     /// Refusing other names keeps out a web page whose own name has been pointed at this machine.
     pub(crate) fn addressee<B>(&self, request: &Request<B>) -> Result<Addressee, ApiError> {
-        let relayed = request.headers().get(RELAYED_HOST).filter(|_| self.is_hosted);
-        let authority = relayed.map_or_else(|| authority_of(request), |host| host.as_bytes().try_into().ok());
+        let authority = authority_of(request);
         let found = authority.as_ref().and_then(|authority| {
             let host = authority.host().to_ascii_lowercase();
             let label = host.strip_suffix(&self.preview_domain).and_then(|label| label.strip_suffix('.'));
@@ -120,32 +135,37 @@ impl Origins {
     }
 
     /// The link that lets a person into a review.
-    pub(crate) fn review_url(&self, session: SessionId, review: &Review) -> String {
-        let origin = match review.port {
+    pub(crate) fn entry_url(&self, port: Option<u16>, session: SessionId, token: Option<&str>) -> String {
+        let origin = match port {
             Some(port) => format!("http://{}", SocketAddr::new(self.address.ip(), port)),
             None => self.url(),
         };
-        format!("{origin}{}", review_path(session, review))
+        origin + &entry_path(session, token)
     }
 
-    pub(crate) fn link_url(&self, session: SessionId, token: &str) -> String {
-        self.url() + &entry_path(session, token)
-    }
-
-    /// Where the studio's frame loads a page from.
-    pub(crate) fn frame_url(&self, studio: &StudioOrigin, grant: &str, path: &str) -> String {
+    /// Where the studio's frame loads a page from: under a host name, or on the page's own port.
+    pub(crate) fn frame_url(
+        &self,
+        studio: &StudioOrigin,
+        port: Option<u16>,
+        label: &str,
+        path: &str,
+    ) -> String {
         let (scheme, path) = (studio.scheme(), utf8_percent_encode(path, ESCAPED_IN_PATH));
-        match self.preview_port {
-            Some(port) => format!("{scheme}://{}:{port}/{grant}/{path}", studio.host()),
-            None => format!("{scheme}://{grant}.{}{}/{path}", self.preview_domain, studio.port_suffix()),
+        match port {
+            Some(port) => format!("{scheme}://{}:{port}/{label}/{path}", studio.host()),
+            None => format!("{scheme}://{label}.{}{}/{path}", self.preview_domain, studio.port_suffix()),
         }
     }
 
     /// Every [`Origins::frame_url`], as a Content Security Policy names it.
     pub(crate) fn frame_source(&self, studio: &StudioOrigin) -> String {
-        match self.preview_port {
-            Some(port) => format!("{}://*:{port}", studio.scheme()),
-            None => format!("{}://*.{}{}", studio.scheme(), self.preview_domain, studio.port_suffix()),
+        let scheme = studio.scheme();
+        match (self.has_preview_ports, studio.0.host()) {
+            // A policy cannot name an IPv6 address.
+            (true, Some(url::Host::Ipv6(_))) => format!("{scheme}://*:*"),
+            (true, _) => format!("{scheme}://{}:*", studio.host()),
+            (false, _) => format!("{scheme}://*.{}{}", self.preview_domain, studio.port_suffix()),
         }
     }
 }
@@ -154,16 +174,12 @@ fn is_loopback(host: &str) -> bool {
     host == "localhost" || host.trim_matches(['[', ']']).parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
 }
 
-pub(crate) fn review_path(session: SessionId, review: &Review) -> String {
-    entry_path(session, &review.token)
-}
-
-fn entry_path(session: SessionId, token: &str) -> String {
-    format!("/s/{session}/?token={token}")
+fn entry_path(session: SessionId, token: Option<&str>) -> String {
+    format!("/s/{session}/{}", token.map(|token| format!("?token={token}")).unwrap_or_default())
 }
 
 /// HTTP/2 has it in the URI, and HTTP/1 in a header.
-pub(crate) fn authority_of<B>(request: &Request<B>) -> Option<Authority> {
+fn authority_of<B>(request: &Request<B>) -> Option<Authority> {
     let header = || Authority::try_from(request.headers().get(HOST)?.as_bytes()).ok();
     request.uri().authority().cloned().or_else(header)
 }

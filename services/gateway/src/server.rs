@@ -17,6 +17,7 @@ use crate::{
     http,
     listeners::Listeners,
     origins::Origins,
+    preview_ports::PreviewPorts,
     registry::Registry,
     storage::{connect_postgres, open_sqlite, unreachable, unusable},
     telemetry, tls,
@@ -37,24 +38,24 @@ impl Server {
         if !settings.host.is_loopback() && !settings.is_hosted() {
             return Err(ApiError::invalid("--host", "must be a loopback address, unless calls need keys"));
         }
+        if settings.preview_port.is_some() && settings.cluster.is_some() {
+            let fault = "cannot keep pages apart in a cluster. Give --preview-domain instead";
+            return Err(ApiError::invalid("--preview-port", fault));
+        }
         settings.project =
             settings.project.canonicalize().map_err(|error| unusable(&settings.project, &error))?;
         let listeners = Listeners::new(settings.host, settings.tls.as_ref().map(tls::acceptor).transpose()?);
         let main = listeners.bind(settings.port).await?;
-        let previews = match settings.preview_port {
-            Some(port) => Some(listeners.bind(port).await?),
-            None => None,
-        };
         let address = main.address;
-        let origins = Origins::new(&settings, address, previews.as_ref().map(|bound| bound.address.port()))?;
+        let origins = Origins::new(&settings, address)?;
 
         let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
         let gateway = assemble(settings, origins, listeners, address, renderer.clone()).await?;
         telemetry::watch(&gateway, &renderer);
-        gateway.listeners.serve_studio(main, http::router(&gateway));
-        if let Some(previews) = previews {
-            gateway.listeners.serve(previews, http::preview_port_router(&gateway));
+        if let Some(ports) = &gateway.preview_ports {
+            gateway.open_preview_port(ports).await?;
         }
+        gateway.listeners.serve_studio(main, http::router(&gateway));
         reopen_extra_ports(&gateway).await?;
         Ok(Self { gateway, address, renderer })
     }
@@ -105,10 +106,12 @@ async fn assemble(
 ) -> Result<Arc<Gateway>, ApiError> {
     let callback = origins.url() + http::SIGN_IN_CALLBACK;
     let identity = settings.oidc.clone().map(|oidc| IdentityProvider::new(oidc, callback)).transpose()?;
-    let store: Arc<dyn Store> = Arc::new(match &settings.database_url {
+    let store = match &settings.database_url {
         Some(url) => connect_postgres(url).await?,
         None => open_sqlite(&settings.project)?,
-    });
+    };
+    store.adopt_review_tokens().await?;
+    let store: Arc<dyn Store> = Arc::new(store);
     let cluster = match &settings.cluster {
         Some(ClusterSettings { redis_url, secret, advertise_url }) => {
             let own_url = advertise_url.clone().unwrap_or_else(|| format!("http://{address}"));
@@ -128,6 +131,7 @@ async fn assemble(
         sessions.join_cluster(cluster.redis.clone());
     }
     Ok(Arc::new(Gateway {
+        preview_ports: settings.preview_port.map(|first| Arc::new(PreviewPorts::starting_at(first))),
         settings,
         origins,
         sessions,
@@ -150,7 +154,7 @@ pub async fn administer(
 ) -> Result<Json, ApiError> {
     let request = catalog::from_json(&command.input(), arguments)?;
     let address = SocketAddr::new(settings.host, settings.port);
-    let (origins, listeners) = (Origins::new(&settings, address, None)?, Listeners::new(settings.host, None));
+    let (origins, listeners) = (Origins::new(&settings, address)?, Listeners::new(settings.host, None));
     let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
     let gateway =
         assemble(Settings { cluster: None, ..settings }, origins, listeners, address, renderer).await?;

@@ -14,6 +14,7 @@ import { Tracker } from "./tracker.js";
 export function start() {
   const script = document.currentScript;
   const version = script?.getAttribute("data-version");
+  if (script?.hasAttribute("data-clear-storage") && !isSecureContext) clearStorage();
   script?.remove();
   if (!version || window.parent === window || window.parent !== window.top) return;
 
@@ -81,4 +82,11 @@ function afterPaint(callback) {
     requestAnimationFrame(() => requestAnimationFrame(resolve));
     setTimeout(resolve, 250);
   }).then(callback);
+}
+
+/** Another page has had this origin, and the browser ignores `Clear-Site-Data` over plain HTTP. */
+async function clearStorage() {
+  localStorage.clear();
+  sessionStorage.clear();
+  for (const { name } of await indexedDB.databases()) if (name) indexedDB.deleteDatabase(name);
 }

@@ -8,33 +8,41 @@ use agentic_html_store::{Hash, SessionKey, VersionNo};
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use super::{Resource, store_bundle};
+use super::{Requester, Resource, store_bundle};
 use crate::{Call, Page, Result, Sessions};
 
 /// Answers as a preview of the version would.
 struct VersionAssets {
     sessions: Sessions,
     key: SessionKey,
+    requester: Requester,
     version: VersionNo,
     manifest: Option<Hash>,
+}
+
+impl VersionAssets {
+    async fn read(&self, path: &str) -> Result<Option<Bytes>> {
+        Ok(match self.sessions.resource(&self.key, self.requester, Some(self.version), path).await? {
+            Some(Resource::Asset(asset)) => Some(asset.read_whole().await?.into()),
+            Some(Resource::Page(page)) => Some(Bytes::from_owner(page.document.bytes().clone())),
+            None => None,
+        })
+    }
 }
 
 #[async_trait]
 impl browser::Assets for VersionAssets {
     async fn get(&self, path: &str) -> Option<Bytes> {
-        let resource = self.sessions.resource(&self.key, Some(self.version), path).await;
-        match resource
+        self.read(path)
+            .await
             .inspect_err(|error| tracing::warn!(%error, "a render went without an asset"))
-            .ok()??
-        {
-            Resource::Asset { bytes, .. } => Some(bytes.into()),
-            Resource::Page(page) => Some(Bytes::from_owner(page.document.bytes().clone())),
-        }
+            .ok()?
     }
 
     fn fingerprint(&self) -> String {
-        // The session counts, since a page with a file may load from its folder what no manifest lists.
-        format!("{} {}", self.key.session, self.manifest.map(|hash| hash.to_string()).unwrap_or_default())
+        // The session and the requester count, since a page may load from its folder what no manifest lists.
+        let manifest = self.manifest.map(|hash| hash.to_string()).unwrap_or_default();
+        format!("{} {:?} {manifest}", self.key.session, self.requester)
     }
 }
 
@@ -52,11 +60,11 @@ impl Sessions {
         fragment: &str,
     ) -> Result<browser::Page> {
         let manifest = match &self.state(call, base.id).await?.record.file {
-            Some(file) => {
+            Some(file) if !call.is_guest => {
                 let scan = self.node.scan_additions(file, document.clone(), base.assets.clone()).await?;
                 store_bundle(scan.bundle, Some(base), drop)?.1
             }
-            None => base.version.assets,
+            _ => base.version.assets,
         };
         self.stage(call, base, document, manifest, fragment).await
     }
@@ -69,12 +77,13 @@ impl Sessions {
         manifest: Option<Hash>,
         fragment: &str,
     ) -> Result<browser::Page> {
-        let key = call.key(base.id.session);
+        let (key, version) = (call.key(base.id.session), base.id.part);
+        let requester = if call.is_guest { Requester::Guest } else { Requester::OwnersRender };
         Ok(browser::Page {
             document,
             path: self.page_path(&key).await?,
             fragment: fragment.strip_prefix('#').unwrap_or(fragment).to_owned(),
-            assets: Arc::new(VersionAssets { sessions: self.clone(), key, version: base.id.part, manifest }),
+            assets: Arc::new(VersionAssets { sessions: self.clone(), key, requester, version, manifest }),
         })
     }
 }

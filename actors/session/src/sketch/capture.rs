@@ -8,14 +8,14 @@ use agentic_html_store::{Hash, Id, SessionId, VersionNo};
 use url::Url;
 
 use super::{Edited, Hand, Reason, edit::refusal};
-use crate::{Address, Call, Result, Sessions, viewers::admits};
+use crate::{Call, Result, Sessions};
 
 pub enum CaptureSource {
     Version(Id<VersionNo>),
-    /// The latest version of the page that a review link admits to.
+    /// The latest version of a page, as the holder of a link to its review sees it.
     Review {
         session: SessionId,
-        token: String,
+        as_guest: bool,
     },
     /// With the hosts that the page may reach.
     Url(Url, AllowList),
@@ -79,21 +79,22 @@ impl Sessions {
         viewport: Viewport,
     ) -> Result<(String, Survey)> {
         let tenant = call.tenant.as_str();
-        let (version, name) = match source {
+        let (version, name, is_guest) = match source {
             CaptureSource::Url(url, hosts) => {
                 // The sketch gets passed on, and the rest of a URL may hold a secret.
                 let source = url.origin().ascii_serialization() + url.path();
                 return Ok((source, self.renderer.survey_url(tenant, &url, &hosts, viewport).await?));
             }
-            CaptureSource::Version(version) => (version, self.record(call, version).await?.name),
-            CaptureSource::Review { session, token } => {
+            CaptureSource::Version(version) => {
+                (version, self.record(call, version).await?.name, call.is_guest)
+            }
+            CaptureSource::Review { session, as_guest } => {
                 let record = self.record(call, session).await?;
-                let token = Hash::of(token.as_bytes());
-                record.review.filter(|review| admits(review, token)).ok_or_else(|| session.not_found())?;
-                (session.id(record.head), record.name)
+                (session.id(record.head), record.name, as_guest)
             }
         };
-        let page = self.staged(call, &*self.page(call, version).await?, "").await?;
+        let call = Call { is_guest, ..call.clone() };
+        let page = self.staged(&call, &*self.page(&call, version).await?, "").await?;
         Ok((format!("{name}, v{}", version.part), self.renderer.survey(tenant, &page, viewport).await?))
     }
 }

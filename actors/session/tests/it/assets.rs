@@ -1,8 +1,12 @@
 use crate::support::*;
 
 async fn asset(server: &Server, version: VersionId, path: &str) -> Option<String> {
-    match server.resource(&key_of(version), Some(version.part), path).await.unwrap()? {
-        Resource::Asset { bytes, .. } => Some(String::from_utf8(bytes).unwrap()),
+    match server
+        .resource(&key_of(version), Requester::OwnersRender, Some(version.part), path)
+        .await
+        .unwrap()?
+    {
+        Resource::Asset(asset) => Some(String::from_utf8(asset.read_whole().await.unwrap()).unwrap()),
         Resource::Page(_) => Some("the page".into()),
     }
 }
@@ -119,5 +123,33 @@ async fn a_page_that_a_browser_saved_gets_its_own_renamed_files_and_no_others() 
     let version = server.open_file(file(page)).await;
     for path in served.iter().chain(&withheld) {
         assert_eq!(asset(&server, version, path).await.is_some(), served.contains(path), "{path}");
+    }
+}
+
+#[tokio::test]
+async fn a_range_is_read_alone_from_the_disk_and_across_stored_pieces() {
+    use futures_util::TryStreamExt;
+
+    let server = Server::start().await;
+    let film: String = (0..100_000).map(|number| format!("{number:06}")).collect();
+    server.write("film.mp4", &film);
+    let local = server.open_file(file(server.write("page.html", "<video src=film.mp4></video>"))).await;
+    let assets = upload("film.mp4", &film[..7], 0);
+    let source = Source::Upload { bytes: PAGE.as_bytes().into(), assets, page_path: None };
+    let uploaded = server.try_open(source).await.unwrap().head;
+    for piece in [7..300, 300..film.len()] {
+        let piece = upload("film.mp4", &film[piece.clone()], piece.start as u64);
+        server.put_assets(&agent(), uploaded.session, piece).await.unwrap();
+    }
+
+    for version in [local, uploaded] {
+        for range in [0..1, 6..8, 7..300, 299..590_000, 599_999..600_000] {
+            let found = server.resource(&key_of(version), Requester::OwnersPreview, None, "film.mp4").await;
+            let Some(Resource::Asset(asset)) = found.unwrap() else { panic!("there is no film") };
+            assert_eq!(asset.size, 600_000);
+            let pieces: Vec<_> =
+                asset.read(range.start as u64..range.end as u64).try_collect().await.unwrap();
+            assert!(pieces.concat() == film[range.clone()].as_bytes(), "{range:?}");
+        }
     }
 }

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Author, Hash, SessionId};
+use crate::Author;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tenant {
@@ -36,48 +36,6 @@ pub struct Usage {
     pub sessions: u64,
     /// Of versions as they are stored, and of assets and images.
     pub bytes: u64,
-}
-
-/// A secret that admits its holder to one tenant.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Credential {
-    /// Stays the same through a rotation, when two secrets have it for a while.
-    pub id: String,
-    pub name: String,
-    pub secret: Hash,
-    pub grant: Grant,
-    pub created_at: Timestamp,
-    pub expires_at: Option<Timestamp>,
-    /// A rotation has given it a successor.
-    pub superseded: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Grant {
-    Key {
-        role: KeyRole,
-        may_sync_source: bool,
-    },
-    /// A share link, which admits a reviewer under the credential's name.
-    Link {
-        session: SessionId,
-    },
-    /// A person whom the identity provider knows by the address that is its name. Nobody holds its secret.
-    Member {
-        role: KeyRole,
-    },
-    /// One browser of the member that has the same id.
-    SignIn,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum KeyRole {
-    Viewer,
-    Reviewer,
-    Agent,
-    Admin,
 }
 
 /// Who did what. It never holds a page's content, a comment or a secret.

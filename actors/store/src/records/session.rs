@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +23,9 @@ pub struct SessionRecord {
     /// Where a page without a file lies among its assets, if not at `index.html`.
     #[serde(default)]
     pub page_path: Option<String>,
+    /// The URL paths that the owner's preview has loaded from disk, and that no version holds.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub runtime_files: BTreeSet<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,10 +42,8 @@ pub struct Counts {
     pub runs: u32,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Review {
-    /// The secret in the preview's URL.
-    pub token: String,
     /// The reviewer has said that they are done.
     pub finished: bool,
     /// An extra port that the URL names.
@@ -52,28 +55,6 @@ pub struct Review {
 pub struct Author {
     pub id: String,
     pub name: String,
-}
-
-/// One browser's access to one session.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Viewer {
-    pub author: Author,
-    /// The hash of the secret in its cookie.
-    pub secret: Hash,
-    /// The host label from which it may read the page.
-    pub grant: String,
-    pub expires_at: Timestamp,
-    /// The secret of the share link or sign-in that admitted and named it. It ends with that.
-    #[serde(default)]
-    pub credential: Option<Hash>,
-    #[serde(default)]
-    pub read_only: bool,
-}
-
-#[derive(Clone, Debug)]
-pub enum ViewerCredential {
-    Secret(Hash),
-    Grant(String),
 }
 
 /// The stored reply to a call that carried an idempotency key.

@@ -10,6 +10,89 @@ fn tenant_and_usage(row: &mut Row) -> Result<(Tenant, Usage)> {
     Ok((row.record()?, Usage { sessions: row.take()?, bytes: row.take()? }))
 }
 
+/// The condition that the credential `c` works at the time `$1`.
+macro_rules! works {
+    () => {
+        "(c.expires_at IS NULL OR c.expires_at > $1) AND (c.source IS NULL OR EXISTS (
+             SELECT 1 FROM credentials AS s WHERE s.tenant = c.tenant AND s.id = c.source
+             AND s.kind IN ('key', 'member') AND (s.expires_at IS NULL OR s.expires_at > $1)))"
+    };
+}
+
+/// Those of tenant `$2` that have one of two kinds, after a time and an id, and meet the condition.
+macro_rules! listed {
+    ($condition:literal) => {
+        concat!(
+            "SELECT record FROM credentials AS c WHERE tenant = $2 AND kind IN ($3, $4) AND (created_at, id) > ($5, $6) AND ",
+            $condition,
+            works!(),
+            " ORDER BY created_at, id LIMIT $7"
+        )
+    };
+}
+
+/// The viewer that has `$2` in this column, with its credential.
+macro_rules! admitted {
+    ($column:literal) => {
+        concat!(
+            "SELECT v.tenant, v.session, v.record, c.record FROM viewers AS v JOIN credentials AS c ON c.secret = v.credential
+             WHERE v.", $column, " = $2 AND v.expires_at > $1 AND ",
+            works!()
+        )
+    };
+}
+
+/// Each visit to a link by a browser without its cookie adds one. Past this many, the oldest go.
+const MOST_VIEWERS_OF_A_CREDENTIAL: u32 = 1000;
+
+fn kind(credential: &Credential) -> &'static str {
+    match credential.grant {
+        Grant::Key { .. } if credential.superseded => "old_key",
+        Grant::Key { .. } => "key",
+        Grant::Member { .. } => "member",
+        Grant::SignIn => "sign_in",
+        Grant::ShareLink { .. } => "share_link",
+        Grant::ReviewLink { .. } => "review_link",
+        Grant::OwnLink { .. } => "own_link",
+    }
+}
+
+pub(super) fn of_credential(tenant: &TenantId, credential: &Credential) -> Statement {
+    sql("INSERT INTO credentials (tenant, session, secret, id, kind, source, is_admin, created_at, expires_at, record)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)")
+    .bind(tenant)
+    .bind(credential.grant.session())
+    .bind(credential.secret)
+    .bind(&*credential.id)
+    .bind(kind(credential))
+    .bind(credential.source.as_deref())
+    .bind(credential.grant.is_admin())
+    .bind(credential.created_at)
+    .bind(credential.expires_at)
+    .bind_record(credential)
+}
+
+fn require(tenant: &TenantId, secret: Hash, now: Timestamp) -> Statement {
+    let query = concat!("SELECT 1 FROM credentials AS c WHERE tenant = $2 AND secret = $3 AND ", works!());
+    sql(query).bind(now).bind(tenant).bind(secret).or_refuse(StoreError::Revoked)
+}
+
+/// The lock keeps a way in from being made while its review is being closed.
+fn lock_review(tenant: &TenantId, write: &AccountWrite) -> Option<Statement> {
+    let session = match write {
+        AccountWrite::Credential(credential) => credential.grant.session()?,
+        AccountWrite::Admit(session, ..) => *session,
+        _ => return None,
+    };
+    let lock = "UPDATE sessions SET bytes = bytes WHERE tenant = $1 AND id = $2 AND is_open = 1 RETURNING 1";
+    Some(sql(lock).bind(tenant).bind(session).or_refuse(StoreError::NoSession))
+}
+
+fn lock_tenant(tenant: &TenantId) -> Statement {
+    let lock = "UPDATE tenants SET last_audit = last_audit WHERE id = $1 RETURNING 1";
+    sql(lock).bind(tenant).or_refuse(StoreError::NoTenant)
+}
+
 fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<Statement> {
     let of = |text| sql(text).bind(tenant);
     let with = |statement: Statement, record: &Tenant| {
@@ -28,26 +111,52 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
         AccountWrite::Retention(retention) => {
             of("UPDATE tenants SET retention = $2 WHERE id = $1").bind_record(&retention)
         }
-        AccountWrite::Credential(credential) => {
-            let session = if let Grant::Link { session } = credential.grant { Some(session) } else { None };
-            let insert = of("INSERT INTO credentials (tenant, session, secret, id, created_at, expires_at, record)
-                             VALUES ($1, $2, $3, $4, $5, $6, $7)
-                             ON CONFLICT (secret) DO UPDATE SET expires_at = excluded.expires_at, record = excluded.record")
-                .bind(session)
-                .bind(credential.secret)
-                .bind(&*credential.id)
-                .bind(credential.created_at)
-                .bind(credential.expires_at)
-                .bind_record(&credential);
-            // The lock keeps a link from being made while its review is being closed.
-            let is_open =
-                "UPDATE sessions SET bytes = bytes WHERE tenant = $1 AND id = $2 AND is_open = 1 RETURNING 1";
-            let check = session.map(|session| of(is_open).bind(session).or_refuse(StoreError::NoSession));
-            return check.into_iter().chain([insert]).collect();
+        AccountWrite::Require(secret) => require(tenant, secret, now),
+        AccountWrite::RequireAdmin { members_count } => {
+            of("SELECT 1 FROM credentials WHERE tenant = $1 AND kind IN ('key', $2) AND is_admin = 1
+                AND (expires_at IS NULL OR expires_at > $3) LIMIT 1")
+            .bind(if members_count { "member" } else { "key" })
+            .bind(now)
+            .or_refuse(StoreError::LastAdmin)
         }
-        AccountWrite::Revoke(id) => of("DELETE FROM credentials WHERE tenant = $1 AND id = $2").bind(id),
+        AccountWrite::Credential(credential) => of_credential(tenant, &credential),
+        AccountWrite::Supersede(key) => {
+            of("UPDATE credentials SET kind = 'old_key', expires_at = $3, record = $4
+                WHERE tenant = $1 AND secret = $2 AND kind = 'key' RETURNING 1")
+            .bind(key.secret)
+            .bind(key.expires_at)
+            .bind_record(&Credential { superseded: true, ..key })
+            .or_refuse(StoreError::KeyChanged)
+        }
+        AccountWrite::Revoke(id) => {
+            of("DELETE FROM credentials WHERE tenant = $1 AND (id = $2 OR source = $2)").bind(id)
+        }
+        AccountWrite::RevokeSecrets(id) => {
+            of("DELETE FROM credentials WHERE tenant = $1 AND id = $2").bind(id)
+        }
         AccountWrite::RevokeSecret(secret) => {
             of("DELETE FROM credentials WHERE tenant = $1 AND secret = $2").bind(secret)
+        }
+        AccountWrite::Admit(session, credential, viewer) => {
+            let insert = of(
+                "INSERT INTO viewers (tenant, session, secret, grant_host, credential, expires_at, record)
+                             VALUES ($1, $2, $3, $4, $5, $6, $7)",
+            )
+            .bind(session)
+            .bind(viewer.secret)
+            .bind(&*viewer.grant)
+            .bind(credential)
+            .bind(viewer.expires_at)
+            .bind_record(&viewer);
+            let trim = sql("DELETE FROM viewers WHERE credential = $1 AND secret NOT IN (
+                                SELECT secret FROM viewers WHERE credential = $1 ORDER BY expires_at DESC LIMIT $2)");
+            let trim = trim.bind(credential).bind(MOST_VIEWERS_OF_A_CREDENTIAL);
+            return vec![require(tenant, credential, now), insert, trim];
+        }
+        AccountWrite::Viewer(viewer) => {
+            of("UPDATE viewers SET record = $3 WHERE tenant = $1 AND secret = $2")
+                .bind(viewer.secret)
+                .bind_record(&viewer)
         }
         AccountWrite::Receipt(id, receipt) => commit::of_receipt(tenant, None, id, &receipt, now),
         AccountWrite::Audit(entry) => return commit::of_audit(tenant, &entry).into(),
@@ -58,7 +167,8 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
 impl Accounts for SqlStore {
     async fn administer(&self, tenant: &TenantId, writes: Vec<AccountWrite>) -> Result<()> {
         let is_new = matches!(writes.first(), Some(AccountWrite::CreateTenant(_)));
-        let mut statements = Vec::from_iter((!is_new).then(|| commit::tenant_exists(tenant)));
+        let mut statements: Vec<_> = writes.iter().filter_map(|write| lock_review(tenant, write)).collect();
+        statements.extend((!is_new).then(|| lock_tenant(tenant)));
         statements.extend(writes.into_iter().flat_map(|write| of_write(tenant, write, self.now())));
         self.write(statements).await.map(drop)
     }
@@ -87,18 +197,43 @@ impl Accounts for SqlStore {
     }
 
     async fn credentials_with_id(&self, id: &str) -> Result<Vec<(TenantId, Credential)>> {
-        let query = "SELECT tenant, record FROM credentials WHERE id = $1 AND (expires_at IS NULL OR expires_at > $2) ORDER BY tenant";
-        self.all(sql(query).bind(id).bind(self.now()), |row| Ok((row.take()?, row.record()?))).await
+        let query = concat!(
+            "SELECT tenant, record FROM credentials AS c WHERE id = $2 AND ",
+            works!(),
+            " ORDER BY tenant"
+        );
+        self.all(sql(query).bind(self.now()).bind(id), |row| Ok((row.take()?, row.record()?))).await
     }
 
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>> {
-        let query = "SELECT tenant, record FROM credentials WHERE secret = $1 AND (expires_at IS NULL OR expires_at > $2)";
-        self.one(sql(query).bind(secret).bind(self.now()), |row| Ok((row.take()?, row.record()?))).await
+        let query = concat!("SELECT tenant, record FROM credentials AS c WHERE secret = $2 AND ", works!());
+        self.one(sql(query).bind(self.now()).bind(secret), |row| Ok((row.take()?, row.record()?))).await
     }
 
-    async fn credentials(&self, tenant: &TenantId) -> Result<Vec<Credential>> {
-        let query = "SELECT record FROM credentials WHERE tenant = $1 AND (expires_at IS NULL OR expires_at > $2) ORDER BY id";
-        self.all(sql(query).bind(tenant).bind(self.now()), Row::record).await
+    async fn credentials(&self, tenant: &TenantId, query: CredentialQuery) -> Result<Vec<Credential>> {
+        let kinds = match query.which {
+            Credentials::Keys => ["key"; 2],
+            Credentials::Members => ["member"; 2],
+            Credentials::ShareLinks => ["share_link"; 2],
+            Credentials::GuestLinks => ["share_link", "review_link"],
+            Credentials::OwnLinks => ["own_link"; 2],
+        };
+        let (created_at, id) = query.after.unwrap_or_default();
+        let text = if query.session.is_some() { listed!("session = $8 AND ") } else { listed!("") };
+        let statement = sql(text).bind(self.now()).bind(tenant).bind_all(kinds).bind(created_at).bind(id);
+        self.all(statement.bind(query.limit).bind_all(query.session), Row::record).await
+    }
+
+    async fn viewer(&self, credential: ViewerCredential) -> Result<Option<Admission>> {
+        let statement = match credential {
+            ViewerCredential::Secret(hash) => sql(admitted!("secret")).bind(self.now()).bind(hash),
+            ViewerCredential::Grant(grant) => sql(admitted!("grant_host")).bind(self.now()).bind(grant),
+        };
+        let read = |row: &mut Row| {
+            let key = SessionKey { tenant: row.take()?, session: row.take()? };
+            Ok(Admission { key, viewer: row.record()?, credential: row.record()? })
+        };
+        self.one(statement, read).await
     }
 
     async fn audit_log(

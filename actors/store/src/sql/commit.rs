@@ -135,18 +135,6 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
         Write::Blob(hash, content) => return of_blob(key, "asset", hash, content, now),
         Write::Image(ImageUse::Render, hash, content) => return of_blob(key, "render", hash, content, now),
         Write::Image(ImageUse::Attachment, hash, content) => return of_blob(key, "attachment", hash, content, now),
-        Write::Viewer(viewer) => {
-            let insert = of("INSERT INTO viewers (tenant, session, secret, grant_host, credential, expires_at, record)
-                             VALUES ($1, $2, $3, $4, $5, $6, $7)
-                             ON CONFLICT (secret) DO UPDATE SET expires_at = excluded.expires_at, record = excluded.record")
-                .bind(viewer.secret)
-                .bind(&*viewer.grant)
-                .bind(viewer.credential)
-                .bind(viewer.expires_at)
-                .bind_record(&viewer);
-            let stands = |secret| sql("SELECT 1 FROM credentials WHERE secret = $1").bind(secret).or_refuse(StoreError::Revoked);
-            return viewer.credential.map(stands).into_iter().chain([insert]).collect();
-        }
         Write::RevokeViewers => return REVOKE_VIEWERS.map(of).into(),
         Write::Receipt(id, receipt) => of_receipt(&key.tenant, Some(key.session), id, &receipt, now),
         Write::AmendReceipt(id, receipt) => {

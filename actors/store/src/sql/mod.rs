@@ -5,6 +5,7 @@ mod commit;
 mod copy;
 mod export;
 mod postgres;
+mod review_tokens;
 mod schema;
 mod sessions;
 mod sqlite;

@@ -9,8 +9,10 @@ pub(super) struct Migration {
 }
 
 /// Append only. A migration's version is its place in the list, from 1.
-const MIGRATIONS: &[Migration] =
-    &[Migration { sql: include_str!("migrations/001_initial.sql"), oldest_reader: 1 }];
+const MIGRATIONS: &[Migration] = &[
+    Migration { sql: include_str!("migrations/001_initial.sql"), oldest_reader: 1 },
+    Migration { sql: include_str!("migrations/002_grants.sql"), oldest_reader: 2 },
+];
 
 pub(super) const CREATE_LEDGER: &str =
     "CREATE TABLE IF NOT EXISTS migrations (version BIGINT PRIMARY KEY, oldest_reader BIGINT NOT NULL)";

@@ -1,4 +1,4 @@
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use agentic_html_engine::Edit;
 use async_trait::async_trait;
@@ -143,6 +143,21 @@ impl Store for SqlStore {
         self.one(in_session(key, query).bind(hash), |row| Ok(row.take::<Arc<[u8]>>()?.to_vec())).await
     }
 
+    async fn blob_size(&self, key: &SessionKey, hash: Hash) -> Result<Option<u64>> {
+        let query = "SELECT length(content) FROM blob_users JOIN blobs USING (tenant, hash)
+                     WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
+        self.one(in_session(key, query).bind(hash), Row::take).await
+    }
+
+    async fn blob_part(&self, key: &SessionKey, hash: Hash, part: Range<u64>) -> Result<Option<Arc<[u8]>>> {
+        // Numbers are bound as 64 bits, and PostgreSQL's `substr` takes 32.
+        let query = "WITH held AS (SELECT 1 FROM blob_users WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1)
+                     SELECT substr(content, CAST(CAST($4 AS BIGINT) AS INTEGER), CAST(CAST($5 AS BIGINT) AS INTEGER))
+                     FROM held CROSS JOIN blobs WHERE tenant = $1 AND hash = $3";
+        let (first, count) = (part.start + 1, part.end.saturating_sub(part.start));
+        self.one(in_session(key, query).bind(hash).bind(first).bind(count), Row::take).await
+    }
+
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage> {
         let latest =
             "SELECT last_seq, CASE WHEN retention IS NULL THEN 0 ELSE 1 END FROM tenants WHERE id = $1";
@@ -186,20 +201,6 @@ impl Store for SqlStore {
     async fn receipt(&self, tenant: &TenantId, key: Hash) -> Result<Option<Receipt>> {
         let query = "SELECT record FROM receipts WHERE tenant = $1 AND key = $2 AND expires_at > $3";
         self.one(sql(query).bind(tenant).bind(key).bind(self.now()), Row::record).await
-    }
-
-    async fn viewer(&self, credential: ViewerCredential) -> Result<Option<(SessionKey, Viewer)>> {
-        let statement = match credential {
-            ViewerCredential::Secret(hash) => {
-                sql("SELECT tenant, session, record FROM viewers WHERE secret = $1 AND expires_at > $2")
-                    .bind(hash)
-            }
-            ViewerCredential::Grant(grant) => {
-                sql("SELECT tenant, session, record FROM viewers WHERE grant_host = $1 AND expires_at > $2")
-                    .bind(grant)
-            }
-        };
-        self.one(statement.bind(self.now()), |row| Ok((key(row)?, row.record()?))).await
     }
 
     async fn open_sessions(&self) -> Result<Vec<(SessionKey, SessionRecord)>> {

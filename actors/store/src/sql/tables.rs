@@ -63,8 +63,9 @@ pub(super) fn tables() -> &'static [Table] {
         let (session, record) = (|| text("session"), &["record"]);
         let access = Table::new("credentials", vec![text("id"), number("created_at")], record);
         vec![
-            Table { secrets: &["/secret"], ..access },
+            Table { secrets: &["/secret", "/token"], ..access },
             Table::new("audit", vec![number("seq")], record),
+            // A session that has not changed since schema 1 still has its review's token.
             Table { secrets: &["/review/token"], ..Table::new("sessions", vec![text("id")], record) },
             Table::new("versions", vec![session(), number("number")], &["record", "edit"])
                 .of_session(&["parent", "is_fork", "is_delta", "content"]),

@@ -7,16 +7,7 @@ use crate::samples::*;
 
 fn credential(id: &str, expires_at: Option<Timestamp>) -> Credential {
     let grant = Grant::Key { role: KeyRole::Agent, may_sync_source: false };
-    let (id, name) = (id.into(), "CI".into());
-    Credential {
-        id,
-        name,
-        secret: Hash::random(),
-        grant,
-        created_at: in_seconds(0),
-        expires_at,
-        superseded: false,
-    }
+    Credential { expires_at, ..Credential::new(id.into(), "CI".into(), Hash::random(), grant, in_seconds(0)) }
 }
 
 fn entry(command: &str) -> AuditEntry {
@@ -39,15 +30,48 @@ pub(crate) async fn credentials_expire_and_are_revoked_by_id(store: &dyn Store) 
         join_all(all.iter().map(async |key| store.credential(key.secret).await.unwrap().is_some())).await
     };
     assert_eq!(store.credential(all[0].secret).await.unwrap(), Some((tenant.clone(), all[0].clone())));
-    assert_eq!(
-        (store.credentials(&tenant).await.unwrap().len(), store.credentials(&other).await.unwrap().len()),
-        (2, 0)
-    );
+    let count = async |tenant| store.credentials(tenant, Credentials::Keys.into()).await.unwrap().len();
+    assert_eq!((count(&tenant).await, count(&other).await), (2, 0));
 
     store.administer(&other, vec![AccountWrite::Revoke("k1".into())]).await.unwrap();
     assert_eq!(admitted().await, [true, true, false]);
     store.administer(&tenant, vec![AccountWrite::Revoke("k1".into())]).await.unwrap();
     assert_eq!(admitted().await, [false; 3]);
+}
+
+pub(crate) async fn a_viewer_works_while_its_link_and_the_links_source_do(store: &dyn Store) {
+    let (key, source) = (SessionKey { tenant: tenant(store, "a").await, ..key("a") }, credential("k", None));
+    let open = SessionRecord { review: Some(Review::default()), ..session(None) };
+    store.create(&key, open, Commit::default()).await.unwrap();
+    let link = Credential::review_link(key.session, new_secret(), in_seconds(0));
+    let link = Credential { source: Some(source.id.clone()), ..link };
+    let (live, expired) = (viewer(in_seconds(600)), viewer(in_seconds(-1)));
+    let admit = |viewer: &Viewer| AccountWrite::Admit(key.session, link.secret, viewer.clone());
+    let administer = async |writes| store.administer(&key.tenant, writes).await;
+    let find = async |viewer: &Viewer| {
+        let by_secret = store.viewer(ViewerCredential::Secret(viewer.secret)).await.unwrap();
+        assert_eq!(store.viewer(ViewerCredential::Grant(viewer.grant.clone())).await.unwrap(), by_secret);
+        by_secret
+    };
+
+    administer([source.clone(), link.clone()].map(AccountWrite::Credential).into()).await.unwrap();
+    administer(vec![admit(&live), admit(&expired)]).await.unwrap();
+    let admission = Admission { key: key.clone(), viewer: live.clone(), credential: link.clone() };
+    assert_eq!((find(&live).await, find(&expired).await), (Some(admission), None));
+    let of_session = CredentialQuery { session: Some(key.session), ..Credentials::GuestLinks.into() };
+    assert_eq!(store.credentials(&key.tenant, of_session).await.unwrap(), std::slice::from_ref(&link));
+
+    // A secret in its grace is no source.
+    administer(vec![AccountWrite::Supersede(source.clone())]).await.unwrap();
+    assert_eq!(administer(vec![AccountWrite::Supersede(source)]).await, Err(StoreError::KeyChanged));
+    assert_eq!(find(&live).await, None);
+    assert_eq!(administer(vec![admit(&viewer(in_seconds(600)))]).await, Err(StoreError::Revoked));
+    administer(vec![AccountWrite::Credential(credential("k", None))]).await.unwrap();
+    assert!(find(&live).await.is_some());
+
+    let (epoch, _) = store.claim(&key).await.unwrap().unwrap();
+    store.commit(&key, epoch, writes([Write::RevokeViewers])).await.unwrap();
+    assert_eq!((find(&live).await, store.credential(link.secret).await.unwrap()), (None, None));
 }
 
 pub(crate) async fn quotas_hold_against_racing_writers(store: &dyn Store) {

@@ -230,24 +230,6 @@ pub(crate) async fn a_receipt_is_written_once_until_it_expires(store: &dyn Store
     assert_eq!(read().await.as_deref(), Some("first"));
 }
 
-pub(crate) async fn viewers_expire_and_are_revoked(store: &dyn Store) {
-    let (key, epoch) = owned(store, "a").await;
-    let (live, expired) = (viewer(in_seconds(600)), viewer(in_seconds(-1)));
-    store
-        .commit(&key, epoch, writes([Write::Viewer(live.clone()), Write::Viewer(expired.clone())]))
-        .await
-        .unwrap();
-    let find = async |viewer: &Viewer| {
-        let by_secret = store.viewer(ViewerCredential::Secret(viewer.secret)).await.unwrap();
-        assert_eq!(store.viewer(ViewerCredential::Grant(viewer.grant.clone())).await.unwrap(), by_secret);
-        by_secret
-    };
-    assert_eq!(find(&live).await, Some((key.clone(), live.clone())));
-    assert_eq!(find(&expired).await, None);
-    store.commit(&key, epoch, writes([Write::RevokeViewers])).await.unwrap();
-    assert_eq!(find(&live).await, None);
-}
-
 pub(crate) async fn a_file_has_one_session(store: &dyn Store) {
     let create =
         async |key: &SessionKey| store.create(key, session(Some("page.html")), Commit::default()).await;
@@ -265,6 +247,10 @@ pub(crate) async fn a_blob_lives_while_a_session_uses_it(store: &dyn Store) {
     let [one, other, bystander] = [owned(store, "a").await, owned(store, "a").await, owned(store, "a").await];
     for (key, epoch) in [&one, &other] {
         store.commit(key, *epoch, writes([Write::Blob(hash, b"shared"[..].into())])).await.unwrap();
+    }
+    for (key, size, part) in [(&one.0, Some(6), Some(&b"ared"[..])), (&bystander.0, None, None)] {
+        assert_eq!(store.blob_size(key, hash).await.unwrap(), size);
+        assert_eq!(store.blob_part(key, hash, 2..9).await.unwrap().as_deref(), part);
     }
     store.commit(&one.0, one.1, writes([Write::DeleteSession])).await.unwrap();
     assert_eq!(store.blob(&other.0, hash).await.unwrap().as_deref(), Some(&b"shared"[..]));

@@ -34,6 +34,7 @@ macro_rules! on_every_backend {
 
 on_every_backend! {
     accounts::credentials_expire_and_are_revoked_by_id,
+    accounts::a_viewer_works_while_its_link_and_the_links_source_do,
     accounts::quotas_hold_against_racing_writers,
     accounts::a_session_is_charged_once_for_a_blob,
     accounts::the_audit_log_commits_with_what_it_tells_of,
@@ -47,7 +48,6 @@ on_every_backend! {
     behaviour::events_are_paged_and_filtered,
     behaviour::records_read_back_as_they_were_written,
     behaviour::a_receipt_is_written_once_until_it_expires,
-    behaviour::viewers_expire_and_are_revoked,
     behaviour::a_file_has_one_session,
     behaviour::a_blob_lives_while_a_session_uses_it,
     behaviour::only_active_runs_past_their_deadline_are_overdue,

@@ -27,6 +27,7 @@ pub(crate) fn session(path: Option<&str>) -> SessionRecord {
         counts: Counts::default(),
         review: None,
         page_path: None,
+        runtime_files: Default::default(),
         file: path.map(|path| SourceFile {
             path: path.into(),
             root: None,
@@ -175,12 +176,5 @@ pub(crate) fn receipt(reply: &str, expires_at: Timestamp) -> Receipt {
 }
 
 pub(crate) fn viewer(expires_at: Timestamp) -> Viewer {
-    Viewer {
-        author: author(),
-        secret: Hash::random(),
-        grant: new_secret(),
-        expires_at,
-        credential: None,
-        read_only: false,
-    }
+    Viewer { author: author(), secret: Hash::random(), grant: new_secret(), expires_at, read_only: false }
 }

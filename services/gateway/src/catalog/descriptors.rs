@@ -11,8 +11,10 @@ pub(super) const TIMESTAMP: &str = "google.protobuf.Timestamp";
 
 pub fn pool() -> &'static DescriptorPool {
     static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
-        DescriptorPool::decode(agentic_html_proto::FILE_DESCRIPTOR_SET)
-            .expect("the build wrote valid descriptors")
+        const VALID: &str = "the build wrote valid descriptors";
+        let mut pool = DescriptorPool::decode(agentic_html_proto::FILE_DESCRIPTOR_SET).expect(VALID);
+        pool.decode_file_descriptor_set(agentic_html_proto::studio::FILE_DESCRIPTOR_SET).expect(VALID);
+        pool
     });
     &POOL
 }

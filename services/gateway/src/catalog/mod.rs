@@ -20,6 +20,7 @@ use crate::ApiError;
 
 /// The gRPC service's full name.
 pub const SERVICE: &str = "agentic_html.v1.AgenticHtmlService";
+const STUDIO_SERVICE: &str = "agentic_html.studio.v1.StudioService";
 const TOOL_PREFIX: &str = "agentic_html_";
 
 #[derive(Debug)]
@@ -100,11 +101,24 @@ impl Command {
 
 /// Every command, in the service's order.
 pub fn commands() -> &'static [Command] {
-    static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| {
-        let service = pool().get_service_by_name(SERVICE).expect("the protos define the service");
-        service.methods().filter_map(Command::of).collect()
-    });
+    static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| commands_of(SERVICE));
     &COMMANDS
+}
+
+/// Those that only a studio can call. No transport lists them.
+pub fn studio_commands() -> &'static [Command] {
+    static COMMANDS: LazyLock<Vec<Command>> = LazyLock::new(|| commands_of(STUDIO_SERVICE));
+    &COMMANDS
+}
+
+fn commands_of(service: &str) -> Vec<Command> {
+    let service = pool().get_service_by_name(service).expect("the protos define the service");
+    service.methods().filter_map(Command::of).collect()
+}
+
+/// [`find`], among the studio's own commands too.
+pub(crate) fn find_for_studio(name: &str) -> Result<&'static Command, ApiError> {
+    studio_commands().iter().find(|command| command.name == name).map_or_else(|| find(name), Ok)
 }
 
 /// The command with this name or MCP tool name.

@@ -17,6 +17,7 @@ pub(crate) mod review;
 mod runs;
 mod sessions;
 pub(crate) mod sketch;
+mod studio;
 mod versions;
 
 use std::{str::FromStr, sync::Arc};
@@ -44,6 +45,7 @@ pub(crate) fn handlers() -> Handlers {
         runs::register,
         sessions::register,
         sketch::register,
+        studio::register,
         versions::register,
     ];
     modules.into_iter().fold(Handlers::default(), |handlers, register| register(handlers))

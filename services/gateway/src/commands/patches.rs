@@ -37,7 +37,7 @@ async fn apply_patch(cx: Cx, request: ApplyPatchRequest) -> Result<ApplyPatchRes
     Ok(with_report!(
         ApplyPatchResponse {
             new_version_id: version.to_string(),
-            write_back: present::write_back(write_back)
+            write_back: present::write_back(&cx.caller, write_back)
         },
         report
     ))
@@ -60,7 +60,7 @@ async fn revert_annotation(cx: Cx, request: RevertAnnotationRequest) -> Result<R
     Ok(with_report!(
         RevertAnnotationResponse {
             new_version_id: version.to_string(),
-            write_back: present::write_back(write_back)
+            write_back: present::write_back(&cx.caller, write_back)
         },
         report
     ))

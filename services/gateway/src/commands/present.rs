@@ -6,6 +6,8 @@ use agentic_html_proto::v1;
 use agentic_html_session::{FailedPatch, Finding, Verdict, Verification, View, WriteBack};
 use agentic_html_store::{Author, Rect, Timestamp};
 
+use crate::{caller::Caller, error::FILE_TROUBLE_FOR_GUESTS};
+
 pub(crate) fn count(count: usize) -> u32 {
     count.try_into().unwrap_or(u32::MAX)
 }
@@ -26,13 +28,16 @@ pub(super) fn rect(Rect { x, y, width, height }: Rect) -> v1::Rect {
     v1::Rect { x, y, width, height }
 }
 
-pub(super) fn write_back(write_back: WriteBack) -> Option<v1::WriteBack> {
+pub(super) fn write_back(caller: &Caller, write_back: WriteBack) -> Option<v1::WriteBack> {
     let (status, message) = match write_back {
         WriteBack::Written => (v1::WriteBackStatus::Written, None),
         WriteBack::Skipped => (v1::WriteBackStatus::Skipped, None),
         WriteBack::Conflict => {
             let message = "The file was saved at that moment, and that save is now the latest version.";
             (v1::WriteBackStatus::Conflict, Some(message.into()))
+        }
+        WriteBack::Pending(_) if caller.is_guest() => {
+            (v1::WriteBackStatus::Pending, Some(FILE_TROUBLE_FOR_GUESTS.into()))
         }
         WriteBack::Pending(cause) => (v1::WriteBackStatus::Pending, Some(cause)),
     };

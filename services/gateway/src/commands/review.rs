@@ -39,7 +39,7 @@ async fn fix_wording(cx: Cx, request: FixWordingRequest) -> Result<FixWordingRes
     Ok(FixWordingResponse {
         new_version_id: made.version.to_string(),
         diff: made.report.diff,
-        write_back: present::write_back(made.write_back),
+        write_back: present::write_back(&cx.caller, made.write_back),
     })
 }
 
@@ -57,7 +57,7 @@ async fn preview_upload(cx: Cx, request: PreviewUploadRequest) -> Result<Preview
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(PreviewUploadResponse {
-        url: Some(cx.gateway.origins.review_url(session, &opened.review)),
+        url: Some(cx.review_url(&opened).await?),
         session_id: Some(session.to_string()),
         version_id: Some(opened.head.to_string()),
         pages: Vec::new(),
@@ -68,7 +68,7 @@ async fn resume_preview(cx: Cx, request: ResumePreviewRequest) -> Result<ResumeP
     let session = cx.session(request.session_id.as_deref()).await?;
     let opened = cx.sessions().resume_preview(&cx.call, session).await?;
     Ok(ResumePreviewResponse {
-        url: cx.gateway.origins.review_url(session, &opened.review),
+        url: cx.review_url(&opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
     })

@@ -53,7 +53,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let (size, examine) = (page.size(), move || (page.document.has_errors(), page.document.cautions()));
     let (has_errors, cautions) = cx.sessions().compute_over(size, examine).await?;
     Ok(PreviewHtmlResponse {
-        url: cx.gateway.origins.review_url(session, &opened.review),
+        url: cx.review_url(&opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
         has_errors,

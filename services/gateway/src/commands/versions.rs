@@ -87,14 +87,14 @@ async fn create_version(cx: Cx, request: CreateVersionRequest) -> Result<CreateV
     Ok(CreateVersionResponse {
         version_id: made.version.to_string(),
         version: label(made.version.part),
-        write_back: present::write_back(made.write_back),
+        write_back: present::write_back(&cx.caller, made.write_back),
     })
 }
 
 async fn checkout_version(cx: Cx, request: CheckoutVersionRequest) -> Result<CheckoutVersionResponse> {
     let made =
         cx.sessions().checkout(&cx.call, cx.id(&request.version_id)?, request.keep_annotations()).await?;
-    let write_back = present::write_back(made.write_back);
+    let write_back = present::write_back(&cx.caller, made.write_back);
     Ok(CheckoutVersionResponse { working_version_id: made.version.to_string(), write_back })
 }
 
@@ -165,6 +165,6 @@ async fn sync_source(cx: Cx, request: SyncSourceRequest) -> Result<SyncSourceRes
     Ok(SyncSourceResponse {
         session_id: expected.session.to_string(),
         version_id: made.version.to_string(),
-        write_back: present::write_back(made.write_back),
+        write_back: present::write_back(&cx.caller, made.write_back),
     })
 }

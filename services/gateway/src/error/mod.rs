@@ -8,16 +8,27 @@ use std::fmt;
 use agentic_html_proto::v1::{self, ErrorCode, ErrorDetails, ErrorStatus};
 use serde_json::Value as Json;
 
-use crate::catalog;
+use crate::{caller::Caller, catalog};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{}", .0.message)]
-pub struct ApiError(Box<v1::Error>);
+pub struct ApiError(Box<v1::Error>, Audience);
+
+/// Who may read an error's message.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Audience {
+    Anyone,
+    /// It names a path on the server's machine.
+    Owner,
+}
+
+pub(crate) const FILE_TROUBLE_FOR_GUESTS: &str =
+    "The page's file cannot be used just now. Ask whoever shared it.";
 
 impl ApiError {
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         let retryable = status_of(code).retryable.then_some(true);
-        Self(Box::new(v1::Error { code: code.into(), message: message.into(), details: None, retryable }))
+        v1::Error { code: code.into(), message: message.into(), details: None, retryable }.into()
     }
 
     /// `INVALID_PARAMS`, as a sentence that begins with the parameter's name.
@@ -54,6 +65,13 @@ impl ApiError {
         }
     }
 
+    pub(crate) fn worded_for(self, caller: &Caller) -> Self {
+        match self.1 {
+            Audience::Owner if caller.is_guest() => Self::new(self.code(), FILE_TROUBLE_FOR_GUESTS),
+            _ => self,
+        }
+    }
+
     pub fn code(&self) -> ErrorCode {
         self.0.code()
     }
@@ -79,7 +97,7 @@ impl ApiError {
 
 impl From<v1::Error> for ApiError {
     fn from(error: v1::Error) -> Self {
-        Self(Box::new(error))
+        Self(Box::new(error), Audience::Anyone)
     }
 }
 

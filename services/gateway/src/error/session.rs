@@ -6,14 +6,15 @@ use agentic_html_proto::v1::{self, ErrorCode as Code};
 use agentic_html_session::{Error, FailedPatch, FileError, Kind, Verdict};
 use agentic_html_store::StoreError;
 
-use super::ApiError;
+use super::{ApiError, Audience};
 use crate::commands::present;
 
 impl From<Error> for ApiError {
     fn from(error: Error) -> Self {
         let message = error.to_string();
         let coded = |code| Self::new(code, &message);
-        match error {
+        let audience = if matches!(error, Error::File(_)) { Audience::Owner } else { Audience::Anyone };
+        let Self(error, _) = match error {
             Error::NotFound { kind, .. } => coded(match kind {
                 Kind::Session => Code::PreviewSessionNotFound,
                 Kind::Version => Code::VersionNotFound,
@@ -64,7 +65,8 @@ impl From<Error> for ApiError {
             Error::Napkin(_) => coded(Code::SketchInvalidFile),
             Error::Crashed => coded(Code::InternalError),
             Error::Store(error) => error.into(),
-        }
+        };
+        Self(error, audience)
     }
 }
 
@@ -72,15 +74,21 @@ impl From<StoreError> for ApiError {
     fn from(error: StoreError) -> Self {
         let (code, remedy) = match error {
             StoreError::Full => (Code::StorageFull, "Nothing was changed. Free some space and call again."),
-            StoreError::Fenced | StoreError::FileTaken | StoreError::DuplicateReceipt => {
-                (Code::Unavailable, "Nothing was changed. Call again.")
-            }
+            StoreError::Fenced
+            | StoreError::FileTaken
+            | StoreError::DuplicateReceipt
+            | StoreError::KeyChanged => (Code::Unavailable, "Nothing was changed. Call again."),
             StoreError::NoTenant => return Self::new(Code::TenantNotFound, "There is no such tenant."),
             StoreError::NoSession => {
                 return Self::new(Code::PreviewSessionNotFound, "There is no such session.");
             }
             StoreError::Revoked => {
-                return Self::new(Code::Unauthenticated, "The link or the sign-in was revoked.");
+                return Self::new(Code::Unauthenticated, "The key, link or sign-in was revoked.");
+            }
+            StoreError::LastAdmin => {
+                let message =
+                    "That would leave the team with no admin. Make another admin first, or rotate the key.";
+                return Self::new(Code::InvalidParams, message);
             }
             StoreError::CursorExpired(seq) => {
                 let message = format!(

@@ -93,7 +93,7 @@ impl Cluster {
         ])
     }
 
-    pub(super) fn channel(&self, peer: &Peer) -> Result<Channel, tonic::transport::Error> {
+    fn channel(&self, peer: &Peer) -> Result<Channel, tonic::transport::Error> {
         self.channels.get_or_insert_with(&peer.url, || {
             let mut endpoint = Endpoint::from_shared(peer.url.clone())?;
             if peer.url.starts_with("https:") {
@@ -118,7 +118,7 @@ impl Cluster {
 }
 
 /// The span of a request to a peer, which `headers` then name as their parent.
-pub(super) fn begin_forward(peer: &Peer, headers: &mut HeaderMap) -> Span {
+fn begin_forward(peer: &Peer, headers: &mut HeaderMap) -> Span {
     let span = tracing::debug_span!("forward", otel.kind = "client", peer = peer.url);
     pass_trace_on(&span, headers);
     span
@@ -176,7 +176,7 @@ impl Gateway {
         // Hashes compare in constant time.
         let is_sealed = call.seal.parse::<Hash>().ok()? == self.cluster.as_ref()?.seal(call);
         let is_fresh = Timestamp::from_second(call.expires_at).ok()? > self.store.now();
-        let command = catalog::find(&call.command).ok().filter(|_| is_sealed && is_fresh)?;
+        let command = catalog::find_for_studio(&call.command).ok().filter(|_| is_sealed && is_fresh)?;
         let request = DynamicMessage::decode(command.input(), call.arguments.as_slice()).ok()?;
         Some((command, serde_json::from_str(&call.caller).ok()?, request))
     }

@@ -42,18 +42,15 @@ impl Gateway {
         members.retain(|(_, member)| matches!(member.grant, Grant::Member { .. }));
         for (tenant, member) in &members {
             let sign_in = Credential {
-                name: name.clone(),
-                secret: secret_in(tenant, &pass),
-                grant: Grant::SignIn,
-                created_at: now,
                 expires_at: Some(now + SIGN_IN_LIFE),
-                ..member.clone()
+                source: Some(id.clone()),
+                ..Credential::new(id.clone(), name.clone(), secret_in(tenant, &pass), Grant::SignIn, now)
             };
             let actor = Author { id: id.clone(), name: name.clone() };
             let entry = AuditEntry { at: now, actor, command: "sign_in".into(), subject: None };
-            self.store
-                .administer(tenant, vec![AccountWrite::Credential(sign_in), AccountWrite::Audit(entry)])
-                .await?;
+            let still_a_member = AccountWrite::Require(member.secret);
+            let writes = vec![still_a_member, AccountWrite::Credential(sign_in), AccountWrite::Audit(entry)];
+            self.store.administer(tenant, writes).await?;
         }
         Ok((!members.is_empty()).then_some(pass))
     }

@@ -5,7 +5,6 @@ mod cluster;
 mod identity;
 mod members;
 mod metering;
-mod relay;
 
 pub(crate) use self::{
     admission::{Admissions, new_api_key, unknown_key},
@@ -13,5 +12,4 @@ pub(crate) use self::{
     identity::{Attempt, Fault, IdentityProvider},
     members::{Membership, SIGN_IN_LIFE, member_id},
     metering::over_limit,
-    relay::relay,
 };

@@ -104,7 +104,7 @@ async fn call(
 }
 
 pub(super) async fn call_tool(gateway: &Arc<Gateway>, caller: Caller, name: &str, body: Body) -> Reply {
-    let command = catalog::find(name)?;
+    let command = if caller.visit.is_some() { catalog::find_for_studio(name) } else { catalog::find(name) }?;
     caller.authorise(command)?;
     let (body, _room) = body::read_for(gateway, body).await?;
     // Not sooner, as an HTTP/1 client that is cut off while sending never sees the reply.

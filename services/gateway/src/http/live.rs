@@ -12,11 +12,11 @@ use axum::{
     extract::ws::{Message, WebSocket, WebSocketUpgrade},
     response::Response,
 };
-use futures_util::{Stream, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt};
 use serde_json::json;
 use tokio::time::{Instant, interval_at, timeout};
 
-use crate::{catalog::typed_to_json, commands::review};
+use crate::{catalog::typed_to_json, commands::review, preview_ports::Hold};
 
 /// A peer that has not answered one ping by the next is gone, as when a laptop's lid was closed.
 const PING: Duration = Duration::from_secs(30);
@@ -29,11 +29,12 @@ pub(super) fn serve(
     session: SessionId,
     events: impl Stream<Item = Event> + Send + 'static,
     presence: Presence,
+    preview_port: Option<Hold>,
 ) -> Response {
     let upgrade = upgrade.max_message_size(LONGEST_MESSAGE).max_frame_size(LONGEST_MESSAGE);
     upgrade
         .read_buffer_size(LONGEST_MESSAGE)
-        .on_upgrade(move |socket| relay(socket, session, events, presence))
+        .on_upgrade(move |socket| relay(socket, session, events, presence).map(|()| drop(preview_port)))
 }
 
 async fn relay(

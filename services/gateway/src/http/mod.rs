@@ -2,14 +2,12 @@
 
 mod api;
 mod body;
-mod entry;
 mod home;
 mod live;
 mod mcp;
 mod preview;
 mod range;
 mod relay_links;
-mod sketch;
 mod stream;
 mod studio;
 mod team;
@@ -27,17 +25,21 @@ use axum::{
 use serde_json::json;
 
 pub(crate) use self::{
-    home::home_url, preview::port_router as preview_port_router, team::CALLBACK as SIGN_IN_CALLBACK,
+    home::home_url,
+    preview::{decoded_path, label_of_version, port_router as preview_port_router},
+    team::CALLBACK as SIGN_IN_CALLBACK,
 };
 use crate::{
     ApiError, caller::PROXY_HEADERS, catalog::quoted, gateway::Gateway, grpc, hosting, origins::Addressee,
     telemetry,
 };
 
+const COOKIE_LIFE_SECONDS: u32 = 30 * 24 * 3600;
+
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
     Router::new()
         .merge(api::router())
-        .merge(studio::router().layer(middleware::from_fn_with_state(gateway.clone(), hosting::relay)))
+        .merge(studio::router())
         .merge(home::router())
         .merge(relay_links::router())
         .merge(if gateway.settings.is_hosted() { team::router() } else { Router::new() })

@@ -1,13 +1,13 @@
 //! Serves a page under review, and its assets, from an origin that offers nothing else.
 //!
-//! The origin is `<grant>.localhost`. Where that cannot be reached it is a port of its own, with the
-//! grant as the path's first segment, and a cookie for the root-relative URLs that leave it out.
+//! The origin is `<grant>.localhost`. Where that cannot be reached it is a port, with the grant as
+//! the path's first segment, and a cookie for the root-relative URLs that leave it out.
 //! A grant alone shows the head, and `<grant>-<number>` shows that version.
 
 use std::sync::Arc;
 
-use agentic_html_session::Resource;
-use agentic_html_store::{SessionKey, VersionNo, ViewerCredential};
+use agentic_html_session::{OpenAsset, Requester, Resource};
+use agentic_html_store::{Admission, SessionKey, VersionNo, ViewerCredential};
 use axum::{
     Router,
     extract::{Request, State},
@@ -16,65 +16,91 @@ use axum::{
 };
 use percent_encoding::percent_decode_str;
 
-use super::{cookies, range};
+use super::{COOKIE_LIFE_SECONDS, cookies, range};
 use crate::{ApiError, gateway::Gateway};
 
 const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
-const GRANT_COOKIE: &str = "agentic_html_grant";
 
-/// What a label shows: a session, and one version of it or else the head.
-type Shown = (SessionKey, Option<VersionNo>);
+/// What a label shows, and to whom.
+struct Shown {
+    key: SessionKey,
+    requester: Requester,
+    /// By default, the head.
+    version: Option<VersionNo>,
+    /// The browser may hold what another page stored on this origin.
+    has_changed_hands: bool,
+}
 
-pub(super) fn label_of_version(grant: &str, version: VersionNo) -> String {
+pub(crate) fn label_of_version(grant: &str, version: VersionNo) -> String {
     format!("{grant}-{}", version.0)
 }
 
 pub(super) async fn serve_on_host(gateway: &Gateway, grant: String, request: Parts) -> Response {
     let answer = async {
-        let shown = shown_by(gateway, grant).await?;
+        let shown = shown_by(gateway, &grant).await?;
         serve(gateway, shown, &request, &decoded_path(request.uri.path())).await
     };
     isolated(answer.await)
 }
 
-pub(crate) fn port_router(gateway: &Arc<Gateway>) -> Router {
-    let serve = async |State(gateway): State<Arc<Gateway>>, request: Request| {
-        let request = request.map(drop);
-        isolated(serve_on_port(&gateway, request).await)
+pub(crate) fn port_router(gateway: &Arc<Gateway>, port: u16) -> Router {
+    let serve = async move |State(gateway): State<Arc<Gateway>>, request: Request| {
+        let answer = serve_on_port(&gateway, port, request.map(drop)).await;
+        // A page on the next port is the same site, so the browser would send it this port's cookie.
+        ([("cross-origin-resource-policy", "same-origin")], isolated(answer))
     };
     Router::new().fallback(serve).with_state(gateway.clone())
 }
 
-async fn serve_on_port(gateway: &Gateway, request: Request<()>) -> Result<Response, ApiError> {
+async fn serve_on_port(gateway: &Gateway, port: u16, request: Request<()>) -> Result<Response, ApiError> {
     gateway.origins.addressee(&request)?;
     let (request, ()) = request.into_parts();
+    let shown_here = async |label: &str| {
+        let is_here =
+            |shown: &Shown| gateway.preview_ports.as_ref().is_some_and(|it| it.serves(port, &shown.key));
+        Ok::<_, ApiError>(shown_by(gateway, label).await?.filter(is_here))
+    };
+    // Cookies do not tell ports apart. Each is `<session>.<label>`.
+    let name = format!("agentic_html_grant_{port}");
+    let last_shown: Vec<_> =
+        cookies(&request.headers, &name).iter().filter_map(|it| it.split_once('.')).collect();
+
     let path = decoded_path(request.uri.path());
-    if let Some((grant, path)) = path.split_once('/')
-        && let Some(shown) = shown_by(gateway, grant.into()).await?
+    if let Some((label, path)) = path.split_once('/')
+        && let Some(shown) = shown_here(label).await?
     {
+        let session = shown.key.session.to_string();
+        let has_changed_hands = last_shown.is_empty() || last_shown.iter().any(|(last, _)| *last != session);
         // Frames share the cookie, so an old version must not take it from the head.
-        let cookie = format!("{GRANT_COOKIE}={grant}; Path=/; HttpOnly; SameSite=Strict");
-        let cookie = shown.1.is_none().then_some((header::SET_COOKIE, cookie));
-        return Ok(
-            (AppendHeaders(cookie), serve(gateway, Some(shown), &request, path).await?).into_response()
-        );
+        let cookie = shown.version.is_none().then(|| {
+            let terms = format!("Path=/; Max-Age={COOKIE_LIFE_SECONDS}; HttpOnly; SameSite=Strict");
+            (header::SET_COOKIE, format!("{name}={session}.{label}; {terms}"))
+        });
+        let answer = serve(gateway, Some(Shown { has_changed_hands, ..shown }), &request, path).await?;
+        return Ok((AppendHeaders(cookie), answer).into_response());
     }
-    let shown = match cookies(&request.headers, GRANT_COOKIE).first() {
-        Some(&grant) => shown_by(gateway, grant.into()).await?,
+    let is_from_elsewhere = request.headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin");
+    let shown = match last_shown.first().filter(|_| !is_from_elsewhere) {
+        Some((_, label)) => shown_here(label).await?,
         None => None,
     };
     serve(gateway, shown, &request, &path).await
 }
 
-async fn shown_by(gateway: &Gateway, label: String) -> Result<Option<Shown>, ApiError> {
+async fn shown_by(gateway: &Gateway, label: &str) -> Result<Option<Shown>, ApiError> {
     let (grant, version) = match label.split_once('-').map(|(grant, number)| (grant, number.parse())) {
-        Some((grant, Ok(number))) => (grant.into(), Some(VersionNo(number))),
+        Some((grant, Ok(number))) => (grant, Some(VersionNo(number))),
         _ => (label, None),
     };
-    Ok(gateway.sessions.viewer(ViewerCredential::Grant(grant)).await?.map(|(key, _)| (key, version)))
+    let admission = gateway.store.viewer(ViewerCredential::Grant(grant.into())).await?;
+    Ok(admission.map(|Admission { key, credential, .. }| {
+        let requester =
+            if credential.grant.admits_guests() { Requester::Guest } else { Requester::OwnersPreview };
+        Shown { key, requester, version, has_changed_hands: false }
+    }))
 }
 
-pub(super) fn decoded_path(path: &str) -> String {
+pub(crate) fn decoded_path(path: &str) -> String {
     percent_decode_str(path.strip_prefix('/').unwrap_or(path)).decode_utf8_lossy().into_owned()
 }
 
@@ -95,27 +121,36 @@ async fn serve(
     if path == OVERLAY_PATH {
         return Ok((typed("text/javascript"), agentic_html_studio::overlay_script()).into_response());
     }
-    let resource = match shown {
-        Some((key, version)) => gateway.sessions.resource(&key, version, path).await?,
-        None => None,
-    };
-    Ok(match resource {
+    let not_found = || (StatusCode::NOT_FOUND, "This preview has no such file.").into_response();
+    let Some(Shown { key, requester, version, has_changed_hands }) = shown else { return Ok(not_found()) };
+    Ok(match gateway.sessions.resource(&key, requester, version, path).await? {
         Some(Resource::Page(page)) => {
-            let overlay = format!(r#"<script src="/{OVERLAY_PATH}" data-version="{}"></script>"#, page.id);
+            // Browsers obey the header only on loopback and over HTTPS. The overlay does the same elsewhere.
+            let clear = has_changed_hands.then_some([("clear-site-data", r#""storage""#)]);
+            let flag = if has_changed_hands { " data-clear-storage" } else { "" };
+            let overlay =
+                format!(r#"<script src="/{OVERLAY_PATH}" data-version="{}"{flag}></script>"#, page.id);
             let html =
                 gateway.sessions.compute_over(page.size(), move || page.document.stamped(&overlay)).await?;
-            (typed("text/html; charset=utf-8"), html).into_response()
+            (typed("text/html; charset=utf-8"), clear, html).into_response()
         }
-        Some(Resource::Asset { media_type, bytes, page_encoding }) => {
-            // A stylesheet or script takes its page's encoding, and we have served that as UTF-8.
-            let is_legacy =
-                matches!(media_type, "text/css" | "text/javascript") && str::from_utf8(&bytes).is_err();
-            let media_type =
-                if is_legacy { format!("{media_type}; charset={page_encoding}") } else { media_type.into() };
-            ([(header::CONTENT_TYPE, media_type)], range::respond(&request.headers, bytes)).into_response()
+        Some(Resource::Asset(asset)) if takes_a_legacy_encoding(&asset) => {
+            let (media_type, encoding) = (asset.media_type, asset.page_encoding);
+            let bytes = asset.read_whole().await?;
+            let charset =
+                str::from_utf8(&bytes).map_or_else(|_| format!("; charset={encoding}"), |_| String::new());
+            ([(header::CONTENT_TYPE, format!("{media_type}{charset}"))], bytes).into_response()
         }
-        None => (StatusCode::NOT_FOUND, "This preview has no such file.").into_response(),
+        Some(Resource::Asset(asset)) => {
+            (typed(asset.media_type), range::respond(&request.headers, asset)).into_response()
+        }
+        None => not_found(),
     })
+}
+
+/// A stylesheet or script takes its page's encoding, and we serve every page as UTF-8.
+fn takes_a_legacy_encoding(asset: &OpenAsset) -> bool {
+    matches!(asset.media_type, "text/css" | "text/javascript") && asset.page_encoding != "UTF-8"
 }
 
 fn isolated(answer: Result<Response, ApiError>) -> Response {

@@ -2,32 +2,37 @@
 
 use std::ops::Range;
 
+use agentic_html_session::OpenAsset;
 use axum::{
+    body::Body,
     http::{HeaderMap, StatusCode, header},
     response::{IntoResponse, Response},
 };
 
 /// A player asks for the rest of a file and then reads slowly, so it gets a piece at a time.
-const LONGEST_PIECE: usize = 4 << 20;
+const LONGEST_PIECE: u64 = 4 << 20;
 
-pub(super) fn respond(request: &HeaderMap, bytes: Vec<u8>) -> Response {
+pub(super) fn respond(request: &HeaderMap, asset: OpenAsset) -> Response {
+    let size = asset.size;
+    let body = |range: Range<u64>| {
+        ([(header::CONTENT_LENGTH, range.end - range.start)], Body::from_stream(asset.read(range)))
+    };
     let asked = request.get(header::RANGE).and_then(|range| range.to_str().ok());
-    match asked.and_then(|asked| piece(asked, bytes.len())) {
+    match asked.and_then(|asked| piece(asked, size)) {
         Some(piece) => {
-            let range = format!("bytes {}-{}/{}", piece.start, piece.end - 1, bytes.len());
-            (StatusCode::PARTIAL_CONTENT, [(header::CONTENT_RANGE, range)], bytes[piece].to_vec())
-                .into_response()
+            let range = format!("bytes {}-{}/{size}", piece.start, piece.end - 1);
+            (StatusCode::PARTIAL_CONTENT, [(header::CONTENT_RANGE, range)], body(piece)).into_response()
         }
-        None => ([(header::ACCEPT_RANGES, "bytes")], bytes).into_response(),
+        None => ([(header::ACCEPT_RANGES, "bytes")], body(0..size)).into_response(),
     }
 }
 
 /// `None` for anything but one range that holds a byte. A server may answer those with the whole.
-fn piece(asked: &str, size: usize) -> Option<Range<usize>> {
+fn piece(asked: &str, size: u64) -> Option<Range<u64>> {
     let (start, end) = match asked.strip_prefix("bytes=")?.split_once('-')? {
         ("", count) => (size.saturating_sub(count.parse().ok()?), size),
         (first, "") => (first.parse().ok()?, size),
-        (first, last) => (first.parse().ok()?, size.min(last.parse::<usize>().ok()?.saturating_add(1))),
+        (first, last) => (first.parse().ok()?, size.min(last.parse::<u64>().ok()?.saturating_add(1))),
     };
     (start < end).then(|| start..end.min(start + LONGEST_PIECE))
 }
@@ -46,6 +51,6 @@ mod tests {
         for asked in ["10-", "5-4", "-0", "0-1,4-5", "x-"] {
             assert_eq!(piece(&format!("bytes={asked}"), 10), None, "{asked}");
         }
-        assert_eq!(piece("bytes=1-", usize::MAX), Some(1..1 + LONGEST_PIECE));
+        assert_eq!(piece("bytes=1-", u64::MAX), Some(1..1 + LONGEST_PIECE));
     }
 }

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use agentic_html_proto::v1::SendRelayRequest;
+use agentic_html_proto::v1::ReadRelayResponse;
 use agentic_html_session::sketch::RELAY_BYTES;
 use agentic_html_sketch::export::file_stem;
-use agentic_html_store::TenantId;
 use axum::{
     Router,
     body::Body,
@@ -15,16 +14,14 @@ use axum::{
     routing::{get, post},
 };
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::api::{call_tool, enveloped};
 use crate::{
     ApiError,
     caller::Caller,
     catalog::{self, typed_to_json},
-    commands::sketch::relay,
     gateway::Gateway,
-    registry::Context,
 };
 
 /// Room for a sketch at the limit as a JSON string, with its summary.
@@ -39,16 +36,19 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
         .route("/relay/{token}/file", get(download))
 }
 
-/// `None` where the relay is open to all.
-async fn required_caller(gateway: &Gateway, headers: &HeaderMap) -> Result<Option<Caller>, ApiError> {
+async fn caller(gateway: &Gateway, headers: &HeaderMap) -> Result<Caller, ApiError> {
     match gateway.settings.is_hosted() && !gateway.settings.sketches.anonymous_relay {
-        true => gateway.authenticate(headers).await.map(Some),
-        false => Ok(None),
+        true => gateway.authenticate(headers).await,
+        false => Ok(Caller::anonymous()),
     }
 }
 
-async fn reader(gateway: &Gateway, headers: &HeaderMap) -> Result<Option<TenantId>, ApiError> {
-    Ok(required_caller(gateway, headers).await?.map(|caller| caller.tenant))
+async fn fetch(
+    gateway: &Arc<Gateway>,
+    headers: &HeaderMap,
+    token: &str,
+) -> Result<ReadRelayResponse, ApiError> {
+    gateway.call_typed("read_relay", caller(gateway, headers).await?, json!({ "relay": token })).await
 }
 
 async fn send(
@@ -56,7 +56,7 @@ async fn send(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Response, ApiError> {
-    let caller = required_caller(&gateway, &headers).await?;
+    let caller = caller(&gateway, &headers).await?;
     let too_large =
         |_| ApiError::limit(RELAY_BYTES.name, format!("The relay takes {} bytes.", RELAY_BYTES.most));
     let mut arguments =
@@ -67,16 +67,7 @@ async fn send(
         Some(napkin @ Value::Object(_)) => *napkin = napkin.to_string().into(),
         _ => return Err(ApiError::invalid("napkin", "is required")),
     }
-    if let Some(caller) = caller {
-        return Ok(call_tool(&gateway, caller, "send_relay", arguments.to_string().into())
-            .await?
-            .into_response());
-    }
-    let mut request = catalog::from_json(&catalog::find("send_relay")?.input(), arguments)?;
-    catalog::complete(&mut request)?;
-    let request: SendRelayRequest = request.transcode_to().expect("a message decodes from its own encoding");
-    let context = Arc::new(Context::new(gateway, Caller::local(None)));
-    Ok(enveloped(typed_to_json(&relay::send(&context, None, request).await?)).into_response())
+    Ok(call_tool(&gateway, caller, "send_relay", arguments.to_string().into()).await?.into_response())
 }
 
 /// A person's browser gets words, and a program the data.
@@ -85,7 +76,7 @@ async fn read(
     Path(token): Path<String>,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let parcel = relay::fetch(&gateway, reader(&gateway, &headers).await?.as_ref(), &token).await?;
+    let parcel = fetch(&gateway, &headers, &token).await?;
     let data = typed_to_json(&parcel);
     if !headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html")) {
         return Ok((KEEP_TO_YOURSELF, enveloped(data)).into_response());
@@ -107,7 +98,7 @@ async fn download(
     Path(token): Path<String>,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let parcel = relay::fetch(&gateway, reader(&gateway, &headers).await?.as_ref(), &token).await?;
+    let parcel = fetch(&gateway, &headers, &token).await?;
     let stem = utf8_percent_encode(&file_stem(&parcel.name), NON_ALPHANUMERIC).to_string();
     let attachment = [(header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{stem}.napkin"))];
     Ok((KEEP_TO_YOURSELF, attachment, parcel.napkin).into_response())

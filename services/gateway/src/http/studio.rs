@@ -4,8 +4,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::{Hash, Id, SessionId, SessionKey, VersionNo, Viewer, ViewerCredential};
+use agentic_html_proto::v1::{ErrorCode, GetImageResponse};
+use agentic_html_store::{Admission, DocumentKind, Hash, SessionId, ViewerCredential};
 use axum::{
     Extension, Json, Router,
     body::Body,
@@ -15,41 +15,22 @@ use axum::{
     routing::{get, post},
 };
 use serde_json::{Value, json};
-use url::Url;
 
-use super::{
-    api::{call_tool, enveloped, read_body},
-    cookies,
-    entry::Arrival,
-    live, preview, stream, team,
-};
+use super::{COOKIE_LIFE_SECONDS, api::call_tool, cookies, live, stream, team};
 use crate::{
-    ApiError,
-    caller::Caller,
-    catalog,
-    gateway::Gateway,
-    origins::{StudioOrigin, review_path},
-    registry::Context,
+    ApiError, access::Arrival, caller::Caller, gateway::Gateway, origins::StudioOrigin, registry::Context,
 };
 
 const COOKIE: &str = "agentic_html_viewer";
-const COOKIE_LIFE_SECONDS: u32 = 30 * 24 * 3600;
-const LONGEST_BODY: usize = 16 << 10;
-
-type Reply = Result<Json<Value>, ApiError>;
-type Segments = Path<HashMap<String, String>>;
 
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new()
         .route("/", get(front_page))
         .route("/studio/{*path}", get(static_file))
         .route("/s/{session}/", get(enter))
-        .route("/s/{session}/viewer", get(describe_viewer).post(name_viewer))
-        .route("/s/{session}/frame", get(frame_of_version))
-        .route("/s/{session}/follow", post(follow_link))
         .route("/s/{session}/v1/tools/{name}", post(call))
+        .route("/s/{session}/images/{hash}", get(image))
         .route("/s/{session}/live", get(follow_live))
-        .merge(super::sketch::router())
 }
 
 async fn front_page(
@@ -88,32 +69,23 @@ pub(super) fn file(gateway: &Gateway, origin: &StudioOrigin, path: &str) -> Resp
     (headers, file.bytes).into_response()
 }
 
-/// A viewer whose cookie admits them to the session in the path.
-pub(super) struct Admitted {
-    pub(super) key: SessionKey,
-    pub(super) viewer: Viewer,
-}
-
-impl Admitted {
-    pub(super) async fn find(
-        gateway: &Gateway,
-        session: SessionId,
-        headers: &HeaderMap,
-    ) -> Result<Option<Self>, ApiError> {
-        for secret in cookies(headers, COOKIE) {
-            let found =
-                gateway.sessions.viewer(ViewerCredential::Secret(Hash::of(secret.as_bytes()))).await?;
-            if let Some((key, viewer)) = found.filter(|(key, _)| key.session == session) {
-                return Ok(Some(Self { key, viewer }));
-            }
+/// Who the request's cookie makes it in this session.
+async fn admission(
+    gateway: &Gateway,
+    session: SessionId,
+    headers: &HeaderMap,
+) -> Result<Option<Admission>, ApiError> {
+    for secret in cookies(headers, COOKIE) {
+        let found = gateway.store.viewer(ViewerCredential::Secret(Hash::of(secret.as_bytes()))).await?;
+        if let Some(admission) = found.filter(|admission| admission.key.session == session) {
+            return Ok(Some(admission));
         }
-        Ok(None)
     }
-
-    pub(super) fn context(&self, gateway: Arc<Gateway>) -> Context {
-        Context::new(gateway, Caller::viewer(&self.key, &self.viewer))
-    }
+    Ok(None)
 }
+
+/// A viewer whose cookie admits them to the session in the path.
+struct Admitted(SessionId, Caller);
 
 impl FromRequestParts<Arc<Gateway>> for Admitted {
     type Rejection = ApiError;
@@ -121,9 +93,11 @@ impl FromRequestParts<Arc<Gateway>> for Admitted {
     async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, ApiError> {
         let closed =
             || ApiError::new(ErrorCode::Unauthenticated, "This review is closed. Ask for a new link.");
-        let segments = Segments::from_request_parts(request, gateway).await.map_err(|_| closed())?;
-        let session = segments.get("session").and_then(|id| id.parse().ok()).ok_or_else(closed)?;
-        Self::find(gateway, session, &request.headers).await?.ok_or_else(closed)
+        let segments = Path::<HashMap<String, String>>::from_request_parts(request, gateway).await;
+        let session = segments.ok().and_then(|it| it.get("session")?.parse().ok()).ok_or_else(closed)?;
+        let admission = admission(gateway, session, &request.headers).await?.ok_or_else(closed)?;
+        let origin = request.extensions.get::<StudioOrigin>().ok_or_else(closed)?;
+        Ok(Self(session, Caller::viewer(admission, origin.clone())))
     }
 }
 
@@ -135,13 +109,12 @@ async fn enter(
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
 ) -> Result<Response, ApiError> {
-    let page = super::sketch::page_for(&gateway, &session, &headers).await?;
-    let (studio, token) = (file(&gateway, &origin, page), query.get("token").map(String::as_str));
+    let Ok(session) = session.parse() else { return Ok(file(&gateway, &origin, "index.html")) };
+    let (token, known) =
+        (query.get("token").map(String::as_str), admission(&gateway, session, &headers).await?);
+    let page = page_for(&gateway, known.as_ref()).await?;
     let memberships = team::memberships(&gateway, &origin, &headers).await?;
-    let session = session.parse::<SessionId>().ok().filter(|_| token.is_some() || !memberships.is_empty());
-    let Some(session) = session else { return Ok(studio) };
-    let viewer = Admitted::find(&gateway, session, &headers).await?.map(|admitted| admitted.viewer);
-    let secret = Arrival { token, memberships, viewer }.admit(&gateway, session).await?;
+    let secret = Arrival { token, memberships, known }.admit(&gateway, session).await?;
     let (path, secure) = (format!("/s/{session}/"), if origin.is_secure() { "; Secure" } else { "" });
     let cookie = secret.map(|secret| {
         let cookie = format!(
@@ -149,82 +122,57 @@ async fn enter(
         );
         (header::SET_COOKIE, cookie)
     });
-    // The token must not stay in the address bar, and only a viewer is told which kind of studio it is.
-    let onward =
-        if token.is_some() || cookie.is_some() { Redirect::to(&path).into_response() } else { studio };
+    // The token must not stay in the address bar.
+    let onward = match token.is_some() || cookie.is_some() {
+        true => Redirect::to(&path).into_response(),
+        false => file(&gateway, &origin, page),
+    };
     Ok((AppendHeaders(cookie), [(header::CACHE_CONTROL, "no-store")], onward).into_response())
 }
 
-async fn describe_viewer(
-    State(gateway): State<Arc<Gateway>>,
-    Extension(origin): Extension<StudioOrigin>,
-    admitted: Admitted,
-) -> Reply {
-    let (context, Admitted { key, viewer }) = (admitted.context(gateway.clone()), &admitted);
-    let last_seq = gateway.sessions.activity(&context.call, Some(key.session), u64::MAX, 1).await?.latest_seq;
-    let page_path = gateway.sessions.page_path(key).await?;
-    Ok(enveloped(json!({
-        "session_id": key.session,
-        "name": gateway.sessions.branch(&context.call, key.session).await?.name,
-        "viewer": viewer.author,
-        "name_is_fixed": viewer.credential.is_some(),
-        "frame_url": gateway.origins.frame_url(&origin, &viewer.grant, &page_path),
-        "finished": gateway.sessions.is_finished(&context.call, key.session).await?,
-        "last_seq": last_seq,
-    })))
-}
-
-async fn name_viewer(State(gateway): State<Arc<Gateway>>, admitted: Admitted, body: Body) -> Reply {
-    let arguments = catalog::parse_arguments(&read_body(body, LONGEST_BODY).await?)?;
-    let name = arguments["name"].as_str().ok_or_else(|| ApiError::invalid("name", "must be a string"))?;
-    let context = admitted.context(gateway);
-    context.sessions().name_viewer(&context.call, admitted.key.session, admitted.viewer.secret, name).await?;
-    Ok(enveloped(json!({ "success": true })))
-}
-
-/// Where a frame can load one version, with the assets that it had.
-async fn frame_of_version(
-    State(gateway): State<Arc<Gateway>>,
-    Extension(origin): Extension<StudioOrigin>,
-    Query(query): Query<HashMap<String, String>>,
-    admitted: Admitted,
-) -> Reply {
-    let context = admitted.context(gateway.clone());
-    let version: Id<VersionNo> = context.id(query.get("version_id").map_or("", String::as_str))?;
-    gateway.sessions.page(&context.call, version).await?;
-    let label = preview::label_of_version(&admitted.viewer.grant, version.part);
-    let url = gateway.origins.frame_url(&origin, &label, &gateway.sessions.page_path(&admitted.key).await?);
-    Ok(enveloped(json!({ "url": url })))
+/// Someone who is not admitted learns nothing of the session's kind.
+async fn page_for(gateway: &Gateway, admission: Option<&Admission>) -> Result<&'static str, ApiError> {
+    if let Some(admission) = admission
+        && let Some(record) = gateway.store.session(&admission.key).await?
+        && let DocumentKind::Sketch(_) = record.kind
+    {
+        return Ok("sketch/index.html");
+    }
+    Ok("index.html")
 }
 
 async fn call(
     State(gateway): State<Arc<Gateway>>,
-    admitted: Admitted,
-    Path(segments): Segments,
+    Admitted(_, caller): Admitted,
+    Path((_, name)): Path<(String, String)>,
     body: Body,
-) -> Reply {
-    let name = segments.get("name").map_or("", String::as_str);
-    call_tool(&gateway, Caller::viewer(&admitted.key, &admitted.viewer), name, body).await
+) -> Result<Json<Value>, ApiError> {
+    call_tool(&gateway, caller, &name, body).await
 }
 
-async fn follow_link(State(gateway): State<Arc<Gateway>>, admitted: Admitted, body: Body) -> Reply {
-    let arguments = catalog::parse_arguments(&read_body(body, LONGEST_BODY).await?)?;
-    let url = arguments["url"].as_str().and_then(|url| Url::parse(url).ok());
-    let url = url.ok_or_else(|| ApiError::invalid("url", "must be a URL on the page's own origin"))?;
-    let path = preview::decoded_path(url.path());
-    let path = path.strip_prefix(&format!("{}/", admitted.viewer.grant)).unwrap_or(&path).to_owned();
-    let context = admitted.context(gateway);
-    let opened = context.sessions().follow_link(&context.call, admitted.key.session, path).await?;
-    Ok(enveloped(json!({ "url": review_path(opened.head.session, &opened.review) })))
+/// `get_image`, in a form that an `<img>` can load.
+async fn image(
+    State(gateway): State<Arc<Gateway>>,
+    Admitted(session, caller): Admitted,
+    Path((_, hash)): Path<(String, Hash)>,
+) -> Result<Response, ApiError> {
+    let arguments = json!({ "image_id": session.id(hash).to_string() });
+    let image: GetImageResponse = gateway.call_typed("get_image", caller, arguments).await?;
+    let headers = [
+        (header::CONTENT_TYPE, &*image.media_type),
+        (header::CACHE_CONTROL, "private, max-age=86400, immutable"),
+        (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+    ];
+    Ok((headers, image.content_base64).into_response())
 }
 
 async fn follow_live(
     State(gateway): State<Arc<Gateway>>,
-    admitted: Admitted,
+    Admitted(session, caller): Admitted,
     RawQuery(query): RawQuery,
     upgrade: WebSocketUpgrade,
 ) -> Result<Response, ApiError> {
-    let (context, headers) = (admitted.context(gateway.clone()), HeaderMap::new());
+    let (context, headers) = (Context::new(gateway.clone(), caller), HeaderMap::new());
     let events = match stream::events(&context, query.as_deref(), &headers).await {
         // A studio reads everything afresh when it connects, so it has missed nothing.
         Err(error) if error.code() == ErrorCode::CursorExpired => {
@@ -232,6 +180,8 @@ async fn follow_live(
         }
         events => events?,
     };
-    let presence = gateway.sessions.attend(&admitted.key, admitted.viewer.author);
-    Ok(live::serve(upgrade, admitted.key.session, events, presence))
+    let key = context.call.key(session);
+    let presence = gateway.sessions.attend(&key, context.caller.principal.author);
+    let preview_port = gateway.preview_ports.as_ref().and_then(|ports| ports.hold(&key));
+    Ok(live::serve(upgrade, session, events, presence, preview_port))
 }

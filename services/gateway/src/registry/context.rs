@@ -28,6 +28,7 @@ pub(crate) struct Context {
 impl Context {
     pub(crate) fn new(gateway: Arc<Gateway>, caller: Caller) -> Self {
         let call = Call::new(caller.tenant.clone(), caller.principal.clone());
+        let call = Call { is_guest: caller.is_guest(), ..call };
         Self { gateway, caller, call, used: OnceLock::new() }
     }
 

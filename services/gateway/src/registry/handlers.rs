@@ -60,8 +60,9 @@ mod tests {
     #[test]
     fn every_command_has_one_handler_that_gives_its_reply() {
         let handlers = commands::handlers();
-        assert_eq!(handlers.0.len(), catalog::commands().len());
-        for command in catalog::commands() {
+        let all: Vec<_> = catalog::commands().iter().chain(catalog::studio_commands()).collect();
+        assert_eq!(handlers.0.len(), all.len());
+        for command in all {
             assert_eq!(
                 handlers.0[command.input().full_name()].reply_type,
                 command.method.output().full_name()

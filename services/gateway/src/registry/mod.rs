@@ -140,7 +140,7 @@ impl Gateway {
             Ok((context.gateway.registry.handlers.begin(command, context.clone(), arguments), context))
         };
         let (work, context) = self.translate(size, unpack).await?;
-        let reply = work.await.map_err(|error| error.raised_by(command))?;
+        let reply = work.await.map_err(|error| error.raised_by(command).worded_for(&context.caller))?;
         context.remember_session();
         Ok(reply)
     }
@@ -158,6 +158,19 @@ impl Gateway {
             Ok(catalog::to_json(&reply.map_err(handlers::undecodable)?))
         })
         .await
+    }
+
+    /// [`Gateway::call`] for a route that gives one command's reply in a form of its own.
+    pub(crate) async fn call_typed<Reply: Message + Default>(
+        self: &Arc<Self>,
+        name: &str,
+        caller: Caller,
+        arguments: Json,
+    ) -> Result<Reply, ApiError> {
+        let command = catalog::find(name)?;
+        let reply =
+            self.call(command, caller, catalog::from_json(&command.input(), arguments)?, None).await?;
+        Reply::decode(reply.as_slice()).map_err(handlers::undecodable)
     }
 
     pub(crate) async fn translate<T: Send + 'static>(

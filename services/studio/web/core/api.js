@@ -102,12 +102,12 @@ export class Api extends Commands {
 
   /** @returns {Promise<Viewer>} */
   viewer() {
-    return this.request("viewer");
+    return this.request("v1/tools/get_viewer", {});
   }
 
   /** @param {string} name */
   rename(name) {
-    return this.request("viewer", { name });
+    return this.request("v1/tools/name_viewer", { name });
   }
 
   /**
@@ -126,7 +126,7 @@ export class Api extends Commands {
    * @param {string} version_id
    */
   async frameUrl(version_id) {
-    return new URL((await this.request(`frame?${new URLSearchParams({ version_id })}`)).url);
+    return new URL((await this.request("v1/tools/get_frame", { version_id })).url);
   }
 
   /**
@@ -135,7 +135,7 @@ export class Api extends Commands {
    * @returns {Promise<{ url: string }>}
    */
   openLink(url) {
-    return this.request("follow", { url });
+    return this.request("v1/tools/follow_link", { url });
   }
 
   /**

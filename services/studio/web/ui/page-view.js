@@ -28,6 +28,8 @@ export class PageView extends HTMLElement {
   #place = { search: "", hash: "", scrolls: [] };
   /** @type {WeakMap<Frame, Watched[]>} */
   #watchedNotes = new WeakMap();
+  /** Where the page was last loaded from. A page on a port of its own may be given another. */
+  #address = "";
 
   /** @param {Review} review */
   constructor(review) {
@@ -37,6 +39,9 @@ export class PageView extends HTMLElement {
     state.watch(["head", "connection"], ({ head, connection }) => {
       const newest = this.#incoming ?? this.#shown;
       if (connection === "live" && head && newest?.version !== head) this.reload();
+    });
+    state.watch(["viewer"], ({ viewer }) => {
+      if (this.#address && this.#address !== viewer?.frame_url) this.reload();
     });
     state.watch(["mode"], () => this.#sendMode(this.#shown));
     state.watch(["notes", "draft", "draftMoved", "offer"], () => this.#sendWatched());
@@ -76,6 +81,7 @@ export class PageView extends HTMLElement {
   reload() {
     const { viewer } = this.#review.state.value;
     if (!viewer) return;
+    this.#address = viewer.frame_url;
     const url = new URL(viewer.frame_url);
     url.search = this.#place.search || url.search;
     url.hash = this.#place.hash;

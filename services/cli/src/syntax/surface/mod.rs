@@ -78,7 +78,7 @@ fn of_grammar(command: &clap::Command, path: &str, facts: &mut BTreeSet<String>)
 }
 
 fn surface() -> BTreeSet<String> {
-    let is_ours = |package: &str| package.starts_with("agentic_html.");
+    let is_ours = |package: &str| package == "agentic_html.v1";
     let mut facts: BTreeSet<_> = catalog::commands().iter().flat_map(of_command).collect();
     facts.extend(
         catalog::pool().all_messages().filter(|it| is_ours(it.package_name())).flat_map(|it| of_message(&it)),

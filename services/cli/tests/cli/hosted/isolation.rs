@@ -115,7 +115,7 @@ fn no_command_reaches_past_its_callers_tenant_or_role() {
             assert_eq!(served.send(call).0, 401, "{scenario} at {route}");
         }
         if foreign_ids > 0 {
-            let status = outsider.post(&format!("v1/tools/{}", command.name), &arguments).status;
+            let status = outsider.call(&command.name, arguments.clone()).status;
             assert_eq!(
                 status,
                 if command.role > Role::Reviewer { 403 } else { 404 },
@@ -144,7 +144,10 @@ fn no_command_reaches_past_its_callers_tenant_or_role() {
             [401, 404]
         );
     }
-    assert_eq!(served.send(served.get(&format!("/s/ses-{token}/viewer")).bearer_auth(&stranger.key)).0, 401);
+    assert_eq!(
+        served.send(served.post(&format!("/s/ses-{token}/v1/tools/get_viewer")).bearer_auth(&stranger.key)).0,
+        401
+    );
 }
 
 #[test]
@@ -163,14 +166,13 @@ fn no_studio_preview_or_team_route_reaches_past_its_own_session() {
         let link = client.share(&own_session);
         assert!(Page::enter(served.port, &link.replace(&own_session, &session)).is_none());
         let outsider = Page::enter(served.port, &link).unwrap();
-        assert_eq!(outsider.get(&format!("frame?version_id={version}")).status, 404);
+        assert_eq!(outsider.call("get_frame", json!({ "version_id": version })).status, 404);
         let mut intruder = outsider.clone();
         intruder.path = insider.path.clone();
-        let reads = ["viewer", &format!("frame?version_id={version}"), "live"]
-            .map(|route| intruder.get(route).status);
-        let writes =
-            ["viewer", "follow", "v1/tools/get_branch"].map(|route| intruder.post(route, &json!({})).status);
-        assert_eq!([reads, writes], [[401; 3]; 2]);
+        assert_eq!(intruder.get("live").status, 401);
+        for name in catalog::studio_commands().iter().map(|command| &*command.name).chain(["get_branch"]) {
+            assert_eq!(intruder.call(name, json!({})).status, 401, "{name}");
+        }
 
         let labels = [
             outsider.grant(),
@@ -219,12 +221,16 @@ fn no_sketch_or_relay_route_reaches_past_its_own_session_or_tenant() {
     let sketch = string(&owner.data("create_sketch", json!({ "napkin": napkin }))["session_id"]);
     let insider = Page::enter(served.port, &owner.share(&sketch)).unwrap();
     let backdrop = string(&serde_json::from_str::<Json>(&napkin).unwrap()["backdrops"][0]["image"]);
-    let image = format!("sketch/images/{backdrop}");
+    let image = format!("images/{backdrop}");
     let report =
         json!({ "tab": 1, "seq": 1, "mode": "edit", "midGesture": false, "selection": { "ids": [] } });
     let statuses = |page: &Page| {
-        let reads = ["sketch/kit", "sketch/items", &image].map(|route| page.get(route).status);
-        (reads, page.post("sketch/studio", &report).status)
+        let [kit, items] =
+            ["get_sketch_kit", "get_sketch_items"].map(|name| page.call(name, json!({})).status);
+        (
+            [kit, items, page.get(&image).status],
+            page.call("report_canvas", json!({ "report": report })).status,
+        )
     };
     let is_canvas = |page: &Page| page.get("").body.contains("sketch/main.js");
     assert_eq!((statuses(&insider), is_canvas(&insider)), (([200; 3], 200), true));

@@ -24,8 +24,9 @@ fn a_key_is_shown_once_and_stored_only_as_a_hash() {
     assert!(is_admitted(&admin.with_key(&first)));
 
     let secret = string(&first["api_key"]);
-    for entry in std::fs::read_dir(served.project.service_file("")).unwrap() {
-        let bytes = std::fs::read(entry.unwrap().path()).unwrap();
+    let entries = std::fs::read_dir(served.project.service_file("")).unwrap();
+    for file in entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file()) {
+        let bytes = std::fs::read(file).unwrap();
         assert!(!bytes.windows(secret.len()).any(|window| window == secret.as_bytes()));
     }
 }

@@ -5,12 +5,15 @@ mod collector;
 mod container;
 mod data;
 mod faults;
+mod guests;
 mod isolation;
 mod keys;
 mod page;
 mod remote;
+mod revocation;
 mod sharing;
 mod telemetry;
+mod upgrade;
 
 use std::{fs::File, time::Duration};
 

@@ -1,10 +1,10 @@
 //! What a browser does with a review's link, over plain HTTP.
 
 use reqwest::header::HeaderMap;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use url::Url;
 
-use crate::support::{http_client, string};
+use crate::support::http_client;
 
 pub(super) struct Fetched {
     pub(super) status: u16,
@@ -42,16 +42,27 @@ pub(super) struct Page {
 impl Page {
     /// `None` if the link admits nobody.
     pub(super) fn enter(port: u64, link: &str) -> Option<Self> {
+        Self::enter_with(port, link, "")
+    }
+
+    /// In a browser that has these cookies.
+    pub(super) fn enter_with(port: u64, link: &str, cookies: &str) -> Option<Self> {
         let link = Url::parse(link).unwrap();
-        let entry = fetch(
-            http_client().get(format!("http://127.0.0.1:{port}{}", &link[url::Position::BeforePath..])),
-        );
+        let url = format!("http://127.0.0.1:{port}{}", &link[url::Position::BeforePath..]);
+        let entry = fetch(http_client().get(url).header("cookie", cookies));
         let (cookie, attributes) =
             entry.headers.get("set-cookie")?.to_str().unwrap().split_once(';').unwrap();
         assert!(attributes.contains("HttpOnly; SameSite=Lax"));
-        let mut page = Self { port, path: link.path().into(), cookie: cookie.into(), frame: link };
-        page.frame = string(&page.get("viewer").json()["data"]["frame_url"]).parse().unwrap();
-        Some(page)
+        Some(Self::return_to(port, link, cookie))
+    }
+
+    /// In a browser that was admitted before.
+    pub(super) fn return_to(port: u64, link: Url, cookie: &str) -> Self {
+        let page = Self { port, path: link.path().into(), cookie: cookie.into(), frame: link };
+        match page.call("get_viewer", json!({})).json()["data"]["frame_url"].as_str() {
+            Some(frame) => Self { frame: frame.parse().unwrap(), ..page },
+            None => page,
+        }
     }
 
     fn url(&self, route: &str) -> String {
@@ -62,8 +73,9 @@ impl Page {
         fetch(http_client().get(self.url(route)).header("cookie", &self.cookie))
     }
 
-    pub(super) fn post(&self, route: &str, body: &Json) -> Fetched {
-        fetch(http_client().post(self.url(route)).header("cookie", &self.cookie).json(body))
+    pub(super) fn call(&self, command: &str, arguments: Json) -> Fetched {
+        let request = http_client().post(self.url(&format!("v1/tools/{command}")));
+        fetch(request.header("cookie", &self.cookie).json(&arguments))
     }
 
     pub(super) fn secret(&self) -> &str {

@@ -44,13 +44,16 @@ impl Served {
         self.runtime.block_on(Endpoint::new(self.origin()).unwrap().connect()).unwrap()
     }
 
+    pub(crate) fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.http.request(method, self.origin() + path)
+    }
+
     pub(crate) fn get(&self, path: &str) -> RequestBuilder {
-        self.http.request(Method::GET, self.origin() + path)
+        self.request(Method::GET, path)
     }
 
     pub(crate) fn post(&self, path: &str) -> RequestBuilder {
-        let request = self.http.request(Method::POST, self.origin() + path);
-        request
+        self.request(Method::POST, path)
             .header("content-type", "application/json")
             .header("accept", "application/json, text/event-stream")
     }

@@ -1,5 +1,7 @@
 use agentic_html_proto::v1::*;
-use agentic_html_store::{self as store, AccountWrite, Credential, Grant, Hash, Timestamp, new_secret};
+use agentic_html_store::{
+    self as store, AccountWrite, Credential, Credentials, Grant, Hash, Timestamp, new_secret,
+};
 
 use super::{Account, Cx, Result, checked_name, present, roles, seconds};
 use crate::{ApiError, catalog::quoted, hosting::new_api_key, registry::Handlers};
@@ -18,16 +20,8 @@ pub(super) fn issue(
     expires_at: Option<Timestamp>,
 ) -> (Credential, String) {
     let (id, secret) = (format!("key-{:.16}", new_secret()), new_api_key());
-    let key = Credential {
-        id,
-        name,
-        secret: Hash::of(secret.as_bytes()),
-        grant,
-        created_at: now,
-        expires_at,
-        superseded: false,
-    };
-    (key, secret)
+    let key = Credential::new(id, name, Hash::of(secret.as_bytes()), grant, now);
+    (Credential { expires_at, ..key }, secret)
 }
 
 fn api_key(key: Credential) -> Option<ApiKey> {
@@ -44,9 +38,7 @@ fn api_key(key: Credential) -> Option<ApiKey> {
 
 impl Account<'_> {
     async fn keys(&self) -> Result<Vec<Credential>> {
-        let mut keys = self.credentials().await?;
-        keys.retain(|key| matches!(key.grant, Grant::Key { .. }) && !key.superseded);
-        Ok(keys)
+        self.credentials(Credentials::Keys).await
     }
 
     async fn key(&self, id: &str) -> Result<Credential> {
@@ -83,7 +75,7 @@ async fn list_api_keys(cx: Cx, request: ListApiKeysRequest) -> Result<ListApiKey
     Ok(ListApiKeysResponse { keys: keys.into_iter().filter_map(api_key).collect() })
 }
 
-/// The id stays, so the key keeps its runs and its idempotency keys.
+/// The id stays, so the key keeps its links, its runs and its idempotency keys.
 async fn rotate_api_key(cx: Cx, request: RotateApiKeyRequest) -> Result<RotateApiKeyResponse> {
     let account = Account::named(&cx, request.tenant_id.as_deref())?;
     if let Some(key) = account.earlier_reply().await? {
@@ -94,9 +86,11 @@ async fn rotate_api_key(cx: Cx, request: RotateApiKeyRequest) -> Result<RotateAp
     let new = Credential { secret: Hash::of(secret.as_bytes()), created_at: now, ..old.clone() };
     let end_of_grace = now + seconds(request.grace_s());
     let expires_at = Some(old.expires_at.map_or(end_of_grace, |end| end.min(end_of_grace)));
-    let writes =
-        [Credential { expires_at, superseded: true, ..old }, new.clone()].map(AccountWrite::Credential);
-    account.commit(writes.into(), &new.id, &new).await?;
+    let writes = vec![
+        AccountWrite::Supersede(Credential { expires_at, ..old }),
+        AccountWrite::Credential(new.clone()),
+    ];
+    account.commit(writes, &new.id, &new).await?;
     Ok(RotateApiKeyResponse { key: api_key(new), api_key: Some(secret) })
 }
 
@@ -104,7 +98,8 @@ async fn revoke_api_key(cx: Cx, request: RevokeApiKeyRequest) -> Result<RevokeAp
     let account = Account::named(&cx, request.tenant_id.as_deref())?;
     if account.earlier_reply::<()>().await?.is_none() {
         let key = account.key(&request.key_id).await?;
-        account.commit(vec![AccountWrite::Revoke(key.id)], &request.key_id, &()).await?;
+        let writes = [AccountWrite::Revoke(key.id.clone())].into_iter().chain(account.keeping_an_admin(&key));
+        account.commit(writes.collect(), &key.id, &()).await?;
     }
     Ok(RevokeApiKeyResponse { success: true })
 }

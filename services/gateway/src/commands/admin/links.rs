@@ -1,8 +1,10 @@
 use agentic_html_proto::v1::*;
-use agentic_html_store::{AccountWrite, Credential, Grant, Hash, new_secret};
+use agentic_html_store::{
+    AccountWrite, Credential, CredentialQuery, Credentials, Grant, Timestamp, new_secret,
+};
 
 use super::{Account, Cx, Result, checked_name, present, seconds};
-use crate::{ApiError, catalog::quoted, registry::Handlers};
+use crate::{ApiError, catalog::quoted, commands::bad_cursor, registry::Handlers};
 
 const MOST_LINKS: usize = 10_000;
 
@@ -11,20 +13,14 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 fn share_link(link: Credential) -> Option<ShareLink> {
-    let Grant::Link { session } = link.grant else { return None };
     Some(ShareLink {
         link_id: link.id,
-        session_id: session.to_string(),
+        session_id: link.grant.session()?.to_string(),
         name: link.name,
         created_at: present::time(link.created_at),
         expires_at: link.expires_at.and_then(present::time),
+        made_by: link.source,
     })
-}
-
-impl Account<'_> {
-    async fn links(&self) -> Result<Vec<ShareLink>> {
-        Ok(self.credentials().await?.into_iter().filter_map(share_link).collect())
-    }
 }
 
 async fn create_share_link(cx: Cx, request: CreateShareLinkRequest) -> Result<CreateShareLinkResponse> {
@@ -33,22 +29,16 @@ async fn create_share_link(cx: Cx, request: CreateShareLinkRequest) -> Result<Cr
         return Ok(CreateShareLinkResponse { link: share_link(link), url: None });
     }
     cx.sessions().branch(&cx.call, session).await?;
-    if account.links().await?.len() >= MOST_LINKS {
+    if account.credentials(Credentials::ShareLinks).await?.len() >= MOST_LINKS {
         return Err(ApiError::limit(
             "share_links",
             format!("A tenant may have {MOST_LINKS} links. Revoke one first."),
         ));
     }
     let (token, now) = (new_secret(), account.store().now());
-    let link = Credential {
-        id: format!("link-{}", new_secret()),
-        name: checked_name(&request.name)?,
-        secret: Hash::of(token.as_bytes()),
-        grant: Grant::Link { session },
-        created_at: now,
-        expires_at: Some(now + seconds(request.expires_in_s())),
-        superseded: false,
-    };
+    let link = Credential::link(checked_name(&request.name)?, &token, Grant::ShareLink { session }, now);
+    let expires_at = Some(now + seconds(request.expires_in_s()));
+    let link = cx.link_source().await?.bind(Credential { expires_at, ..link });
     match account.commit(vec![AccountWrite::Credential(link.clone())], &link.id, &link).await {
         Err(error) if error.code() == ErrorCode::PreviewSessionNotFound => {
             Err(ApiError::invalid("session_id", "is closed. resume_preview opens it again"))
@@ -56,24 +46,40 @@ async fn create_share_link(cx: Cx, request: CreateShareLinkRequest) -> Result<Cr
         Err(error) => Err(error),
         Ok(()) => Ok(CreateShareLinkResponse {
             link: share_link(link),
-            url: Some(cx.gateway.origins.link_url(session, &token)),
+            url: Some(cx.gateway.origins.entry_url(None, session, Some(&token))),
         }),
     }
 }
 
 async fn list_share_links(cx: Cx, request: ListShareLinksRequest) -> Result<ListShareLinksResponse> {
-    let mut links = Account::own(&cx).links().await?;
-    if let Some(id) = request.session_id {
-        cx.sessions().branch(&cx.call, cx.session(Some(&id)).await?).await?;
-        links.retain(|link| link.session_id == id);
+    let session = cx.optional_id(request.session_id.as_deref())?;
+    if let Some(session) = session {
+        cx.sessions().branch(&cx.call, session).await?;
     }
-    Ok(ListShareLinksResponse { links })
+    let cursor = request.cursor.as_deref().filter(|text| !text.is_empty());
+    let after = cursor.map(|text| place_of(text).ok_or_else(bad_cursor)).transpose()?;
+    let (which, limit) = (Credentials::GuestLinks, request.limit());
+    let mut links =
+        Account::own(&cx).credentials(CredentialQuery { which, session, after, limit: limit + 1 }).await?;
+    let has_more = links.len() > limit as usize;
+    links.truncate(limit as usize);
+    let next_cursor = links
+        .last()
+        .filter(|_| has_more)
+        .map(|last| format!("{}.{}", last.created_at.as_microsecond(), last.id));
+    Ok(ListShareLinksResponse { links: links.into_iter().filter_map(share_link).collect(), next_cursor })
+}
+
+fn place_of(cursor: &str) -> Option<(Timestamp, String)> {
+    let (microseconds, id) = cursor.split_once('.')?;
+    Some((Timestamp::from_microsecond(microseconds.parse().ok()?).ok()?, id.into()))
 }
 
 async fn revoke_share_link(cx: Cx, request: RevokeShareLinkRequest) -> Result<RevokeShareLinkResponse> {
     let (account, id) = (Account::own(&cx), request.link_id);
     if account.earlier_reply::<()>().await?.is_none() {
-        if account.links().await?.iter().all(|link| link.link_id != id) {
+        let namesakes = account.store().credentials_with_id(&id).await?;
+        if !namesakes.iter().any(|(tenant, link)| *tenant == account.tenant && link.grant.admits_guests()) {
             let message = format!("There is no link {}. list_share_links lists them.", quoted(&id));
             return Err(ApiError::new(ErrorCode::ShareLinkNotFound, message));
         }

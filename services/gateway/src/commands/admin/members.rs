@@ -1,5 +1,5 @@
 use agentic_html_proto::v1::*;
-use agentic_html_store::{AccountWrite, Credential, Grant, Hash};
+use agentic_html_store::{self as store, AccountWrite, Credential, Credentials, Grant, Hash};
 
 use super::{Account, Cx, Result, present, roles};
 use crate::{ApiError, catalog::quoted, hosting::member_id, registry::Handlers};
@@ -28,23 +28,16 @@ fn checked_email(email: &str) -> Result<String> {
         .ok_or_else(|| ApiError::invalid("email", "must be an e-mail address"))
 }
 
-impl Account<'_> {
-    async fn members(&self) -> Result<Vec<Member>> {
-        Ok(self.credentials().await?.into_iter().filter_map(member).collect())
-    }
-}
-
 async fn set_member(cx: Cx, request: SetMemberRequest) -> Result<SetMemberResponse> {
     let account = Account::named(&cx, request.tenant_id.as_deref())?;
     if let Some(earlier) = account.earlier_reply().await? {
         return Ok(SetMemberResponse { member: member(earlier) });
     }
     let (email, role) = (checked_email(&request.email)?, roles::stored(request.role())?);
-    let (id, members) = (member_id(&email), account.members().await?);
-    match members.iter().find(|member| member.member_id == id) {
-        Some(same) if same.role == request.role => {
-            return Ok(SetMemberResponse { member: Some(same.clone()) });
-        }
+    let (id, members) = (member_id(&email), account.credentials(Credentials::Members).await?);
+    let (grant, before) = (Grant::Member { role }, members.iter().find(|member| member.id == id));
+    match before {
+        Some(same) if same.grant == grant => return Ok(SetMemberResponse { member: member(same.clone()) }),
         None if members.len() >= MOST_MEMBERS => {
             return Err(ApiError::limit(
                 "members",
@@ -53,24 +46,18 @@ async fn set_member(cx: Cx, request: SetMemberRequest) -> Result<SetMemberRespon
         }
         _ => {}
     }
-    let new = Credential {
-        // The same each time, so that two calls at once make one member.
-        secret: Hash::of_parts(&[b"member", account.tenant.as_str().as_bytes(), id.as_bytes()]),
-        id: id.clone(),
-        name: email,
-        grant: Grant::Member { role },
-        created_at: account.store().now(),
-        expires_at: None,
-        superseded: false,
-    };
-    account
-        .commit(vec![AccountWrite::Revoke(id), AccountWrite::Credential(new.clone())], &new.id, &new)
-        .await?;
+    let new = Credential::new(id.clone(), email, Hash::random(), grant, account.store().now());
+    // Either signs them out. Their links stay only if they could make them again.
+    let end = if role >= store::KeyRole::Agent { AccountWrite::RevokeSecrets } else { AccountWrite::Revoke };
+    let mut writes = vec![end(id), AccountWrite::Credential(new.clone())];
+    writes.extend(before.and_then(|before| account.keeping_an_admin(before)));
+    account.commit(writes, &new.id, &new).await?;
     Ok(SetMemberResponse { member: member(new) })
 }
 
 async fn list_members(cx: Cx, request: ListMembersRequest) -> Result<ListMembersResponse> {
-    let mut members = Account::named(&cx, request.tenant_id.as_deref())?.members().await?;
+    let stored = Account::named(&cx, request.tenant_id.as_deref())?.credentials(Credentials::Members).await?;
+    let mut members: Vec<_> = stored.into_iter().filter_map(member).collect();
     members.sort_by(|one, other| one.email.cmp(&other.email));
     Ok(ListMembersResponse { members })
 }
@@ -78,11 +65,14 @@ async fn list_members(cx: Cx, request: ListMembersRequest) -> Result<ListMembers
 async fn remove_member(cx: Cx, request: RemoveMemberRequest) -> Result<RemoveMemberResponse> {
     let (account, id) = (Account::named(&cx, request.tenant_id.as_deref())?, request.member_id);
     if account.earlier_reply::<()>().await?.is_none() {
-        if account.members().await?.iter().all(|member| member.member_id != id) {
+        let Some(member) =
+            account.credentials(Credentials::Members).await?.into_iter().find(|it| it.id == id)
+        else {
             let message = format!("There is no member {}. list_members lists them.", quoted(&id));
             return Err(ApiError::new(ErrorCode::MemberNotFound, message));
-        }
-        account.commit(vec![AccountWrite::Revoke(id.clone())], &id, &()).await?;
+        };
+        let writes = [AccountWrite::Revoke(id.clone())].into_iter().chain(account.keeping_an_admin(&member));
+        account.commit(writes.collect(), &id, &()).await?;
     }
     Ok(RemoveMemberResponse { success: true })
 }

@@ -9,7 +9,9 @@ mod tenants;
 
 use agentic_html_proto::v1::{self, GetAuditLogRequest, GetAuditLogResponse, Role};
 use agentic_html_session as session;
-use agentic_html_store::{AccountWrite, Credential, SignedDuration, Store, StoreError, TenantId};
+use agentic_html_store::{
+    AccountWrite, Credential, CredentialQuery, SignedDuration, Store, StoreError, TenantId,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use super::{Cx, Result, present};
@@ -46,12 +48,19 @@ impl<'a> Account<'a> {
         Ok(self.store().tenant(&self.tenant).await?.ok_or(StoreError::NoTenant)?)
     }
 
-    /// Of every kind, oldest first.
-    async fn credentials(&self) -> Result<Vec<Credential>> {
+    /// Oldest first.
+    async fn credentials(&self, query: impl Into<CredentialQuery>) -> Result<Vec<Credential>> {
+        let query = query.into();
         self.read().await?;
-        let mut credentials = self.store().credentials(&self.tenant).await?;
-        credentials.sort_by_key(|credential| credential.created_at);
-        Ok(credentials)
+        Ok(self.store().credentials(&self.tenant, query).await?)
+    }
+
+    /// What ends a change that takes `credential` away, if that could lock the team out.
+    fn keeping_an_admin(&self, credential: &Credential) -> Option<AccountWrite> {
+        // An operator's command line does not know whether the nodes have a sign-in.
+        let members_count = self.cx.gateway.identity.is_some() || self.cx.caller.role == Role::Operator;
+        let is_a_teams_admin = credential.grant.is_admin() && self.tenant != TenantId::local();
+        is_a_teams_admin.then_some(AccountWrite::RequireAdmin { members_count })
     }
 
     /// The reply that this call had before, if its idempotency key shows that it was made.
@@ -68,6 +77,8 @@ impl<'a> Account<'a> {
         reply: &impl Serialize,
     ) -> Result<()> {
         let (call, now) = (&self.cx.call, self.store().now());
+        // A node believes in a key for a moment after its end, in which it must not make others.
+        writes.splice(..0, self.cx.caller.key.map(AccountWrite::Require));
         writes.extend(call.receipt(reply, now)?.map(|(key, receipt)| AccountWrite::Receipt(key, receipt)));
         writes.extend(call.audit_entry(&subject, now).map(AccountWrite::Audit));
         Ok(self.store().administer(&self.tenant, writes).await?)

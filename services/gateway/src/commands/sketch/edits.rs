@@ -2,7 +2,10 @@
 
 use agentic_html_browser::AllowList;
 use agentic_html_proto::v1::*;
-use agentic_html_session::sketch::{CaptureOf, CaptureSource, Direction, Edited, Hand, Reason, WhichStep};
+use agentic_html_session::{
+    Address,
+    sketch::{CaptureOf, CaptureSource, Direction, Edited, Hand, Reason, WhichStep},
+};
 use agentic_html_store::SessionId;
 use url::Url;
 
@@ -141,22 +144,28 @@ async fn capture_page(cx: Cx, request: CapturePageRequest) -> Result<CapturePage
 async fn source_at(cx: &Cx, url: &str) -> Result<CaptureSource> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     let url = url.ok_or_else(|| ApiError::invalid("url", "must be an http or https URL"))?;
-    if let Some(review) = review_link(&url) {
-        return Ok(review);
+    if let Some(session) = url.path().strip_prefix("/s/").and_then(|id| id.strip_suffix('/')?.parse().ok()) {
+        return review_at(cx, session, &url).await;
     }
     let settings = &cx.gateway.settings;
     let listed = &settings.sketches.capture_allow;
-    // Whoever holds a link to a server with a public URL may be anywhere.
-    if !settings.is_hosted() && (cx.caller.scope.is_none() || settings.public_url.is_none()) {
+    let refusal = |message| ApiError::new(ErrorCode::Forbidden, message);
+    if !settings.is_hosted() && cx.caller.visit.is_none() {
         let hosts = same_site(&url).with_origin(&url).with(listed);
         return Ok(CaptureSource::Url(url, hosts));
     }
-    match listed.admits(&url).await {
-        true => Ok(CaptureSource::Url(url, listed.clone())),
-        false => Err(ApiError::new(
-            ErrorCode::Forbidden,
-            "This server captures only the hosts that its operator lists in --capture-allow.",
+    // A link can be passed on, so even the owner's reaches nothing that only this machine can.
+    let is_at_home = !settings.is_hosted() && settings.public_url.is_none() && !cx.caller.is_guest();
+    let hosts = if is_at_home { same_site(&url).with(listed) } else { listed.clone() };
+    match hosts.admits(&url).await {
+        true => Ok(CaptureSource::Url(url, hosts)),
+        false if is_at_home => Err(refusal(
+            "The canvas captures only public sites that it can reach, and the hosts in --capture-allow. For a local \
+             address, run `agentic-html sketch capture <url>`, or ask your agent.",
         )),
+        false => {
+            Err(refusal("This server captures only the hosts that its operator lists in --capture-allow."))
+        }
     }
 }
 
@@ -166,8 +175,9 @@ fn same_site(url: &Url) -> AllowList {
     bare.and_then(|bare| format!("{bare},www.{bare}").parse().ok()).unwrap_or_default()
 }
 
-fn review_link(url: &Url) -> Option<CaptureSource> {
-    let session = url.path().strip_prefix("/s/")?.strip_suffix('/')?.parse().ok()?;
-    let token = url.query_pairs().find(|(name, _)| name == "token").map(|(_, token)| token.into_owned());
-    Some(CaptureSource::Review { session, token: token.unwrap_or_default() })
+async fn review_at(cx: &Cx, session: SessionId, url: &Url) -> Result<CaptureSource> {
+    let token = url.query_pairs().find(|(name, _)| name == "token").map(|(_, token)| token);
+    let pass = cx.gateway.pass(session, &token.unwrap_or_default()).await?;
+    let as_guest = pass.ok_or_else(|| session.not_found())?.credential().grant.admits_guests();
+    Ok(CaptureSource::Review { session, as_guest })
 }

@@ -82,9 +82,9 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
         Some(named) => cx.parse(named)?,
         None => sketch_session(&cx, None).await?,
     };
-    // The new page's own link would outlast the one that admitted a guest.
+    // It would add a session to the team's, which a guest was not asked to do.
     if let Some(secret) = cx.caller.key
-        && matches!(cx.gateway.admissions.credential(secret).await?.1.grant, Grant::Link { .. })
+        && matches!(cx.gateway.admissions.credential(secret).await?.1.grant, Grant::ShareLink { .. })
     {
         return Err(ApiError::new(
             ErrorCode::Forbidden,
@@ -95,7 +95,7 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(MakePageResponse {
-        url: cx.gateway.origins.review_url(session, &opened.review),
+        url: cx.review_url(&opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
         annotation_ids: notes.iter().map(ToString::to_string).collect(),

@@ -1,9 +1,10 @@
 //! The commands of sketches.
 
+mod canvas;
 pub mod describe;
 pub(crate) mod edits;
 pub(crate) mod exports;
-pub(crate) mod relay;
+mod relay;
 
 use agentic_html_browser::AllowList;
 use agentic_html_proto::v1::*;
@@ -27,7 +28,7 @@ pub struct SketchSettings {
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     let own = handlers.with(create_sketch).with(rename_sketch).with(napkin_describe);
-    relay::register(exports::register(edits::register(own)))
+    relay::register(exports::register(edits::register(canvas::register(own))))
 }
 
 pub(super) fn kind_of(record: &SessionRecord) -> DocumentKind {
@@ -55,7 +56,7 @@ async fn given_file(cx: &Cx, napkin: Option<String>, link: Option<String>) -> Re
     let text = match (napkin, link) {
         (Some(_), Some(_)) => return Err(ApiError::invalid("relay", "cannot go with `napkin`")),
         (Some(text), None) => text,
-        (None, Some(link)) => relay::fetch(&cx.gateway, Some(&cx.caller.tenant), &link).await?.napkin,
+        (None, Some(link)) => relay::fetch(cx, &link).await?.napkin,
         (None, None) => return Ok(None),
     };
     Ok(Some(cx.sessions().read_napkin(text).await?))
@@ -67,7 +68,7 @@ async fn create_sketch(cx: Cx, request: CreateSketchRequest) -> Result<CreateSke
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(CreateSketchResponse {
-        url: cx.gateway.origins.review_url(session, &opened.review),
+        url: cx.review_url(&opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
     })

@@ -14,8 +14,11 @@ export function keepReporting(editor) {
   let seq = 0;
   /** @type {number | undefined} */
   let timer;
+  /** Someone who may only look makes no gesture that an agent should wait for. */
+  let onlyLooks = false;
   /** @param {object} [overrides] */
   const report = (overrides) => {
+    if (onlyLooks) return;
     const { mode, selection, midGesture } = editor.studio;
     const { frameId, ids } = selection;
     const said = {
@@ -25,9 +28,13 @@ export function keepReporting(editor) {
       midGesture,
       selection: { frameId, ids: ids.slice(0, MOST_IDS) },
     };
-    const body = JSON.stringify({ ...said, ...overrides });
+    const body = JSON.stringify({ report: { ...said, ...overrides } });
+    const url = `${editor.server.base}v1/tools/report_canvas`;
     // One that is lost is made up for by the next.
-    fetch(`${editor.server.base}sketch/studio`, { method: "POST", body, keepalive: true }).catch(
+    fetch(url, { method: "POST", body, keepalive: true }).then(
+      ({ status }) => {
+        onlyLooks = status === 403;
+      },
       () => {},
     );
     clearTimeout(timer);

@@ -56,7 +56,7 @@ export class Server extends Api {
       try {
         const [{ viewer, last_seq }, loaded] = await Promise.all([
           this.viewer(),
-          this.request("sketch/kit"),
+          this.request("v1/tools/get_sketch_kit", {}),
         ]);
         await this.#pull();
         this.#state.update({ connection: "live" });
@@ -99,9 +99,9 @@ export class Server extends Api {
     this.#queuedRead ??= this.#reading.then(async () => {
       this.#queuedRead = undefined;
       /** @type {{ name: string, version: number, changes: [string, Item | null][] }} */
-      const { name, version, changes } = await this.request(
-        `sketch/items?since=${this.#version ?? ""}`,
-      );
+      const { name, version, changes } = await this.request("v1/tools/get_sketch_items", {
+        since: this.#version,
+      });
       this.#version = version;
       for (const [id, item] of changes) {
         if (item) this.#confirmed.set(id, item);

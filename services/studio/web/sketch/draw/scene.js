@@ -69,7 +69,7 @@ export class Scene {
       case "note":
         return [rectangle(area, "noted", 4)];
       case "backdrop": {
-        const href = `${server.base}sketch/images/${item.image}`;
+        const href = `${server.base}images/${item.image}`;
         const fit = { href, preserveAspectRatio: "xMinYMin slice" };
         return area.height > 0 ? [svg("image", { ...area, ...fit })] : [];
       }

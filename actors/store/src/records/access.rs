@@ -1,0 +1,148 @@
+//! The ways in. A viewer comes from a link or a sign-in, and those come from a key or a member.
+//! Each works only while the one before it does.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use crate::{Author, Hash, SessionId, SessionKey, new_secret};
+
+/// A secret that admits its holder to one tenant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Credential {
+    /// Stays the same through a rotation, when two secrets have it for a while.
+    pub id: String,
+    pub name: String,
+    pub secret: Hash,
+    pub grant: Grant,
+    pub created_at: Timestamp,
+    pub expires_at: Option<Timestamp>,
+    /// A rotation has given it a successor.
+    pub superseded: bool,
+    /// The id of the key or member that it came from. `None` for those, and for the operator's links.
+    #[serde(default)]
+    pub source: Option<String>,
+    /// The secret itself, for a link that is shown each time that its review is opened.
+    #[serde(default)]
+    pub token: Option<String>,
+}
+
+impl Credential {
+    pub const REVIEW_LINK_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+    pub fn new(id: String, name: String, secret: Hash, grant: Grant, now: Timestamp) -> Self {
+        Self {
+            id,
+            name,
+            secret,
+            grant,
+            created_at: now,
+            expires_at: None,
+            superseded: false,
+            source: None,
+            token: None,
+        }
+    }
+
+    pub fn link(name: String, token: &str, grant: Grant, now: Timestamp) -> Self {
+        Self::new(format!("link-{}", new_secret()), name, Hash::of(token.as_bytes()), grant, now)
+    }
+
+    pub fn review_link(session: SessionId, token: String, now: Timestamp) -> Self {
+        let link = Self::link("Any reviewer".into(), &token, Grant::ReviewLink { session }, now);
+        Self { expires_at: Some(now + Self::REVIEW_LINK_LIFE), token: Some(token), ..link }
+    }
+
+    pub fn own_link(session: SessionId, token: String, now: Timestamp) -> Self {
+        let link = Self::link("The local user".into(), &token, Grant::OwnLink { session }, now);
+        Self { token: Some(token), ..link }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Grant {
+    Key {
+        role: KeyRole,
+        may_sync_source: bool,
+    },
+    /// A person whom the identity provider knows by the address that is its name. Nobody holds its secret.
+    Member {
+        role: KeyRole,
+    },
+    /// One browser of the member that has the same id.
+    SignIn,
+    /// Admits a guest under the credential's name.
+    #[serde(rename = "link")]
+    ShareLink {
+        session: SessionId,
+    },
+    /// The `url` of a hosted review. It admits guests, who name themselves.
+    ReviewLink {
+        session: SessionId,
+    },
+    /// The `url` of a local review. It admits the project's owner.
+    OwnLink {
+        session: SessionId,
+    },
+}
+
+impl Grant {
+    /// The review that a link is for.
+    pub fn session(self) -> Option<SessionId> {
+        match self {
+            Self::ShareLink { session } | Self::ReviewLink { session } | Self::OwnLink { session } => {
+                Some(session)
+            }
+            Self::Key { .. } | Self::Member { .. } | Self::SignIn => None,
+        }
+    }
+
+    pub fn is_admin(self) -> bool {
+        matches!(self, Self::Key { role: KeyRole::Admin, .. } | Self::Member { role: KeyRole::Admin })
+    }
+
+    pub fn admits_guests(self) -> bool {
+        matches!(self, Self::ShareLink { .. } | Self::ReviewLink { .. })
+    }
+
+    /// Whether those whom it admits go by its name, and not by one that they choose.
+    pub fn names_its_holder(self) -> bool {
+        !matches!(self, Self::ReviewLink { .. } | Self::OwnLink { .. })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum KeyRole {
+    Viewer,
+    Reviewer,
+    Agent,
+    Admin,
+}
+
+/// One browser's access to one session.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Viewer {
+    pub author: Author,
+    /// The hash of the secret in its cookie.
+    pub secret: Hash,
+    /// The host label from which it may read the page.
+    pub grant: String,
+    pub expires_at: Timestamp,
+    #[serde(default)]
+    pub read_only: bool,
+}
+
+#[derive(Clone, Debug)]
+pub enum ViewerCredential {
+    Secret(Hash),
+    Grant(String),
+}
+
+/// A viewer whose access holds, with the link or sign-in that it came from.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Admission {
+    pub key: SessionKey,
+    pub viewer: Viewer,
+    pub credential: Credential,
+}
