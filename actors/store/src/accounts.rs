@@ -91,6 +91,9 @@ pub trait Accounts: Send + Sync {
 
     async fn viewer(&self, credential: ViewerCredential) -> Result<Option<Admission>>;
 
+    /// Whether the credential with this secret has admitted anyone.
+    async fn has_viewers(&self, tenant: &TenantId, secret: Hash) -> Result<bool>;
+
     /// Each entry with its number, which rises by one in commit order.
     async fn audit_log(
         &self,

@@ -49,6 +49,10 @@ const OPEN_TO_ANONYMOUS: [&str; 2] = ["send_relay", "read_relay"];
 /// A request that has one of these came through a proxy, and so perhaps from anywhere.
 pub(crate) const PROXY_HEADERS: [&str; 3] = ["x-forwarded-host", "x-forwarded-for", "forwarded"];
 
+pub(crate) fn came_through_a_proxy(headers: &HeaderMap) -> bool {
+    PROXY_HEADERS.iter().any(|name| headers.contains_key(*name))
+}
+
 impl Gateway {
     pub(crate) async fn authenticate(&self, headers: &HeaderMap) -> Result<Caller, ApiError> {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
@@ -71,7 +75,7 @@ impl Gateway {
                 Ok(Caller { may_sync_source, ..Caller::holder(tenant, key, role, header(CLIENT_HEADER)) })
             }
             (Access::Keys, None) => refusal("Send your API key as `Authorization: Bearer <key>`."),
-            (Access::Loopback, _) if PROXY_HEADERS.iter().any(|name| headers.contains_key(*name)) => refusal(
+            (Access::Loopback, _) if came_through_a_proxy(headers) => refusal(
                 "From other machines this server admits only review links. Serve with --auth to give out keys.",
             ),
             (Access::Loopback, _) => Ok(Caller::local(header(CLIENT_HEADER))),
@@ -177,7 +181,8 @@ impl Caller {
         self.tenant.as_str() == ANONYMOUS
     }
 
-    pub(crate) fn viewer(Admission { key, viewer, credential }: Admission, origin: StudioOrigin) -> Self {
+    pub(crate) fn viewer(admission: Admission, origin: StudioOrigin) -> Self {
+        let (is_guest, Admission { key, viewer, credential }) = (admission.is_guest(), admission);
         Self {
             tenant: key.tenant,
             principal: Principal { author: viewer.author, standing: Standing::Reviewer },
@@ -186,7 +191,7 @@ impl Caller {
             key: Some(credential.secret),
             scope: Some(key.session),
             has_token: false,
-            visit: Some(Visit { viewer: viewer.secret, origin, is_guest: credential.grant.admits_guests() }),
+            visit: Some(Visit { viewer: viewer.secret, origin, is_guest }),
         }
     }
 

@@ -131,6 +131,9 @@ pub struct Viewer {
     pub expires_at: Timestamp,
     #[serde(default)]
     pub read_only: bool,
+    /// It came by the owner's link, but is taken for someone to whom that was passed on.
+    #[serde(default)]
+    pub is_outsider: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -145,4 +148,11 @@ pub struct Admission {
     pub key: SessionKey,
     pub viewer: Viewer,
     pub credential: Credential,
+}
+
+impl Admission {
+    /// A guest sees the session, and nothing else of the project or the machine that it is on.
+    pub fn is_guest(&self) -> bool {
+        self.viewer.is_outsider || self.credential.grant.admits_guests()
+    }
 }

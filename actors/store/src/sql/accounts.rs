@@ -236,6 +236,11 @@ impl Accounts for SqlStore {
         self.one(statement, read).await
     }
 
+    async fn has_viewers(&self, tenant: &TenantId, secret: Hash) -> Result<bool> {
+        let query = sql("SELECT 1 FROM viewers WHERE tenant = $1 AND credential = $2 LIMIT 1");
+        Ok(!self.read(query.bind(tenant).bind(secret)).await?.is_empty())
+    }
+
     async fn audit_log(
         &self,
         tenant: &TenantId,

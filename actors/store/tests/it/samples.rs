@@ -176,5 +176,12 @@ pub(crate) fn receipt(reply: &str, expires_at: Timestamp) -> Receipt {
 }
 
 pub(crate) fn viewer(expires_at: Timestamp) -> Viewer {
-    Viewer { author: author(), secret: Hash::random(), grant: new_secret(), expires_at, read_only: false }
+    Viewer {
+        author: author(),
+        secret: Hash::random(),
+        grant: new_secret(),
+        expires_at,
+        read_only: false,
+        is_outsider: false,
+    }
 }

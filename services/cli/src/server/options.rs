@@ -25,7 +25,7 @@ pub(crate) struct Options {
     /// The wildcard domain that pages are served under [default: localhost]
     #[arg(long, env = "AGENTIC_HTML_PREVIEW_DOMAIN", value_name = "DOMAIN")]
     preview_domain: Option<String>,
-    /// Serve pages on this port, for where *.localhost cannot be reached
+    /// Serve pages on this port and those after it, for where *.localhost cannot be reached
     #[arg(long, env = "AGENTIC_HTML_PREVIEW_PORT", value_name = "PORT")]
     preview_port: Option<u16>,
     /// Seconds that a background server stays with no open preview and no call

@@ -15,6 +15,8 @@ pub(crate) struct Arrival<'a> {
     pub(crate) memberships: Vec<Membership>,
     /// Who it already is in this review.
     pub(crate) known: Option<Admission>,
+    /// It came through a proxy or a tunnel.
+    pub(crate) is_remote: bool,
 }
 
 impl Arrival<'_> {
@@ -25,15 +27,14 @@ impl Arrival<'_> {
         gateway: &Gateway,
         session: SessionId,
     ) -> Result<Option<String>, ApiError> {
-        let Self { token, memberships, known } = self;
+        let Self { token, memberships, known, is_remote } = self;
         let Some(tenant) = gateway.store.tenant_of(session).await? else { return Ok(None) };
         let key = SessionKey { tenant, session };
         let link = match token {
             Some(token) => match gateway.pass(session, token).await? {
                 Some(Pass::Link(link)) => Some(*link),
                 Some(Pass::Viewer(onward)) => {
-                    let is_guest = |admission: &Admission| admission.credential.grant.admits_guests();
-                    let gains = known.is_none_or(|known| is_guest(&known) && !is_guest(&onward));
+                    let gains = known.is_none_or(|known| known.is_guest() && !onward.is_guest());
                     return Ok(gains.then(|| token.into()));
                 }
                 None => None,
@@ -59,7 +60,11 @@ impl Arrival<'_> {
             Some(known) => known.viewer.author,
             None => Author { id: format!("viewer:{:.12}", new_secret()), name: "Reviewer".into() },
         };
-        gateway.add_viewer(&key, credential.secret, author, read_only).await
+        // People paste the owner's link to others. The owner may be far away too, but is the first to open it.
+        let is_outsider = is_remote
+            && matches!(credential.grant, Grant::OwnLink { .. })
+            && gateway.store.has_viewers(&key.tenant, credential.secret).await?;
+        gateway.add_viewer(&key, credential.secret, Newcomer { author, read_only, is_outsider }).await
     }
 }
 
@@ -74,6 +79,12 @@ fn stays(known: &Admission, credential: &Credential, read_only: bool) -> bool {
     }
 }
 
+pub(super) struct Newcomer {
+    pub(super) author: Author,
+    pub(super) read_only: bool,
+    pub(super) is_outsider: bool,
+}
+
 /// What the token in a review's URL stands for.
 pub(crate) enum Pass {
     Link(Box<Credential>),
@@ -82,10 +93,10 @@ pub(crate) enum Pass {
 }
 
 impl Pass {
-    pub(crate) fn credential(&self) -> &Credential {
+    pub(crate) fn is_a_guests(&self) -> bool {
         match self {
-            Self::Link(link) => link,
-            Self::Viewer(admission) => &admission.credential,
+            Self::Link(link) => link.grant.admits_guests(),
+            Self::Viewer(admission) => admission.is_guest(),
         }
     }
 }
@@ -106,8 +117,7 @@ impl Gateway {
         &self,
         key: &SessionKey,
         credential: Hash,
-        author: Author,
-        read_only: bool,
+        Newcomer { author, read_only, is_outsider }: Newcomer,
     ) -> Result<Option<String>, ApiError> {
         let (secret, expires_at) = (new_secret(), self.store.now() + VIEWER_LIFE);
         let viewer = Viewer {
@@ -116,6 +126,7 @@ impl Gateway {
             grant: new_secret(),
             expires_at,
             read_only,
+            is_outsider,
         };
         let admit = AccountWrite::Admit(key.session, credential, viewer);
         match self.store.administer(&key.tenant, vec![admit]).await {

@@ -3,9 +3,10 @@
 use agentic_html_session::Opened;
 use agentic_html_store::{
     AccountWrite, Admission, Credential, CredentialQuery, Credentials, Grant, SessionId, SessionKey,
-    StoreError, Timestamp, ViewerCredential, new_secret,
+    StoreError, Timestamp, Viewer, ViewerCredential, new_secret,
 };
 
+use super::entry::Newcomer;
 use crate::{ApiError, registry::Context};
 
 /// The key or member that a link comes from.
@@ -67,8 +68,9 @@ impl Context {
         if credential.grant == Grant::SignIn {
             return Ok(None);
         }
-        let onward = SessionKey { session, ..key };
-        self.gateway.add_viewer(&onward, credential.secret, viewer.author, viewer.read_only).await
+        let Viewer { author, read_only, is_outsider, .. } = viewer;
+        let newcomer = Newcomer { author, read_only, is_outsider };
+        self.gateway.add_viewer(&SessionKey { session, ..key }, credential.secret, newcomer).await
     }
 
     /// Opening a review again gives the same link, until half of its life has gone.

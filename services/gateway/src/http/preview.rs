@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use agentic_html_session::{OpenAsset, Requester, Resource};
-use agentic_html_store::{Admission, SessionKey, VersionNo, ViewerCredential};
+use agentic_html_store::{SessionKey, VersionNo, ViewerCredential};
 use axum::{
     Router,
     extract::{Request, State},
@@ -93,10 +93,9 @@ async fn shown_by(gateway: &Gateway, label: &str) -> Result<Option<Shown>, ApiEr
         _ => (label, None),
     };
     let admission = gateway.store.viewer(ViewerCredential::Grant(grant.into())).await?;
-    Ok(admission.map(|Admission { key, credential, .. }| {
-        let requester =
-            if credential.grant.admits_guests() { Requester::Guest } else { Requester::OwnersPreview };
-        Shown { key, requester, version, has_changed_hands: false }
+    Ok(admission.map(|admission| {
+        let requester = if admission.is_guest() { Requester::Guest } else { Requester::OwnersPreview };
+        Shown { key: admission.key, requester, version, has_changed_hands: false }
     }))
 }
 

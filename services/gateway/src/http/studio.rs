@@ -18,7 +18,12 @@ use serde_json::{Value, json};
 
 use super::{COOKIE_LIFE_SECONDS, api::call_tool, cookies, live, stream, team};
 use crate::{
-    ApiError, access::Arrival, caller::Caller, gateway::Gateway, origins::StudioOrigin, registry::Context,
+    ApiError,
+    access::Arrival,
+    caller::{Caller, came_through_a_proxy},
+    gateway::Gateway,
+    origins::StudioOrigin,
+    registry::Context,
 };
 
 const COOKIE: &str = "agentic_html_viewer";
@@ -114,7 +119,9 @@ async fn enter(
         (query.get("token").map(String::as_str), admission(&gateway, session, &headers).await?);
     let page = page_for(&gateway, known.as_ref()).await?;
     let memberships = team::memberships(&gateway, &origin, &headers).await?;
-    let secret = Arrival { token, memberships, known }.admit(&gateway, session).await?;
+    let secret = Arrival { token, memberships, known, is_remote: came_through_a_proxy(&headers) }
+        .admit(&gateway, session)
+        .await?;
     let (path, secure) = (format!("/s/{session}/"), if origin.is_secure() { "; Secure" } else { "" });
     let cookie = secret.map(|secret| {
         let cookie = format!(

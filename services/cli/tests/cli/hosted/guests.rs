@@ -79,6 +79,21 @@ fn a_guest_cannot_make_the_page_name_a_file() {
 }
 
 #[test]
+fn the_owners_link_makes_a_guest_of_whoever_it_is_passed_on_to() {
+    let Review { served, opened, .. } = share(json!({}));
+    let from_afar =
+        |url: &Json| Page::enter_sending(served.port, &string(url), ("x-forwarded-for", "192.0.2.1"));
+    let reads = |page: Option<Page>, url| page.unwrap().asset(url).contains("Secret");
+    assert!(!reads(from_afar(&opened["url"]), "/src/server.js"));
+    assert!(reads(Page::enter(served.port, &string(&opened["url"])), "/src/server.js"));
+
+    // An owner who works on a far machine is the first to open it.
+    let unopened = served.data("preview_html", json!({ "file_path": "page.html" }));
+    assert!(reads(from_afar(&unopened["url"]), "/src/server.js"));
+    assert!(!reads(from_afar(&unopened["url"]), "/node_modules/a.js"));
+}
+
+#[test]
 fn nobody_gets_past_the_root() {
     let Review { served: _served, owner, .. } = share(json!({ "root": "site" }));
     assert!(owner.asset("/config.js").contains("Secret"));

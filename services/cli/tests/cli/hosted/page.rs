@@ -47,9 +47,13 @@ impl Page {
 
     /// In a browser that has these cookies.
     pub(super) fn enter_with(port: u64, link: &str, cookies: &str) -> Option<Self> {
+        Self::enter_sending(port, link, ("cookie", cookies))
+    }
+
+    pub(super) fn enter_sending(port: u64, link: &str, (header, value): (&str, &str)) -> Option<Self> {
         let link = Url::parse(link).unwrap();
         let url = format!("http://127.0.0.1:{port}{}", &link[url::Position::BeforePath..]);
-        let entry = fetch(http_client().get(url).header("cookie", cookies));
+        let entry = fetch(http_client().get(url).header(header, value));
         let (cookie, attributes) =
             entry.headers.get("set-cookie")?.to_str().unwrap().split_once(';').unwrap();
         assert!(attributes.contains("HttpOnly; SameSite=Lax"));

@@ -178,6 +178,6 @@ fn same_site(url: &Url) -> AllowList {
 async fn review_at(cx: &Cx, session: SessionId, url: &Url) -> Result<CaptureSource> {
     let token = url.query_pairs().find(|(name, _)| name == "token").map(|(_, token)| token);
     let pass = cx.gateway.pass(session, &token.unwrap_or_default()).await?;
-    let as_guest = pass.ok_or_else(|| session.not_found())?.credential().grant.admits_guests();
+    let as_guest = pass.ok_or_else(|| session.not_found())?.is_a_guests();
     Ok(CaptureSource::Review { session, as_guest })
 }
