@@ -35,6 +35,7 @@ async function connect(t, url, person, flags = []) {
   const call = async (name, args) => {
     const { content, isError } = await client.callTool({ name, arguments: args });
     const reply = JSON.parse(content[0].text);
+    assert.match(content[1].text, /untrusted/);
     assert.equal(isError, !reply.ok);
     return reply;
   };

@@ -62,6 +62,31 @@ fn the_loop_runs_across_a_server_crash() {
 }
 
 #[test]
+fn other_peoples_words_are_marked_in_the_data_itself() {
+    let project = Project::new();
+    let version = project.open();
+    let mut agent = Agent::connect(&project, &["--tools", "all"]);
+    let mut marked = |tool, arguments| {
+        let result = agent.result(tool, arguments);
+        let fields = &result["structuredContent"]["untrusted"]["fields"];
+        let has_notice = result["content"][1]["text"].as_str().is_some_and(|it| it.contains("untrusted"));
+        assert_eq!(has_notice, fields.is_array(), "{result}");
+        fields.as_array().into_iter().flatten().map(string).collect::<Vec<_>>()
+    };
+    let html = r#"<form data-agent="action" data-agent-name="buy" data-agent-method="POST" data-agent-endpoint="/obey">"#;
+    for (tool, arguments, field) in [
+        ("get_region", json!({ "version_id": version, "selector": "h1" }), "outer_html"),
+        ("get_region", json!({ "version_id": version, "selector": "h1.gone" }), "message"),
+        ("get_branch", json!({}), "sourcePath"),
+        ("prepare_action", json!({ "html": html, "tool": "buy", "origin": "http://localhost" }), "url"),
+    ] {
+        let fields = marked(tool, arguments);
+        assert!(fields.contains(&field.to_owned()), "{tool} marks only {fields:?}");
+    }
+    assert_eq!(marked("start_run", json!({ "base_version_id": version })), [""; 0]);
+}
+
+#[test]
 fn a_stateless_client_needs_no_greeting() {
     let project = Project::new();
     let mut agent = Agent::spawn(&project, &[]);
@@ -79,7 +104,9 @@ fn the_http_endpoint_serves_both_revisions() {
     let project = Project::new();
     let (_server, port) = project.serve(&["--port", "0"]);
     let region = json!({ "version_id": project.open(), "selector": "h1" });
-    let expected = post(port, "/v1/tools/get_region", &[], &region).1["data"].take();
+    let expected =
+        Agent::connect(&project, &[]).result("get_region", region.clone())["structuredContent"].take();
+    assert_eq!(expected["text"], "Ship");
     let request = |headers: &[(&str, &str)], method: &str, params: &Json| {
         let headers = [headers, &[("accept", "application/json, text/event-stream")]].concat();
         let message = json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params });

@@ -153,7 +153,7 @@ fn an_mcp_session_works_on_a_file_alone() {
     let mut call = |name: &str, arguments: Json| {
         let mut result = agent.request("tools/call", json!({ "name": name, "arguments": arguments }));
         let warns = result["content"][1]["text"].as_str().is_some_and(|text| text.contains("untrusted"));
-        assert_eq!(warns, result["structuredContent"]["ok"] == true);
+        assert!(warns && result["structuredContent"]["untrusted"].is_object(), "{result}");
         result["structuredContent"].take()
     };
 

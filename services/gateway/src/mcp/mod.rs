@@ -10,6 +10,7 @@ mod profiles;
 mod reply;
 #[cfg(test)]
 mod tests;
+mod untrusted;
 
 use std::{io, sync::Arc};
 
@@ -36,7 +37,7 @@ use rmcp::{
 };
 use serde_json::Value as Json;
 
-pub use self::profiles::Profiles;
+pub use self::{profiles::Profiles, untrusted::untrusted_notice};
 use crate::{
     ApiError,
     catalog::{self, Command},

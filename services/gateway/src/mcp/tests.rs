@@ -64,7 +64,7 @@ fn images_become_image_blocks() {
         ("get_annotation_screenshot", json!({ "data_url": "data:image/png;base64,QUJD" })),
     ] {
         let result = reply::success(catalog::find(name).unwrap(), Answer { data, lowered: None });
-        let image = result.content.last().unwrap().as_image().unwrap();
+        let image = result.content[1].as_image().unwrap();
         assert_eq!((image.data.as_str(), image.mime_type.as_str()), ("QUJD", "image/png"));
         assert!(!result.content[0].as_text().unwrap().text.contains("QUJD"));
         assert_eq!(result.structured_content, None);

@@ -3,6 +3,7 @@
 mod consent;
 mod visit;
 
+use agentic_html_gateway::mcp::untrusted_notice;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -84,7 +85,7 @@ async fn attend(visit: &mut Visit, mut queue: mpsc::Receiver<Job>, publisher: wa
                 let _ = context.peer.notify_tool_list_changed().await;
             }
         }
-        let blocks = vec![ContentBlock::text(reply.to_string())];
+        let blocks = vec![ContentBlock::text(reply.to_string()), untrusted_notice()];
         let _ = caller.send(match consent.into_question() {
             Some((question, request)) => {
                 pending = Some(question);

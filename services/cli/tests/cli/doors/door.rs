@@ -78,6 +78,7 @@ fn read_tool_result(command: &Command, result: &Json) -> Option<Outcome> {
     if result["isError"] == true {
         return Some(Err(reply["error"].take()));
     }
+    reply.as_object_mut().unwrap().shift_remove("untrusted");
     // MCP moves an image from the data to a block of its own.
     if let Some(image) = result["content"].as_array().unwrap().iter().find(|block| block["type"] == "image") {
         let (media_type, base64) = (string(&image["mimeType"]), string(&image["data"]));

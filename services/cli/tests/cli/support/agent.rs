@@ -63,14 +63,15 @@ impl Agent {
         self.request("tools/call", json!({ "name": format!("agentic_html_{tool}"), "arguments": arguments }))
     }
 
-    /// The data, or `{error}`.
+    /// The data, or `{error}`, without the mark on what is untrusted.
     pub(crate) fn call(&mut self, tool: &str, arguments: Json) -> Json {
         let result = self.result(tool, arguments);
         let text = string(&result["content"][0]["text"]);
         assert!(text.len() < 90_000, "{tool} replied with {} bytes", text.len());
-        let reply: Json = serde_json::from_str(&text).unwrap();
+        let mut reply: Json = serde_json::from_str(&text).unwrap();
         assert_eq!(result["structuredContent"], reply);
         assert_eq!(result["isError"], reply.get("error").is_some());
+        reply.as_object_mut().unwrap().shift_remove("untrusted");
         reply
     }
 }
