@@ -1,3 +1,5 @@
+use crate::chromium::UNPRIVILEGED_ID;
+
 /// Why there is no render. Each message says what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum RenderError {
@@ -8,6 +10,12 @@ pub enum RenderError {
          allow them, as deploy/seccomp.json does, or pass --browser-no-sandbox"
     )]
     NoSandbox,
+    #[error(
+        "{0}; install Chromium or Chrome, or name its executable with --chromium. For the sake of its sandbox, \
+         root runs it as user {UNPRIVILEGED_ID}, who must be able to reach it and the temporary folder. \
+         --browser-no-sandbox runs it as root"
+    )]
+    AsRoot(String),
     #[error("the renderer is busy; try again in a few seconds")]
     Busy,
     /// The browser is at fault, so another may do better.

@@ -13,7 +13,7 @@ use crate::{Assets, Page, Renderer, Settings, Subject};
 
 const PAGE: &[u8] = b"<!doctype html><link rel=stylesheet href=a.css><h1>Test</h1>";
 
-struct Stylesheet;
+pub(crate) struct Stylesheet;
 
 #[async_trait]
 impl Assets for Stylesheet {

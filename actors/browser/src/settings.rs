@@ -8,7 +8,7 @@ use crate::{AllowList, Viewport};
 pub struct Settings {
     /// The browser's executable. Without one it is looked for.
     pub chromium: Option<PathBuf>,
-    /// Starts it without its sandbox, which root always must.
+    /// Starts it without its sandbox, and as our own user even if that is root.
     pub no_sandbox: bool,
     /// What pages may load besides their own assets.
     pub allow: AllowList,

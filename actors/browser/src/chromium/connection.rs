@@ -1,21 +1,24 @@
 //! Pairs commands with their replies, and hands each tab its events.
 //!
-//! This stands on chromiumoxide's socket and command types, not on its `Handler`, which attaches to every
+//! This stands on chromiumoxide's protocol types, not on its `Handler`, which needs a port, attaches to every
 //! target, has a timeout of its own, and drops the events that a newer Chromium has changed.
 
 use std::collections::HashMap;
 
 use chromiumoxide::Command;
+use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
 use chromiumoxide::cdp::browser_protocol::target::SessionId;
-use chromiumoxide::error::CdpError;
-use chromiumoxide::types::{CallId, EventMessage, Message, Method, MethodId, Response};
-use futures_util::StreamExt;
+use chromiumoxide::types::{CallId, Message, MethodCall, MethodId, Response};
 use serde::Deserialize;
 use serde_json::Value;
+use tokio::io::{self, AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::sync::{mpsc, oneshot};
 
+use super::pipe::{END, Pipe};
 use crate::error::{RenderError, Result};
 
+/// What a pipe holds.
+const READ_BYTES: usize = 64 << 10;
 /// A page can cause events faster than they are read. The excess is dropped.
 const EVENT_BACKLOG: usize = 4096;
 
@@ -25,18 +28,6 @@ pub(super) struct Event {
     pub method: String,
     pub params: Value,
     session_id: Option<String>,
-}
-
-impl Method for Event {
-    fn identifier(&self) -> MethodId {
-        self.method.clone().into()
-    }
-}
-
-impl EventMessage for Event {
-    fn session_id(&self) -> Option<&str> {
-        self.session_id.as_deref()
-    }
 }
 
 enum Order {
@@ -49,11 +40,14 @@ enum Order {
 pub(super) struct Connection(mpsc::UnboundedSender<Order>);
 
 impl Connection {
-    pub(super) async fn open(url: &str) -> Result<Self> {
-        let socket = chromiumoxide::Connection::connect(url).await.map_err(RenderError::browser)?;
+    pub(super) fn open(pipe: Pipe) -> Self {
         let (orders, received) = mpsc::unbounded_channel();
-        tokio::spawn(relay(socket, received));
-        Ok(Self(orders))
+        tokio::spawn(relay(pipe, received));
+        Self(orders)
+    }
+
+    pub(super) async fn ping(&self) -> Result<()> {
+        self.call(None, GetVersionParams {}).await.map(drop)
     }
 
     /// Sends the command at once. Only the reply waits to be awaited.
@@ -82,34 +76,39 @@ impl Connection {
     }
 }
 
-async fn relay(mut socket: chromiumoxide::Connection<Event>, mut orders: mpsc::UnboundedReceiver<Order>) {
+async fn relay(pipe: Pipe, mut orders: mpsc::UnboundedReceiver<Order>) -> io::Result<()> {
+    let Pipe { mut commands, messages } = pipe;
+    let mut messages = BufReader::with_capacity(READ_BYTES, messages).split(END);
     let mut waiting = HashMap::<CallId, oneshot::Sender<Response>>::new();
     let mut listeners = HashMap::<String, mpsc::Sender<Event>>::new();
+    let mut calls = 0;
     loop {
         tokio::select! {
             order = orders.recv() => match order {
                 Some(Order::Call { method, session, params, reply }) => {
+                    calls += 1;
+                    let call = MethodCall { id: CallId::new(calls), method, session_id: session.map(Into::into), params };
                     waiting.retain(|_, reply| !reply.is_closed());
-                    waiting.extend(socket.submit_command(method, session, params).map(|id| (id, reply)));
+                    waiting.insert(call.id, reply);
+                    let mut bytes = serde_json::to_vec(&call)?;
+                    bytes.push(END);
+                    commands.write_all(&bytes).await?;
+                    commands.flush().await?;
                 }
                 Some(Order::Listen { session, events }) => {
                     listeners.retain(|_, events| !events.is_closed());
                     listeners.insert(session.into(), events);
                 }
-                None => return,
+                None => return Ok(()),
             },
-            message = socket.next() => {
-                let message = match message {
-                    Some(Ok(message)) => Some(message),
-                    Some(Err(CdpError::InvalidMessage(text, _))) => without_surrogates(&text),
-                    Some(Err(_)) | None => return,
-                };
-                match message {
+            message = messages.next_segment() => {
+                let Some(message) = message? else { return Ok(()) };
+                match serde_json::from_slice(&message).ok().or_else(|| without_surrogates(&message)) {
                     Some(Message::Response(response)) => {
                         if let Some(reply) = waiting.remove(&response.id) { let _ = reply.send(response); }
                     }
                     Some(Message::Event(event)) => {
-                        if let Some(tab) = event.session_id().and_then(|id| listeners.get(id)) { let _ = tab.try_send(event); }
+                        if let Some(tab) = event.session_id.as_ref().and_then(|id| listeners.get(id)) { let _ = tab.try_send(event); }
                     }
                     None => tracing::debug!("the browser sent a message that cannot be read"),
                 }
@@ -119,9 +118,8 @@ async fn relay(mut socket: chromiumoxide::Connection<Event>, mut orders: mpsc::U
 }
 
 /// A script can leave half a surrogate pair in the page's text, which no Rust string can hold.
-fn without_surrogates(text: &str) -> Option<Message<Event>> {
-    let text = "89abcdef"
-        .chars()
-        .fold(text.to_owned(), |text, digit| text.replace(&format!("\\ud{digit}"), "\\ue0"));
+fn without_surrogates(message: &[u8]) -> Option<Message<Event>> {
+    let text = String::from_utf8_lossy(message).into_owned();
+    let text = "89abcdef".chars().fold(text, |text, digit| text.replace(&format!("\\ud{digit}"), "\\ue0"));
     serde_json::from_str(&text).ok()
 }

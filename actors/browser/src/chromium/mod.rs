@@ -2,14 +2,16 @@
 
 mod connection;
 mod find;
+mod login;
+mod pipe;
 mod process;
 mod tab;
 mod traffic;
+mod user;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use chromiumoxide::cdp::browser_protocol::browser::GetVersionParams;
 use tokio::time::timeout;
 
 use crate::error::Result;
@@ -19,6 +21,7 @@ pub(crate) use process::Process;
 pub use tab::Clock;
 pub(crate) use tab::{Job, Tab};
 pub(crate) use traffic::{Request, Resource};
+pub(crate) use user::UNPRIVILEGED_ID;
 
 const PING_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -32,11 +35,11 @@ pub(crate) struct Browser {
 
 impl Browser {
     pub(crate) async fn launch(executable: &Path, no_sandbox: bool) -> Result<Self> {
-        let (process, url) = Process::start(executable, no_sandbox).await?;
-        Ok(Self { process, idle_since: Instant::now(), connection: Connection::open(&url).await? })
+        let (process, connection) = Process::start(executable, no_sandbox).await?;
+        Ok(Self { process, idle_since: Instant::now(), connection })
     }
 
     pub(crate) async fn responds(&self) -> bool {
-        matches!(timeout(PING_TIMEOUT, self.connection.call(None, GetVersionParams {})).await, Ok(Ok(_)))
+        matches!(timeout(PING_TIMEOUT, self.connection.ping()).await, Ok(Ok(())))
     }
 }

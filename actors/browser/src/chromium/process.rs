@@ -12,13 +12,15 @@ use tokio::io::{self, AsyncBufReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::timeout;
 
+use super::connection::Connection;
+use super::pipe::{self, Pipe};
+use super::user::User;
 use crate::error::{RenderError, Result};
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 
 const FLAGS: &[&str] = &[
     "--headless",
-    "--remote-debugging-port=0",
     "--no-startup-window",
     // Nothing leaves but through a job's proxy.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -66,35 +68,60 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    /// Also gives the URL of its DevTools socket.
-    pub(super) async fn start(executable: &Path, no_sandbox: bool) -> Result<(Self, String)> {
-        let failed = |why| RenderError::NoBrowser(format!("{} did not start: {why}", executable.display()));
-        let mut process = Self::spawn(executable, no_sandbox).map_err(|error| failed(error.to_string()))?;
-        let log = process.browser.stderr.take().expect("stderr is piped");
-        let diagnosed = |why: String| if blames_sandbox(&why) { RenderError::NoSandbox } else { failed(why) };
-        let url = timeout(START_TIMEOUT, socket_url(log)).await;
-        Ok((process, url.map_err(|_| RenderError::browser("it took too long to start"))?.map_err(diagnosed)?))
+    /// Returns once it answers.
+    pub(super) async fn start(executable: &Path, no_sandbox: bool) -> Result<(Self, Connection)> {
+        let user = if no_sandbox { User::Ours } else { User::for_sandbox() };
+        let failed = |why: String| {
+            let failure = format!("{} did not start: {why}", executable.display());
+            match user {
+                _ if blames_sandbox(&why) => RenderError::NoSandbox,
+                User::Unprivileged => RenderError::AsRoot(failure),
+                User::Ours => RenderError::NoBrowser(failure),
+            }
+        };
+        let (mut process, pipe) =
+            Self::spawn(executable, user, no_sandbox).map_err(|error| failed(error.to_string()))?;
+        let connection = Connection::open(pipe);
+        let mut log = BufReader::new(process.browser.stderr.take().expect("stderr is piped"));
+        let answered = async {
+            tokio::select! {
+                Ok(()) = connection.ping() => Ok(()),
+                // A launcher script may have sent the log elsewhere.
+                why = last_words(&mut log) => connection.ping().await.map_err(|_| failed(why)),
+            }
+        };
+        timeout(START_TIMEOUT, answered)
+            .await
+            .map_err(|_| RenderError::browser("it took too long to start"))??;
+        // A full pipe would stall the browser.
+        tokio::spawn(async move { io::copy(&mut log, &mut io::sink()).await });
+        Ok((process, connection))
     }
 
-    fn spawn(executable: &Path, no_sandbox: bool) -> io::Result<Self> {
-        let profile = TempDir::with_prefix("agentic-html-")?;
-        let mut command = Command::new(executable);
-        command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
-        command.args(no_sandbox.then_some("--no-sandbox"));
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
-        if cfg!(target_os = "linux") {
-            // Sockets, shared memory and crash reports go with the profile.
-            command.env("TMPDIR", profile.path()).env("BREAKPAD_DUMP_LOCATION", profile.path());
-        }
+    fn spawn(executable: &Path, user: User, no_sandbox: bool) -> io::Result<(Self, Pipe)> {
+        let mut folder = tempfile::Builder::new();
         #[cfg(unix)]
-        unix::prepare(&mut command);
-        let browser = spawn_behind_us(&mut command)?;
-        Ok(Self {
+        folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let profile = folder.prefix("agentic-html-").tempdir()?;
+        let (browser, pipe) = pipe::connect(executable, |command| {
+            user.apply(command, profile.path())?;
+            command.args(FLAGS).arg(format!("--user-data-dir={}", profile.path().display()));
+            command.args(no_sandbox.then_some("--no-sandbox")).stderr(Stdio::piped()).kill_on_drop(true);
+            if cfg!(target_os = "linux") {
+                // Sockets, shared memory and crash reports go with the profile.
+                command.env("TMPDIR", profile.path()).env("BREAKPAD_DUMP_LOCATION", profile.path());
+            }
+            #[cfg(unix)]
+            command.process_group(0);
+            spawn_behind_us(command)
+        })?;
+        let process = Self {
             #[cfg(unix)]
             watchdog: unix::watch(&browser, profile.path())?,
             browser,
             _profile: profile,
-        })
+        };
+        Ok((process, pipe))
     }
 
     pub(crate) fn id(&self) -> Option<u32> {
@@ -153,21 +180,16 @@ fn blames_sandbox(line: &str) -> bool {
         .any(|sign| line.contains(sign))
 }
 
-/// The error is the line of the log that blames the sandbox, or else the last.
-async fn socket_url(log: ChildStderr) -> Result<String, String> {
-    let mut lines = BufReader::new(log).lines();
+/// At the end of the log: its line that blames the sandbox, or else its last.
+async fn last_words(log: &mut BufReader<ChildStderr>) -> String {
+    let mut lines = log.split(b'\n');
     let mut last = "it exited at once".to_owned();
-    while let Ok(Some(line)) = lines.next_line().await {
-        if let Some(url) = line.strip_prefix("DevTools listening on ") {
-            // A full pipe would stall the browser.
-            tokio::spawn(async move { io::copy(&mut lines.into_inner(), &mut io::sink()).await });
-            return Ok(url.to_owned());
-        }
+    while let Ok(Some(line)) = lines.next_segment().await {
         if !blames_sandbox(&last) {
-            last = line;
+            last = String::from_utf8_lossy(&line).trim_end().to_owned();
         }
     }
-    Err(last)
+    last
 }
 
 #[cfg(unix)]
@@ -178,14 +200,6 @@ mod unix {
     /// still add a file, so the removal may need a second try.
     const WATCHDOG: &str = r#"trap '' HUP INT TERM; read -r _; kill -s KILL -- "-$1"
         rm -rf -- "$2" || { sleep 1; rm -rf -- "$2"; }"#;
-
-    pub(super) fn prepare(browser: &mut Command) {
-        browser.process_group(0);
-        // Chromium refuses to start its sandbox as root.
-        if rustix::process::geteuid().is_root() {
-            browser.arg("--no-sandbox");
-        }
-    }
 
     pub(super) fn watch(browser: &Child, profile: &Path) -> io::Result<Child> {
         let group = browser.id().ok_or(io::ErrorKind::NotFound)?;

@@ -27,7 +27,7 @@ use url::Url;
 
 use super::connection::Connection;
 use super::traffic::{self, Traffic};
-use super::{Browser, Request};
+use super::{Browser, Request, login};
 use crate::error::{RenderError, Result};
 use crate::network::{Policy, Proxy};
 use crate::{Image, Rect, Viewport};
@@ -99,12 +99,14 @@ impl Tab {
             recorder,
             connection.clone(),
             session.clone(),
+            proxy.credentials.clone(),
         ));
         let tab = Self { context, session, traffic, _proxy: proxy };
         let no_bodies = network::EnableParams { max_total_buffer_size: Some(0), ..Default::default() };
         tokio::try_join!(
             tab.call(page::EnableParams::default()),
             tab.call(no_bodies),
+            tab.call(login::pause_documents()),
             tab.resize(job.viewport)
         )?;
         if job.clock == Clock::Frozen {

@@ -7,7 +7,8 @@ use chromiumoxide::cdp::browser_protocol::target::SessionId;
 use tokio::sync::{mpsc, watch};
 
 use super::connection::{Connection, Event};
-use crate::network::shorten;
+use super::login;
+use crate::network::{Credentials, shorten};
 
 const MAX_REQUESTS: usize = 4096;
 const MAX_URL_CHARS: usize = 200;
@@ -99,12 +100,14 @@ pub(super) async fn follow(
     traffic: watch::Sender<Traffic>,
     connection: Connection,
     session: SessionId,
+    credentials: Credentials,
 ) {
     while let Some(event) = tokio::select! { event = events.recv() => event, () = traffic.closed() => None } {
         if event.method == "Page.javascriptDialogOpening" {
             let leave = event.params["type"] == "beforeunload";
             drop(connection.call(Some(&session), HandleJavaScriptDialogParams::new(leave)));
         }
+        login::resume(&event, &credentials, &connection, &session);
         traffic.send_modify(|traffic| traffic.record(&event));
     }
 }

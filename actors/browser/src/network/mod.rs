@@ -8,7 +8,7 @@ use url::Url;
 
 use crate::error::{RenderError, Result};
 pub use allow::{AllowList, InvalidAllowList};
-pub(crate) use proxy::{Policy, Proxy};
+pub(crate) use proxy::{Credentials, Policy, Proxy};
 pub(crate) use site::{Served, Site, shorten};
 
 /// For a URL that a caller chose. No proxy stands between the browser and a `file:` URL.

@@ -6,13 +6,15 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::Arc;
 use std::time::Duration;
 
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
 use bytes::Bytes;
 use http_body_util::{Either, Full};
 use hyper::body::Incoming;
-use hyper::header::{CONTENT_TYPE, HOST, HeaderValue};
+use hyper::header::{CONTENT_TYPE, HOST, HeaderValue, PROXY_AUTHENTICATE, PROXY_AUTHORIZATION};
 use hyper::service::service_fn;
 use hyper::{Method, Request, StatusCode, Uri, client, server, upgrade};
-use hyper_util::rt::TokioIo;
+use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::time::timeout;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -30,17 +32,35 @@ pub(crate) struct Policy {
     pub allow: AllowList,
 }
 
+/// Any user of the machine can reach the proxy's port. Only its own tab has these.
+#[derive(Clone)]
+pub(crate) struct Credentials {
+    pub password: String,
+}
+
+impl Credentials {
+    pub(crate) const USER: &str = "tab";
+
+    fn header(&self) -> String {
+        format!("Basic {}", BASE64_STANDARD.encode(format!("{}:{}", Self::USER, self.password)))
+    }
+}
+
 /// Dropping it closes the port and every connection.
 pub(crate) struct Proxy {
     pub address: SocketAddr,
+    pub credentials: Credentials,
     _stop: DropGuard,
 }
 
 impl Proxy {
     pub(crate) async fn start(policy: Policy) -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-        let filter = Arc::new(Filter { policy, stop: CancellationToken::new() });
-        let proxy = Self { address: listener.local_addr()?, _stop: filter.stop.clone().drop_guard() };
+        let credentials = Credentials { password: format!("{:032x}", rand::random::<u128>()) };
+        let authorization = blake3::hash(credentials.header().as_bytes());
+        let filter = Arc::new(Filter { policy, authorization, stop: CancellationToken::new() });
+        let proxy =
+            Self { address: listener.local_addr()?, credentials, _stop: filter.stop.clone().drop_guard() };
         filter.spawn(filter.clone().accept(listener));
         Ok(proxy)
     }
@@ -48,6 +68,8 @@ impl Proxy {
 
 struct Filter {
     policy: Policy,
+    /// Hashes compare in constant time.
+    authorization: blake3::Hash,
     stop: CancellationToken,
 }
 
@@ -66,13 +88,22 @@ impl Filter {
                 let filter = filter.clone();
                 async move { Ok::<_, Infallible>(filter.answer(request).await.unwrap_or_else(refusal)) }
             });
-            let connection =
-                server::conn::http1::Builder::new().serve_connection(TokioIo::new(stream), service);
+            // With a timer, hyper closes a connection that sends no request for 30 seconds.
+            let mut http = server::conn::http1::Builder::new();
+            let connection = http.timer(TokioTimer::new()).serve_connection(TokioIo::new(stream), service);
             self.spawn(connection.with_upgrades());
         }
     }
 
-    async fn answer(&self, request: Request<Incoming>) -> Result<Response, StatusCode> {
+    async fn answer(&self, mut request: Request<Incoming>) -> Result<Response, StatusCode> {
+        let shown = request.headers_mut().remove(PROXY_AUTHORIZATION);
+        if shown.is_none_or(|shown| blake3::hash(shown.as_bytes()) != self.authorization) {
+            let mut challenge = refusal(StatusCode::PROXY_AUTHENTICATION_REQUIRED);
+            challenge
+                .headers_mut()
+                .insert(PROXY_AUTHENTICATE, HeaderValue::from_static("Basic realm=render"));
+            return Ok(challenge);
+        }
         let uri = request.uri();
         let host = uri.host().ok_or(StatusCode::BAD_REQUEST)?;
         if let Some(site) = self.policy.site.as_ref().filter(|_| Site::is_at(host)) {
@@ -109,7 +140,9 @@ impl Filter {
         *request.uri_mut() = Uri::from(request.uri().path_and_query()?.clone());
         let (mut sender, connection) = client::conn::http1::handshake(TokioIo::new(upstream)).await.ok()?;
         self.spawn(connection);
-        Some(sender.send_request(request).await.ok()?.map(Either::Right))
+        let response = sender.send_request(request).await.ok()?;
+        // The browser would take such a challenge for ours, and forget its password.
+        (response.status() != StatusCode::PROXY_AUTHENTICATION_REQUIRED).then(|| response.map(Either::Right))
     }
 }
 
@@ -122,4 +155,35 @@ fn refusal(status: StatusCode) -> Response {
     let mut response = Response::new(Either::Left(Full::default()));
     *response.status_mut() = status;
     response
+}
+
+#[cfg(test)]
+mod tests {
+    use agentic_html_engine::{Document, Limits};
+    use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+    use super::*;
+    use crate::Page;
+    use crate::self_test::Stylesheet;
+
+    #[tokio::test]
+    async fn a_page_is_served_only_with_the_password_of_its_own_job() {
+        let document = Arc::new(Document::parse(b"<h1>Private</h1>"[..].into(), Limits::default()).unwrap());
+        let page =
+            Page { document, path: "a.html".into(), fragment: String::new(), assets: Arc::new(Stylesheet) };
+        let site = Arc::new(Site::new(&page));
+        let policy = Policy { site: Some(site.clone()), allow: AllowList::default() };
+        let (proxy, other) =
+            (Proxy::start(policy.clone()).await.unwrap(), Proxy::start(policy).await.unwrap());
+
+        let shown = |proxy: &Proxy| format!("Proxy-Authorization: {}\r\n", proxy.credentials.header());
+        for (header, status) in [(String::new(), 407), (shown(&other), 407), (shown(&proxy), 200)] {
+            let (mut stream, mut reply) = (TcpStream::connect(proxy.address).await.unwrap(), String::new());
+            let request = format!("GET {} HTTP/1.1\r\nConnection: close\r\n{header}\r\n", site.url());
+            stream.write_all(request.as_bytes()).await.unwrap();
+            stream.read_to_string(&mut reply).await.unwrap();
+            assert!(reply.starts_with(&format!("HTTP/1.1 {status}")), "{reply}");
+            assert_eq!(reply.contains("Private"), status == 200);
+        }
+    }
 }

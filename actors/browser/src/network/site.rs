@@ -1,7 +1,6 @@
 //! A version's own origin, which exists only inside the proxy.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -10,13 +9,12 @@ use url::Url;
 
 use crate::Page;
 
-/// Under `localhost`, so that it is a secure context. Secret, so that another user of this machine who
-/// finds a proxy's port cannot ask it for the page. The same for every render, since pages can show it.
-static HOST: LazyLock<String> = LazyLock::new(|| format!("p{:032x}.localhost", rand::random::<u128>()));
+/// Under `localhost`, so that it is a secure context. The same for every render, since pages can show it.
+const HOST: &str = "agentic-html-page.localhost";
 
 /// A URL as the page's author knows it: a path when it is on the page's own origin.
 pub(crate) fn shorten(text: &str) -> String {
-    text.replace(&format!("http://{}", *HOST), "")
+    text.replace(&format!("http://{HOST}"), "")
 }
 
 /// An asset that a page loaded.
@@ -39,7 +37,7 @@ impl Site {
     }
 
     pub(crate) fn url(&self) -> Url {
-        let mut url = Url::parse(&format!("http://{}", *HOST)).expect("the host is letters and digits");
+        let mut url = Url::parse(&format!("http://{HOST}")).expect("the host is a valid name");
         url.set_path(&self.page.path.replace('%', "%25"));
         url.set_fragment(Some(self.page.fragment.as_str()).filter(|fragment| !fragment.is_empty()));
         url
@@ -51,7 +49,7 @@ impl Site {
     }
 
     pub(super) fn is_at(host: &str) -> bool {
-        host == *HOST
+        host == HOST
     }
 
     /// The media type and content at a URL's path.

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
@@ -63,6 +64,30 @@ fn profile_of(browser: u32) -> PathBuf {
 async fn until_gone(profile: PathBuf) {
     let name = profile.to_str().unwrap();
     until("a browser's end", || !profile.exists() && !command_lines().any(|line| line.contains(name))).await;
+}
+
+#[tokio::test]
+async fn a_browser_is_out_of_other_users_reach_and_in_its_sandbox() {
+    let renderer = Renderer::new(settings());
+    shoot(&renderer, &page(BLUE)).await;
+    let browser = renderer.usage().browsers[0];
+    let process = PathBuf::from(format!("/proc/{browser}"));
+
+    let open: Vec<_> =
+        fs::read_dir(process.join("fd")).unwrap().flatten().flat_map(|fd| fs::read_link(fd.path())).collect();
+    assert!(!open.is_empty());
+    for table in ["net/tcp", "net/tcp6"] {
+        const LISTENING: &str = "0A";
+        // A kernel without IPv6 has only the first.
+        for socket in fs::read_to_string(process.join(table)).unwrap_or_default().lines().skip(1) {
+            let columns: Vec<_> = socket.split_whitespace().collect();
+            let is_the_browsers = open.contains(&format!("socket:[{}]", columns[9]).into());
+            assert!(!(is_the_browsers && columns[3] == LISTENING), "it listens on {}", columns[1]);
+        }
+    }
+    assert_eq!(fs::metadata(profile_of(browser)).unwrap().mode() & 0o077, 0);
+    assert!(!fs::read_to_string(process.join("cmdline")).unwrap().contains("--no-sandbox"));
+    assert!(!fs::read_to_string(process.join("status")).unwrap().contains("\nUid:\t0\t"));
 }
 
 #[tokio::test]

@@ -23,8 +23,13 @@ impl Browser {
     pub(super) fn new(options: &Options) -> Self {
         let hosts = options.render_allow.clone().unwrap_or_else(AllowList::static_hosts);
         let allow = options.allow_origin.iter().fold(hosts, AllowList::with_origin);
-        let settings =
-            Settings { chromium: options.chromium.clone(), allow, workers: 1, ..Settings::default() };
+        let settings = Settings {
+            chromium: options.chromium.clone(),
+            no_sandbox: options.browser_no_sandbox,
+            allow,
+            workers: 1,
+            ..Settings::default()
+        };
         Self { renderer: Renderer::new(settings), cookies: options.cookies().collect(), tab: None }
     }
 

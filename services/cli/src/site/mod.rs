@@ -39,6 +39,9 @@ pub(crate) struct Options {
     /// In browser mode, the browser's executable [default: looked for]
     #[arg(long, value_name = "FILE", env = "AGENTIC_HTML_CHROMIUM")]
     chromium: Option<PathBuf>,
+    /// In browser mode, start the browser without its sandbox, where that cannot start. A hostile page may then act as you
+    #[arg(long, env = "AGENTIC_HTML_BROWSER_NO_SANDBOX", value_parser = clap::builder::BoolishValueParser::new())]
+    browser_no_sandbox: bool,
 }
 
 impl Options {

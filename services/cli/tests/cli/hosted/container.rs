@@ -3,7 +3,7 @@
 use std::{fs, os::unix::fs::PermissionsExt};
 
 use agentic_html_backends::{Certificate, free_port};
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use super::{Backends, fetch};
 use crate::support::{Project, data, http_client, string};
@@ -43,29 +43,36 @@ fn nodes_serve_and_forward_over_tls() {
     assert_eq!(project.error(&swapped)["details"]["parameter"], "--tls-key");
 }
 
+/// What `doctor` says of a browser that is this script, in a folder with these permissions.
+fn diagnosis(script: &str, mode: u32, no_sandbox: &str) -> Json {
+    let folder = tempfile::tempdir().unwrap();
+    let browser = folder.path().join("browser");
+    fs::write(&browser, format!("#!/bin/sh\n{script}")).unwrap();
+    fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
+    fs::set_permissions(&folder, fs::Permissions::from_mode(mode)).unwrap();
+    let project = Project::new();
+    let mut doctor = project.command(&["doctor", "--json"]);
+    doctor.env("AGENTIC_HTML_CHROMIUM", &browser).env("AGENTIC_HTML_BROWSER_NO_SANDBOX", no_sandbox);
+    let checks = data(&doctor.output().unwrap())["checks"].take();
+    checks.as_array().unwrap().iter().find(|check| check["name"] == "renderer").unwrap().clone()
+}
+
 #[test]
 fn doctor_names_a_sandbox_that_cannot_start() {
-    let project = Project::new();
-    let script = "#!/bin/sh\necho \"$@\" >\"$0.flags\"\n\
+    let script = "case $* in *--no-sandbox*) echo 'Told to do without' >&2; exit; esac\n\
                   echo '[FATAL:zygote_host_impl_linux.cc(128)] No usable sandbox! Update your kernel.' >&2\n\
                   echo '[end of stack trace]' >&2\n";
-    project.write("browser", script);
-    let browser = project.root.join("browser");
-    fs::set_permissions(&browser, fs::Permissions::from_mode(0o755)).unwrap();
-    let doctor = |no_sandbox| {
-        let mut doctor = project.command(&["doctor", "--json"]);
-        doctor.env("AGENTIC_HTML_CHROMIUM", &browser).env("AGENTIC_HTML_BROWSER_NO_SANDBOX", no_sandbox);
-        (
-            data(&doctor.output().unwrap())["checks"].take(),
-            project.read("browser.flags").matches("--no-sandbox").count(),
-        )
-    };
-    // Root has the flag in any case.
-    let ((checks, without), (_, with)) = (doctor("0"), doctor("1"));
-    let renderer = checks.as_array().unwrap().iter().find(|check| check["name"] == "renderer").unwrap();
-    assert!(
-        string(&renderer["detail"]).contains("user namespaces")
-            && string(&renderer["remedy"]).contains("seccomp")
-    );
-    assert_eq!(with, without + 1);
+    let renderer = diagnosis(script, 0o755, "0");
+    assert!(string(&renderer["detail"]).contains("user namespaces"), "{renderer}");
+    assert!(string(&renderer["remedy"]).contains("seccomp"), "{renderer}");
+    assert!(string(&diagnosis(script, 0o755, "1")["detail"]).contains("Told to do without"));
+}
+
+#[test]
+fn a_browser_that_only_root_can_reach_is_not_run_as_root_unasked() {
+    let detail = |no_sandbox| string(&diagnosis("echo 'It ran' >&2", 0o700, no_sandbox)["detail"]);
+    let expected = if rustix::process::geteuid().is_root() { "as user 65533" } else { "It ran" };
+    let by_default = detail("0");
+    assert!(by_default.contains(expected), "{by_default}");
+    assert!(detail("1").contains("It ran"));
 }
