@@ -7,6 +7,7 @@ mod access;
 mod caller;
 pub mod catalog;
 mod commands;
+mod connection;
 mod data_folder;
 mod error;
 mod gateway;

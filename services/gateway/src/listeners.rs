@@ -7,13 +7,17 @@ use std::{
 };
 
 use agentic_html_proto::v1::ErrorCode;
-use axum::{Router, serve::ListenerExt};
+use axum::Router;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{ApiError, gateway::Gateway, tls::TlsListener};
+use crate::{
+    ApiError,
+    connection::{Endpoint, Timeouts},
+    gateway::Gateway,
+};
 
 const MOST_PORTS: usize = 64;
 
@@ -81,15 +85,8 @@ impl Listeners {
     }
 
     fn serve_until(&self, bound: Bound, router: Router, closing: CancellationToken) {
-        let closed = closing.cancelled_owned();
-        if let Some(acceptor) = &self.tls {
-            let listener = TlsListener::new(bound.listener, acceptor.clone());
-            self.tasks.spawn(axum::serve(listener, router).with_graceful_shutdown(closed).into_future());
-        } else {
-            // Small replies would otherwise wait for the peer's delayed acknowledgement.
-            let listener = bound.listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-            self.tasks.spawn(axum::serve(listener, router).with_graceful_shutdown(closed).into_future());
-        }
+        let endpoint = Endpoint { router, tls: self.tls.clone(), timeouts: Timeouts::default(), closing };
+        self.tasks.spawn(endpoint.serve(bound.listener));
     }
 
     pub(crate) fn is_closing(&self) -> bool {

@@ -2,30 +2,23 @@
 //!
 //! A peer on loopback may still speak plain HTTP, as the command line does to stop the server.
 
-use std::{io, net::SocketAddr, path::Path, sync::Arc, time::Duration};
+use std::{io, net::SocketAddr, path::Path, sync::Arc};
 
-use axum::serve::Listener;
 use rustls::{
     ServerConfig,
     crypto::CryptoProvider,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
-use tokio::{
-    net::{TcpListener, TcpStream},
-    task::JoinSet,
-    time::timeout,
-};
+use tokio::net::TcpStream;
 use tokio_rustls::{TlsAcceptor, server::TlsStream};
 use tokio_util::either::Either;
 
 use crate::{ApiError, TlsSettings};
 
-const HANDSHAKE: Duration = Duration::from_secs(10);
-const MOST_HANDSHAKES: usize = 4096;
 /// The first byte of every TLS connection, and of no HTTP request.
 const HANDSHAKE_RECORD: u8 = 0x16;
 
-type Connection = Either<Box<TlsStream<TcpStream>>, TcpStream>;
+pub(crate) type Stream = Either<Box<TlsStream<TcpStream>>, TcpStream>;
 
 #[expect(deprecated, reason = "ring lacks only post-quantum key exchange, and builds far faster")]
 pub(crate) fn provider() -> CryptoProvider {
@@ -49,50 +42,16 @@ pub(crate) fn acceptor(TlsSettings { certificate, key }: &TlsSettings) -> Result
     Ok(Arc::new(config).into())
 }
 
-/// Shakes hands with many at once, so that a slow peer keeps no other waiting.
-pub(crate) struct TlsListener {
-    tcp: TcpListener,
-    acceptor: TlsAcceptor,
-    handshakes: JoinSet<Option<(Connection, SocketAddr)>>,
-}
-
-impl TlsListener {
-    pub(crate) fn new(tcp: TcpListener, acceptor: TlsAcceptor) -> Self {
-        Self { tcp, acceptor, handshakes: JoinSet::new() }
-    }
-}
-
-async fn greet(stream: TcpStream, peer: SocketAddr, acceptor: TlsAcceptor) -> io::Result<Connection> {
-    stream.set_nodelay(true)?;
+pub(crate) async fn accept(
+    acceptor: &TlsAcceptor,
+    stream: TcpStream,
+    peer: SocketAddr,
+) -> io::Result<Stream> {
     let mut first = [0];
     stream.peek(&mut first).await?;
     if first != [HANDSHAKE_RECORD] && peer.ip().to_canonical().is_loopback() {
         return Ok(Either::Right(stream));
     }
-    Ok(Either::Left(Box::new(acceptor.accept(stream).await?)))
-}
-
-impl Listener for TlsListener {
-    type Io = Connection;
-    type Addr = SocketAddr;
-
-    async fn accept(&mut self) -> (Connection, SocketAddr) {
-        loop {
-            tokio::select! {
-                (stream, peer) = Listener::accept(&mut self.tcp), if self.handshakes.len() < MOST_HANDSHAKES => {
-                    let greeting = timeout(HANDSHAKE, greet(stream, peer, self.acceptor.clone()));
-                    self.handshakes.spawn(async move { Some((greeting.await.ok()?.ok()?, peer)) });
-                }
-                Some(greeted) = self.handshakes.join_next() => {
-                    if let Ok(Some(connection)) = greeted {
-                        return connection;
-                    }
-                }
-            }
-        }
-    }
-
-    fn local_addr(&self) -> io::Result<SocketAddr> {
-        self.tcp.local_addr()
-    }
+    // The handshake's state is large, and every connection's task would have room for it.
+    Ok(Either::Left(Box::new(Box::pin(acceptor.accept(stream)).await?)))
 }

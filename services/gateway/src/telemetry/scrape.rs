@@ -10,8 +10,12 @@ use axum::{
 use opentelemetry_prometheus::PrometheusExporter;
 use prometheus::{Registry, TEXT_FORMAT, TextEncoder};
 use tokio::net::TcpListener;
+use tokio_util::sync::CancellationToken;
 
-use crate::ApiError;
+use crate::{
+    ApiError,
+    connection::{Endpoint, Timeouts},
+};
 
 /// Serves `/metrics` for as long as the process lives, so a node that drains is still seen.
 pub(super) async fn serve(address: SocketAddr) -> Result<PrometheusExporter, ApiError> {
@@ -25,6 +29,9 @@ pub(super) async fn serve(address: SocketAddr) -> Result<PrometheusExporter, Api
         Ok(text) => Ok(([(CONTENT_TYPE, TEXT_FORMAT)], text)),
         Err(_) => Err(StatusCode::INTERNAL_SERVER_ERROR),
     };
-    tokio::spawn(axum::serve(listener, Router::new().route("/metrics", get(metrics))).into_future());
+    let router = Router::new().route("/metrics", get(metrics));
+    let endpoint =
+        Endpoint { router, tls: None, timeouts: Timeouts::default(), closing: CancellationToken::new() };
+    tokio::spawn(endpoint.serve(listener));
     Ok(exporter)
 }
