@@ -130,6 +130,7 @@ async fn assemble(
     if let Some(cluster) = &cluster {
         sessions.join_cluster(cluster.redis.clone());
     }
+    let registry = Registry::new(settings.request_bytes());
     Ok(Arc::new(Gateway {
         preview_ports: settings.preview_port.map(|first| Arc::new(PreviewPorts::starting_at(first))),
         settings,
@@ -140,7 +141,7 @@ async fn assemble(
         meters,
         cluster,
         identity,
-        registry: Registry::new(),
+        registry,
         listeners,
         stop_requested: CancellationToken::new(),
     }))

@@ -7,7 +7,7 @@ use futures_util::{Stream, stream};
 use super::{Cx, Result, present};
 use crate::{
     ApiError,
-    registry::{Context, Handlers},
+    registry::{Account, Context, Handlers},
 };
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -30,7 +30,7 @@ pub(crate) async fn stream_activity(
     cx: &Context,
     request: StreamActivityRequest,
 ) -> Result<impl Stream<Item = Result<Event>> + use<>> {
-    let slot = cx.gateway.registry.take_slot()?;
+    let slot = cx.gateway.registry.workload.take_slot(&Account::of(&cx.caller))?;
     let feed =
         cx.sessions().feed(&cx.call, filter(cx, request.session_id.as_deref())?, request.after_seq).await?;
     let held = (slot, cx.gateway.take_seat(&cx.caller.tenant).await?);

@@ -33,6 +33,10 @@ use self::{
 };
 use crate::tls;
 
+/// As many as a tenant may have open. Another node sends them all over one connection, and a call past this
+/// limit would queue behind waits.
+const MOST_STREAMS: u32 = 10_000;
+
 #[derive(Clone, Copy)]
 pub(crate) struct Timeouts {
     handshake: Duration,
@@ -46,6 +50,8 @@ pub(crate) struct Timeouts {
     body: Duration,
     /// Before an HTTP/2 ping, and then for its answer.
     ping: Duration,
+    /// For a peer that was asked to close, and has no request open.
+    linger: Duration,
 }
 
 impl Default for Timeouts {
@@ -59,6 +65,7 @@ impl Default for Timeouts {
             stall: Duration::from_mins(1),
             body: Duration::from_mins(5),
             ping: Duration::from_secs(30),
+            linger: Duration::from_secs(5),
         }
     }
 }
@@ -112,6 +119,7 @@ impl Endpoint {
             .timer(TokioTimer::new())
             .keep_alive_interval(timeouts.ping)
             .keep_alive_timeout(timeouts.ping);
+        http.http2().max_concurrent_streams(MOST_STREAMS);
         let mut connection = pin!(http.serve_connection_with_upgrades(TokioIo::new(stream), service));
 
         tokio::select! {
@@ -121,11 +129,11 @@ impl Endpoint {
             () = self.closing.cancelled() => {}
         }
         connection.as_mut().graceful_shutdown();
-        // A peer can ignore the request to close.
+        // A peer can ignore that. After a last response, it gets time to read what is still buffered.
         tokio::select! {
             biased;
             _ = connection => {}
-            () = activity.idle(timeouts.stall, timeouts.stall) => {}
+            () = activity.idle(timeouts.linger, timeouts.stall) => {}
         }
     }
 }

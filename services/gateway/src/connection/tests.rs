@@ -21,8 +21,15 @@ use crate::TlsSettings;
 const SHORT: Duration = Duration::from_millis(50);
 const OUTLASTS: Duration = Duration::from_millis(300);
 const NEVER: Duration = Duration::from_hours(1);
-const NONE: Timeouts =
-    Timeouts { handshake: NEVER, headers: NEVER, idle: NEVER, stall: NEVER, body: NEVER, ping: NEVER };
+const NONE: Timeouts = Timeouts {
+    handshake: NEVER,
+    headers: NEVER,
+    idle: NEVER,
+    stall: NEVER,
+    body: NEVER,
+    ping: NEVER,
+    linger: NEVER,
+};
 /// More than the kernel buffers.
 const LARGE: usize = 48 << 20;
 /// The preface, and an empty SETTINGS frame.
@@ -114,7 +121,7 @@ async fn whole(body: Body) -> Bytes {
 
 #[tokio::test]
 async fn a_connection_that_sends_no_whole_request_is_closed() {
-    let server = Server::start(Timeouts { headers: SHORT, stall: SHORT, ..NONE }, None).await;
+    let server = Server::start(Timeouts { headers: SHORT, linger: SHORT, ..NONE }, None).await;
     for opening in [&b""[..], b"GET / HTTP/1.1\r\nHost: te", &HTTP2[..9], HTTP2] {
         assert!(!server.exchange(opening).await.contains("hello"));
     }
@@ -133,7 +140,8 @@ async fn a_handshake_that_stalls_is_closed() {
 
 #[tokio::test]
 async fn an_idle_connection_is_closed_and_one_that_waits_is_not() {
-    let server = Server::start(Timeouts { idle: SHORT, stall: SHORT, body: SHORT, ..NONE }, None).await;
+    let server =
+        Server::start(Timeouts { idle: SHORT, stall: SHORT, body: SHORT, linger: SHORT, ..NONE }, None).await;
     let upgrade = "GET /socket HTTP/1.1\r\nHost: test\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\
                    Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
     for request in [&head("/wait"), &head("/events"), upgrade, &(head("/wait") + "GET / HT")] {

@@ -34,9 +34,12 @@ use crate::{
     catalog::{self, SERVICE},
     commands::activity::stream_activity,
     gateway::Gateway,
-    registry::Context,
+    http::body,
+    registry::{Account, Context, Memory},
 };
 
+/// Room for a name or two, which is all that health, reflection and a stream are sent.
+const SMALL_REQUEST: usize = 4 << 10;
 const REFLECTION_V1: &str = "/grpc.reflection.v1.ServerReflection/{method}";
 const REFLECTION_V1_ALPHA: &str = "/grpc.reflection.v1alpha.ServerReflection/{method}";
 
@@ -49,8 +52,14 @@ static REFLECTION: LazyLock<Router> = LazyLock::new(|| {
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     Router::new()
-        .route_service(REFLECTION_V1, reflection().build_v1().expect(VALID))
-        .route_service(REFLECTION_V1_ALPHA, reflection().build_v1alpha().expect(VALID))
+        .route_service(
+            REFLECTION_V1,
+            reflection().build_v1().expect(VALID).max_decoding_message_size(SMALL_REQUEST),
+        )
+        .route_service(
+            REFLECTION_V1_ALPHA,
+            reflection().build_v1alpha().expect(VALID).max_decoding_message_size(SMALL_REQUEST),
+        )
 });
 
 pub(crate) fn router() -> Router<Arc<Gateway>> {
@@ -61,7 +70,7 @@ pub(crate) fn router() -> Router<Arc<Gateway>> {
     Router::new()
         .route(&format!("/{SERVICE}/StreamActivity"), post(stream))
         .route(&format!("/{SERVICE}/{{method}}"), post(unary))
-        .route_service("/grpc.health.v1.Health/{method}", health)
+        .route_service("/grpc.health.v1.Health/{method}", health.max_decoding_message_size(SMALL_REQUEST))
         .route(REFLECTION_V1, reflect.clone())
         .route(REFLECTION_V1_ALPHA, reflect)
 }
@@ -74,50 +83,65 @@ pub(crate) fn refuse(error: ApiError) -> Response {
     Status::from(error).into_http()
 }
 
+/// Takes in the whole request, where tonic would buffer it with nobody paying. The request then holds its
+/// [`Memory`] in its extensions.
+pub(crate) async fn receive(
+    gateway: &Gateway,
+    account: &Account,
+    request: Request,
+    limit: usize,
+) -> Result<Request, ApiError> {
+    let (mut head, body) = request.into_parts();
+    let (body, memory) = body::read(gateway, account, body, limit).await?;
+    head.extensions.insert::<Arc<Memory>>(memory.into());
+    Ok(Request::from_parts(head, body.into()))
+}
+
 async fn unary(
     State(gateway): State<Arc<Gateway>>,
     Path(method): Path<String>,
     request: Request,
 ) -> Response {
-    let admitted = gateway.authenticate(request.headers()).await.and_then(|caller| {
-        let command = catalog::commands().iter().find(|command| command.method.name() == method);
-        let unknown = || {
-            ApiError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(&method)))
-        };
-        Ok((caller, command.ok_or_else(unknown)?))
-    });
-    let (caller, command) = match admitted {
-        Ok(admitted) => admitted,
-        Err(error) => return refuse(error),
-    };
-    if let Err(error) = gateway.check_known_rate_limit(&caller.tenant).await {
-        return refuse(error);
-    }
+    try_unary(gateway, &method, request).await.unwrap_or_else(refuse)
+}
+
+async fn try_unary(gateway: Arc<Gateway>, method: &str, request: Request) -> Result<Response, ApiError> {
+    let caller = gateway.authenticate(request.headers()).await?;
+    let command = catalog::commands().iter().find(|command| command.method.name() == method);
+    let command = command.ok_or_else(|| {
+        ApiError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(method)))
+    })?;
+    gateway.check_known_rate_limit(&caller.tenant).await?;
     let (timeout, limit) = (timeout(request.headers()), gateway.settings.request_bytes());
+    let request = receive(&gateway, &Account::of(&caller), request, limit).await?;
     let call = service_fn(move |request: tonic::Request<Bytes>| {
         let (gateway, caller) = (gateway.clone(), caller.clone());
         async move {
-            let size = request.get_ref().len();
-            let decode =
-                move || DynamicMessage::decode(command.input(), request.into_inner()).map_err(malformed);
+            let (_, memory, message) = request.into_parts();
+            let size = message.len();
+            let decode = move || DynamicMessage::decode(command.input(), message).map_err(malformed);
             let request = gateway.translate(size, decode).await?;
+            drop(memory);
             Ok(tonic::Response::new(gateway.call(command, caller, request, timeout).await?))
         }
     });
     let response = Grpc::new(Undecoded).max_decoding_message_size(limit).unary(call, request).await;
-    // Ours always have details, so this is tonic's own refusal of a long message.
+    // Ours always have details, so this is tonic's own refusal of a message that claims to be long.
     let is_too_large = |status: &Status| status.code() == Code::OutOfRange && status.details().is_empty();
     match Status::from_header_map(response.headers()).filter(is_too_large) {
-        Some(_) => refuse(ApiError::request_too_large(limit)),
-        None => response.into_response(),
+        Some(_) => Err(ApiError::request_too_large(limit)),
+        None => Ok(response.into_response()),
     }
 }
 
 async fn stream(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
-    let context = match gateway.authenticate(request.headers()).await {
-        Ok(caller) => Arc::new(Context::new(gateway, caller)),
-        Err(error) => return refuse(error),
-    };
+    try_stream(gateway, request).await.unwrap_or_else(refuse)
+}
+
+async fn try_stream(gateway: Arc<Gateway>, request: Request) -> Result<Response, ApiError> {
+    let caller = gateway.authenticate(request.headers()).await?;
+    let request = receive(&gateway, &Account::of(&caller), request, SMALL_REQUEST).await?;
+    let context = Arc::new(Context::new(gateway, caller));
     let follow = service_fn(move |request: tonic::Request<Bytes>| {
         let context = context.clone();
         async move {
@@ -132,7 +156,7 @@ async fn stream(State(gateway): State<Arc<Gateway>>, request: Request) -> Respon
             ))
         }
     });
-    Grpc::new(Undecoded).server_streaming(follow, request).await.into_response()
+    Ok(Grpc::new(Undecoded).server_streaming(follow, request).await.into_response())
 }
 
 fn malformed(error: prost::DecodeError) -> ApiError {

@@ -7,11 +7,11 @@ use std::{sync::Arc, time::Duration};
 
 use agentic_html_proto::v1::{self, ErrorCode};
 use agentic_html_session::Error;
-use agentic_html_store::{Hash, Peer, Redis, SessionId, SessionKey, SignedDuration, Timestamp};
+use agentic_html_store::{Hash, Peer, Redis, SessionId, SessionKey, SignedDuration, TenantId, Timestamp};
 use axum::{
     Router,
     extract::{Request, State},
-    http::{HeaderMap, uri::PathAndQuery},
+    http::{HeaderMap, HeaderName, uri::PathAndQuery},
     response::{IntoResponse, Response},
     routing::post,
 };
@@ -32,17 +32,21 @@ use crate::{
     caller::Caller,
     catalog::{self, Command},
     gateway::Gateway,
+    grpc,
+    registry::Account,
     telemetry::pass_trace_on,
 };
 
 const FORWARD: &str = "/agentic_html.cluster.Peer/Forward";
+/// Says whose memory a forwarded call takes, before any of it is read.
+const PAYER: &str = "x-agentic-html-payer";
 /// A paused owner is given up on before its leases lapse, however long the call itself may take.
 const PING: Duration = Duration::from_secs(1);
 const PING_PATIENCE: Duration = Duration::from_secs(3);
 const SEAL_LIFE: SignedDuration = SignedDuration::from_mins(1);
 /// Owners asked before the caller is told to try again.
 const ATTEMPTS: usize = 3;
-const PEERS_REMEMBERED: usize = 256;
+const CHANNELS: usize = 1024;
 
 #[derive(Message)]
 struct Forwarded {
@@ -74,12 +78,13 @@ struct Answer {
 pub(crate) struct Cluster {
     pub(crate) redis: Arc<Redis>,
     secret: String,
-    channels: Cache<String, Channel>,
+    /// A connection has only so many streams and one flow-control window, so each tenant gets its own.
+    channels: Cache<(String, TenantId), Channel>,
 }
 
 impl Cluster {
     pub(crate) fn new(redis: Arc<Redis>, secret: String) -> Self {
-        Self { redis, secret, channels: Cache::new(PEERS_REMEMBERED) }
+        Self { redis, secret, channels: Cache::new(CHANNELS) }
     }
 
     fn seal(&self, call: &Forwarded) -> Hash {
@@ -93,8 +98,18 @@ impl Cluster {
         ])
     }
 
-    fn channel(&self, peer: &Peer) -> Result<Channel, tonic::transport::Error> {
-        self.channels.get_or_insert_with(&peer.url, || {
+    fn payer_seal(&self, tenant: &str) -> Hash {
+        Hash::of_parts(&[self.secret.as_bytes(), PAYER.as_bytes(), tenant.as_bytes()])
+    }
+
+    fn payer(&self, headers: &HeaderMap) -> Option<Account> {
+        let (seal, tenant) = headers.get(PAYER)?.to_str().ok()?.split_once(' ')?;
+        (seal.parse::<Hash>().ok()? == self.payer_seal(tenant))
+            .then(|| Account::of_tenant(TenantId::new(tenant)))
+    }
+
+    fn channel(&self, peer: &Peer, tenant: &TenantId) -> Result<Channel, tonic::transport::Error> {
+        self.channels.get_or_insert_with(&(peer.url.clone(), tenant.clone()), || {
             let mut endpoint = Endpoint::from_shared(peer.url.clone())?;
             if peer.url.starts_with("https:") {
                 endpoint = endpoint.tls_config(ClientTlsConfig::new().with_native_roots())?;
@@ -104,13 +119,15 @@ impl Cluster {
         })
     }
 
-    async fn send(&self, peer: &Peer, call: Forwarded) -> Result<Answer, Status> {
+    async fn send(&self, peer: &Peer, tenant: &TenantId, call: Forwarded) -> Result<Answer, Status> {
         let unreachable = |error: tonic::transport::Error| Status::unavailable(error.to_string());
-        let mut client = tonic::client::Grpc::new(self.channel(peer).map_err(unreachable)?)
+        let mut client = tonic::client::Grpc::new(self.channel(peer, tenant).map_err(unreachable)?)
             .max_decoding_message_size(usize::MAX);
         client.ready().await.map_err(unreachable)?;
         let mut call = tonic::Request::new(Forwarded { seal: self.seal(&call).to_string(), ..call });
         let mut headers = HeaderMap::new();
+        let payer = format!("{} {}", self.payer_seal(tenant.as_str()), tenant.as_str());
+        headers.extend(payer.try_into().map(|payer| (HeaderName::from_static(PAYER), payer)));
         let _span = begin_forward(peer, &mut headers);
         *call.metadata_mut() = MetadataMap::from_headers(headers);
         Ok(client.unary(call, PathAndQuery::from_static(FORWARD), ProstCodec::default()).await?.into_inner())
@@ -145,6 +162,7 @@ impl Gateway {
         let Some(key) = session_addressed(command, caller, request) else { return Ok(None) };
         for _ in 0..ATTEMPTS {
             let Some(owner) = self.sessions.owner_elsewhere(&key).await? else { return Ok(None) };
+            let _memory = self.registry.workload.take_memory(&Account::of(caller), request.encoded_len())?;
             let call = Forwarded {
                 command: command.name.clone(),
                 arguments: request.encode_to_vec(),
@@ -153,7 +171,7 @@ impl Gateway {
                 timeout_ms: timeout.and_then(|timeout| timeout.as_millis().try_into().ok()),
                 seal: String::new(),
             };
-            match cluster.send(&owner, call).await {
+            match cluster.send(&owner, &caller.tenant, call).await {
                 Ok(Answer { reply: Some(reply), .. }) => return Ok(Some(reply)),
                 Ok(Answer { error: Some(error), .. }) => return Err(error.into()),
                 Ok(_) => {}
@@ -185,11 +203,11 @@ impl Gateway {
         let refused = || Status::unauthenticated("the nodes' --cluster-secret or releases differ");
         let (command, caller, request) = self.unseal(&call).ok_or_else(refused)?;
         let key = session_addressed(command, &caller, &request).ok_or_else(refused)?;
+        let timeout = call.timeout_ms.map(Duration::from_millis);
+        drop(call);
         let outcome = match self.sessions.owner_elsewhere(&key).await {
             Ok(Some(_)) => return Ok(Answer::default()),
-            Ok(None) => {
-                self.execute(command, caller, request, call.timeout_ms.map(Duration::from_millis)).await
-            }
+            Ok(None) => self.execute(command, caller, request, timeout).await,
             Err(error) => Err(error.into()),
         };
         Ok(match outcome {
@@ -206,9 +224,15 @@ pub(crate) fn peer_router() -> Router<Arc<Gateway>> {
 async fn serve_peer(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
     // A node that is alone has no peers, and reads nothing that claims to be one.
     let limit = gateway.cluster.as_ref().map_or(0, |_| gateway.settings.request_bytes());
+    let payer = gateway.cluster.as_ref().and_then(|cluster| cluster.payer(request.headers()));
+    let payer = payer.unwrap_or_else(|| Account::of(&Caller::anonymous()));
+    let request = match grpc::receive(&gateway, &payer, request, limit).await {
+        Ok(request) => request,
+        Err(error) => return grpc::refuse(error),
+    };
     let answer = service_fn(move |call: tonic::Request<Forwarded>| {
-        let gateway = gateway.clone();
-        async move { gateway.answer_peer(call.into_inner()).await.map(tonic::Response::new) }
+        let (gateway, call) = (gateway.clone(), call.into_inner());
+        async move { gateway.answer_peer(call).await.map(tonic::Response::new) }
     });
     let mut server = tonic::server::Grpc::new(ProstCodec::default()).max_decoding_message_size(limit);
     server.unary(answer, request).await.into_response()

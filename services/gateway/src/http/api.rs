@@ -11,7 +11,6 @@ use axum::{
     response::IntoResponse,
     routing::{get, post},
 };
-use bytes::Bytes;
 use serde_json::{Map, Value, json};
 
 use super::{body, stream};
@@ -20,7 +19,7 @@ use crate::{
     caller::Caller,
     catalog::{self, Command},
     gateway::Gateway,
-    registry::Context,
+    registry::{Account, Context},
 };
 
 type Reply = Result<Json<Value>, ApiError>;
@@ -106,22 +105,19 @@ async fn call(
 pub(super) async fn call_tool(gateway: &Arc<Gateway>, caller: Caller, name: &str, body: Body) -> Reply {
     let command = if caller.visit.is_some() { catalog::find_for_studio(name) } else { catalog::find(name) }?;
     caller.authorise(command)?;
-    let (body, _room) = body::read_for(gateway, body).await?;
+    let (body, memory) =
+        body::read(gateway, &Account::of(&caller), body, gateway.settings.request_bytes()).await?;
     // Not sooner, as an HTTP/1 client that is cut off while sending never sees the reply.
     gateway.check_known_rate_limit(&caller.tenant).await?;
     let size = body.len();
     let read = move || catalog::from_json(&command.input(), body::parse(&body)?);
-    let data = gateway.call_with_json(command, caller, gateway.translate(size, read).await?).await?;
-    Ok(enveloped(data))
+    let request = gateway.translate(size, read).await?;
+    drop(memory);
+    Ok(enveloped(gateway.call_with_json(command, caller, request).await?))
 }
 
 pub(super) fn enveloped(data: Value) -> Json<Value> {
     Json(Map::from_iter([("data".into(), data)]).into())
-}
-
-pub(super) async fn read_body(body: Body, limit: usize) -> Result<Bytes, ApiError> {
-    // The other cause, a caller that hangs up, has nobody to tell.
-    axum::body::to_bytes(body, limit).await.map_err(|_| ApiError::request_too_large(limit))
 }
 
 /// A query string as arguments, where a number is written without quotes.

@@ -1,59 +1,81 @@
-//! Bounds the memory that JSON requests can take, alone and together.
+//! Reads a request's body, which its sender pays for as it arrives.
 
-use std::time::Duration;
-
-use agentic_html_session::Error;
-use axum::body::{Body, HttpBody};
+use agentic_html_proto::v1::ErrorCode;
+use axum::body::Body;
 use bytes::Bytes;
+use futures_util::TryStreamExt;
 use serde_json::Value as Json;
-use tokio::{sync::SemaphorePermit, time::timeout};
 
-use super::api::read_body;
-use crate::{ApiError, catalog, gateway::Gateway, registry::BODY_ROOM_KIB};
+use crate::{
+    ApiError, catalog,
+    gateway::Gateway,
+    registry::{Account, Memory},
+};
 
 /// A parsed value takes some 70 bytes, however short its text.
 const MOST_VALUES: usize = 500_000;
-const WAIT_FOR_ROOM: Duration = Duration::from_secs(10);
-const WAIT_FOR_BODY: Duration = Duration::from_mins(5);
-/// A body this small never waits behind large ones.
-const FREE_KIB: usize = 64;
 
-/// The body, and its share of the memory that all bodies may have.
-pub(super) async fn read_for<'a>(
-    gateway: &'a Gateway,
+/// Drop the [`Memory`] when the body has been decoded. From there the registry charges for the message.
+pub(crate) async fn read(
+    gateway: &Gateway,
+    account: &Account,
     body: Body,
-) -> Result<(Bytes, SemaphorePermit<'a>), ApiError> {
-    let limit = gateway.settings.request_bytes();
-    let declared = body.size_hint().upper().and_then(|size| size.try_into().ok()).unwrap_or(limit);
-    let share = (declared.min(limit) >> 10).saturating_sub(FREE_KIB).min(BODY_ROOM_KIB) as u32;
-    let room = timeout(WAIT_FOR_ROOM, gateway.registry.body_room.acquire_many(share)).await;
-    let room = room.ok().and_then(Result::ok).ok_or(Error::Busy)?;
-    Ok((timeout(WAIT_FOR_BODY, read_body(body, limit)).await.map_err(|_| Error::Busy)??, room))
+    limit: usize,
+) -> Result<(Bytes, Memory), ApiError> {
+    let workload = &gateway.registry.workload;
+    let _slot = workload.take_slot(account)?;
+    let mut kept = Ok((Vec::new(), workload.take_memory(account, 0)?));
+    let (mut chunks, mut size) = (body.into_data_stream(), 0);
+    // A body that has no room is still read, as an HTTP/1 client that is cut off never sees the reply.
+    while let Some(chunk) = chunks.try_next().await.map_err(|_| incomplete())? {
+        size += chunk.len();
+        if size > limit {
+            return Err(ApiError::request_too_large(limit));
+        }
+        kept = kept.and_then(|(mut bytes, mut memory)| {
+            memory.grow_to(size)?;
+            bytes.extend_from_slice(&chunk);
+            Ok::<_, agentic_html_session::Error>((bytes, memory))
+        });
+    }
+    let (bytes, memory) = kept?;
+    Ok((bytes.into(), memory))
+}
+
+/// The other cause, a caller that hangs up, has nobody to tell.
+fn incomplete() -> ApiError {
+    let message = "The request's body did not arrive in time. Nothing was changed. Send it again, and large \
+                   assets in pieces, with put_assets.";
+    ApiError::new(ErrorCode::Unavailable, message)
 }
 
 pub(super) fn parse(body: &[u8]) -> Result<Json, ApiError> {
-    if body.len() > MOST_VALUES && count_values(body) > MOST_VALUES {
-        return Err(ApiError::limit(
-            "json_values",
-            format!("The limit `json_values` is {MOST_VALUES} in a request."),
-        ));
+    if body.len() > MOST_VALUES {
+        weigh(body)?;
     }
     catalog::parse_arguments(body)
 }
 
-/// Near enough: the commas and opening brackets outside strings.
-fn count_values(json: &[u8]) -> usize {
-    let (mut count, mut in_string, mut is_escaped) = (0, false, false);
+/// The bytes of JSON text that are not padding. It refuses text with too many values, counted near enough
+/// as the commas and opening brackets outside strings.
+pub(super) fn weigh(json: &[u8]) -> Result<usize, ApiError> {
+    let (mut values, mut padding, mut in_string, mut is_escaped) = (0, 0, false, false);
     for byte in json {
         match byte {
             _ if is_escaped => is_escaped = false,
             b'\\' => is_escaped = true,
             b'"' => in_string = !in_string,
-            b',' | b'[' | b'{' if !in_string => count += 1,
+            _ if in_string => {}
+            b',' | b'[' | b'{' => values += 1,
+            b' ' | b'\t' | b'\n' | b'\r' => padding += 1,
             _ => {}
         }
     }
-    count
+    if values > MOST_VALUES {
+        let message = format!("The limit `json_values` is {MOST_VALUES} in a request.");
+        return Err(ApiError::limit("json_values", message));
+    }
+    Ok(json.len() - padding)
 }
 
 #[cfg(test)]
@@ -65,5 +87,10 @@ mod tests {
         let many = "0,".repeat(MOST_VALUES);
         assert!(parse(format!("[{many}0]").as_bytes()).is_err());
         assert!(parse(format!(r#"["\\","\"{many}"]"#).as_bytes()).is_ok());
+    }
+
+    #[test]
+    fn only_space_outside_strings_is_padding() {
+        assert_eq!(weigh(b"[ \"a b\" ]\n"), Ok(7));
     }
 }

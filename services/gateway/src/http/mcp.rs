@@ -11,24 +11,36 @@ use axum::{
 use serde_json::Value as Json;
 use tracing::{Instrument, Span};
 
+use super::body;
 use crate::{
     ApiError,
     caller::Caller,
     catalog::{self, Command},
     gateway::Gateway,
     mcp::{self, Dispatch, Parts},
+    registry::Account,
 };
 
 pub(super) fn router(gateway: &Arc<Gateway>) -> Router {
     mcp::router(InProcess(gateway.clone()), gateway.settings.request_bytes())
-        .route_layer(middleware::from_fn_with_state(gateway.clone(), authenticate))
+        .route_layer(middleware::from_fn_with_state(gateway.clone(), admit))
 }
 
-async fn authenticate(_: State<Arc<Gateway>>, caller: Caller, mut request: Request, next: Next) -> Response {
-    request.extensions_mut().insert(caller);
+async fn admit(
+    State(gateway): State<Arc<Gateway>>,
+    caller: Caller,
+    request: Request,
+    next: Next,
+) -> Result<Response, ApiError> {
+    let ((mut head, body), limit) = (request.into_parts(), gateway.settings.request_bytes());
+    let (body, mut memory) = body::read(&gateway, &Account::of(&caller), body, limit).await?;
+    // The library keeps the parsed message until it has answered.
+    let text = body.clone();
+    memory.shrink_to(gateway.translate(body.len(), move || body::weigh(&text)).await?);
+    head.extensions.insert(caller);
     // The library answers from a task of its own.
-    request.extensions_mut().insert(Span::current());
-    next.run(request).await
+    head.extensions.insert(Span::current());
+    Ok(next.run(Request::from_parts(head, body.into())).await)
 }
 
 #[derive(Clone)]

@@ -1,7 +1,7 @@
 //! Everything on the server's port: the API's three doors, the studio, and the pages under review.
 
 mod api;
-mod body;
+pub(crate) mod body;
 mod home;
 mod live;
 mod mcp;

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentic_html_proto::v1::ReadRelayResponse;
+use agentic_html_proto::v1::{ErrorCode, ReadRelayResponse};
 use agentic_html_session::sketch::RELAY_BYTES;
 use agentic_html_sketch::export::file_stem;
 use axum::{
@@ -16,13 +16,11 @@ use axum::{
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::api::{call_tool, enveloped};
-use crate::{
-    ApiError,
-    caller::Caller,
-    catalog::{self, typed_to_json},
-    gateway::Gateway,
+use super::{
+    api::{call_tool, enveloped},
+    body,
 };
+use crate::{ApiError, caller::Caller, catalog::typed_to_json, gateway::Gateway, registry::Account};
 
 /// Room for a sketch at the limit as a JSON string, with its summary.
 const LONGEST_BODY: usize = 2 * RELAY_BYTES.most;
@@ -57,10 +55,15 @@ async fn send(
     body: Body,
 ) -> Result<Response, ApiError> {
     let caller = caller(&gateway, &headers).await?;
-    let too_large =
-        |_| ApiError::limit(RELAY_BYTES.name, format!("The relay takes {} bytes.", RELAY_BYTES.most));
-    let mut arguments =
-        catalog::parse_arguments(&axum::body::to_bytes(body, LONGEST_BODY).await.map_err(too_large)?)?;
+    let name_the_limit = |error: ApiError| match error.code() {
+        ErrorCode::LimitExceeded => {
+            ApiError::limit(RELAY_BYTES.name, format!("The relay takes {} bytes.", RELAY_BYTES.most))
+        }
+        _ => error,
+    };
+    let (body, _memory) =
+        body::read(&gateway, &Account::of(&caller), body, LONGEST_BODY).await.map_err(name_the_limit)?;
+    let mut arguments = body::parse(&body)?;
     // A file is JSON already, so it may be given without being quoted.
     match arguments.get_mut("napkin") {
         Some(Value::String(_)) => {}

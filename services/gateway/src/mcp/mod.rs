@@ -16,11 +16,6 @@ use std::{io, sync::Arc};
 
 use agentic_html_proto::v1::ErrorCode;
 pub use axum::http::request::Parts;
-use axum::{
-    http::StatusCode,
-    middleware::map_response,
-    response::{IntoResponse, Response},
-};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -89,7 +84,7 @@ pub async fn serve_stdio(dispatch: impl Dispatch, profiles: Profiles) -> io::Res
     }
 }
 
-/// Serves `/mcp`. Host, Origin and credentials must be checked in front of it.
+/// Serves `/mcp`. Host, Origin, credentials and the body's size must be checked in front of it.
 pub fn router(dispatch: impl Dispatch, max_body_bytes: usize) -> axum::Router {
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
@@ -98,14 +93,7 @@ pub fn router(dispatch: impl Dispatch, max_body_bytes: usize) -> axum::Router {
         .disable_allowed_hosts();
     let handler = move || Ok(Handler { dispatch: dispatch.clone(), profiles: Profiles::default() });
     let service = StreamableHttpService::new(handler, Arc::new(NeverSessionManager::default()), config);
-    // The library's own refusal of a long body is plain text.
-    let name_the_limit = move |response: Response| async move {
-        match response.status() {
-            StatusCode::PAYLOAD_TOO_LARGE => ApiError::request_too_large(max_body_bytes).into_response(),
-            _ => response,
-        }
-    };
-    axum::Router::new().route_service("/mcp", service).layer(map_response(name_the_limit))
+    axum::Router::new().route_service("/mcp", service)
 }
 
 /// A command as `tools/list` describes it.

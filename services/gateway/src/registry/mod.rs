@@ -3,24 +3,20 @@
 mod context;
 mod handlers;
 mod recent;
+mod shares;
 mod workload;
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
 use agentic_html_session::Error;
 use futures_util::FutureExt;
-use parking_lot::Mutex;
 use prost::Message;
 use prost_reflect::DynamicMessage;
 use serde_json::Value as Json;
-use tokio::{
-    sync::{OwnedSemaphorePermit, Semaphore},
-    time::Instant,
-};
 use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
-pub(crate) use self::{context::Context, handlers::Handlers};
+pub(crate) use self::{context::Context, handlers::Handlers, shares::Account, workload::Memory};
 use self::{recent::RecentSessions, workload::Workload};
 use crate::{
     ApiError,
@@ -31,44 +27,28 @@ use crate::{
     telemetry::ObservedCall,
 };
 
-/// Calls, waits and streams together.
-const MOST_IN_FLIGHT: usize = 20_000;
-pub(crate) const BODY_ROOM_KIB: usize = 512 << 10;
 /// Translating a larger message would keep an async thread from its other calls.
 const SMALL_MESSAGE: usize = 256 << 10;
 
 pub(crate) struct Registry {
     handlers: Handlers,
     recent: RecentSessions,
-    slots: Arc<Semaphore>,
-    workload: Arc<Workload>,
-    /// A permit for each KiB of large request bodies that may be in memory.
-    pub(crate) body_room: Semaphore,
+    pub(crate) workload: Workload,
     changes: TaskTracker,
-    last_call: Mutex<Instant>,
 }
 
 impl Registry {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(request_bytes: usize) -> Self {
         Self {
             handlers: commands::handlers(),
             recent: RecentSessions::default(),
-            slots: Arc::new(Semaphore::new(MOST_IN_FLIGHT)),
-            workload: Arc::default(),
-            body_room: Semaphore::new(BODY_ROOM_KIB),
+            workload: Workload::new(request_bytes),
             changes: TaskTracker::new(),
-            last_call: Mutex::new(Instant::now()),
         }
     }
 
-    /// A call or stream holds its slot for as long as it lasts.
-    pub(crate) fn take_slot(&self) -> Result<OwnedSemaphorePermit, ApiError> {
-        *self.last_call.lock() = Instant::now();
-        Ok(self.slots.clone().try_acquire_owned().map_err(|_| Error::Busy)?)
-    }
-
     pub(crate) fn is_quiet_for(&self, period: Duration) -> bool {
-        self.slots.available_permits() == MOST_IN_FLIGHT && self.last_call.lock().elapsed() >= period
+        self.workload.is_quiet_for(period)
     }
 
     pub(crate) async fn drain(&self) {
@@ -90,7 +70,7 @@ impl Gateway {
         let call = async {
             caller.authorise(command)?;
             catalog::complete(&mut request)?;
-            let _slot = self.registry.take_slot()?;
+            let _slot = self.registry.workload.take_slot(&Account::of(&caller))?;
             if self.settings.is_hosted() {
                 self.meter(&caller.tenant, command, &request).await?;
             }
@@ -115,11 +95,12 @@ impl Gateway {
         request: DynamicMessage,
         timeout: Option<Duration>,
     ) -> Result<Vec<u8>, ApiError> {
-        let place = || self.registry.workload.take_place(&caller.tenant).ok_or(Error::Busy);
-        let place = (!command.waits()).then(place).transpose()?;
+        let (workload, account) = (&self.registry.workload, Account::of(&caller));
+        let place = (!command.waits()).then(|| workload.take_place(&account)).transpose()?;
+        let memory = workload.take_memory(&account, request.encoded_len())?;
         let run = AssertUnwindSafe(self.clone().run(command, caller, request, timeout)).catch_unwind();
-        let run = run.inspect(|_| drop(place));
-        // A change is carried through even if its caller hangs up, and keeps its place until then.
+        let run = run.inspect(|_| drop((place, memory)));
+        // A change is carried through even if its caller hangs up, and keeps what it holds until then.
         let outcome = match command.mutates {
             true => self.registry.changes.spawn(run.in_current_span()).await.ok(),
             false => Some(run.await),

@@ -1,61 +1,68 @@
-//! Bounds the calls that are being worked on, so that overload is a quick refusal and not a long queue.
+//! Bounds what a node's calls can hold, so that overload is a quick refusal and not a long queue.
 
-use std::{collections::HashMap, sync::Arc};
+use std::time::Duration;
 
-use agentic_html_store::TenantId;
+use agentic_html_session::Error;
 use parking_lot::Mutex;
+use tokio::time::Instant;
 
+use super::shares::{Account, Claim, Shares};
+
+/// Uploads, calls, waits and streams together.
+const SLOTS: usize = 20_000;
 /// A fraction of a second's work for a small node, and enough to keep a large one busy.
 const PLACES: usize = 512;
+const MEMORY: usize = 512 << 20;
+/// A slot covers this much of a request, so large uploads never keep out a small call.
+const SLOT_BYTES: usize = 16 << 10;
 
-#[derive(Default)]
-pub(super) struct Workload(Mutex<Places>);
-
-#[derive(Default)]
-struct Places {
-    taken: usize,
-    by_tenant: HashMap<TenantId, usize>,
+pub(crate) struct Workload {
+    slots: Shares,
+    places: Shares,
+    memory: Shares,
+    last_call: Mutex<Instant>,
 }
-
-/// Given back when dropped.
-pub(super) struct Place(Arc<Workload>, TenantId);
 
 impl Workload {
-    /// A tenant may hold as many places as are still free, so however hard some push, there is room for another.
-    pub(super) fn take_place(self: &Arc<Self>, tenant: &TenantId) -> Option<Place> {
-        let mut places = self.0.lock();
-        if places.by_tenant.get(tenant).copied().unwrap_or(0) >= PLACES - places.taken {
-            return None;
+    pub(super) fn new(request_bytes: usize) -> Self {
+        Self {
+            slots: Shares::new(SLOTS),
+            places: Shares::new(PLACES),
+            // A guest's share is a quarter, and the largest request must fit in it.
+            memory: Shares::new(MEMORY.max(request_bytes.saturating_mul(4))),
+            last_call: Mutex::new(Instant::now()),
         }
-        places.taken += 1;
-        *places.by_tenant.entry(tenant.clone()).or_default() += 1;
-        Some(Place(self.clone(), tenant.clone()))
+    }
+
+    /// An upload, a call or a stream holds a slot for as long as it lasts.
+    pub(crate) fn take_slot(&self, account: &Account) -> Result<Claim, Error> {
+        *self.last_call.lock() = Instant::now();
+        self.slots.claim(account, 1)
+    }
+
+    /// A call that is being worked on, and is not just waiting, holds a place.
+    pub(super) fn take_place(&self, account: &Account) -> Result<Claim, Error> {
+        self.places.claim(account, 1)
+    }
+
+    pub(crate) fn take_memory(&self, account: &Account, bytes: usize) -> Result<Memory, Error> {
+        self.memory.claim(account, bytes.saturating_sub(SLOT_BYTES)).map(Memory)
+    }
+
+    pub(super) fn is_quiet_for(&self, period: Duration) -> bool {
+        self.slots.is_unused() && self.last_call.lock().elapsed() >= period
     }
 }
 
-impl Drop for Place {
-    fn drop(&mut self) {
-        let mut places = self.0.0.lock();
-        places.taken -= 1;
-        match places.by_tenant.get_mut(&self.1) {
-            Some(held @ 2..) => *held -= 1,
-            _ => _ = places.by_tenant.remove(&self.1),
-        }
+/// Pays for the bytes of one request, until it is dropped.
+pub(crate) struct Memory(Claim);
+
+impl Memory {
+    pub(crate) fn grow_to(&mut self, bytes: usize) -> Result<(), Error> {
+        self.0.grow_to(bytes.saturating_sub(SLOT_BYTES))
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_tenant_leaves_as_much_as_it_takes() {
-        let (workload, tenants) = (Arc::<Workload>::default(), ["a", "b"].map(TenantId::new));
-        let take_all = |tenant| std::iter::from_fn(|| workload.take_place(tenant)).collect::<Vec<_>>();
-        let (first, second) = (take_all(&tenants[0]), take_all(&tenants[1]));
-        assert_eq!((first.len(), second.len()), (PLACES / 2, PLACES / 4));
-        drop((first, second));
-        assert!(workload.0.lock().by_tenant.is_empty());
-        assert_eq!(take_all(&tenants[1]).len(), PLACES / 2);
+    pub(crate) fn shrink_to(&mut self, bytes: usize) {
+        self.0.shrink_to(bytes.saturating_sub(SLOT_BYTES));
     }
 }

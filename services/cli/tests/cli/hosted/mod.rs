@@ -8,6 +8,7 @@ mod faults;
 mod guests;
 mod isolation;
 mod keys;
+mod overload;
 mod page;
 mod remote;
 mod revocation;
