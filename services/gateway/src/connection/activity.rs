@@ -5,29 +5,35 @@ use std::time::Duration;
 use tokio::{sync::watch, time::sleep};
 
 #[derive(Default)]
-pub(super) struct Activity(watch::Sender<usize>);
+pub(super) struct Activity(watch::Sender<Requests>);
+
+#[derive(Clone, Copy, Default)]
+struct Requests {
+    open: usize,
+    has_had_any: bool,
+}
 
 /// Counts until it is dropped.
-pub(super) struct OpenRequest(watch::Sender<usize>);
+pub(super) struct OpenRequest(watch::Sender<Requests>);
 
 impl Activity {
     pub(super) fn begin_request(&self) -> OpenRequest {
-        self.0.send_if_modified(|open| {
-            *open += 1;
-            *open == 1
+        self.0.send_if_modified(|requests| {
+            *requests = Requests { open: requests.open + 1, has_had_any: true };
+            requests.open == 1
         });
         OpenRequest(self.0.clone())
     }
 
     /// Returns when no request has been open for `at_first`, or for `later` once there has been one.
     pub(super) async fn idle(&self, at_first: Duration, later: Duration) {
-        let (mut open, mut limit) = (self.0.subscribe(), at_first);
+        let mut requests = self.0.subscribe();
         loop {
-            let is_idle = *open.borrow_and_update() == 0;
+            let Requests { open, has_had_any } = *requests.borrow_and_update();
             tokio::select! {
                 biased;
-                _ = open.changed() => limit = later,
-                () = sleep(limit), if is_idle => return,
+                _ = requests.changed() => {}
+                () = sleep(if has_had_any { later } else { at_first }), if open == 0 => return,
             }
         }
     }
@@ -35,9 +41,9 @@ impl Activity {
 
 impl Drop for OpenRequest {
     fn drop(&mut self) {
-        self.0.send_if_modified(|open| {
-            *open -= 1;
-            *open == 0
+        self.0.send_if_modified(|requests| {
+            requests.open -= 1;
+            requests.open == 0
         });
     }
 }

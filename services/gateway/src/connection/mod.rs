@@ -50,7 +50,7 @@ pub(crate) struct Timeouts {
     body: Duration,
     /// Before an HTTP/2 ping, and then for its answer.
     ping: Duration,
-    /// For a peer that was asked to close, and has no request open.
+    /// For a peer that was asked to close, and never sent a request.
     linger: Duration,
 }
 

@@ -140,8 +140,7 @@ async fn a_handshake_that_stalls_is_closed() {
 
 #[tokio::test]
 async fn an_idle_connection_is_closed_and_one_that_waits_is_not() {
-    let server =
-        Server::start(Timeouts { idle: SHORT, stall: SHORT, body: SHORT, linger: SHORT, ..NONE }, None).await;
+    let server = Server::start(Timeouts { idle: SHORT, stall: SHORT, body: SHORT, ..NONE }, None).await;
     let upgrade = "GET /socket HTTP/1.1\r\nHost: test\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\
                    Sec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n";
     for request in [&head("/wait"), &head("/events"), upgrade, &(head("/wait") + "GET / HT")] {
@@ -157,6 +156,13 @@ async fn an_idle_connection_is_closed_and_one_that_waits_is_not() {
         })
         .await;
     }
+}
+
+#[tokio::test]
+async fn a_request_that_is_answered_at_once_still_earns_the_idle_timeout() {
+    let activity = Activity::default();
+    drop(activity.begin_request());
+    assert!(timeout(SHORT, activity.idle(Duration::ZERO, NEVER)).await.is_err());
 }
 
 #[tokio::test]
