@@ -39,7 +39,7 @@ pub use self::{
         DATA_FOLDER, DATABASE_FILE, SERVER_LOCK_FILE, data_folder, exposed_folder, protected_folder,
     },
     error::ApiError,
-    relocation::move_into_tenant,
+    relocation::{end_local_links, move_into_tenant},
     server::{Server, administer},
     settings::{Access, ClusterSettings, OidcSettings, Settings, TlsSettings},
     storage::check_database,

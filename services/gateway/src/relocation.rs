@@ -1,15 +1,32 @@
-//! From a project's own database into a tenant of a hosted one.
+//! A project's sessions in a new home: a copy of the project, or a tenant of a hosted server.
 
 use std::path::Path;
 
 use agentic_html_session::Site;
-use agentic_html_store::{AccountWrite, Accounts, AuditEntry, SessionKey, Store, StoreError, TenantId};
+use agentic_html_store::{
+    AccountWrite, Accounts, AuditEntry, Commit, SessionKey, Store, StoreError, TenantId, Write,
+};
 
 use crate::{
     ApiError,
     caller::Caller,
     storage::{connect_postgres, open_sqlite},
 };
+
+/// Ends every link, viewer and extra port of the project's own reviews. They stay open, and get new
+/// links when next asked for. The project's server must not be running.
+pub async fn end_local_links(project: &Path) -> Result<(), ApiError> {
+    let store = open_sqlite(project)?;
+    for (key, _) in store.open_sessions().await? {
+        let Some((epoch, mut record)) = store.claim(&key).await? else { continue };
+        if let Some(review) = &mut record.review {
+            review.port = None;
+        }
+        let writes = vec![Write::Session(Box::new(record)), Write::RevokeViewers];
+        store.commit(&key, epoch, Commit { writes, ..Commit::default() }).await?;
+    }
+    Ok(())
+}
 
 /// Copies every session that the tenant lacks, each whole or not at all, and returns how many it
 /// copied and how many were there already. The project's server must not be running.

@@ -4,4 +4,13 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
+use serde::{Deserialize, Serialize};
+
 pub(crate) use self::system::*;
+
+/// What a file is known by, whatever its path.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct FileId {
+    pub(crate) device: u64,
+    inode: u64,
+}

@@ -51,6 +51,15 @@ pub(crate) fn is_at(file: &File, path: &Path) -> io::Result<bool> {
     Ok((held.dev(), held.ino()) == (named.dev(), named.ino()))
 }
 
+pub(crate) fn file_id(path: &Path) -> Option<super::FileId> {
+    fs::metadata(path).ok().map(|file| super::FileId { device: file.dev(), inode: file.ino() })
+}
+
+/// Whether it is a file that also has another name, by a hard link.
+pub(crate) fn has_other_links(path: &Path) -> bool {
+    fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && file.nlink() > 1)
+}
+
 pub(crate) fn shell_command(line: &str) -> tokio::process::Command {
     let mut shell = tokio::process::Command::new("sh");
     shell.args(["-c", line]);

@@ -37,6 +37,16 @@ pub(crate) fn is_at(_: &File, path: &Path) -> io::Result<bool> {
     path.try_exists()
 }
 
+/// The standard library cannot tell this here.
+pub(crate) fn file_id(_: &Path) -> Option<super::FileId> {
+    None
+}
+
+/// Nor this.
+pub(crate) fn has_other_links(_: &Path) -> bool {
+    false
+}
+
 /// `cmd` does not read the escapes that an ordinary argument gets. With `/S` it only drops the outer quotes.
 pub(crate) fn shell_command(line: &str) -> tokio::process::Command {
     let mut shell = tokio::process::Command::new("cmd");

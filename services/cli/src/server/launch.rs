@@ -18,14 +18,15 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(10);
 
 pub(crate) async fn find_or_start(project: &Project) -> Result<Record, Failure> {
     // A server that someone started by hand is theirs to replace.
-    let will_do = |server: &Record| !(server.background && server.is_outdated());
+    let is_stale = |server: &Record| server.is_outdated() || server.project != project.root.to_string_lossy();
+    let will_do = |server: &Record| !(server.background && is_stale(server));
     if let Some(server) = Record::live(project)?.filter(will_do) {
         return Ok(server);
     }
     let _starting = Lock::to_start(&project.service_folder()?).await?;
     match Record::live(project)? {
         Some(server) if will_do(&server) => return Ok(server),
-        Some(outdated) => dismiss(&outdated, project).await?,
+        Some(stale) => dismiss(&stale, project).await?,
         None => {}
     }
     // The folder may have moved, now that no server uses it.

@@ -1,5 +1,6 @@
 //! The one server of a project: running it, finding it, starting it in the background, stopping it.
 
+mod copies;
 mod hosting;
 mod launch;
 mod log;

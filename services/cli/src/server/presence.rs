@@ -22,7 +22,8 @@ use tokio::time::{Instant, sleep};
 
 use crate::{failure::Failure, platform, project::Project};
 
-const RECORD_FILE: &str = "server.json";
+pub(super) const RECORD_FILE: &str = "server.json";
+pub(super) const START_LOCK_FILE: &str = "start.lock";
 pub(super) const POLL: Duration = Duration::from_millis(10);
 /// Longer than a server takes to drain, or to open its database.
 pub(super) const PATIENCE: Duration = Duration::from_secs(45);
@@ -37,6 +38,9 @@ pub(crate) struct Record {
     pub(crate) token: String,
     /// A client started it.
     pub(crate) background: bool,
+    /// Where its project was when it started.
+    #[serde(default)]
+    pub(crate) project: String,
 }
 
 impl Record {
@@ -45,7 +49,12 @@ impl Record {
         if !project.has_data() {
             return Ok(None);
         }
-        let path = project.service_folder()?.join(RECORD_FILE);
+        let folder = project.service_folder()?;
+        // Through a hard link, a copy could find its original's server.
+        if super::copies::is_copy(&folder) {
+            return Ok(None);
+        }
+        let path = folder.join(RECORD_FILE);
         let read = || match platform::open_if_held(&path) {
             Ok(Some(file)) => Ok(Some(serde_json::from_str(&io::read_to_string(file)?)?)),
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
@@ -96,7 +105,8 @@ impl Lock {
     }
 
     pub(super) async fn to_start(folder: &Path) -> Result<Self, Failure> {
-        Self::acquire(folder.join("start.lock"), "Another command has not finished starting the server").await
+        Self::acquire(folder.join(START_LOCK_FILE), "Another command has not finished starting the server")
+            .await
     }
 
     pub(crate) async fn acquire(path: PathBuf, obstacle: &str) -> Result<Self, Failure> {

@@ -12,7 +12,7 @@ use agentic_html_proto::v1::ErrorCode;
 use serde_json::json;
 
 use super::{
-    VERSION, launch, log,
+    VERSION, copies, launch, log,
     options::{DEFAULT_PORT, Options},
     presence::{Lock, Record},
 };
@@ -49,7 +49,7 @@ async fn run(options: &Options, project: &Project, output: Output) -> Result<(),
     // A background server's client holds this lock for it.
     let starting = if options.background { None } else { Some(make_room(options, project).await?) };
     let folder = project.service_folder()?;
-    let ownership = Lock::to_own(&folder).await?;
+    let ownership = take_ownership(project, &folder).await?;
     let mut signals = StopSignals::listen().map_err(|error| Failure::io("listen for signals", &error))?;
     let (server, token) = start(options, project, &folder).await?;
 
@@ -62,6 +62,7 @@ async fn run(options: &Options, project: &Project, output: Output) -> Result<(),
         version: VERSION.to_owned(),
         token,
         background: options.background,
+        project: project.root.to_string_lossy().into(),
     };
     let published = record.publish(&folder)?;
     drop(starting);
@@ -112,6 +113,21 @@ async fn make_room(options: &Options, project: &Project) -> Result<Lock, Failure
     Ok(starting)
 }
 
+/// A copy gives up its original's port and links first. Its stamp comes last, so a crash repeats that.
+async fn take_ownership(project: &Project, folder: &Path) -> Result<Lock, Failure> {
+    let is_copy = copies::is_copy(folder);
+    if is_copy {
+        copies::part_from_original(folder)
+            .map_err(|error| Failure::io(&format!("part {} from its original", folder.display()), &error))?;
+    }
+    let ownership = Lock::to_own(folder).await?;
+    if is_copy {
+        agentic_html_gateway::end_local_links(&project.root).await?;
+    }
+    copies::stamp(folder)?;
+    Ok(ownership)
+}
+
 /// The server and its token.
 async fn start(options: &Options, project: &Project, folder: &Path) -> Result<(Server, String), Failure> {
     let start_on = async |port| {
@@ -142,7 +158,7 @@ async fn keep_house(
         tokio::time::sleep(HOUSEKEEPING).await;
         // Changes to a deleted database would be acknowledged and then lost.
         if ownership.is_lost() {
-            let message = format!("The data folder {} was deleted.", folder.display());
+            let message = format!("The data folder {} was moved or deleted.", folder.display());
             return Err(Failure::new(ErrorCode::FileNotAccessible, message));
         }
         if options.background {

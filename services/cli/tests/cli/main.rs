@@ -5,6 +5,7 @@
 mod arguments;
 mod background;
 mod bad_input;
+mod copies;
 mod crashes;
 mod doors;
 mod first_minute;
