@@ -3,7 +3,8 @@
 name: agentic-html
 
 x-environment: &environment
-  AGENTIC_HTML_DATABASE_URL: postgres://agentic_html:${POSTGRES_PASSWORD:?letters and digits}@postgres/agentic_html
+  # Plain text, since the traffic stays on this project's own network on one machine.
+  AGENTIC_HTML_DATABASE_URL: postgres://agentic_html:${POSTGRES_PASSWORD:?letters and digits}@postgres/agentic_html?sslmode=disable
   AGENTIC_HTML_REDIS_URL: redis://redis
   AGENTIC_HTML_CLUSTER_SECRET: ${CLUSTER_SECRET:?at least 16 characters}
   AGENTIC_HTML_PUBLIC_URL: ${PUBLIC_URL:-http://127.0.0.1:8080}

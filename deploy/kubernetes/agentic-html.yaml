@@ -1,6 +1,7 @@
 # Three nodes. Bring your own PostgreSQL, Redis and ingress, set the image and the two names, and make
 # the Secret `agentic-html` with AGENTIC_HTML_DATABASE_URL, AGENTIC_HTML_REDIS_URL and
 # AGENTIC_HTML_CLUSTER_SECRET. Each host needs ../seccomp.json as /var/lib/kubelet/seccomp/agentic-html.json.
+# PostgreSQL is reached over TLS. If a private authority signed its certificate, mount that and set SSL_CERT_FILE.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

@@ -119,6 +119,15 @@ impl Postgres {
         format!("postgres://postgres@127.0.0.1:{}/{name}", self.port)
     }
 
+    /// Runs a script, and returns what it selects, a row to a line.
+    pub fn run(&self, database: &str, script: &str) -> String {
+        let mut psql = self.tool("psql");
+        psql.args(["-XqAt", "-d", database, "-c", script]).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let output = psql.output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap().trim_end().into()
+    }
+
     /// Ends it without a checkpoint, as a crash would.
     pub fn crash(&mut self) {
         if let Some(mut process) = self.process.take() {

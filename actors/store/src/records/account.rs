@@ -34,7 +34,7 @@ pub struct Retention {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
     pub sessions: u64,
-    /// Of versions as they are stored, and of assets and images.
+    /// Of every row that it has stored.
     pub bytes: u64,
 }
 

@@ -3,6 +3,7 @@ use async_trait::async_trait;
 use super::{
     SqlStore, commit,
     statement::{Row, Statement, sql},
+    transaction::Transaction,
 };
 use crate::*;
 
@@ -77,20 +78,28 @@ fn require(tenant: &TenantId, secret: Hash, now: Timestamp) -> Statement {
     sql(query).bind(now).bind(tenant).bind(secret).or_refuse(StoreError::Revoked)
 }
 
-/// The lock keeps a way in from being made while its review is being closed.
-fn lock_review(tenant: &TenantId, write: &AccountWrite) -> Option<Statement> {
+fn require_open_review(tenant: &TenantId, write: &AccountWrite) -> Option<Statement> {
     let session = match write {
         AccountWrite::Credential(credential) => credential.grant.session()?,
         AccountWrite::Admit(session, ..) => *session,
         _ => return None,
     };
-    let lock = "UPDATE sessions SET bytes = bytes WHERE tenant = $1 AND id = $2 AND is_open = 1 RETURNING 1";
-    Some(sql(lock).bind(tenant).bind(session).or_refuse(StoreError::NoSession))
+    let is_open = "SELECT 1 FROM sessions WHERE tenant = $1 AND id = $2 AND is_open = 1";
+    Some(sql(is_open).bind(tenant).bind(session).or_refuse(StoreError::NoSession))
 }
 
-fn lock_tenant(tenant: &TenantId) -> Statement {
-    let lock = "UPDATE tenants SET last_audit = last_audit WHERE id = $1 RETURNING 1";
-    sql(lock).bind(tenant).or_refuse(StoreError::NoTenant)
+/// Whether the byte quota may refuse these: a further key, a share link, or a receipt that is kept for its
+/// own sake, as a relayed sketch is. A full tenant can still sign in, look, rotate and revoke.
+fn is_limited(writes: &[AccountWrite]) -> bool {
+    let has = |is_so: fn(&AccountWrite) -> bool| writes.iter().any(is_so);
+    let adds_access = has(|write| {
+        matches!(
+            write,
+            AccountWrite::Credential(Credential { grant: Grant::Key { .. } | Grant::ShareLink { .. }, .. })
+        )
+    });
+    let is_due = has(|write| matches!(write, AccountWrite::CreateTenant(_) | AccountWrite::Supersede(_)));
+    (adds_access && !is_due) || matches!(writes, [AccountWrite::Receipt(..)])
 }
 
 fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<Statement> {
@@ -167,10 +176,12 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
 impl Accounts for SqlStore {
     async fn administer(&self, tenant: &TenantId, writes: Vec<AccountWrite>) -> Result<()> {
         let is_new = matches!(writes.first(), Some(AccountWrite::CreateTenant(_)));
-        let mut statements: Vec<_> = writes.iter().filter_map(|write| lock_review(tenant, write)).collect();
-        statements.extend((!is_new).then(|| lock_tenant(tenant)));
+        let is_limited = is_limited(&writes);
+        let mut statements: Vec<_> =
+            writes.iter().filter_map(|write| require_open_review(tenant, write)).collect();
+        statements.extend((!is_new).then(|| commit::tenant_exists(tenant)));
         statements.extend(writes.into_iter().flat_map(|write| of_write(tenant, write, self.now())));
-        self.write(statements).await.map(drop)
+        self.write(Transaction { is_limited, ..Transaction::new(tenant, statements) }).await.map(drop)
     }
 
     async fn tenant(&self, tenant: &TenantId) -> Result<Option<(Tenant, Usage)>> {

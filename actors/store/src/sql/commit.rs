@@ -1,13 +1,11 @@
-//! A commit as statements.
-//!
-//! The session's row is locked first and the tenant's last. The first makes a claim wait for a commit
-//! in progress. The second is held for the least time, and puts a tenant's events in commit order.
-
-use std::{collections::HashMap, sync::Arc};
+//! A commit as a transaction.
 
 use jiff::Timestamp;
 
-use super::statement::{Statement, in_session, sql};
+use super::{
+    statement::{Statement, in_session, sql},
+    transaction::Transaction,
+};
 use crate::{
     AuditEntry, Commit, Epoch, Event, Hash, ImageUse, Receipt, SessionId, SessionKey, SessionRecord,
     StoreError, TenantId, Write,
@@ -18,72 +16,63 @@ pub(super) fn creating(
     record: &SessionRecord,
     commit: Commit,
     now: Timestamp,
-) -> Vec<Statement> {
-    let insert = "INSERT INTO sessions (tenant, id, file_path, is_open, updated_at, record, bytes, epoch)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7, 0) ON CONFLICT DO NOTHING RETURNING 1";
+) -> Transaction {
+    let insert = "INSERT INTO sessions (tenant, id, file_path, is_open, updated_at, record, epoch)
+                  VALUES ($1, $2, $3, $4, $5, $6, 0) ON CONFLICT DO NOTHING RETURNING 1";
     let count = "UPDATE tenants SET sessions = sessions + 1
                  WHERE id = $1 AND (max_sessions IS NULL OR sessions < max_sessions) RETURNING 1";
-    let bytes = added_bytes(&commit, &[]);
-    let insert = with_record(in_session(key, insert), record).bind(bytes);
-    let mut statements = vec![tenant_exists(&key.tenant), insert.or_refuse(StoreError::FileTaken)];
-    append(&mut statements, key, commit, bytes, now);
-    statements.push(sql(count).bind(&key.tenant).or_refuse(StoreError::Quota("sessions")));
-    statements
+    let opening = vec![
+        tenant_exists(&key.tenant),
+        with_record(in_session(key, insert), record).or_refuse(StoreError::FileTaken),
+        sql(count).bind(&key.tenant).or_refuse(StoreError::Quota("sessions")),
+    ];
+    Transaction { is_limited: true, ..of_commit(key, opening, commit, now) }
 }
 
-/// `held` are those of the commit's blobs that the session has already.
-pub(super) fn fenced(
-    key: &SessionKey,
-    epoch: Epoch,
-    commit: Commit,
-    held: &[Hash],
-    now: Timestamp,
-) -> Vec<Statement> {
-    let fence =
-        "UPDATE sessions SET bytes = bytes + $4 WHERE tenant = $1 AND id = $2 AND epoch = $3 RETURNING 1";
-    let bytes = added_bytes(&commit, held);
-    let mut statements = vec![in_session(key, fence).bind(epoch).bind(bytes).or_refuse(StoreError::Fenced)];
-    append(&mut statements, key, commit, bytes, now);
-    statements
+pub(super) fn fenced(key: &SessionKey, epoch: Epoch, commit: Commit, now: Timestamp) -> Transaction {
+    // It locks the session's row, so that the fence holds whatever else a claim does or does not lock.
+    let fence = "UPDATE sessions SET epoch = $3 WHERE tenant = $1 AND id = $2 AND epoch = $3 RETURNING 1";
+    of_commit(key, vec![in_session(key, fence).bind(epoch).or_refuse(StoreError::Fenced)], commit, now)
 }
 
 pub(super) fn tenant_exists(tenant: &TenantId) -> Statement {
     sql("SELECT 1 FROM tenants WHERE id = $1").bind(tenant).or_refuse(StoreError::NoTenant)
 }
 
-/// The size of each distinct blob in a commit.
-pub(super) fn blob_sizes(commit: &Commit) -> HashMap<Hash, usize> {
-    let size = |write: &Write| match write {
-        Write::Blob(hash, bytes) | Write::Image(_, hash, bytes) => Some((*hash, bytes.len())),
-        _ => None,
-    };
-    commit.writes.iter().filter_map(size).collect()
-}
-
-/// A session is charged once for a blob, however often it writes it.
-fn added_bytes(commit: &Commit, held: &[Hash]) -> u64 {
-    let versions = commit.writes.iter().map(|write| match write {
-        Write::Version(version) => version.content.frame.len(),
-        _ => 0,
-    });
-    let mut blobs = blob_sizes(commit);
-    for hash in held {
-        blobs.remove(hash);
+fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Timestamp) -> Transaction {
+    let mut transaction = Transaction::new(&key.tenant, opening);
+    transaction.is_limited = !winds_down(&commit.writes);
+    for write in commit.writes {
+        if let Write::Blob(hash, content) | Write::Image(_, hash, content) = &write {
+            transaction.blobs.insert(hash.to_string(), content.clone());
+        }
+        transaction.statements.extend(of_write(key, write, now));
     }
-    versions.chain(blobs.into_values()).sum::<usize>() as u64
+    transaction.statements.extend(of_events(key, &commit.events));
+    transaction
 }
 
-fn append(statements: &mut Vec<Statement>, key: &SessionKey, commit: Commit, bytes: u64, now: Timestamp) {
-    let (audits, writes): (Vec<_>, _) =
-        commit.writes.into_iter().partition(|write| matches!(write, Write::Audit(_)));
-    statements.extend(writes.into_iter().chain(audits).flat_map(|write| of_write(key, write, now)));
-    statements.extend((bytes > 0).then(|| counting_bytes(&key.tenant, bytes)));
-    statements.extend(commit.events.iter().flat_map(|event| of_event(key, event)));
-}
-
-pub(super) fn counting_bytes(tenant: &TenantId, bytes: u64) -> Statement {
-    let count = "UPDATE tenants SET bytes = bytes + $2 WHERE id = $1 AND (max_bytes IS NULL OR bytes + $2 <= max_bytes) RETURNING 1";
-    sql(count).bind(tenant).bind(bytes).or_refuse(StoreError::Quota("bytes"))
+/// Whether even a full tenant may make these writes. They end or remove something that it had room to
+/// begin, so they cannot be repeated without limit.
+fn winds_down(writes: &[Write]) -> bool {
+    let (mut tidies, mut adds) = (false, false);
+    for write in writes {
+        match write {
+            Write::DeleteSession | Write::RevokeViewers => return true,
+            Write::Run(run) if run.ending.is_some() => return true,
+            Write::Session(record) => tidies |= record.review.as_ref().is_some_and(|review| review.finished),
+            Write::DeleteNote(_) | Write::HeadReply(_) | Write::AmendReceipt(..) => tidies = true,
+            Write::Version(_)
+            | Write::Note(_)
+            | Write::Placement(..)
+            | Write::Run(_)
+            | Write::Step(..)
+            | Write::Blob(..)
+            | Write::Image(..) => adds = true,
+            Write::Receipt(..) | Write::Audit(_) => {}
+        }
+    }
+    tidies && !adds
 }
 
 fn with_record(statement: Statement, record: &SessionRecord) -> Statement {
@@ -132,9 +121,9 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
             .bind(run)
             .bind(step.seq)
             .bind_record(&step),
-        Write::Blob(hash, content) => return of_blob(key, "asset", hash, content, now),
-        Write::Image(ImageUse::Render, hash, content) => return of_blob(key, "render", hash, content, now),
-        Write::Image(ImageUse::Attachment, hash, content) => return of_blob(key, "attachment", hash, content, now),
+        Write::Blob(hash, _) => using_blob(key, "asset", hash, now),
+        Write::Image(ImageUse::Render, hash, _) => using_blob(key, "render", hash, now),
+        Write::Image(ImageUse::Attachment, hash, _) => using_blob(key, "attachment", hash, now),
         Write::RevokeViewers => return REVOKE_VIEWERS.map(of).into(),
         Write::Receipt(id, receipt) => of_receipt(&key.tenant, Some(key.session), id, &receipt, now),
         Write::AmendReceipt(id, receipt) => {
@@ -144,22 +133,10 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
     }]
 }
 
-pub(super) const INSERT_BLOB: &str =
-    "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
-
-fn of_blob(
-    key: &SessionKey,
-    purpose: &str,
-    hash: Hash,
-    content: Arc<[u8]>,
-    now: Timestamp,
-) -> Vec<Statement> {
+fn using_blob(key: &SessionKey, purpose: &str, hash: Hash, now: Timestamp) -> Statement {
     let link = "INSERT INTO blob_users (tenant, session, hash, purpose, at) VALUES ($1, $2, $3, $4, $5)
                 ON CONFLICT (tenant, session, hash, purpose) DO UPDATE SET at = excluded.at";
-    vec![
-        sql(INSERT_BLOB).bind(&key.tenant).bind(hash).bind(content),
-        in_session(key, link).bind(hash).bind(purpose).bind(now),
-    ]
+    in_session(key, link).bind(hash).bind(purpose).bind(now)
 }
 
 const REVOKE_VIEWERS: [&str; 2] = [
@@ -174,9 +151,7 @@ const DELETE_SESSION: [&str; 5] = [
                      WHERE other.tenant = $1 AND other.hash = blobs.hash AND other.session <> $2)",
     "DELETE FROM events WHERE tenant = $1 AND session = $2",
     "DELETE FROM receipts WHERE tenant = $1 AND session = $2",
-    "UPDATE tenants SET sessions = sessions - 1,
-                        bytes = bytes - (SELECT own.bytes FROM sessions AS own WHERE own.tenant = $1 AND own.id = $2)
-     WHERE id = $1",
+    "UPDATE tenants SET sessions = sessions - (SELECT count(*) FROM sessions WHERE tenant = $1 AND id = $2) WHERE id = $1",
     "DELETE FROM sessions WHERE tenant = $1 AND id = $2",
 ];
 
@@ -206,11 +181,13 @@ pub(super) fn of_audit(tenant: &TenantId, entry: &AuditEntry) -> [Statement; 2] 
 }
 
 /// A database's sequence would give numbers in the order asked for, which is not commit order.
-fn of_event(key: &SessionKey, event: &Event) -> [Statement; 2] {
+fn of_events(key: &SessionKey, events: &[Event]) -> impl Iterator<Item = Statement> {
+    let reserve = "UPDATE tenants SET last_seq = last_seq + $2 WHERE id = $1";
     let insert = "INSERT INTO events (tenant, session, seq, kind, at, record)
-                  VALUES ($1, $2, (SELECT last_seq FROM tenants WHERE id = $1), $3, $4, $5)";
-    [
-        sql("UPDATE tenants SET last_seq = last_seq + 1 WHERE id = $1").bind(&key.tenant),
-        in_session(key, insert).bind(&*event.kind).bind(event.at).bind_record(event),
-    ]
+                  VALUES ($1, $2, (SELECT last_seq - $3 FROM tenants WHERE id = $1), $4, $5, $6)";
+    let count = events.len() as u64;
+    let inserts = events.iter().zip((0..count).rev()).map(move |(event, later)| {
+        in_session(key, insert).bind(later).bind(&*event.kind).bind(event.at).bind_record(event)
+    });
+    (count > 0).then(|| sql(reserve).bind(&key.tenant).bind(count)).into_iter().chain(inserts)
 }

@@ -23,27 +23,18 @@ impl SqlStore {
         let copied = SessionKey { tenant: tenant.clone(), session: key.session };
         let log = "SELECT record FROM events WHERE tenant = $1 AND session = $2 ORDER BY seq";
         let events = self.all(in_session(key, log), Row::record).await?;
-        let mut statements =
+        let mut transaction =
             commit::creating(&copied, &record, Commit { writes: Vec::new(), events }, target.now());
 
-        let blobs = (
-            "SELECT hash, content FROM blobs WHERE tenant = $1
-             AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2)",
-            commit::INSERT_BLOB,
-        );
-        let copies = tables().iter().filter_map(|table| table.copy.as_ref());
-        let copies: Vec<_> = copies.map(|copy| (&*copy.read, &*copy.insert)).chain([blobs]).collect();
-        for (read, insert) in copies {
-            let rows = self.read(in_session(key, read)).await?.into_iter().map(Row::into_values);
-            statements.extend(rows.map(|row| sql(insert).bind(tenant).bind_all(row)));
+        let blobs = "SELECT hash, content FROM blobs WHERE tenant = $1
+                     AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2)";
+        transaction
+            .blobs
+            .extend(self.all(in_session(key, blobs), |row| Ok((row.take()?, row.take()?))).await?);
+        for copy in tables().iter().filter_map(|table| table.copy.as_ref()) {
+            let rows = self.read(in_session(key, &copy.read)).await?.into_iter().map(Row::into_values);
+            transaction.statements.extend(rows.map(|row| sql(&copy.insert).bind(tenant).bind_all(row)));
         }
-
-        let size = in_session(key, "SELECT bytes FROM sessions WHERE tenant = $1 AND id = $2");
-        let bytes: u64 = self.one(size, Row::take).await?.ok_or(StoreError::NoSession)?;
-        statements.push(
-            in_session(&copied, "UPDATE sessions SET bytes = $3 WHERE tenant = $1 AND id = $2").bind(bytes),
-        );
-        statements.push(commit::counting_bytes(tenant, bytes));
-        target.write(statements).await.map(|_| true)
+        target.write(transaction).await.map(|_| true)
     }
 }

@@ -28,6 +28,7 @@ fn json(value: &Value) -> Json {
     match value {
         Value::Integer(number) => (*number).into(),
         Value::Text(text) => text.as_str().into(),
+        Value::Tenant(id) => id.as_str().into(),
         Value::Null | Value::Blob(_) => Json::Null,
     }
 }

@@ -11,6 +11,7 @@ mod sessions;
 mod sqlite;
 mod statement;
 mod tables;
+mod transaction;
 mod upkeep;
 
 use std::path::Path;
@@ -22,6 +23,7 @@ use self::{
     postgres::Postgres,
     sqlite::Sqlite,
     statement::{Row, Statement},
+    transaction::Transaction,
 };
 use crate::{Result, metrics::observed};
 
@@ -34,8 +36,8 @@ trait Database: Send + Sync {
 
     async fn read(&self, statement: Statement) -> Result<Vec<Row>>;
 
-    /// Runs the statements as one durable transaction, and returns the last one's rows.
-    async fn write(&self, statements: Vec<Statement>) -> Result<Vec<Row>>;
+    /// Makes all of it durable or none, and returns its last statement's rows.
+    async fn write(&self, transaction: Transaction) -> Result<Vec<Row>>;
 
     /// Also sets [`Database::now`] right.
     async fn ping(&self) -> Result<()>;
@@ -76,8 +78,8 @@ impl SqlStore {
         observed(self.database.system(), "query", self.database.read(statement)).await
     }
 
-    async fn write(&self, statements: Vec<Statement>) -> Result<Vec<Row>> {
-        observed(self.database.system(), "transaction", self.database.write(statements)).await
+    async fn write(&self, transaction: Transaction) -> Result<Vec<Row>> {
+        observed(self.database.system(), "transaction", self.database.write(transaction)).await
     }
 
     async fn all<T>(&self, statement: Statement, read: impl Fn(&mut Row) -> Result<T>) -> Result<Vec<T>> {

@@ -5,6 +5,7 @@ use serde::Deserialize;
 use super::{
     SqlStore, accounts,
     statement::{Row, in_session, sql},
+    transaction::Transaction,
 };
 use crate::*;
 
@@ -39,7 +40,7 @@ impl SqlStore {
                 accounts::of_credential(&key.tenant, &link),
                 in_session(&key, admit).bind(link.secret),
             ];
-            match self.write(statements).await {
+            match self.write(Transaction::new(&key.tenant, statements)).await {
                 Ok(_) | Err(StoreError::Revoked) => {}
                 Err(error) => return Err(error),
             }

@@ -1,17 +1,27 @@
 //! Forward migrations.
 
+#[path = "migrations/003_usage.rs"]
+mod usage;
+
 use crate::{Result, StoreError};
 
-pub(super) struct Migration {
-    pub(super) sql: &'static str,
+#[derive(Clone, Copy)]
+pub(super) enum Dialect {
+    Sqlite,
+    Postgres,
+}
+
+struct Migration {
+    script: fn(Dialect) -> String,
     /// The oldest schema version whose release can still use the database afterwards.
     oldest_reader: u32,
 }
 
 /// Append only. A migration's version is its place in the list, from 1.
 const MIGRATIONS: &[Migration] = &[
-    Migration { sql: include_str!("migrations/001_initial.sql"), oldest_reader: 1 },
-    Migration { sql: include_str!("migrations/002_grants.sql"), oldest_reader: 2 },
+    Migration { script: |sql| sql.spell(include_str!("migrations/001_initial.sql")), oldest_reader: 1 },
+    Migration { script: |sql| sql.spell(include_str!("migrations/002_grants.sql")), oldest_reader: 2 },
+    Migration { script: usage::script, oldest_reader: 3 },
 ];
 
 pub(super) const CREATE_LEDGER: &str =
@@ -20,11 +30,7 @@ pub(super) const READ_LEDGER: &str =
     "SELECT coalesce(max(version), 0), coalesce(max(oldest_reader), 0) FROM migrations";
 
 /// The script that brings a database with this ledger up to date, and the version that it then has.
-pub(super) fn upgrade(
-    found: i64,
-    oldest_reader: i64,
-    spell: fn(&Migration) -> String,
-) -> Result<(String, u32)> {
+pub(super) fn upgrade(found: i64, oldest_reader: i64, dialect: Dialect) -> Result<(String, u32)> {
     let (found, known) = (u32::try_from(found).unwrap_or(u32::MAX), MIGRATIONS.len() as u32);
     if oldest_reader > known.into() {
         return Err(StoreError::SchemaTooNew { found, known });
@@ -33,15 +39,21 @@ pub(super) fn upgrade(
     let script = missing.map(|(version, migration)| {
         format!(
             "{}\nINSERT INTO migrations VALUES ({version}, {});\n",
-            spell(migration),
+            (migration.script)(dialect),
             migration.oldest_reader
         )
     });
     Ok((script.collect(), found.max(known)))
 }
 
-impl Migration {
-    pub(super) fn for_postgres(&self) -> String {
-        self.sql.replace(" INTEGER", " BIGINT").replace(" BLOB", " BYTEA").replace(") STRICT;", ");")
+impl Dialect {
+    /// A migration's file is written for SQLite.
+    fn spell(self, script: &str) -> String {
+        match self {
+            Self::Sqlite => script.into(),
+            Self::Postgres => {
+                script.replace(" INTEGER", " BIGINT").replace(" BLOB", " BYTEA").replace(") STRICT;", ");")
+            }
+        }
     }
 }

@@ -6,6 +6,7 @@ use async_trait::async_trait;
 use super::{
     SqlStore, commit,
     statement::{Row, in_session, sql},
+    transaction::Transaction,
 };
 use crate::{content::Content, *};
 
@@ -30,7 +31,7 @@ impl Store for SqlStore {
     async fn claim(&self, key: &SessionKey) -> Result<Option<(Epoch, SessionRecord)>> {
         let raise =
             "UPDATE sessions SET epoch = epoch + 1 WHERE tenant = $1 AND id = $2 RETURNING epoch, record";
-        let claimed = self.write(vec![in_session(key, raise)]).await?.pop();
+        let claimed = self.write(Transaction::new(&key.tenant, [in_session(key, raise)])).await?.pop();
         claimed.map(|mut row| Ok((row.take()?, row.record()?))).transpose()
     }
 
@@ -48,12 +49,7 @@ impl Store for SqlStore {
     }
 
     async fn commit(&self, key: &SessionKey, epoch: Epoch, next: Commit) -> Result<()> {
-        let is_held = "SELECT 1 FROM blob_users WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
-        let mut held = Vec::new();
-        for hash in commit::blob_sizes(&next).into_keys() {
-            held.extend(self.one(in_session(key, is_held).bind(hash), |_| Ok(hash)).await?);
-        }
-        self.write(commit::fenced(key, epoch, next, &held, self.now())).await.map(drop)
+        self.write(commit::fenced(key, epoch, next, self.now())).await.map(drop)
     }
 
     async fn sessions(
@@ -217,11 +213,6 @@ impl Store for SqlStore {
     }
 
     async fn remove_expired(&self) -> Result<()> {
-        let removals = [
-            "DELETE FROM receipts WHERE expires_at <= $1",
-            "DELETE FROM viewers WHERE expires_at <= $1",
-            "DELETE FROM credentials WHERE expires_at <= $1",
-        ];
-        self.write(removals.map(|removal| sql(removal).bind(self.now())).into()).await.map(drop)
+        self.remove_expired_rows().await
     }
 }

@@ -12,6 +12,8 @@ pub(super) enum Value {
     Null,
     Integer(i64),
     Text(String),
+    /// Text, which also says on whose behalf the statement runs.
+    Tenant(TenantId),
     Blob(Arc<[u8]>),
 }
 
@@ -48,6 +50,10 @@ impl Statement {
     /// Makes its transaction fail unless it returns a row.
     pub(super) fn or_refuse(self, refusal: StoreError) -> Self {
         Self { refusal: Some(refusal), ..self }
+    }
+
+    pub(super) fn tenant(&self) -> Option<&TenantId> {
+        self.values.iter().find_map(|value| if let Value::Tenant(id) = value { Some(id) } else { None })
     }
 
     pub(super) fn judge(&self, rows: Vec<Row>) -> Result<Vec<Row>> {
@@ -108,7 +114,7 @@ into_values! {
     String: |text| Self::Text(text);
     &str: |text| Self::Text(text.into());
     Arc<[u8]>: |bytes| Self::Blob(bytes);
-    &TenantId: |id| id.as_str().into();
+    &TenantId: |id| Self::Tenant(id.clone());
     SessionId: |id| id.to_string().into();
     Hash: |hash| hash.to_string().into();
     Epoch: |epoch| epoch.0.into();

@@ -2,11 +2,12 @@ use async_trait::async_trait;
 
 use super::{
     SqlStore,
-    statement::{Row, Statement, in_session, sql},
+    statement::{Row, sql},
+    transaction::Transaction,
 };
 use crate::*;
 
-/// Keeps each transaction short, since it ends by locking the tenant.
+/// Keeps each transaction short, since the tenant's others wait for it.
 const AT_ONCE: u32 = 1000;
 
 /// The uses of blobs that are over. `$2` and `$3` are the times for renders and for attachments.
@@ -18,18 +19,24 @@ macro_rules! lapsed {
     };
 }
 
-/// Takes a session's bytes off its tenant's count, measures them afresh, and puts them back.
-fn recount(key: &SessionKey) -> [Statement; 3] {
-    [
-        "UPDATE tenants SET bytes = bytes - (SELECT own.bytes FROM sessions AS own WHERE own.tenant = $1 AND own.id = $2) WHERE id = $1",
-        "UPDATE sessions SET bytes =
-             (SELECT coalesce(sum(length(content)), 0) FROM versions WHERE tenant = $1 AND session = $2)
-           + (SELECT coalesce(sum(length(content)), 0) FROM blobs WHERE tenant = $1
-              AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2))
-         WHERE tenant = $1 AND id = $2",
-        "UPDATE tenants SET bytes = bytes + (SELECT own.bytes FROM sessions AS own WHERE own.tenant = $1 AND own.id = $2) WHERE id = $1",
-    ]
-    .map(|text| in_session(key, text))
+impl SqlStore {
+    /// Tenant by tenant, as every write is. One that fails does not keep the others from their turn.
+    pub(super) async fn remove_expired_rows(&self) -> Result<()> {
+        let holders = "SELECT tenant FROM receipts WHERE expires_at <= $1
+                       UNION SELECT tenant FROM viewers WHERE expires_at <= $1
+                       UNION SELECT tenant FROM credentials WHERE expires_at <= $1";
+        let removals = [
+            "DELETE FROM receipts WHERE tenant = $1 AND expires_at <= $2",
+            "DELETE FROM viewers WHERE tenant = $1 AND expires_at <= $2",
+            "DELETE FROM credentials WHERE tenant = $1 AND expires_at <= $2",
+        ];
+        let (now, mut outcome) = (self.now(), Ok(()));
+        for tenant in self.all(sql(holders).bind(now), Row::take::<TenantId>).await? {
+            let statements = removals.map(|removal| sql(removal).bind(&tenant).bind(now));
+            outcome = outcome.and(self.write(Transaction::new(&tenant, statements)).await.map(drop));
+        }
+        outcome
+    }
 }
 
 #[async_trait]
@@ -50,7 +57,8 @@ impl Upkeep for SqlStore {
         while let Some(seq) =
             self.one(sql(last_old).bind(tenant).bind(before).bind(AT_ONCE), Row::take::<u64>).await?
         {
-            self.write(removals.map(|removal| sql(removal).bind(tenant).bind(seq)).into()).await?;
+            let statements = removals.map(|removal| sql(removal).bind(tenant).bind(seq));
+            self.write(Transaction::new(tenant, statements)).await?;
         }
         Ok(())
     }
@@ -63,25 +71,16 @@ impl Upkeep for SqlStore {
     ) -> Result<()> {
         let of_lapsed = |text| sql(text).bind(tenant).bind(rendered_before).bind(attached_before);
         let holders = of_lapsed(concat!("SELECT DISTINCT session FROM blob_users WHERE ", lapsed!()));
-        for session in self.all(holders, Row::take).await? {
-            let key = SessionKey { tenant: tenant.clone(), session };
-            // The lock comes first, as in a commit, so that no note takes an image up meanwhile.
-            let lock = "UPDATE sessions SET bytes = bytes WHERE tenant = $1 AND id = $2 RETURNING 1";
-            let mut statements = vec![
-                in_session(&key, lock).or_refuse(StoreError::NoSession),
-                of_lapsed(concat!("DELETE FROM blob_users WHERE session = $4 AND ", lapsed!())).bind(session),
-            ];
-            statements.extend(recount(&key));
-            match self.write(statements).await {
-                Ok(_) | Err(StoreError::NoSession) => {}
-                Err(error) => return Err(error),
-            }
+        for session in self.all(holders, Row::take::<SessionId>).await? {
+            let removal = of_lapsed(concat!("DELETE FROM blob_users WHERE session = $4 AND ", lapsed!()));
+            self.write(Transaction::new(tenant, [removal.bind(session)])).await?;
         }
         let unused = "DELETE FROM blobs WHERE tenant = $1 AND hash IN (
                           SELECT hash FROM blobs AS blob WHERE tenant = $1 AND NOT EXISTS (
                               SELECT 1 FROM blob_users WHERE tenant = $1 AND hash = blob.hash)
                           LIMIT $2) RETURNING 1";
-        while !self.write(vec![sql(unused).bind(tenant).bind(AT_ONCE)]).await?.is_empty() {}
+        let removal = || Transaction::new(tenant, [sql(unused).bind(tenant).bind(AT_ONCE)]);
+        while !self.write(removal()).await?.is_empty() {}
         Ok(())
     }
 

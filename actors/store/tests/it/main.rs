@@ -3,9 +3,11 @@
 mod accounts;
 mod behaviour;
 mod coordination;
+mod postgres;
 mod samples;
 mod sqlite;
 mod upkeep;
+mod usage;
 
 use agentic_html_backends::Postgres;
 use agentic_html_store::SqlStore;
@@ -36,7 +38,6 @@ on_every_backend! {
     accounts::credentials_expire_and_are_revoked_by_id,
     accounts::a_viewer_works_while_its_link_and_the_links_source_do,
     accounts::quotas_hold_against_racing_writers,
-    accounts::a_session_is_charged_once_for_a_blob,
     accounts::the_audit_log_commits_with_what_it_tells_of,
     accounts::deleting_a_tenant_removes_all_of_it_and_no_other,
     behaviour::a_claim_fences_off_the_owner_before,
@@ -54,6 +55,10 @@ on_every_backend! {
     upkeep::a_cursor_into_expired_events_is_refused,
     upkeep::only_old_renders_and_unused_attachments_are_removed,
     upkeep::an_export_gives_large_content_in_pieces,
+    usage::all_that_a_session_stores_counts_until_it_is_deleted,
+    usage::what_expires_stops_counting,
+    usage::a_blob_counts_once_however_often_it_is_written,
+    usage::a_full_tenant_can_only_wind_down,
 }
 
 fn open_sqlite() -> (SqlStore, tempfile::TempDir) {

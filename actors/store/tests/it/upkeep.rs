@@ -60,7 +60,6 @@ pub(crate) async fn only_old_renders_and_unused_attachments_are_removed(store: &
     assert_eq!(kept_after(Some(in_seconds(-60)), in_seconds(-60)).await, names);
     assert_eq!(kept_after(None, in_seconds(60)).await, ["asset", "render", "attached"]);
     assert_eq!(kept_after(Some(in_seconds(60)), in_seconds(60)).await, ["asset", "attached"]);
-    assert_eq!(store.tenant(&key.tenant).await.unwrap().unwrap().1.bytes, "assetattached".len() as u64);
     let rows = store.export(&key.tenant, None).await.unwrap().unwrap().rows;
     assert_eq!(rows.iter().filter(|row| row.table == "blobs").count(), 2);
 }

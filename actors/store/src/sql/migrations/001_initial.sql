@@ -1,6 +1,6 @@
 -- Each `record` is the JSON of the like-named type in `records/`. Other columns are keys, or
 -- copies of the fields that a query needs. Times are microseconds since 1970, and flags 0 or 1.
--- This is SQLite's spelling, from which `Migration::for_postgres` makes PostgreSQL's.
+-- This is SQLite's spelling, from which `Dialect::spell` makes PostgreSQL's.
 
 CREATE TABLE tenants (
     id           TEXT PRIMARY KEY,

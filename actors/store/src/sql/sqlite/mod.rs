@@ -14,8 +14,10 @@ use rusqlite::{
 
 use self::{readers::Readers, writer::Writer};
 use super::{
-    Database, schema,
+    Database,
+    schema::{self, Dialect},
     statement::{Row, Statement, Value, sql},
+    transaction::{Transaction, check_quota, insert_blob},
 };
 use crate::{Result, StoreError};
 
@@ -31,7 +33,7 @@ impl Sqlite {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
         transaction.execute_batch(schema::CREATE_LEDGER)?;
         let (found, oldest_reader) = transaction.query_row(schema::READ_LEDGER, [], |row| row.try_into())?;
-        let (script, version) = schema::upgrade(found, oldest_reader, |migration| migration.sql.into())?;
+        let (script, version) = schema::upgrade(found, oldest_reader, Dialect::Sqlite)?;
         transaction.execute_batch(&script)?;
         transaction.commit()?;
         Ok((Self { writer: Writer::start(connection)?, readers: Readers::new(path.into()) }, version))
@@ -77,9 +79,15 @@ impl Database for Sqlite {
         self.readers.read(move |connection| run(connection, &statement)).await
     }
 
-    async fn write(&self, statements: Vec<Statement>) -> Result<Vec<Row>> {
+    async fn write(&self, transaction: Transaction) -> Result<Vec<Row>> {
+        let Transaction { tenant, blobs, statements, is_limited } = transaction;
         let write = move |connection: &Connection| {
-            statements.iter().try_fold(Vec::new(), |_, next| run(connection, next))
+            let rows = statements.iter().try_fold(Vec::new(), |_, next| run(connection, next))?;
+            let uploads = blobs.iter().map(|(hash, content)| insert_blob(&tenant, hash, content));
+            for statement in uploads.chain(is_limited.then(|| check_quota(&tenant))) {
+                run(connection, &statement)?;
+            }
+            Ok(rows)
         };
         self.writer.write(write).await
     }
@@ -104,6 +112,7 @@ impl ToSql for Value {
             Self::Null => Null.to_sql(parameter),
             Self::Integer(number) => number.to_sql(parameter),
             Self::Text(text) => text.to_sql(parameter),
+            Self::Tenant(id) => id.as_str().to_sql(parameter),
             Self::Blob(bytes) => bytes.to_sql(parameter),
         }
     }

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// One of everything that has an id, by the names that the scenarios use.
-fn furnish(owner: &Client, tenant: &str) -> Json {
+pub(super) fn furnish(owner: &Client, tenant: &str) -> Json {
     let (session, first) = owner.open();
     let note = json!({ "anchor_element": { "selector": "h1" }, "comment": "Secret", "attachments": [{ "content_base64": PIXEL }] });
     let sent = owner.data("submit_annotations", json!({ "version_id": first, "annotations": [note] }));
@@ -37,7 +37,7 @@ fn furnish(owner: &Client, tenant: &str) -> Json {
 }
 
 /// Fills in the ids, and counts them.
-fn fill(template: &Json, ids: &Json, filled: &mut usize) -> Json {
+pub(super) fn fill(template: &Json, ids: &Json, filled: &mut usize) -> Json {
     match template {
         Json::String(name) if name.starts_with('$') => {
             *filled += 1;

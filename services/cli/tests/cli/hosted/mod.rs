@@ -10,6 +10,8 @@ mod isolation;
 mod keys;
 mod overload;
 mod page;
+mod quotas;
+mod races;
 mod remote;
 mod revocation;
 mod sharing;

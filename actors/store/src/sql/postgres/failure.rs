@@ -1,0 +1,74 @@
+//! What PostgreSQL's errors mean for a transaction, and for its caller.
+
+use std::error::Error;
+
+use deadpool_postgres::{
+    PoolError,
+    tokio_postgres::{
+        self,
+        error::{Severity, SqlState},
+    },
+};
+
+use crate::StoreError;
+
+/// The foreign key is that of a blob which one transaction took up while another removed it.
+const CONFLICTS: [SqlState; 3] =
+    [SqlState::T_R_DEADLOCK_DETECTED, SqlState::T_R_SERIALIZATION_FAILURE, SqlState::FOREIGN_KEY_VIOLATION];
+
+pub(super) enum Failure {
+    /// It was rolled back because of another transaction, and may well pass the next time.
+    Conflict(StoreError),
+    /// It was rolled back because of what it asked for.
+    Refused(StoreError),
+    /// The connection failed, so the outcome is unknown.
+    Lost(StoreError),
+}
+
+impl From<Failure> for StoreError {
+    fn from(failure: Failure) -> Self {
+        let (Failure::Conflict(error) | Failure::Refused(error) | Failure::Lost(error)) = failure;
+        error
+    }
+}
+
+impl From<tokio_postgres::Error> for Failure {
+    fn from(error: tokio_postgres::Error) -> Self {
+        match error.as_db_error() {
+            Some(refusal) if CONFLICTS.contains(refusal.code()) => Self::Conflict(error.into()),
+            Some(refusal) if refusal.parsed_severity() == Some(Severity::Error) => {
+                Self::Refused(error.into())
+            }
+            _ => Self::Lost(error.into()),
+        }
+    }
+}
+
+impl From<tokio_postgres::Error> for StoreError {
+    fn from(error: tokio_postgres::Error) -> Self {
+        // A server's error has details that quote rows, and they stay out of messages and logs.
+        match (error.as_db_error(), error.source()) {
+            (Some(refusal), _) if *refusal.code() == SqlState::DISK_FULL => Self::Full,
+            (Some(refusal), _) => Self::Backend(refusal.message().into()),
+            (None, Some(cause)) => Self::Backend(format!("{error}: {cause}")),
+            (None, None) => Self::Backend(error.to_string()),
+        }
+    }
+}
+
+impl From<PoolError> for StoreError {
+    fn from(error: PoolError) -> Self {
+        match error {
+            PoolError::Backend(error) => error.into(),
+            _ => no_connection(),
+        }
+    }
+}
+
+pub(super) fn no_connection() -> StoreError {
+    StoreError::Backend("no connection to PostgreSQL could be had in time".into())
+}
+
+pub(super) fn no_answer() -> StoreError {
+    StoreError::Backend("PostgreSQL did not answer in time".into())
+}

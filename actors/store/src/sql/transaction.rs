@@ -1,0 +1,45 @@
+//! The unit of writing, and the one order in which locks are taken:
+//!
+//! 1. The blobs that are new, by hash. They may be large, so they are sent before anybody has to wait.
+//! 2. The tenant's row.
+//! 3. Any other row of that tenant, in any order, since no other writer gets this far meanwhile.
+//!
+//! The database takes the first two, so no statement can break the order. SQLite has one writer, and
+//! needs no locks.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use super::statement::{Statement, sql};
+use crate::{StoreError, TenantId};
+
+/// It writes to one tenant, and takes effect wholly before or after each of that tenant's others.
+pub(super) struct Transaction {
+    pub(super) tenant: TenantId,
+    /// By hash. Those that the tenant lacks are stored.
+    pub(super) blobs: BTreeMap<String, Arc<[u8]>>,
+    pub(super) statements: Vec<Statement>,
+    /// It is refused if it leaves the tenant with more bytes than its quota.
+    pub(super) is_limited: bool,
+}
+
+impl Transaction {
+    /// One that even a full tenant may make.
+    pub(super) fn new(tenant: &TenantId, statements: impl Into<Vec<Statement>>) -> Self {
+        Self {
+            tenant: tenant.clone(),
+            blobs: BTreeMap::new(),
+            statements: statements.into(),
+            is_limited: false,
+        }
+    }
+}
+
+pub(super) fn insert_blob(tenant: &TenantId, hash: &str, content: &Arc<[u8]>) -> Statement {
+    let insert = "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
+    sql(insert).bind(tenant).bind(hash).bind(content.clone())
+}
+
+pub(super) fn check_quota(tenant: &TenantId) -> Statement {
+    let check = "SELECT 1 FROM tenants WHERE id = $1 AND (max_bytes IS NULL OR bytes <= max_bytes)";
+    sql(check).bind(tenant).or_refuse(StoreError::Quota("bytes"))
+}

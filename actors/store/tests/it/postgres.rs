@@ -1,0 +1,156 @@
+//! What only a database with many writers can show. Nothing here is timed: a test holds a lock, and
+//! looks at what gets past it.
+
+use std::{sync::Arc, time::Duration};
+
+use agentic_html_backends::Postgres;
+use agentic_html_store::*;
+use deadpool_postgres::tokio_postgres::{self, Client, NoTls};
+use futures_util::future::join_all;
+
+use crate::samples::*;
+
+/// More than a node has connections.
+const BUSY_SESSIONS: usize = 40;
+
+/// A store on an empty database, and an operator's own connection to that.
+struct Database {
+    url: String,
+    store: SqlStore,
+    operator: Client,
+}
+
+impl Database {
+    async fn create(server: &Postgres, name: &str) -> Self {
+        let url = server.create_database(name);
+        let (operator, connection) = tokio_postgres::connect(&url, NoTls).await.unwrap();
+        tokio::spawn(connection);
+        Self { store: SqlStore::connect_postgres(&url).await.unwrap(), operator, url }
+    }
+
+    async fn run(&self, script: &str) {
+        self.operator.batch_execute(script).await.unwrap();
+    }
+
+    async fn number(&self, query: &str) -> i64 {
+        self.operator.query_one(query, &[]).await.unwrap().get(0)
+    }
+
+    async fn until_waiting(&self, connections: i64) {
+        while self.number("SELECT count(*) FROM pg_locks WHERE NOT granted").await < connections {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    }
+
+    async fn busy_sessions(&self) -> Vec<(SessionKey, Epoch)> {
+        tenant(&self.store, "busy").await;
+        join_all((0..BUSY_SESSIONS).map(|_| owned(&self.store, "busy"))).await
+    }
+}
+
+/// One test, since a server takes seconds to make.
+#[tokio::test]
+async fn writers_share_the_database() {
+    let server = Postgres::start(None);
+    let database = async |name| Database::create(&server, name).await;
+    a_tenants_commits_share_a_turn_and_keep_no_other_tenant_waiting(database("commits").await).await;
+    a_tenants_slow_reads_keep_no_other_tenant_waiting(database("reads").await).await;
+    a_large_upload_does_not_hold_up_its_tenants_other_sessions(database("uploads").await).await;
+    a_conflict_is_retried_a_few_times(database("conflicts").await).await;
+    a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database("blobs").await).await;
+}
+
+async fn a_tenants_commits_share_a_turn_and_keep_no_other_tenant_waiting(database: Database) {
+    let (store, busy) = (&database.store, database.busy_sessions().await);
+    let (quiet, epoch) = owned(store, "quiet").await;
+    database.run("BEGIN; SELECT FROM tenants WHERE id = 'busy' FOR UPDATE").await;
+    let commits = join_all(busy.iter().map(|(key, epoch)| store.commit(key, *epoch, logged("busy"))));
+    let meanwhile = async {
+        database.until_waiting(1).await;
+        store.commit(&quiet, epoch, logged("quiet")).await.unwrap();
+        assert!(store.session(&busy[0].0).await.unwrap().is_some());
+        database.run("COMMIT").await;
+    };
+    assert_eq!(tokio::join!(commits, meanwhile).0, vec![Ok(()); BUSY_SESSIONS]);
+    let transactions = "SELECT count(DISTINCT xmin::TEXT) FROM events WHERE tenant = 'busy'";
+    // The first may have gone alone. The others went at least in pairs, even on one core.
+    assert!(database.number(transactions).await <= 1 + BUSY_SESSIONS as i64 / 2);
+}
+
+async fn a_tenants_slow_reads_keep_no_other_tenant_waiting(database: Database) {
+    let (store, busy) = (&database.store, database.busy_sessions().await);
+    let (quiet, epoch) = owned(store, "quiet").await;
+    database.run("BEGIN; LOCK TABLE steps").await;
+    let reads = join_all(busy.iter().map(|(key, _)| store.steps(key, RunNo(1), 0, 1)));
+    let meanwhile = async {
+        database.until_waiting(4).await;
+        store.commit(&quiet, epoch, logged("quiet")).await.unwrap();
+        assert_eq!(store.events(&quiet.tenant, everything()).await.unwrap().events.len(), 1);
+        database.run("COMMIT").await;
+    };
+    assert!(tokio::join!(reads, meanwhile).0.iter().all(Result::is_ok));
+}
+
+async fn a_large_upload_does_not_hold_up_its_tenants_other_sessions(database: Database) {
+    let store = &database.store;
+    let (uploader, other) = (owned(store, "a").await, owned(store, "a").await);
+    let film: Arc<[u8]> = vec![7; 2 << 20].into();
+    database.run("BEGIN; LOCK TABLE blobs").await;
+    let upload = store.commit(&uploader.0, uploader.1, writes([Write::Blob(Hash::of(&film), film)]));
+    let meanwhile = async {
+        database.until_waiting(1).await;
+        store.commit(&other.0, other.1, logged("small")).await.unwrap();
+        database.run("COMMIT").await;
+    };
+    assert_eq!(tokio::join!(upload, meanwhile).0, Ok(()));
+}
+
+async fn a_conflict_is_retried_a_few_times(database: Database) {
+    let (key, epoch) = owned(&database.store, "a").await;
+    // A sequence is not rolled back, so it counts the attempts.
+    let conflicts = "
+        CREATE SEQUENCE attempts;
+        CREATE FUNCTION conflict() RETURNS TRIGGER LANGUAGE plpgsql AS $$ BEGIN
+            CASE nextval('attempts')
+                WHEN 1 THEN RAISE deadlock_detected;
+                WHEN 3 THEN RETURN NEW;
+                ELSE RAISE serialization_failure;
+            END CASE;
+        END $$;
+        CREATE TRIGGER conflict BEFORE INSERT ON events FOR EACH ROW EXECUTE FUNCTION conflict()";
+    database.run(conflicts).await;
+    assert_eq!(database.store.commit(&key, epoch, logged("third time")).await, Ok(()));
+    assert!(matches!(database.store.commit(&key, epoch, logged("never")).await, Err(StoreError::Backend(_))));
+    assert_eq!(database.store.events(&key.tenant, everything()).await.unwrap().latest_seq, 1);
+}
+
+async fn a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database: Database) {
+    let (store, peer) = (&database.store, SqlStore::connect_postgres(&database.url).await.unwrap());
+    let (leaving, staying) = (owned(store, "a").await, owned(store, "a").await);
+    let (hash, content) = (Hash::of(b"logo"), Arc::from(&b"logo"[..]));
+    let logo = || writes([Write::Blob(hash, Arc::clone(&content))]);
+    store.commit(&leaving.0, leaving.1, logo()).await.unwrap();
+
+    database.run("BEGIN; SELECT FROM tenants WHERE id = 'a' FOR UPDATE").await;
+    let removal = peer.commit(&leaving.0, leaving.1, writes([Write::DeleteSession]));
+    let taking = async {
+        database.until_waiting(1).await;
+        store.commit(&staying.0, staying.1, logo()).await
+    };
+    let release = async {
+        database.until_waiting(2).await;
+        database.run("COMMIT").await;
+    };
+    assert_eq!(tokio::join!(removal, taking, release), (Ok(()), Ok(()), ()));
+    assert_eq!(store.blob(&staying.0, hash).await.unwrap().as_deref(), Some(&*content));
+}
+
+#[tokio::test]
+async fn a_server_without_tls_is_refused_unless_it_is_local_or_the_url_allows_it() {
+    let server = Postgres::start(None);
+    // The resolver takes this for 127.0.0.1, and the store cannot know that.
+    let url = server.create_database("plain").replace("127.0.0.1", "127.1");
+    let refusal = SqlStore::connect_postgres(&url).await.err().expect("it fell back to plain text");
+    assert!(refusal.to_string().contains("`sslmode=disable`"), "{refusal}");
+    SqlStore::connect_postgres(&format!("{url}?sslmode=disable")).await.unwrap();
+}
