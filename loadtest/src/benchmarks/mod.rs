@@ -9,6 +9,7 @@ mod isolation;
 mod memory;
 mod microformats;
 mod mixed;
+mod neighbours;
 mod scaling;
 mod throughput;
 
@@ -40,6 +41,8 @@ pub(crate) enum Benchmark {
     Scaling,
     /// A tenant beside one that is far over its limit
     Fairness,
+    /// A busy tenant's own sessions, and a quiet tenant beside them, on PostgreSQL
+    Neighbours,
     /// Twice the load that a node can take
     Overload,
     /// Fifteen minutes of the mixed load
@@ -60,6 +63,7 @@ impl Benchmark {
             Self::History => history::run(rig).await,
             Self::Scaling => scaling::run(rig).await,
             Self::Fairness => isolation::from_a_noisy_tenant(rig).await,
+            Self::Neighbours => neighbours::run(rig).await,
             Self::Overload => isolation::from_overload(rig).await,
             Self::Soak => mixed::soak(rig).await,
         }
