@@ -155,7 +155,11 @@ impl Client {
 
     /// Has the server rebuild a version, and send next to none of it.
     pub(crate) async fn peek(&self, version: &str) -> Result<()> {
-        let request = v1::ExportVersionRequest { version_id: version.into(), max_bytes: Some(16), offset: 0 };
+        let request = v1::ExportVersionRequest {
+            version_id: version.into(),
+            max_bytes: Some(16),
+            ..Default::default()
+        };
         self.grpc.clone().export_version(self.signed(request)?).await.map(drop).map_err(failure)
     }
 

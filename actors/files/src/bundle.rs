@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use agentic_html_model::{Asset, Hash, Manifest};
 
 /// Keeps a large video from being one row.
-const CHUNK_BYTES: usize = 4 << 20;
+pub(crate) const CHUNK_BYTES: usize = 4 << 20;
 
 pub struct Upload {
     pub path: String,
@@ -23,6 +23,16 @@ pub struct Bundle {
 impl Bundle {
     pub fn of(manifest: Arc<Manifest>) -> Self {
         Self { manifest, blobs: Vec::new() }
+    }
+
+    /// How a manifest would list these bytes.
+    pub fn asset_of(bytes: &[u8]) -> Asset {
+        Asset { size: bytes.len() as u64, chunks: bytes.chunks(CHUNK_BYTES).map(Hash::of).collect() }
+    }
+
+    pub fn put(&mut self, path: String, bytes: &[u8]) {
+        let asset = self.extend(Asset::default(), bytes);
+        self.insert(path, asset);
     }
 
     pub fn size(&self) -> u64 {

@@ -12,7 +12,7 @@ use agentic_html_engine::ParseError;
 use agentic_html_model::{Hash, SourceFile};
 use tokio::time::sleep;
 
-use crate::{FileError, Result, locate::is_html, writers::is_open_for_writing};
+use crate::{FileError, Result, locate::is_html, writers::Writers};
 
 /// A save is over when the file has held the same bytes for this long, and nobody is writing it.
 const QUIET: Duration = Duration::from_millis(50);
@@ -84,10 +84,7 @@ impl DiskFile {
     }
 
     async fn has_writer(&self) -> Result<bool> {
-        self.blocking(|this| {
-            Ok(this.unchanged_for() < ABANDONED && this.target().is_ok_and(|file| is_open_for_writing(&file)))
-        })
-        .await
+        self.blocking(|this| Ok(this.unchanged_for() < ABANDONED && Writers::now().hold(&this.path))).await
     }
 
     /// A missing file last changed when its folder did.

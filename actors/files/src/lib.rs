@@ -2,28 +2,39 @@
 //!
 //! It knows no store, session or transport, so a local server and a hosted server's client share it.
 
+mod base;
 mod bundle;
 mod disk;
+mod displaced;
 mod error;
-mod local_page;
+mod journal;
 mod locate;
 pub mod media;
+mod merge;
+mod reconcile;
+mod references;
 mod scan;
 mod site;
 mod swap;
 mod watcher;
+mod working_copy;
 mod writers;
 
 pub use self::{
+    base::Base,
     bundle::{Bundle, Upload},
     disk::DiskFile,
+    displaced::{Displaced, LateWrite},
     error::FileError,
-    local_page::{LocalAssets, LocalPage},
+    journal::{FileWrite, Outcome, Staged},
     locate::{FileSource, Located, Terms},
+    merge::{Overlap, merge},
+    reconcile::{Conflict, Listed, Listing, Plan, Upstream},
+    references::{Reference, References},
     scan::{Limits, MOST_ASSETS, Scan, Stamps},
     site::{Site, with_index},
-    swap::{Swap, Swapped},
     watcher::Watcher,
+    working_copy::{FileId, OnDisk, WorkingCopy},
 };
 
 type Result<T, E = FileError> = std::result::Result<T, E>;

@@ -1,22 +1,18 @@
 //! Reads what a local page refers to, and what its stylesheets and frames refer to in turn.
 
 use std::{
-    collections::{HashMap, HashSet, VecDeque},
+    collections::{HashMap, HashSet},
     fs,
-    path::{Path, PathBuf},
+    path::PathBuf,
     sync::Arc,
     time::{Duration, SystemTime},
 };
 
-use agentic_html_engine::{AssetUrls, Document, stylesheet_urls};
+use agentic_html_engine::Document;
 use agentic_html_model::{Asset, Manifest};
-use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::{
-    Bundle, Site, media,
-    site::{MOUNT, with_index},
-};
+use crate::{Bundle, Reference, References, Site, site::MOUNT};
 
 /// Of one page.
 pub const MOST_ASSETS: usize = 10_000;
@@ -63,28 +59,31 @@ impl Scan {
         known: Arc<Manifest>,
         stamps: Stamps,
     ) -> Self {
-        Scanner::new(site, limits, known, stamps).run(document)
+        Scanner::new(site, limits, document, known, stamps).run()
     }
 
     /// `known` as it is, and what the page uses besides.
     pub fn of_additions(site: Site, limits: Limits, document: &Document, known: Arc<Manifest>) -> Self {
-        let mut scanner = Scanner::new(site, limits, known.clone(), Stamps::default());
-        scanner.visited.extend(known.assets.keys().cloned());
+        let mut scanner = Scanner::new(site, limits, document, known.clone(), Stamps::default());
+        scanner.references.pass_over(known.assets.keys().cloned());
         scanner.scan.bundle = Bundle::of(known);
-        scanner.run(document)
+        scanner.run()
     }
 
     pub fn warnings(&self) -> Vec<String> {
-        let too_large = self.left_out.first().map(|first| {
-            let count = self.left_out.len();
-            format!("Versions will not keep {count} of the assets, such as {first}: they pass the limit `asset_bytes`.")
-        });
         let missing = self.missing.first().map(|first| {
             let (count, first) = (self.missing.len(), first.strip_prefix(MOUNT).unwrap_or(first));
             format!("The preview lacks {count} of the page's assets, such as {first}. Check the name and its case, or give `root`.")
         });
-        too_large.into_iter().chain(missing).collect()
+        left_out_warning(&self.left_out).into_iter().chain(missing).collect()
     }
+}
+
+pub(crate) fn left_out_warning(paths: &[String]) -> Option<String> {
+    let (count, first) = (paths.len(), paths.first()?);
+    Some(format!(
+        "Versions will not keep {count} of the assets, such as {first}: they pass the limit `asset_bytes`."
+    ))
 }
 
 struct Scanner {
@@ -92,32 +91,32 @@ struct Scanner {
     limits: Limits,
     known: Arc<Manifest>,
     old_stamps: Stamps,
-    visited: HashSet<String>,
+    references: References,
     scan: Scan,
 }
 
 impl Scanner {
-    fn new(site: Site, limits: Limits, known: Arc<Manifest>, old_stamps: Stamps) -> Self {
-        let visited = HashSet::from([site.page_path.clone()]);
-        Self { site, limits, known, old_stamps, visited, scan: Scan::default() }
+    fn new(
+        site: Site,
+        limits: Limits,
+        document: &Document,
+        known: Arc<Manifest>,
+        old_stamps: Stamps,
+    ) -> Self {
+        let references = References::of(&site, document, limits.page);
+        Self { site, limits, known, old_stamps, references, scan: Scan::default() }
     }
 
-    fn run(mut self, document: &Document) -> Scan {
+    fn run(mut self) -> Scan {
         let mut room = self.limits.asset_bytes.saturating_sub(self.scan.bundle.size());
-        let mut queue = VecDeque::from(resolve(&self.site.page_url(), document.asset_urls()));
-
-        while let Some(url) = queue.pop_front().filter(|_| self.visited.len() <= MOST_ASSETS) {
-            let Ok(path) = percent_decode_str(&url.path()[1..]).decode_utf8() else { continue };
-            let path = with_index(&path);
-            if !self.visited.insert(path.clone()) {
-                continue;
-            }
-            let stamp = self.find(&path).and_then(|file| self.read(&url, &path, file, room));
+        while let Some(reference) = self.references.next() {
+            let stamp = self.find(&reference.path).and_then(|file| self.read(&reference, file, room));
+            let path = reference.path;
             self.scan.found_changes |=
                 self.known.assets.get(&path) != stamp.as_ref().map(|stamp| &stamp.asset);
             let Some(stamp) = stamp else { continue };
             room = room.saturating_sub(stamp.asset.size);
-            queue.extend(stamp.refers_to.iter().cloned());
+            self.references.push(stamp.refers_to.iter().cloned());
             self.scan.bundle.insert(path.clone(), stamp.asset.clone());
             if stamp.seen.1.elapsed().is_ok_and(|age| age > TOO_FRESH_TO_TRUST) {
                 self.scan.stamps.0.insert(path, stamp);
@@ -141,7 +140,8 @@ impl Scanner {
         file
     }
 
-    fn read(&mut self, url: &Url, path: &str, file: PathBuf, room: u64) -> Option<Stamp> {
+    fn read(&mut self, reference: &Reference, file: PathBuf, room: u64) -> Option<Stamp> {
+        let path = &reference.path;
         let metadata = file.metadata().ok()?;
         if metadata.len() > room {
             self.scan.left_out.push(path.to_owned());
@@ -162,22 +162,6 @@ impl Scanner {
 
         let bytes = fs::read(&seen.0).ok()?;
         let asset = self.scan.bundle.extend(Asset::default(), &bytes);
-        let urls = match media::type_of(Path::new(path)) {
-            Some("text/css") => {
-                AssetUrls { base: None, urls: stylesheet_urls(&String::from_utf8_lossy(&bytes)) }
-            }
-            Some("text/html") => Document::parse(bytes.into(), self.limits.page)
-                .map(|frame| frame.asset_urls())
-                .unwrap_or_default(),
-            _ => AssetUrls::default(),
-        };
-        Some(Stamp { seen, asset, refers_to: resolve(url, urls) })
+        Some(Stamp { seen, asset, refers_to: self.references.urls_in(reference, &bytes) })
     }
-}
-
-/// The URLs that stay on the origin of `from`.
-fn resolve(from: &Url, AssetUrls { base, urls }: AssetUrls) -> Vec<Url> {
-    let base = base.and_then(|base| from.join(&base).ok()).unwrap_or_else(|| from.clone());
-    let urls = urls.iter().filter_map(|url| base.join(url).ok());
-    urls.filter(|url| url.scheme() == "http" && url.origin() == from.origin()).collect()
 }

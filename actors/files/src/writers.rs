@@ -1,27 +1,39 @@
-//! Whether another program is still writing a file.
+//! Which files other programs have open for writing.
 //!
-//! Bytes that hold still prove little: a build that streams its output pauses as it likes. If we took
-//! its half in and swapped the file, the rest would go to a file that no longer has a name.
+//! Bytes that hold still prove little: a build that streams its output pauses as it likes.
 
-use std::path::Path;
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
-/// Sees the processes of this user. `file` is a canonical path.
-#[cfg(target_os = "linux")]
-pub(crate) fn is_open_for_writing(file: &Path) -> bool {
-    use std::{fs, os::unix::fs::PermissionsExt};
+pub(crate) struct Writers(HashSet<PathBuf>);
 
-    const OPEN_FOR_WRITING: u32 = 0o200;
-    let entries = |folder: std::path::PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
-    let processes =
-        entries("/proc".into()).filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit());
-    processes.flat_map(|process| entries(process.path().join("fd"))).any(|descriptor| {
-        fs::read_link(descriptor.path()).is_ok_and(|target| target == file)
+impl Writers {
+    /// Looks at every descriptor of this user's processes, so it is slow.
+    #[cfg(target_os = "linux")]
+    pub(crate) fn now() -> Self {
+        use std::{fs, os::unix::fs::PermissionsExt};
+
+        const OPEN_FOR_WRITING: u32 = 0o200;
+        let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+        let processes =
+            entries("/proc".into()).filter(|entry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit());
+        let descriptors = processes.flat_map(|process| entries(process.path().join("fd")));
+        let files = descriptors.filter_map(|descriptor| {
+            let file = fs::read_link(descriptor.path()).ok().filter(|file| file.is_absolute())?;
             // The link's own mode says how the file was opened.
-            && descriptor.metadata().is_ok_and(|link| link.permissions().mode() & OPEN_FOR_WRITING != 0)
-    })
-}
+            (descriptor.metadata().ok()?.permissions().mode() & OPEN_FOR_WRITING != 0).then_some(file)
+        });
+        Self(files.collect())
+    }
 
-#[cfg(not(target_os = "linux"))]
-pub(crate) fn is_open_for_writing(_: &Path) -> bool {
-    false
+    #[cfg(not(target_os = "linux"))]
+    pub(crate) fn now() -> Self {
+        Self(HashSet::new())
+    }
+
+    pub(crate) fn hold(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|file| self.0.contains(&file))
+    }
 }

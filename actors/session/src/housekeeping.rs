@@ -29,6 +29,7 @@ impl Sessions {
             }
         });
         self.every(SWEEP, |sessions| async move { sessions.sweep().await });
+        self.every(SWEEP, |sessions| async move { sessions.recover_late_writes().await });
         self.every(TIDY, |sessions| async move { sessions.tidy().await });
         self.every(RETENTION_SWEEP, Self::sweep_tenants);
         Ok(())

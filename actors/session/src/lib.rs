@@ -31,7 +31,10 @@ mod versions;
 mod viewers;
 mod wakeups;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use agentic_html_browser::Renderer;
 pub use agentic_html_files::{FileError, FileSource, Site, Terms, Upload};
@@ -41,7 +44,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::{actor::Directory, keyed_lock::KeyedLock, node::Node};
 pub use self::{
-    assets::{Dropped, OpenAsset, Requester, Resource},
+    assets::{AssetChanges, Dropped, OpenAsset, Requester, Resource},
     audience::Presence,
     call::{Call, Principal, Standing},
     error::{Address, Error, Kind, Result},
@@ -72,15 +75,16 @@ pub struct Sessions {
 
 impl Sessions {
     /// Finishes the file writes that a crash left, and watches the files of open previews again.
-    /// `project` must be a canonical path.
+    /// `project` must be a canonical path. The files that writes replace are parked in `data_folder`.
     pub async fn start(
         store: Arc<dyn Store>,
         leases: Arc<dyn Leases>,
         project: PathBuf,
+        data_folder: &Path,
         limits: Limits,
         renderer: Arc<Renderer>,
     ) -> Result<Self> {
-        let node = Arc::new(Node::new(store, leases, project, limits));
+        let node = Arc::new(Node::new(store, leases, project, data_folder, limits));
         let sessions = Self {
             directory: Directory::start(node.clone()).await?,
             node,

@@ -69,6 +69,10 @@ impl Limit {
     }
 
     pub(crate) fn check(self, count: usize) -> Result<()> {
-        if count <= self.most { Ok(()) } else { Err(Error::Limit { limit: self, count }) }
+        if count <= self.most { Ok(()) } else { Err(self.exceeded_by(count)) }
+    }
+
+    pub(crate) fn exceeded_by(self, count: usize) -> Error {
+        Error::Limit { limit: self, count }
     }
 }

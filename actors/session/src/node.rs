@@ -1,12 +1,12 @@
 //! What all the sessions of one server share.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{Arc, OnceLock},
 };
 
 use agentic_html_engine::Document;
-use agentic_html_files::Watcher;
+use agentic_html_files::{Displaced, Watcher};
 use agentic_html_store::{Broadcast, Leases, News, SessionKey, Store};
 
 use crate::{
@@ -26,6 +26,7 @@ pub(crate) struct Node {
     pub(crate) wakeups: Wakeups,
     pub(crate) audience: Audience,
     pub(crate) watcher: Watcher<SessionKey>,
+    pub(crate) displaced: Displaced,
     pub(crate) cores: Cores,
 }
 
@@ -34,12 +35,14 @@ impl Node {
         store: Arc<dyn Store>,
         leases: Arc<dyn Leases>,
         project: PathBuf,
+        data_folder: &Path,
         limits: Limits,
     ) -> Self {
         Self {
             store,
             leases,
             peers: OnceLock::new(),
+            displaced: Displaced::new(data_folder.join("displaced")),
             project,
             limits,
             pages: PageCache::new(limits.cache_bytes),

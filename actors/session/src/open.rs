@@ -102,6 +102,11 @@ impl Sessions {
             .collect())
     }
 
+    /// No review is open, and no version is still to be written to its file.
+    pub async fn are_at_rest(&self) -> Result<bool> {
+        Ok(self.node.store.open_sessions().await?.is_empty())
+    }
+
     pub fn source_path(&self, record: &SessionRecord) -> Option<String> {
         record.file.as_ref().map(|file| self.node.project.join(&file.path).display().to_string())
     }

@@ -81,14 +81,14 @@ impl Node {
         let version = self.version(key, number).await?;
         self.store.session(key).await?.map(|record| expect_page(&record, key.session)).transpose()?;
         let document = self.parse(self.content(key, number).await?.into()).await?;
-        let assets = match version.assets {
-            Some(hash) => {
-                let lost = || StoreError::Corrupt(format!("the asset list {hash} is missing"));
-                serde_json::from_slice(&self.store.blob(key, hash).await?.ok_or_else(lost)?)?
-            }
-            None => Manifest::default(),
-        };
+        let assets = self.manifest(key, &version).await?;
         Ok(Arc::new(Page { id: key.session.id(number), version, document, assets: Arc::new(assets) }))
+    }
+
+    pub(crate) async fn manifest(&self, key: &SessionKey, version: &Version) -> Result<Manifest> {
+        let Some(hash) = version.assets else { return Ok(Manifest::default()) };
+        let lost = || StoreError::Corrupt(format!("the asset list {hash} is missing"));
+        Ok(serde_json::from_slice(&self.store.blob(key, hash).await?.ok_or_else(lost)?)?)
     }
 
     pub(crate) async fn version(&self, key: &SessionKey, number: VersionNo) -> Result<Version> {

@@ -48,7 +48,7 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
         return print_all_rows(async |arguments| client.call(command, arguments).await, arguments, output)
             .await;
     }
-    let data = match command.name.as_str() {
+    let mut data = match command.name.as_str() {
         "wait_for_submission" if arguments.get("timeout_s").is_none() => {
             wait::until_submission(&client, command, arguments, output).await?
         }
@@ -60,6 +60,17 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
             if command.waits() { call.await? } else { output.with_progress(&command.title(), call).await? }
         }
     };
+    // A hosted server's client may add warnings to a reply whose text has no place for them.
+    if !output.json && command.method.output().get_field_by_name("warnings").is_none() {
+        let warnings =
+            data.as_object_mut().and_then(|fields| fields.shift_remove("warnings")).unwrap_or_default();
+        for warning in render::items(&warnings) {
+            output.status(&format!(
+                "warning: {}",
+                render::plain(warning).replace(render::is_unsafe_to_print, " ")
+            ));
+        }
+    }
     // Under `--json` a refused change to a sketch is data, as at every door.
     if let (false, Some(refusal)) = (output.json, data["error"].as_str().filter(|_| data["ok"] == false)) {
         return Err(Failure::new(ErrorCode::InvalidParams, refusal));

@@ -48,6 +48,12 @@ pub fn data_folder(project: &Path) -> io::Result<PathBuf> {
     Ok(folder)
 }
 
+/// The [`data_folder`], without making or moving it.
+pub(crate) fn folder_in_use(project: &Path) -> PathBuf {
+    let (protected, exposed) = (protected_folder(project), exposed_folder(project));
+    if exposed.exists() && !protected.exists() { exposed } else { protected }
+}
+
 /// Where a new [`data_folder`] is made.
 pub fn protected_folder(project: &Path) -> PathBuf {
     project.join(DATA_FOLDER).join(".git").join("service")

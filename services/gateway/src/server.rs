@@ -73,10 +73,10 @@ impl Server {
         self.gateway.stop_requested.cancelled().await;
     }
 
-    /// No call has been made for this long, and no preview is open.
+    /// No call has been made for this long, no preview is open, and no write is pending.
     pub async fn is_idle(&self, period: Duration) -> bool {
         self.gateway.registry.is_quiet_for(period)
-            && self.gateway.sessions.open_reviews().await.is_ok_and(|reviews| reviews.is_empty())
+            && self.gateway.sessions.are_at_rest().await.unwrap_or(false)
     }
 
     /// Ends waits and streams, and lets every change in progress finish.
@@ -125,8 +125,8 @@ async fn assemble(
         Some(cluster) => (cluster.redis.clone(), cluster.redis.clone()),
         None => (Arc::new(InProcess::default()), Arc::new(InProcess::default())),
     };
-    let sessions =
-        Sessions::start(store.clone(), leases, settings.project.clone(), settings.limits, renderer).await?;
+    let (project, data) = (settings.project.clone(), crate::data_folder::folder_in_use(&settings.project));
+    let sessions = Sessions::start(store.clone(), leases, project, &data, settings.limits, renderer).await?;
     if let Some(cluster) = &cluster {
         sessions.join_cluster(cluster.redis.clone());
     }

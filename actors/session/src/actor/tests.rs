@@ -15,7 +15,9 @@ async fn start() -> (Sessions, Call, TempDir) {
     let leases = Arc::new(InProcess::default());
     let renderer = Arc::new(Renderer::new(Default::default()));
     let sessions =
-        Sessions::start(store, leases, folder.path().into(), Limits::default(), renderer).await.unwrap();
+        Sessions::start(store, leases, folder.path().into(), folder.path(), Limits::default(), renderer)
+            .await
+            .unwrap();
     (sessions, Call::internal(&TenantId::local()), folder)
 }
 

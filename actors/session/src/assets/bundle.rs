@@ -16,11 +16,15 @@ impl Page {
     }
 }
 
+pub(super) fn plain_path(path: &str) -> &str {
+    path.strip_prefix("./").unwrap_or(path).trim_start_matches('/')
+}
+
 pub(crate) fn with_uploads(mut bundle: Bundle, uploads: Vec<Upload>, limit: Limit) -> Result<Bundle> {
     for (index, Upload { path, bytes, offset }) in uploads.into_iter().enumerate() {
         let invalid = |field, fault| Error::invalid(format!("assets[{index}].{field}"), fault);
         PATH.check(path.len())?;
-        let path = path.strip_prefix("./").unwrap_or(&path).trim_start_matches('/');
+        let path = plain_path(&path);
         if path.split('/').any(|name| name.is_empty() || name.starts_with('.') || name.contains(['\\', '\0']))
         {
             return Err(invalid(
@@ -55,7 +59,7 @@ pub(crate) fn store_bundle(
     if let Some(parent) = parent.filter(|parent| parent.assets == bundle.manifest) {
         return Ok((parent.assets.clone(), parent.version.assets));
     }
-    if bundle.manifest.assets.is_empty() {
+    if *bundle.manifest == Manifest::default() {
         return Ok((bundle.manifest, None));
     }
     let inherited = parent.iter().flat_map(|parent| parent.assets.assets.values());

@@ -13,6 +13,7 @@ pub(crate) use self::bundle::{store_bundle, with_uploads};
 pub use self::{
     dropped::Dropped,
     resource::{OpenAsset, Requester, Resource},
+    upload::AssetChanges,
 };
 use crate::{Call, Result, Sessions};
 

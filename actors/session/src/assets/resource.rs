@@ -12,7 +12,10 @@ use tokio::{
 };
 
 use super::page_path;
-use crate::{Call, Page, Result, Sessions, node::blocking};
+use crate::{
+    Call, Page, Result, Sessions,
+    node::{Node, blocking},
+};
 
 /// Past this many, a file that a script asks for is still the owner's to see, but no guest's.
 const MOST_RUNTIME_FILES: usize = 1000;
@@ -116,6 +119,24 @@ impl Sessions {
         if let Err(error) = shared.await {
             tracing::warn!(%error, "guests will lack a file until the page loads it again");
         }
+    }
+}
+
+impl Node {
+    /// `range` must lie within the asset.
+    pub(crate) async fn asset_content(
+        &self,
+        key: &SessionKey,
+        asset: &Asset,
+        mut range: Range<u64>,
+    ) -> Result<Vec<u8>> {
+        let mut chunks =
+            Chunks { store: self.store.clone(), key: key.clone(), hashes: asset.chunks.clone().into_iter() };
+        let mut bytes = Vec::new();
+        while !range.is_empty() {
+            bytes.extend_from_slice(&chunks.next(&mut range).await?);
+        }
+        Ok(bytes)
     }
 }
 

@@ -1,25 +1,35 @@
-//! A session and its local file follow each other, and neither overwrites what it has not seen.
+//! A session and its local files follow each other, and neither overwrites what it has not seen.
 //!
 //! A new head is committed with `pending_write` set and `disk_hash` still naming the old bytes. Only
-//! then is the file swapped, and only if it holds those bytes. So after a crash at any point, the
-//! hash of the file says whether to write it, to leave it, or to take it in as an outside edit.
+//! then are the files swapped, and only if they hold those bytes. So after a crash at any point, the
+//! record and the working copy's journal say whether to write them, or to take in an outside edit.
 
 mod assets;
+mod late_writes;
+mod restore;
+mod write_back;
 
 use std::sync::Arc;
 
 use agentic_html_engine::Document;
-use agentic_html_files::{DiskFile, FileError, Swap, Swapped};
-use agentic_html_store::{Author, Hash, Origin, SessionId, SourceFile};
+use agentic_html_files::{DiskFile, FileError, WorkingCopy};
+use agentic_html_store::{Author, Hash, Origin, SessionId, SourceFile, VersionNo};
 
 use crate::{
-    Error, Page, Result, WriteBack,
+    Error, Page, Result,
     actor::Turn,
     node::{Node, blocking},
     versions::Change,
 };
 
+/// How far back a save is recognised as an earlier version come again, as by `git stash pop`.
+const VERSIONS_RECOGNISED: u32 = 64;
+
 impl Node {
+    pub(crate) fn working_copy(&self, session: SessionId, file: &SourceFile) -> WorkingCopy {
+        WorkingCopy::new(&self.project, file, session, self.displaced.clone())
+    }
+
     pub(crate) async fn parse_file(&self, file: &DiskFile, bytes: Vec<u8>) -> Result<Arc<Document>> {
         self.parse(bytes.into()).await.map_err(|error| match error {
             Error::Page(cause) => FileError::Unusable(file.path().into(), cause).into(),
@@ -30,9 +40,12 @@ impl Node {
     /// Removes what a crash left staged for a version that was never committed. No change to the
     /// session may be under way.
     pub(crate) async fn discard_staged(&self, session: SessionId, file: &SourceFile) -> Result<()> {
-        if file.write_back && !file.pending_write {
-            let disk_file = DiskFile::new(&self.project, &file.path);
-            blocking(move || Swap::discard_staged(&disk_file, &session.to_string())).await?;
+        let copy = self.working_copy(session, file);
+        if file.write_back
+            && !file.pending_write
+            && let Err(error) = blocking(move || copy.roll_back()).await?
+        {
+            tracing::warn!(%session, %error, "could not remove what was staged");
         }
         Ok(())
     }
@@ -48,8 +61,8 @@ impl Turn<'_> {
         DiskFile::new(&self.node().project, &file.path)
     }
 
-    fn swap_for(&self, file: &SourceFile, page: &Page) -> Swap {
-        Swap::new(self.disk_file(file), &self.key().session.to_string(), file.disk_hash, page.version.hash)
+    fn working_copy(&self, file: &SourceFile) -> WorkingCopy {
+        self.node().working_copy(self.key().session, file)
     }
 
     /// What the watcher asks for: the file and the assets, and what to watch from now on.
@@ -91,26 +104,6 @@ impl Turn<'_> {
         Ok(self.disk_file(file).read_settled(Some(file.disk_hash), self.node().limits.page_bytes).await?)
     }
 
-    async fn finish_pending_write(&mut self, file: &SourceFile) -> Result<()> {
-        let head = self.head().await?;
-        let (swap, bytes) = (self.swap_for(file, &head), head.document.bytes().clone());
-        match blocking(move || swap.resume(&bytes)).await?? {
-            Swapped::In => self.record_disk_hash(head.version.hash).await,
-            Swapped::Declined => self.yield_to_outside_edit().await,
-        }
-    }
-
-    /// The head never reached the file, so the notes that it addressed are still to be done.
-    async fn yield_to_outside_edit(&mut self) -> Result<()> {
-        let ours = self.state.record.head;
-        self.import_file().await?;
-        // Unless the file has come to hold the very same bytes.
-        if self.state.record.head != ours {
-            self.reopen_notes_patched(|version| version == ours);
-        }
-        self.commit().await
-    }
-
     /// Makes what the file holds the head.
     pub(crate) async fn import_file(&mut self) -> Result<()> {
         let Some(file) = self.state.record.file.clone() else { return Ok(()) };
@@ -121,13 +114,35 @@ impl Turn<'_> {
     async fn import(&mut self, file: &SourceFile, bytes: Vec<u8>) -> Result<()> {
         let (hash, head) = (Hash::of(&bytes), self.head().await?);
         if hash != head.version.hash {
-            let document = self.node().parse_file(&self.disk_file(file), bytes).await?;
-            let assets = self.scan_assets(file, document.clone(), &head).await?.bundle;
-            let change = self.node().replacement(head, document, Origin::OutsideEdit).await?;
-            self.stage_version(Change { assets: Some(assets), author: Some(outside_author()), ..change })
-                .await?;
+            self.stage_save(file, head, bytes).await?;
         }
         self.record_disk_hash(hash).await
+    }
+
+    /// Stages a version of the author's with this page, and the assets that are on disk.
+    async fn stage_save(
+        &mut self,
+        file: &SourceFile,
+        parent: Arc<Page>,
+        bytes: Vec<u8>,
+    ) -> Result<Arc<Page>> {
+        let document = self.node().parse_file(&self.disk_file(file), bytes).await?;
+        let assets = self.scan_assets(file, document.clone(), &parent).await?.bundle;
+        let change = self.outside_edit(parent, document).await?;
+        self.stage_version(Change { assets: Some(assets), author: Some(outside_author()), ..change }).await
+    }
+
+    /// If an earlier head had these very bytes, its notes are put where they were then.
+    pub(crate) async fn outside_edit(&self, parent: Arc<Page>, document: Arc<Document>) -> Result<Change> {
+        let mut copy_of = None;
+        if !self.state.notes.is_empty() {
+            let first = VersionNo(parent.version.number.0.saturating_sub(VERSIONS_RECOGNISED));
+            let recent = self.node().store.versions(self.key(), first, VERSIONS_RECOGNISED).await?;
+            let hash = Hash::of(document.bytes());
+            copy_of =
+                recent.iter().rfind(|earlier| !earlier.fork && earlier.hash == hash).map(|same| same.number);
+        }
+        Ok(Change { copy_of, ..self.node().replacement(parent, document, Origin::OutsideEdit).await? })
     }
 
     async fn record_disk_hash(&mut self, hash: Hash) -> Result<()> {
@@ -135,32 +150,5 @@ impl Turn<'_> {
             (file.disk_hash, file.pending_write) = (hash, false);
         }
         self.commit().await
-    }
-
-    /// Writes the new head beside the file, ready to be swapped in once it is committed.
-    pub(crate) async fn stage_file(&mut self, page: &Page) -> Result<Option<Swap>> {
-        let Some(file) = self.state.record.file.as_mut().filter(|file| file.write_back) else {
-            return Ok(None);
-        };
-        file.pending_write = true;
-        let file = file.clone();
-        let (swap, bytes) = (self.swap_for(&file, page), page.document.bytes().clone());
-        Ok(Some(blocking(move || swap.stage(&bytes)).await??))
-    }
-
-    /// The version is committed by now, so whatever happens here is a status and no error.
-    pub(crate) async fn write_back(&mut self, swap: Swap) -> WriteBack {
-        let hash = swap.new_hash();
-        let (status, recorded) = match blocking(move || swap.swap_in()).await.and_then(|swapped| Ok(swapped?))
-        {
-            Ok(Swapped::In) => (WriteBack::Written, self.record_disk_hash(hash).await),
-            Ok(Swapped::Declined) => (WriteBack::Conflict, self.yield_to_outside_edit().await),
-            Err(error) => (WriteBack::Pending(error.to_string()), Err(error)),
-        };
-        if let Err(error) = recorded {
-            tracing::warn!(session = %self.key().session, %error, "a write to the file is still pending");
-            self.node().watcher.retry(self.key());
-        }
-        status
     }
 }

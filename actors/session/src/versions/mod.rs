@@ -1,15 +1,16 @@
 //! The version chain, and the one way onto it.
 
+mod assets;
 mod fork;
 mod history;
 mod patch;
 mod revert;
 mod whole;
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, mem, sync::Arc};
 
 use agentic_html_engine::{Document, Edit, EditKind};
-use agentic_html_files::Bundle;
+use agentic_html_files::{Bundle, FileWrite};
 use agentic_html_store::{
     Author, Hash, Id, Metadata, NewVersion, NoteNo, Origin, Run, Timestamp, Version, VersionNo, Write,
 };
@@ -40,6 +41,8 @@ pub enum WriteBack {
     Skipped,
     /// Someone saved the file at that moment, and their edit was kept.
     Conflict,
+    /// Someone saved the file at that moment, and a later head has both changes.
+    Merged,
     /// It failed for this reason, and will be tried again.
     Pending(String),
 }
@@ -81,6 +84,8 @@ pub(crate) struct Change {
     pub(crate) metadata: Option<Metadata>,
     /// By default the parent's, with whatever local files the new page adds.
     pub(crate) assets: Option<Bundle>,
+    /// What gives the assets on disk the bytes that `assets` lists.
+    pub(crate) asset_writes: Vec<FileWrite>,
     /// By default the caller.
     pub(crate) author: Option<Author>,
     /// An earlier version with these very bytes, whose placements hold again.
@@ -98,6 +103,7 @@ impl Change {
             notes: BTreeMap::new(),
             metadata: None,
             assets: None,
+            asset_writes: Vec::new(),
             author: None,
             copy_of: None,
         }
@@ -155,14 +161,15 @@ impl Turn<'_> {
         Ok(earlier)
     }
 
-    /// Commits the caller's change and writes it to the file.
+    /// Commits the caller's change and writes it to the files.
     ///
-    /// The new file is staged first, so a read-only file or a full disk refuses the whole change.
-    pub(crate) async fn make<T: Serialize>(&mut self, change: Change, report: T) -> Result<Made<T>> {
+    /// The new files are staged first, so a read-only file or a full disk refuses the whole change.
+    pub(crate) async fn make<T: Serialize>(&mut self, mut change: Change, report: T) -> Result<Made<T>> {
+        let asset_writes = mem::take(&mut change.asset_writes);
         let page = self.stage_version(change).await?;
         let is_head = !page.version.fork;
-        let swap = if is_head { self.stage_file(&page).await? } else { None };
-        let write_back = if swap.is_some() { WriteBack::Written } else { WriteBack::Skipped };
+        let staged = if is_head { self.stage_files(&page, asset_writes).await? } else { None };
+        let write_back = if staged.is_some() { WriteBack::Written } else { WriteBack::Skipped };
         let made = Made { version: page.id, write_back, report };
         if is_head {
             self.state.record.head_request = Some(self.call.fingerprint);
@@ -171,8 +178,8 @@ impl Turn<'_> {
         self.renew_run();
 
         let mut made = self.reply(made).await?;
-        if let Some(swap) = swap {
-            made.write_back = self.write_back(swap).await;
+        if let Some(staged) = staged {
+            made.write_back = self.write_back(page, staged).await;
             if made.write_back != WriteBack::Written
                 && let Err(error) = self.amend_reply(&made).await
             {
@@ -206,7 +213,7 @@ impl Turn<'_> {
         let author = change.author.take().unwrap_or_else(|| self.call.principal.author.clone());
 
         let (number, created_at) = (self.next_version(), self.now);
-        let (state, document) = (self.committed(), change.document.clone());
+        let (state, document) = (self.state.clone(), change.document.clone());
         let seal = move || {
             let version = Version {
                 number,

@@ -1,9 +1,9 @@
 //! Undoes one note's patches and keeps every other change.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
-use agentic_html_engine::{FailureCode, Restoration, Undo};
-use agentic_html_store::{Id, Note, NoteNo, NoteState, Origin, SessionKey, StoreError};
+use agentic_html_engine::{Edit, EditKind, FailureCode, Restoration, Undo, UndoConflict};
+use agentic_html_store::{Id, Note, NoteNo, NoteState, Origin, SessionKey, StoreError, Version, VersionNo};
 use futures_util::FutureExt;
 
 use super::{Change, FailedPatch, Made, Preview, Report};
@@ -14,6 +14,8 @@ use crate::{
 
 /// The caller named no base, so a head that moves meanwhile is ours to catch up with.
 const ATTEMPTS: usize = 3;
+/// Each costs a diff of the whole page.
+const BRIDGES_TRIED: usize = 8;
 
 enum Start {
     Repeat(Box<Made<Report>>),
@@ -68,24 +70,79 @@ impl Sessions {
             ));
         };
 
+        let mut heads = self.node.store.versions(key, first, state.record.head.0 - first.0 + 1).await?;
+        heads.retain(|version| !version.fork);
+        let in_the_way =
+            |version, conflict| refusal(format!("{} is in the way: {conflict}", key.session.id(version)));
         let (mut undo, mut patches) = (Undo::default(), 0);
-        for number in std::iter::once(first).chain(state.heads_after(first)) {
-            let id = key.session.id(number);
-            let edit = self.node.store.edit(key, number).await?;
-            let edit = edit.ok_or_else(|| StoreError::Corrupt(format!("{id} has no record of its edit")))?;
-            let (mut undone, mut before) = (Vec::new(), None);
-            if standing.contains(&&number) {
-                let version = self.node.version(key, number).await?;
-                undone.extend(
-                    version.notes.iter().filter(|(_, named)| **named == note.number).map(|(i, _)| *i),
-                );
-                before = Some(self.node.content(key, version.parent.unwrap_or(number)).await?);
-            }
+        // Each stretch starts with a version that patched the note.
+        for stretch in heads.chunk_by(|_, next| !standing.contains(&&next.number)) {
+            let Version { number, parent, notes, .. } = &stretch[0];
+            let undone: Vec<_> =
+                notes.iter().filter(|(_, named)| **named == note.number).map(|(i, _)| *i).collect();
+            let before = self.node.content(key, parent.unwrap_or(*number)).await?;
             patches += undone.len();
-            undo.step(&edit, &undone, before.as_deref())
-                .map_err(|conflict| refusal(format!("{id} is in the way: {conflict}")))?;
+            undo.step(&self.stored_edit(key, *number).await?, &undone, Some(&before))
+                .map_err(|conflict| in_the_way(*number, conflict))?;
+            if let Some((version, conflict)) = self.carry(key, &mut undo, stretch).await? {
+                return Err(in_the_way(version, conflict));
+            }
         }
         Ok((undo.finish(), patches))
+    }
+
+    /// Takes `undo` from the first of `heads` to the last, or returns the version that is in the way.
+    ///
+    /// A version that took the change away is not in the way if a later one brought it back, as
+    /// `git stash pop` or an editor's redo does.
+    async fn carry(
+        &self,
+        key: &SessionKey,
+        undo: &mut Undo,
+        heads: &[Version],
+    ) -> Result<Option<(VersionNo, UndoConflict)>> {
+        let last_alike: HashMap<_, _> =
+            heads.iter().enumerate().map(|(index, head)| (head.hash, index)).collect();
+        let mut at = 0;
+        loop {
+            at = last_alike[&heads[at].hash];
+            let Some(next) = heads.get(at + 1) else { return Ok(None) };
+            let edit = self.stored_edit(key, next.number).await?;
+            let Err(conflict) = undo.step(&edit, &[], None) else {
+                at += 1;
+                continue;
+            };
+            // A patch says exactly what it replaced, and a diff is not to second-guess that.
+            let bridged = match edit.kind {
+                EditKind::Rewritten => self.bridge(key, undo, &heads[at..]).await?,
+                EditKind::Patched => None,
+            };
+            match bridged {
+                Some(length) => at += length,
+                None => return Ok(Some((next.number, conflict))),
+            }
+        }
+    }
+
+    /// Takes `undo` from the first of `heads` straight to one that has the change again. Returns its index.
+    async fn bridge(&self, key: &SessionKey, undo: &mut Undo, heads: &[Version]) -> Result<Option<usize>> {
+        let from: Arc<[u8]> = self.node.content(key, heads[0].number).await?.into();
+        let is_whole =
+            |head: &Version| matches!(head.origin, Origin::OutsideEdit | Origin::Checkout | Origin::Rewrite);
+        let landings = heads.iter().enumerate().skip(2).filter(|(_, head)| is_whole(head));
+        for (index, landing) in landings.rev().take(BRIDGES_TRIED) {
+            let (from, to) = (from.clone(), self.node.content(key, landing.number).await?);
+            let edit = self.compute_over(to.len(), move || Edit::between(&from, &to)).await?;
+            if undo.step(&edit, &[], None).is_ok() {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn stored_edit(&self, key: &SessionKey, number: VersionNo) -> Result<Edit> {
+        let lost = || StoreError::Corrupt(format!("{} has no record of its edit", key.session.id(number)));
+        Ok(self.node.store.edit(key, number).await?.ok_or_else(lost)?)
     }
 }
 

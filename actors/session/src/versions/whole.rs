@@ -106,16 +106,24 @@ impl Turn<'_> {
             return Ok(earlier);
         }
         self.check_lock()?;
+        let (assets, asset_writes) = match self.state.record.file.clone() {
+            None => (Some(target.bundle()), Vec::new()),
+            // Nothing is written, so the page goes on with the assets that are on disk.
+            Some(file) if !file.write_back => (None, Vec::new()),
+            Some(file) => {
+                let writes = self.writes_to_restore(&file, &target).await?;
+                let scan = self.node().scan_additions(&file, target.document.clone(), target.assets.clone());
+                (Some(scan.await?.bundle), writes)
+            }
+        };
         let change =
             self.node().replacement(self.head().await?, target.document.clone(), Origin::Checkout).await?;
-        // Only the page is written back, so a local page keeps the assets that are on disk.
-        let assets = self.state.record.file.is_none().then(|| target.bundle());
         if keep_notes {
             self.reopen_notes_patched(|version| version > target.version.number);
         } else {
             self.drop_pending_notes();
         }
-        self.make(Change { assets, copy_of: Some(target.version.number), ..change }, ()).await
+        self.make(Change { assets, asset_writes, copy_of: Some(target.version.number), ..change }, ()).await
     }
 
     async fn sync_source(mut self, expected: Id<VersionNo>, document: Arc<Document>) -> Result<Made> {
@@ -128,7 +136,7 @@ impl Turn<'_> {
         if head.document.bytes() == document.bytes() {
             return self.reply(Made { version: expected, write_back: WriteBack::Skipped, report: () }).await;
         }
-        let change = self.node().replacement(head, document, Origin::OutsideEdit).await?;
+        let change = self.outside_edit(head, document).await?;
         self.make(change, ()).await
     }
 }

@@ -95,7 +95,13 @@ async fn uploads_arrive_in_pieces_and_stay_in_bounds() {
     };
     let first = server.try_open(source).await.unwrap().head;
     let put = async |path, content, offset| {
-        server.put_assets(&agent(), first.session, upload(path, content, offset)).await
+        server
+            .put_assets(
+                &agent(),
+                first.session,
+                AssetChanges { uploads: upload(path, content, offset), ..AssetChanges::default() },
+            )
+            .await
     };
     let second = put("css/a.css", "def", 3).await.unwrap();
     assert_refused!(put("css/a.css", "gap", 7).await, Error::Invalid { .. });
@@ -139,7 +145,14 @@ async fn a_range_is_read_alone_from_the_disk_and_across_stored_pieces() {
     let uploaded = server.try_open(source).await.unwrap().head;
     for piece in [7..300, 300..film.len()] {
         let piece = upload("film.mp4", &film[piece.clone()], piece.start as u64);
-        server.put_assets(&agent(), uploaded.session, piece).await.unwrap();
+        server
+            .put_assets(
+                &agent(),
+                uploaded.session,
+                AssetChanges { uploads: piece, ..AssetChanges::default() },
+            )
+            .await
+            .unwrap();
     }
 
     for version in [local, uploaded] {

@@ -156,12 +156,16 @@ async fn a_file_that_cannot_be_written_refuses_the_whole_change() {
 }
 
 #[tokio::test]
-async fn a_write_that_a_crash_cut_off_is_finished_unless_someone_has_saved() {
-    let ours = PAGE.replace("Ship", "Ours");
-    for (on_disk, expected, versions) in [(PAGE, &*ours, 2), (&ours, &ours, 2), ("<p>Theirs", "<p>Theirs", 3)]
+async fn a_write_that_a_crash_cut_off_is_finished_and_keeps_a_save_even_if_the_preview_is_closed() {
+    let (ours, elsewhere) = (PAGE.replace("Ship", "Ours"), PAGE.replace("Plus", "Pro"));
+    let both = ours.replace("Plus", "Pro");
+    for (on_disk, expected, versions) in
+        [(PAGE, &*ours, 2), (&ours, &ours, 2), ("<p>Theirs", "<p>Theirs", 3), (&elsewhere, &both, 4)]
     {
         let (server, first) = open_page(false).await;
-        try_edit(&server, first).await.unwrap();
+        let note = server.send(first, "h1").await;
+        server.edit(first, answering(note, set_text("h1", "Ours"))).await;
+        server.close_preview(&agent(), first.session).await.unwrap();
         server.write("page.html", on_disk);
         let folder = server.shut_down().await;
 
@@ -176,7 +180,50 @@ async fn a_write_that_a_crash_cut_off_is_finished_unless_someone_has_saved() {
         assert_eq!(server.read("page.html"), expected);
         let head = server.head(first).await;
         assert_eq!((head.part.0, &*server.text(head).await), (versions, expected));
+        assert!(server.are_at_rest().await.unwrap());
+        if expected.contains("Ours") {
+            server.revert_note(&reviewer(), note).await.unwrap();
+            assert_eq!(server.read("page.html"), expected.replace("Ours", "Ship"));
+        } else {
+            assert_eq!(server.note(note).await.note.state, NoteState::Open);
+        }
     }
+}
+
+#[tokio::test]
+async fn a_note_can_be_undone_after_its_change_was_stashed_and_popped() {
+    let patches = [
+        || set_text("li:nth-of-type(2)", "Pro"),
+        || patch("li:nth-of-type(2)", Action::InsertAfter, "<li>Max</li>"),
+        || patch("li:nth-of-type(2)", Action::Delete, ""),
+    ];
+    for (patch, meanwhile) in patches.iter().flat_map(|patch| [(patch, "Ship"), (patch, "Pulled")]) {
+        let (server, first) = open_page(false).await;
+        let note = server.send(first, "li:nth-of-type(2)").await;
+        server.edit(first, answering(note, patch())).await;
+        let patched = server.read("page.html");
+        for saved in [PAGE.into(), PAGE.replace("Ship", meanwhile), patched.replace("Ship", meanwhile)] {
+            server.open_file(file(server.write("page.html", saved))).await;
+        }
+        server.edit(server.head(first).await, set_text("li:nth-of-type(1)", "One")).await;
+
+        server.revert_note(&reviewer(), note).await.unwrap();
+        assert_eq!(
+            server.read("page.html"),
+            PAGE.replace("Ship", meanwhile).replace("Basic: 5 seats", "One")
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_change_that_a_save_took_away_for_good_cannot_be_undone() {
+    let (server, first) = open_page(false).await;
+    let note = server.send(first, "h1").await;
+    server.edit(first, answering(note, set_text("h1", "Sail"))).await;
+    for saved in [PAGE.into(), PAGE.replace("Ship", "Row"), PAGE.replace("Plus", "Sail")] {
+        server.open_file(file(server.write("page.html", saved))).await;
+    }
+    assert_refused!(server.revert_note(&reviewer(), note).await, Error::PatchesFailed(_));
 }
 
 #[tokio::test]

@@ -2,7 +2,9 @@
 
 mod assets;
 mod files;
+mod late_writes;
 mod notes;
+mod restores;
 mod runs;
 mod support;
 mod versions;

@@ -46,7 +46,10 @@ async fn the_lock_keeps_out_every_other_writer_and_survives_a_restart() {
     );
     assert_refused!(server.checkout(&reviewer(), head, true).await, Error::Locked { .. });
     assert_refused!(server.revert_note(&reviewer(), note).await, Error::Locked { .. });
-    assert_refused!(server.put_assets(&rival(), head.session, Vec::new()).await, Error::Locked { .. });
+    assert_refused!(
+        server.put_assets(&rival(), head.session, AssetChanges::default()).await,
+        Error::Locked { .. }
+    );
     assert_refused!(server.act_on_note(&rival(), note, NoteAction::Resolve).await, Error::Locked { .. });
     assert_refused!(server.report_step(&rival(), run, step()).await, Error::Locked { .. });
     assert_refused!(server.finish_run(&rival(), run, ending(Outcome::Failed)).await, Error::Locked { .. });

@@ -129,7 +129,9 @@ impl Server {
         let leases = Arc::new(InProcess::default());
         let renderer = Arc::new(agentic_html_browser::Renderer::new(Default::default()));
         Self {
-            sessions: Sessions::start(store, leases, project.clone(), limits, renderer).await.unwrap(),
+            sessions: Sessions::start(store, leases, project.clone(), folder.path(), limits, renderer)
+                .await
+                .unwrap(),
             project,
             folder,
         }

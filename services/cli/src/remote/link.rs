@@ -1,19 +1,25 @@
 //! What is known of a file that has a session on a hosted server.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::{
+    path::PathBuf,
+    time::{Duration, SystemTime},
+};
 
-use agentic_html_store::{Hash, SourceFile};
+use agentic_html_files::Base;
+use agentic_html_store::Hash;
 use serde::{Deserialize, Serialize};
+
+/// A file this fresh could change again without its time of change moving.
+const TOO_FRESH_TO_TRUST: Duration = Duration::from_secs(2);
 
 /// Other releases read this, so a field may be added but never removed.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Link {
-    pub(super) file: SourceFile,
-    /// The version whose page the file had, or was given, when it had its `disk_hash`.
+    #[serde(flatten)]
+    pub(super) base: Base,
+    /// The last head that the files were brought level with. It holds the bytes of the base.
     pub(super) version_id: String,
-    /// What the server has been sent, by URL path.
-    pub(super) assets: BTreeMap<String, Hash>,
-    /// `None` until the assets of this page have all been sent.
+    /// `None` unless the assets were level too.
     pub(super) scan: Option<Scanned>,
 }
 
@@ -25,9 +31,14 @@ pub(super) struct Scanned {
 }
 
 impl Scanned {
-    pub(super) fn of(mut files: Vec<PathBuf>) -> Self {
+    /// `None` if one of them may have changed since they were read, from `read_at` on.
+    pub(super) fn of(mut files: Vec<PathBuf>, read_at: SystemTime) -> Option<Self> {
         files.retain(|file| file.to_str().is_some());
-        Self { stamp: stamp(&files), files }
+        let stamp = stamp(&files);
+        let mut changes = files.iter().filter_map(|file| file.metadata().ok()?.modified().ok());
+        let is_settled =
+            changes.all(|changed| read_at.duration_since(changed).is_ok_and(|age| age > TOO_FRESH_TO_TRUST));
+        is_settled.then_some(Self { files, stamp })
     }
 
     pub(super) fn still_holds(&self) -> bool {

@@ -1,7 +1,8 @@
 //! What a project remembers of one hosted server, in a folder of its own. It holds no key.
 
-use std::{fs, io, path::PathBuf};
+use std::{collections::HashSet, fs, io, path::PathBuf};
 
+use agentic_html_files::Displaced;
 use agentic_html_store::{Hash, SessionId};
 
 use super::{Server, link::Link};
@@ -77,19 +78,48 @@ impl Memory {
         files::write_atomically(&self.prepared(&link_file(session))?, &json)
     }
 
+    pub(super) fn displaced(&self, session: SessionId) -> Displaced {
+        Displaced::new(self.folder.join(session.to_string()).join("displaced"))
+    }
+
+    fn bases(&self, session: SessionId) -> PathBuf {
+        self.folder.join(session.to_string()).join("bases")
+    }
+
+    /// The base of a merge, where no version holds it.
+    pub(super) fn base(&self, session: SessionId, digest: Hash) -> Option<Vec<u8>> {
+        fs::read(self.bases(session).join(digest.to_string())).ok()
+    }
+
+    pub(super) fn keep_base(&self, session: SessionId, digest: Hash, bytes: &[u8]) -> Result<(), Failure> {
+        let path = self.bases(session).join(digest.to_string());
+        if path.exists() { Ok(()) } else { files::write_in_new_folders(&path, bytes) }
+    }
+
+    /// One that cannot be removed now only takes up room until the next time.
+    pub(super) fn drop_bases_except(&self, session: SessionId, in_use: impl Iterator<Item = Hash>) {
+        let in_use: HashSet<_> = in_use.map(|digest| self.bases(session).join(digest.to_string())).collect();
+        let kept =
+            fs::read_dir(self.bases(session)).into_iter().flatten().flatten().map(|entry| entry.path());
+        kept.filter(|path| !in_use.contains(path)).for_each(|path| drop(fs::remove_file(path)));
+    }
+
     /// One for each tenant that has opened the file, and any that were deleted elsewhere.
     pub(super) fn sessions_of(&self, file: &str) -> Vec<SessionId> {
         let names = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.file_name());
         let sessions = names.filter_map(|name| name.to_str()?.strip_suffix(".json")?.parse().ok());
-        sessions.filter(|&session| self.link(session).is_ok_and(|link| link.file.path == file)).collect()
+        sessions.filter(|&session| self.link(session).is_ok_and(|link| link.base.file.path == file)).collect()
     }
 
     pub(super) fn forget(&self, session: SessionId) -> Result<(), Failure> {
         let last =
             [Last::Session, Last::Sketch].into_iter().filter(|&which| self.last(which) == Some(session));
         let last = last.map(|which| which.file().to_owned());
-        for name in [link_file(session), format!("{session}.lock")].into_iter().chain(last) {
-            match fs::remove_file(self.folder.join(&name)) {
+        for name in
+            [link_file(session), format!("{session}.lock"), session.to_string()].into_iter().chain(last)
+        {
+            let path = self.folder.join(&name);
+            match if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) } {
                 Err(error) if error.kind() != io::ErrorKind::NotFound => {
                     return Err(Failure::io(&format!("remove {name}"), &error));
                 }

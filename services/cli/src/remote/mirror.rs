@@ -1,280 +1,259 @@
-//! Keeps a file and its hosted session level, as a local server would: an outside edit becomes the
-//! head, and the head replaces the file only while that holds what we last saw.
+//! Carries out a working copy's plans, to keep it level with its hosted session.
 //!
 //! Each step is recorded after it is done and can be done again, so a process may end anywhere.
 
-use agentic_html_files::{LocalPage, Terms, Upload};
+use std::time::SystemTime;
+
+use agentic_html_files::{Conflict, FileError, FileId, Outcome, Plan, Upstream, WorkingCopy};
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_session::Limits;
-use agentic_html_store::{Hash, SessionId, SourceFile};
-use base64::{Engine, prelude::BASE64_STANDARD};
+use agentic_html_store::Hash;
 use serde_json::{Value as Json, json};
 
 use super::{
     Remote,
+    hosted::Hosted,
     link::{Link, Scanned},
-    session_in,
 };
-use crate::{client::content, failure::Failure, server::Lock};
+use crate::{failure::Failure, server::Lock};
 
-/// Of assets in one call.
-const UPLOAD_BYTES: usize = 8 << 20;
-
-pub(super) const BOTH_CHANGED: &str = "The file and the session had both changed. The file is now the latest version, and the history has the other.";
+/// Of meeting a save or a new head on the way, and planning again.
+const ATTEMPTS: usize = 4;
 
 pub(super) struct Mirror<'a> {
     pub(super) remote: &'a Remote,
-    pub(super) session: SessionId,
-    /// The caller's, which lets assets be sent during their exclusive run.
-    pub(super) run_token: Json,
+    pub(super) hosted: Hosted<'a>,
 }
 
-/// What became of the head.
-pub(super) enum Pulled {
-    Skipped,
-    /// If its new assets made a later version, `renamed` is its id and then that one's.
-    Written {
-        renamed: Option<(String, String)>,
-    },
-    Conflict,
-    Failed(Failure),
+/// What makes it worth calling the server.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum When {
+    Edited,
+    EitherChanged,
 }
 
-impl Pulled {
-    /// Corrects the server's reply, which knows of no file.
-    pub(super) fn tell(self, data: &mut Json) {
-        let write_back = match self {
-            Self::Skipped => return,
-            Self::Written { renamed } => {
-                if let (Some((old, new)), Some(fields)) = (renamed, data.as_object_mut()) {
-                    fields
-                        .values_mut()
-                        .filter(|value| **value == old)
-                        .for_each(|id| *id = new.as_str().into());
-                }
-                json!({ "status": "written" })
+/// How far it came.
+#[derive(Default)]
+pub(super) struct Levelled {
+    /// The new head that the files were given.
+    pulled: Option<String>,
+    has_sent_page: bool,
+    /// The head, if it is level with the files now and was not before.
+    head: Option<String>,
+    warnings: Vec<String>,
+    pub(super) failure: Option<Failure>,
+}
+
+impl Levelled {
+    pub(super) fn into_warnings(self) -> impl Iterator<Item = String> {
+        self.warnings.into_iter().chain(self.failure.map(|failure| failure.message().to_owned()))
+    }
+
+    /// Corrects the reply to a change, since the server knows of no file.
+    pub(super) fn amend(&mut self, data: &mut Json) {
+        let Some(pulled) = &self.pulled else {
+            if let Some(failure) = self.failure.take() {
+                let status = if failure.code() == "SOURCE_CONFLICT" { "conflict" } else { "pending" };
+                data["write_back"] = json!({ "status": status, "message": failure.message() });
             }
-            Self::Conflict => {
-                json!({ "status": "conflict", "message": "The file was saved meanwhile, and that save is now the latest version." })
-            }
-            Self::Failed(failure) => json!({ "status": "pending", "message": failure.message() }),
+            return;
         };
-        if let Some(field) = data.get_mut("write_back") {
-            *field = write_back;
+        if self.has_sent_page {
+            let message = "The file was saved at that moment. It and the latest version hold both changes.";
+            data["write_back"] = json!({ "status": "merged", "message": message });
+            return;
+        }
+        data["write_back"] = json!({ "status": "written" });
+        // The assets that the change brought in made a later version, on which the next change must build.
+        if let (Some(head), Some(fields)) = (&self.head, data.as_object_mut()) {
+            fields.values_mut().filter(|id| *id == pulled).for_each(|id| *id = head.as_str().into());
         }
     }
 }
 
-fn text(value: &Json) -> String {
-    value.as_str().unwrap_or_default().to_owned()
-}
+impl Mirror<'_> {
+    pub(super) async fn lock(&self) -> Result<Lock, Failure> {
+        self.remote.memory.lock(&self.hosted.session.to_string()).await
+    }
 
-/// Splits the assets into calls of bounded size.
-fn in_calls(uploads: &[Upload]) -> Vec<Vec<Json>> {
-    let (mut calls, mut room) = (Vec::<Vec<Json>>::new(), 0);
-    for Upload { path, bytes, .. } in uploads {
-        for offset in (0..bytes.len().max(1)).step_by(UPLOAD_BYTES) {
-            let piece = &bytes[offset..bytes.len().min(offset + UPLOAD_BYTES)];
-            let asset =
-                json!({ "path": path, "content_base64": BASE64_STANDARD.encode(piece), "offset": offset });
-            match calls.last_mut().filter(|_| piece.len() <= room) {
-                Some(call) => call.push(asset),
-                None => {
-                    calls.push(vec![asset]);
-                    room = UPLOAD_BYTES;
-                }
+    pub(super) fn link(&self) -> Result<Link, Failure> {
+        self.remote.memory.link(self.hosted.session)
+    }
+
+    pub(super) fn keep(&self, link: &Link) -> Result<(), Failure> {
+        self.remote.memory.keep(self.hosted.session, link)
+    }
+
+    /// Gives the files what the session has gained, and the session what the files have.
+    pub(super) async fn level(&self, when: When) -> Levelled {
+        let mut levelled = Levelled::default();
+        levelled.failure = self.try_level(when, &mut levelled).await.err();
+        levelled
+    }
+
+    async fn try_level(&self, when: When, levelled: &mut Levelled) -> Result<(), Failure> {
+        let (_alone, session) = (self.lock().await?, self.hosted.session);
+        let (mut link, displaced) = (self.link()?, self.remote.memory.displaced(session));
+        let copy = WorkingCopy::new(&self.remote.project.root, &link.base.file, session, displaced.clone());
+        copy.roll_back()?;
+        for late in displaced.sweep() {
+            let recovered = copy.recover(late, |file, digest| link.base.get(file) == Some(digest));
+            levelled
+                .warnings
+                .extend(recovered.err().map(|error| format!("An editor's late save is waiting. {error}")));
+        }
+
+        let is_edited =
+            !copy.page_has(link.base.file.disk_hash) || !link.scan.as_ref().is_some_and(Scanned::still_holds);
+        if !is_edited && when == When::Edited {
+            return Ok(());
+        }
+        for _ in 0..ATTEMPTS {
+            let head = self.hosted.head().await?;
+            if !is_edited && head == link.version_id && link.scan.is_some() {
+                return Ok(());
             }
-            room -= piece.len();
+            match self.round(&copy, &mut link, head, levelled).await {
+                Ok(true) => return Ok(()),
+                Err(failure) if failure.code() != "BASE_VERSION_STALE" => return Err(failure),
+                _ => {}
+            }
         }
-    }
-    calls
-}
-
-impl<'a> Mirror<'a> {
-    /// `arguments` are what remains of `preview_html`'s. Returns its reply.
-    pub(super) async fn open(
-        remote: &'a Remote,
-        mut file: SourceFile,
-        mut arguments: Json,
-    ) -> Result<Json, Failure> {
-        let page = LocalPage::new(&remote.project.root, &file, Limits::default().of_files());
-        let bytes = page.read().await?;
-        file.disk_hash = Hash::of(&bytes);
-        arguments["html_base64"] = BASE64_STANDARD.encode(&bytes).into();
-        arguments["page_path"] = page.page_path().into();
-        let mut assets = page.assets(&page.parse(bytes.into())?);
-        // As many as fit go with the page, so that its first version is whole as a rule.
-        let mut size = 0;
-        assets.uploads.retain(|upload| {
-            size += upload.bytes.len();
-            size <= UPLOAD_BYTES
-        });
-        arguments["assets"] = in_calls(&assets.uploads).concat().into();
-
-        let mut data = remote.connection.ask("preview_html", arguments).await?;
-        let session = session_in(&data)
-            .ok_or_else(|| Failure::new(ErrorCode::InternalError, "The server's reply names no session."))?;
-        let sent = assets.uploads.into_iter().map(|upload| (upload.path, Hash::of(&upload.bytes))).collect();
-        let mut link = Link { file, version_id: text(&data["version_id"]), assets: sent, scan: None };
-        remote.memory.keep(session, &link)?;
-        let mirror = Self { remote, session, run_token: Json::Null };
-        data["version_id"] = mirror.send_assets(&mut link).await?.unwrap_or(link.version_id).into();
-        if let Some(warnings) = data["warnings"].as_array_mut() {
-            warnings.splice(..0, assets.warnings.into_iter().map(Json::from));
-        }
-        Ok(data)
+        Err(Failure::unavailable(
+            "The files or the session kept changing while they were merged. Call again.",
+        ))
     }
 
-    /// The reply of `preview_html` for a file that has this session. `found` is the file as it was named.
-    pub(super) async fn resume(&self, terms: &Terms, found: &SourceFile) -> Result<Json, Failure> {
-        let mut data = self.ask("resume_preview", json!({})).await?;
-        let _alone = self.lock().await?;
-        let mut link = self.remote.memory.link(self.session)?;
-        let mut warnings = Vec::new();
-        if terms.root.is_some() && found.root != link.file.root {
-            warnings.push("The session keeps the `root` that it was opened with. Delete it to use another.");
+    /// `false` if it takes another.
+    async fn round(
+        &self,
+        copy: &WorkingCopy,
+        link: &mut Link,
+        head: String,
+        levelled: &mut Levelled,
+    ) -> Result<bool, Failure> {
+        let (listing, limits) = tokio::try_join!(self.hosted.list(&head), self.remote.connection.limits())?;
+        let (versions, read_at) =
+            (Versions { mirror: self, base: &link.version_id, head: &head }, SystemTime::now());
+        let plan =
+            copy.reconcile(&link.base, &listing, &versions, limits).await.map_err(|fault| fault.at(&head))?;
+        for (digest, bytes) in plan.unwritten() {
+            self.remote.memory.keep_base(self.hosted.session, digest, bytes)?;
         }
-        link.file.watch = terms.watch.unwrap_or(link.file.watch);
-        link.file.write_back = terms.write_back.unwrap_or(link.file.write_back);
-        self.remote.memory.keep(self.session, &link)?;
-        if let Pulled::Conflict = self.level(&mut link).await? {
-            warnings.push(BOTH_CHANGED);
-        }
-        let page = self.page(&link);
-        data["version_id"] = self.head().await?.into();
-        data["has_errors"] = page.parse(page.read().await?.into())?.has_errors().into();
-        data["warnings"] = warnings.into();
-        Ok(data)
-    }
-
-    pub(super) fn is_watched(&self) -> bool {
-        self.remote.memory.link(self.session).is_ok_and(|link| link.file.watch)
-    }
-
-    /// Sends what has changed on disk. If nothing has, the server is not called. `true` as for `send_page`.
-    pub(super) async fn push(&self) -> Result<bool, Failure> {
-        let _alone = self.lock().await?;
-        let mut link = self.remote.memory.link(self.session)?;
-        let displaced = self.send_page(&mut link).await?;
-        self.send_assets(&mut link).await.map(|_| displaced)
-    }
-
-    pub(super) async fn pull(&self) -> Pulled {
-        let pull = async {
-            let _alone = self.lock().await?;
-            self.level(&mut self.remote.memory.link(self.session)?).await
-        };
-        pull.await.unwrap_or_else(Pulled::Failed)
-    }
-
-    async fn level(&self, link: &mut Link) -> Result<Pulled, Failure> {
-        if self.send_page(link).await? {
-            return self.send_assets(link).await.map(|_| Pulled::Conflict);
-        }
-        if !link.file.write_back {
-            return self.send_assets(link).await.map(|_| Pulled::Skipped);
-        }
-        let head = self.head().await?;
-        if head == link.version_id {
-            return self.send_assets(link).await.map(|_| Pulled::Skipped);
-        }
-        let bytes = self.export(&head).await?;
-        if !self.page(link).replace(&self.session.to_string(), &bytes)? {
-            return self.send_page(link).await.map(|_| Pulled::Conflict);
-        }
-        self.record_page(link, head.clone(), Hash::of(&bytes))?;
-        // The page is written, and an asset that cannot be sent now is sent before the next change.
-        let later = self.send_assets(link).await.ok().flatten();
-        Ok(Pulled::Written { renamed: later.map(|later| (head, later)) })
-    }
-
-    /// Makes an outside edit the head. `true` if it took the place of a page that the file never had.
-    async fn send_page(&self, link: &mut Link) -> Result<bool, Failure> {
-        let bytes = self.page(link).read().await?;
-        let hash = Hash::of(&bytes);
-        if hash == link.file.disk_hash {
+        // Nobody may come to finish it, so a write that fails is taken back.
+        if copy.stage(plan.writes())?.apply().inspect_err(|_| drop(copy.roll_back()))? == Outcome::Declined {
             return Ok(false);
         }
-        let head = self.head().await?;
-        let unseen = if head == link.version_id { None } else { Some(Hash::of(&self.export(&head).await?)) };
-        // It was our own write, and went unrecorded.
-        if unseen == Some(hash) {
-            return self.record_page(link, head, hash).map(|()| false);
+        if link.base.file.write_back && head != link.version_id {
+            levelled.pulled.get_or_insert(head.clone());
         }
-        let edit = json!({ "expected_version_id": head, "html_base64": BASE64_STANDARD.encode(&bytes) });
-        let synced = self.ask("sync_source", edit).await.map_err(|refusal| match refusal.code() {
-            "FORBIDDEN" => Failure::new(
-                ErrorCode::Forbidden,
-                format!("{} was edited here, and this key may not send that. Use a key made with --may-sync-source, or undo the edit.", link.file.path),
-            ),
-            _ => refusal,
-        })?;
-        let is_conflict = unseen.is_some_and(|unseen| unseen != link.file.disk_hash);
-        self.record_page(link, text(&synced["version_id"]), hash).map(|()| is_conflict)
-    }
-
-    /// Sends the assets that are new or have changed, and returns the head that they made.
-    async fn send_assets(&self, link: &mut Link) -> Result<Option<String>, Failure> {
-        if link.scan.as_ref().is_some_and(Scanned::still_holds) {
-            return Ok(None);
+        plan.record_writes(&mut link.base);
+        link.scan = None;
+        self.send(&plan, link, head, levelled).await?;
+        if plan.makes_room() {
+            return self.keep(link).map(|()| false);
         }
-        let page = self.page(link);
-        let mut assets = page.assets(&page.parse(page.read().await?.into())?);
-        let scan = Scanned::of(assets.looked_at);
-        assets.uploads.retain(|upload| link.assets.get(&upload.path) != Some(&Hash::of(&upload.bytes)));
-        let mut head = None;
-        for call in in_calls(&assets.uploads) {
-            let made = self.ask("put_assets", json!({ "assets": call, "run_token": self.run_token })).await?;
-            head = Some(text(&made["version_id"]));
+        levelled.head = Some(link.version_id.clone());
+        levelled.warnings.extend(plan.warnings());
+        link.scan = Scanned::of(plan.looked_at, read_at);
+        self.keep(link)?;
+        self.remote.memory.drop_bases_except(self.hosted.session, link.base.digests());
+        Ok(true)
+    }
+
+    async fn send(
+        &self,
+        plan: &Plan,
+        link: &mut Link,
+        mut head: String,
+        levelled: &mut Levelled,
+    ) -> Result<(), Failure> {
+        // Files that are never written have their base in the older version until they are sent.
+        if link.base.file.write_back {
+            link.version_id.clone_from(&head);
         }
-        link.assets.extend(assets.uploads.into_iter().map(|upload| (upload.path, Hash::of(&upload.bytes))));
-        link.scan = Some(scan);
-        self.remote.memory.keep(self.session, link).map(|()| head)
-    }
-
-    fn record_page(&self, link: &mut Link, version_id: String, hash: Hash) -> Result<(), Failure> {
-        (link.version_id, link.file.disk_hash, link.scan) = (version_id, hash, None);
-        self.remote.memory.keep(self.session, link)
-    }
-
-    fn page(&self, link: &Link) -> LocalPage {
-        LocalPage::new(&self.remote.project.root, &link.file, Limits::default().of_files())
-    }
-
-    async fn lock(&self) -> Result<Lock, Failure> {
-        self.remote.memory.lock(&self.session.to_string()).await
-    }
-
-    async fn ask(&self, command: &str, mut arguments: Json) -> Result<Json, Failure> {
-        arguments["session_id"] = self.session.to_string().into();
-        self.remote.connection.ask(command, arguments).await
-    }
-
-    async fn head(&self) -> Result<String, Failure> {
-        Ok(text(&self.ask("get_branch", json!({})).await?["branch"]["latestVersionId"]))
-    }
-
-    async fn export(&self, version_id: &str) -> Result<Vec<u8>, Failure> {
-        content(&self.remote.connection.ask("export_version", json!({ "version_id": version_id })).await?)
+        if let Some(page) = plan.page_to_send() {
+            self.keep(link)?;
+            head = self.hosted.send_page(&head, page).await.map_err(|refusal| match refusal.code() {
+                "FORBIDDEN" => Failure::new(
+                    ErrorCode::Forbidden,
+                    format!("{} was edited here, and this key may not send that. Use a key made with --may-sync-source, or undo the edit.", link.base.file.path),
+                ),
+                _ => refusal,
+            })?;
+            levelled.has_sent_page = true;
+            plan.record_page_sent(&mut link.base);
+            link.version_id.clone_from(&head);
+        }
+        let uploads = plan.assets_to_send();
+        if !uploads.is_empty() || !plan.removals.is_empty() {
+            self.keep(link)?;
+            head = self.hosted.send_assets(head, &plan.removals, &uploads).await?;
+        }
+        plan.record_assets_sent(&mut link.base);
+        link.version_id = head;
+        Ok(())
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+/// The two versions that a merge reads.
+struct Versions<'a> {
+    mirror: &'a Mirror<'a>,
+    base: &'a str,
+    head: &'a str,
+}
 
-    #[test]
-    fn assets_go_in_calls_of_bounded_size_and_an_empty_one_goes_too() {
-        let upload = |path: &str, size| Upload { path: path.into(), bytes: vec![0; size], offset: 0 };
-        let calls = in_calls(&[
-            upload("empty", 0),
-            upload("small", 9),
-            upload("large", UPLOAD_BYTES + 1),
-            upload("last", 9),
-        ]);
-        let piece = |asset: &Json| format!("{}@{}", text(&asset["path"]), asset["offset"]);
-        let pieces: Vec<_> =
-            calls.iter().map(|call| call.iter().map(piece).collect::<Vec<_>>().join(" ")).collect();
-        assert_eq!(pieces, ["empty@0 small@0", "large@0", "large@8388608 last@0"]);
+impl Upstream for Versions<'_> {
+    type Error = Fault;
+
+    async fn head(&self, file: &FileId) -> Result<Vec<u8>, Fault> {
+        self.mirror.hosted.download(self.head, file).await.map_err(Fault::Other)
+    }
+
+    async fn base(&self, file: &FileId, digest: Hash) -> Result<Option<Vec<u8>>, Fault> {
+        let Mirror { remote, hosted } = self.mirror;
+        if let Some(kept) = remote.memory.base(hosted.session, digest) {
+            return Ok(Some(kept));
+        }
+        match hosted.download(self.base, file).await {
+            Err(absent) if absent.0["details"]["parameter"] == "asset" => Ok(None),
+            downloaded => downloaded.map(Some).map_err(Fault::Other),
+        }
+    }
+}
+
+enum Fault {
+    Conflict(Conflict),
+    Other(Failure),
+}
+
+impl From<Conflict> for Fault {
+    fn from(conflict: Conflict) -> Self {
+        Self::Conflict(conflict)
+    }
+}
+
+impl From<FileError> for Fault {
+    fn from(error: FileError) -> Self {
+        Self::Other(error.into())
+    }
+}
+
+impl Fault {
+    fn at(self, head: &str) -> Failure {
+        let conflict = match self {
+            Self::Conflict(conflict) => conflict,
+            Self::Other(failure) => return failure,
+        };
+        let (read, overrule) = match &conflict.file {
+            FileId::Page => (String::new(), "sync_source"),
+            FileId::Asset(path) => (format!(" and the `asset` {path}"), "put_assets"),
+        };
+        let message = format!(
+            "{conflict}, so neither was changed. Read the session's with export_version, giving {head}{read}. \
+             Then make the file agree with it, or send the file as it should be with {overrule}."
+        );
+        let mut failure = Failure::new(ErrorCode::SourceConflict, message);
+        failure.0["details"] = json!({ "latestVersionId": head });
+        failure
     }
 }

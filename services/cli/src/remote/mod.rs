@@ -3,29 +3,27 @@
 //! Both are kept on this side, in the project's data folder, so the same commands work as they do
 //! locally.
 
+mod hosted;
 mod link;
 mod memory;
 mod mirror;
+mod preview;
 mod server;
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
-use agentic_html_files::{FileSource, LocalPage, Terms};
-use agentic_html_gateway::{
-    ApiError,
-    catalog::{self, Command},
-};
-use agentic_html_session::Limits;
+use agentic_html_gateway::catalog::{self, Command};
 use agentic_html_store::SessionId;
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 pub(crate) use self::server::{Options, Server};
 use self::{
+    hosted::Hosted,
     memory::{Last, Memory},
-    mirror::{BOTH_CHANGED, Mirror},
+    mirror::{Mirror, When},
     server::Connection,
 };
-use crate::{failure::Failure, output::Output, project::Project};
+use crate::{failure::Failure, project::Project};
 
 /// How often a wait brings the file and the session level.
 const WATCH: Duration = Duration::from_secs(2);
@@ -82,7 +80,7 @@ impl Remote {
         Ok(data)
     }
 
-    /// Takes in an outside edit before the call, and writes the file after it.
+    /// Sends an outside edit before the call, and writes the files after it.
     async fn call_in_step(&self, command: &Command, arguments: &Json) -> Result<Json, Failure> {
         let session = session_in(arguments).filter(|_| !command.is_admin());
         let mirror = session
@@ -93,26 +91,56 @@ impl Remote {
             self.remember(command, arguments, &data)?;
             return Ok(data);
         };
+        if command.name == "delete_session" {
+            return self.delete(&mirror, command, arguments).await;
+        }
         let changes_page = command.method.output().get_field_by_name("write_back").is_some();
-        let is_wait = command.name == "wait_for_submission";
 
-        // Only a change must not go ahead on a page that the file has left behind.
-        match mirror.push().await {
-            Err(failure) if changes_page => return Err(failure),
-            Ok(true) => Output::new(false).status(&format!("warning: {BOTH_CHANGED}")),
-            _ => {}
+        // Only a change must not go ahead on a page that the file has left behind. But sync_source is
+        // how a conflict is settled.
+        let mut before = mirror.level(When::Edited).await;
+        if let Some(failure) = before.failure.take().filter(|_| changes_page && command.name != "sync_source")
+        {
+            return Err(failure);
         }
         let call = self.connection.call(command, arguments);
-        let mut data = if is_wait { watching(&mirror, call).await? } else { call.await? };
-        self.remember(command, arguments, &data)?;
-        if changes_page || is_wait {
-            mirror.pull().await.tell(&mut data);
+        let outcome =
+            if command.name == "wait_for_submission" { watching(&mirror, call).await } else { call.await };
+        if outcome.as_ref().is_err_and(|refusal| refusal.code() != "BASE_VERSION_STALE") {
+            return outcome;
         }
+
+        // Any call may be the last, and a reviewer's own edits have no other way to the file.
+        let mut after = mirror.level(When::EitherChanged).await;
+        let mut data = outcome?;
+        self.remember(command, arguments, &data)?;
+        if changes_page && arguments["fork"] != true {
+            after.amend(&mut data);
+        }
+        warn(&mut data, before.into_warnings().chain(after.into_warnings()));
+        Ok(data)
+    }
+
+    /// The files get the session's last edits first, as there will be no other copy.
+    async fn delete(
+        &self,
+        mirror: &Mirror<'_>,
+        command: &Command,
+        arguments: &Json,
+    ) -> Result<Json, Failure> {
+        let mut levelled = mirror.level(When::EitherChanged).await;
+        if let Some(conflict) = levelled.failure.take_if(|failure| failure.code() == "SOURCE_CONFLICT") {
+            return Err(conflict);
+        }
+        let mut data = self.connection.call(command, arguments).await?;
+        self.remember(command, arguments, &data)?;
+        warn(&mut data, levelled.into_warnings());
         Ok(data)
     }
 
     fn mirror(&self, session: SessionId, arguments: &Json) -> Mirror<'_> {
-        Mirror { remote: self, session, run_token: arguments["run_token"].clone() }
+        let run_token = arguments["run_token"].clone();
+        Mirror { remote: self, hosted: Hosted { connection: &self.connection, session, run_token } }
     }
 
     fn remember(&self, command: &Command, arguments: &Json, data: &Json) -> Result<(), Failure> {
@@ -132,50 +160,6 @@ impl Remote {
         }
         self.memory.set_last(Last::Session, used)
     }
-
-    /// Uploads a file and its assets, or resumes the session that it has.
-    async fn preview(&self, mut arguments: Json) -> Result<Json, Failure> {
-        let mut take =
-            |name| arguments.as_object_mut().and_then(|fields| fields.shift_remove(name)).unwrap_or_default();
-        let path = |value: Json| value.as_str().map(Into::into);
-        let terms = Terms {
-            root: path(take("root")),
-            watch: take("watch").as_bool(),
-            write_back: take("write_back").as_bool(),
-        };
-        let source =
-            FileSource { path: path(take("file_path")).unwrap_or_default(), terms, may_leave_project: true };
-        if let Some(name) =
-            ["html", "html_base64", "assets", "page_path"].into_iter().find(|name| !arguments[name].is_null())
-        {
-            return Err(ApiError::invalid(name, "does not go with `file_path`").into());
-        }
-        let (file, name) = LocalPage::find(&self.project.root, &source, Limits::default().of_files()).await?;
-
-        let _alone = self.memory.lock("opening").await?;
-        let mut resumed = None;
-        for session in self.memory.sessions_of(&file.path) {
-            match self.mirror(session, &json!({})).resume(&source.terms, &file).await {
-                // It may be another tenant's, so its link stays.
-                Err(gone) if gone.code() == "PREVIEW_SESSION_NOT_FOUND" => {}
-                outcome => {
-                    resumed = Some(outcome?);
-                    break;
-                }
-            }
-        }
-        let data = match resumed {
-            Some(data) => data,
-            None => {
-                if arguments["name"].is_null() {
-                    arguments["name"] = name.into();
-                }
-                Mirror::open(self, file, arguments).await?
-            }
-        };
-        session_in(&data).map_or(Ok(()), |session| self.memory.set_last(Last::Session, session))?;
-        Ok(data)
-    }
 }
 
 fn is_for_sketches(command: &Command) -> bool {
@@ -190,18 +174,27 @@ fn session_in(object: &Json) -> Option<SessionId> {
     ids.find_map(|(_, id)| SessionId::named_by(id.as_str()?))
 }
 
-/// Follows the file both ways until `wait` ends. A round that is cut short is finished by the next.
-async fn watching<T>(mirror: &Mirror<'_>, wait: impl Future<Output = T>) -> T {
-    let watch = async {
-        loop {
-            tokio::time::sleep(WATCH).await;
-            if mirror.is_watched() {
-                mirror.pull().await;
-            }
+/// In the reply itself, since an MCP client sees nothing else.
+fn warn(data: &mut Json, warnings: impl IntoIterator<Item = String>) {
+    let Some(fields) = data.as_object_mut() else { return };
+    for warning in warnings.into_iter().map(Json::from) {
+        if let Json::Array(said) = fields.entry("warnings").or_insert(Json::Array(Vec::new()))
+            && !said.contains(&warning)
+        {
+            said.push(warning);
         }
-    };
-    tokio::select! {
-        outcome = wait => outcome,
-        never = watch => never,
+    }
+}
+
+/// Follows the files both ways until `wait` ends. What goes wrong is met again, and told, after it.
+async fn watching<T>(mirror: &Mirror<'_>, wait: impl Future<Output = T>) -> T {
+    let mut wait = pin!(wait);
+    loop {
+        if let Ok(outcome) = tokio::time::timeout(WATCH, &mut wait).await {
+            return outcome;
+        }
+        if mirror.link().is_ok_and(|link| link.base.file.watch) {
+            mirror.level(When::EitherChanged).await;
+        }
     }
 }

@@ -53,7 +53,7 @@ fn topic(group: &str) -> &str {
         "share" => "Links for outside reviewers",
         "tenant" => "Teams and their quotas",
         "annotations" => "The reviewer's notes",
-        "assets" => "The files of a page that was opened from text",
+        "assets" => "A page's stylesheets, images and other files",
         "branch" => "The latest version and the lock",
         "drafts" => "Notes that are not sent yet",
         "microformats" => "A page's data-agent-* annotations, read by the server",

@@ -135,3 +135,44 @@ fn a_kill_loses_no_acknowledged_change_and_leaves_every_file_whole() {
         writers.iter_mut().for_each(|writer| writer.check_recovery(&served));
     }
 }
+
+#[test]
+fn a_kill_during_a_checkout_leaves_all_the_files_of_one_version() {
+    let sheets: Vec<_> = (0..8).map(|index| format!("{index}.css")).collect();
+    let links: String = sheets.iter().map(|sheet| format!("<link rel=stylesheet href={sheet}>")).collect();
+    let (mut random, mut served) = (StdRng::seed_from_u64(3), Served::new());
+    let versions = ["red", "blue"].map(|colour| {
+        sheets.iter().for_each(|sheet| served.project.write(sheet, colour));
+        served.project.write("page.html", format!("{links}{colour}"));
+        let opened = served.data("preview_html", json!({ "file_path": "page.html", "watch": false }));
+        opened["version_id"].clone()
+    });
+    let entries = served.project.entries();
+
+    for kill in 0..if is_full_run() { 100 } else { 15 } {
+        let (acknowledge, acknowledgements) = mpsc::channel();
+        thread::scope(|scope| {
+            let (served, versions) = (&served, &versions);
+            scope.spawn(move || {
+                for (turn, version) in versions.iter().cycle().enumerate() {
+                    let call = json!({ "version_id": version, "idempotency_key": format!("{kill} {turn}") });
+                    let Ok(reply) = served.try_call("checkout_version", &call) else { break };
+                    assert_eq!(reply.unwrap()["write_back"]["status"], "written");
+                    acknowledge.send(()).unwrap();
+                }
+            });
+            acknowledgements.recv().unwrap();
+            thread::sleep(Duration::from_micros(random.random_range(0..40_000)));
+            signal(served.process.id().into(), Signal::KILL);
+        });
+
+        served = served.restart();
+        assert_eq!(served.project.entries(), entries, "after kill {kill}");
+        let head = served.open("page.html");
+        let colour = served.export(&head).replace(&links, "");
+        assert_eq!(served.project.read("page.html"), format!("{links}{colour}"));
+        sheets
+            .iter()
+            .for_each(|sheet| assert_eq!(served.project.read(sheet), colour, "{sheet} after kill {kill}"));
+    }
+}

@@ -4,6 +4,7 @@
 pub(crate) mod activity;
 mod admin;
 mod annotations;
+mod assets;
 mod documents;
 mod export;
 mod images;
@@ -35,6 +36,7 @@ pub(crate) fn handlers() -> Handlers {
         activity::register,
         admin::register,
         annotations::register,
+        assets::register,
         documents::register,
         export::register,
         images::register,

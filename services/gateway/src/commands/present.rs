@@ -36,6 +36,10 @@ pub(super) fn write_back(caller: &Caller, write_back: WriteBack) -> Option<v1::W
             let message = "The file was saved at that moment, and that save is now the latest version.";
             (v1::WriteBackStatus::Conflict, Some(message.into()))
         }
+        WriteBack::Merged => {
+            let message = "The file was saved at that moment. It and the latest version hold both changes.";
+            (v1::WriteBackStatus::Merged, Some(message.into()))
+        }
         WriteBack::Pending(_) if caller.is_guest() => {
             (v1::WriteBackStatus::Pending, Some(FILE_TROUBLE_FOR_GUESTS.into()))
         }

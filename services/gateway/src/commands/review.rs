@@ -4,7 +4,7 @@ use agentic_html_proto::v1::*;
 use agentic_html_session::{Dropped, Rewording};
 use agentic_html_store::{self as store, Present, SessionId};
 
-use super::{Cx, Result, note_input, present, sessions::uploads};
+use super::{Cx, Result, assets::uploads, note_input, present};
 use crate::{ApiError, http, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {

@@ -1,8 +1,8 @@
 use agentic_html_engine::encode_page;
 use agentic_html_proto::v1::*;
-use agentic_html_session::{FileSource, Open, Source, Terms, Upload};
+use agentic_html_session::{FileSource, Open, Source, Terms};
 
-use super::{Cx, Result, cursor, present};
+use super::{Cx, Result, assets::uploads, cursor, present};
 use crate::{ApiError, http, registry::Handlers};
 
 const LONGEST_PATH: usize = 1024;
@@ -14,7 +14,6 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
         .with(preview_html)
         .with(close_preview)
         .with(finish_review)
-        .with(put_assets)
         .with(list_sessions)
         .with(delete_session)
 }
@@ -103,11 +102,6 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
     Ok(Source::Upload { bytes: bytes.into(), assets: uploads(assets), page_path })
 }
 
-pub(super) fn uploads(assets: Vec<Asset>) -> Vec<Upload> {
-    let upload = |Asset { path, content_base64, offset }| Upload { path, bytes: content_base64, offset };
-    assets.into_iter().map(upload).collect()
-}
-
 async fn close_preview(cx: Cx, request: ClosePreviewRequest) -> Result<ClosePreviewResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
     cx.sessions().close_preview(&cx.call, session).await?;
@@ -119,12 +113,6 @@ async fn finish_review(cx: Cx, request: FinishReviewRequest) -> Result<FinishRev
     let session = cx.session(request.session_id.as_deref()).await?;
     cx.sessions().finish_review(&cx.call, session).await?;
     Ok(FinishReviewResponse { success: true, session_id: session.to_string() })
-}
-
-async fn put_assets(cx: Cx, request: PutAssetsRequest) -> Result<PutAssetsResponse> {
-    let session = cx.session(request.session_id.as_deref()).await?;
-    let version = cx.sessions().put_assets(&cx.call, session, uploads(request.assets)).await?;
-    Ok(PutAssetsResponse { session_id: version.session.to_string(), version_id: version.to_string() })
 }
 
 async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessionsResponse> {

@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::Range};
 
 use agentic_html_engine as engine;
 use agentic_html_proto::v1::*;
@@ -126,6 +126,9 @@ fn diff(diff: engine::Diff) -> Diff {
 
 async fn export_version(cx: Cx, request: ExportVersionRequest) -> Result<ExportVersionResponse> {
     let id: Id<VersionNo> = cx.id(&request.version_id)?;
+    if let Some(path) = &request.asset {
+        return export_asset(&cx, id, path, &request).await;
+    }
     let name = cx.sessions().branch(&cx.call, id).await?.name;
     let (bytes, encoding) = match cx.sessions().page(&cx.call, id).await {
         Ok(page) => (page.document.bytes().clone(), page.document.encoding()),
@@ -133,18 +136,42 @@ async fn export_version(cx: Cx, request: ExportVersionRequest) -> Result<ExportV
         Err(Refusal::Page(_)) => (cx.sessions().content(&cx.call, id).await?.into(), "unknown"),
         Err(refusal) => return Err(refusal.into()),
     };
-    let total_bytes = bytes.len() as u64;
+    let piece = piece(&request, bytes.len() as u64)?;
+    let content_base64 = bytes[piece.start as usize..piece.end as usize].to_vec();
+    Ok(exported(name, encoding, content_base64, piece, bytes.len() as u64))
+}
+
+async fn export_asset(
+    cx: &Cx,
+    id: Id<VersionNo>,
+    path: &str,
+    request: &ExportVersionRequest,
+) -> Result<ExportVersionResponse> {
+    let (_, manifest) = cx.sessions().manifest(&cx.call, id).await?;
+    let absent =
+        || ApiError::invalid("asset", "is none of this version's assets. list_assets has their paths");
+    let asset = manifest.assets.get(path).ok_or_else(absent)?;
+    let piece = piece(request, asset.size)?;
+    let bytes = cx.sessions().asset_content(&cx.call, id, asset, piece.clone()).await?;
+    Ok(exported(path.into(), "", bytes, piece, asset.size))
+}
+
+fn piece(request: &ExportVersionRequest, total_bytes: u64) -> Result<Range<u64>> {
     if request.offset > total_bytes {
         return Err(ApiError::invalid("offset", format!("is past the end, which is at {total_bytes}")));
     }
-    let end = request.offset.saturating_add(request.max_bytes.unwrap_or(u64::MAX)).min(total_bytes);
-    Ok(ExportVersionResponse {
-        content_base64: bytes[request.offset as usize..end as usize].to_vec(),
-        encoding: encoding.into(),
-        name,
-        total_bytes,
-        next_offset: (end < total_bytes).then_some(end),
-    })
+    Ok(request.offset..request.offset.saturating_add(request.max_bytes.unwrap_or(u64::MAX)).min(total_bytes))
+}
+
+fn exported(
+    name: String,
+    encoding: &str,
+    bytes: Vec<u8>,
+    piece: Range<u64>,
+    total_bytes: u64,
+) -> ExportVersionResponse {
+    let next_offset = (piece.end < total_bytes).then_some(piece.end);
+    ExportVersionResponse { content_base64: bytes, encoding: encoding.into(), name, total_bytes, next_offset }
 }
 
 async fn sync_source(cx: Cx, request: SyncSourceRequest) -> Result<SyncSourceResponse> {

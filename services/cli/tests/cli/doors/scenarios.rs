@@ -55,6 +55,10 @@ fn written() -> Vec<(&'static str, Expected, Json)> {
         ("list_sessions", Data, json!({ "given": "$second", "limit": 1 })),
         ("delete_session", Data, json!({ "session_id": "$session" })),
         ("put_assets", Data, json!({ "session_id": "$upload", "assets": [{ "path": "a.css", "content_base64": "cHt9" }] })),
+        ("put_assets", Data, json!({ "session_id": "$upload", "assets": [{ "path": "a.css", "remove": true }] })),
+        ("list_assets", Data, json!({ "version_id": "$first" })),
+        ("get_limits", Data, json!({})),
+        ("export_version", Refusal("INVALID_PARAMS"), json!({ "version_id": "$first", "asset": "absent.css" })),
         ("get_activity", Data, json!({ "given": "$second", "session_id": "$session", "limit": 5 })),
 
         ("get_document_outline", Data, json!({ "version_id": "$first", "max_depth": 1 })),

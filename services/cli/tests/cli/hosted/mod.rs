@@ -17,6 +17,7 @@ mod revocation;
 mod sharing;
 mod telemetry;
 mod upgrade;
+mod working_copies;
 
 use std::{fs::File, time::Duration};
 

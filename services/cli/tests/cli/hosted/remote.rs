@@ -94,31 +94,6 @@ fn the_command_line_uploads_a_site_and_writes_back_without_overwriting_an_outsid
     head();
     assert_eq!(page.asset("../css/more.css"), "changed");
 
-    // Both sides change. The file wins, and the history keeps the other.
-    let theirs = admin.data(
-        "apply_patch",
-        json!({ "version_id": head(), "patches": [{ "selector": "h1", "action": "delete" }] }),
-    );
-    project.write(FILE, &original);
-    let resumed = data(&["preview", FILE]);
-    assert_eq!(
-        (&resumed["session_id"], resumed["warnings"].as_array().unwrap().len()),
-        (&opened["session_id"], 1)
-    );
-    assert_eq!([text_of(&admin, &resumed["version_id"]), project.read(FILE)], [&*original; 2]);
-    assert!(!text_of(&admin, &theirs["new_version_id"]).contains("<h1>"));
-
-    // A mere read sends the file too, and then says what that displaced.
-    admin.data(
-        "apply_patch",
-        json!({ "version_id": head(), "patches": [{ "selector": "h1", "action": "delete" }] }),
-    );
-    project.write(FILE, &edited);
-    assert!(
-        String::from_utf8_lossy(&project.run(&["branch", "status", &server, &key]).stderr)
-            .contains("both changed")
-    );
-
     let [_, other_key] = flags(&operator.new_tenant(json!({})).1);
     assert_ne!(project.data(&["preview", FILE, &server, &other_key])["session_id"], opened["session_id"]);
     assert_eq!(data(&["preview", FILE])["session_id"], opened["session_id"]);

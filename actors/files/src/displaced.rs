@@ -1,0 +1,276 @@
+//! The files that our writes have replaced, which an editor may still hold open and write to.
+//!
+//! Such a write would go to a file that has no name. Finding out who holds a file is too slow to do
+//! for each patch, so every replaced file is parked for a while, with a record of what it held. A
+//! sweep finds those that have changed, and lets the others go in batches.
+
+use std::{
+    cell::LazyCell,
+    fs::{self, DirBuilder, File},
+    io::{self, BufRead, BufReader, Read},
+    path::{Path, PathBuf},
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::{Duration, SystemTime},
+};
+
+use agentic_html_model::Hash;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    FileError, FileId, FileWrite, Outcome, Result, WorkingCopy,
+    merge::merge,
+    swap::{hash_of, if_present, remove_if_present},
+    writers::Writers,
+};
+
+/// How long a file is kept for writers that cannot be seen, which on other systems is all of them.
+const GRACE: Duration = Duration::from_secs(if cfg!(target_os = "linux") { 30 } else { 3600 });
+/// With more than these, files are let go before their time.
+const MOST_PARKED: usize = 128;
+const MOST_PARKED_BYTES: u64 = 256 << 20;
+/// A write is taken to be over after this long, although its file is still open.
+const QUIET: Duration = Duration::from_secs(2);
+const RECORD: &str = "record";
+
+/// The folder where replaced files are parked.
+#[derive(Clone)]
+pub struct Displaced {
+    folder: PathBuf,
+    may_hold_files: Arc<AtomicBool>,
+}
+
+/// A file that was written to after it had been replaced.
+pub struct LateWrite(Parked);
+
+impl LateWrite {
+    pub fn session(&self) -> &str {
+        &self.0.header.session
+    }
+
+    /// Stops following it, and returns where it lies.
+    pub fn abandon(self) -> Result<PathBuf> {
+        remove_if_present(&self.0.record).map_err(FileError::at(&self.0.record))?;
+        Ok(self.0.header.path)
+    }
+}
+
+/// A file's bytes at one moment.
+pub(crate) struct Snapshot {
+    pub(crate) hash: Hash,
+    bytes: Vec<u8>,
+    stamp: Option<Stamp>,
+}
+
+type Stamp = (u64, SystemTime);
+
+fn stamp_of(path: &Path) -> io::Result<Stamp> {
+    let metadata = path.symlink_metadata()?;
+    if metadata.is_file() {
+        Ok((metadata.len(), metadata.modified()?))
+    } else {
+        Err(io::ErrorKind::NotFound.into())
+    }
+}
+
+impl Snapshot {
+    pub(crate) fn of(path: &Path) -> io::Result<Self> {
+        let (stamp, bytes) = (Some(stamp_of(path)?), fs::read(path)?);
+        Ok(Self { hash: Hash::of(&bytes), bytes, stamp })
+    }
+
+    /// If it has been written to since it held `hash`, those bytes are unknown.
+    pub(crate) fn of_file_that_held(self, hash: Hash) -> Self {
+        if self.hash == hash { self } else { Self { hash, bytes: Vec::new(), stamp: None } }
+    }
+}
+
+/// A record's first line. After it come the bytes with this hash, if they can be merged.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    session: String,
+    file: FileId,
+    path: PathBuf,
+    hash: Hash,
+    stamp: Option<Stamp>,
+}
+
+struct Parked {
+    record: PathBuf,
+    header: Header,
+}
+
+fn parked_name(record: &Path) -> String {
+    format!(".agentic-html-{}.old", record.file_stem().unwrap_or_default().display())
+}
+
+fn age(time: SystemTime) -> Duration {
+    time.elapsed().unwrap_or_default()
+}
+
+impl Parked {
+    fn read(record: PathBuf) -> Option<Self> {
+        let line = BufReader::new(File::open(&record).ok()?).lines().next()?.ok()?;
+        let header: Header = serde_json::from_str(&line).ok()?;
+        // Whatever a record says, only a file of ours is read or removed.
+        (header.path.file_name()? == &*parked_name(&record)).then_some(Self { record, header })
+    }
+
+    fn base(&self) -> io::Result<Vec<u8>> {
+        let (mut record, mut bytes) = (BufReader::new(File::open(&self.record)?), Vec::new());
+        record.skip_until(b'\n')?;
+        record.read_to_end(&mut bytes).map(|_| bytes)
+    }
+
+    /// A sweep may read the record at any moment, so it appears whole.
+    fn write(&self, base: &[u8]) -> io::Result<()> {
+        let base = if self.header.file.can_be_merged() { base } else { &[] };
+        let draft = self.record.with_extension("draft");
+        let written = fs::write(&draft, [&serde_json::to_vec(&self.header)?, &b"\n"[..], base].concat());
+        written.and_then(|()| fs::rename(&draft, &self.record)).inspect_err(|_| drop(fs::remove_file(&draft)))
+    }
+
+    /// Puts off the next look at who holds it.
+    fn renew(mut self, stamp: Option<Stamp>) -> io::Result<()> {
+        self.header.stamp = stamp;
+        self.write(&self.base()?)
+    }
+
+    fn has_changed(&self) -> bool {
+        hash_of(&self.header.path).is_ok_and(|hash| hash.is_some_and(|hash| hash != self.header.hash))
+    }
+
+    fn release(&self) -> io::Result<()> {
+        remove_if_present(&self.header.path).and_then(|()| remove_if_present(&self.record))
+    }
+}
+
+impl Displaced {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, may_hold_files: Arc::new(true.into()) }
+    }
+
+    /// Nothing has been parked since a sweep found the folder empty.
+    pub fn is_empty(&self) -> bool {
+        !self.may_hold_files.load(Ordering::SeqCst)
+    }
+
+    /// Returns the late writes that are over, and lets go of the files that can get none.
+    pub fn sweep(&self) -> Vec<LateWrite> {
+        self.may_hold_files.store(false, Ordering::SeqCst);
+        let records = fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let records = records.filter(|path| path.extension().is_some_and(|extension| extension == RECORD));
+        let parked: Vec<_> = records
+            .filter_map(|record| Some((age(stamp_of(&record).ok()?.1), Parked::read(record)?)))
+            .collect();
+        self.may_hold_files.fetch_or(!parked.is_empty(), Ordering::SeqCst);
+
+        let bytes: u64 = parked.iter().filter_map(|(_, parked)| Some(parked.header.stamp?.0)).sum();
+        let is_crowded = parked.len() > MOST_PARKED || bytes > MOST_PARKED_BYTES;
+        let is_batch_due = parked.iter().any(|(waited, _)| *waited > 2 * GRACE);
+        let writers = LazyCell::new(Writers::now);
+        let mut late = Vec::new();
+        for (waited, parked) in parked {
+            let is_due = is_crowded || (is_batch_due && waited > GRACE);
+            let stamp = stamp_of(&parked.header.path).ok();
+            if !is_due && stamp == parked.header.stamp {
+                continue;
+            }
+            // In this order: what has no writer by now cannot change after it is read.
+            let is_held = writers.hold(&parked.header.path);
+            let outcome = match stamp.filter(|_| parked.has_changed()) {
+                Some((size, changed)) if size > 0 || is_held => {
+                    let is_over = size > 0 && (!is_held || age(changed) > QUIET);
+                    late.extend(is_over.then_some(LateWrite(parked)));
+                    continue;
+                }
+                _ if is_held => parked.renew(stamp),
+                _ if is_due || stamp.is_none() => parked.release(),
+                _ => Ok(()),
+            };
+            if let Err(error) = outcome {
+                tracing::warn!(%error, "could not tidy the replaced files");
+            }
+        }
+        late
+    }
+
+    fn make_folder(&self) -> io::Result<()> {
+        let mut builder = DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&self.folder)
+    }
+}
+
+impl WorkingCopy {
+    /// Takes `beside` away, unless nobody could lose a write by its removal.
+    pub(crate) fn park(&self, file: &FileId, beside: &Path, old: Snapshot) -> io::Result<()> {
+        if !is_only_name(beside)? {
+            return Ok(());
+        }
+        self.displaced.make_folder()?;
+        let record = self.displaced.folder.join(format!("{:.32}.{RECORD}", Hash::random().to_string()));
+        let mut path = record.with_file_name(parked_name(&record));
+        if let Err(error) = fs::rename(beside, &path) {
+            // A file cannot leave its file system and stay the one that the editor holds.
+            if error.kind() != io::ErrorKind::CrossesDevices {
+                return Err(error);
+            }
+            path = beside.with_file_name(parked_name(&record));
+            fs::rename(beside, &path)?;
+        }
+        let Snapshot { hash, bytes, stamp } = old;
+        let parked = Parked {
+            record,
+            header: Header { session: self.session.clone(), file: file.clone(), path, hash, stamp },
+        };
+        parked.write(&bytes).inspect_err(|_| drop(parked.release()))?;
+        self.displaced.may_hold_files.store(true, Ordering::SeqCst);
+        Ok(())
+    }
+
+    /// Brings a late write into the file, where it is a save like any other.
+    ///
+    /// It is merged with what the file has gained since. If the two conflict it replaces the file,
+    /// as the later save, once `is_in_a_version` says that the file's [digest](FileId::digest) is safe.
+    /// Otherwise the next sweep reports it again.
+    pub fn recover(
+        &self,
+        LateWrite(mut parked): LateWrite,
+        is_in_a_version: impl Fn(&FileId, Hash) -> bool,
+    ) -> Result<()> {
+        let file = parked.header.file.clone();
+        let target = self.target(&file)?;
+        let failed = FileError::at(&target);
+        let (late, base) =
+            (Snapshot::of(&parked.header.path).map_err(&failed)?, parked.base().map_err(&failed)?);
+        let now = if_present(fs::read(&target)).map_err(&failed)?;
+        let merged =
+            now.as_ref().filter(|_| !base.is_empty()).and_then(|now| merge(&base, &late.bytes, now).ok());
+        if merged.is_none() && now.as_ref().is_some_and(|now| !is_in_a_version(&file, file.digest(now))) {
+            return Ok(());
+        }
+        let bytes = merged.as_deref().unwrap_or(&late.bytes).into();
+        if self.stage(vec![FileWrite { file, from: now.as_deref().map(Hash::of), bytes }])?.apply()?
+            == Outcome::Written
+        {
+            // The editor may write through the same handle again.
+            (parked.header.hash, parked.header.stamp) = (late.hash, late.stamp);
+            parked.write(&late.bytes).map_err(&failed)?;
+        }
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn is_only_name(path: &Path) -> io::Result<bool> {
+    Ok(std::os::unix::fs::MetadataExt::nlink(&path.metadata()?) == 1)
+}
+
+#[cfg(not(unix))]
+fn is_only_name(_: &Path) -> io::Result<bool> {
+    Ok(true)
+}

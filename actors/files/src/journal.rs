@@ -1,0 +1,357 @@
+//! Writes several files, all or none, also across a crash.
+//!
+//! A journal beside the page lists the files, and its name says how far the write has come. The old
+//! files stay beside the new ones until the last is in place, so until then it can be taken back.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, OpenOptions},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use agentic_html_model::Hash;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    FileError, FileId, Result, WorkingCopy,
+    disk::check_writable,
+    displaced::Snapshot,
+    swap::{Swap, Swapped, if_present, remove_if_present, sync_folder},
+};
+
+pub struct FileWrite {
+    pub file: FileId,
+    /// What the file must hold for the write to go ahead. `None` if it must not exist.
+    pub from: Option<Hash>,
+    pub bytes: Arc<[u8]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Outcome {
+    Written,
+    /// A file held someone else's bytes, so every file is as it was.
+    Declined,
+}
+
+/// New bytes that wait beside their files. Dropping it removes them.
+pub struct Staged(Option<Journal>);
+
+impl Staged {
+    /// After an error, [`WorkingCopy::resume`] or [`WorkingCopy::roll_back`] takes it from there.
+    pub fn apply(mut self) -> Result<Outcome> {
+        self.0.take().map_or(Ok(Outcome::Written), Journal::apply)
+    }
+}
+
+impl Drop for Staged {
+    fn drop(&mut self) {
+        if let Some(Err(error)) = self.0.take().map(Journal::roll_back) {
+            tracing::warn!(%error, "could not remove a staged file");
+        }
+    }
+}
+
+impl WorkingCopy {
+    /// Does all of a write that can fail for want of room or permission, and changes no file.
+    pub fn stage(&self, mut writes: Vec<FileWrite>) -> Result<Staged> {
+        if let Some(earlier) = Journal::find(self)? {
+            earlier.roll_back()?;
+        }
+        // The page is swapped last, so whoever reloads on its change finds its assets in place.
+        writes.sort_by(|a, b| a.file.cmp(&b.file));
+        let (mut entries, mut contents) = (Vec::new(), BTreeMap::new());
+        for FileWrite { file, from, bytes } in writes {
+            let (target, to) = (self.target(&file)?, Hash::of(&bytes));
+            // Two URLs may lead to one file.
+            if from != Some(to) && !contents.contains_key(&target) {
+                from.map(|_| check_writable(&target)).transpose()?;
+                entries.push(Entry { file, from, to });
+                contents.insert(target, bytes);
+            }
+        }
+        if entries.is_empty() {
+            return Ok(Staged(None));
+        }
+
+        let staged = Staged(Some(Journal::new(self, Phase::Staged, entries)?));
+        if let Some(journal) = &staged.0 {
+            journal.write(&contents)?;
+        }
+        Ok(staged)
+    }
+
+    /// Finishes a write that was cut short after it was staged. `None` if there is none.
+    pub fn resume(&self) -> Result<Option<Outcome>> {
+        Journal::find(self)?.map(Journal::apply).transpose()
+    }
+
+    /// Takes back a write that was cut short, unless all of its files were in place.
+    pub fn roll_back(&self) -> Result<()> {
+        match Journal::find(self)? {
+            Some(journal) => journal.roll_back(),
+            // A power cut can take the journal of a lone file and leave its staged bytes.
+            None => {
+                let staged = self.staged_path(self.page.path(), 0);
+                remove_if_present(&staged).map_err(FileError::at(&staged))
+            }
+        }
+    }
+
+    fn staged_path(&self, target: &Path, index: usize) -> PathBuf {
+        let number = if index == 0 { String::new() } else { format!(".{index}") };
+        target.with_file_name(format!(".agentic-html-{}{number}.swap", self.session))
+    }
+
+    fn journal_path(&self, phase: Phase) -> PathBuf {
+        let phase = match phase {
+            Phase::Staged => "staged",
+            Phase::Swapping => "swapping",
+            Phase::Swapped => "swapped",
+        };
+        self.page.path().with_file_name(format!(".agentic-html-{}.{phase}", self.session))
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    /// No file has been touched.
+    Staged,
+    Swapping,
+    /// Every file is in place, and only the old ones are left to clear away.
+    Swapped,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    file: FileId,
+    from: Option<Hash>,
+    to: Hash,
+}
+
+struct Journal {
+    copy: WorkingCopy,
+    phase: Phase,
+    entries: Vec<Entry>,
+    /// One for each entry.
+    swaps: Vec<Swap>,
+}
+
+impl Journal {
+    fn new(copy: &WorkingCopy, phase: Phase, entries: Vec<Entry>) -> Result<Self> {
+        let swap = |(index, Entry { file, from, to }): (usize, &Entry)| {
+            let target = copy.target(file)?;
+            Ok(Swap { beside: copy.staged_path(&target, index), target, from: *from, to: *to })
+        };
+        let swaps = entries.iter().enumerate().map(swap).collect::<Result<_>>()?;
+        Ok(Self { copy: copy.clone(), phase, entries, swaps })
+    }
+
+    fn find(copy: &WorkingCopy) -> Result<Option<Self>> {
+        for phase in [Phase::Staged, Phase::Swapping, Phase::Swapped] {
+            let path = copy.journal_path(phase);
+            let Some(json) = if_present(fs::read(&path)).map_err(FileError::at(&path))? else { continue };
+            match serde_json::from_slice(&json) {
+                Ok(entries) => return Self::new(copy, phase, entries).map(Some),
+                // It was cut short itself, so nothing came after it.
+                Err(_) => fs::remove_file(&path).map_err(FileError::at(&path))?,
+            }
+        }
+        Ok(None)
+    }
+
+    fn path(&self) -> PathBuf {
+        self.copy.journal_path(self.phase)
+    }
+
+    /// One rename is whole by itself, so the journal of a lone file is not worth a sync.
+    fn must_be_durable(&self) -> bool {
+        self.swaps.len() > 1
+    }
+
+    fn write(&self, contents: &BTreeMap<PathBuf, Arc<[u8]>>) -> Result<()> {
+        let write_entries = || -> io::Result<()> {
+            let mut file = OpenOptions::new().write(true).create_new(true).open(self.path())?;
+            file.write_all(&serde_json::to_vec(&self.entries)?)?;
+            if self.must_be_durable() { file.sync_all() } else { Ok(()) }
+        };
+        write_entries().map_err(FileError::at(self.copy.page.path()))?;
+        self.for_each(|swap| {
+            let bytes = contents.get(&swap.target).ok_or(io::ErrorKind::NotFound)?;
+            swap.stage(bytes)
+        })?;
+        if self.must_be_durable() {
+            self.for_each(|swap| sync_folder(&swap.beside))?;
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, phase: Phase) -> Result<()> {
+        let (path, failed) = (self.copy.journal_path(phase), FileError::at(self.copy.page.path()));
+        fs::rename(self.path(), &path).map_err(&failed)?;
+        self.phase = phase;
+        if self.must_be_durable() { sync_folder(&path).map_err(failed) } else { Ok(()) }
+    }
+
+    fn apply(mut self) -> Result<Outcome> {
+        if self.phase == Phase::Swapped {
+            return self.clear_after_crash().map(|()| Outcome::Written);
+        }
+        self.enter(Phase::Swapping)?;
+        let mut displaced = Vec::new();
+        for swap in self.swaps.iter().rev() {
+            match swap.swap_in().map_err(FileError::at(&swap.target))? {
+                Swapped::In(old) => displaced.push(old),
+                Swapped::Declined => return self.roll_back().map(|()| Outcome::Declined),
+            }
+        }
+        displaced.reverse();
+        self.for_each(|swap| sync_folder(&swap.target))?;
+        self.enter(Phase::Swapped)?;
+        self.clear(displaced).map(|()| Outcome::Written)
+    }
+
+    fn roll_back(self) -> Result<()> {
+        match self.phase {
+            Phase::Swapped => return self.clear_after_crash(),
+            Phase::Swapping => {
+                self.for_each(|swap| swap.swap_back().and_then(|()| sync_folder(&swap.target)))?;
+            }
+            Phase::Staged => {}
+        }
+        self.clear(Vec::new())
+    }
+
+    fn clear_after_crash(self) -> Result<()> {
+        let old = |swap: &Swap| {
+            let (found, from) = (Snapshot::of(&swap.beside).ok()?, swap.from?);
+            (found.hash != swap.to).then(|| found.of_file_that_held(from))
+        };
+        self.clear(self.swaps.iter().map(old).collect())
+    }
+
+    /// Parks the old files that are given, and removes all else that the write has left.
+    fn clear(&self, displaced: Vec<Option<Snapshot>>) -> Result<()> {
+        for ((entry, swap), old) in self.entries.iter().zip(&self.swaps).zip(displaced) {
+            if let Some(Err(error)) = old.map(|old| self.copy.park(&entry.file, &swap.beside, old)) {
+                tracing::warn!(%error, "a late write to the replaced file would go unseen");
+            }
+        }
+        self.for_each(|swap| remove_if_present(&swap.beside))?;
+        remove_if_present(&self.path()).map_err(FileError::at(self.copy.page.path()))
+    }
+
+    fn for_each(&self, step: impl Fn(&Swap) -> io::Result<()>) -> Result<()> {
+        self.swaps.iter().try_for_each(|swap| step(swap).map_err(FileError::at(&swap.target)))
+    }
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use agentic_html_model::SourceFile;
+
+    use super::*;
+    use crate::Displaced;
+
+    const FILES: [&str; 3] = ["page.html", "css/site.css", "new.css"];
+    const BEFORE: [Option<&str>; 3] = [Some("old"), Some("old"), None];
+    const AFTER: [Option<&str>; 3] = [Some("new"); 3];
+
+    struct Crashed {
+        copy: WorkingCopy,
+        folder: tempfile::TempDir,
+    }
+
+    impl Crashed {
+        /// A write of all three files, ended after so many steps.
+        fn after(steps: usize, meanwhile: impl FnOnce(&Path)) -> Self {
+            let folder = tempfile::tempdir().unwrap();
+            let project = folder.path().canonicalize().unwrap().join("project");
+            fs::create_dir_all(project.join("css")).unwrap();
+            FILES[..2].iter().for_each(|name| fs::write(project.join(name), "old").unwrap());
+            let (path, disk_hash) = (FILES[0].into(), Hash::of(b"old"));
+            let file = SourceFile {
+                path,
+                root: None,
+                watch: false,
+                write_back: true,
+                disk_hash,
+                pending_write: false,
+            };
+            let copy =
+                WorkingCopy::new(&project, &file, "session", Displaced::new(folder.path().join("displaced")));
+
+            let write = |(name, before): (&str, Option<&str>)| FileWrite {
+                file: if name == FILES[0] { FileId::Page } else { FileId::Asset(name.into()) },
+                from: before.map(|_| disk_hash),
+                bytes: b"new"[..].into(),
+            };
+            let mut journal =
+                copy.stage(FILES.into_iter().zip(BEFORE).map(write).collect()).unwrap().0.take().unwrap();
+            for step in 0..steps {
+                match step {
+                    0 => journal.enter(Phase::Swapping).unwrap(),
+                    1..=3 => drop(journal.swaps[3 - step].swap_in().unwrap()),
+                    4 => journal.enter(Phase::Swapped).unwrap(),
+                    _ => remove_if_present(&journal.swaps[step - 5].beside).unwrap(),
+                }
+            }
+            meanwhile(&project);
+            Self { copy, folder }
+        }
+
+        #[track_caller]
+        fn assert_holds(&self, expected: [Option<&str>; 3]) {
+            let project = self.folder.path().join("project");
+            let found = FILES.map(|name| fs::read_to_string(project.join(name)).ok());
+            assert_eq!(found.each_ref().map(Option::as_deref), expected);
+            let count = |folder: &str| fs::read_dir(project.join(folder)).unwrap().count();
+            assert_eq!(count("") + count("css") - 1, found.iter().flatten().count(), "something was left");
+        }
+    }
+
+    #[test]
+    fn a_write_is_finished_or_taken_back_from_every_point_of_a_crash() {
+        for steps in 0..=8 {
+            let resumed = Crashed::after(steps, |_| {});
+            assert_eq!(resumed.copy.resume().unwrap(), Some(Outcome::Written));
+            resumed.assert_holds(AFTER);
+
+            let abandoned = Crashed::after(steps, |_| {});
+            abandoned.copy.roll_back().unwrap();
+            abandoned.assert_holds(if steps > 4 { AFTER } else { BEFORE });
+        }
+    }
+
+    #[test]
+    fn a_save_to_any_file_at_any_point_stays_and_the_others_agree() {
+        for (steps, saved) in (0..=8).flat_map(|steps| (0..3).map(move |saved| (steps, saved))) {
+            let crashed =
+                Crashed::after(steps, |project| fs::write(project.join(FILES[saved]), "theirs").unwrap());
+            let (outcome, mut expected) =
+                if steps > 4 { (Outcome::Written, AFTER) } else { (Outcome::Declined, BEFORE) };
+            expected[saved] = Some("theirs");
+            assert_eq!(crashed.copy.resume().unwrap(), Some(outcome));
+            crashed.assert_holds(expected);
+        }
+    }
+
+    #[test]
+    fn a_save_that_the_exchange_displaced_is_put_back() {
+        let beside = |project: &Path| project.join(".agentic-html-session.swap");
+        let crashed = Crashed::after(4, |project| fs::write(beside(project), "theirs").unwrap());
+        assert_eq!(crashed.copy.resume().unwrap(), Some(Outcome::Declined));
+        crashed.assert_holds([Some("theirs"), Some("old"), None]);
+    }
+
+    #[test]
+    fn a_write_whose_staged_bytes_were_cleaned_away_changes_nothing() {
+        let crashed =
+            Crashed::after(2, |project| fs::remove_file(project.join(".agentic-html-session.swap")).unwrap());
+        assert_eq!(crashed.copy.resume().unwrap(), Some(Outcome::Declined));
+        crashed.assert_holds(BEFORE);
+    }
+}
