@@ -110,7 +110,10 @@ fn data_folder(project: &Project) -> Check {
 }
 
 async fn database(project: &Project) -> Check {
+    let has_older_server = Record::live(project).ok().flatten().is_some_and(|server| server.is_outdated());
     let finding = match project.has_data() {
+        // To open it would migrate it, under a server that cannot use the result.
+        true if has_older_server => Ok("not checked while an older server uses it".to_owned()),
         true => agentic_html_gateway::check_database(&project.root).await.map_err(Failure::from),
         false => Ok("none yet; the first command makes it".to_owned()),
     };

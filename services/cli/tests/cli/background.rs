@@ -103,6 +103,8 @@ fn it_gives_way_to_a_newer_client_and_not_to_an_older_one() {
     project.open();
     assert_eq!(project.record()["pid"], first["pid"]);
     edit_record(&project, "version", json!("0.3.12"));
+    let doctor = project.command(&["doctor"]).env("AGENTIC_HTML_CHROMIUM", "false").output().unwrap();
+    assert!(String::from_utf8_lossy(&doctor.stdout).contains("not checked while an older server uses it"));
     project.open();
     assert_ne!(project.record()["pid"], first["pid"]);
     assert_eq!(project.record()["port"], first["port"]);
