@@ -1,19 +1,20 @@
-//! The public libraries' items, read from their source. The `unreachable_pub` lint makes `pub` mean public.
+//! The items of the microformats library that the front page of its documentation names.
 
-use std::{fs, path::Path};
+use std::{collections::BTreeSet, fs, path::Path};
 
 use quote::{ToTokens, quote};
 use syn::{Attribute, ImplItem, Item, TraitItem, Visibility};
 
-const LIBRARIES: [(&str, &str); 2] = [("microformats", "actors/document/microformats"), ("proto", "proto")];
+const SOURCE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../actors/document/microformats/src");
 
 pub(super) fn facts() -> Vec<String> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let of_library = |(name, folder): (&'static str, &str)| {
-        let items = items_under(&root.join(folder).join("src"));
-        items.into_iter().flat_map(|item| of_item(&item)).map(move |fact| format!("library {name} {fact}"))
-    };
-    LIBRARIES.into_iter().flat_map(of_library).collect()
+    let root = fs::read_to_string(Path::new(SOURCE).join("lib.rs")).unwrap();
+    let front_page: Vec<_> = root.lines().filter_map(|line| line.strip_prefix("//!")).collect();
+    let front_page = front_page.join("\n");
+    let documented = front_page.split('`').skip(1).step_by(2).flat_map(super::words).collect();
+    let items = items_under(Path::new(SOURCE));
+    let facts = items.iter().flat_map(|item| of_item(item, &documented));
+    facts.map(|fact| format!("library microformats {fact}")).collect()
 }
 
 fn items_under(path: &Path) -> Vec<Item> {
@@ -23,6 +24,7 @@ fn items_under(path: &Path) -> Vec<Item> {
     }
 }
 
+/// The `unreachable_pub` lint makes `pub` mean public.
 fn is_public(visibility: &Visibility) -> bool {
     matches!(visibility, Visibility::Public(_))
 }
@@ -50,24 +52,27 @@ fn with_members(subject: String, members: impl Iterator<Item = (String, bool)>) 
     facts
 }
 
-fn of_item(item: &Item) -> Vec<String> {
+fn of_item(item: &Item, documented: &BTreeSet<&str>) -> Vec<String> {
+    let is_named = |name: &dyn ToTokens| documented.contains(spelt(name).as_str());
+    let is_shown = |visibility, name: &syn::Ident| is_public(visibility) && is_named(name);
     match item {
-        Item::Fn(it) if is_public(&it.vis) => vec![spelt(&it.sig)],
-        Item::Const(it) if is_public(&it.vis) => vec![format!("const {}: {}", it.ident, spelt(&it.ty))],
-        Item::Type(it) if is_public(&it.vis) => vec![format!("type {} = {}", it.ident, spelt(&it.ty))],
-        Item::Use(it) if is_public(&it.vis) => exported(&it.tree),
-        Item::Struct(it) if is_public(&it.vis) => {
+        Item::Fn(it) if is_shown(&it.vis, &it.sig.ident) => vec![spelt(&it.sig)],
+        Item::Use(it) if is_public(&it.vis) => {
+            let names = exported(&it.tree).into_iter().filter(|name| documented.contains(name.as_str()));
+            names.map(|name| format!("exports {name}")).collect()
+        }
+        Item::Struct(it) if is_shown(&it.vis, &it.ident) => {
             let is_fixed = !may_grow(&it.attrs) && it.fields.iter().all(|field| is_public(&field.vis));
             let fields = it.fields.iter().filter(|field| is_public(&field.vis));
             let fields = fields.map(|syn::Field { ident, ty, .. }| (spelt(quote!(#ident: #ty)), is_fixed));
             with_members(format!("struct {}", it.ident), fields)
         }
-        Item::Enum(it) if is_public(&it.vis) => {
+        Item::Enum(it) if is_shown(&it.vis, &it.ident) => {
             let variants =
                 it.variants.iter().map(|variant| (variant.ident.to_string(), !may_grow(&it.attrs)));
             with_members(format!("enum {}", it.ident), variants)
         }
-        Item::Trait(it) if is_public(&it.vis) => {
+        Item::Trait(it) if is_shown(&it.vis, &it.ident) => {
             let members = it.items.iter().filter_map(|member| match member {
                 TraitItem::Fn(method) => Some((spelt(&method.sig), method.default.is_none())),
                 TraitItem::Type(syn::TraitItemType { ident, bounds, .. }) => {
@@ -77,9 +82,9 @@ fn of_item(item: &Item) -> Vec<String> {
             });
             with_members(format!("trait {}", it.ident), members)
         }
-        Item::Impl(it) => {
+        Item::Impl(it) if is_named(&it.self_ty) => {
             let methods = it.items.iter().filter_map(|member| match member {
-                ImplItem::Fn(method) if is_public(&method.vis) => Some(spelt(&method.sig)),
+                ImplItem::Fn(method) if is_shown(&method.vis, &method.sig.ident) => Some(spelt(&method.sig)),
                 _ => None,
             });
             methods.map(|method| format!("impl {} {method}", spelt(&it.self_ty))).collect()
@@ -92,6 +97,6 @@ fn exported(tree: &syn::UseTree) -> Vec<String> {
     match tree {
         syn::UseTree::Path(path) => exported(&path.tree),
         syn::UseTree::Group(group) => group.items.iter().flat_map(exported).collect(),
-        name => vec![format!("exports {}", spelt(name))],
+        name => vec![spelt(name)],
     }
 }
