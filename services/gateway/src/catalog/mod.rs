@@ -14,6 +14,7 @@ use prost_reflect::{MessageDescriptor, MethodDescriptor};
 
 pub use self::descriptors::{Field, comment, enum_spellings, fields, pool};
 pub use self::json::{from_json, parse_arguments, to_json, typed_from_json, typed_to_json};
+pub use self::openapi::studio_openapi;
 pub use self::schema::input_schema;
 pub(crate) use self::{descriptors::option, openapi::openapi, validate::complete};
 use crate::ApiError;

@@ -5,19 +5,29 @@ use serde_json::{Map, Value as Json, json};
 
 use super::descriptors::{TIMESTAMP, pool};
 use super::schema::{lenient_request, reference, reply};
-use super::{Command, commands};
+use super::{Command, commands, studio_commands};
 
+/// The public commands.
 pub(crate) fn openapi(needs_a_key: bool) -> Json {
+    document(&Vec::from_iter(commands()), needs_a_key)
+}
+
+/// The studio's own commands too. Its types are generated from this, and no server gives it out.
+pub fn studio_openapi() -> Json {
+    document(&Vec::from_iter(commands().iter().chain(studio_commands())), false)
+}
+
+fn document(commands: &[&Command], needs_a_key: bool) -> Json {
     let error = pool().get_message_by_name("agentic_html.v1.Error").expect("the protos define Error");
     let path = |command: &Command| {
         (format!("/v1/tools/{}", command.name), json!({ "post": operation(command, &error) }))
     };
-    let replies = commands().iter().map(|command| command.method.output());
+    let replies = commands.iter().map(|command| command.method.output());
     json!({
         "openapi": "3.1.0",
         "info": { "title": "agentic-html", "version": env!("CARGO_PKG_VERSION") },
         "security": if needs_a_key { json!([{ "key": [] }]) } else { json!([]) },
-        "paths": commands().iter().map(path).collect::<Map<_, _>>(),
+        "paths": commands.iter().copied().map(path).collect::<Map<_, _>>(),
         "components": {
             "schemas": schemas(replies.chain([error.clone()]).collect()),
             "securitySchemes": { "key": { "type": "http", "scheme": "bearer" } },

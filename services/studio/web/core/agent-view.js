@@ -49,7 +49,7 @@ export class AgentView {
     if (!agentView || !version) return;
     const offer = await this.#api
       .call("inspect_page", { version_id: version, view: "elements" })
-      .then(({ result }) => ({ version, ...shortened(result) }))
+      .then(({ result }) => ({ version, ...shortened(/** @type {Annotated[]} */ (result)) }))
       .catch((error) => {
         console.warn("The page was not inspected", error);
         return /** @type {const} */ ("failed");

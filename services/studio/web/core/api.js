@@ -1,4 +1,5 @@
-/** @import { Note, Replies, Viewer } from "./types.js" */
+/** @import { Arguments, Command, Exact, Reply, Schemas } from "./commands.js" */
+/** @import { ErrorCode, Note } from "./types.js" */
 
 const TIMEOUT_MS = 20_000;
 
@@ -9,9 +10,9 @@ const SLOW_TIMEOUT_MS = 120_000;
 export class ApiError extends Error {
   /**
    * @param {object} error The server's. Its code is `OFFLINE` when no answer came.
-   * @param {string} error.code
+   * @param {ErrorCode} error.code
    * @param {string} error.message For the console. Reviewers get `explain`.
-   * @param {{ parameter?: string, activeRunId?: string, failed_patches?: { reason: string }[] }} [error.details]
+   * @param {Partial<Schemas["ErrorDetails"]>} [error.details]
    */
   constructor({ code, message, details = {} }) {
     super(message);
@@ -22,7 +23,7 @@ export class ApiError extends Error {
 
 /**
  * @param {unknown} error
- * @param {string[]} codes
+ * @param {ErrorCode[]} codes
  * @returns {error is ApiError}
  */
 export function hasCode(error, ...codes) {
@@ -48,26 +49,29 @@ export class Commands {
   }
 
   /**
-   * @template {keyof Replies} Name
+   * @template {Command} Name
+   * @template {Arguments<Name>} Given
    * @param {Name} name
-   * @param {object} [args]
-   * @returns {Promise<Replies[Name]>}
+   * @param {Exact<Name, Given>} args
+   * @returns {Promise<Reply<Name>>}
    */
-  call(name, args = {}) {
+  call(name, args) {
     return this.request(`v1/tools/${name}`, args);
   }
 
   /**
    * Every page of a list.
    * @template {"get_annotations" | "get_version_history" | "list_sessions"} Name
+   * @template {Arguments<Name>} Given
    * @param {Name} name
-   * @param {object} [args]
+   * @param {Exact<Name, Given>} args
    */
-  async pages(name, args = {}) {
-    /** @type {Replies[Name][]} */
+  async pages(name, args) {
+    /** @type {Reply<Name>[]} */
     const pages = [];
     do {
-      pages.push(await this.call(name, { ...args, cursor: pages.at(-1)?.next_cursor }));
+      const cursor = pages.at(-1)?.next_cursor;
+      pages.push(await this.request(`v1/tools/${name}`, { ...args, cursor }));
     } while (pages.at(-1)?.next_cursor);
     return pages;
   }
@@ -100,14 +104,13 @@ export class Api extends Commands {
     super(`/s/${sessionId}/`);
   }
 
-  /** @returns {Promise<Viewer>} */
   viewer() {
-    return this.request("v1/tools/get_viewer", {});
+    return this.call("get_viewer", {});
   }
 
   /** @param {string} name */
   rename(name) {
-    return this.request("v1/tools/name_viewer", { name });
+    return this.call("name_viewer", { name });
   }
 
   /**
@@ -126,16 +129,15 @@ export class Api extends Commands {
    * @param {string} version_id
    */
   async frameUrl(version_id) {
-    return new URL((await this.request("v1/tools/get_frame", { version_id })).url);
+    return new URL((await this.call("get_frame", { version_id })).url);
   }
 
   /**
    * Opens the review of another page of the project.
    * @param {URL} url Its address on the preview origin.
-   * @returns {Promise<{ url: string }>}
    */
   openLink(url) {
-    return this.request("v1/tools/follow_link", { url });
+    return this.call("follow_link", { url: url.href });
   }
 
   /**

@@ -2,8 +2,9 @@ import { hasCode } from "./api.js";
 import { draftPointers, pointersOf } from "./notes.js";
 
 /** @import { Area, Pick, Spot, Target } from "../page/messages.js" */
+/** @import { Arguments } from "./commands.js" */
 /** @import { Review } from "./review.js" */
-/** @import { Annotated, Draft, Picture } from "./types.js" */
+/** @import { Annotated, Draft, ErrorCode, Picture } from "./types.js" */
 
 const MAX_TARGETS = 50;
 const MAX_STROKES = 10;
@@ -11,10 +12,16 @@ const MAX_HITS = 40;
 const SHOWN_CHARS = 40;
 const NOWHERE = { x: 0, y: 0, width: 0, height: 0 };
 
-/** A wording fix that meets one of these is left to the agent. */
+/**
+ * A wording fix that meets one of these is left to the agent.
+ * @type {ErrorCode[]}
+ */
 const NEEDS_THE_AGENT = [
-  ...["BRANCH_RELEASING", "BASE_VERSION_STALE", "INVALID_PARAMS"],
-  ...["PATCH_ALL_FAILED", "PATCH_GATE_FAILED"],
+  "BRANCH_RELEASING",
+  "BASE_VERSION_STALE",
+  "INVALID_PARAMS",
+  "PATCH_ALL_FAILED",
+  "PATCH_GATE_FAILED",
 ];
 
 /** The note being written: what it is about, and sending it. */
@@ -208,7 +215,7 @@ export class Composer {
 
   /**
    * @param {Draft} draft
-   * @param {object} note
+   * @param {Arguments<"save_draft">["annotation"]} note
    * @param {string} idempotency_key
    */
   #call({ version: version_id }, note, idempotency_key) {
@@ -252,7 +259,7 @@ export class Composer {
     try {
       const args = { version_id: draft.version, annotation: noteOf(draft, "…") };
       const { draft_id } = await this.#api.call("save_draft", args);
-      const { version_id: version, drafts } = await this.#api.call("list_drafts");
+      const { version_id: version, drafts } = await this.#api.call("list_drafts", {});
       const moved = drafts.find(({ id }) => id === draft_id);
       const now = this.#state.value;
       if (moved && now.draft?.targets === draft.targets && now.head === version) {

@@ -32,7 +32,7 @@ export class History {
   versions() {
     const { head, versionsSeen } = this.#state.value;
     return this.#once(["versions", head, versionsSeen], async () =>
-      (await this.#api.pages("get_version_history")).flatMap(({ versions }) => versions),
+      (await this.#api.pages("get_version_history", {})).flatMap(({ versions }) => versions),
     );
   }
 

@@ -8,7 +8,8 @@ import { Store } from "./store.js";
 import { Sync } from "./sync.js";
 import { explain, Problem, versionName, versionSummary } from "./words.js";
 
-/** @import { Layout, Note, Replies, State } from "./types.js" */
+/** @import { Arguments, Command, Exact } from "./commands.js" */
+/** @import { Layout, Note, State } from "./types.js" */
 
 /** One session as the reviewer sees it, and everything that they can do to it. It knows no DOM. */
 export class Review {
@@ -172,8 +173,10 @@ export class Review {
   }
 
   /**
-   * @param {keyof Replies} command
-   * @param {object} [args]
+   * @template {Command} Name
+   * @template {Arguments<Name>} Given
+   * @param {Name} command
+   * @param {Exact<Name, Given>} args
    */
   act(command, args) {
     return this.attempt(() => this.api.call(command, args));

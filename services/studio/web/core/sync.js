@@ -93,7 +93,7 @@ export class Sync {
     const changes = {};
     if (this.#notesStale) {
       this.#notesStale = false;
-      const { branch } = await this.#api.call("get_branch");
+      const { branch } = await this.#api.call("get_branch", {});
       this.#runId = branch.activeRunId ?? this.#runId;
       changes.head = branch.latestVersionId;
       changes.notes = await this.#api.notes(branch.latestVersionId);

@@ -1,96 +1,27 @@
-import type { Area, Gesture, Mode, Placed, Point, Quote, Rect, Target } from "../page/messages.js";
+import type { Area, Gesture, Mode, Placed, Quote, Rect, Target } from "../page/messages.js";
+import type { Schemas } from "./commands.js";
 
-// The parts of the server's replies that the studio reads. `proto/` defines them in full.
+// The server's types, under the studio's names.
 
-export interface Author {
-  id: string;
-  name: string;
-}
+export type ActivityEvent = Schemas["Event"];
+export type Anchor = Schemas["Anchor"];
+export type Author = Schemas["Author"];
+export type Diff = Schemas["Diff"];
+/** `OFFLINE` is the studio's own, for when no answer came. */
+export type ErrorCode = Schemas["Error"]["code"] | "OFFLINE";
+export type Finding = Schemas["Finding"];
+export type Note = Schemas["Annotation"];
+export type Presence = Omit<Schemas["GetPresenceResponse"], "session_id">;
+export type Reply = Schemas["Reply"];
+export type Run = Schemas["Run"];
+export type Session = Schemas["SessionSummary"];
+export type Size = Schemas["Viewport"];
+export type Step = Schemas["Step"];
+export type Verification = Schemas["Verification"];
+export type Version = Schemas["Version"];
+export type Viewer = Schemas["GetViewerResponse"];
 
-export interface Viewer {
-  session_id: string;
-  name: string;
-  viewer: Author;
-  /** A share link or a sign-in gave it. */
-  name_is_fixed: boolean;
-  frame_url: string;
-  finished: boolean;
-  last_seq: number;
-}
-
-export interface Reply {
-  author?: Author;
-  from: "agent" | "reviewer";
-  message: string;
-  ask: boolean;
-}
-
-export interface Size {
-  width: number;
-  height: number;
-}
-
-export interface Anchor {
-  selector: string;
-  node?: number;
-  quote?: Quote;
-  nodePreview?: { tag: string; boundingRect?: Rect };
-}
-
-export interface Note {
-  id: string;
-  version_id: string;
-  kind: "element" | "text" | "region" | "page";
-  comment: string;
-  timestamp: string;
-  status: "pending" | "resolved";
-  disposition: "open" | "asked" | "failed" | "dropped" | "addressed" | "accepted";
-  anchor_status: "attached" | "orphaned";
-  anchor_element: Anchor;
-  more_anchors: Anchor[];
-  original_quote?: Quote;
-  region?: Rect;
-  ink: { points: Point[] }[];
-  viewport?: Size;
-  fragment?: string;
-  attachments: { image_id: string; name?: string }[];
-  author: Author;
-  replies: Reply[];
-  failure?: string;
-  held: boolean;
-  addressed_in: string[];
-  reverted_in?: string;
-}
-
-export interface Version {
-  id: string;
-  version: string;
-  timestamp: string;
-  parentId?: string;
-  author: Author;
-  origin: "opened" | "patch" | "rewrite" | "checkout" | "revert" | "outside_edit" | "assets";
-  fork: boolean;
-  annotationIds: string[];
-  metadata?: { agent?: string; promptSummary?: string };
-}
-
-export interface Finding {
-  kind: "collateral" | "overflow" | "overlap" | "contrast" | "no_visible_effect";
-  viewport?: Size;
-  region?: Rect;
-}
-
-export interface Verification {
-  status: "dom_only" | "passed" | "failed" | "inconclusive" | "unavailable";
-  findings: Finding[];
-  views?: { viewport: Size; region: Rect }[];
-}
-
-export interface Diff {
-  additions: number;
-  deletions: number;
-  hunks: { oldStart: number; newStart: number; content: string }[];
-}
+// What `inspect_page` finds. The protos carry it as plain JSON, so no schema describes it.
 
 export interface Issue {
   level: "error" | "warning";
@@ -119,79 +50,6 @@ export interface Annotated {
   resource?: Resource;
   action?: Action;
   issues?: Issue[];
-}
-
-export interface Presence {
-  viewers: Author[];
-  agent: "away" | "listening" | "busy";
-}
-
-export interface Session {
-  session_id: string;
-  name: string;
-  source_path?: string;
-  kind: "page" | "sketch";
-  open: boolean;
-  updated_at: string;
-}
-
-interface Image {
-  media_type: string;
-  content_base64: string;
-}
-
-export interface Step {
-  seq: number;
-  summary: string;
-  ok?: boolean;
-}
-
-export interface Run {
-  id: string;
-  status: "running" | "committed" | "failed" | "cancelled";
-  failure?: { reason: string; message: string };
-}
-
-export interface ActivityEvent {
-  type: string;
-  seq: number;
-  runId?: string;
-}
-
-export interface Replies {
-  get_branch: { branch: { latestVersionId: string; activeRunId?: string } };
-  get_annotations: { annotations: Note[]; next_cursor?: string };
-  get_run: { run: Run; steps: Step[]; has_more: boolean };
-  submit_annotations: { receipts: { annotation_id: string }[]; held: boolean };
-  save_draft: { draft_id: string };
-  list_drafts: { version_id: string; drafts: Note[] };
-  fix_wording: { new_version_id: string };
-  get_region: { text: string };
-  inspect_page: { result: Annotated[] };
-  get_image: Image;
-  screenshot: Image;
-  get_annotation_screenshot: { data_url?: string };
-  export_annotations: { content: string };
-  get_version_history: { versions: Version[]; next_cursor?: string };
-  compare_versions: { diff: Diff };
-  verify_versions: { verification: Verification };
-  export_version: { content_base64: string; name: string };
-  fork_version: { version_id: string };
-  list_sessions: { sessions: Session[]; next_cursor?: string };
-  preview_upload: { url?: string; pages: string[] };
-  create_sketch: { url: string };
-  resume_preview: { url: string };
-  accept_annotation: unknown;
-  cancel_run: unknown;
-  checkout_version: unknown;
-  delete_draft: unknown;
-  drop_annotation: unknown;
-  finish_review: unknown;
-  reanchor_annotation: unknown;
-  reopen_annotation: unknown;
-  reply_to_annotation: unknown;
-  retry_annotation: unknown;
-  revert_annotation: unknown;
 }
 
 // The studio's own state.

@@ -127,6 +127,9 @@ export function versionSummary({ id, origin, fork, author, annotationIds, metada
       rewrite: "Rewritten",
       checkout: fork ? "A copy to try things on" : "An earlier version restored",
       revert: `Undid ${named((note) => note.reverted_in === id)}`,
+      drawing: "Drawn",
+      undo: "A step undone",
+      redo: "A step redone",
       outside_edit: "The file was edited",
       assets: "Styles or images changed",
     }[origin]

@@ -14,7 +14,7 @@ import {
   when,
 } from "./parts.js";
 
-/** @import { Team } from "./api.js" */
+/** @import { Commands } from "../core/api.js" */
 /** @import { Key, Role } from "./types.js" */
 
 /** @type {[number, string][]} */
@@ -27,7 +27,10 @@ const LIVES = [
 /** @param {Role} role */
 const roleName = (role) => role.charAt(0).toUpperCase() + role.slice(1);
 
-/** @param {Team} team */
+/** @param {string | undefined} value Of a choice among `ROLES`. */
+const asRole = (value) => /** @type {Role} */ (value);
+
+/** @param {Commands} team */
 export function keySection(team) {
   const create = () => {
     const fields = [
@@ -41,14 +44,14 @@ export function keySection(team) {
         "May send a file’s own edits, which are not checked",
       ),
     ];
-    ask("New API key", fields, "Make the key", async ({ name, role, life, syncs }) => {
+    ask("New API key", fields, "Make the key", async ({ name = "", role, life, syncs }) => {
       const terms = {
         name,
-        role,
+        role: asRole(role),
         may_sync_source: Boolean(syncs),
         expires_in_s: Number(life) || undefined,
       };
-      reveal(`The key for ${name}`, (await team.ask("create_api_key", terms)).api_key);
+      reveal(`The key for ${name}`, (await team.call("create_api_key", terms)).api_key);
       reload();
     });
   };
@@ -59,7 +62,7 @@ export function keySection(team) {
       [h("p", {}, "It gets a new secret. The old one works for another hour.")],
       "Rotate",
       async () => {
-        reveal(`The key for ${name}`, (await team.ask("rotate_api_key", { key_id })).api_key);
+        reveal(`The key for ${name}`, (await team.call("rotate_api_key", { key_id })).api_key);
       },
     );
   /** @param {Key} key */
@@ -68,10 +71,10 @@ export function keySection(team) {
       `Revoke the key for ${name}?`,
       [h("p", {}, "Whatever uses it stops working within seconds.")],
       "Revoke",
-      () => team.ask("revoke_api_key", { key_id }).then(reload),
+      () => team.call("revoke_api_key", { key_id }).then(reload),
     );
   const load = async () => {
-    const rows = (await team.ask("list_api_keys")).keys.map((key) => ({
+    const rows = (await team.call("list_api_keys", {})).keys.map((key) => ({
       title: key.name,
       detail: `${roleName(key.role)} · ${key.expires_at ? `Until ${when(key.expires_at)}` : "Does not expire"}`,
       actions: [
@@ -85,14 +88,16 @@ export function keySection(team) {
   return element;
 }
 
-/** @param {Team} team */
+/** @param {Commands} team */
 export function memberSection(team) {
   const add = () => {
     const fields = [
       field("E-mail address", { name: "email", type: "email" }),
       choice("Role", "role", ROLES, "reviewer"),
     ];
-    ask("Add a member", fields, "Add", (member) => team.ask("set_member", member).then(reload));
+    ask("Add a member", fields, "Add", ({ email = "", role }) =>
+      team.call("set_member", { email, role: asRole(role) }).then(reload),
+    );
   };
   /** @param {{ email: string, role: Role }} member */
   const change = ({ email, role }) =>
@@ -100,7 +105,7 @@ export function memberSection(team) {
       email,
       [choice("Role", "role", ROLES, role), h("p", {}, "They will have to sign in again.")],
       "Change",
-      ({ role }) => team.ask("set_member", { email, role }).then(reload),
+      ({ role }) => team.call("set_member", { email, role: asRole(role) }).then(reload),
     );
   /** @param {{ email: string, member_id: string }} member */
   const remove = ({ email, member_id }) =>
@@ -108,10 +113,10 @@ export function memberSection(team) {
       `Remove ${email}?`,
       [h("p", {}, "They are signed out at once. Their notes stay.")],
       "Remove",
-      () => team.ask("remove_member", { member_id }).then(reload),
+      () => team.call("remove_member", { member_id }).then(reload),
     );
   const load = async () => {
-    const rows = (await team.ask("list_members")).members.map((member) => ({
+    const rows = (await team.call("list_members", {})).members.map((member) => ({
       title: member.email,
       detail: roleName(member.role),
       actions: [

@@ -1,6 +1,6 @@
 import { ApiError, Commands } from "../core/api.js";
 
-/** @import { Me, Replies } from "./types.js" */
+/** @import { Me } from "./types.js" */
 
 /** Who the browser's cookie says this is. */
 export class Account extends Commands {
@@ -15,19 +15,6 @@ export class Account extends Commands {
 
   signOut() {
     return this.request("sign-out", {});
-  }
-}
-
-/** One tenant's commands, as a member or with a key. */
-export class Team extends Commands {
-  /**
-   * @template {keyof Replies} Name
-   * @param {Name} name
-   * @param {object} [args]
-   * @returns {Promise<Replies[Name]>}
-   */
-  ask(name, args = {}) {
-    return this.request(`v1/tools/${name}`, args);
   }
 }
 

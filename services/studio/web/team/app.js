@@ -1,10 +1,10 @@
 // The team's page of a hosted server: its pages for every member, and its access for an admin.
 
-import { hasCode } from "../core/api.js";
+import { Commands, hasCode } from "../core/api.js";
 import { button, fill, h } from "../ui/dom.js";
 import { form } from "../ui/form.js";
 import { keySection, memberSection } from "./access.js";
-import { Account, explain, Team } from "./api.js";
+import { Account, explain } from "./api.js";
 import { pageSections } from "./pages.js";
 import { field } from "./parts.js";
 import { usageSection } from "./usage.js";
@@ -34,7 +34,7 @@ function header(title, ...controls) {
 }
 
 /**
- * @param {Team} team
+ * @param {Commands} team
  * @param {{ role: Role, isMember: boolean, hasSignIn: boolean }} standing
  */
 function sections(team, { role, isMember, hasSignIn }) {
@@ -57,8 +57,8 @@ function showSignIn({ has_sign_in }) {
     verb: "Use the key",
     explain,
     async submit({ key }) {
-      const team = new Team("/", { authorization: `Bearer ${String(key).trim()}` });
-      const { tenant } = await team.ask("get_tenant");
+      const team = new Commands("/", { authorization: `Bearer ${String(key).trim()}` });
+      const { tenant } = await team.call("get_tenant", {});
       const leave = button({}, () => location.reload(), "Forget the key");
       fill(
         main,
@@ -106,7 +106,7 @@ function show(me) {
   fill(
     main,
     top,
-    ...sections(new Team(`/team/${chosen.tenant_id}/`), {
+    ...sections(new Commands(`/team/${chosen.tenant_id}/`), {
       role: chosen.role,
       isMember: true,
       hasSignIn: true,

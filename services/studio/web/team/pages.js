@@ -4,7 +4,7 @@ import { h } from "../ui/dom.js";
 import { ask, choice, DAY_S, field, list, reveal, rowButton, section, when } from "./parts.js";
 
 /** @import { Session as Page } from "../core/types.js" */
-/** @import { Team } from "./api.js" */
+/** @import { Commands } from "../core/api.js" */
 
 const PAGES_SHOWN = 20;
 
@@ -16,7 +16,7 @@ const LIVES = [
 ];
 
 /**
- * @param {Team} team
+ * @param {Commands} team
  * @param {{ mayOpen: boolean, mayShare: boolean }} rights Only a sign-in admits to a review.
  */
 export function pageSections(team, { mayOpen, mayShare }) {
@@ -37,8 +37,8 @@ export function pageSections(team, { mayOpen, mayShare }) {
       field("The reviewer’s name", { name: "name", maxlength: "60" }),
       choice("It works for", "life", LIVES, 7 * DAY_S),
     ];
-    ask(`Share ${name}`, fields, "Make the link", async ({ name, life }) => {
-      const { url } = await team.ask("create_share_link", {
+    ask(`Share ${name}`, fields, "Make the link", async ({ name = "", life }) => {
+      const { url } = await team.call("create_share_link", {
         session_id,
         name,
         expires_in_s: Number(life),
@@ -77,7 +77,7 @@ export function pageSections(team, { mayOpen, mayShare }) {
 }
 
 /**
- * @param {Team} team
+ * @param {Commands} team
  * @param {() => Promise<Page[]>} allPages
  */
 function linkSection(team, allPages) {
@@ -85,11 +85,11 @@ function linkSection(team, allPages) {
   const revoke = ({ link_id, name }) => {
     const warning = h("p", {}, "It stops working at once. Their notes stay.");
     ask(`Revoke the link for ${name}?`, [warning], "Revoke", () =>
-      team.ask("revoke_share_link", { link_id }).then(reload),
+      team.call("revoke_share_link", { link_id }).then(reload),
     );
   };
   const { element, reload } = section("Share links", async () => {
-    const [{ links }, pages] = await Promise.all([team.ask("list_share_links"), allPages()]);
+    const [{ links }, pages] = await Promise.all([team.call("list_share_links", {}), allPages()]);
     const names = new Map(pages.map(({ session_id, name }) => [session_id, name]));
     const rows = links.map((link) => ({
       title: link.name,

@@ -8,10 +8,11 @@ import { explain } from "./api.js";
 
 /** @import { Child } from "../ui/dom.js" */
 /** @import { FormOptions } from "../ui/form.js" */
+/** @import { Role } from "./types.js" */
 
 export const DAY_S = 86_400;
 
-/** @type {[string, string][]} */
+/** @type {[Role, string][]} */
 export const ROLES = [
   ["viewer", "Viewer: reads"],
   ["reviewer", "Reviewer: writes notes"],
@@ -105,9 +106,10 @@ export const ask = (title, fields, verb, submit) =>
 
 /**
  * @param {string} title
- * @param {string} secret
+ * @param {string | undefined} secret Only the reply to a repeated call lacks it.
  */
 export function reveal(title, secret) {
+  if (!secret) throw new Error("The reply has no secret");
   const warning = h("p", {}, "Copy it now. It is not stored, so it cannot be shown again.");
   const body = h(
     "div",

@@ -1,7 +1,7 @@
 import { h } from "../ui/dom.js";
 import { section } from "./parts.js";
 
-/** @import { Team } from "./api.js" */
+/** @import { Commands } from "../core/api.js" */
 
 const UNITS = ["bytes", "kB", "MB", "GB", "TB"];
 
@@ -28,10 +28,10 @@ function gauge(label, used, quota, spell) {
   return h("div", {}, h("dt", {}, label), h("dd", {}, spell(used), limit, bar));
 }
 
-/** @param {Team} team */
+/** @param {Commands} team */
 export function usageSection(team) {
   return section("Usage", async () => {
-    const { usage, quotas } = (await team.ask("get_tenant")).tenant;
+    const { usage, quotas } = (await team.call("get_tenant", {})).tenant;
     const rates = Object.entries({
       "calls a minute": quotas.calls_per_minute,
       "renders an hour": quotas.renders_per_hour,

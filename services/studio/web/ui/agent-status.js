@@ -32,7 +32,7 @@ export class AgentStatus extends HTMLElement {
     const { state } = review;
     const cancel = button(
       {},
-      () => review.act("cancel_run", { run_id: state.value.run?.id }),
+      () => state.value.run && review.act("cancel_run", { run_id: state.value.run.id }),
       "Cancel",
     );
     const copy = copyButton("Copy prompt", () => promptFor(state.value));

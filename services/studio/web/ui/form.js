@@ -9,7 +9,7 @@ import { openModal } from "./modal.js";
  * @typedef {object} FormOptions
  * @property {Child[]} fields
  * @property {string} verb The words on its button.
- * @property {(values: Record<string, FormDataEntryValue>) => Promise<unknown>} submit
+ * @property {(values: Record<string, string>) => Promise<unknown>} submit
  * @property {(error: unknown) => string} explain
  */
 
@@ -24,7 +24,9 @@ export function form({ fields, verb, submit, explain }) {
     send.ariaDisabled = "true";
     fill(error);
     fill(send, h("span", { class: "spinner" }), verb);
-    const values = Object.fromEntries(new FormData(element));
+    const values = Object.fromEntries(
+      Array.from(new FormData(element), ([name, value]) => [name, String(value)]),
+    );
     await submit(values).catch((cause) => fill(error, explain(cause)));
     send.ariaDisabled = null;
     fill(send, verb);

@@ -14,10 +14,12 @@ export class MoreMenu extends HTMLElement {
   constructor(review) {
     super();
     const { api, state } = review;
-    /** @type {(format: string, extension: string) => () => unknown} */
+    const head = async () =>
+      state.value.head ?? (await api.call("get_branch", {})).branch.latestVersionId;
+    /** @type {(format: "markdown" | "json", extension: string) => () => unknown} */
     const exportAs = (format, extension) => () =>
       review.attempt(async () => {
-        const args = { version_id: state.value.head, format, all: true };
+        const args = { version_id: await head(), format, all: true };
         const stem = state.value.viewer?.name.replace(/\.\w+$/, "");
         download(
           `${stem} notes.${extension}`,
@@ -25,7 +27,7 @@ export class MoreMenu extends HTMLElement {
         );
       });
     const downloadPage = async () =>
-      downloadVersion(await api.call("export_version", { version_id: state.value.head }));
+      downloadVersion(await api.call("export_version", { version_id: await head() }));
     const notify = menuItem("Notify me when the agent needs me", async () => {
       const problem =
         "Your browser blocks notifications from this page. The tab’s title will tell you.";

@@ -173,8 +173,9 @@ export class NoteCard extends HTMLElement {
     const { disposition: is, id } = note;
     /** @type {(label: string, action: () => unknown, attributes?: Record<string, string>) => Node} */
     const offer = (label, action, attributes = {}) => button(attributes, action, label);
-    /** @type {(command: Parameters<Review["act"]>[0], more?: object) => () => unknown} */
-    const act = (command, more) => () => review.act(command, { annotation_id: id, ...more });
+    /** @param {`${"accept" | "retry" | "drop" | "reopen"}_annotation`} command */
+    const act = (command) => () => review.act(command, { annotation_id: id });
+    const dropAndRetry = () => review.act("drop_annotation", { annotation_id: id, retry: true });
     const [primary, quiet] = [{ class: "primary" }, { class: "quiet" }];
     const repin = () => review.state.update({ mode: "comment", repinning: id, selectedNote: null });
     const dropTitle = { title: "Drop this note and send the others again" };
@@ -185,8 +186,7 @@ export class NoteCard extends HTMLElement {
       this.#actions,
       is === "addressed" && offer("Accept", act("accept_annotation"), primary),
       is === "failed" && offer("Retry", act("retry_annotation")),
-      is === "failed" &&
-        offer("Drop and retry", act("drop_annotation", { retry: true }), dropTitle),
+      is === "failed" && offer("Drop and retry", dropAndRetry, dropTitle),
       is === "asked" && offer("Answer", () => this.#startReply(), primary),
       isAdrift(note) && offer("Pin again", repin),
       is === "addressed" && offer("Reopen", act("reopen_annotation")),

@@ -80,7 +80,7 @@ export class PageView extends HTMLElement {
 
   reload() {
     const { viewer } = this.#review.state.value;
-    if (!viewer) return;
+    if (!viewer?.frame_url) return;
     this.#address = viewer.frame_url;
     const url = new URL(viewer.frame_url);
     url.search = this.#place.search || url.search;

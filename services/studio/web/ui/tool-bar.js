@@ -53,7 +53,7 @@ export class ToolBar extends HTMLElement {
     const doneTitle = "Tell the agent that you have no more notes";
     const done = button(
       { class: "primary done", title: doneTitle },
-      () => review.act("finish_review"),
+      () => review.act("finish_review", {}),
       "Done",
     );
     const history = iconButton("history", "History", () => openHistory(review));

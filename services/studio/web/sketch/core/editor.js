@@ -6,12 +6,17 @@ import { allOf, frameIdOf, kindOf, operationsFor } from "./items.js";
 import { keepReporting } from "./reports.js";
 import { Server } from "./server.js";
 
-/** @import { Fields, Kit, Lookup, Notice, Operation, Outcome, Patches, State, Tool } from "./types.js" */
+/** @import { Arguments, Exact } from "../../core/commands.js" */
+/** @import { ErrorCode } from "../../core/types.js" */
+/** @import { Fields, Kit, Lookup, Notice, Operation, Patches, State, StepCommand, Tool } from "./types.js" */
 
 /** @type {Tool} */
 export const SELECT = { name: "select" };
 
-/** The server's words for these are fit for a person. */
+/**
+ * The server's words for these are fit for a person.
+ * @type {ErrorCode[]}
+ */
 const SELF_EXPLAINED = [
   "SKETCH_INVALID_FILE",
   "RELAY_NOT_FOUND",
@@ -28,6 +33,13 @@ const SELF_EXPLAINED = [
 export function inWords(error) {
   return hasCode(error, ...SELF_EXPLAINED) ? error.message.replaceAll("`", "") : explain(error);
 }
+
+/**
+ * Operations are put together at run time, from the kit or by an agent, so only the server can check them.
+ * @param {Operation[]} operations
+ */
+const batchOf = (operations) =>
+  /** @type {Arguments<"napkin_apply_operations">} */ ({ operations });
 
 /** One open sketch: its state, and every way to change it. It fires `reveal` to have items shown. */
 export class Editor extends EventTarget {
@@ -133,8 +145,8 @@ export class Editor extends EventTarget {
     try {
       return await work();
     } catch (error) {
-      if (hasCode(error, "BRANCH_RELEASING")) {
-        const run_id = error.details.activeRunId;
+      const run_id = hasCode(error, "BRANCH_RELEASING") && error.details.activeRunId;
+      if (run_id) {
         const stop = () => this.attempt(() => this.server.ask("cancel_run", { run_id }));
         const text = "An agent has locked the sketch while it works.";
         this.tell({ text, isProblem: true, actions: [["Stop it", stop]] });
@@ -145,8 +157,10 @@ export class Editor extends EventTarget {
 
   /**
    * Makes one undo step. A refusal is thrown.
-   * @param {string} command
-   * @param {object} args
+   * @template {StepCommand} Name
+   * @template {Arguments<Name>} Given
+   * @param {Name} command
+   * @param {Exact<Name, Given>} args
    * @param {Patches} [guess]
    * @returns {Promise<string[]>} The ids of what was added.
    */
@@ -169,7 +183,7 @@ export class Editor extends EventTarget {
    */
   async apply(operations, guess) {
     if (operations.length === 0) return [];
-    const args = { operations, by_hand: true };
+    const args = { ...batchOf(operations), by_hand: true };
     return (await this.attempt(() => this.step("napkin_apply_operations", args, guess))) ?? [];
   }
 
@@ -188,10 +202,10 @@ export class Editor extends EventTarget {
 
   /**
    * The batch is this person's own step, so their undo takes it back.
-   * @param {unknown} operations
+   * @param {Operation[]} operations
    */
   async applyForAgent(operations) {
-    const outcome = await this.server.change("napkin_apply_operations", { operations });
+    const outcome = await this.server.change("napkin_apply_operations", batchOf(operations));
     if (outcome.ok) {
       this.saved.set("has drawn", true);
       this.#announce("Your agent", outcome.summary ?? "", {});
@@ -220,7 +234,6 @@ export class Editor extends EventTarget {
    */
   async stepBack(verb, which = {}) {
     const args = { ...which, include_description: false };
-    /** @type {Outcome | undefined} */
     const outcome = await this.attempt(() => this.server.change(`napkin_${verb}`, args));
     if (!outcome) return;
     if (outcome.ok && which.any_author && verb === "undo") {

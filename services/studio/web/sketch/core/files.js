@@ -17,8 +17,10 @@ const LONGEST_SIDE = 16_000;
  */
 export function save(editor, format, frame_id) {
   return editor.attempt(async () => {
-    const args = { format: format === "png" ? "svg" : format, frame_id };
-    const { name, content } = await editor.server.ask("export_sketch", args);
+    const { name, content = "" } = await editor.server.ask("export_sketch", {
+      format: format === "png" ? "svg" : format,
+      frame_id,
+    });
     if (format === "png") download(name.replace(/svg$/, "png"), await rasterise(content));
     else download(name, content);
   });

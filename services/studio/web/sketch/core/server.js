@@ -1,8 +1,11 @@
 import { Api, hasCode, newKey } from "../../core/api.js";
 import { inOrder, patched } from "./items.js";
 
+/** @import { Arguments, Command, Exact, Reply } from "../../core/commands.js" */
 /** @import { Store } from "../../core/store.js" */
-/** @import { Item, Items, Kit, Outcome, Patches, State, ToolDefinition } from "./types.js" */
+/** @import { Item, Items, Kit, Patches, State, ToolDefinition } from "./types.js" */
+
+/** @typedef {{ kit: Kit, tools: ToolDefinition[] }} Loaded */
 
 const FIRST_RETRY_MS = 250;
 const SLOWEST_RETRY_MS = 3000;
@@ -44,23 +47,23 @@ export class Server extends Api {
 
   /**
    * Resolves once the sketch is loaded, and keeps it current from then on.
-   * @returns {Promise<{ kit: Kit, tools: ToolDefinition[] }>}
+   * @returns {Promise<Loaded>}
    */
   connect() {
     return new Promise((resolve) => this.#stayConnected(resolve));
   }
 
-  /** @param {(loaded: { kit: Kit, tools: ToolDefinition[] }) => void} onLoad */
+  /** @param {(loaded: Loaded) => void} onLoad */
   async #stayConnected(onLoad) {
     for (let pause = FIRST_RETRY_MS; ; pause = Math.min(pause * 2, SLOWEST_RETRY_MS)) {
       try {
         const [{ viewer, last_seq }, loaded] = await Promise.all([
           this.viewer(),
-          this.request("v1/tools/get_sketch_kit", {}),
+          this.call("get_sketch_kit", {}),
         ]);
         await this.#pull();
         this.#state.update({ connection: "live" });
-        onLoad(loaded);
+        onLoad(/** @type {Loaded} */ (loaded));
         pause = FIRST_RETRY_MS;
         await this.#listen(last_seq, viewer.id);
       } catch (error) {
@@ -98,10 +101,9 @@ export class Server extends Api {
   #pull() {
     this.#queuedRead ??= this.#reading.then(async () => {
       this.#queuedRead = undefined;
-      /** @type {{ name: string, version: number, changes: [string, Item | null][] }} */
-      const { name, version, changes } = await this.request("v1/tools/get_sketch_items", {
-        since: this.#version,
-      });
+      const reply = await this.call("get_sketch_items", { since: this.#version });
+      const { name, version } = reply;
+      const changes = /** @type {[string, Item | null][]} */ (reply.changes);
       this.#version = version;
       for (const [id, item] of changes) {
         if (item) this.#confirmed.set(id, item);
@@ -128,20 +130,24 @@ export class Server extends Api {
 
   /**
    * Calls a command, once this tab's earlier changes have been made.
-   * @param {string} name
-   * @param {object} [args]
+   * @template {Command} Name
+   * @template {Arguments<Name>} Given
+   * @param {Name} name
+   * @param {Exact<Name, Given>} args
    */
-  async ask(name, args = {}) {
+  async ask(name, args) {
     await this.#writing;
-    return this.request(`v1/tools/${name}`, args);
+    return this.call(name, args);
   }
 
   /**
    * Calls a command that changes something, and resolves once the items show it.
-   * @param {string} name
-   * @param {object} args
+   * @template {Command} Name
+   * @template {Arguments<Name>} Given
+   * @param {Name} name
+   * @param {Exact<Name, Given>} args
    * @param {Patches} [guess] What to show meanwhile.
-   * @returns {Promise<Outcome & { url: string, notice: string, expires_at: string }>}
+   * @returns {Promise<Reply<Name>>}
    */
   change(name, args, guess) {
     if (guess) {
@@ -164,7 +170,7 @@ export class Server extends Api {
 
   /**
    * The key makes it safe to send again when no answer came.
-   * @param {string} name
+   * @param {Command} name
    * @param {object} args
    */
   async #sendOnce(name, args) {

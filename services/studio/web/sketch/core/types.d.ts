@@ -107,13 +107,9 @@ export interface State {
   notice: Notice | null;
 }
 
-export interface Outcome {
-  ok: boolean;
-  error?: string;
-  reason?: "invalid" | "mid_gesture" | "no_step" | "conflict";
-  results: { id?: string }[];
-  summary?: string;
-}
+/** The commands that make one undo step. */
+export type StepCommand =
+  "napkin_apply_operations" | "import_sketch" | "capture_page" | "trace_frame";
 
 export interface ToolDefinition {
   name: string;

@@ -3,7 +3,7 @@
 import { hasCode } from "../../core/api.js";
 
 /** @import { Editor } from "./editor.js" */
-/** @import { Fields, ToolDefinition } from "./types.js" */
+/** @import { Fields, Operation, ToolDefinition } from "./types.js" */
 
 const MID_GESTURE = "User is mid-gesture — retry in a moment.";
 const NO_ANSWER = "The server gave no answer. Describe the sketch before you send this again.";
@@ -16,7 +16,10 @@ const NO_ANSWER = "The server gave no answer. Describe the sketch before you sen
  */
 export function registerTools(editor, definitions, signal) {
   const context = Reflect.get(document, "modelContext") ?? Reflect.get(navigator, "modelContext");
-  /** @type {Record<string, (input: Fields) => Promise<object>>} */
+  /**
+   * The input is as the agent wrote it. The server checks it.
+   * @type {Record<string, (input: { frameId?: string, operations?: Operation[] }) => Promise<object>>}
+   */
   const tools = {
     async napkin_describe({ frameId }) {
       return {

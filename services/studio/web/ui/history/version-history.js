@@ -223,7 +223,9 @@ class VersionHistory extends HTMLElement {
     const [version_id, previous] = [this.#after.value, state.value.head];
     await api.call("checkout_version", { version_id });
     await sync.refresh();
-    const undo = () => this.#review.act("checkout_version", { version_id: previous });
+    const undo = previous
+      ? () => this.#review.act("checkout_version", { version_id: previous })
+      : undefined;
     state.update({ receipt: { text: `${this.#nameOf(version_id)} is restored.`, undo } });
     this.closest("dialog")?.close();
   }

@@ -1,0 +1,55 @@
+// Turns the OpenAPI document on standard input into the studio's types.
+// With `--check` it writes nothing, and fails if the committed file is stale.
+
+import fs from "node:fs";
+import { json } from "node:stream/consumers";
+import openapiTS, { astToString } from "openapi-typescript";
+
+const TARGET = new URL("openapi.d.ts", import.meta.url);
+const HEADER = "// Generated from the protos by `npm run types`. Do not edit.\n\n";
+
+/** Protobuf lets any message be absent, so the schemas cannot say that the server always sends these. */
+const ALWAYS_SENT = {
+  Annotation: ["anchor_element", "author", "timestamp"],
+  CompareVersionsResponse: ["diff"],
+  GetBranchResponse: ["branch"],
+  GetRunResponse: ["run"],
+  GetTenantResponse: ["tenant"],
+  GetViewerResponse: ["viewer"],
+  SendRelayResponse: ["expires_at"],
+  SessionSummary: ["updated_at"],
+  ShareLink: ["expires_at"],
+  Tenant: ["quotas", "usage"],
+  VerifyVersionsResponse: ["verification"],
+  VerificationView: ["region", "viewport"],
+  Version: ["author", "timestamp"],
+};
+
+const object = (properties) => ({ type: "object", properties, required: Object.keys(properties) });
+const schemaOf = (body) => body.content["application/json"].schema;
+
+/** Every route is the same POST, so one table by name says it all in a fraction of the lines. */
+function commandTable(paths) {
+  const rows = Object.values(paths).map(({ post: { operationId, requestBody, responses } }) => [
+    operationId,
+    object({ arguments: schemaOf(requestBody), reply: schemaOf(responses[200]).properties.data }),
+  ]);
+  return object(Object.fromEntries(rows));
+}
+
+const { openapi, info, paths, components } = await json(process.stdin);
+const schemas = { Commands: commandTable(paths), ...components.schemas };
+for (const [name, fields] of Object.entries(ALWAYS_SENT)) schemas[name].required.push(...fields);
+const nodes = await openapiTS(
+  { openapi, info, components: { schemas } },
+  // An argument that has a default may be left out.
+  { defaultNonNullable: false },
+);
+const types = HEADER + astToString(nodes, { formatOptions: { removeComments: true } });
+
+if (!process.argv.includes("--check")) {
+  fs.writeFileSync(TARGET, types);
+} else if (fs.readFileSync(TARGET, "utf8") !== types) {
+  console.error("The studio's types are stale. Renew them with `npm run types`.");
+  process.exitCode = 1;
+}
