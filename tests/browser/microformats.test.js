@@ -7,10 +7,8 @@ import { after, test } from "node:test";
 import { moduleFile, Shop, serve } from "../fixtures/shop/shop.js";
 import { closeBrowser, newContext } from "./support/browser.js";
 import { run } from "./support/command.js";
-import { CORPUS, NEEDS_CORPUS } from "./support/corpus.js";
+import { CONFORMANCE, NEEDS_CONFORMANCE } from "./support/corpus.js";
 import { eventually } from "./support/eventually.js";
-
-const CONFORMANCE = path.join(CORPUS, "../microformats/conformance");
 
 after(closeBrowser);
 
@@ -47,34 +45,40 @@ const callNatively = (page, name, args = {}) =>
     [name, args],
   );
 
-test("it passes the conformance set's graph, webmcp and prepare files", NEEDS_CORPUS, async (t) => {
-  const { page } = await openHtml(t, "");
-  const countWarnings = (key, value) => (key === "warnings" ? value.length : value);
-  let compared = 0;
-  for (const folder of fs.readdirSync(CONFORMANCE).filter((name) => !name.includes("."))) {
-    const file = (name) => path.join(CONFORMANCE, folder, name);
-    const views = await page.evaluate(
-      (html) => {
-        const graph = m.extract(new DOMParser().parseFromString(html, "text/html").documentElement);
-        const prepare = m.allActions(graph).map((action) => ({
-          name: action.name ?? "",
-          target: action.target,
-          prepared: m.prepareAction(action, undefined, "https://shop.example"),
-        }));
-        return JSON.stringify({ graph, webmcp: m.toolsOf(graph), prepare });
-      },
-      fs.readFileSync(file("input.html"), "utf8"),
-    );
-    for (const [view, got] of Object.entries(JSON.parse(views))) {
-      if (!fs.existsSync(file(`${view}.json`))) continue;
-      const wanted = JSON.parse(fs.readFileSync(file(`${view}.json`), "utf8"));
-      const [ours, theirs] = [got, wanted].map((it) => JSON.stringify(it, countWarnings, 1));
-      assert.equal(ours, theirs, `${folder} ${view}`);
-      compared++;
+test(
+  "it passes the conformance set's graph, webmcp and prepare files",
+  NEEDS_CONFORMANCE,
+  async (t) => {
+    const { page } = await openHtml(t, "");
+    const countWarnings = (key, value) => (key === "warnings" ? value.length : value);
+    let compared = 0;
+    for (const folder of fs.readdirSync(CONFORMANCE).filter((name) => !name.includes("."))) {
+      const file = (name) => path.join(CONFORMANCE, folder, name);
+      const views = await page.evaluate(
+        (html) => {
+          const graph = m.extract(
+            new DOMParser().parseFromString(html, "text/html").documentElement,
+          );
+          const prepare = m.allActions(graph).map((action) => ({
+            name: action.name ?? "",
+            target: action.target,
+            prepared: m.prepareAction(action, undefined, "https://shop.example"),
+          }));
+          return JSON.stringify({ graph, webmcp: m.toolsOf(graph), prepare });
+        },
+        fs.readFileSync(file("input.html"), "utf8"),
+      );
+      for (const [view, got] of Object.entries(JSON.parse(views))) {
+        if (!fs.existsSync(file(`${view}.json`))) continue;
+        const wanted = JSON.parse(fs.readFileSync(file(`${view}.json`), "utf8"));
+        const [ours, theirs] = [got, wanted].map((it) => JSON.stringify(it, countWarnings, 1));
+        assert.equal(ours, theirs, `${folder} ${view}`);
+        compared++;
+      }
     }
-  }
-  assert.ok(compared >= 60, `only ${compared} files were compared`);
-});
+    assert.ok(compared >= 60, `only ${compared} files were compared`);
+  },
+);
 
 test("it agrees with the Rust library where both depart from the reference", async (t) => {
   const texts =

@@ -116,8 +116,12 @@ async function check(name) {
   );
 }
 
-for (const name of NEEDS_CORPUS.skip ? ["the corpus"] : fs.readdirSync(PAGES)) {
-  if (!FULL && !QUICK.test(name) && !NEEDS_CORPUS.skip) continue;
+const names = NEEDS_CORPUS.skip
+  ? ["the corpus"]
+  : fs.readdirSync(PAGES).filter((name) => FULL || QUICK.test(name));
+assert.notEqual(names.length, 0, `${PAGES} has none of the pages that this test reads`);
+
+for (const name of names) {
   test(`${name}: no box moves, and a click's note names what was clicked`, NEEDS_CORPUS, () =>
     check(name),
   );

@@ -79,9 +79,7 @@ fn files_that_cannot_grow_cost_no_change_and_no_server() {
 #[test]
 fn a_full_disk_costs_no_change_and_no_server() {
     let Some(disk) = SmallDisk::mount() else {
-        return agentic_html_scope::not_tested(
-            "a full tmpfs, which only root can mount. A limit on file sizes stands in.",
-        );
+        return agentic_html_scope::lacks_privilege("mount a tmpfs");
     };
     let project = Project::inside(disk.0.path());
     disk.leave(0);
@@ -97,7 +95,7 @@ fn a_full_disk_costs_no_change_and_no_server() {
 #[test]
 fn a_session_that_is_not_running_can_be_read_on_a_full_disk() {
     let Some(disk) = SmallDisk::mount() else {
-        return agentic_html_scope::not_tested("reading on a full tmpfs");
+        return agentic_html_scope::lacks_privilege("mount a tmpfs");
     };
     let served = Served::start(Project::inside(disk.0.path()), &[]);
     let opened = served.data("preview_html", json!({ "html": PAGE }));
