@@ -122,6 +122,11 @@ fn http_describes_every_command_and_takes_either_name() {
         ["/v1/health", "/v1/tools", "/v1/tools/openai", "/v1/openapi.json"]
             .map(|path| served.send(served.get(path)).1);
     assert_eq!(health["tools"], catalog::commands().len());
+    assert_eq!(
+        openapi["paths"].as_object().unwrap().len(),
+        catalog::commands().len(),
+        "none is the studio's"
+    );
     for (index, command) in catalog::commands().iter().enumerate() {
         let (tool, function) = (&tools["tools"][index], &openai["tools"][index]["function"]);
         assert_eq!((&tool["name"], &function["name"]), (&json!(command.name), &json!(command.tool_name())));
