@@ -1,13 +1,13 @@
 use std::time::Duration;
 
 use agentic_html_store::{
-    AuditEntry, Author, Hash, Id, Receipt, RunNo, SessionId, SessionKey, SignedDuration, TenantId, Timestamp,
-    Write,
+    AuditEntry, Author, Hash, Id, Receipt, RunNo, SessionId, SessionKey, SignedDuration, Store, TenantId,
+    Timestamp, Write,
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::time::Instant;
 
-use crate::Result;
+use crate::{Error, Result};
 
 const RECEIPT_LIFE: SignedDuration = SignedDuration::from_hours(24);
 const DEFAULT_PATIENCE: Duration = Duration::from_secs(120);
@@ -72,6 +72,18 @@ impl Call {
 
     pub fn key(&self, session: SessionId) -> SessionKey {
         SessionKey { tenant: self.tenant.clone(), session }
+    }
+
+    /// The reply that was committed under the call's idempotency key.
+    pub async fn earlier_reply<T: DeserializeOwned>(&self, store: &dyn Store) -> Result<Option<T>> {
+        let Some(key) = self.idempotency_key else { return Ok(None) };
+        match store.receipt(&self.tenant, key).await? {
+            None => Ok(None),
+            Some(receipt) if receipt.request == self.fingerprint => {
+                Ok(Some(serde_json::from_str(&receipt.reply)?))
+            }
+            Some(_) => Err(Error::invalid("idempotency_key", "was used with other arguments. Use a new key")),
+        }
     }
 
     /// What lets a retry of this call get `reply` again.

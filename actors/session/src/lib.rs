@@ -130,27 +130,15 @@ impl Sessions {
     ) -> Result<T> {
         let Some(key) = call.idempotency_key else { return change.await };
         let _alone = self.one_at_a_time.lock((call.tenant.clone(), key)).await;
-        if let Some(reply) = self.earlier_reply(call).await? {
+        if let Some(reply) = call.earlier_reply(&*self.node.store).await? {
             return Ok(reply);
         }
         match change.await {
             // The same call was made on another node, and won.
             Err(Error::Store(StoreError::DuplicateReceipt)) => {
-                self.earlier_reply(call).await?.ok_or(Error::Busy)
+                call.earlier_reply(&*self.node.store).await?.ok_or(Error::Busy)
             }
             outcome => outcome,
-        }
-    }
-
-    /// The reply that was committed under the call's idempotency key.
-    pub async fn earlier_reply<T: DeserializeOwned>(&self, call: &Call) -> Result<Option<T>> {
-        let Some(key) = call.idempotency_key else { return Ok(None) };
-        match self.node.store.receipt(&call.tenant, key).await? {
-            None => Ok(None),
-            Some(receipt) if receipt.request == call.fingerprint => {
-                Ok(Some(serde_json::from_str(&receipt.reply)?))
-            }
-            Some(_) => Err(Error::invalid("idempotency_key", "was used with other arguments. Use a new key")),
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use agentic_html_gateway::{Settings, catalog::Command};
+use agentic_html_catalog::Command;
+use agentic_html_gateway::Settings;
 use agentic_html_proto::v1::ErrorCode;
 use serde_json::Value as Json;
 
@@ -57,7 +58,7 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
             let call = async {
                 client.call(command, arguments).await.map_err(|failure| with_usage(failure, command))
             };
-            if command.waits() { call.await? } else { output.with_progress(&command.title(), call).await? }
+            if command.waits { call.await? } else { output.with_progress(&command.title(), call).await? }
         }
     };
     // A hosted server's client may add warnings to a reply whose text has no place for them.

@@ -2,7 +2,8 @@
 
 use std::{net::TcpListener, process::ExitCode, time::Duration};
 
-use agentic_html_gateway::{DATA_FOLDER, catalog, exposed_folder};
+use agentic_html_catalog as catalog;
+use agentic_html_gateway::{DATA_FOLDER, exposed_folder};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 

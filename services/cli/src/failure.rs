@@ -2,7 +2,8 @@
 
 use std::{fmt, io};
 
-use agentic_html_gateway::ApiError;
+use agentic_html_catalog::ApiError;
+use agentic_html_gateway::CallError;
 use agentic_html_proto::v1::ErrorCode;
 use serde_json::Value as Json;
 
@@ -48,9 +49,15 @@ impl From<ApiError> for Failure {
     }
 }
 
+impl From<CallError> for Failure {
+    fn from(error: CallError) -> Self {
+        ApiError::from(error).into()
+    }
+}
+
 impl From<agentic_html_session::Error> for Failure {
     fn from(error: agentic_html_session::Error) -> Self {
-        ApiError::from(error).into()
+        CallError::from(error).into()
     }
 }
 

@@ -1,7 +1,7 @@
 //! `agentic-html mcp`: the MCP door on stdio, in front of the project's server.
 
+use agentic_html_catalog::Command;
 use agentic_html_gateway::{
-    catalog::Command,
     mcp::{self, Dispatch, Profiles},
     new_secret,
 };

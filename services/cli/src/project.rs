@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use agentic_html_gateway::{ApiError, DATA_FOLDER};
+use agentic_html_catalog::ApiError;
+use agentic_html_gateway::DATA_FOLDER;
 
 use crate::{failure::Failure, remote};
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentic_html_gateway::catalog::Command;
+use agentic_html_catalog::Command;
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep_until};
 

@@ -1,18 +1,14 @@
 //! Who a request comes from.
 
+use agentic_html_accounts::{Authenticator, Error, sign_in::Membership};
+use agentic_html_catalog::Command;
 use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Principal, Standing};
 use agentic_html_store::{Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, TenantId};
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Access, ApiError,
-    catalog::Command,
-    gateway::Gateway,
-    hosting::{Membership, unknown_key},
-    origins::StudioOrigin,
-};
+use crate::{Access, CallError, Settings, origins::StudioOrigin};
 
 /// Sent by a process that is a principal of its own, so that two agents cannot share a lock.
 pub const CLIENT_HEADER: &str = "x-agentic-html-client";
@@ -44,7 +40,6 @@ pub(crate) struct Visit {
 
 /// The tenant of callers without a key. It stores nothing, and only counts their calls.
 const ANONYMOUS: &str = "anonymous";
-const OPEN_TO_ANONYMOUS: [&str; 2] = ["send_relay", "read_relay"];
 
 /// A request that has one of these came through a proxy, and so perhaps from anywhere.
 pub(crate) const PROXY_HEADERS: [&str; 3] = ["x-forwarded-host", "x-forwarded-for", "forwarded"];
@@ -53,59 +48,44 @@ pub(crate) fn came_through_a_proxy(headers: &HeaderMap) -> bool {
     PROXY_HEADERS.iter().any(|name| headers.contains_key(*name))
 }
 
-impl Gateway {
-    pub(crate) async fn authenticate(&self, headers: &HeaderMap) -> Result<Caller, ApiError> {
+impl Caller {
+    pub(crate) async fn authenticate(
+        settings: &Settings,
+        keys: &Authenticator,
+        headers: &HeaderMap,
+    ) -> Result<Self, CallError> {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
         let bearer = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
         let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
         // Hashes compare in constant time.
         let shown = bearer.map(|(_, secret)| Hash::of(secret.trim().as_bytes()));
         let is_shown = |secret: &String| shown == Some(Hash::of(secret.as_bytes()));
-        let refusal = |message| Err(ApiError::new(ErrorCode::Unauthenticated, message));
+        let refusal = |message| Err(CallError::new(ErrorCode::Unauthenticated, message));
 
-        let settings = &self.settings;
         let has_token = is_shown(&settings.token);
         if has_token || settings.operator_key.as_ref().is_some_and(is_shown) {
-            return Ok(Caller { has_token, ..Caller::local(header(CLIENT_HEADER)) });
+            return Ok(Self { has_token, ..Self::local(header(CLIENT_HEADER)) });
         }
         match (settings.access, shown) {
             (Access::Keys, Some(secret)) => {
-                let (tenant, key) = self.admissions.credential(secret).await?;
-                let Grant::Key { role, may_sync_source } = key.grant else { return Err(unknown_key()) };
-                Ok(Caller { may_sync_source, ..Caller::holder(tenant, key, role, header(CLIENT_HEADER)) })
+                let (tenant, key) = keys.credential(secret).await?;
+                let Grant::Key { role, may_sync_source } = key.grant else {
+                    return Err(Error::UnknownKey.into());
+                };
+                Ok(Self { may_sync_source, ..Self::holder(tenant, key, role, header(CLIENT_HEADER)) })
             }
             (Access::Keys, None) => refusal("Send your API key as `Authorization: Bearer <key>`."),
             (Access::Loopback, _) if came_through_a_proxy(headers) => refusal(
                 "From other machines this server admits only review links. Serve with --auth to give out keys.",
             ),
-            (Access::Loopback, _) => Ok(Caller::local(header(CLIENT_HEADER))),
+            (Access::Loopback, _) => Ok(Self::local(header(CLIENT_HEADER))),
             (Access::TokenOnly, _) => refusal(
                 "This server was started in the background, and admits only the command line and \
                  `agentic-html mcp`. Run `agentic-html serve` to call it yourself.",
             ),
         }
     }
-}
 
-fn client_id(client: &str) -> String {
-    format!("client:{:.16}", Hash::of(client.as_bytes()).to_string())
-}
-
-mod role_by_number {
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    use super::Role;
-
-    pub(super) fn serialize<S: Serializer>(role: &Role, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_i32((*role).into())
-    }
-
-    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Role, D::Error> {
-        i32::deserialize(from)?.try_into().map_err(D::Error::custom)
-    }
-}
-
-impl Caller {
     pub(crate) fn local(client: Option<&str>) -> Self {
         let (id, name, standing) = match client {
             Some(client) => (client_id(client), "Agent", Standing::Agent),
@@ -149,15 +129,15 @@ impl Caller {
         }
     }
 
-    pub(crate) fn authorise(&self, command: &Command) -> Result<(), ApiError> {
-        if self.is_anonymous() && !OPEN_TO_ANONYMOUS.contains(&command.name.as_str()) {
-            return Err(unknown_key());
+    pub(crate) fn authorise(&self, command: &Command) -> Result<(), CallError> {
+        if self.is_anonymous() && !command.for_anyone {
+            return Err(Error::UnknownKey.into());
         }
         if self.role >= command.role {
             return Ok(());
         }
         let needed = command.role.as_str_name().trim_start_matches("ROLE_").to_lowercase();
-        Err(ApiError::new(ErrorCode::Forbidden, format!("`{}` needs the role `{needed}`.", command.name)))
+        Err(CallError::new(ErrorCode::Forbidden, format!("`{}` needs the role `{needed}`.", command.name)))
     }
 
     /// The local user, as far as the home page's key vouches for them.
@@ -197,5 +177,23 @@ impl Caller {
 
     pub(crate) fn is_guest(&self) -> bool {
         self.visit.as_ref().is_some_and(|visit| visit.is_guest)
+    }
+}
+
+fn client_id(client: &str) -> String {
+    format!("client:{:.16}", Hash::of(client.as_bytes()).to_string())
+}
+
+mod role_by_number {
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    use super::Role;
+
+    pub(super) fn serialize<S: Serializer>(role: &Role, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_i32((*role).into())
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<Role, D::Error> {
+        i32::deserialize(from)?.try_into().map_err(D::Error::custom)
     }
 }

@@ -9,10 +9,10 @@ use agentic_html_microformats::{
 use agentic_html_proto::v1::View;
 use serde_json::{Value as Json, json};
 
-use crate::ApiError;
+use crate::CallError;
 
 /// Parses a page that is only to be read, so it may be blank.
-pub fn parse(bytes: Vec<u8>, limits: Limits) -> Result<Document, ApiError> {
+pub fn parse(bytes: Vec<u8>, limits: Limits) -> Result<Document, CallError> {
     let parsed = match Document::parse(bytes.into(), limits) {
         Err(ParseError::Empty) => Document::parse(encode_page("<html>").into(), limits),
         parsed => parsed,
@@ -26,7 +26,7 @@ pub fn view(
     view: View,
     intent: Option<&str>,
     origin: Option<&str>,
-) -> Result<(Json, Option<Selection>), ApiError> {
+) -> Result<(Json, Option<Selection>), CallError> {
     match view {
         View::Content => return Ok((json!(observe_content(page)?), None)),
         View::Validate => return Ok((json!(validate(page, origin)?), None)),
@@ -76,14 +76,14 @@ fn elements(page: &Document, origin: Option<&str>) -> Result<Json, TooComplex> {
 }
 
 /// An origin that cannot be read would be treated as none, which is not what its giver meant.
-pub fn check_origin(origin: &str) -> Result<(), ApiError> {
+pub fn check_origin(origin: &str) -> Result<(), CallError> {
     match url::Url::parse(origin) {
         Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(()),
-        _ => Err(ApiError::invalid("origin", "must be an HTTP URL, such as https://shop.example")),
+        _ => Err(CallError::invalid("origin", "must be an HTTP URL, such as https://shop.example")),
     }
 }
 
-impl From<TooComplex> for ApiError {
+impl From<TooComplex> for CallError {
     fn from(error: TooComplex) -> Self {
         Self::limit("annotation_work", format!("The page cannot be used: {error}."))
     }

@@ -1,23 +1,22 @@
-//! The command registry, and the doors through which calls reach it.
+//! The command registry, and the transports through which calls reach it.
 //!
-//! A door only translates. It hands the registry a command, a caller and a message, and gets back a
-//! message or an [`ApiError`].
+//! A transport only translates. It hands the registry a command, a caller and a message, and gets back a
+//! message or a [`CallError`].
 
-mod access;
+mod body;
 mod caller;
-pub mod catalog;
+mod cluster;
 mod commands;
 mod connection;
 mod data_folder;
 mod error;
-mod gateway;
 mod grpc;
-mod hosting;
 mod http;
 pub mod inspection;
 mod listeners;
 pub mod mcp;
 mod origins;
+mod present;
 mod preview_ports;
 mod registry;
 mod relocation;
@@ -26,22 +25,24 @@ mod settings;
 mod storage;
 mod telemetry;
 mod tls;
+mod workload;
 
+pub use agentic_html_accounts::identity::OidcSettings;
 pub use agentic_html_session::Limits;
 pub use agentic_html_store::new_secret;
 
 pub use self::{
     caller::CLIENT_HEADER,
     commands::sketch::{
-        SketchSettings, describe as describe_sketch, edits::operations_in, exports::exported as export_sketch,
+        describe as describe_sketch, edits::operations_in, exports::exported as export_sketch,
     },
     data_folder::{
         DATA_FOLDER, DATABASE_FILE, SERVER_LOCK_FILE, data_folder, exposed_folder, protected_folder,
     },
-    error::ApiError,
+    error::CallError,
     relocation::{end_local_links, move_into_tenant},
     server::{Server, administer},
-    settings::{Access, ClusterSettings, OidcSettings, Settings, TlsSettings},
+    settings::{Access, ClusterSettings, Settings, SketchSettings, TlsSettings},
     storage::check_database,
     telemetry::{LogFormat, Telemetry, TelemetrySettings},
 };

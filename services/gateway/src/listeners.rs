@@ -7,6 +7,7 @@ use std::{
 };
 
 use agentic_html_proto::v1::ErrorCode;
+use agentic_html_session::Sessions;
 use axum::Router;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
@@ -14,9 +15,8 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    ApiError,
+    CallError,
     connection::{Endpoint, Timeouts},
-    gateway::Gateway,
 };
 
 const MOST_PORTS: usize = 64;
@@ -31,6 +31,8 @@ pub(crate) struct Listeners {
     tls: Option<TlsAcceptor>,
     /// Those that serve the studio. One that a review asked for can be closed alone.
     studio_ports: Mutex<HashMap<u16, Option<CancellationToken>>>,
+    /// What those ports serve.
+    studio: Mutex<Router>,
     closing: CancellationToken,
     tasks: TaskTracker,
 }
@@ -41,22 +43,23 @@ impl Listeners {
             host,
             tls,
             studio_ports: Mutex::default(),
+            studio: Mutex::default(),
             closing: CancellationToken::new(),
             tasks: TaskTracker::new(),
         }
     }
 
-    pub(crate) async fn bind(&self, port: u16) -> Result<Bound, ApiError> {
+    pub(crate) async fn bind(&self, port: u16) -> Result<Bound, CallError> {
         if self.studio_ports.lock().len() >= MOST_PORTS {
             let message = format!("The server already listens on {MOST_PORTS} ports. Leave `port` out.");
-            return Err(ApiError::limit("ports", message));
+            return Err(CallError::limit("ports", message));
         }
         let refused = |error: io::Error| {
             let cause = match error.kind() {
                 io::ErrorKind::AddrInUse => "is in use".into(),
                 _ => format!("cannot be opened: {error}"),
             };
-            ApiError::new(
+            CallError::new(
                 ErrorCode::PreviewPortConflict,
                 format!("Port {port} {cause}. Choose another with --port."),
             )
@@ -71,13 +74,14 @@ impl Listeners {
 
     pub(crate) fn serve_studio(&self, bound: Bound, router: Router) {
         self.studio_ports.lock().insert(bound.address.port(), None);
+        *self.studio.lock() = router.clone();
         self.serve(bound, router);
     }
 
-    pub(crate) fn serve_for_review(&self, bound: Bound, router: Router) {
+    pub(crate) fn serve_for_review(&self, bound: Bound) {
         let closing = self.closing.child_token();
         self.studio_ports.lock().insert(bound.address.port(), Some(closing.clone()));
-        self.serve_until(bound, router, closing);
+        self.serve_until(bound, self.studio.lock().clone(), closing);
     }
 
     pub(crate) fn serve(&self, bound: Bound, router: Router) {
@@ -96,18 +100,18 @@ impl Listeners {
     /// Takes no more connections, and returns when those that are open have been answered.
     pub(crate) async fn close(&self) {
         self.closing.cancel();
+        // The router holds the gateway, which holds this.
+        *self.studio.lock() = Router::new();
         self.tasks.close();
         self.tasks.wait().await;
     }
-}
 
-impl Gateway {
     /// Closes the ports that were opened for reviews which have ended.
-    pub(crate) async fn close_unused_ports(&self) -> Result<(), ApiError> {
-        let ports = self.listeners.studio_ports.lock().clone();
+    pub(crate) async fn close_unused(&self, sessions: &Sessions) -> Result<(), CallError> {
+        let ports = self.studio_ports.lock().clone();
         for (port, closing) in ports.into_iter().filter_map(|(port, closing)| Some((port, closing?))) {
-            if self.sessions.open_reviews().await?.iter().all(|review| review.port != Some(port)) {
-                self.listeners.studio_ports.lock().remove(&port);
+            if sessions.open_reviews().await?.iter().all(|review| review.port != Some(port)) {
+                self.studio_ports.lock().remove(&port);
                 closing.cancel();
             }
         }

@@ -2,6 +2,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 
+use agentic_html_catalog::quoted;
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_store::SessionId;
 use axum::http::{Request, header::HOST, uri::Authority};
@@ -9,7 +10,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use crate::{ApiError, Settings, catalog::quoted};
+use crate::{CallError, Settings};
 
 const GRANT_LENGTH: usize = 32;
 const ESCAPED_IN_PATH: &AsciiSet =
@@ -81,10 +82,10 @@ impl StudioOrigin {
 }
 
 impl Origins {
-    pub(crate) fn new(settings: &Settings, address: SocketAddr) -> Result<Self, ApiError> {
+    pub(crate) fn new(settings: &Settings, address: SocketAddr) -> Result<Self, CallError> {
         let public = settings.public_url.as_deref().map(Url::parse).transpose();
         let public =
-            public.map_err(|error| ApiError::invalid("--public-url", format!("is not a URL: {error}")))?;
+            public.map_err(|error| CallError::invalid("--public-url", format!("is not a URL: {error}")))?;
         let preview_domain =
             settings.preview_domain.as_deref().unwrap_or("localhost").trim_start_matches(['*', '.']);
         match url::Host::parse(preview_domain) {
@@ -92,12 +93,12 @@ impl Origins {
                 let (has_preview_ports, is_hosted) = (settings.preview_port.is_some(), settings.is_hosted());
                 Ok(Self { address, public, preview_domain, has_preview_ports, is_hosted })
             }
-            _ => Err(ApiError::invalid("--preview-domain", "must be a domain, such as preview.example.com")),
+            _ => Err(CallError::invalid("--preview-domain", "must be a domain, such as preview.example.com")),
         }
     }
 
     /// Refusing other names keeps out a web page whose own name has been pointed at this machine.
-    pub(crate) fn addressee<B>(&self, request: &Request<B>) -> Result<Addressee, ApiError> {
+    pub(crate) fn addressee<B>(&self, request: &Request<B>) -> Result<Addressee, CallError> {
         let authority = authority_of(request);
         let found = authority.as_ref().and_then(|authority| {
             let host = authority.host().to_ascii_lowercase();
@@ -111,7 +112,7 @@ impl Origins {
             let host = quoted(authority.as_ref().map_or("", Authority::as_str));
             let message =
                 format!("This server does not answer to {host}. Use {}, or set --public-url.", self.url());
-            ApiError::new(ErrorCode::InvalidHost, message)
+            CallError::new(ErrorCode::InvalidHost, message)
         })
     }
 

@@ -1,121 +1,36 @@
-//! Origins for pages where `*.localhost` cannot be reached: each page in view has a port to itself.
-//!
-//! A container may publish only the first port, so a page takes the lowest that no studio is using.
+//! Opens the ports of `--preview-port`, as pages need them.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
+use agentic_html_preview::{MOST_PORTS, Ports};
 use agentic_html_store::SessionKey;
-use parking_lot::Mutex;
-use tokio::time::Instant;
+use axum::{Router, extract::Request, http::StatusCode, response::IntoResponse};
 
-use crate::{ApiError, gateway::Gateway, http};
+use crate::{CallError, registry::Gateway};
 
-const MOST_PORTS: u16 = 64;
-/// From when a studio is told its port until it has connected.
-const RESERVATION: Duration = Duration::from_secs(10);
-
-pub(crate) struct PreviewPorts {
-    /// As it was asked for. Zero leaves every port to the system.
-    first: u16,
-    leases: Mutex<Vec<Lease>>,
-    /// Held while a port is chosen, so that a session cannot get two.
-    choosing: tokio::sync::Mutex<()>,
+/// `None` where pages have host names of their own.
+pub(crate) async fn lease(gateway: &Gateway, key: &SessionKey) -> Result<Option<u16>, CallError> {
+    let Some(ports) = &gateway.previews.ports else { return Ok(None) };
+    ports.lease(key, || open_next(gateway, ports)).await.map(Some)
 }
 
-struct Lease {
-    port: u16,
-    session: Option<SessionKey>,
-    studios: usize,
-    reserved_until: Instant,
-}
-
-impl Lease {
-    fn is_free(&self) -> bool {
-        self.studios == 0 && self.reserved_until <= Instant::now()
-    }
-}
-
-impl PreviewPorts {
-    pub(crate) fn starting_at(first: u16) -> Self {
-        Self { first, leases: Mutex::default(), choosing: tokio::sync::Mutex::default() }
-    }
-
-    pub(crate) fn serves(&self, port: u16, key: &SessionKey) -> bool {
-        self.leases.lock().iter().any(|lease| lease.port == port && lease.session.as_ref() == Some(key))
-    }
-
-    /// Keeps a session's port from other pages for as long as one of its studios is open.
-    pub(crate) fn hold(self: &Arc<Self>, key: &SessionKey) -> Option<Hold> {
-        let mut leases = self.leases.lock();
-        let index = leases.iter().position(|lease| lease.session.as_ref() == Some(key))?;
-        leases[index].studios += 1;
-        leases[index].reserved_until = Instant::now();
-        Some(Hold { ports: self.clone(), index })
-    }
-
-    fn reserve(&self, key: &SessionKey) -> Option<u16> {
-        let mut leases = self.leases.lock();
-        let own = leases.iter().position(|lease| lease.session.as_ref() == Some(key));
-        let index = own.or_else(|| leases.iter().position(Lease::is_free))?;
-        let lease = &mut leases[index];
-        if lease.studios == 0 {
-            (lease.session, lease.reserved_until) = (Some(key.clone()), Instant::now() + RESERVATION);
-        }
-        Some(lease.port)
-    }
-
-    /// The ports to try for one more page.
-    fn candidates(&self) -> Vec<u16> {
-        let leases = self.leases.lock();
-        match (self.first, leases.last()) {
-            _ if leases.len() >= MOST_PORTS.into() => Vec::new(),
-            (0, _) | (_, None) => vec![self.first],
-            (first, Some(last)) => (last.port..=first.saturating_add(MOST_PORTS - 1)).skip(1).collect(),
+pub(crate) async fn open_next(gateway: &Gateway, ports: &Arc<Ports>) -> Result<(), CallError> {
+    let message =
+        format!("All {MOST_PORTS} ports from --preview-port are in use. Close another page's studio.");
+    let mut bound = Err(CallError::limit("preview_ports", message));
+    for port in ports.candidates() {
+        bound = gateway.listeners.bind(port).await;
+        if bound.is_ok() {
+            break;
         }
     }
-}
-
-pub(crate) struct Hold {
-    ports: Arc<PreviewPorts>,
-    index: usize,
-}
-
-impl Drop for Hold {
-    fn drop(&mut self) {
-        self.ports.leases.lock()[self.index].studios -= 1;
-    }
-}
-
-impl Gateway {
-    /// `None` where pages have host names of their own.
-    pub(crate) async fn lease_preview_port(
-        self: &Arc<Self>,
-        key: &SessionKey,
-    ) -> Result<Option<u16>, ApiError> {
-        let Some(ports) = &self.preview_ports else { return Ok(None) };
-        let _alone = ports.choosing.lock().await;
-        loop {
-            match ports.reserve(key) {
-                Some(port) => return Ok(Some(port)),
-                None => self.open_preview_port(ports).await?,
-            }
-        }
-    }
-
-    pub(crate) async fn open_preview_port(self: &Arc<Self>, ports: &PreviewPorts) -> Result<(), ApiError> {
-        let message =
-            format!("All {MOST_PORTS} ports from --preview-port are in use. Close another page's studio.");
-        let mut bound = Err(ApiError::limit("preview_ports", message));
-        for port in ports.candidates() {
-            bound = self.listeners.bind(port).await;
-            if bound.is_ok() {
-                break;
-            }
-        }
-        let bound = bound?;
-        let port = bound.address.port();
-        self.listeners.serve(bound, http::preview_port_router(self, port));
-        ports.leases.lock().push(Lease { port, session: None, studios: 0, reserved_until: Instant::now() });
-        Ok(())
-    }
+    let bound = bound?;
+    let (port, origins, previews) = (bound.address.port(), gateway.origins.clone(), gateway.previews.clone());
+    let serve = async move |request: Request| match origins.addressee(&request) {
+        Ok(_) => previews.serve_on_port(port, request.into_parts().0).await,
+        Err(error) => (StatusCode::FORBIDDEN, error.to_string()).into_response(),
+    };
+    gateway.listeners.serve(bound, Router::new().fallback(serve));
+    ports.add(port);
+    Ok(())
 }

@@ -8,14 +8,14 @@ use agentic_html_store::{
 };
 
 use crate::{
-    ApiError,
+    CallError,
     caller::Caller,
     storage::{connect_postgres, open_sqlite},
 };
 
 /// Ends every link, viewer and extra port of the project's own reviews. They stay open, and get new
 /// links when next asked for. The project's server must not be running.
-pub async fn end_local_links(project: &Path) -> Result<(), ApiError> {
+pub async fn end_local_links(project: &Path) -> Result<(), CallError> {
     let store = open_sqlite(project)?;
     for (key, _) in store.open_sessions().await? {
         let Some((epoch, mut record)) = store.claim(&key).await? else { continue };
@@ -34,7 +34,7 @@ pub async fn move_into_tenant(
     project: &Path,
     database_url: &str,
     tenant: &str,
-) -> Result<(usize, usize), ApiError> {
+) -> Result<(usize, usize), CallError> {
     let target = connect_postgres(database_url).await?;
     let (source, local, tenant) = (open_sqlite(project)?, TenantId::local(), TenantId::new(tenant));
     target.tenant(&tenant).await?.ok_or(StoreError::NoTenant)?;
@@ -54,7 +54,7 @@ pub async fn move_into_tenant(
                 let fault = format!(
                     "cannot take {session}, which was moved before, to another tenant or without its latest changes. Keep this project's copy"
                 );
-                return Err(ApiError::invalid("tenant_id", fault));
+                return Err(CallError::invalid("tenant_id", fault));
             }
         }
         if source

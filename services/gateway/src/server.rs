@@ -2,25 +2,27 @@
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
+use agentic_html_accounts::{Authenticator, Metering, identity::IdentityProvider};
 use agentic_html_browser::Renderer;
+use agentic_html_catalog::{self as catalog, Command};
+use agentic_html_preview::{Ports, Previews};
 use agentic_html_session::Sessions;
 use agentic_html_store::{InProcess, Leases, Meters, Redis, Store};
 use serde_json::Value as Json;
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    ApiError, ClusterSettings, Settings,
+    CallError, ClusterSettings, Settings,
     caller::Caller,
-    catalog::{self, Command},
-    gateway::Gateway,
-    hosting::{Admissions, Cluster, IdentityProvider},
-    http,
+    cluster::Cluster,
+    commands, http,
     listeners::Listeners,
     origins::Origins,
-    preview_ports::PreviewPorts,
-    registry::Registry,
+    preview_ports,
+    registry::{Gateway, RecentSessions},
     storage::{connect_postgres, open_sqlite, unreachable, unusable},
     telemetry, tls,
+    workload::Workload,
 };
 
 /// How long a stopping server lets connections stay open.
@@ -34,13 +36,13 @@ pub struct Server {
 
 impl Server {
     /// Returns once the server is answering.
-    pub async fn start(mut settings: Settings) -> Result<Self, ApiError> {
+    pub async fn start(mut settings: Settings) -> Result<Self, CallError> {
         if !settings.host.is_loopback() && !settings.is_hosted() {
-            return Err(ApiError::invalid("--host", "must be a loopback address, unless calls need keys"));
+            return Err(CallError::invalid("--host", "must be a loopback address, unless calls need keys"));
         }
         if settings.preview_port.is_some() && settings.cluster.is_some() {
             let fault = "cannot keep pages apart in a cluster. Give --preview-domain instead";
-            return Err(ApiError::invalid("--preview-port", fault));
+            return Err(CallError::invalid("--preview-port", fault));
         }
         settings.project =
             settings.project.canonicalize().map_err(|error| unusable(&settings.project, &error))?;
@@ -51,9 +53,9 @@ impl Server {
 
         let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
         let gateway = assemble(settings, origins, listeners, address, renderer.clone()).await?;
-        telemetry::watch(&gateway, &renderer);
-        if let Some(ports) = &gateway.preview_ports {
-            gateway.open_preview_port(ports).await?;
+        telemetry::watch(&gateway.settings, &gateway.store, &renderer);
+        if let Some(ports) = &gateway.previews.ports {
+            preview_ports::open_next(&gateway, ports).await?;
         }
         gateway.listeners.serve_studio(main, http::router(&gateway));
         reopen_extra_ports(&gateway).await?;
@@ -75,13 +77,13 @@ impl Server {
 
     /// No call has been made for this long, no preview is open, and no write is pending.
     pub async fn is_idle(&self, period: Duration) -> bool {
-        self.gateway.registry.is_quiet_for(period)
+        self.gateway.workload.is_quiet_for(period)
             && self.gateway.sessions.are_at_rest().await.unwrap_or(false)
     }
 
     /// Ends waits and streams, and lets every change in progress finish.
     pub async fn shutdown(&self) {
-        let Gateway { sessions, listeners, registry, cluster, .. } = &*self.gateway;
+        let Gateway { sessions, listeners, changes, cluster, .. } = &*self.gateway;
         // First, so that other nodes take its sessions while it drains. The epoch guards both.
         if let Some(cluster) = cluster
             && let Err(error) = cluster.redis.leave().await
@@ -92,7 +94,8 @@ impl Server {
         if tokio::join!(close, sessions.stop()).0.is_err() {
             tracing::warn!("some connections were still open");
         }
-        registry.drain().await;
+        changes.close();
+        changes.wait().await;
         self.renderer.close().await;
     }
 }
@@ -103,7 +106,9 @@ async fn assemble(
     listeners: Listeners,
     address: SocketAddr,
     renderer: Arc<Renderer>,
-) -> Result<Arc<Gateway>, ApiError> {
+) -> Result<Arc<Gateway>, CallError> {
+    // This fails only if it has been done already.
+    let _ = tls::provider().install_default();
     let callback = origins.url() + http::SIGN_IN_CALLBACK;
     let identity = settings.oidc.clone().map(|oidc| IdentityProvider::new(oidc, callback)).transpose()?;
     let store = match &settings.database_url {
@@ -130,19 +135,22 @@ async fn assemble(
     if let Some(cluster) = &cluster {
         sessions.join_cluster(cluster.redis.clone());
     }
-    let registry = Registry::new(settings.request_bytes());
+    let ports = settings.preview_port.map(|first| Arc::new(Ports::starting_at(first)));
     Ok(Arc::new(Gateway {
-        preview_ports: settings.preview_port.map(|first| Arc::new(PreviewPorts::starting_at(first))),
+        previews: Previews { sessions: sessions.clone(), store: store.clone(), ports },
+        authenticator: Authenticator::new(store.clone()),
+        metering: Metering::new(store.clone(), meters),
+        workload: Workload::new(settings.request_bytes()),
         settings,
-        origins,
-        sessions,
-        admissions: Arc::new(Admissions::new(store.clone())),
-        store,
-        meters,
-        cluster,
-        identity,
-        registry,
+        origins: origins.into(),
         listeners,
+        store,
+        sessions,
+        identity,
+        cluster,
+        handlers: commands::handlers(),
+        recent: RecentSessions::default(),
+        changes: TaskTracker::new(),
         stop_requested: CancellationToken::new(),
     }))
 }
@@ -152,7 +160,7 @@ pub async fn administer(
     settings: Settings,
     command: &'static Command,
     arguments: Json,
-) -> Result<Json, ApiError> {
+) -> Result<Json, CallError> {
     let request = catalog::from_json(&command.input(), arguments)?;
     let address = SocketAddr::new(settings.host, settings.port);
     let (origins, listeners) = (Origins::new(&settings, address)?, Listeners::new(settings.host, None));
@@ -165,11 +173,11 @@ pub async fn administer(
 }
 
 /// So that the links that people already hold work again.
-async fn reopen_extra_ports(gateway: &Arc<Gateway>) -> Result<(), ApiError> {
+async fn reopen_extra_ports(gateway: &Gateway) -> Result<(), CallError> {
     for port in gateway.sessions.open_reviews().await?.into_iter().filter_map(|review| review.port) {
         if !gateway.listeners.serves_studio_on(port) {
             match gateway.listeners.bind(port).await {
-                Ok(bound) => gateway.listeners.serve_for_review(bound, http::router(gateway)),
+                Ok(bound) => gateway.listeners.serve_for_review(bound),
                 Err(error) => tracing::warn!(%error, "a preview's own port was not opened again"),
             }
         }

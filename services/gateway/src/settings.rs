@@ -1,6 +1,9 @@
 use std::{net::IpAddr, path::PathBuf};
 
-use crate::Limits;
+use agentic_html_accounts::identity::OidcSettings;
+use agentic_html_browser::AllowList;
+use agentic_html_session::Limits;
+use agentic_html_store::Hash;
 
 /// It holds secrets, and so is not `Debug`.
 #[derive(Clone)]
@@ -25,7 +28,7 @@ pub struct Settings {
     pub limits: Limits,
     /// Writes the script that `/install.sh` serves, given the server's URL.
     pub skill_installer: fn(&str) -> String,
-    pub sketches: crate::SketchSettings,
+    pub sketches: SketchSettings,
     pub renderer: agentic_html_browser::Settings,
 }
 
@@ -55,17 +58,22 @@ pub struct TlsSettings {
     pub key: PathBuf,
 }
 
-/// The OpenID Connect provider through which members sign in.
-#[derive(Clone)]
-pub struct OidcSettings {
-    pub issuer: String,
-    pub client_id: String,
-    pub client_secret: Option<String>,
+#[derive(Clone, Debug, Default)]
+pub struct SketchSettings {
+    /// The hosts that can be captured by callers who are not on this machine.
+    pub capture_allow: AllowList,
+    /// A hosted server's relay needs no key.
+    pub anonymous_relay: bool,
 }
 
 impl Settings {
     pub(crate) fn is_hosted(&self) -> bool {
         self.access == Access::Keys
+    }
+
+    /// What admits the home page to its few commands, where the API needs the token.
+    pub(crate) fn home_key(&self) -> String {
+        format!("{:.32}", Hash::of_parts(&[b"home page", self.token.as_bytes()]).to_string())
     }
 
     /// Room for a page at the limit, even if JSON escapes every byte of it to six.

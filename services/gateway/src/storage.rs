@@ -5,32 +5,32 @@ use std::{io, path::Path};
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_store::{SqlStore, StoreError};
 
-use crate::{ApiError, DATA_FOLDER, DATABASE_FILE, data_folder};
+use crate::{CallError, DATA_FOLDER, DATABASE_FILE, data_folder};
 
-pub(crate) fn open_sqlite(project: &Path) -> Result<SqlStore, ApiError> {
+pub(crate) fn open_sqlite(project: &Path) -> Result<SqlStore, CallError> {
     let folder = data_folder(project).map_err(|error| unusable(&project.join(DATA_FOLDER), &error))?;
     Ok(SqlStore::open_sqlite(&folder.join(DATABASE_FILE))?)
 }
 
-pub(crate) async fn connect_postgres(url: &str) -> Result<SqlStore, ApiError> {
+pub(crate) async fn connect_postgres(url: &str) -> Result<SqlStore, CallError> {
     SqlStore::connect_postgres(url).await.map_err(|error| unreachable("--database-url", error))
 }
 
-pub(crate) fn unreachable(setting: &str, error: StoreError) -> ApiError {
-    ApiError::new(ErrorCode::Unavailable, format!("Cannot use `{setting}`: {error}."))
+pub(crate) fn unreachable(setting: &str, error: StoreError) -> CallError {
+    CallError::new(ErrorCode::Unavailable, format!("Cannot use `{setting}`: {error}."))
         .with(|details| details.parameter = Some(setting.into()))
 }
 
-pub(crate) fn unusable(folder: &Path, error: &io::Error) -> ApiError {
+pub(crate) fn unusable(folder: &Path, error: &io::Error) -> CallError {
     let code = match error.kind() {
         io::ErrorKind::StorageFull => ErrorCode::StorageFull,
         _ => ErrorCode::FileNotAccessible,
     };
-    ApiError::new(code, format!("Cannot use the folder {}: {error}.", folder.display()))
+    CallError::new(code, format!("Cannot use the folder {}: {error}.", folder.display()))
 }
 
 /// Looks through a project's database for damage, and describes it.
-pub async fn check_database(project: &Path) -> Result<String, ApiError> {
+pub async fn check_database(project: &Path) -> Result<String, CallError> {
     let store = open_sqlite(project)?;
     store.check().await?;
     Ok(format!("SQLite, schema version {}, intact", store.schema_version()))

@@ -13,7 +13,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::{TlsAcceptor, server::TlsStream};
 use tokio_util::either::Either;
 
-use crate::{ApiError, TlsSettings};
+use crate::{CallError, TlsSettings};
 
 /// The first byte of every TLS connection, and of no HTTP request.
 const HANDSHAKE_RECORD: u8 = 0x16;
@@ -25,9 +25,12 @@ pub(crate) fn provider() -> CryptoProvider {
     rustls::crypto::ring::default_provider()
 }
 
-pub(crate) fn acceptor(TlsSettings { certificate, key }: &TlsSettings) -> Result<TlsAcceptor, ApiError> {
+pub(crate) fn acceptor(TlsSettings { certificate, key }: &TlsSettings) -> Result<TlsAcceptor, CallError> {
     let unreadable = |flag, file: &Path| {
-        ApiError::invalid(flag, format!("must be a PEM file that can be read, and {} is not", file.display()))
+        CallError::invalid(
+            flag,
+            format!("must be a PEM file that can be read, and {} is not", file.display()),
+        )
     };
     let chain = CertificateDer::pem_file_iter(certificate).and_then(Iterator::collect::<Result<Vec<_>, _>>);
     let chain =
@@ -37,7 +40,7 @@ pub(crate) fn acceptor(TlsSettings { certificate, key }: &TlsSettings) -> Result
     let config =
         config.expect("ring has the default versions").with_no_client_auth().with_single_cert(chain, key);
     let mut config = config
-        .map_err(|error| ApiError::invalid("--tls-key", format!("does not go with --tls-cert: {error}")))?;
+        .map_err(|error| CallError::invalid("--tls-key", format!("does not go with --tls-cert: {error}")))?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     Ok(Arc::new(config).into())
 }

@@ -4,7 +4,8 @@ pub(crate) mod http;
 
 use std::time::Duration;
 
-use agentic_html_gateway::{ApiError, CLIENT_HEADER, catalog::Command, new_secret};
+use agentic_html_catalog::{ApiError, Command};
+use agentic_html_gateway::{CLIENT_HEADER, new_secret};
 use agentic_html_proto::v1::ErrorCode;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;

@@ -2,7 +2,8 @@
 
 mod rules;
 
-use agentic_html_gateway::{catalog, new_secret};
+use agentic_html_catalog as catalog;
+use agentic_html_gateway::new_secret;
 use serde_json::{Value as Json, json};
 
 use crate::{

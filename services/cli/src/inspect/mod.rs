@@ -5,7 +5,7 @@ mod source;
 
 use std::process::ExitCode;
 
-use agentic_html_gateway::{ApiError, inspection};
+use agentic_html_gateway::{CallError, inspection};
 use agentic_html_microformats::{Level, to_json_pretty, validate};
 use agentic_html_proto::v1::{ErrorCode, View};
 use serde_json::Value as Json;
@@ -90,7 +90,7 @@ async fn inspect(
     let origin = options.origin.as_deref().or(source.url.as_deref());
     let issues = match options.view() {
         None | Some(View::Graph | View::Compact | View::Validate) => {
-            validate(&source.page, origin).map_err(ApiError::from)?
+            validate(&source.page, origin).map_err(CallError::from)?
         }
         Some(_) => Vec::new(),
     };

@@ -1,6 +1,6 @@
 //! What `inspect` prints for people.
 
-use agentic_html_gateway::ApiError;
+use agentic_html_gateway::CallError;
 use agentic_html_microformats::{Graph, Issue, Level, announced_version, extract, to_json};
 use serde_json::{Value as Json, json};
 
@@ -15,7 +15,7 @@ pub(super) struct Report<'a> {
 }
 
 impl<'a> Report<'a> {
-    pub(super) fn new(target: &'a str, source: &'a Source, issues: &'a [Issue]) -> Result<Self, ApiError> {
+    pub(super) fn new(target: &'a str, source: &'a Source, issues: &'a [Issue]) -> Result<Self, CallError> {
         Ok(Self { target, source, graph: extract(&source.page)?, issues })
     }
 

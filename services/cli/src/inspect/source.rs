@@ -1,7 +1,8 @@
 //! Getting the page to inspect.
 
+use agentic_html_catalog as catalog;
 use agentic_html_engine::{Document, Limits};
-use agentic_html_gateway::{catalog, inspection};
+use agentic_html_gateway::inspection;
 use serde_json::json;
 
 use crate::{

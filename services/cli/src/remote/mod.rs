@@ -12,7 +12,7 @@ mod server;
 
 use std::{pin::pin, time::Duration};
 
-use agentic_html_gateway::catalog::{self, Command};
+use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_store::SessionId;
 use serde_json::Value as Json;
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use agentic_html_catalog::ApiError;
 use agentic_html_engine::Document;
 use agentic_html_files::{
     Base, DiskFile, FileError, FileId, FileSource, Limits, Located, Scan, Site, Stamps, Terms,
 };
-use agentic_html_gateway::ApiError;
 use agentic_html_store::SessionId;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};

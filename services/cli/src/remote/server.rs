@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use agentic_html_gateway::{
-    ApiError,
-    catalog::{self, Command},
-};
+use agentic_html_catalog::{self as catalog, ApiError, Command};
 use clap::ArgMatches;
 use serde_json::Value as Json;
 use url::Url;

@@ -6,7 +6,7 @@ mod pages;
 mod sketches;
 mod text;
 
-use agentic_html_gateway::catalog::Command;
+use agentic_html_catalog::Command;
 use serde_json::Value as Json;
 
 pub(crate) use self::text::{BAD, CAUTION, GOOD, PLAIN, Text, is_unsafe_to_print};

@@ -2,7 +2,8 @@
 
 use std::{net::IpAddr, path::PathBuf};
 
-use agentic_html_gateway::{ApiError, ClusterSettings, OidcSettings, TlsSettings};
+use agentic_html_catalog::ApiError;
+use agentic_html_gateway::{ClusterSettings, OidcSettings, TlsSettings};
 use url::{Host, Url};
 
 #[derive(clap::Args)]

@@ -2,7 +2,8 @@
 
 use std::net::{IpAddr, Ipv4Addr};
 
-use agentic_html_gateway::{Access, ApiError, Limits, Settings, new_secret};
+use agentic_html_catalog::ApiError;
+use agentic_html_gateway::{Access, Limits, Settings, new_secret};
 use clap::Parser;
 
 use super::{hosting::HostingOptions, renderer::RendererOptions, telemetry::TelemetryOptions};

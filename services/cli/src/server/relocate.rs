@@ -1,6 +1,6 @@
 //! `agentic-html move-to-tenant`
 
-use agentic_html_gateway::ApiError;
+use agentic_html_catalog::ApiError;
 use serde_json::json;
 
 use super::{Lock, Record, launch::dismiss};

@@ -4,9 +4,8 @@
 
 use std::{io::ErrorKind, path::PathBuf, sync::Arc};
 
+use agentic_html_catalog::{ApiError, Command, typed_from_json, typed_to_json};
 use agentic_html_gateway::{
-    ApiError,
-    catalog::{Command, typed_from_json, typed_to_json},
     describe_sketch as describe, export_sketch,
     mcp::{self, Dispatch, Profiles},
     operations_in,

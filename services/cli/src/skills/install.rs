@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use agentic_html_gateway::ApiError;
+use agentic_html_catalog::ApiError;
 use agentic_html_proto::v1::ErrorCode;
 use clap::ValueEnum;
 use serde_json::json;

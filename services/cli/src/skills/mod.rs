@@ -5,7 +5,7 @@ mod install;
 mod references;
 mod script;
 
-use agentic_html_gateway::ApiError;
+use agentic_html_catalog::ApiError;
 use agentic_html_proto::v1::ErrorCode;
 use serde_json::json;
 

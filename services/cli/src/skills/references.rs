@@ -1,9 +1,6 @@
 //! The references that are written from the catalog, so that they describe the binary that prints them.
 
-use agentic_html_gateway::{
-    ApiError,
-    catalog::{self, Field},
-};
+use agentic_html_catalog::{self as catalog, ApiError, Field};
 use agentic_html_proto::v1::ErrorCode;
 use prost_reflect::{Kind, MessageDescriptor};
 

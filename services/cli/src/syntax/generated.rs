@@ -5,7 +5,7 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use agentic_html_gateway::catalog::{self, Command, Field};
+use agentic_html_catalog::{self as catalog, Command, Field};
 use clap::{Arg, ArgAction, value_parser};
 use prost_reflect::Kind;
 

@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use agentic_html_gateway::{ApiError, catalog};
+use agentic_html_catalog::{self as catalog, ApiError};
 use agentic_html_proto::v1::ErrorCode;
 use clap::{
     ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand,

@@ -7,10 +7,7 @@ use std::{
     path::Path,
 };
 
-use agentic_html_gateway::{
-    ApiError,
-    catalog::{self, Command, Field},
-};
+use agentic_html_catalog::{self as catalog, ApiError, Command, Field};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::ArgMatches;
 use encoding_rs::{Encoding, UTF_8};

@@ -1,6 +1,6 @@
 use std::fs;
 
-use agentic_html_gateway::catalog;
+use agentic_html_catalog as catalog;
 use serde_json::json;
 
 use crate::support::{PAGE, Project, data, error, post, set_text, string};

@@ -4,10 +4,11 @@ use agentic_html_proto::v1::*;
 use agentic_html_store::{LoggedEvent, SessionId};
 use futures_util::{Stream, stream};
 
-use super::{Cx, Result, present};
+use super::{Cx, Result};
 use crate::{
-    ApiError,
-    registry::{Account, Context, Handlers},
+    CallError, present,
+    registry::{Context, Handlers},
+    workload::Payer,
 };
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -30,16 +31,16 @@ pub(crate) async fn stream_activity(
     cx: &Context,
     request: StreamActivityRequest,
 ) -> Result<impl Stream<Item = Result<Event>> + use<>> {
-    let slot = cx.gateway.registry.workload.take_slot(&Account::of(&cx.caller))?;
+    let slot = cx.gateway.workload.take_slot(&Payer::of(&cx.caller))?;
     let feed =
         cx.sessions().feed(&cx.call, filter(cx, request.session_id.as_deref())?, request.after_seq).await?;
-    let held = (slot, cx.gateway.take_seat(&cx.caller.tenant).await?);
-    let (gateway, caller) = (cx.gateway.clone(), cx.caller.clone());
-    let revocation = Box::pin(async move { gateway.admissions.revocation(&caller).await });
+    let held = (slot, cx.gateway.metering.lease_stream(&cx.caller.tenant).await?);
+    let (authenticator, key) = (cx.gateway.authenticator.clone(), cx.caller.key);
+    let revocation = Box::pin(async move { authenticator.revocation(key).await });
     Ok(stream::try_unfold((feed, revocation, held), async |(mut feed, mut revocation, held)| {
         let next = tokio::select! {
             next = feed.next() => next?,
-            refusal = &mut revocation => return Err::<_, ApiError>(refusal),
+            refusal = &mut revocation => return Err::<_, CallError>(refusal.into()),
         };
         Ok(next.map(|logged| (event(logged), (feed, revocation, held))))
     }))

@@ -5,8 +5,8 @@ use std::time::Duration;
 use agentic_html_proto::v1::*;
 use agentic_html_store::NoteNo;
 
-use super::{Cx, Result, cursor, note_input, note_output, present};
-use crate::registry::Handlers;
+use super::{Cx, Result, cursor, note_input, note_output};
+use crate::{present, registry::Handlers};
 
 /// Each comes with its element's source.
 const NOTES_IN_A_WAIT: usize = 100;

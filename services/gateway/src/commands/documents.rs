@@ -4,8 +4,8 @@ use agentic_html_engine::{self as engine, Document, NodeId, ResolveError};
 use agentic_html_proto::v1::*;
 use agentic_html_session::Error as Refusal;
 
-use super::{Cx, Result, cursor, present};
-use crate::{ApiError, registry::Handlers};
+use super::{Cx, Result, cursor};
+use crate::{CallError, present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(get_document_outline).with(get_region).with(get_dom_snapshot).with(find_elements)
@@ -20,7 +20,7 @@ async fn read<T: Send + 'static>(
     cx.sessions().compute_over(page.size(), move || read(&page.document)).await?
 }
 
-fn refusal(parameter: &str, cause: ResolveError) -> ApiError {
+fn refusal(parameter: &str, cause: ResolveError) -> CallError {
     Refusal::Anchor { parameter: parameter.into(), cause }.into()
 }
 
@@ -106,7 +106,7 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
     let (offset, limit) = (cursor(request.cursor.as_deref())?.unwrap_or(0), request.limit() as usize);
     let [text, css] = [request.text, request.css].map(|given| given.filter(|given| !given.trim().is_empty()));
     if text.is_none() && css.is_none() {
-        return Err(ApiError::invalid("text", "or `css` is required"));
+        return Err(CallError::invalid("text", "or `css` is required"));
     }
     read(&cx, &request.version_id, move |document| {
         let found = document.find(text.as_deref(), css.as_deref(), offset, limit);

@@ -3,13 +3,14 @@
 use std::collections::BTreeMap;
 
 use agentic_html_browser::RenderError;
+use agentic_html_catalog as catalog;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{Error, Screenshot};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
-use super::{Cx, Result, note_output, present};
-use crate::{ApiError, catalog, registry::Handlers};
+use super::{Cx, Result, note_output};
+use crate::{CallError, present, registry::Handlers};
 
 const IMAGE_BYTES: usize = 64 << 20;
 
@@ -84,7 +85,7 @@ impl Images {
         if self.bytes > IMAGE_BYTES {
             let message =
                 format!("The images pass {IMAGE_BYTES} bytes. Export without them, and use get_image.");
-            return Err(ApiError::limit("export_image_bytes", message));
+            return Err(CallError::limit("export_image_bytes", message));
         }
         self.urls.insert(id, format!("data:{media_type};base64,{}", BASE64_STANDARD.encode(bytes)));
         Ok(())

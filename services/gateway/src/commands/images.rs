@@ -5,8 +5,8 @@ use agentic_html_session::{Error, Screenshot, Scrutiny};
 use agentic_html_store as store;
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::{Cx, Result, present};
-use crate::registry::Handlers;
+use super::{Cx, Result};
+use crate::{present, registry::Handlers};
 
 const PNG: &str = "image/png";
 

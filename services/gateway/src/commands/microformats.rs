@@ -1,12 +1,13 @@
 //! What a page offers to agents. Nothing here fetches or sends anything.
 
+use agentic_html_catalog::quoted;
 use agentic_html_engine::{Document, encode_page};
 use agentic_html_microformats::{self as microformats, Prepared};
 use agentic_html_proto::v1::*;
 use serde_json::{Map, Value as Json};
 
-use super::{Cx, Result, present};
-use crate::{ApiError, catalog::quoted, inspection, registry::Handlers};
+use super::{Cx, Result};
+use crate::{CallError, inspection, present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(inspect_page).with(prepare_action)
@@ -31,7 +32,7 @@ async fn read<T: Send + 'static>(
                 .compute_over(html.len(), move || read(&inspection::parse(encode_page(&html), limits)?))
                 .await?
         }
-        _ => Err(ApiError::invalid("version_id", "or `html` is required, but not both")),
+        _ => Err(CallError::invalid("version_id", "or `html` is required, but not both")),
     }
 }
 
@@ -56,16 +57,19 @@ async fn prepare_action(cx: Cx, request: PrepareActionRequest) -> Result<Prepare
     let PrepareActionRequest { version_id, html, tool, target, args, origin } = request;
     inspection::check_origin(&origin)?;
     let args = args.map(|args| serde_json::from_str::<Map<_, _>>(&args)).transpose();
-    let args = args.map_err(|_| ApiError::invalid("args", "must be an object"))?;
+    let args = args.map_err(|_| CallError::invalid("args", "must be an object"))?;
     read(&cx, version_id, html, move |page| {
         let graph = microformats::extract(page)?;
         let action = graph.find_action(&tool, target.as_deref()).ok_or_else(|| {
             let target = target.map(|target| format!(" for {}", quoted(&target))).unwrap_or_default();
-            ApiError::invalid("tool", format!("names no action of the page{target}. inspect_page lists them"))
+            CallError::invalid(
+                "tool",
+                format!("names no action of the page{target}. inspect_page lists them"),
+            )
         })?;
         let prepared =
             microformats::prepare_action(action, args.as_ref(), Some(&origin)).map_err(|error| {
-                ApiError::invalid("args", format!("do not fit: {}", error.message.trim_end_matches('.')))
+                CallError::invalid("args", format!("do not fit: {}", error.message.trim_end_matches('.')))
             })?;
         let Prepared { method, url, headers, body, confirmation_required, blocked, warnings, .. } = prepared;
         let (method, headers, body) = (method.as_str().into(), canonical(headers), canonical(body));

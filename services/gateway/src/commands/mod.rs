@@ -13,8 +13,8 @@ mod note_actions;
 mod note_input;
 mod note_output;
 mod patches;
-pub(crate) mod present;
 pub(crate) mod review;
+mod review_url;
 mod runs;
 mod sessions;
 pub(crate) mod sketch;
@@ -23,13 +23,14 @@ mod versions;
 
 use std::{str::FromStr, sync::Arc};
 
+use self::review_url::review_url;
 use crate::{
-    ApiError,
+    CallError,
     registry::{Context, Handlers},
 };
 
 type Cx = Arc<Context>;
-type Result<T> = std::result::Result<T, ApiError>;
+type Result<T> = std::result::Result<T, CallError>;
 
 pub(crate) fn handlers() -> Handlers {
     let modules = [
@@ -58,6 +59,19 @@ fn cursor<T: FromStr>(text: Option<&str>) -> Result<Option<T>> {
     text.filter(|text| !text.is_empty()).map(|text| text.parse().map_err(|_| bad_cursor())).transpose()
 }
 
-fn bad_cursor() -> ApiError {
-    ApiError::invalid("cursor", "is not the `next_cursor` of an earlier reply")
+fn bad_cursor() -> CallError {
+    CallError::invalid("cursor", "is not the `next_cursor` of an earlier reply")
+}
+
+#[cfg(test)]
+mod tests {
+    use agentic_html_catalog as catalog;
+
+    #[test]
+    fn every_command_has_one_handler_that_gives_its_reply() {
+        let all = catalog::commands().iter().chain(catalog::studio_commands());
+        let types: Vec<_> = all.map(|command| (command.input(), command.method.output())).collect();
+        let wanted = types.iter().map(|(request, reply)| (request.full_name(), reply.full_name())).collect();
+        assert_eq!(super::handlers().signatures(), wanted);
+    }
 }

@@ -6,7 +6,7 @@ use agentic_html_session::{AnchorInput, AttachmentInput, NoteInput};
 use agentic_html_store::{NoteKind, Rect, Viewport};
 
 use super::{Cx, Result};
-use crate::ApiError;
+use crate::CallError;
 
 pub(super) fn note(cx: &Cx, given: v1::AnnotationInput, parameter: String) -> Result<NoteInput> {
     let kind = match given.kind() {
@@ -54,6 +54,6 @@ fn attachment(cx: &Cx, given: v1::AttachmentInput, parameter: &str) -> Result<At
     match (given.content_base64, given.image_id) {
         (Some(bytes), None) => Ok(AttachmentInput::New { bytes, name: given.name }),
         (None, Some(id)) => Ok(AttachmentInput::Held { image: cx.id(&id)?, name: given.name }),
-        _ => Err(ApiError::invalid(parameter, "needs `content_base64` or `image_id`, and not both")),
+        _ => Err(CallError::invalid(parameter, "needs `content_base64` or `image_id`, and not both")),
     }
 }

@@ -5,7 +5,8 @@ use agentic_html_proto::v1::{self, AnchorStatus, Annotation, AnnotationKind, Ann
 use agentic_html_session::PlacedNote;
 use agentic_html_store::{Note, NoteKind, NoteState, Pin, Reply, Side};
 
-use super::{Cx, Result, present};
+use super::{Cx, Result};
+use crate::present;
 
 const SOURCE_CHARS: usize = 1500;
 

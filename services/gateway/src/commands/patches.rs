@@ -2,8 +2,8 @@ use agentic_html_engine as engine;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{Batch, Made, NotedPatch, Report, Scrutiny};
 
-use super::{Cx, Result, note_input, present};
-use crate::{ApiError, registry::Handlers};
+use super::{Cx, Result, note_input};
+use crate::{CallError, present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(apply_patch).with(preview_patch).with(revert_annotation)
@@ -37,7 +37,7 @@ async fn apply_patch(cx: Cx, request: ApplyPatchRequest) -> Result<ApplyPatchRes
     Ok(with_report!(
         ApplyPatchResponse {
             new_version_id: version.to_string(),
-            write_back: present::write_back(&cx.caller, write_back)
+            write_back: present::write_back(&cx.call, write_back)
         },
         report
     ))
@@ -60,7 +60,7 @@ async fn revert_annotation(cx: Cx, request: RevertAnnotationRequest) -> Result<R
     Ok(with_report!(
         RevertAnnotationResponse {
             new_version_id: version.to_string(),
-            write_back: present::write_back(&cx.caller, write_back)
+            write_back: present::write_back(&cx.call, write_back)
         },
         report
     ))
@@ -68,7 +68,7 @@ async fn revert_annotation(cx: Cx, request: RevertAnnotationRequest) -> Result<R
 
 fn noted(patches: Vec<Patch>) -> Result<Vec<NotedPatch>> {
     let noted = patches.into_iter().enumerate().map(|(index, patch)| {
-        let unknown = || ApiError::invalid(&format!("patches[{index}].action"), "is required");
+        let unknown = || CallError::invalid(&format!("patches[{index}].action"), "is required");
         let (action, position) = (action(patch.action()).ok_or_else(unknown)?, position(patch.position()));
         let Patch { selector, content, old_content, quote, annotation_id, name, destination, .. } = patch;
         let quote = quote.map(note_input::quote);

@@ -4,8 +4,8 @@ use agentic_html_proto::v1::*;
 use agentic_html_session::{Dropped, Rewording};
 use agentic_html_store::{self as store, Present, SessionId};
 
-use super::{Cx, Result, assets::uploads, note_input, present};
-use crate::{ApiError, http, registry::Handlers};
+use super::{Cx, Result, assets::uploads, note_input, review_url};
+use crate::{CallError, present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers
@@ -39,7 +39,7 @@ async fn fix_wording(cx: Cx, request: FixWordingRequest) -> Result<FixWordingRes
     Ok(FixWordingResponse {
         new_version_id: made.version.to_string(),
         diff: made.report.diff,
-        write_back: present::write_back(&cx.caller, made.write_back),
+        write_back: present::write_back(&cx.call, made.write_back),
     })
 }
 
@@ -50,14 +50,14 @@ async fn fork_version(cx: Cx, request: ForkVersionRequest) -> Result<ForkVersion
 
 async fn preview_upload(cx: Cx, request: PreviewUploadRequest) -> Result<PreviewUploadResponse> {
     let dropped = cx.sessions().open_dropped(&cx.call, uploads(request.files), request.page).await;
-    let opened = match dropped.map_err(ApiError::of_opening)? {
+    let opened = match dropped.map_err(CallError::of_opening)? {
         Dropped::Opened(opened) => opened,
         Dropped::Choice(pages) => return Ok(PreviewUploadResponse { pages, ..Default::default() }),
     };
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(PreviewUploadResponse {
-        url: Some(cx.review_url(&opened).await?),
+        url: Some(review_url(&cx, &opened).await?),
         session_id: Some(session.to_string()),
         version_id: Some(opened.head.to_string()),
         pages: Vec::new(),
@@ -68,7 +68,7 @@ async fn resume_preview(cx: Cx, request: ResumePreviewRequest) -> Result<ResumeP
     let session = cx.session(request.session_id.as_deref()).await?;
     let opened = cx.sessions().resume_preview(&cx.call, session).await?;
     Ok(ResumePreviewResponse {
-        url: cx.review_url(&opened).await?,
+        url: review_url(&cx, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
     })
@@ -76,10 +76,11 @@ async fn resume_preview(cx: Cx, request: ResumePreviewRequest) -> Result<ResumeP
 
 async fn get_home_url(cx: Cx, _: GetHomeUrlRequest) -> Result<GetHomeUrlResponse> {
     if cx.gateway.settings.is_hosted() {
-        return Err(ApiError::new(
+        return Err(CallError::new(
             ErrorCode::Forbidden,
             "A hosted server has no home page. Use list_sessions.",
         ));
     }
-    Ok(GetHomeUrlResponse { url: http::home_url(&cx.gateway) })
+    let url = format!("{}/#key={}", cx.gateway.origins.url(), cx.gateway.settings.home_key());
+    Ok(GetHomeUrlResponse { url })
 }

@@ -2,8 +2,8 @@ use agentic_html_proto::v1::*;
 use agentic_html_session::{Address, Finish, NewRun, NewStep};
 use agentic_html_store::{self as store, Id, NoteNo, Outcome, RunNo, SessionId, VersionNo};
 
-use super::{Cx, Result, present};
-use crate::{ApiError, registry::Handlers};
+use super::{Cx, Result};
+use crate::{CallError, present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers
@@ -44,7 +44,7 @@ async fn start_run(cx: Cx, request: StartRunRequest) -> Result<StartRunResponse>
     // Agents pass an id of their own here too.
     let is_ours = request.session_id().starts_with("ses-");
     if is_ours && cx.id::<SessionId>(request.session_id())? != base.session {
-        return Err(ApiError::invalid("base_version_id", "is a version of another session"));
+        return Err(CallError::invalid("base_version_id", "is a version of another session"));
     }
     let label = request.session_id.filter(|_| !is_ours);
     let started = cx.sessions().start_run(&cx.call, NewRun { base, ttl_seconds, exclusive, label }).await?;
@@ -62,7 +62,7 @@ async fn report_step(cx: Cx, request: ReportStepRequest) -> Result<ReportStepRes
         StepKind::Thinking => store::StepKind::Thinking,
         StepKind::Tool => store::StepKind::Tool,
         StepKind::Note => store::StepKind::Note,
-        _ => return Err(ApiError::invalid("kind", "is required")),
+        _ => return Err(CallError::invalid("kind", "is required")),
     };
     let step = NewStep { kind, summary: request.summary, detail: request.detail, ok: request.ok };
     Ok(ReportStepResponse { seq: cx.sessions().report_step(&cx.call, cx.id(&request.run_id)?, step).await? })
@@ -74,7 +74,7 @@ async fn finish_run(cx: Cx, request: FinishRunRequest) -> Result<FinishRunRespon
         RunOutcome::Committed => Outcome::Committed,
         RunOutcome::Failed => Outcome::Failed,
         RunOutcome::Cancelled => Outcome::Cancelled,
-        _ => return Err(ApiError::invalid("status", "is required")),
+        _ => return Err(CallError::invalid("status", "is required")),
     };
     let output = cx.optional_id(request.output_version_id.as_deref())?;
     let failure = request.failure.map(|given| failure(&cx, run.session, given)).transpose()?;

@@ -2,8 +2,8 @@ use agentic_html_engine::encode_page;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{FileSource, Open, Source, Terms};
 
-use super::{Cx, Result, assets::uploads, cursor, present};
-use crate::{ApiError, http, registry::Handlers};
+use super::{Cx, Result, assets::uploads, cursor, review_url};
+use crate::{CallError, present, registry::Handlers};
 
 const LONGEST_PATH: usize = 1024;
 const XHTML_CAUTION: &str = "XHTML is shown and checked as HTML. To keep it well-formed XML, write `<br/>`, quote \
@@ -27,7 +27,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
         local_only.into_iter().find(|(_, is_given)| *is_given && cx.gateway.settings.is_hosted())
     {
         let message = format!("A hosted server takes no `{name}`. Send the page as `html` or `html_base64`.");
-        return Err(ApiError::new(ErrorCode::Forbidden, message));
+        return Err(CallError::new(ErrorCode::Forbidden, message));
     }
     let is_xhtml =
         request.file_path.iter().chain(&request.page_path).any(|it| it.to_lowercase().ends_with(".xhtml"));
@@ -41,10 +41,10 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let port = bound.as_ref().map(|bound| bound.address.port()).or(asked_port);
 
     let opened =
-        cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(ApiError::of_opening)?;
+        cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(CallError::of_opening)?;
     // A repeated call's reply names the port of the first.
     if let Some(bound) = bound.filter(|_| opened.review.port == port) {
-        listeners.serve_for_review(bound, http::router(&cx.gateway));
+        listeners.serve_for_review(bound);
     }
     let session = opened.head.session;
     cx.mark_used(session);
@@ -52,7 +52,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let (size, examine) = (page.size(), move || (page.document.has_errors(), page.document.cautions()));
     let (has_errors, cautions) = cx.sessions().compute_over(size, examine).await?;
     Ok(PreviewHtmlResponse {
-        url: cx.review_url(&opened).await?,
+        url: review_url(&cx, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
         has_errors,
@@ -67,13 +67,13 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
     } = request;
     let bytes = match (file_path, html, html_base64) {
         (Some(_), None, None) if !assets.is_empty() => {
-            return Err(ApiError::invalid(
+            return Err(CallError::invalid(
                 "assets",
                 "go with `html`. A file's assets are read from its folder",
             ));
         }
         (Some(_), None, None) if page_path.is_some() => {
-            return Err(ApiError::invalid("page_path", "goes with `html`. For a file, give `root`"));
+            return Err(CallError::invalid("page_path", "goes with `html`. For a file, give `root`"));
         }
         (Some(path), None, None) => {
             let terms = Terms { root: root.map(Into::into), watch, write_back };
@@ -86,18 +86,18 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
         (None, Some(html), None) => encode_page(&html),
         (None, None, Some(bytes)) => bytes,
         _ => {
-            return Err(ApiError::invalid(
+            return Err(CallError::invalid(
                 "file_path",
                 "or `html` or `html_base64` is required, and only one of them",
             ));
         }
     };
     if root.is_some() {
-        return Err(ApiError::invalid("root", "goes with `file_path`. Send this page's files as `assets`"));
+        return Err(CallError::invalid("root", "goes with `file_path`. Send this page's files as `assets`"));
     }
     let is_plain = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['\\', '\0']);
     if page_path.as_ref().is_some_and(|path| path.len() > LONGEST_PATH || !path.split('/').all(is_plain)) {
-        return Err(ApiError::invalid("page_path", "must be a path such as docs/start.html, with no `..`"));
+        return Err(CallError::invalid("page_path", "must be a path such as docs/start.html, with no `..`"));
     }
     Ok(Source::Upload { bytes: bytes.into(), assets: uploads(assets), page_path })
 }
@@ -105,7 +105,7 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
 async fn close_preview(cx: Cx, request: ClosePreviewRequest) -> Result<ClosePreviewResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
     cx.sessions().close_preview(&cx.call, session).await?;
-    cx.gateway.close_unused_ports().await?;
+    cx.gateway.listeners.close_unused(cx.sessions()).await?;
     Ok(ClosePreviewResponse { success: true, session_id: session.to_string() })
 }
 
@@ -117,7 +117,7 @@ async fn finish_review(cx: Cx, request: FinishReviewRequest) -> Result<FinishRev
 
 async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessionsResponse> {
     if cx.caller.scope.is_some() {
-        return Err(ApiError::new(ErrorCode::Forbidden, "A review link admits to its own session only."));
+        return Err(CallError::new(ErrorCode::Forbidden, "A review link admits to its own session only."));
     }
     let (offset, limit): (u32, _) = (cursor(request.cursor.as_deref())?.unwrap_or(0), request.limit());
     let found = cx.sessions().list(&cx.call, offset, limit + 1).await?;
@@ -139,6 +139,6 @@ async fn delete_session(cx: Cx, request: DeleteSessionRequest) -> Result<DeleteS
     let session = cx.parse(&request.session_id)?;
     cx.sessions().delete_session(&cx.call, session).await?;
     cx.forget_session(session);
-    cx.gateway.close_unused_ports().await?;
+    cx.gateway.listeners.close_unused(cx.sessions()).await?;
     Ok(DeleteSessionResponse { success: true })
 }

@@ -1,15 +1,12 @@
 //! The calls that only the studio makes, for its viewer.
 
+use agentic_html_preview::{decoded_path, label_of_version};
 use agentic_html_proto::studio::v1::*;
 use agentic_html_store::{Admission, DocumentKind, Id, StoreError, VersionNo};
 use url::Url;
 
-use super::{Cx, Result, present};
-use crate::{
-    ApiError,
-    http::{decoded_path, label_of_version},
-    registry::Handlers,
-};
+use super::{Cx, Result, review_url};
+use crate::{CallError, present, preview_ports, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(get_viewer).with(name_viewer).with(get_frame).with(follow_link)
@@ -49,16 +46,16 @@ async fn get_frame(cx: Cx, request: GetFrameRequest) -> Result<GetFrameResponse>
 async fn frame_url(cx: &Cx, label: &str) -> Result<String> {
     let visit = cx.caller.visit.as_ref().ok_or(StoreError::Revoked)?;
     let key = cx.call.key(cx.session(None).await?);
-    let (path, port) = (cx.sessions().page_path(&key).await?, cx.gateway.lease_preview_port(&key).await?);
+    let (path, port) = (cx.sessions().page_path(&key).await?, preview_ports::lease(&cx.gateway, &key).await?);
     Ok(cx.gateway.origins.frame_url(&visit.origin, port, label, &path))
 }
 
 async fn follow_link(cx: Cx, request: FollowLinkRequest) -> Result<FollowLinkResponse> {
     let Admission { key, viewer, .. } = cx.admission().await?;
     let url = Url::parse(&request.url);
-    let url = url.map_err(|_| ApiError::invalid("url", "must be a URL on the page's own origin"))?;
+    let url = url.map_err(|_| CallError::invalid("url", "must be a URL on the page's own origin"))?;
     let path = decoded_path(url.path());
     let path = path.strip_prefix(&format!("{}/", viewer.grant)).unwrap_or(&path).to_owned();
     let opened = cx.sessions().follow_link(&cx.call, key.session, path).await?;
-    Ok(FollowLinkResponse { url: cx.review_url(&opened).await? })
+    Ok(FollowLinkResponse { url: review_url(&cx, &opened).await? })
 }

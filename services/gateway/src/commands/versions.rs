@@ -5,8 +5,8 @@ use agentic_html_proto::v1::*;
 use agentic_html_session::{Address, Error as Refusal};
 use agentic_html_store::{self as store, Id, Metadata, Origin, SessionId, VersionNo};
 
-use super::{Cx, Result, cursor, note_output, present};
-use crate::{ApiError, registry::Handlers};
+use super::{Cx, Result, cursor, note_output};
+use crate::{CallError, present, registry::Handlers};
 
 const FIRST: VersionNo = VersionNo(1);
 
@@ -87,14 +87,14 @@ async fn create_version(cx: Cx, request: CreateVersionRequest) -> Result<CreateV
     Ok(CreateVersionResponse {
         version_id: made.version.to_string(),
         version: label(made.version.part),
-        write_back: present::write_back(&cx.caller, made.write_back),
+        write_back: present::write_back(&cx.call, made.write_back),
     })
 }
 
 async fn checkout_version(cx: Cx, request: CheckoutVersionRequest) -> Result<CheckoutVersionResponse> {
     let made =
         cx.sessions().checkout(&cx.call, cx.id(&request.version_id)?, request.keep_annotations()).await?;
-    let write_back = present::write_back(&cx.caller, made.write_back);
+    let write_back = present::write_back(&cx.call, made.write_back);
     Ok(CheckoutVersionResponse { working_version_id: made.version.to_string(), write_back })
 }
 
@@ -102,7 +102,7 @@ async fn compare_versions(cx: Cx, request: CompareVersionsRequest) -> Result<Com
     let side = async |id: &str| {
         let page = cx.sessions().page(&cx.call, cx.id(id)?).await?;
         let notes = cx.sessions().notes(&cx.call, page.id, false).await?.notes;
-        Ok::<_, ApiError>((page, note_output::annotations(&cx, notes).await?))
+        Ok::<_, CallError>((page, note_output::annotations(&cx, notes).await?))
     };
     let ((a, annotations_a), (b, annotations_b)) =
         (side(&request.version_a).await?, side(&request.version_b).await?);
@@ -149,7 +149,7 @@ async fn export_asset(
 ) -> Result<ExportVersionResponse> {
     let (_, manifest) = cx.sessions().manifest(&cx.call, id).await?;
     let absent =
-        || ApiError::invalid("asset", "is none of this version's assets. list_assets has their paths");
+        || CallError::invalid("asset", "is none of this version's assets. list_assets has their paths");
     let asset = manifest.assets.get(path).ok_or_else(absent)?;
     let piece = piece(request, asset.size)?;
     let bytes = cx.sessions().asset_content(&cx.call, id, asset, piece.clone()).await?;
@@ -158,7 +158,7 @@ async fn export_asset(
 
 fn piece(request: &ExportVersionRequest, total_bytes: u64) -> Result<Range<u64>> {
     if request.offset > total_bytes {
-        return Err(ApiError::invalid("offset", format!("is past the end, which is at {total_bytes}")));
+        return Err(CallError::invalid("offset", format!("is past the end, which is at {total_bytes}")));
     }
     Ok(request.offset..request.offset.saturating_add(request.max_bytes.unwrap_or(u64::MAX)).min(total_bytes))
 }
@@ -178,20 +178,20 @@ async fn sync_source(cx: Cx, request: SyncSourceRequest) -> Result<SyncSourceRes
     if !cx.caller.may_sync_source {
         let message =
             "This key may not call sync_source, which bypasses the gate. Use apply_patch or create_version.";
-        return Err(ApiError::new(ErrorCode::Forbidden, message));
+        return Err(CallError::new(ErrorCode::Forbidden, message));
     }
     let expected: Id<VersionNo> = cx.id(&request.expected_version_id)?;
     if cx
         .optional_id(request.session_id.as_deref())?
         .is_some_and(|named: SessionId| named != expected.session())
     {
-        return Err(ApiError::invalid("expected_version_id", "is a version of another session"));
+        return Err(CallError::invalid("expected_version_id", "is a version of another session"));
     }
     let made =
         cx.sessions().sync_source(&cx.call, expected, request.html_base64.unwrap_or_default().into()).await?;
     Ok(SyncSourceResponse {
         session_id: expected.session.to_string(),
         version_id: made.version.to_string(),
-        write_back: present::write_back(&cx.caller, made.write_back),
+        write_back: present::write_back(&cx.call, made.write_back),
     })
 }

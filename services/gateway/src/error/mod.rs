@@ -1,44 +1,35 @@
-//! The error object that every door returns.
+//! Why a call was refused, whichever crate refused it.
 
+mod accounts;
 mod session;
-mod status;
 
 use std::fmt;
 
-use agentic_html_proto::v1::{self, ErrorCode, ErrorDetails, ErrorStatus};
-use serde_json::Value as Json;
+use agentic_html_catalog::{ApiError, Command};
+use agentic_html_proto::v1::{self, ErrorCode, ErrorDetails};
 
-use crate::{caller::Caller, catalog};
+use crate::present::FILE_TROUBLE_FOR_GUESTS;
 
+/// An [`ApiError`] on its way to the caller. The errors of the crates below convert into it.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("{}", .0.message)]
-pub struct ApiError(Box<v1::Error>, Audience);
-
-/// Who may read an error's message.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Audience {
-    Anyone,
-    /// It names a path on the server's machine.
-    Owner,
+#[error("{error}")]
+pub struct CallError {
+    error: ApiError,
+    /// Its message names a path on the server's machine.
+    names_a_path: bool,
 }
 
-pub(crate) const FILE_TROUBLE_FOR_GUESTS: &str =
-    "The page's file cannot be used just now. Ask whoever shared it.";
-
-impl ApiError {
-    pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
-        let retryable = status_of(code).retryable.then_some(true);
-        v1::Error { code: code.into(), message: message.into(), details: None, retryable }.into()
+impl CallError {
+    pub(crate) fn new(code: ErrorCode, message: impl Into<String>) -> Self {
+        ApiError::new(code, message).into()
     }
 
-    /// `INVALID_PARAMS`, as a sentence that begins with the parameter's name.
-    pub fn invalid(parameter: &str, fault: impl fmt::Display) -> Self {
-        Self::new(ErrorCode::InvalidParams, format!("{} {fault}.", catalog::quoted(parameter)))
-            .with(|details| details.parameter = Some(parameter.chars().take(200).collect()))
+    pub(crate) fn invalid(parameter: &str, fault: impl fmt::Display) -> Self {
+        ApiError::invalid(parameter, fault).into()
     }
 
     pub(crate) fn limit(name: &str, message: impl Into<String>) -> Self {
-        Self::new(ErrorCode::LimitExceeded, message).with(|details| details.limit = Some(name.into()))
+        ApiError::limit(name, message).into()
     }
 
     pub(crate) fn request_too_large(limit: usize) -> Self {
@@ -47,73 +38,57 @@ impl ApiError {
         Self::limit("request_bytes", message)
     }
 
-    pub fn with(mut self, fill: impl FnOnce(&mut ErrorDetails)) -> Self {
-        fill(self.0.details.get_or_insert_default());
-        self
+    pub(crate) fn with(self, fill: impl FnOnce(&mut ErrorDetails)) -> Self {
+        Self { error: self.error.with(fill), ..self }
     }
 
-    pub(crate) fn recode(mut self, code: ErrorCode) -> Self {
-        self.0.set_code(code);
-        self
+    pub(crate) fn recode(self, code: ErrorCode) -> Self {
+        Self { error: self.error.recode(code), ..self }
     }
 
     /// Each command has its own code for a session or version that does not exist.
-    pub(crate) fn raised_by(self, command: &catalog::Command) -> Self {
+    pub(crate) fn raised_by(self, command: &Command) -> Self {
         match self.code() {
             ErrorCode::VersionNotFound | ErrorCode::PreviewSessionNotFound => self.recode(command.not_found),
             _ => self,
         }
     }
 
-    pub(crate) fn worded_for(self, caller: &Caller) -> Self {
-        match self.1 {
-            Audience::Owner if caller.is_guest() => Self::new(self.code(), FILE_TROUBLE_FOR_GUESTS),
-            _ => self,
-        }
+    pub(crate) fn without_paths(self) -> Self {
+        if self.names_a_path { Self::new(self.code(), FILE_TROUBLE_FOR_GUESTS) } else { self }
     }
 
     pub fn code(&self) -> ErrorCode {
-        self.0.code()
-    }
-
-    pub(crate) fn retry_after_s(&self) -> Option<u32> {
-        self.0.details.as_ref()?.retry_after_s
-    }
-
-    pub(crate) fn failed_checks(&self) -> impl Iterator<Item = v1::CheckCode> {
-        let gate = self.0.details.iter().flat_map(|details| &details.gate);
-        gate.flat_map(|gate| &gate.checks).filter(|check| !check.ok).map(v1::GateCheck::code)
-    }
-
-    pub fn http_status(&self) -> u16 {
-        status_of(self.code()).http.try_into().unwrap_or(500)
-    }
-
-    /// `{code, message, details?, retryable?}`
-    pub fn to_json(&self) -> Json {
-        catalog::typed_to_json(&*self.0)
+        self.error.code()
     }
 }
 
-impl From<v1::Error> for ApiError {
-    fn from(error: v1::Error) -> Self {
-        Self(Box::new(error), Audience::Anyone)
+impl AsRef<ApiError> for CallError {
+    fn as_ref(&self) -> &ApiError {
+        &self.error
     }
 }
 
-impl From<ApiError> for v1::Error {
+impl From<ApiError> for CallError {
     fn from(error: ApiError) -> Self {
-        *error.0
+        Self { error, names_a_path: false }
     }
 }
 
-/// The row of the one table of codes, which is `error_codes.proto`.
-fn status_of(code: ErrorCode) -> ErrorStatus {
-    let codes = catalog::pool().get_enum_by_name("agentic_html.v1.ErrorCode");
-    let row = codes.and_then(|codes| catalog::option(&codes.get_value(code.into())?.options(), "status"));
-    row.unwrap_or_else(|| ErrorStatus { http: 500, grpc: "INTERNAL".into(), retryable: false })
+impl From<CallError> for ApiError {
+    fn from(refusal: CallError) -> Self {
+        refusal.error
+    }
 }
 
-pub(crate) fn code_named(name: &str) -> Option<ErrorCode> {
-    ErrorCode::from_str_name(&format!("ERROR_CODE_{name}"))
+impl From<CallError> for v1::Error {
+    fn from(refusal: CallError) -> Self {
+        refusal.error.into()
+    }
+}
+
+impl From<CallError> for tonic::Status {
+    fn from(refusal: CallError) -> Self {
+        refusal.error.into()
+    }
 }

@@ -6,15 +6,15 @@ use agentic_html_proto::v1::{self, ErrorCode as Code};
 use agentic_html_session::{Error, FailedPatch, FileError, Kind, Verdict};
 use agentic_html_store::StoreError;
 
-use super::{ApiError, Audience};
-use crate::commands::present;
+use super::CallError;
+use crate::present;
 
-impl From<Error> for ApiError {
+impl From<Error> for CallError {
     fn from(error: Error) -> Self {
         let message = error.to_string();
         let coded = |code| Self::new(code, &message);
-        let audience = if matches!(error, Error::File(_)) { Audience::Owner } else { Audience::Anyone };
-        let Self(error, _) = match error {
+        let names_a_path = matches!(error, Error::File(_));
+        let refusal = match error {
             Error::NotFound { kind, .. } => coded(match kind {
                 Kind::Session => Code::PreviewSessionNotFound,
                 Kind::Version => Code::VersionNotFound,
@@ -66,11 +66,11 @@ impl From<Error> for ApiError {
             Error::Crashed => coded(Code::InternalError),
             Error::Store(error) => error.into(),
         };
-        Self(error, audience)
+        Self { names_a_path, ..refusal }
     }
 }
 
-impl From<StoreError> for ApiError {
+impl From<StoreError> for CallError {
     fn from(error: StoreError) -> Self {
         let (code, remedy) = match error {
             StoreError::Full => (Code::StorageFull, "Nothing was changed. Free some space and call again."),
@@ -113,7 +113,7 @@ impl From<StoreError> for ApiError {
     }
 }
 
-impl ApiError {
+impl CallError {
     /// A refusal to open a session, where a bad page has other codes than in an edit.
     pub(crate) fn of_opening(error: Error) -> Self {
         match &error {

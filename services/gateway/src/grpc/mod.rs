@@ -1,12 +1,14 @@
 //! The gRPC door. One route serves every RPC, by its descriptor.
 
 mod codec;
+mod peer;
 
 use std::{
     sync::{Arc, LazyLock},
     time::Duration,
 };
 
+use agentic_html_catalog::{self as catalog, SERVICE};
 use agentic_html_proto::{
     FILE_DESCRIPTOR_SET,
     v1::{ErrorCode, StreamActivityRequest, StreamActivityResponse},
@@ -30,12 +32,11 @@ use tower::{ServiceExt, service_fn};
 
 use self::codec::Undecoded;
 use crate::{
-    ApiError,
-    catalog::{self, SERVICE},
+    CallError, body,
+    cluster::FORWARD,
     commands::activity::stream_activity,
-    gateway::Gateway,
-    http::body,
-    registry::{Account, Context, Memory},
+    registry::{Context, Gateway},
+    workload::{Memory, Payer},
 };
 
 /// Room for a name or two, which is all that health, reflection and a stream are sent.
@@ -71,6 +72,7 @@ pub(crate) fn router() -> Router<Arc<Gateway>> {
         .route(&format!("/{SERVICE}/StreamActivity"), post(stream))
         .route(&format!("/{SERVICE}/{{method}}"), post(unary))
         .route_service("/grpc.health.v1.Health/{method}", health.max_decoding_message_size(SMALL_REQUEST))
+        .route(FORWARD, post(peer::serve))
         .route(REFLECTION_V1, reflect.clone())
         .route(REFLECTION_V1_ALPHA, reflect)
 }
@@ -79,20 +81,20 @@ pub(crate) fn is_grpc(headers: &HeaderMap) -> bool {
     headers.get("content-type").is_some_and(|value| value.as_bytes().starts_with(b"application/grpc"))
 }
 
-pub(crate) fn refuse(error: ApiError) -> Response {
+pub(crate) fn refuse(error: CallError) -> Response {
     Status::from(error).into_http()
 }
 
 /// Takes in the whole request, where tonic would buffer it with nobody paying. The request then holds its
 /// [`Memory`] in its extensions.
-pub(crate) async fn receive(
+async fn receive(
     gateway: &Gateway,
-    account: &Account,
+    payer: &Payer,
     request: Request,
     limit: usize,
-) -> Result<Request, ApiError> {
+) -> Result<Request, CallError> {
     let (mut head, body) = request.into_parts();
-    let (body, memory) = body::read(gateway, account, body, limit).await?;
+    let (body, memory) = body::read(&gateway.workload, payer, body, limit).await?;
     head.extensions.insert::<Arc<Memory>>(memory.into());
     Ok(Request::from_parts(head, body.into()))
 }
@@ -105,15 +107,15 @@ async fn unary(
     try_unary(gateway, &method, request).await.unwrap_or_else(refuse)
 }
 
-async fn try_unary(gateway: Arc<Gateway>, method: &str, request: Request) -> Result<Response, ApiError> {
+async fn try_unary(gateway: Arc<Gateway>, method: &str, request: Request) -> Result<Response, CallError> {
     let caller = gateway.authenticate(request.headers()).await?;
     let command = catalog::commands().iter().find(|command| command.method.name() == method);
     let command = command.ok_or_else(|| {
-        ApiError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(method)))
+        CallError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(method)))
     })?;
-    gateway.check_known_rate_limit(&caller.tenant).await?;
+    gateway.metering.check_known_rate_limit(&caller.tenant).await?;
     let (timeout, limit) = (timeout(request.headers()), gateway.settings.request_bytes());
-    let request = receive(&gateway, &Account::of(&caller), request, limit).await?;
+    let request = receive(&gateway, &Payer::of(&caller), request, limit).await?;
     let call = service_fn(move |request: tonic::Request<Bytes>| {
         let (gateway, caller) = (gateway.clone(), caller.clone());
         async move {
@@ -129,7 +131,7 @@ async fn try_unary(gateway: Arc<Gateway>, method: &str, request: Request) -> Res
     // Ours always have details, so this is tonic's own refusal of a message that claims to be long.
     let is_too_large = |status: &Status| status.code() == Code::OutOfRange && status.details().is_empty();
     match Status::from_header_map(response.headers()).filter(is_too_large) {
-        Some(_) => Err(ApiError::request_too_large(limit)),
+        Some(_) => Err(CallError::request_too_large(limit)),
         None => Ok(response.into_response()),
     }
 }
@@ -138,9 +140,9 @@ async fn stream(State(gateway): State<Arc<Gateway>>, request: Request) -> Respon
     try_stream(gateway, request).await.unwrap_or_else(refuse)
 }
 
-async fn try_stream(gateway: Arc<Gateway>, request: Request) -> Result<Response, ApiError> {
+async fn try_stream(gateway: Arc<Gateway>, request: Request) -> Result<Response, CallError> {
     let caller = gateway.authenticate(request.headers()).await?;
-    let request = receive(&gateway, &Account::of(&caller), request, SMALL_REQUEST).await?;
+    let request = receive(&gateway, &Payer::of(&caller), request, SMALL_REQUEST).await?;
     let context = Arc::new(Context::new(gateway, caller));
     let follow = service_fn(move |request: tonic::Request<Bytes>| {
         let context = context.clone();
@@ -148,8 +150,10 @@ async fn try_stream(gateway: Arc<Gateway>, request: Request) -> Result<Response,
             let request = StreamActivityRequest::decode(request.into_inner()).map_err(malformed)?;
             let events = stream_activity(&context, request).await?;
             // The log has no end, so a stream that ends must not look complete.
-            let stopping =
-                ApiError::new(ErrorCode::Unavailable, "The server is stopping. Resume from your last `seq`.");
+            let stopping = CallError::new(
+                ErrorCode::Unavailable,
+                "The server is stopping. Resume from your last `seq`.",
+            );
             let events = events.chain(stream::iter([Err(stopping)])).map_err(Status::from);
             Ok(tonic::Response::new(
                 events.map_ok(|event| StreamActivityResponse { event: Some(event) }.encode_to_vec()),
@@ -159,8 +163,8 @@ async fn try_stream(gateway: Arc<Gateway>, request: Request) -> Result<Response,
     Ok(Grpc::new(Undecoded).server_streaming(follow, request).await.into_response())
 }
 
-fn malformed(error: prost::DecodeError) -> ApiError {
-    ApiError::new(ErrorCode::InvalidParams, format!("The request is not a message of this RPC: {error}."))
+fn malformed(error: prost::DecodeError) -> CallError {
+    CallError::new(ErrorCode::InvalidParams, format!("The request is not a message of this RPC: {error}."))
 }
 
 /// `grpc-timeout` is up to eight digits and a unit.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_proto::v1::ErrorCode;
 use axum::{
     Json, Router,
@@ -13,16 +14,15 @@ use axum::{
 };
 use serde_json::{Map, Value, json};
 
-use super::{body, stream};
+use super::stream;
 use crate::{
-    ApiError,
+    CallError, body,
     caller::Caller,
-    catalog::{self, Command},
-    gateway::Gateway,
-    registry::{Account, Context},
+    registry::{Context, Gateway},
+    workload::Payer,
 };
 
-type Reply = Result<Json<Value>, ApiError>;
+type Reply = Result<Json<Value>, CallError>;
 
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new()
@@ -39,9 +39,9 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
 }
 
 impl FromRequestParts<Arc<Gateway>> for Caller {
-    type Rejection = ApiError;
+    type Rejection = CallError;
 
-    async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, ApiError> {
+    async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, CallError> {
         gateway.authenticate(&request.headers).await
     }
 }
@@ -53,7 +53,7 @@ async fn health() -> Json<Value> {
 
 async fn ready(State(gateway): State<Arc<Gateway>>) -> Reply {
     if gateway.listeners.is_closing() {
-        return Err(ApiError::new(ErrorCode::Unavailable, "The server is stopping."));
+        return Err(CallError::new(ErrorCode::Unavailable, "The server is stopping."));
     }
     gateway.store.ping().await?;
     if let Some(cluster) = &gateway.cluster {
@@ -106,11 +106,11 @@ pub(super) async fn call_tool(gateway: &Arc<Gateway>, caller: Caller, name: &str
     let command = if caller.visit.is_some() { catalog::find_for_studio(name) } else { catalog::find(name) }?;
     caller.authorise(command)?;
     let (body, memory) =
-        body::read(gateway, &Account::of(&caller), body, gateway.settings.request_bytes()).await?;
+        body::read(&gateway.workload, &Payer::of(&caller), body, gateway.settings.request_bytes()).await?;
     // Not sooner, as an HTTP/1 client that is cut off while sending never sees the reply.
-    gateway.check_known_rate_limit(&caller.tenant).await?;
+    gateway.metering.check_known_rate_limit(&caller.tenant).await?;
     let size = body.len();
-    let read = move || catalog::from_json(&command.input(), body::parse(&body)?);
+    let read = move || Ok(catalog::from_json(&command.input(), body::parse(&body)?)?);
     let request = gateway.translate(size, read).await?;
     drop(memory);
     Ok(enveloped(gateway.call_with_json(command, caller, request).await?))
@@ -138,14 +138,14 @@ async fn activity_stream(
     caller: Caller,
     RawQuery(query): RawQuery,
     headers: HeaderMap,
-) -> Result<impl IntoResponse, ApiError> {
+) -> Result<impl IntoResponse, CallError> {
     let events = stream::events(&Context::new(gateway, caller), query.as_deref(), &headers).await?;
     Ok(stream::as_sse(events))
 }
 
 async fn stop(State(gateway): State<Arc<Gateway>>, caller: Caller) -> Reply {
     if !caller.has_token {
-        return Err(ApiError::new(ErrorCode::Forbidden, "Stop the server with `agentic-html stop`."));
+        return Err(CallError::new(ErrorCode::Forbidden, "Stop the server with `agentic-html stop`."));
     }
     gateway.stop_requested.cancel();
     Ok(enveloped(json!({ "stopping": true })))

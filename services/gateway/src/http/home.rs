@@ -6,6 +6,7 @@
 
 use std::sync::Arc;
 
+use agentic_html_catalog as catalog;
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_store::Hash;
 use axum::{
@@ -18,21 +19,12 @@ use axum::{
 use serde_json::Value;
 
 use super::api::call_tool;
-use crate::{ApiError, caller::Caller, gateway::Gateway};
+use crate::{CallError, caller::Caller, registry::Gateway};
 
 const KEY_HEADER: &str = "x-agentic-html-home";
-const COMMANDS: [&str; 4] = ["create_sketch", "list_sessions", "preview_upload", "resume_preview"];
 
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new().route("/home/v1/tools/{name}", post(call))
-}
-
-pub(crate) fn home_url(gateway: &Gateway) -> String {
-    format!("{}/#key={}", gateway.origins.url(), key(gateway))
-}
-
-fn key(gateway: &Gateway) -> String {
-    format!("{:.32}", Hash::of_parts(&[b"home page", gateway.settings.token.as_bytes()]).to_string())
 }
 
 async fn call(
@@ -40,16 +32,18 @@ async fn call(
     Path(name): Path<String>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<Value>, CallError> {
     // Hashes compare in constant time.
     let caller = match headers.get(KEY_HEADER).map(|shown| Hash::of(shown.as_bytes())) {
-        Some(shown) if !gateway.settings.is_hosted() && shown == Hash::of(key(&gateway).as_bytes()) => {
+        Some(shown)
+            if !gateway.settings.is_hosted() && shown == Hash::of(gateway.settings.home_key().as_bytes()) =>
+        {
             Caller::at_home()
         }
         _ => gateway.authenticate(&headers).await?,
     };
-    if !COMMANDS.contains(&name.as_str()) {
-        return Err(ApiError::new(ErrorCode::Forbidden, "The home page only lists and opens reviews."));
+    if !catalog::find(&name).is_ok_and(|command| command.for_home_page) {
+        return Err(CallError::new(ErrorCode::Forbidden, "The home page only lists and opens reviews."));
     }
     call_tool(&gateway, caller, &name, body).await
 }

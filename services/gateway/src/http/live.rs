@@ -5,6 +5,8 @@
 
 use std::{pin::pin, time::Duration};
 
+use agentic_html_catalog::typed_to_json;
+use agentic_html_preview::Hold;
 use agentic_html_proto::v1::Event;
 use agentic_html_session::Presence;
 use agentic_html_store::SessionId;
@@ -16,7 +18,7 @@ use futures_util::{FutureExt, Stream, StreamExt};
 use serde_json::json;
 use tokio::time::{Instant, interval_at, timeout};
 
-use crate::{catalog::typed_to_json, commands::review, preview_ports::Hold};
+use crate::commands::review;
 
 /// A peer that has not answered one ping by the next is gone, as when a laptop's lid was closed.
 const PING: Duration = Duration::from_secs(30);

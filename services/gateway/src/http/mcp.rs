@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use agentic_html_catalog::{self as catalog, Command};
 use axum::{
     Router,
     extract::{Request, State},
@@ -11,14 +12,12 @@ use axum::{
 use serde_json::Value as Json;
 use tracing::{Instrument, Span};
 
-use super::body;
 use crate::{
-    ApiError,
+    CallError, body,
     caller::Caller,
-    catalog::{self, Command},
-    gateway::Gateway,
     mcp::{self, Dispatch, Parts},
-    registry::Account,
+    registry::Gateway,
+    workload::Payer,
 };
 
 pub(super) fn router(gateway: &Arc<Gateway>) -> Router {
@@ -31,9 +30,9 @@ async fn admit(
     caller: Caller,
     request: Request,
     next: Next,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let ((mut head, body), limit) = (request.into_parts(), gateway.settings.request_bytes());
-    let (body, mut memory) = body::read(&gateway, &Account::of(&caller), body, limit).await?;
+    let (body, mut memory) = body::read(&gateway.workload, &Payer::of(&caller), body, limit).await?;
     // The library keeps the parsed message until it has answered.
     let text = body.clone();
     memory.shrink_to(gateway.translate(body.len(), move || body::weigh(&text)).await?);
@@ -59,6 +58,8 @@ impl Dispatch for InProcess {
             self.0.call_with_json(command, caller, catalog::from_json(&command.input(), arguments)?).await
         };
         let span = request.and_then(|request| request.extensions.get::<Span>()).cloned();
-        call.instrument(span.unwrap_or_else(Span::none)).await.map_err(|error: ApiError| error.to_json())
+        call.instrument(span.unwrap_or_else(Span::none))
+            .await
+            .map_err(|error: CallError| error.as_ref().to_json())
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use agentic_html_catalog::typed_to_json;
 use agentic_html_proto::v1::{ErrorCode, ReadRelayResponse};
 use agentic_html_session::sketch::RELAY_BYTES;
 use agentic_html_sketch::export::file_stem;
@@ -16,11 +17,8 @@ use axum::{
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::{
-    api::{call_tool, enveloped},
-    body,
-};
-use crate::{ApiError, caller::Caller, catalog::typed_to_json, gateway::Gateway, registry::Account};
+use super::api::{call_tool, enveloped};
+use crate::{CallError, body, caller::Caller, registry::Gateway, workload::Payer};
 
 /// Room for a sketch at the limit as a JSON string, with its summary.
 const LONGEST_BODY: usize = 2 * RELAY_BYTES.most;
@@ -34,7 +32,7 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
         .route("/relay/{token}/file", get(download))
 }
 
-async fn caller(gateway: &Gateway, headers: &HeaderMap) -> Result<Caller, ApiError> {
+async fn caller(gateway: &Gateway, headers: &HeaderMap) -> Result<Caller, CallError> {
     match gateway.settings.is_hosted() && !gateway.settings.sketches.anonymous_relay {
         true => gateway.authenticate(headers).await,
         false => Ok(Caller::anonymous()),
@@ -45,7 +43,7 @@ async fn fetch(
     gateway: &Arc<Gateway>,
     headers: &HeaderMap,
     token: &str,
-) -> Result<ReadRelayResponse, ApiError> {
+) -> Result<ReadRelayResponse, CallError> {
     gateway.call_typed("read_relay", caller(gateway, headers).await?, json!({ "relay": token })).await
 }
 
@@ -53,22 +51,23 @@ async fn send(
     State(gateway): State<Arc<Gateway>>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let caller = caller(&gateway, &headers).await?;
-    let name_the_limit = |error: ApiError| match error.code() {
+    let name_the_limit = |error: CallError| match error.code() {
         ErrorCode::LimitExceeded => {
-            ApiError::limit(RELAY_BYTES.name, format!("The relay takes {} bytes.", RELAY_BYTES.most))
+            CallError::limit(RELAY_BYTES.name, format!("The relay takes {} bytes.", RELAY_BYTES.most))
         }
         _ => error,
     };
-    let (body, _memory) =
-        body::read(&gateway, &Account::of(&caller), body, LONGEST_BODY).await.map_err(name_the_limit)?;
+    let (body, _memory) = body::read(&gateway.workload, &Payer::of(&caller), body, LONGEST_BODY)
+        .await
+        .map_err(name_the_limit)?;
     let mut arguments = body::parse(&body)?;
     // A file is JSON already, so it may be given without being quoted.
     match arguments.get_mut("napkin") {
         Some(Value::String(_)) => {}
         Some(napkin @ Value::Object(_)) => *napkin = napkin.to_string().into(),
-        _ => return Err(ApiError::invalid("napkin", "is required")),
+        _ => return Err(CallError::invalid("napkin", "is required")),
     }
     Ok(call_tool(&gateway, caller, "send_relay", arguments.to_string().into()).await?.into_response())
 }
@@ -78,7 +77,7 @@ async fn read(
     State(gateway): State<Arc<Gateway>>,
     Path(token): Path<String>,
     headers: HeaderMap,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let parcel = fetch(&gateway, &headers, &token).await?;
     let data = typed_to_json(&parcel);
     if !headers.get(header::ACCEPT).is_some_and(|accept| accept.as_bytes().starts_with(b"text/html")) {
@@ -100,7 +99,7 @@ async fn download(
     State(gateway): State<Arc<Gateway>>,
     Path(token): Path<String>,
     headers: HeaderMap,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let parcel = fetch(&gateway, &headers, &token).await?;
     let stem = utf8_percent_encode(&file_stem(&parcel.name), NON_ALPHANUMERIC).to_string();
     let attachment = [(header::CONTENT_DISPOSITION, format!("attachment; filename*=UTF-8''{stem}.napkin"))];

@@ -2,6 +2,7 @@
 
 use std::convert::Infallible;
 
+use agentic_html_catalog as catalog;
 use agentic_html_proto::v1::{Event, StreamActivityRequest};
 use axum::{
     http::HeaderMap,
@@ -13,14 +14,14 @@ use axum::{
 use futures_util::{Stream, StreamExt, future, stream};
 
 use super::api::query_arguments;
-use crate::{ApiError, catalog, commands::activity::stream_activity, registry::Context};
+use crate::{CallError, commands::activity::stream_activity, registry::Context};
 
 /// Ends at the first failure. The client comes back with `Last-Event-ID`, and misses nothing.
 pub(super) async fn events(
     context: &Context,
     query: Option<&str>,
     headers: &HeaderMap,
-) -> Result<impl Stream<Item = Event> + use<>, ApiError> {
+) -> Result<impl Stream<Item = Event> + use<>, CallError> {
     let mut arguments = query_arguments(query);
     let resumed = headers.get("last-event-id").and_then(|id| id.to_str().ok()?.parse::<u64>().ok());
     if let Some(seq) = resumed.map(Into::into).or(arguments.remove("last_event_id")) {

@@ -4,6 +4,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use agentic_html_accounts::entry::Arrival;
 use agentic_html_proto::v1::{ErrorCode, GetImageResponse};
 use agentic_html_store::{Admission, DocumentKind, Hash, SessionId, ViewerCredential};
 use axum::{
@@ -16,17 +17,16 @@ use axum::{
 };
 use serde_json::{Value, json};
 
-use super::{COOKIE_LIFE_SECONDS, api::call_tool, cookies, live, stream, team};
+use super::{api::call_tool, cookies, live, stream, team};
 use crate::{
-    ApiError,
-    access::Arrival,
+    CallError,
     caller::{Caller, came_through_a_proxy},
-    gateway::Gateway,
     origins::StudioOrigin,
-    registry::Context,
+    registry::{Context, Gateway},
 };
 
 const COOKIE: &str = "agentic_html_viewer";
+const COOKIE_LIFE_SECONDS: i64 = 30 * 24 * 3600;
 
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new()
@@ -79,8 +79,8 @@ async fn admission(
     gateway: &Gateway,
     session: SessionId,
     headers: &HeaderMap,
-) -> Result<Option<Admission>, ApiError> {
-    for secret in cookies(headers, COOKIE) {
+) -> Result<Option<Admission>, CallError> {
+    for secret in cookies::values(headers, COOKIE) {
         let found = gateway.store.viewer(ViewerCredential::Secret(Hash::of(secret.as_bytes()))).await?;
         if let Some(admission) = found.filter(|admission| admission.key.session == session) {
             return Ok(Some(admission));
@@ -93,11 +93,11 @@ async fn admission(
 struct Admitted(SessionId, Caller);
 
 impl FromRequestParts<Arc<Gateway>> for Admitted {
-    type Rejection = ApiError;
+    type Rejection = CallError;
 
-    async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, ApiError> {
+    async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, CallError> {
         let closed =
-            || ApiError::new(ErrorCode::Unauthenticated, "This review is closed. Ask for a new link.");
+            || CallError::new(ErrorCode::Unauthenticated, "This review is closed. Ask for a new link.");
         let segments = Path::<HashMap<String, String>>::from_request_parts(request, gateway).await;
         let session = segments.ok().and_then(|it| it.get("session")?.parse().ok()).ok_or_else(closed)?;
         let admission = admission(gateway, session, &request.headers).await?.ok_or_else(closed)?;
@@ -113,22 +113,17 @@ async fn enter(
     Path(session): Path<String>,
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let Ok(session) = session.parse() else { return Ok(file(&gateway, &origin, "index.html")) };
     let (token, known) =
         (query.get("token").map(String::as_str), admission(&gateway, session, &headers).await?);
     let page = page_for(&gateway, known.as_ref()).await?;
     let memberships = team::memberships(&gateway, &origin, &headers).await?;
     let secret = Arrival { token, memberships, known, is_remote: came_through_a_proxy(&headers) }
-        .admit(&gateway, session)
+        .admit(&*gateway.store, session)
         .await?;
-    let (path, secure) = (format!("/s/{session}/"), if origin.is_secure() { "; Secure" } else { "" });
-    let cookie = secret.map(|secret| {
-        let cookie = format!(
-            "{COOKIE}={secret}; Path={path}; Max-Age={COOKIE_LIFE_SECONDS}; HttpOnly; SameSite=Lax{secure}"
-        );
-        (header::SET_COOKIE, cookie)
-    });
+    let path = format!("/s/{session}/");
+    let cookie = secret.map(|secret| cookies::set(&origin, COOKIE, &secret, &path, COOKIE_LIFE_SECONDS));
     // The token must not stay in the address bar.
     let onward = match token.is_some() || cookie.is_some() {
         true => Redirect::to(&path).into_response(),
@@ -138,7 +133,7 @@ async fn enter(
 }
 
 /// Someone who is not admitted learns nothing of the session's kind.
-async fn page_for(gateway: &Gateway, admission: Option<&Admission>) -> Result<&'static str, ApiError> {
+async fn page_for(gateway: &Gateway, admission: Option<&Admission>) -> Result<&'static str, CallError> {
     if let Some(admission) = admission
         && let Some(record) = gateway.store.session(&admission.key).await?
         && let DocumentKind::Sketch(_) = record.kind
@@ -153,7 +148,7 @@ async fn call(
     Admitted(_, caller): Admitted,
     Path((_, name)): Path<(String, String)>,
     body: Body,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<Value>, CallError> {
     call_tool(&gateway, caller, &name, body).await
 }
 
@@ -162,7 +157,7 @@ async fn image(
     State(gateway): State<Arc<Gateway>>,
     Admitted(session, caller): Admitted,
     Path((_, hash)): Path<(String, Hash)>,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let arguments = json!({ "image_id": session.id(hash).to_string() });
     let image: GetImageResponse = gateway.call_typed("get_image", caller, arguments).await?;
     let headers = [
@@ -178,7 +173,7 @@ async fn follow_live(
     Admitted(session, caller): Admitted,
     RawQuery(query): RawQuery,
     upgrade: WebSocketUpgrade,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let (context, headers) = (Context::new(gateway.clone(), caller), HeaderMap::new());
     let events = match stream::events(&context, query.as_deref(), &headers).await {
         // A studio reads everything afresh when it connects, so it has missed nothing.
@@ -189,6 +184,6 @@ async fn follow_live(
     };
     let key = context.call.key(session);
     let presence = gateway.sessions.attend(&key, context.caller.principal.author);
-    let preview_port = gateway.preview_ports.as_ref().and_then(|ports| ports.hold(&key));
+    let preview_port = gateway.previews.ports.as_ref().and_then(|ports| ports.hold(&key));
     Ok(live::serve(upgrade, session, events, presence, preview_port))
 }

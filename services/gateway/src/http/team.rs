@@ -2,6 +2,10 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use agentic_html_accounts::{
+    identity::{Attempt, Fault},
+    sign_in::{self, Membership, SIGN_IN_LIFE},
+};
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_store::{Hash, new_secret};
 use axum::{
@@ -18,13 +22,7 @@ use super::{
     api::{call_tool, enveloped},
     cookies, studio,
 };
-use crate::{
-    ApiError,
-    caller::Caller,
-    gateway::Gateway,
-    hosting::{Attempt, Fault, Membership, SIGN_IN_LIFE},
-    origins::StudioOrigin,
-};
+use crate::{CallError, caller::Caller, origins::StudioOrigin, registry::Gateway};
 
 pub(super) const PAGE: &str = "/team/";
 pub(crate) const CALLBACK: &str = "/team/callback";
@@ -61,18 +59,14 @@ impl Cookie {
         format!("{}{}", if origin.is_secure() { "__Host-" } else { "" }, self.name)
     }
 
-    fn read<'a>(&self, origin: &StudioOrigin, headers: &'a HeaderMap) -> Option<&'a str> {
-        cookies(headers, &self.name(origin)).first().copied()
+    fn read(&self, origin: &StudioOrigin, headers: &HeaderMap) -> Option<String> {
+        cookies::values(headers, &self.name(origin)).into_iter().next()
     }
 
     /// `None` removes it.
     fn set(&self, origin: &StudioOrigin, value: Option<&str>) -> (HeaderName, String) {
-        let (name, secure) = (self.name(origin), if origin.is_secure() { "; Secure" } else { "" });
         let (value, seconds) = value.map_or(("", 0), |value| (value, self.seconds));
-        (
-            header::SET_COOKIE,
-            format!("{name}={value}; Path=/; Max-Age={seconds}; HttpOnly; SameSite=Lax{secure}"),
-        )
+        cookies::set(origin, &self.name(origin), value, "/", seconds)
     }
 }
 
@@ -80,8 +74,8 @@ pub(super) async fn memberships(
     gateway: &Gateway,
     origin: &StudioOrigin,
     headers: &HeaderMap,
-) -> Result<Vec<Membership>, ApiError> {
-    gateway.memberships(PASS.read(origin, headers).unwrap_or_default()).await
+) -> Result<Vec<Membership>, CallError> {
+    Ok(sign_in::memberships(&*gateway.store, &PASS.read(origin, headers).unwrap_or_default()).await?)
 }
 
 /// Back to the page, which has words for each problem.
@@ -110,13 +104,16 @@ async fn finish_sign_in(
     let provider = gateway.identity.as_ref().ok_or_else(|| Redirect::to(PAGE))?;
     // Only the browser that began a sign-in may finish it. Hashes compare in constant time.
     let state = query.get("state").map(|state| Hash::of(state.as_bytes()));
-    let attempt = ATTEMPT.read(&origin, &headers).map(Attempt);
-    let attempt = attempt.filter(|attempt| state == Some(Hash::of(attempt.state().as_bytes())));
+    let secret = ATTEMPT.read(&origin, &headers);
+    let attempt =
+        secret.as_deref().map(Attempt).filter(|attempt| state == Some(Hash::of(attempt.state().as_bytes())));
     let (attempt, code) = attempt.zip(query.get("code")).ok_or_else(|| turn_away("interrupted"))?;
 
     let identity = provider.finish(attempt, code).await.map_err(failed)?;
     let email = identity.email.ok_or_else(|| turn_away("unverified"))?;
-    let pass = gateway.sign_in(&email, identity.name).await.map_err(|error| failed(error.into()))?;
+    let pass = sign_in::sign_in(&*gateway.store, &email, identity.name)
+        .await
+        .map_err(|error| failed(error.into()))?;
     let pass = pass.ok_or_else(|| turn_away("stranger"))?;
     let cookies = [ATTEMPT.set(&origin, None), PASS.set(&origin, Some(&pass))];
     Ok((AppendHeaders(cookies), Redirect::to(PAGE)).into_response())
@@ -126,8 +123,8 @@ async fn sign_out(
     State(gateway): Shared,
     Extension(origin): Origin,
     headers: HeaderMap,
-) -> Result<Response, ApiError> {
-    gateway.sign_out(PASS.read(&origin, &headers).unwrap_or_default()).await?;
+) -> Result<Response, CallError> {
+    sign_in::sign_out(&*gateway.store, &PASS.read(&origin, &headers).unwrap_or_default()).await?;
     Ok(([PASS.set(&origin, None)], enveloped(json!({ "success": true }))).into_response())
 }
 
@@ -135,7 +132,7 @@ async fn describe_member(
     State(gateway): Shared,
     Extension(origin): Origin,
     headers: HeaderMap,
-) -> Result<Response, ApiError> {
+) -> Result<Response, CallError> {
     let memberships = memberships(&gateway, &origin, &headers).await?;
     let mut teams = Vec::new();
     for Membership { tenant, role, .. } in &memberships {
@@ -153,9 +150,10 @@ async fn call(
     Path((tenant, name)): Path<(String, String)>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<Value>, ApiError> {
+) -> Result<Json<Value>, CallError> {
     let memberships = memberships(&gateway, &origin, &headers).await?;
     let membership = memberships.into_iter().find(|membership| membership.tenant.as_str() == tenant);
-    let membership = membership.ok_or_else(|| ApiError::new(ErrorCode::Unauthenticated, "Sign in again."))?;
+    let membership =
+        membership.ok_or_else(|| CallError::new(ErrorCode::Unauthenticated, "Sign in again."))?;
     call_tool(&gateway, Caller::member(membership), &name, body).await
 }

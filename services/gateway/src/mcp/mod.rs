@@ -14,6 +14,7 @@ mod untrusted;
 
 use std::{io, sync::Arc};
 
+use agentic_html_catalog::{self as catalog, ApiError, Command};
 use agentic_html_proto::v1::ErrorCode;
 pub use axum::http::request::Parts;
 use rmcp::{
@@ -33,10 +34,6 @@ use rmcp::{
 use serde_json::Value as Json;
 
 pub use self::{profiles::Profiles, untrusted::untrusted_notice};
-use crate::{
-    ApiError,
-    catalog::{self, Command},
-};
 
 const INSTRUCTIONS: &str = "\
 A person points at a live preview of an HTML page and leaves notes. You turn the notes into small \
@@ -103,7 +100,7 @@ pub fn tool(command: &Command) -> Tool {
         .read_only(!command.mutates)
         .destructive(command.destructive)
         .idempotent(!command.mutates)
-        .open_world(command.name == "capture_page");
+        .open_world(command.open_world);
     Tool::new(command.tool_name(), command.description.clone(), catalog::input_schema(command))
         .with_title(command.title())
         .with_annotations(hints)

@@ -3,6 +3,7 @@
 //! Cutting a page of a list here would leave its cursor pointing past the items that were cut. A
 //! smaller page from the server has the right cursor.
 
+use agentic_html_catalog::Command;
 use axum::http::request::Parts;
 use serde_json::{Map, Value as Json};
 
@@ -10,7 +11,6 @@ use super::{
     Dispatch,
     clip::{BUDGET, cost},
 };
-use crate::catalog::Command;
 
 /// The parameters that bound a reply, each with a value above which no reply could fit.
 const BOUNDS: [(&str, u64); 3] = [("limit", 10_000), ("max_bytes", 1 << 16), ("max_chars", 1 << 17)];

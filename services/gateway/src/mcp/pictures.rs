@@ -1,13 +1,13 @@
 //! Image blocks: a verification's evidence, and any picture cut to a size that clients accept.
 
 use agentic_html_browser::Image;
+use agentic_html_catalog as catalog;
 use axum::http::request::Parts;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value as Json, json};
 
 use super::Dispatch;
-use crate::catalog;
 
 /// Models scale down a longer side, and some clients refuse one over 2,000 px.
 const MAX_SIDE: u32 = 1568;

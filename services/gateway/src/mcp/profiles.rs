@@ -2,10 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{
-    ApiError,
-    catalog::{self, Command},
-};
+use agentic_html_catalog::{self as catalog, ApiError, Command};
 
 const STANDARD: [&str; 5] = ["core", "annotation", "patch", "version", "run"];
 const EXTRA: [&str; 2] = ["microformats", "sketch"];

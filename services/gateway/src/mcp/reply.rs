@@ -1,5 +1,6 @@
 //! Turns a command's data or error into a tool result. The first block is always its JSON.
 
+use agentic_html_catalog::{self as catalog, Command};
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::{Value as Json, json};
 
@@ -8,7 +9,6 @@ use super::{
     narrow::Answer,
     untrusted::Untrusted,
 };
-use crate::catalog::{self, Command};
 
 const MOST_CUTS_LISTED: usize = 12;
 

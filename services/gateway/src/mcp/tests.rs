@@ -1,3 +1,4 @@
+use agentic_html_catalog as catalog;
 use serde_json::{Value as Json, json};
 
 use super::{
@@ -6,7 +7,6 @@ use super::{
     narrow::Answer,
     reply, tool,
 };
-use crate::catalog;
 
 fn tree(depth: usize) -> Json {
     let children: Vec<_> = (0..if depth == 0 { 0 } else { 4 }).map(|_| tree(depth - 1)).collect();

@@ -5,14 +5,17 @@ use std::{
     time::Duration,
 };
 
-use agentic_html_proto::v1::ErrorCode;
+use agentic_html_accounts::Account;
+use agentic_html_catalog::Command;
+use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Address, Call, Error, Sessions};
-use agentic_html_store::{Hash, SessionId};
+use agentic_html_store::{Admission, Hash, SessionId, StoreError, ViewerCredential};
 use prost::Message;
 use prost_reflect::DynamicMessage;
 use tokio::time::Instant;
 
-use crate::{ApiError, caller::Caller, catalog::Command, gateway::Gateway};
+use super::Gateway;
+use crate::{CallError, caller::Caller};
 
 /// An id is echoed in its refusal, and no real one is longer.
 const LONGEST_ID: usize = 100;
@@ -39,7 +42,7 @@ impl Context {
         caller: Caller,
         mut request: DynamicMessage,
         timeout: Option<Duration>,
-    ) -> Result<(Arc<Self>, Vec<u8>), ApiError> {
+    ) -> Result<(Arc<Self>, Vec<u8>), CallError> {
         let text = |request: &DynamicMessage, name| {
             Some(request.get_field_by_name(name)?.as_str()?.to_owned()).filter(|text| !text.is_empty())
         };
@@ -68,36 +71,55 @@ impl Context {
         &self.gateway.sessions
     }
 
+    /// The caller's own tenant.
+    pub(crate) fn account(&self) -> Account<'_> {
+        Account {
+            store: &*self.gateway.store,
+            tenant: self.caller.tenant.clone(),
+            call: &self.call,
+            credential: self.caller.key,
+            // An operator's command line does not know whether the nodes have a sign-in.
+            members_can_sign_in: self.gateway.identity.is_some() || self.caller.role == Role::Operator,
+        }
+    }
+
+    /// The viewer whose studio is calling, as it is now.
+    pub(crate) async fn admission(&self) -> Result<Admission, CallError> {
+        let visit = self.caller.visit.as_ref().ok_or(StoreError::Revoked)?;
+        let found = self.gateway.store.viewer(ViewerCredential::Secret(visit.viewer)).await?;
+        Ok(found.ok_or(StoreError::Revoked)?)
+    }
+
     /// Reads an id. One that is malformed, or out of the caller's scope, is one that does not exist.
-    pub(crate) fn id<A: Address>(&self, text: &str) -> Result<A, ApiError> {
+    pub(crate) fn id<A: Address>(&self, text: &str) -> Result<A, CallError> {
         let id: A = self.parse(text)?;
         self.mark_used(id.session());
         Ok(id)
     }
 
     /// [`Context::id`], without making its session the one last used.
-    pub(crate) fn parse<A: Address>(&self, text: &str) -> Result<A, ApiError> {
+    pub(crate) fn parse<A: Address>(&self, text: &str) -> Result<A, CallError> {
         let in_scope = |id: &A| self.caller.scope.is_none_or(|scope| scope == id.session());
         let not_found = || Error::NotFound { kind: A::KIND, id: text.chars().take(LONGEST_ID).collect() };
         Ok(text.parse().ok().filter(in_scope).ok_or_else(not_found)?)
     }
 
-    pub(crate) fn optional_id<A: Address>(&self, text: Option<&str>) -> Result<Option<A>, ApiError> {
+    pub(crate) fn optional_id<A: Address>(&self, text: Option<&str>) -> Result<Option<A>, CallError> {
         text.map(|text| self.id(text)).transpose()
     }
 
     /// The session named, or else the one last used.
-    pub(crate) async fn session(&self, text: Option<&str>) -> Result<SessionId, ApiError> {
+    pub(crate) async fn session(&self, text: Option<&str>) -> Result<SessionId, CallError> {
         let named = self.optional_id(text)?.or(self.caller.scope);
         if self.gateway.settings.is_hosted() {
-            return named.ok_or_else(|| ApiError::invalid("session_id", "is required"));
+            return named.ok_or_else(|| CallError::invalid("session_id", "is required"));
         }
-        if let Some(session) = named.or_else(|| self.gateway.registry.recent.of(&self.caller)) {
+        if let Some(session) = named.or_else(|| self.gateway.recent.of(&self.caller)) {
             return Ok(session);
         }
         let latest = self.sessions().list(&self.call, 0, 1).await?.pop();
         let none = || {
-            ApiError::new(
+            CallError::new(
                 ErrorCode::PreviewSessionNotFound,
                 "There is no session yet. preview_html opens one.",
             )
@@ -110,7 +132,7 @@ impl Context {
     }
 
     pub(crate) fn forget_session(&self, session: SessionId) {
-        self.gateway.registry.recent.forget(session);
+        self.gateway.recent.forget(session);
     }
 
     /// A studio's calls do not count, or an open tab would keep moving the command line's default.
@@ -118,7 +140,7 @@ impl Context {
         if let Some(&session) =
             self.used.get().filter(|_| self.caller.scope.is_none() && !self.gateway.settings.is_hosted())
         {
-            self.gateway.registry.recent.remember(&self.caller, session);
+            self.gateway.recent.remember(&self.caller, session);
         }
     }
 }

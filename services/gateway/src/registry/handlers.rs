@@ -2,14 +2,15 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use agentic_html_catalog::Command;
 use agentic_html_proto::v1::ErrorCode;
 use futures_util::{FutureExt, future::BoxFuture};
 use prost::{Message, Name};
 
 use super::Context;
-use crate::{ApiError, catalog::Command};
+use crate::CallError;
 
-type Work = BoxFuture<'static, Result<Vec<u8>, ApiError>>;
+type Work = BoxFuture<'static, Result<Vec<u8>, CallError>>;
 type Handler = Box<dyn Fn(Arc<Context>, Vec<u8>) -> Work + Send + Sync>;
 
 struct Entry {
@@ -26,7 +27,7 @@ impl Handlers {
     where
         Request: Message + Name + Default + 'static,
         Reply: Message + Name,
-        Answer: Future<Output = Result<Reply, ApiError>> + Send + 'static,
+        Answer: Future<Output = Result<Reply, CallError>> + Send + 'static,
     {
         let handler: Handler = Box::new(move |context, arguments| {
             let request = Request::decode(arguments.as_slice()).map_err(undecodable);
@@ -41,6 +42,12 @@ impl Handlers {
         self
     }
 
+    /// The type of each request that has a handler, with that of its reply.
+    #[cfg(test)]
+    pub(crate) fn signatures(&self) -> std::collections::BTreeSet<(&str, &str)> {
+        self.0.iter().map(|(request, entry)| (&**request, &*entry.reply_type)).collect()
+    }
+
     /// Decodes the arguments at once. The rest happens when the work is awaited.
     pub(super) fn begin(&self, command: &Command, context: Arc<Context>, arguments: Vec<u8>) -> Work {
         let entry = self.0.get(command.input().full_name()).expect("a test gives every command a handler");
@@ -48,25 +55,7 @@ impl Handlers {
     }
 }
 
-pub(super) fn undecodable(error: prost::DecodeError) -> ApiError {
+pub(super) fn undecodable(error: prost::DecodeError) -> CallError {
     tracing::error!(%error, "a message did not survive its own encoding");
-    ApiError::new(ErrorCode::InternalError, "The server could not read its own message.")
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::{catalog, commands};
-
-    #[test]
-    fn every_command_has_one_handler_that_gives_its_reply() {
-        let handlers = commands::handlers();
-        let all: Vec<_> = catalog::commands().iter().chain(catalog::studio_commands()).collect();
-        assert_eq!(handlers.0.len(), all.len());
-        for command in all {
-            assert_eq!(
-                handlers.0[command.input().full_name()].reply_type,
-                command.method.output().full_name()
-            );
-        }
-    }
+    CallError::new(ErrorCode::InternalError, "The server could not read its own message.")
 }

@@ -1,61 +1,27 @@
 //! The one path from any door to a command's handler: authorise, validate, meter, route, trace.
 
 mod context;
+mod gateway;
 mod handlers;
 mod recent;
-mod shares;
-mod workload;
+mod routing;
 
 use std::{panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
+use agentic_html_accounts::Rate;
+use agentic_html_catalog::{self as catalog, Command, Field};
 use agentic_html_session::Error;
 use futures_util::FutureExt;
 use prost::Message;
 use prost_reflect::DynamicMessage;
 use serde_json::Value as Json;
-use tokio_util::task::TaskTracker;
 use tracing::Instrument;
 
-pub(crate) use self::{context::Context, handlers::Handlers, shares::Account, workload::Memory};
-use self::{recent::RecentSessions, workload::Workload};
-use crate::{
-    ApiError,
-    caller::Caller,
-    catalog::{self, Command},
-    commands,
-    gateway::Gateway,
-    telemetry::ObservedCall,
-};
+pub(crate) use self::{context::Context, gateway::Gateway, handlers::Handlers, recent::RecentSessions};
+use crate::{CallError, caller::Caller, telemetry::ObservedCall, workload::Payer};
 
 /// Translating a larger message would keep an async thread from its other calls.
 const SMALL_MESSAGE: usize = 256 << 10;
-
-pub(crate) struct Registry {
-    handlers: Handlers,
-    recent: RecentSessions,
-    pub(crate) workload: Workload,
-    changes: TaskTracker,
-}
-
-impl Registry {
-    pub(crate) fn new(request_bytes: usize) -> Self {
-        Self {
-            handlers: commands::handlers(),
-            recent: RecentSessions::default(),
-            workload: Workload::new(request_bytes),
-            changes: TaskTracker::new(),
-        }
-    }
-
-    pub(crate) fn is_quiet_for(&self, period: Duration) -> bool {
-        self.workload.is_quiet_for(period)
-    }
-
-    pub(crate) async fn drain(&self) {
-        self.changes.close();
-        self.changes.wait().await;
-    }
-}
 
 impl Gateway {
     /// Runs a command, and returns its reply as protobuf.
@@ -65,14 +31,17 @@ impl Gateway {
         caller: Caller,
         mut request: DynamicMessage,
         timeout: Option<Duration>,
-    ) -> Result<Vec<u8>, ApiError> {
+    ) -> Result<Vec<u8>, CallError> {
         let observed = ObservedCall::begin(command, &caller);
         let call = async {
             caller.authorise(command)?;
             catalog::complete(&mut request)?;
-            let _slot = self.registry.workload.take_slot(&Account::of(&caller))?;
+            let _slot = self.workload.take_slot(&Payer::of(&caller))?;
             if self.settings.is_hosted() {
-                self.meter(&caller.tenant, command, &request).await?;
+                self.metering.count(&caller.tenant, Rate::Calls).await?;
+                if command.renders || command.parameters().iter().any(|it| asks_for_a_render(it, &request)) {
+                    self.metering.count(&caller.tenant, Rate::Renders).await?;
+                }
             }
             match self.forward(command, &caller, &request, timeout).await? {
                 Some(reply) => Ok(reply),
@@ -81,28 +50,28 @@ impl Gateway {
         };
         let outcome = tokio::select! {
             outcome = call.instrument(observed.span.clone()) => outcome,
-            refusal = self.admissions.revocation(&caller), if !command.mutates => Err(refusal),
+            refusal = self.authenticator.revocation(caller.key), if !command.mutates => Err(refusal.into()),
         };
-        observed.end(outcome.as_ref().err());
+        observed.end(outcome.as_ref().err().map(AsRef::as_ref));
         outcome
     }
 
     /// Runs an admitted call on this node.
-    pub(crate) async fn execute(
+    async fn execute(
         self: &Arc<Self>,
         command: &'static Command,
         caller: Caller,
         request: DynamicMessage,
         timeout: Option<Duration>,
-    ) -> Result<Vec<u8>, ApiError> {
-        let (workload, account) = (&self.registry.workload, Account::of(&caller));
-        let place = (!command.waits()).then(|| workload.take_place(&account)).transpose()?;
-        let memory = workload.take_memory(&account, request.encoded_len())?;
+    ) -> Result<Vec<u8>, CallError> {
+        let (workload, payer) = (&self.workload, Payer::of(&caller));
+        let place = (!command.waits).then(|| workload.take_place(&payer)).transpose()?;
+        let memory = workload.take_memory(&payer, request.encoded_len())?;
         let run = AssertUnwindSafe(self.clone().run(command, caller, request, timeout)).catch_unwind();
         let run = run.inspect(|_| drop((place, memory)));
         // A change is carried through even if its caller hangs up, and keeps what it holds until then.
         let outcome = match command.mutates {
-            true => self.registry.changes.spawn(run.in_current_span()).await.ok(),
+            true => self.changes.spawn(run.in_current_span()).await.ok(),
             false => Some(run.await),
         };
         outcome.and_then(Result::ok).unwrap_or_else(|| Err(Error::Crashed.into()))
@@ -114,14 +83,15 @@ impl Gateway {
         caller: Caller,
         request: DynamicMessage,
         timeout: Option<Duration>,
-    ) -> Result<Vec<u8>, ApiError> {
+    ) -> Result<Vec<u8>, CallError> {
         let (size, gateway) = (request.encoded_len(), self.clone());
         let unpack = move || {
             let (context, arguments) = Context::of_command(gateway, command, caller, request, timeout)?;
-            Ok((context.gateway.registry.handlers.begin(command, context.clone(), arguments), context))
+            Ok((context.gateway.handlers.begin(command, context.clone(), arguments), context))
         };
         let (work, context) = self.translate(size, unpack).await?;
-        let reply = work.await.map_err(|error| error.raised_by(command).worded_for(&context.caller))?;
+        let reply = work.await.map_err(|error| error.raised_by(command));
+        let reply = if context.call.is_guest { reply.map_err(CallError::without_paths) } else { reply }?;
         context.remember_session();
         Ok(reply)
     }
@@ -132,7 +102,7 @@ impl Gateway {
         command: &'static Command,
         caller: Caller,
         request: DynamicMessage,
-    ) -> Result<Json, ApiError> {
+    ) -> Result<Json, CallError> {
         let reply = self.call(command, caller, request, None).await?;
         self.translate(reply.len(), move || {
             let reply = DynamicMessage::decode(command.method.output(), reply.as_slice());
@@ -147,7 +117,7 @@ impl Gateway {
         name: &str,
         caller: Caller,
         arguments: Json,
-    ) -> Result<Reply, ApiError> {
+    ) -> Result<Reply, CallError> {
         let command = catalog::find(name)?;
         let reply =
             self.call(command, caller, catalog::from_json(&command.input(), arguments)?, None).await?;
@@ -157,8 +127,17 @@ impl Gateway {
     pub(crate) async fn translate<T: Send + 'static>(
         &self,
         size: usize,
-        work: impl FnOnce() -> Result<T, ApiError> + Send + 'static,
-    ) -> Result<T, ApiError> {
+        work: impl FnOnce() -> Result<T, CallError> + Send + 'static,
+    ) -> Result<T, CallError> {
         if size <= SMALL_MESSAGE { work() } else { self.sessions.compute_over(size, work).await? }
+    }
+}
+
+fn asks_for_a_render(field: &Field, request: &DynamicMessage) -> bool {
+    let wanted = &field.rules.renders_when;
+    !wanted.is_empty() && {
+        let (given, kind) = (request.get_field(&field.descriptor), field.descriptor.kind());
+        let named = kind.as_enum().and_then(|values| values.get_value_by_name(wanted));
+        named.map_or(given.as_bool() == Some(true), |named| given.as_enum_number() == Some(named.number()))
     }
 }

@@ -23,7 +23,7 @@ impl Use {
 
 /// Latest first.
 #[derive(Default)]
-pub(super) struct RecentSessions(Mutex<VecDeque<Use>>);
+pub(crate) struct RecentSessions(Mutex<VecDeque<Use>>);
 
 impl RecentSessions {
     /// The caller's own, so that two agents do not move each other's. Failing that, anyone's.

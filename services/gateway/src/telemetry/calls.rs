@@ -2,6 +2,7 @@
 
 use std::{collections::HashSet, sync::LazyLock, time::Instant};
 
+use agentic_html_catalog::{ApiError, Command};
 use agentic_html_store::{SECONDS, TenantId};
 use opentelemetry::{
     KeyValue, global,
@@ -12,7 +13,7 @@ use parking_lot::Mutex;
 use tracing::Span;
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
-use crate::{ApiError, caller::Caller, catalog::Command};
+use crate::caller::Caller;
 
 /// The most tenants that a metric tells apart.
 pub(super) const NAMED_TENANTS: u32 = 100;
@@ -75,8 +76,9 @@ impl ObservedCall {
     /// Only a refusal's code is recorded, since its message may quote the page.
     pub(crate) fn end(mut self, refusal: Option<&ApiError>) {
         self.error = refusal.map(|refusal| refusal.code().as_str_name().trim_start_matches("ERROR_CODE_"));
-        for check in refusal.into_iter().flat_map(ApiError::failed_checks) {
-            let name = check.as_str_name().trim_start_matches("CHECK_CODE_");
+        let gate = refusal.and_then(|refusal| refusal.details()?.gate.as_ref());
+        for check in gate.iter().flat_map(|gate| &gate.checks).filter(|check| !check.ok) {
+            let name = check.code().as_str_name().trim_start_matches("CHECK_CODE_");
             INSTRUMENTS.gate_refusals.add(1, &[KeyValue::new("check", name)]);
         }
         if refusal.is_some_and(|refusal| refusal.http_status() >= 500) {

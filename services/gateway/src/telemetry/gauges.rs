@@ -3,19 +3,19 @@
 use std::{sync::Arc, time::Duration};
 
 use agentic_html_browser::{self as browser, Renderer};
-use agentic_html_store::{TenantId, Usage};
+use agentic_html_store::{Store, TenantId, Usage};
 use opentelemetry::KeyValue;
 use parking_lot::Mutex;
 
 use super::calls::{METER, NAMED_TENANTS};
-use crate::gateway::Gateway;
+use crate::Settings;
 
 const USAGE_READ: Duration = Duration::from_secs(30);
 
-pub(crate) fn watch(gateway: &Arc<Gateway>, renderer: &Arc<Renderer>) {
-    watch_browsers(renderer, gateway.settings.renderer.workers);
-    if gateway.settings.is_hosted() {
-        watch_tenants(gateway);
+pub(crate) fn watch(settings: &Settings, store: &Arc<dyn Store>, renderer: &Arc<Renderer>) {
+    watch_browsers(renderer, settings.renderer.workers);
+    if settings.is_hosted() {
+        watch_tenants(store);
     }
 }
 
@@ -39,7 +39,7 @@ fn watch_browsers(renderer: &Arc<Renderer>, workers: usize) {
 }
 
 /// Every node reports the same figures, from the database.
-fn watch_tenants(gateway: &Arc<Gateway>) {
+fn watch_tenants(store: &Arc<dyn Store>) {
     let largest = Arc::new(Mutex::new(Vec::<(TenantId, Usage)>::new()));
     let report = |name, unit, description, read: fn(&Usage) -> u64| {
         let largest = largest.clone();
@@ -57,7 +57,7 @@ fn watch_tenants(gateway: &Arc<Gateway>) {
         usage.sessions
     });
 
-    let store = Arc::downgrade(&gateway.store);
+    let store = Arc::downgrade(store);
     tokio::spawn(async move {
         while let Some(store) = store.upgrade() {
             // While the database is away, the last figures stand.

@@ -28,7 +28,7 @@ pub(crate) use self::{
     gauges::watch,
     requests::{observe_request, pass_trace_on},
 };
-use crate::ApiError;
+use crate::CallError;
 
 /// How the names of our crates begin.
 const OURS: &str = "agentic_html";
@@ -58,7 +58,7 @@ pub struct Telemetry {
 }
 
 impl Telemetry {
-    pub async fn start(settings: TelemetrySettings) -> Result<Self, ApiError> {
+    pub async fn start(settings: TelemetrySettings) -> Result<Self, CallError> {
         let exporters =
             if settings.may_export { otlp::Exporters::from_environment()? } else { Default::default() };
         let resource = otlp::resource();

@@ -9,7 +9,7 @@ use opentelemetry_sdk::{
 };
 use tonic::transport::ClientTlsConfig;
 
-use crate::ApiError;
+use crate::CallError;
 
 #[derive(Default)]
 pub(super) struct Exporters {
@@ -18,7 +18,7 @@ pub(super) struct Exporters {
 }
 
 impl Exporters {
-    pub(super) fn from_environment() -> Result<Self, ApiError> {
+    pub(super) fn from_environment() -> Result<Self, CallError> {
         if variable("OTEL_SDK_DISABLED").is_some_and(|value| value.eq_ignore_ascii_case("true")) {
             return Ok(Self::default());
         }
@@ -38,7 +38,7 @@ fn exporter<Builder: WithTonicConfig, Exporter>(
     signal: &str,
     mut builder: Builder,
     build: fn(Builder) -> Result<Exporter, ExporterBuildError>,
-) -> Result<Option<Exporter>, ApiError> {
+) -> Result<Option<Exporter>, CallError> {
     let setting = |name| {
         let names = [format!("OTEL_EXPORTER_OTLP_{signal}_{name}"), format!("OTEL_EXPORTER_OTLP_{name}")];
         names.into_iter().find_map(|name| Some((variable(&name)?, name)))
@@ -48,11 +48,11 @@ fn exporter<Builder: WithTonicConfig, Exporter>(
         Some("otlp") => {}
         None if endpoint.is_some() => {}
         None | Some("none") => return Ok(None),
-        Some(_) => return Err(ApiError::invalid(&choice, "must be `otlp` or `none`")),
+        Some(_) => return Err(CallError::invalid(&choice, "must be `otlp` or `none`")),
     }
     for (name, only) in [("PROTOCOL", "grpc"), ("COMPRESSION", "none")] {
         if let Some((_, name)) = setting(name).filter(|(value, _)| value != only) {
-            return Err(ApiError::invalid(&name, format!("must be `{only}`, or unset")));
+            return Err(CallError::invalid(&name, format!("must be `{only}`, or unset")));
         }
     }
     if endpoint.as_ref().is_some_and(|(url, _)| !url.starts_with("http://")) {
@@ -60,7 +60,7 @@ fn exporter<Builder: WithTonicConfig, Exporter>(
     }
     // The library's own message would quote the URL, which may hold a password.
     let name = endpoint.map_or(choice, |(_, name)| name);
-    build(builder).map(Some).map_err(|_| ApiError::invalid(&name, "must be a collector's http or https URL"))
+    build(builder).map(Some).map_err(|_| CallError::invalid(&name, "must be a collector's http or https URL"))
 }
 
 /// `OTEL_RESOURCE_ATTRIBUTES` wins over our own, and `OTEL_SERVICE_NAME` over that.

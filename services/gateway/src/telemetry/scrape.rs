@@ -13,13 +13,13 @@ use tokio::net::TcpListener;
 use tokio_util::sync::CancellationToken;
 
 use crate::{
-    ApiError,
+    CallError,
     connection::{Endpoint, Timeouts},
 };
 
 /// Serves `/metrics` for as long as the process lives, so a node that drains is still seen.
-pub(super) async fn serve(address: SocketAddr) -> Result<PrometheusExporter, ApiError> {
-    let unusable = |error| ApiError::invalid("--metrics-address", format!("cannot be opened: {error}"));
+pub(super) async fn serve(address: SocketAddr) -> Result<PrometheusExporter, CallError> {
+    let unusable = |error| CallError::invalid("--metrics-address", format!("cannot be opened: {error}"));
     let listener = TcpListener::bind(address).await.map_err(unusable)?;
     let registry = Registry::new();
     let exporter =

@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use agentic_html_gateway::{
-    ApiError,
-    catalog::{self, Command},
-};
+use agentic_html_catalog::{self as catalog, ApiError, Command};
 use agentic_html_proto::v1::ErrorCode;
 use prost_reflect::{EnumDescriptor, Kind, MessageDescriptor, MethodDescriptor};
 

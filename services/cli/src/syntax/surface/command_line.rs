@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use agentic_html_gateway::catalog::{self, Command};
+use agentic_html_catalog::{self as catalog, Command};
 
 pub(super) fn facts() -> BTreeSet<String> {
     let mut facts = BTreeSet::new();

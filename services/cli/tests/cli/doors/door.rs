@@ -1,6 +1,6 @@
 //! How a call is made, and its answer read, at each door.
 
-use agentic_html_gateway::catalog::{self, Command};
+use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_proto::v1;
 use prost::Message;
 use serde_json::{Value as Json, json};

@@ -9,7 +9,7 @@ mod streams;
 
 use std::thread;
 
-use agentic_html_gateway::catalog::{self, Command};
+use agentic_html_catalog::{self as catalog, Command};
 use serde_json::{Value as Json, json};
 
 use self::{

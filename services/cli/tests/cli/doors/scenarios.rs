@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use agentic_html_gateway::catalog::{self, Command};
+use agentic_html_catalog::{self as catalog, Command};
 use serde_json::{Value as Json, json};
 
 use self::Expected::{Data, Pixels, Refusal};

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use agentic_html_gateway::catalog;
+use agentic_html_catalog as catalog;
 use serde_json::{Value as Json, json};
 
 use super::door::Visitor;

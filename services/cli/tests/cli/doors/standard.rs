@@ -1,6 +1,6 @@
 //! What generic clients and tools rely on: statuses, health, reflection and the lists of tools.
 
-use agentic_html_gateway::catalog::{self, SERVICE};
+use agentic_html_catalog::{self as catalog, SERVICE};
 use agentic_html_proto::v1::{self, ErrorCode};
 use futures_util::stream;
 use prost::Message;

@@ -1,6 +1,6 @@
 //! The event log, followed over gRPC and as server-sent events.
 
-use agentic_html_gateway::catalog;
+use agentic_html_catalog as catalog;
 use agentic_html_proto::v1::{StreamActivityRequest, agentic_html_service_client::AgenticHtmlServiceClient};
 use reqwest::RequestBuilder;
 use rustix::process::Signal;

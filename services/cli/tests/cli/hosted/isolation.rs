@@ -1,7 +1,7 @@
 //! Every command, by every door, with the wrong tenant, the wrong role and no key. The calls are
 //! the four-doors test's, which no command can be missing from.
 
-use agentic_html_gateway::catalog::{self, Command};
+use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_proto::v1::{self, Role};
 use prost::Message;
 use serde_json::{Value as Json, json};

@@ -2,7 +2,7 @@
 
 use std::{io::Write, net::TcpStream};
 
-use agentic_html_gateway::catalog;
+use agentic_html_catalog as catalog;
 use agentic_html_proto::v1;
 use prost::Message;
 use serde_json::{Value as Json, json};

@@ -5,7 +5,7 @@
 
 use std::{sync::Barrier, thread};
 
-use agentic_html_gateway::catalog;
+use agentic_html_catalog as catalog;
 use agentic_html_proto::v1::Role;
 use serde_json::json;
 

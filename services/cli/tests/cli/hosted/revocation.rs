@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs, path::Path};
 
-use agentic_html_gateway::catalog;
+use agentic_html_catalog as catalog;
 use agentic_html_store::{
     AccountWrite, Accounts, Credential, Grant, Hash, SqlStore, TenantId, Timestamp, new_secret,
 };

@@ -1,11 +1,12 @@
 //! How long a tenant's data is kept, and taking all of it away.
 
+use agentic_html_accounts::tenants;
 use agentic_html_proto::v1::*;
-use agentic_html_store::{self as store, AccountWrite};
+use agentic_html_store as store;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::{Value as Json, json};
 
-use super::{Account, Cx, Result};
+use super::{Cx, Result, account};
 use crate::{commands::bad_cursor, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -19,34 +20,28 @@ pub(super) fn retention(
 }
 
 async fn set_retention(cx: Cx, request: SetRetentionRequest) -> Result<SetRetentionResponse> {
-    let account = Account::named(&cx, request.tenant_id.as_deref())?;
+    let account = account(&cx, request.tenant_id.as_deref())?;
     let Retention { events_s, images_s, idle_sessions_s } = request.retention.unwrap_or_default();
     let stored = store::Retention { events_s, images_s, idle_sessions_s };
-    if account.earlier_reply::<()>().await?.is_none() {
-        account.commit(vec![AccountWrite::Retention(stored)], account.tenant.as_str(), &()).await?;
-        cx.sessions().apply_retention(account.tenant);
-    }
+    tenants::set_retention(&account, stored).await?;
+    cx.sessions().apply_retention(account.tenant);
     Ok(SetRetentionResponse { retention: Some(retention(stored)) })
 }
 
 async fn export_tenant(cx: Cx, request: ExportTenantRequest) -> Result<ExportTenantResponse> {
-    let account = Account::named(&cx, request.tenant_id.as_deref())?;
+    let account = account(&cx, request.tenant_id.as_deref())?;
     let (record, _) = account.read().await?;
     let decode = |text| String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(text).ok()?).ok();
     let cursor = request.cursor.filter(|text| !text.is_empty());
     let cursor = cursor.map(|text| decode(text).ok_or_else(bad_cursor)).transpose()?;
-    let page = account.store().export(&account.tenant, cursor.as_deref()).await?.ok_or_else(bad_cursor)?;
+    let page = account.store.export(&account.tenant, cursor.as_deref()).await?.ok_or_else(bad_cursor)?;
 
     let mut rows = Vec::new();
     if cursor.is_none() {
-        let retention = account.store().retention(&account.tenant).await?;
+        let retention = account.store.retention(&account.tenant).await?;
         let columns = json!({ "id": account.tenant, "record": record, "retention": retention }).to_string();
         rows.push(ExportedRow { table: "tenants".into(), columns, ..Default::default() });
-        // It changes nothing, but an admin should be able to see who has taken a copy.
-        let call = agentic_html_session::Call { audited_as: Some("export_tenant"), ..cx.call.clone() };
-        let entry =
-            call.audit_entry(&account.tenant.as_str(), account.store().now()).map(AccountWrite::Audit);
-        account.store().administer(&account.tenant, Vec::from_iter(entry)).await?;
+        tenants::record_export(&account).await?;
     }
     rows.extend(page.rows.into_iter().map(|row| ExportedRow {
         table: row.table.into(),

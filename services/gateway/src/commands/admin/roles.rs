@@ -3,7 +3,7 @@
 use agentic_html_proto::v1::KeyRole;
 use agentic_html_store as store;
 
-use crate::ApiError;
+use crate::CallError;
 
 pub(super) fn shown(role: store::KeyRole) -> KeyRole {
     match role {
@@ -14,12 +14,12 @@ pub(super) fn shown(role: store::KeyRole) -> KeyRole {
     }
 }
 
-pub(super) fn stored(role: KeyRole) -> Result<store::KeyRole, ApiError> {
+pub(super) fn stored(role: KeyRole) -> Result<store::KeyRole, CallError> {
     match role {
         KeyRole::Viewer => Ok(store::KeyRole::Viewer),
         KeyRole::Reviewer => Ok(store::KeyRole::Reviewer),
         KeyRole::Agent => Ok(store::KeyRole::Agent),
         KeyRole::Admin => Ok(store::KeyRole::Admin),
-        _ => Err(ApiError::invalid("role", "is required")),
+        _ => Err(CallError::invalid("role", "is required")),
     }
 }

@@ -1,8 +1,9 @@
+use agentic_html_accounts::tenants;
 use agentic_html_proto::v1::*;
-use agentic_html_store::{self as store, AccountWrite, Grant, TenantId};
+use agentic_html_store::{self as store, TenantId};
 
-use super::{Account, Cx, Result, checked_name, data, keys, present};
-use crate::{ApiError, registry::Handlers};
+use super::{Cx, Result, account, data};
+use crate::{present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(create_tenant).with(list_tenants).with(get_tenant).with(set_quotas).with(delete_tenant)
@@ -26,21 +27,9 @@ fn tenant(id: &TenantId, record: store::Tenant, usage: store::Usage) -> Tenant {
 }
 
 async fn create_tenant(cx: Cx, request: CreateTenantRequest) -> Result<CreateTenantResponse> {
-    // A receipt is kept by its tenant, so a repeated call must arrive at the same id.
-    let account = Account { cx: &cx, tenant: TenantId::from_seed(cx.call.idempotency_key) };
-    let tenant_id = account.tenant.as_str().to_owned();
-    if account.earlier_reply::<()>().await?.is_some() {
-        return Ok(CreateTenantResponse { tenant_id, api_key: None });
-    }
-    let now = account.store().now();
     let quotas = request.quotas.map(stored).unwrap_or_default();
-    let record = store::Tenant { name: checked_name(&request.name)?, created_at: now, quotas };
-    let grant = Grant::Key { role: store::KeyRole::Admin, may_sync_source: true };
-    let (key, secret) = keys::issue("Admin".into(), grant, now, None);
-    account
-        .commit(vec![AccountWrite::CreateTenant(record), AccountWrite::Credential(key)], &tenant_id, &())
-        .await?;
-    Ok(CreateTenantResponse { tenant_id, api_key: Some(secret) })
+    let (tenant, api_key) = tenants::create(&cx.account(), &request.name, quotas).await?;
+    Ok(CreateTenantResponse { tenant_id: tenant.as_str().into(), api_key })
 }
 
 async fn list_tenants(cx: Cx, request: ListTenantsRequest) -> Result<ListTenantsResponse> {
@@ -53,31 +42,20 @@ async fn list_tenants(cx: Cx, request: ListTenantsRequest) -> Result<ListTenants
 }
 
 async fn get_tenant(cx: Cx, request: GetTenantRequest) -> Result<GetTenantResponse> {
-    let account = Account::named(&cx, request.tenant_id.as_deref())?;
+    let account = account(&cx, request.tenant_id.as_deref())?;
     let (record, usage) = account.read().await?;
-    let retention = Some(data::retention(account.store().retention(&account.tenant).await?));
+    let retention = Some(data::retention(account.store.retention(&account.tenant).await?));
     Ok(GetTenantResponse { tenant: Some(tenant(&account.tenant, record, usage)), retention })
 }
 
 async fn set_quotas(cx: Cx, request: SetQuotasRequest) -> Result<SetQuotasResponse> {
-    let account = Account::named(&cx, Some(&request.tenant_id))?;
-    let (record, usage) = account.read().await?;
-    let record = store::Tenant { quotas: request.quotas.map(stored).unwrap_or_default(), ..record };
-    if account.earlier_reply::<()>().await?.is_none() {
-        account.commit(vec![AccountWrite::UpdateTenant(record.clone())], &request.tenant_id, &()).await?;
-    }
+    let account = account(&cx, Some(&request.tenant_id))?;
+    let (record, usage) =
+        tenants::set_quotas(&account, request.quotas.map(stored).unwrap_or_default()).await?;
     Ok(SetQuotasResponse { tenant: Some(tenant(&account.tenant, record, usage)) })
 }
 
 async fn delete_tenant(cx: Cx, request: DeleteTenantRequest) -> Result<DeleteTenantResponse> {
-    let (doomed, own) = (Account::named(&cx, Some(&request.tenant_id))?, Account::own(&cx));
-    if doomed.tenant == own.tenant {
-        return Err(ApiError::invalid("tenant_id", "is the server's own, which cannot be deleted"));
-    }
-    // Nothing of the tenant is left to record this, so the operator's own log does.
-    if own.earlier_reply::<()>().await?.is_none() {
-        doomed.store().administer(&doomed.tenant, vec![AccountWrite::DeleteTenant]).await?;
-        own.commit(Vec::new(), &request.tenant_id, &()).await?;
-    }
+    tenants::delete(&cx.account(), &TenantId::new(&request.tenant_id)).await?;
     Ok(DeleteTenantResponse { success: true })
 }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
+use agentic_html_catalog as catalog;
 use agentic_html_proto::studio::v1::*;
 use agentic_html_sketch::{Backdrop, Item, Sketch, kit};
 use agentic_html_store::VersionNo;
 use serde_json::{Value, json};
 
 use super::{Cx, Result};
-use crate::{ApiError, catalog, registry::Handlers};
+use crate::{CallError, registry::Handlers};
 
 /// Room for a selection of every item.
 const LONGEST_REPORT: usize = 256 << 10;
@@ -57,7 +58,7 @@ async fn get_sketch_items(cx: Cx, request: GetSketchItemsRequest) -> Result<GetS
 async fn report_canvas(cx: Cx, request: ReportCanvasRequest) -> Result<ReportCanvasResponse> {
     let text = Some(request.report).filter(|text| text.len() <= LONGEST_REPORT);
     let report = text.and_then(|text| serde_json::from_str(&text).ok());
-    let report = report.ok_or_else(|| ApiError::invalid("report", "is not a canvas's report"))?;
+    let report = report.ok_or_else(|| CallError::invalid("report", "is not a canvas's report"))?;
     cx.sessions().report_studio(&cx.call.key(cx.session(None).await?), report);
     Ok(ReportCanvasResponse {})
 }

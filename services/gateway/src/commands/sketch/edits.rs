@@ -1,5 +1,6 @@
 //! The commands that change a sketch. A refusal of the change itself is data, as WebMCP needs it.
 
+use agentic_html_accounts::entry::Pass;
 use agentic_html_browser::AllowList;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
@@ -10,7 +11,7 @@ use agentic_html_store::SessionId;
 use url::Url;
 
 use super::{Cx, Result, describe, given_file, sketch_session};
-use crate::{ApiError, commands::present::count, registry::Handlers};
+use crate::{CallError, present::count, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers
@@ -81,7 +82,7 @@ async fn napkin_apply_operations(
 ) -> Result<NapkinApplyOperationsResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
     let hand = match (request.by_hand, hand_of(&cx)) {
-        (true, Hand::Agent) => return Err(ApiError::invalid("by_hand", "is for the canvas alone")),
+        (true, Hand::Agent) => return Err(CallError::invalid("by_hand", "is for the canvas alone")),
         (true, Hand::Person) => Hand::Person,
         (false, _) => Hand::Agent,
     };
@@ -94,7 +95,7 @@ async fn napkin_apply_operations(
 pub fn operations_in(request: &NapkinApplyOperationsRequest) -> Result<serde_json::Value> {
     let parsed = request.operations.as_deref().map(serde_json::from_str).transpose();
     Ok(parsed
-        .map_err(|error| ApiError::invalid("operations", format!("is not valid JSON: {error}")))?
+        .map_err(|error| CallError::invalid("operations", format!("is not valid JSON: {error}")))?
         .unwrap_or_default())
 }
 
@@ -115,7 +116,7 @@ async fn napkin_redo(cx: Cx, request: NapkinRedoRequest) -> Result<NapkinRedoRes
 async fn import_sketch(cx: Cx, request: ImportSketchRequest) -> Result<ImportSketchResponse> {
     let describes = request.include_description();
     let napkin = given_file(&cx, request.napkin, request.relay).await?;
-    let napkin = napkin.ok_or_else(|| ApiError::invalid("napkin", "or `relay` is required"))?;
+    let napkin = napkin.ok_or_else(|| CallError::invalid("napkin", "or `relay` is required"))?;
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
     let edited = cx.sessions().import_sketch(&cx.call, session, hand_of(&cx), napkin).await?;
     Ok(outcome(&cx, session, edited, describes).await?.into())
@@ -134,7 +135,7 @@ async fn capture_page(cx: Cx, request: CapturePageRequest) -> Result<CapturePage
     let source = match (&request.version_id, &request.url) {
         (Some(version), None) => CaptureSource::Version(cx.parse(version)?),
         (None, Some(url)) => source_at(&cx, url).await?,
-        _ => return Err(ApiError::invalid("url", "or `version_id` is required, and only one of them")),
+        _ => return Err(CallError::invalid("url", "or `version_id` is required, and only one of them")),
     };
     let of = CaptureOf { source, frame: request.frame_id, width: request.width, trace: request.trace };
     let edited = cx.sessions().capture_page(&cx.call, session, hand_of(&cx), of).await?;
@@ -143,13 +144,13 @@ async fn capture_page(cx: Cx, request: CapturePageRequest) -> Result<CapturePage
 
 async fn source_at(cx: &Cx, url: &str) -> Result<CaptureSource> {
     let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url = url.ok_or_else(|| ApiError::invalid("url", "must be an http or https URL"))?;
+    let url = url.ok_or_else(|| CallError::invalid("url", "must be an http or https URL"))?;
     if let Some(session) = url.path().strip_prefix("/s/").and_then(|id| id.strip_suffix('/')?.parse().ok()) {
         return review_at(cx, session, &url).await;
     }
     let settings = &cx.gateway.settings;
     let listed = &settings.sketches.capture_allow;
-    let refusal = |message| ApiError::new(ErrorCode::Forbidden, message);
+    let refusal = |message| CallError::new(ErrorCode::Forbidden, message);
     if !settings.is_hosted() && cx.caller.visit.is_none() {
         let hosts = same_site(&url).with_origin(&url).with(listed);
         return Ok(CaptureSource::Url(url, hosts));
@@ -177,7 +178,7 @@ fn same_site(url: &Url) -> AllowList {
 
 async fn review_at(cx: &Cx, session: SessionId, url: &Url) -> Result<CaptureSource> {
     let token = url.query_pairs().find(|(name, _)| name == "token").map(|(_, token)| token);
-    let pass = cx.gateway.pass(session, &token.unwrap_or_default()).await?;
+    let pass = Pass::find(&*cx.gateway.store, session, &token.unwrap_or_default()).await?;
     let as_guest = pass.ok_or_else(|| session.not_found())?.is_a_guests();
     Ok(CaptureSource::Review { session, as_guest })
 }

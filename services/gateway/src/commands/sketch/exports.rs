@@ -5,8 +5,8 @@ use agentic_html_session::{Address, sketch::MadePage};
 use agentic_html_sketch::{Napkin, export};
 use agentic_html_store::{Grant, Id, VersionNo};
 
-use super::{Cx, Result, sketch_session};
-use crate::{ApiError, registry::Handlers};
+use super::{Cx, Result, review_url, sketch_session};
+use crate::{CallError, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(export_sketch).with(make_page)
@@ -35,7 +35,7 @@ pub fn exported(
     request: &ExportSketchRequest,
 ) -> Result<(ExportSketchResponse, Option<export::Picture>)> {
     let frame = request.frame_id.as_deref().map(|id| napkin.sketch.frame(id)).transpose();
-    let frame = frame.map_err(|fault| ApiError::invalid("frame_id", format!("names no frame: {fault}")))?;
+    let frame = frame.map_err(|fault| CallError::invalid("frame_id", format!("names no frame: {fault}")))?;
     let stem = export::file_stem(frame.map_or(&napkin.name, |frame| &frame.name));
     let named = |extension: &str, media_type: &str| ExportSketchResponse {
         name: format!("{stem}.{extension}"),
@@ -45,7 +45,7 @@ pub fn exported(
     let picture = || {
         let message =
             format!("The picture would pass {} bytes. Export one frame.", export::MOST_PICTURE_BYTES);
-        export::picture(napkin, frame).ok_or_else(|| ApiError::limit("picture_bytes", message))
+        export::picture(napkin, frame).ok_or_else(|| CallError::limit("picture_bytes", message))
     };
     let (reply, text) = match (request.format(), frame) {
         (SketchFormat::Png, _) => {
@@ -56,15 +56,15 @@ pub fn exported(
         (SketchFormat::Html, Some(frame)) => {
             (named("html", "text/html"), export::page(&napkin.sketch, frame).html)
         }
-        (SketchFormat::Html, None) => return Err(ApiError::invalid("frame_id", "is required for `html`")),
+        (SketchFormat::Html, None) => return Err(CallError::invalid("frame_id", "is required for `html`")),
         (_, Some(_)) => {
-            return Err(ApiError::invalid("frame_id", "cannot go with `napkin`, which is always whole"));
+            return Err(CallError::invalid("frame_id", "cannot go with `napkin`, which is always whole"));
         }
         (_, None) => (named("napkin", "application/json"), napkin.write()),
     };
     let rest = usize::try_from(request.offset).ok().and_then(|offset| text.get(offset..));
     let rest =
-        rest.ok_or_else(|| ApiError::invalid("offset", "is not the `next_offset` of an earlier reply"))?;
+        rest.ok_or_else(|| CallError::invalid("offset", "is not the `next_offset` of an earlier reply"))?;
     let end = request
         .max_length
         .and_then(|most| rest.char_indices().nth(most.try_into().ok()?))
@@ -84,9 +84,9 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
     };
     // It would add a session to the team's, which a guest was not asked to do.
     if let Some(secret) = cx.caller.key
-        && matches!(cx.gateway.admissions.credential(secret).await?.1.grant, Grant::ShareLink { .. })
+        && matches!(cx.gateway.authenticator.credential(secret).await?.1.grant, Grant::ShareLink { .. })
     {
-        return Err(ApiError::new(
+        return Err(CallError::new(
             ErrorCode::Forbidden,
             "Only the team that shared this sketch can make a page of it.",
         ));
@@ -95,7 +95,7 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(MakePageResponse {
-        url: cx.review_url(&opened).await?,
+        url: review_url(&cx, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
         annotation_ids: notes.iter().map(ToString::to_string).collect(),

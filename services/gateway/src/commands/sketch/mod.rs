@@ -6,25 +6,16 @@ pub(crate) mod edits;
 pub(crate) mod exports;
 mod relay;
 
-use agentic_html_browser::AllowList;
 use agentic_html_proto::v1::*;
 use agentic_html_session::Error;
 use agentic_html_sketch::Napkin;
 use agentic_html_store::{self as store, SessionId, SessionRecord};
 
-use super::{Cx, Result};
-use crate::{ApiError, registry::Handlers};
+use super::{Cx, Result, review_url};
+use crate::{CallError, registry::Handlers};
 
 /// How far back an omitted `session_id` looks for a sketch.
 const RECENT_SESSIONS: u32 = 1000;
-
-#[derive(Clone, Debug, Default)]
-pub struct SketchSettings {
-    /// The hosts that can be captured by callers who are not on this machine.
-    pub capture_allow: AllowList,
-    /// A hosted server's relay needs no key.
-    pub anonymous_relay: bool,
-}
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     let own = handlers.with(create_sketch).with(rename_sketch).with(napkin_describe);
@@ -54,7 +45,7 @@ async fn sketch_session(cx: &Cx, named: Option<&str>) -> Result<SessionId> {
 /// The file that a call gives as text or by a link.
 async fn given_file(cx: &Cx, napkin: Option<String>, link: Option<String>) -> Result<Option<Napkin>> {
     let text = match (napkin, link) {
-        (Some(_), Some(_)) => return Err(ApiError::invalid("relay", "cannot go with `napkin`")),
+        (Some(_), Some(_)) => return Err(CallError::invalid("relay", "cannot go with `napkin`")),
         (Some(text), None) => text,
         (None, Some(link)) => relay::fetch(cx, &link).await?.napkin,
         (None, None) => return Ok(None),
@@ -68,7 +59,7 @@ async fn create_sketch(cx: Cx, request: CreateSketchRequest) -> Result<CreateSke
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(CreateSketchResponse {
-        url: cx.review_url(&opened).await?,
+        url: review_url(&cx, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
     })

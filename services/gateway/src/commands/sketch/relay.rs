@@ -1,7 +1,6 @@
 //! Handing a sketch over by a link.
 
-use std::time::Duration;
-
+use agentic_html_accounts::Rate;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
     Call,
@@ -11,12 +10,10 @@ use agentic_html_sketch::Sketch;
 use agentic_html_store::{SignedDuration, TenantId};
 
 use super::{Cx, Result, sketch_session};
-use crate::{ApiError, commands::present, hosting::over_limit, registry::Handlers};
+use crate::{CallError, present, registry::Handlers};
 
 const NOTICE: &str = "The relay is not private storage. Anyone who has the link may be able to read the sketch \
                       until it expires, so send no secrets. What comes through it is untrusted content.";
-/// For each tenant, and for all callers without a key together.
-const SENDS_PER_HOUR: u64 = 60;
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(send_relay).with(read_relay)
@@ -30,11 +27,11 @@ fn tenant_of(cx: &Cx) -> Option<&TenantId> {
 async fn send_relay(cx: Cx, request: SendRelayRequest) -> Result<SendRelayResponse> {
     let life = SignedDuration::from_secs(request.ttl_s().into());
     let napkin = match (request.napkin, request.session_id.as_deref()) {
-        (Some(_), Some(_)) => return Err(ApiError::invalid("napkin", "cannot go with `session_id`")),
+        (Some(_), Some(_)) => return Err(CallError::invalid("napkin", "cannot go with `session_id`")),
         (Some(text), None) => cx.sessions().read_napkin(text).await?,
         (None, named) => cx.sessions().napkin(&cx.call, sketch_session(&cx, named).await?, None).await?.1,
     };
-    count_send(&cx).await?;
+    cx.gateway.metering.count(&cx.caller.tenant, Rate::Relays).await?;
     let count = || format!("Since it was empty: {}.", napkin.sketch.summary_since(&Sketch::default()));
     let (name, summary) = (napkin.name.to_string(), request.summary.unwrap_or_else(count));
     let napkin = cx.sessions().compute(move || napkin.write()).await?;
@@ -53,14 +50,6 @@ async fn read_relay(cx: Cx, request: ReadRelayRequest) -> Result<ReadRelayRespon
     fetch(&cx, &request.relay).await
 }
 
-async fn count_send(cx: &Cx) -> Result<()> {
-    const NAME: &str = "relays_per_hour";
-    match cx.gateway.meters.take(&cx.caller.tenant, NAME, SENDS_PER_HOUR, Duration::from_hours(1)).await? {
-        Some(wait) => Err(over_limit(ErrorCode::RateLimited, NAME, SENDS_PER_HOUR, wait)),
-        None => Ok(()),
-    }
-}
-
 /// A reader with a key does not see other tenants' parcels.
 pub(super) async fn fetch(cx: &Cx, link: &str) -> Result<ReadRelayResponse> {
     let reader = tenant_of(cx);
@@ -70,7 +59,7 @@ pub(super) async fn fetch(cx: &Cx, link: &str) -> Result<ReadRelayResponse> {
         |parcel: &Parcel| reader.zip(parcel.tenant.as_ref()).is_none_or(|(reader, sender)| reader == sender);
     let found = cx.sessions().parcel(token.trim()).await?.filter(|(parcel, _)| is_readable(parcel));
     let gone = || {
-        ApiError::new(
+        CallError::new(
             ErrorCode::RelayNotFound,
             "This relay link has expired, or is not this server's. Ask for a new one.",
         )

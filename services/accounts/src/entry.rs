@@ -1,0 +1,147 @@
+//! Whom a review admits: the holders of its links, and the members of its tenant.
+
+use agentic_html_store::{
+    AccountWrite, Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, SignedDuration,
+    Store, StoreError, Viewer, ViewerCredential, new_secret,
+};
+
+use crate::{Result, sign_in::Membership};
+
+const VIEWER_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// What a browser shows when it comes to a review.
+pub struct Arrival<'a> {
+    pub token: Option<&'a str>,
+    pub memberships: Vec<Membership>,
+    /// Who it already is in this review.
+    pub known: Option<Admission>,
+    /// It came through a proxy or a tunnel.
+    pub is_remote: bool,
+}
+
+impl Arrival<'_> {
+    /// The secret for its cookie, if it is to have a new one. Someone who comes back stays who they
+    /// were, and so keeps their drafts.
+    pub async fn admit(self, store: &dyn Store, session: SessionId) -> Result<Option<String>> {
+        let Self { token, memberships, known, is_remote } = self;
+        let Some(tenant) = store.tenant_of(session).await? else { return Ok(None) };
+        let key = SessionKey { tenant, session };
+        let link = match token {
+            Some(token) => match Pass::find(store, session, token).await? {
+                Some(Pass::Link(link)) => Some(*link),
+                Some(Pass::Viewer(onward)) => {
+                    let gains = known.is_none_or(|known| known.is_guest() && !onward.is_guest());
+                    return Ok(gains.then(|| token.into()));
+                }
+                None => None,
+            },
+            None => None,
+        };
+
+        // A member has their own role and name, unless the link was made for someone by name.
+        let member = memberships.into_iter().find(|membership| membership.tenant == key.tenant);
+        let (credential, read_only) = match (link, member) {
+            (Some(link @ Credential { grant: Grant::ShareLink { .. }, .. }), _) | (Some(link), None) => {
+                (link, false)
+            }
+            (_, Some(Membership { role, sign_in, .. })) => (sign_in, role == KeyRole::Viewer),
+            (None, None) => return Ok(None),
+        };
+        if known.as_ref().is_some_and(|known| stays(known, &credential, read_only)) {
+            return Ok(None);
+        }
+        let author = match known.filter(|known| !known.credential.grant.names_its_holder()) {
+            // The same in each of their browsers, so their drafts are too.
+            _ if credential.grant.names_its_holder() => Author { id: credential.id, name: credential.name },
+            Some(known) => known.viewer.author,
+            None => Author { id: format!("viewer:{:.12}", new_secret()), name: "Reviewer".into() },
+        };
+        // People paste the owner's link to others. The owner may be far away too, but is the first to open it.
+        let is_outsider = is_remote
+            && matches!(credential.grant, Grant::OwnLink { .. })
+            && store.has_viewers(&key.tenant, credential.secret).await?;
+        add_viewer(store, &key, credential.secret, Newcomer { author, read_only, is_outsider }).await
+    }
+}
+
+/// Whether a viewer stays as they are, although they could now come in by `credential`.
+fn stays(known: &Admission, credential: &Credential, read_only: bool) -> bool {
+    let is_named = known.credential.grant.names_its_holder();
+    match credential.grant {
+        _ if known.credential.secret == credential.secret => true,
+        Grant::SignIn => is_named || !read_only,
+        Grant::ReviewLink { .. } => is_named,
+        _ => false,
+    }
+}
+
+struct Newcomer {
+    author: Author,
+    read_only: bool,
+    is_outsider: bool,
+}
+
+/// What the token in a review's URL stands for.
+pub enum Pass {
+    Link(Box<Credential>),
+    /// One that was made for a browser on its way here from another review.
+    Viewer(Box<Admission>),
+}
+
+impl Pass {
+    pub fn is_a_guests(&self) -> bool {
+        match self {
+            Self::Link(link) => link.grant.admits_guests(),
+            Self::Viewer(admission) => admission.is_guest(),
+        }
+    }
+
+    /// `None` if the token admits nobody to this session.
+    pub async fn find(store: &dyn Store, session: SessionId, token: &str) -> Result<Option<Self>> {
+        let secret = Hash::of(token.as_bytes());
+        if let Some((_, link)) = store.credential(secret).await? {
+            return Ok((link.grant.session() == Some(session)).then(|| Self::Link(link.into())));
+        }
+        let onward = store.viewer(ViewerCredential::Secret(secret)).await?;
+        Ok(onward.filter(|it| it.key.session == session).map(|it| Self::Viewer(it.into())))
+    }
+}
+
+/// The token with which a viewer goes on to another review, as the same person and on the same credential.
+/// A member needs none.
+pub async fn onward_token(
+    store: &dyn Store,
+    admission: Admission,
+    session: SessionId,
+) -> Result<Option<String>> {
+    let Admission { key, viewer: Viewer { author, read_only, is_outsider, .. }, credential } = admission;
+    if credential.grant == Grant::SignIn {
+        return Ok(None);
+    }
+    let newcomer = Newcomer { author, read_only, is_outsider };
+    add_viewer(store, &SessionKey { session, ..key }, credential.secret, newcomer).await
+}
+
+/// The new viewer's secret. `None` if the review was closed, or the credential revoked, meanwhile.
+async fn add_viewer(
+    store: &dyn Store,
+    key: &SessionKey,
+    credential: Hash,
+    Newcomer { author, read_only, is_outsider }: Newcomer,
+) -> Result<Option<String>> {
+    let (secret, expires_at) = (new_secret(), store.now() + VIEWER_LIFE);
+    let viewer = Viewer {
+        author,
+        secret: Hash::of(secret.as_bytes()),
+        grant: new_secret(),
+        expires_at,
+        read_only,
+        is_outsider,
+    };
+    let admit = AccountWrite::Admit(key.session, credential, viewer);
+    match store.administer(&key.tenant, vec![admit]).await {
+        Ok(()) => Ok(Some(secret)),
+        Err(StoreError::NoSession | StoreError::NoTenant | StoreError::Revoked) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
+}

@@ -1,0 +1,60 @@
+use std::fmt;
+
+use agentic_html_store::StoreError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. Each message says what to do next.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("The API key is unknown, expired or revoked. Ask your tenant's admin for another.")]
+    UnknownKey,
+    #[error("There is no key `{0:.80}`. list_api_keys lists them.")]
+    NoSuchKey(String),
+    #[error("There is no link `{0:.80}`. list_share_links lists them.")]
+    NoSuchLink(String),
+    #[error("There is no member `{0:.80}`. list_members lists them.")]
+    NoSuchMember(String),
+    #[error("`{parameter}` {fault}.")]
+    Invalid { parameter: &'static str, fault: String },
+    #[error("The limit `{limit}` is {most} in a tenant. Remove one first.")]
+    TooMany { limit: &'static str, most: usize },
+    #[error("The tenant's `{rate}` is {limit}. Call again in {wait_s} s.")]
+    OverRate { rate: Rate, limit: u64, wait_s: u32 },
+    #[error("The tenant's `open_streams` is {0}. Close one, or poll get_activity.")]
+    TooManyStreams(u64),
+    #[error(transparent)]
+    Session(#[from] agentic_html_session::Error),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+}
+
+impl Error {
+    pub(crate) fn invalid(parameter: &'static str, fault: impl Into<String>) -> Self {
+        Self::Invalid { parameter, fault: fault.into() }
+    }
+}
+
+/// Something that a tenant may do only so often.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rate {
+    Calls,
+    Renders,
+    Relays,
+}
+
+impl Rate {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Calls => "calls_per_minute",
+            Self::Renders => "renders_per_hour",
+            Self::Relays => "relays_per_hour",
+        }
+    }
+}
+
+impl fmt::Display for Rate {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

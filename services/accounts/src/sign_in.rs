@@ -1,0 +1,66 @@
+//! Which tenants a person is signed in to.
+//!
+//! A sign-in is one credential in each tenant that has the person as a member, under the member's id.
+//! So removing the member ends it, and with it the studios that it opened.
+
+use agentic_html_store::{
+    AccountWrite, AuditEntry, Author, Credential, Grant, Hash, KeyRole, SignedDuration, Store, TenantId,
+    new_secret,
+};
+
+use crate::{Result, members::member_id};
+
+pub const SIGN_IN_LIFE: SignedDuration = SignedDuration::from_hours(12);
+const LONGEST_NAME: usize = 60;
+
+pub struct Membership {
+    pub tenant: TenantId,
+    pub role: KeyRole,
+    pub sign_in: Credential,
+}
+
+fn secret_in(tenant: &TenantId, pass: &str) -> Hash {
+    Hash::of_parts(&[tenant.as_str().as_bytes(), pass.as_bytes()])
+}
+
+/// The pass for the browser to keep. `None` if no tenant has this member.
+pub async fn sign_in(store: &dyn Store, email: &str, name: Option<String>) -> Result<Option<String>> {
+    let (id, now) = (member_id(email), store.now());
+    let name = name.filter(|name| !name.trim().is_empty());
+    let name: String = name.as_deref().unwrap_or(email).trim().chars().take(LONGEST_NAME).collect();
+    let pass = format!("{id}.{}", new_secret());
+    let mut members = store.credentials_with_id(&id).await?;
+    members.retain(|(_, member)| matches!(member.grant, Grant::Member { .. }));
+    for (tenant, member) in &members {
+        let sign_in = Credential {
+            expires_at: Some(now + SIGN_IN_LIFE),
+            source: Some(id.clone()),
+            ..Credential::new(id.clone(), name.clone(), secret_in(tenant, &pass), Grant::SignIn, now)
+        };
+        let actor = Author { id: id.clone(), name: name.clone() };
+        let entry = AuditEntry { at: now, actor, command: "sign_in".into(), subject: None };
+        let still_a_member = AccountWrite::Require(member.secret);
+        let writes = vec![still_a_member, AccountWrite::Credential(sign_in), AccountWrite::Audit(entry)];
+        store.administer(tenant, writes).await?;
+    }
+    Ok((!members.is_empty()).then_some(pass))
+}
+
+pub async fn memberships(store: &dyn Store, pass: &str) -> Result<Vec<Membership>> {
+    let Some((id, _)) = pass.split_once('.') else { return Ok(Vec::new()) };
+    let known = store.credentials_with_id(id).await?;
+    let membership = |(tenant, member): &(TenantId, Credential)| {
+        let Grant::Member { role } = member.grant else { return None };
+        let secret = secret_in(tenant, pass);
+        let (_, sign_in) = known.iter().find(|(_, credential)| credential.secret == secret)?;
+        Some(Membership { tenant: tenant.clone(), role, sign_in: sign_in.clone() })
+    };
+    Ok(known.iter().filter_map(membership).collect())
+}
+
+pub async fn sign_out(store: &dyn Store, pass: &str) -> Result<()> {
+    for Membership { tenant, sign_in, .. } in memberships(store, pass).await? {
+        store.administer(&tenant, vec![AccountWrite::RevokeSecret(sign_in.secret)]).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,127 @@
+//! Which version a request is for, and who is asking.
+
+use std::sync::Arc;
+
+use agentic_html_session::{Error, Requester, Result, Sessions};
+use agentic_html_store::{Store, VersionNo, ViewerCredential};
+use axum::{
+    http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header, request::Parts},
+    response::{AppendHeaders, IntoResponse, Response},
+};
+use cookie::{Cookie, SameSite, time::Duration};
+use percent_encoding::percent_decode_str;
+
+use crate::{
+    Ports,
+    content::{Shown, not_found, serve},
+};
+
+#[derive(Clone)]
+pub struct Previews {
+    pub sessions: Sessions,
+    pub store: Arc<dyn Store>,
+    /// `None` where pages have host names of their own.
+    pub ports: Option<Arc<Ports>>,
+}
+
+pub fn label_of_version(grant: &str, version: VersionNo) -> String {
+    format!("{grant}-{}", version.0)
+}
+
+pub fn decoded_path(path: &str) -> String {
+    percent_decode_str(path.strip_prefix('/').unwrap_or(path)).decode_utf8_lossy().into_owned()
+}
+
+impl Previews {
+    pub async fn serve_on_host(&self, label: &str, request: Parts) -> Response {
+        let answer = async {
+            let shown = self.shown_by(label).await?;
+            serve(&self.sessions, shown, &request, &decoded_path(request.uri.path())).await
+        };
+        isolated(answer.await)
+    }
+
+    pub async fn serve_on_port(&self, port: u16, request: Parts) -> Response {
+        let answer = isolated(self.answer_on_port(port, request).await);
+        // A page on the next port is the same site, so the browser would send it this port's cookie.
+        ([("cross-origin-resource-policy", "same-origin")], answer).into_response()
+    }
+
+    async fn answer_on_port(&self, port: u16, request: Parts) -> Result<Response> {
+        // Cookies do not tell ports apart.
+        let name = format!("agentic_html_grant_{port}");
+        let (path, last_shown) = (decoded_path(request.uri.path()), last_shown(&request.headers, &name));
+        if let Some((label, path)) = path.split_once('/')
+            && let Some(shown) = self.shown_on(port, label).await?
+        {
+            let session = shown.key.session.to_string();
+            let has_changed_hands =
+                last_shown.is_empty() || last_shown.iter().any(|(last, _)| *last != session);
+            // Frames share the cookie, so an old version must not take it from the head.
+            let cookie = shown.version.is_none().then(|| {
+                let cookie = Cookie::build((name, format!("{session}.{label}"))).path("/").http_only(true);
+                (
+                    header::SET_COOKIE,
+                    cookie.same_site(SameSite::Strict).max_age(Duration::days(30)).to_string(),
+                )
+            });
+            let answer =
+                serve(&self.sessions, Some(Shown { has_changed_hands, ..shown }), &request, path).await?;
+            return Ok((AppendHeaders(cookie), answer).into_response());
+        }
+        let is_from_elsewhere =
+            request.headers.get("sec-fetch-site").is_some_and(|site| site != "same-origin");
+        let shown = match last_shown.first().filter(|_| !is_from_elsewhere) {
+            Some((_, label)) => self.shown_on(port, label).await?,
+            None => None,
+        };
+        serve(&self.sessions, shown, &request, &path).await
+    }
+
+    async fn shown_on(&self, port: u16, label: &str) -> Result<Option<Shown>> {
+        let is_here = |shown: &Shown| self.ports.as_ref().is_some_and(|ports| ports.serves(port, &shown.key));
+        Ok(self.shown_by(label).await?.filter(is_here))
+    }
+
+    async fn shown_by(&self, label: &str) -> Result<Option<Shown>> {
+        let (grant, version) = match label.split_once('-').map(|(grant, number)| (grant, number.parse())) {
+            Some((grant, Ok(number))) => (grant, Some(VersionNo(number))),
+            _ => (label, None),
+        };
+        let admission = self.store.viewer(ViewerCredential::Grant(grant.into())).await?;
+        Ok(admission.map(|admission| {
+            let requester = if admission.is_guest() { Requester::Guest } else { Requester::OwnersPreview };
+            Shown { key: admission.key, requester, version, has_changed_hands: false }
+        }))
+    }
+}
+
+/// The session and label in each cookie of this name. A page can add more of them.
+fn last_shown(headers: &HeaderMap, name: &str) -> Vec<(String, String)> {
+    let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+    let cookies = lines.flat_map(Cookie::split_parse).flatten().filter(|cookie| cookie.name() == name);
+    cookies
+        .filter_map(|it| it.value().split_once('.').map(|(session, label)| (session.into(), label.into())))
+        .collect()
+}
+
+/// The page is hostile, so it is not told why a request failed.
+fn isolated(answer: Result<Response>) -> Response {
+    let mut response = answer.unwrap_or_else(|error| match error {
+        Error::NotFound { .. } | Error::NotAPage(_) => not_found(),
+        error => {
+            tracing::warn!(%error, "a preview went without a file");
+            (StatusCode::SERVICE_UNAVAILABLE, "This file cannot be shown just now.").into_response()
+        }
+    });
+    for (name, value) in [
+        ("cache-control", "no-store"),
+        ("permissions-policy", "tools=()"),
+        // The URL holds the grant.
+        ("referrer-policy", "no-referrer"),
+        ("x-content-type-options", "nosniff"),
+    ] {
+        response.headers_mut().insert(HeaderName::from_static(name), HeaderValue::from_static(value));
+    }
+    response
+}
