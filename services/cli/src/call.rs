@@ -8,15 +8,8 @@ use agentic_html_proto::v1::ErrorCode;
 use serde_json::Value as Json;
 
 use crate::{
-    client::{Client, content},
-    desktop,
-    failure::Failure,
-    files,
-    output::Output,
-    project::Project,
-    render,
-    syntax::synopsis,
-    wait,
+    client::Client, desktop, endpoint::content, failure::Failure, files, output::Output, project::Project,
+    render, spelling::synopsis, wait,
 };
 
 #[derive(Debug)]

@@ -8,8 +8,9 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::{
-    client::{Client, http},
+    client::Client,
     failure::Failure,
+    http,
     output::Output,
     project::Project,
     render::{BAD, CAUTION, GOOD, PLAIN},

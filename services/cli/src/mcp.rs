@@ -8,11 +8,7 @@ use agentic_html_gateway::{
 use serde_json::{Value as Json, json};
 
 use crate::{
-    client::{Client, http},
-    failure::Failure,
-    output::Output,
-    project::Project,
-    syntax::first_sentence,
+    client::Client, failure::Failure, http, output::Output, project::Project, spelling::first_sentence,
 };
 
 #[derive(Debug, clap::Args)]

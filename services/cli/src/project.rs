@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use agentic_html_catalog::ApiError;
 use agentic_html_gateway::DATA_FOLDER;
 
-use crate::{failure::Failure, remote};
+use crate::{failure::Failure, hosted_server::HostedServer};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Project {
     pub(crate) root: PathBuf,
     /// The hosted server that has its sessions, in place of one of its own.
-    pub(crate) server: Option<remote::Server>,
+    pub(crate) server: Option<HostedServer>,
 }
 
 impl Project {

@@ -6,9 +6,10 @@ use agentic_html_gateway::inspection;
 use serde_json::json;
 
 use crate::{
-    client::{Client, content, http},
+    client::Client,
+    endpoint::content,
     failure::Failure,
-    files,
+    files, http,
     project::Project,
     site::{self, Web},
 };

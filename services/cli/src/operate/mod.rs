@@ -17,8 +17,8 @@ use url::Url;
 
 use self::model::Model;
 use crate::{
-    client::http,
     failure::Failure,
+    http,
     output::Output,
     render::{BAD, CAUTION, PLAIN, Text},
     site::{self, Site},

@@ -9,8 +9,7 @@ use url::Url;
 
 use super::provider::{Provider, decision_in};
 use crate::{
-    client::http,
-    platform,
+    http, platform,
     site::{Reply, Web},
 };
 

@@ -7,8 +7,8 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
 
-use super::server::Connection;
-use crate::{client::content, failure::Failure};
+use super::connection::Connection;
+use crate::{endpoint::content, failure::Failure};
 
 /// Of assets in one call.
 pub(super) const UPLOAD_BYTES: usize = 8 << 20;

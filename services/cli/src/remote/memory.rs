@@ -5,8 +5,8 @@ use std::{collections::HashSet, fs, io, path::PathBuf};
 use agentic_html_files::Displaced;
 use agentic_html_store::{Hash, SessionId};
 
-use super::{Server, link::Link};
-use crate::{failure::Failure, files, project::Project, server::Lock};
+use super::link::Link;
+use crate::{failure::Failure, files, hosted_server::HostedServer, lock::Lock, project::Project};
 
 /// What an omitted `session_id` can mean.
 #[derive(Clone, Copy, Debug)]
@@ -35,7 +35,7 @@ fn link_file(session: SessionId) -> String {
 }
 
 impl Memory {
-    pub(super) fn new(project: &Project, server: &Server) -> Self {
+    pub(super) fn new(project: &Project, server: &HostedServer) -> Self {
         let name = format!("remote/{:.16}", Hash::of(server.origin.as_bytes()).to_string());
         Self { project: project.clone(), folder: project.service_path().join(name) }
     }

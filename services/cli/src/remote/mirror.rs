@@ -14,7 +14,7 @@ use super::{
     hosted::Hosted,
     link::{Link, Scanned},
 };
-use crate::{failure::Failure, server::Lock};
+use crate::{failure::Failure, lock::Lock};
 
 /// Of meeting a save or a new head on the way, and planning again.
 const ATTEMPTS: usize = 4;

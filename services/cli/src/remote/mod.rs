@@ -3,12 +3,12 @@
 //! Both are kept on this side, in the project's data folder, so the same commands work as they do
 //! locally.
 
+mod connection;
 mod hosted;
 mod link;
 mod memory;
 mod mirror;
 mod preview;
-mod server;
 
 use std::{pin::pin, time::Duration};
 
@@ -16,14 +16,13 @@ use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_store::SessionId;
 use serde_json::Value as Json;
 
-pub(crate) use self::server::{Options, Server};
 use self::{
+    connection::Connection,
     hosted::Hosted,
     memory::{Last, Memory},
     mirror::{Mirror, When},
-    server::Connection,
 };
-use crate::{failure::Failure, project::Project};
+use crate::{failure::Failure, hosted_server::HostedServer, project::Project};
 
 /// How often a wait brings the file and the session level.
 const WATCH: Duration = Duration::from_secs(2);
@@ -36,7 +35,11 @@ pub(crate) struct Remote {
 }
 
 impl Remote {
-    pub(crate) fn new(project: &Project, server: Server, identity: Option<String>) -> Result<Self, Failure> {
+    pub(crate) fn new(
+        project: &Project,
+        server: HostedServer,
+        identity: Option<String>,
+    ) -> Result<Self, Failure> {
         let memory = Memory::new(project, &server);
         Ok(Self { connection: Connection::new(server, identity)?, memory, project: project.clone() })
     }

@@ -11,7 +11,7 @@ use serde_json::Value as Json;
 
 pub(crate) use self::text::{BAD, CAUTION, GOOD, PLAIN, Text, is_unsafe_to_print};
 use self::text::{FAINT, NAME, STRONG};
-use crate::{failure::Failure, syntax::with_cli_names};
+use crate::{failure::Failure, spelling::with_cli_names};
 
 pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
     match command.name.as_str() {

@@ -10,9 +10,16 @@ use tokio::{
 
 use super::{
     Options, log,
-    presence::{Lock, PATIENCE, POLL, Record},
+    presence::{Record, lock_to_own, lock_to_start},
 };
-use crate::{client::http, failure::Failure, output::Output, platform, project::Project};
+use crate::{
+    failure::Failure,
+    http,
+    lock::{LOCK_TIMEOUT, POLL},
+    output::Output,
+    platform,
+    project::Project,
+};
 
 const STOP_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -23,7 +30,7 @@ pub(crate) async fn find_or_start(project: &Project) -> Result<Record, Failure> 
     if let Some(server) = Record::live(project)?.filter(will_do) {
         return Ok(server);
     }
-    let _starting = Lock::to_start(&project.service_folder()?).await?;
+    let _starting = lock_to_start(&project.service_folder()?).await?;
     match Record::live(project)? {
         Some(server) if will_do(&server) => return Ok(server),
         Some(stale) => dismiss(&stale, project).await?,
@@ -50,7 +57,7 @@ async fn start(project: &Project, folder: &Path) -> Result<Record, Failure> {
         .map_err(failed)?;
 
     let see_log = format!("See {}.", folder.join(log::LOG_FILE).display());
-    let deadline = Instant::now() + 2 * PATIENCE;
+    let deadline = Instant::now() + 2 * LOCK_TIMEOUT;
     loop {
         let exit = child.try_wait().map_err(failed)?;
         if let Some(server) = Record::live(project)? {
@@ -88,7 +95,7 @@ pub(super) async fn dismiss(server: &Record, project: &Project) -> Result<(), Fa
             )));
         }
     }
-    Lock::to_own(&project.service_folder()?).await.map(drop)
+    lock_to_own(&project.service_folder()?).await.map(drop)
 }
 
 /// Gives the server that was running, if any.
@@ -96,7 +103,7 @@ pub(crate) async fn stop_quietly(project: &Project) -> Result<Option<Record>, Fa
     if !project.has_data() {
         return Ok(None);
     }
-    let _starting = Lock::to_start(&project.service_folder()?).await?;
+    let _starting = lock_to_start(&project.service_folder()?).await?;
     let running = Record::live(project)?;
     if let Some(server) = &running {
         dismiss(server, project).await?;

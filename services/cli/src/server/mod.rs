@@ -15,7 +15,7 @@ pub(crate) use self::{
     launch::{find_or_start, stop, stop_quietly},
     log::LOG_FILE,
     options::Options,
-    presence::{Lock, Record},
+    presence::Record,
     relocate::Relocation,
     run::serve,
 };

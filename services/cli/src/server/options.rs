@@ -7,7 +7,7 @@ use agentic_html_gateway::{Access, Limits, Settings, new_secret};
 use clap::Parser;
 
 use super::{hosting::HostingOptions, renderer::RendererOptions, telemetry::TelemetryOptions};
-use crate::{client::http, project::Project};
+use crate::{http, project::Project, usage::usage_error};
 
 /// The port of an explicit `serve`.
 pub(super) const DEFAULT_PORT: u16 = 4173;
@@ -80,7 +80,7 @@ struct LimitOptions {
 impl Options {
     /// What a background server started from this environment would be given.
     pub(crate) fn from_environment() -> Result<Self, ApiError> {
-        Self::try_parse_from(["serve"]).map_err(|error| crate::syntax::usage_error(&error))
+        Self::try_parse_from(["serve"]).map_err(|error| usage_error(&error))
     }
 
     /// What clap cannot judge flag by flag.

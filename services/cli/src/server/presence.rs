@@ -9,24 +9,19 @@
 //! - `start.lock` is held by whoever is starting or replacing a server, so that others wait.
 
 use std::{
-    fs::{self, File, TryLockError},
+    fs::{self, File},
     io::{self, Write},
     net::{IpAddr, SocketAddr},
-    path::{Path, PathBuf},
-    time::Duration,
+    path::Path,
 };
 
 use agentic_html_gateway::SERVER_LOCK_FILE;
 use serde::{Deserialize, Serialize};
-use tokio::time::{Instant, sleep};
 
-use crate::{failure::Failure, platform, project::Project};
+use crate::{failure::Failure, lock::Lock, platform, project::Project};
 
 pub(super) const RECORD_FILE: &str = "server.json";
 pub(super) const START_LOCK_FILE: &str = "start.lock";
-pub(super) const POLL: Duration = Duration::from_millis(10);
-/// Longer than a server takes to drain, or to open its database.
-pub(super) const PATIENCE: Duration = Duration::from_secs(45);
 
 /// Other releases read this, so a field may be added but never removed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -93,46 +88,12 @@ impl Record {
     }
 }
 
-/// A lock file, held until dropped.
-#[derive(Debug)]
-pub(crate) struct Lock {
-    file: File,
-    path: PathBuf,
+/// For as long as this process may touch the database.
+pub(super) async fn lock_to_own(folder: &Path) -> Result<Lock, Failure> {
+    Lock::acquire(folder.join(SERVER_LOCK_FILE), "An earlier server has not stopped").await
 }
 
-impl Lock {
-    pub(super) async fn to_own(folder: &Path) -> Result<Self, Failure> {
-        Self::acquire(folder.join(SERVER_LOCK_FILE), "An earlier server has not stopped").await
-    }
-
-    pub(super) async fn to_start(folder: &Path) -> Result<Self, Failure> {
-        Self::acquire(folder.join(START_LOCK_FILE), "Another command has not finished starting the server")
-            .await
-    }
-
-    pub(crate) async fn acquire(path: PathBuf, obstacle: &str) -> Result<Self, Failure> {
-        let failed = |error: io::Error| Failure::io(&format!("lock {}", path.display()), &error);
-        // Windows cannot lock a file that is open only for appending.
-        let file =
-            platform::private_file().create(true).read(true).append(true).open(&path).map_err(failed)?;
-        let deadline = Instant::now() + PATIENCE;
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Self { file, path }),
-                Err(TryLockError::Error(error)) => return Err(failed(error)),
-                Err(TryLockError::WouldBlock) if Instant::now() < deadline => sleep(POLL).await,
-                Err(TryLockError::WouldBlock) => {
-                    let path = path.display();
-                    return Err(Failure::unavailable(format!(
-                        "{obstacle}. End the process that holds {path}."
-                    )));
-                }
-            }
-        }
-    }
-
-    /// The file was deleted, so the lock keeps no one out any more.
-    pub(super) fn is_lost(&self) -> bool {
-        matches!(platform::is_at(&self.file, &self.path), Ok(false))
-    }
+/// For as long as this process is starting, replacing or stopping a server.
+pub(super) async fn lock_to_start(folder: &Path) -> Result<Lock, Failure> {
+    Lock::acquire(folder.join(START_LOCK_FILE), "Another command has not finished starting the server").await
 }

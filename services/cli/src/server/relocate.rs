@@ -3,7 +3,11 @@
 use agentic_html_catalog::ApiError;
 use serde_json::json;
 
-use super::{Lock, Record, launch::dismiss};
+use super::{
+    Record,
+    launch::dismiss,
+    presence::{lock_to_own, lock_to_start},
+};
 use crate::{failure::Failure, output::Output, project::Project};
 
 #[derive(clap::Args)]
@@ -33,12 +37,12 @@ impl Relocation {
             .into());
         }
         // No server may change a session while it is read.
-        let _starting = Lock::to_start(&project.service_folder()?).await?;
+        let _starting = lock_to_start(&project.service_folder()?).await?;
         if let Some(server) = Record::live(project)? {
             dismiss(&server, project).await?;
         }
         let folder = project.service_folder()?;
-        let _owning = Lock::to_own(&folder).await?;
+        let _owning = lock_to_own(&folder).await?;
         let (copied, skipped) =
             agentic_html_gateway::move_into_tenant(&project.root, &self.database_url, &self.tenant_id)
                 .await?;

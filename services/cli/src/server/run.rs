@@ -14,10 +14,11 @@ use serde_json::json;
 use super::{
     VERSION, copies, launch, log,
     options::{DEFAULT_PORT, Options},
-    presence::{Lock, Record},
+    presence::{Record, lock_to_own, lock_to_start},
 };
 use crate::{
     failure::Failure,
+    lock::Lock,
     output::Output,
     platform::{self, StopSignals},
     project::Project,
@@ -92,7 +93,7 @@ async fn run(options: &Options, project: &Project, output: Output) -> Result<(),
 
 /// Stops a background server, and returns the lock that keeps clients from starting another.
 async fn make_room(options: &Options, project: &Project) -> Result<Lock, Failure> {
-    let starting = Lock::to_start(&project.service_folder()?).await?;
+    let starting = lock_to_start(&project.service_folder()?).await?;
     let Some(running) = Record::live(project)? else { return Ok(starting) };
     let conflict = |message| Err(Failure::new(ErrorCode::PreviewPortConflict, message));
     if !running.background {
@@ -120,7 +121,7 @@ async fn take_ownership(project: &Project, folder: &Path) -> Result<Lock, Failur
         copies::part_from_original(folder)
             .map_err(|error| Failure::io(&format!("part {} from its original", folder.display()), &error))?;
     }
-    let ownership = Lock::to_own(folder).await?;
+    let ownership = lock_to_own(folder).await?;
     if is_copy {
         agentic_html_gateway::end_local_links(&project.root).await?;
     }

@@ -18,7 +18,7 @@ use self::{
     browser::Browser,
     pace::{Pace, Retries},
 };
-use crate::{client::http, failure::Failure};
+use crate::{failure::Failure, http};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "site options")]

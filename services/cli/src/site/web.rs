@@ -12,7 +12,7 @@ use reqwest::{
 };
 use url::Url;
 
-use crate::client::http;
+use crate::http;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 5;

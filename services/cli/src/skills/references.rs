@@ -4,10 +4,9 @@ use agentic_html_catalog::{self as catalog, ApiError, Field};
 use agentic_html_proto::v1::ErrorCode;
 use prost_reflect::{Kind, MessageDescriptor};
 
-use crate::{
-    server::VERSION,
-    syntax::{synopsis, type_name},
-};
+use crate::spelling::{synopsis, type_name};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 pub(super) fn commands() -> String {
     let mut page = format!(

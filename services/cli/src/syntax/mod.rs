@@ -20,8 +20,14 @@ use clap::{
 use clap_complete::Shell;
 use serde_json::json;
 
-pub(crate) use self::generated::{synopsis, type_name, with_cli_names};
-use crate::{call::Call, failure::Failure, inspect, mcp, operate, remote, server, skills};
+use crate::{
+    call::Call,
+    failure::Failure,
+    hosted_server::{self, HostedServer},
+    inspect, mcp, operate, server, skills,
+    spelling::synopsis,
+    usage::{culprit, usage_error},
+};
 
 const ABOUT: &str = "\
 Point at a live page and leave notes; an agent patches exactly that.
@@ -57,7 +63,7 @@ struct Globals {
     project: Option<PathBuf>,
 
     #[command(flatten)]
-    remote: remote::Options,
+    remote: hosted_server::Options,
 }
 
 #[derive(Debug, Subcommand)]
@@ -93,7 +99,7 @@ pub(crate) enum Action {
 pub(crate) struct Invocation {
     pub(crate) action: Action,
     pub(crate) project: Option<PathBuf>,
-    pub(crate) server: Option<remote::Server>,
+    pub(crate) server: Option<HostedServer>,
 }
 
 /// Known before parsing, so that a usage error can be JSON too.
@@ -140,7 +146,7 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
     Ok(Invocation {
         action,
         project: matches.get_one::<PathBuf>("project").cloned(),
-        server: remote::Server::named_in(&matches)?,
+        server: HostedServer::named_in(&matches)?,
     })
 }
 
@@ -200,27 +206,4 @@ fn explain(error: &clap::Error, words: &[OsString]) -> ApiError {
         Some(ApiError::new(ErrorCode::UnknownTool, format!("Here `{word}` is typed `agentic-html {typed}`.")))
     };
     unknown_parameter().or_else(tool_name).unwrap_or_else(|| usage_error(error))
-}
-
-pub(crate) fn usage_error(error: &clap::Error) -> ApiError {
-    let code = match error.kind() {
-        ErrorKind::InvalidSubcommand => ErrorCode::UnknownTool,
-        _ => ErrorCode::InvalidParams,
-    };
-    let text = error.render().to_string();
-    let typed = ApiError::new(code, text.trim_start_matches("error: ").trim_end());
-    match culprit(error) {
-        Some(parameter) => typed.with(|details| details.parameter = Some(parameter)),
-        None => typed,
-    }
-}
-
-/// The flag that an error is about, as a parameter's name.
-fn culprit(error: &clap::Error) -> Option<String> {
-    let ContextValue::String(argument) = error.get(ContextKind::InvalidArg)? else { return None };
-    Some(argument.strip_prefix("--")?.split([' ', '=', '[']).next()?.replace('-', "_"))
-}
-
-pub(crate) fn first_sentence(description: &str) -> &str {
-    description.split_once(". ").map_or(description, |(first, _)| first).trim_end_matches('.')
 }

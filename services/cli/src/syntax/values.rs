@@ -14,7 +14,8 @@ use encoding_rs::{Encoding, UTF_8};
 use prost_reflect::Kind;
 use serde_json::{Map, Value as Json};
 
-use super::generated::{flag_name, is_named, negated_id, positional_id};
+use super::generated::{is_named, negated_id, positional_id};
+use crate::spelling::flag_name;
 
 /// Past any limit that a server would be given, and short of what an endless pipe would fill.
 const MOST_INPUT_BYTES: u64 = 1 << 30;

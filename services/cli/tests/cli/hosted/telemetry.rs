@@ -105,7 +105,7 @@ fn one_trace_crosses_nodes_and_every_metric_that_deploy_names_exists() {
         "{scraped}"
     );
     assert!(
-        scraped.contains(&format!("agentic_html_tenant_calls_total{{tenant=\"{tenant}\"}} 3\n")),
+        scraped.contains(&format!("agentic_html_tenant_calls_total{{tenant=\"{tenant}\"}} 4\n")),
         "{scraped}"
     );
 

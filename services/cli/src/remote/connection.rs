@@ -1,0 +1,59 @@
+//! Calls a hosted server, through the loss of a node.
+
+use std::time::Duration;
+
+use agentic_html_catalog::{self as catalog, Command};
+use serde_json::Value as Json;
+
+use crate::{
+    endpoint::{Endpoint, Reply, make_retry_safe},
+    failure::Failure,
+    hosted_server::HostedServer,
+    http,
+};
+
+/// Together, longer than a dead node's leases last.
+const PAUSES_MS: [u64; 6] = [100, 400, 1000, 2000, 4000, 4000];
+
+#[derive(Clone, Debug)]
+pub(super) struct Connection {
+    server: HostedServer,
+    http: reqwest::Client,
+    identity: Option<String>,
+}
+
+impl Connection {
+    pub(super) fn new(server: HostedServer, identity: Option<String>) -> Result<Self, Failure> {
+        Ok(Self { server, http: http::for_hosted_server()?, identity })
+    }
+
+    pub(super) async fn ask(&self, name: &str, arguments: Json) -> Result<Json, Failure> {
+        self.call(catalog::find(name)?, &arguments).await
+    }
+
+    pub(super) async fn call(&self, command: &Command, arguments: &Json) -> Result<Json, Failure> {
+        let (HostedServer { origin, api_key }, mut arguments) = (&self.server, arguments.clone());
+        make_retry_safe(command, &mut arguments);
+        let endpoint = Endpoint { origin, bearer: api_key, identity: self.identity.as_deref() };
+        let mut pauses = PAUSES_MS.into_iter().map(Duration::from_millis);
+        loop {
+            let (failure, may_pass) = match endpoint.send(&self.http, command, &arguments).await {
+                Ok(Reply::Data(data)) => return Ok(data),
+                Ok(Reply::Error(error)) => {
+                    // A missing renderer is not worth waiting for.
+                    let may_pass =
+                        error["code"] == "UNAVAILABLE" && !command.renders && error["details"].is_null();
+                    (Failure(error), may_pass)
+                }
+                Err(error) => {
+                    let message = format!(
+                        "The server at {origin} gave no answer: {}. Check --server.",
+                        http::root_cause(&error)
+                    );
+                    (Failure::unavailable(message), !error.is_timeout())
+                }
+            };
+            tokio::time::sleep(pauses.next().filter(|_| may_pass).ok_or(failure)?).await;
+        }
+    }
+}
