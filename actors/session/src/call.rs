@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use agentic_html_store::{
     AuditEntry, Author, Hash, Id, Receipt, RunNo, SessionId, SessionKey, SignedDuration, Store, TenantId,
-    Timestamp, Write,
+    Timestamp, UrlKind, Write,
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::time::Instant;
@@ -44,6 +44,8 @@ pub struct Call {
     /// The run that the caller takes itself to be in.
     pub run: Option<Id<RunNo>>,
     pub run_token: Option<Hash>,
+    /// The link to store with a session that the call makes, so that neither is kept without the other.
+    pub url: Option<UrlKind>,
     /// The command's name, if its change is to be in the audit log.
     pub audited_as: Option<&'static str>,
 }
@@ -60,6 +62,7 @@ impl Call {
             idempotency_key: None,
             run: None,
             run_token: None,
+            url: None,
             audited_as: None,
         }
     }

@@ -6,7 +6,7 @@ use agentic_html_engine::Document;
 use agentic_html_files::{Bundle, DiskFile, FileSource, Located, Stamps, Terms};
 use agentic_html_store::{
     Commit, Counts, DocumentKind, Event, Hash, Id, NewVersion, Origin, Review, SessionId, SessionRecord,
-    SourceFile, Timestamp, Version, VersionNo, Write,
+    SourceFile, Timestamp, Version, VersionNo, Write, new_secret,
 };
 use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
@@ -191,6 +191,9 @@ impl Sessions {
         let key = call.key(SessionId::random());
         let review = Review { finished: false, port };
         let opened = Opened { head: key.session.id(FIRST), review: review.clone(), warnings };
+        writes.extend(
+            call.url.as_ref().map(|url| Write::Link(url.link(key.session, new_secret(), now).into())),
+        );
         writes.extend(call.records(key.session, &opened, now)?);
         let event = EventKind::PreviewOpened.event(now, format!("Opened {name}"));
         let events = vec![Event { version: Some(FIRST), ..event }];

@@ -4,8 +4,8 @@ use agentic_html_engine::Edit;
 
 use crate::content::Content;
 use crate::{
-    AuditEntry, Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step, Version,
-    VersionNo,
+    AuditEntry, Credential, Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step,
+    Version, VersionNo,
 };
 
 /// One transaction on one session.
@@ -37,6 +37,8 @@ pub enum Write {
     Blob(Hash, Arc<[u8]>),
     /// A blob that may expire before its session does.
     Image(ImageUse, Hash, Arc<[u8]>),
+    /// The first link to a new session.
+    Link(Box<Credential>),
     /// Also ends the session's links, and so the viewers that those led to other sessions.
     RevokeViewers,
     Receipt(Hash, Receipt),

@@ -1,7 +1,8 @@
 //! API keys.
 
 use agentic_html_store::{
-    AccountWrite, Credential, Credentials, Grant, Hash, KeyRole, SignedDuration, Timestamp, new_secret,
+    AccountWrite, Credential, Credentials, Grant, Hash, KeyRole, SignedDuration, StoreError, Timestamp,
+    new_secret,
 };
 
 use crate::{
@@ -53,15 +54,20 @@ pub async fn rotate(account: &Account<'_>, id: &str, grace: SignedDuration) -> R
     if let Some(key) = account.earlier_reply().await? {
         return Ok(Issued::before(key));
     }
-    let (old, now, secret) = (find(account, id).await?, account.store.now(), new_api_key());
-    let new = Credential { secret: Hash::of(secret.as_bytes()), created_at: now, ..old.clone() };
-    let expires_at = old.expires_at.into_iter().chain([now + grace]).min();
-    let writes = vec![
-        AccountWrite::Supersede(Credential { expires_at, ..old }),
-        AccountWrite::Credential(new.clone()),
-    ];
-    account.commit(writes, id, &new).await?;
-    Ok(Issued { credential: new, secret: Some(secret) })
+    loop {
+        let (old, now, secret) = (find(account, id).await?, account.store.now(), new_api_key());
+        let new = Credential { secret: Hash::of(secret.as_bytes()), created_at: now, ..old.clone() };
+        let expires_at = old.expires_at.into_iter().chain([now + grace]).min();
+        let writes = vec![
+            AccountWrite::Supersede(Credential { expires_at, ..old }),
+            AccountWrite::Credential(new.clone()),
+        ];
+        match account.commit(writes, id, &new).await {
+            // Another call got there first, so this one starts from what that left.
+            Err(Error::Store(StoreError::KeyChanged)) => {}
+            outcome => return outcome.map(|()| Issued { credential: new, secret: Some(secret) }),
+        }
+    }
 }
 
 pub async fn revoke(account: &Account<'_>, id: &str) -> Result<()> {

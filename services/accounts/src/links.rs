@@ -1,8 +1,9 @@
 //! The links to a review. Each opens no more than its maker can, and for no longer.
 
+use agentic_html_session::Address;
 use agentic_html_store::{
-    AccountWrite, Credential, CredentialQuery, Credentials, Grant, SessionId, SignedDuration, StoreError,
-    new_secret,
+    AccountWrite, Credential, CredentialQuery, Credentials, Grant, LinkSource, SessionId, SignedDuration,
+    StoreError, UrlKind, new_secret,
 };
 
 use crate::{
@@ -22,15 +23,17 @@ pub async fn share(
     if let Some(link) = account.earlier_reply().await? {
         return Ok(Issued::before(link));
     }
+    let closed = || Error::invalid("session_id", "is closed. resume_preview opens it again");
+    let record =
+        account.store.session(&account.call.key(session)).await?.ok_or_else(|| session.not_found())?;
+    record.review.ok_or_else(closed)?;
     check_room("share_links", MOST_SHARE_LINKS, &account.all(Credentials::ShareLinks).await?)?;
     let (token, now) = (new_secret(), account.store.now());
     let link = Credential::link(checked_name(name)?, &token, Grant::ShareLink { session }, now);
-    let link = from_caller(account, Credential { expires_at: Some(now + life), ..link }).await?;
+    let link = Credential { expires_at: Some(now + life), ..link }.made_by(source(account).await?.as_ref());
     match account.commit(vec![AccountWrite::Credential(link.clone())], &link.id, &link).await {
         Ok(()) => Ok(Issued { credential: link, secret: Some(token) }),
-        Err(Error::Store(StoreError::NoSession)) => {
-            Err(Error::invalid("session_id", "is closed. resume_preview opens it again"))
-        }
+        Err(Error::Store(StoreError::NoSession)) => Err(closed()),
         Err(error) => Err(error),
     }
 }
@@ -45,26 +48,17 @@ pub async fn revoke(account: &Account<'_>, id: &str) -> Result<()> {
     account.commit(vec![AccountWrite::Revoke(id.into())], id, &()).await
 }
 
-/// The token in the `url` of a hosted review. It stays the same for this caller until half of its life
-/// has gone. `None` if the review is closed.
-pub async fn review_token(account: &Account<'_>, session: SessionId) -> Result<Option<String>> {
-    let link = Credential::review_link(session, new_secret(), account.store.now());
-    reuse_or_add(account, Credentials::GuestLinks, from_caller(account, link).await?).await
-}
-
-/// The token in the `url` of a local review. `None` if the review is closed.
-pub async fn own_token(account: &Account<'_>, session: SessionId) -> Result<Option<String>> {
-    let link = Credential::own_link(session, new_secret(), account.store.now());
-    reuse_or_add(account, Credentials::OwnLinks, link).await
-}
-
-async fn reuse_or_add(account: &Account<'_>, which: Credentials, new: Credential) -> Result<Option<String>> {
-    let half_way = new.created_at + Credential::REVIEW_LINK_LIFE / 2;
+/// The token in a review's `url`. It stays the same for this caller until half of its life has gone.
+/// `None` if the review is closed.
+pub async fn url_token(account: &Account<'_>, kind: &UrlKind, session: SessionId) -> Result<Option<String>> {
+    let new = kind.link(session, new_secret(), account.store.now());
+    let which = if new.grant.admits_guests() { Credentials::GuestLinks } else { Credentials::OwnLinks };
+    let half_way = new.created_at + UrlKind::HOSTED_LIFE / 2;
     let far_enough = new.expires_at.map(|end| end.min(half_way));
     let serves = |link: &Credential| {
         link.grant == new.grant && link.source == new.source && link.expires_at >= far_enough
     };
-    let of_session = CredentialQuery { session: new.grant.session(), ..which.into() };
+    let of_session = CredentialQuery { session: Some(session), ..which.into() };
     if let Some(link) = account.store.credentials(&account.tenant, of_session).await?.into_iter().find(serves)
     {
         return Ok(link.token);
@@ -77,16 +71,15 @@ async fn reuse_or_add(account: &Account<'_>, which: Credentials, new: Credential
     }
 }
 
-/// Ties a link to the caller's key or membership, and gives it the end that it will really have.
-async fn from_caller(account: &Account<'_>, link: Credential) -> Result<Credential> {
-    let Some(secret) = account.credential else { return Ok(link) };
+/// The caller's key or membership. The local user and the operator have none.
+pub async fn source(account: &Account<'_>) -> Result<Option<LinkSource>> {
+    let Some(secret) = account.credential else { return Ok(None) };
     let (_, shown) = account.store.credential(secret).await?.ok_or(StoreError::Revoked)?;
     // What was shown may be a sign-in, or a secret in its grace. The link outlasts those.
     let is_source =
         |it: &Credential| !it.superseded && matches!(it.grant, Grant::Key { .. } | Grant::Member { .. });
     let source = with_id(account, &shown.id).await?.find(is_source).ok_or(StoreError::Revoked)?;
-    let expires_at = link.expires_at.into_iter().chain(source.expires_at).min();
-    Ok(Credential { source: Some(source.id), expires_at, ..link })
+    Ok(Some(LinkSource { id: source.id, expires_at: source.expires_at }))
 }
 
 async fn with_id(account: &Account<'_>, id: &str) -> Result<impl Iterator<Item = Credential> + use<>> {

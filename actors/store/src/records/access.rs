@@ -27,8 +27,6 @@ pub struct Credential {
 }
 
 impl Credential {
-    pub const REVIEW_LINK_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
-
     pub fn new(id: String, name: String, secret: Hash, grant: Grant, now: Timestamp) -> Self {
         Self {
             id,
@@ -47,14 +45,42 @@ impl Credential {
         Self::new(format!("link-{}", new_secret()), name, Hash::of(token.as_bytes()), grant, now)
     }
 
-    pub fn review_link(session: SessionId, token: String, now: Timestamp) -> Self {
-        let link = Self::link("Any reviewer".into(), &token, Grant::ReviewLink { session }, now);
-        Self { expires_at: Some(now + Self::REVIEW_LINK_LIFE), token: Some(token), ..link }
+    /// It gets the end that it will really have.
+    pub fn made_by(self, source: Option<&LinkSource>) -> Self {
+        let Some(LinkSource { id, expires_at }) = source else { return self };
+        let expires_at = self.expires_at.into_iter().chain(*expires_at).min();
+        Self { source: Some(id.clone()), expires_at, ..self }
     }
+}
 
-    pub fn own_link(session: SessionId, token: String, now: Timestamp) -> Self {
-        let link = Self::link("The local user".into(), &token, Grant::OwnLink { session }, now);
-        Self { token: Some(token), ..link }
+/// The key or member that a link comes from.
+#[derive(Clone, Debug)]
+pub struct LinkSource {
+    pub id: String,
+    pub expires_at: Option<Timestamp>,
+}
+
+/// Which link a review's `url` is.
+#[derive(Clone, Debug)]
+pub enum UrlKind {
+    Local,
+    /// The operator's has no source.
+    Hosted(Option<LinkSource>),
+}
+
+impl UrlKind {
+    pub const HOSTED_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
+
+    pub fn link(&self, session: SessionId, token: String, now: Timestamp) -> Credential {
+        let link = match self {
+            Self::Local => Credential::link("The local user".into(), &token, Grant::OwnLink { session }, now),
+            Self::Hosted(source) => {
+                let link =
+                    Credential::link("Any reviewer".into(), &token, Grant::ReviewLink { session }, now);
+                Credential { expires_at: Some(now + Self::HOSTED_LIFE), ..link }.made_by(source.as_ref())
+            }
+        };
+        Credential { token: Some(token), ..link }
     }
 }
 

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 
 use super::{
+    accounts::of_credential,
     statement::{Statement, in_session, sql},
     transaction::Transaction,
 };
@@ -67,6 +68,7 @@ fn winds_down(writes: &[Write]) -> bool {
             | Write::Placement(..)
             | Write::Run(_)
             | Write::Step(..)
+            | Write::Link(_)
             | Write::Blob(..)
             | Write::Image(..) => adds = true,
             Write::Receipt(..) | Write::Audit(_) => {}
@@ -124,6 +126,7 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
         Write::Blob(hash, _) => using_blob(key, "asset", hash, now),
         Write::Image(ImageUse::Render, hash, _) => using_blob(key, "render", hash, now),
         Write::Image(ImageUse::Attachment, hash, _) => using_blob(key, "attachment", hash, now),
+        Write::Link(link) => of_credential(&key.tenant, &link),
         Write::RevokeViewers => return REVOKE_VIEWERS.map(of).into(),
         Write::Receipt(id, receipt) => of_receipt(&key.tenant, Some(key.session), id, &receipt, now),
         Write::AmendReceipt(id, receipt) => {

@@ -29,10 +29,8 @@ impl SqlStore {
             Ok((SessionKey { tenant: row.take()?, session: row.take()? }, row.record::<Session>()?))
         };
         for (key, Session { review }) in self.all(waiting, read).await? {
-            let link = match key.tenant == TenantId::local() {
-                true => Credential::own_link(key.session, review.token, self.now()),
-                false => Credential::review_link(key.session, review.token, self.now()),
-            };
+            let kind = if key.tenant == TenantId::local() { UrlKind::Local } else { UrlKind::Hosted(None) };
+            let link = kind.link(key.session, review.token, self.now());
             let claim = "DELETE FROM credentials WHERE tenant = $1 AND secret = $2 RETURNING 1";
             let admit = "UPDATE viewers SET credential = $3 WHERE tenant = $1 AND session = $2 AND credential IS NULL";
             let statements = vec![

@@ -43,7 +43,7 @@ pub(crate) async fn a_viewer_works_while_its_link_and_the_links_source_do(store:
     let (key, source) = (SessionKey { tenant: tenant(store, "a").await, ..key("a") }, credential("k", None));
     let open = SessionRecord { review: Some(Review::default()), ..session(None) };
     store.create(&key, open, Commit::default()).await.unwrap();
-    let link = Credential::review_link(key.session, new_secret(), in_seconds(0));
+    let link = UrlKind::Hosted(None).link(key.session, new_secret(), in_seconds(0));
     let link = Credential { source: Some(source.id.clone()), ..link };
     let (live, expired) = (viewer(in_seconds(600)), viewer(in_seconds(-1)));
     let admit = |viewer: &Viewer| AccountWrite::Admit(key.session, link.secret, viewer.clone());

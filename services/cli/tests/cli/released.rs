@@ -1,6 +1,6 @@
 //! What a release stored opens whole in every later one, and its routes stay.
 //!
-//! `tests/released` has a database from each schema version, and beside it the replies that its release gave.
+//! `tests/released` has a database from each released schema and from the current one, and beside it the replies that its release gave.
 //! With `AGENTIC_HTML_RECORD=1`, this adds the pair for the current schema if it is missing.
 
 use std::{
@@ -15,6 +15,7 @@ use crate::support::{PAGE, Project, Served, string};
 
 const PIXEL: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+const RELEASED_SCHEMAS: [u32; 1] = [1];
 /// These tell where the server runs, and not what it stored.
 const OF_THE_MOMENT: [&str; 3] = ["source_path", "sourcePath", "screenshotPath"];
 
@@ -106,7 +107,7 @@ fn the_database_of_every_schema_opens_whole_and_can_be_worked_on() {
         record(&fresh, &database, &stored(current));
     }
 
-    for path in (1..=current).map(stored) {
+    for path in RELEASED_SCHEMAS.into_iter().chain([current]).map(stored) {
         let project = Project::new();
         fs::create_dir_all(project.service_file("")).unwrap();
         fs::copy(&path, project.service_file("sessions.db")).expect("each schema needs a stored database");

@@ -23,7 +23,7 @@ mod versions;
 
 use std::{str::FromStr, sync::Arc};
 
-use self::review_url::review_url;
+use self::review_url::{opening, review_url};
 use crate::{
     CallError,
     registry::{Context, Handlers},

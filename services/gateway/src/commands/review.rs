@@ -4,7 +4,7 @@ use agentic_html_proto::v1::*;
 use agentic_html_session::{Dropped, Rewording};
 use agentic_html_store::{self as store, Present, SessionId};
 
-use super::{Cx, Result, assets::uploads, note_input, review_url};
+use super::{Cx, Result, assets::uploads, note_input, opening, review_url};
 use crate::{CallError, present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -49,7 +49,8 @@ async fn fork_version(cx: Cx, request: ForkVersionRequest) -> Result<ForkVersion
 }
 
 async fn preview_upload(cx: Cx, request: PreviewUploadRequest) -> Result<PreviewUploadResponse> {
-    let dropped = cx.sessions().open_dropped(&cx.call, uploads(request.files), request.page).await;
+    let call = opening(&cx).await?;
+    let dropped = cx.sessions().open_dropped(&call, uploads(request.files), request.page).await;
     let opened = match dropped.map_err(CallError::of_opening)? {
         Dropped::Opened(opened) => opened,
         Dropped::Choice(pages) => return Ok(PreviewUploadResponse { pages, ..Default::default() }),
@@ -57,7 +58,7 @@ async fn preview_upload(cx: Cx, request: PreviewUploadRequest) -> Result<Preview
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(PreviewUploadResponse {
-        url: Some(review_url(&cx, &opened).await?),
+        url: Some(review_url(&cx, &call, &opened).await?),
         session_id: Some(session.to_string()),
         version_id: Some(opened.head.to_string()),
         pages: Vec::new(),
@@ -66,9 +67,10 @@ async fn preview_upload(cx: Cx, request: PreviewUploadRequest) -> Result<Preview
 
 async fn resume_preview(cx: Cx, request: ResumePreviewRequest) -> Result<ResumePreviewResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
-    let opened = cx.sessions().resume_preview(&cx.call, session).await?;
+    let call = opening(&cx).await?;
+    let opened = cx.sessions().resume_preview(&call, session).await?;
     Ok(ResumePreviewResponse {
-        url: review_url(&cx, &opened).await?,
+        url: review_url(&cx, &call, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
     })

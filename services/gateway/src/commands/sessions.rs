@@ -2,7 +2,7 @@ use agentic_html_engine::encode_page;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{FileSource, Open, Source, Terms};
 
-use super::{Cx, Result, assets::uploads, cursor, review_url};
+use super::{Cx, Result, assets::uploads, cursor, opening, review_url};
 use crate::{CallError, present, registry::Handlers};
 
 const LONGEST_PATH: usize = 1024;
@@ -40,8 +40,9 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     };
     let port = bound.as_ref().map(|bound| bound.address.port()).or(asked_port);
 
+    let call = opening(&cx).await?;
     let opened =
-        cx.sessions().open(&cx.call, Open { source, name, port }).await.map_err(CallError::of_opening)?;
+        cx.sessions().open(&call, Open { source, name, port }).await.map_err(CallError::of_opening)?;
     // A repeated call's reply names the port of the first.
     if let Some(bound) = bound.filter(|_| opened.review.port == port) {
         listeners.serve_for_review(bound);
@@ -52,7 +53,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let (size, examine) = (page.size(), move || (page.document.has_errors(), page.document.cautions()));
     let (has_errors, cautions) = cx.sessions().compute_over(size, examine).await?;
     Ok(PreviewHtmlResponse {
-        url: review_url(&cx, &opened).await?,
+        url: review_url(&cx, &call, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
         has_errors,

@@ -5,7 +5,7 @@ use agentic_html_proto::studio::v1::*;
 use agentic_html_store::{Admission, DocumentKind, Id, StoreError, VersionNo};
 use url::Url;
 
-use super::{Cx, Result, review_url};
+use super::{Cx, Result, opening, review_url};
 use crate::{CallError, present, preview_ports, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -56,6 +56,7 @@ async fn follow_link(cx: Cx, request: FollowLinkRequest) -> Result<FollowLinkRes
     let url = url.map_err(|_| CallError::invalid("url", "must be a URL on the page's own origin"))?;
     let path = decoded_path(url.path());
     let path = path.strip_prefix(&format!("{}/", viewer.grant)).unwrap_or(&path).to_owned();
-    let opened = cx.sessions().follow_link(&cx.call, key.session, path).await?;
-    Ok(FollowLinkResponse { url: review_url(&cx, &opened).await? })
+    let call = opening(&cx).await?;
+    let opened = cx.sessions().follow_link(&call, key.session, path).await?;
+    Ok(FollowLinkResponse { url: review_url(&cx, &call, &opened).await? })
 }

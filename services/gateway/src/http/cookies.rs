@@ -5,11 +5,11 @@ use cookie::{Cookie, SameSite, time::Duration};
 
 use crate::origins::StudioOrigin;
 
-/// A few of the values that a request has for one cookie. A page can add more of the same name.
-pub(super) fn values(headers: &HeaderMap, name: &str) -> Vec<String> {
+/// A few of a request's cookies whose names start so, as names and values. A page can add more of them.
+pub(super) fn named(headers: &HeaderMap, start: &str) -> Vec<(String, String)> {
     let lines = headers.get_all(header::COOKIE).into_iter().filter_map(|line| line.to_str().ok());
-    let cookies = lines.flat_map(Cookie::split_parse).flatten().filter(|cookie| cookie.name() == name);
-    cookies.map(|cookie| cookie.value().to_owned()).take(4).collect()
+    let cookies = lines.flat_map(Cookie::split_parse).flatten().filter(|it| it.name().starts_with(start));
+    cookies.map(|cookie| (cookie.name().into(), cookie.value().into())).take(8).collect()
 }
 
 pub(super) fn set(

@@ -74,13 +74,22 @@ pub(super) fn file(gateway: &Gateway, origin: &StudioOrigin, path: &str) -> Resp
     (headers, file.bytes).into_response()
 }
 
+/// A copy of a project has the same session ids, and cookies do not tell ports apart.
+fn cookie_name(gateway: &Gateway) -> String {
+    let project = Hash::of(gateway.settings.project.as_os_str().as_encoded_bytes()).to_string();
+    if gateway.settings.is_hosted() { COOKIE.into() } else { format!("{COOKIE}_{project:.8}") }
+}
+
 /// Who the request's cookie makes it in this session.
 async fn admission(
     gateway: &Gateway,
     session: SessionId,
     headers: &HeaderMap,
 ) -> Result<Option<Admission>, CallError> {
-    for secret in cookies::values(headers, COOKIE) {
+    // One from before the project was moved still counts, after the one that was set here.
+    let (mut shown, own) = (cookies::named(headers, COOKIE), cookie_name(gateway));
+    shown.sort_by_key(|(name, _)| *name != own);
+    for (_, secret) in shown {
         let found = gateway.store.viewer(ViewerCredential::Secret(Hash::of(secret.as_bytes()))).await?;
         if let Some(admission) = found.filter(|admission| admission.key.session == session) {
             return Ok(Some(admission));
@@ -123,7 +132,8 @@ async fn enter(
         .admit(&*gateway.store, session)
         .await?;
     let path = format!("/s/{session}/");
-    let cookie = secret.map(|secret| cookies::set(&origin, COOKIE, &secret, &path, COOKIE_LIFE_SECONDS));
+    let cookie = secret
+        .map(|secret| cookies::set(&origin, &cookie_name(&gateway), &secret, &path, COOKIE_LIFE_SECONDS));
     // The token must not stay in the address bar.
     let onward = match token.is_some() || cookie.is_some() {
         true => Redirect::to(&path).into_response(),

@@ -60,7 +60,8 @@ impl Cookie {
     }
 
     fn read(&self, origin: &StudioOrigin, headers: &HeaderMap) -> Option<String> {
-        cookies::values(headers, &self.name(origin)).into_iter().next()
+        let name = self.name(origin);
+        cookies::named(headers, &name).into_iter().find_map(|(found, value)| (found == name).then_some(value))
     }
 
     /// `None` removes it.

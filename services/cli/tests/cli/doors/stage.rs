@@ -112,6 +112,8 @@ impl<'a> Stage<'a> {
                     "author" => (key, json!(value["id"].is_string() && value["name"].is_string())),
                     // An export has records as they are stored, with their times in full.
                     "record" => (key, json!(value.is_object())),
+                    // So do the bytes that they take.
+                    "usage" => (key, json!([value["sessions"], value["bytes"].is_number()])),
                     "created_at" if value.is_number() => (key, "<time>".into()),
                     _ => (key, self.without_accidents(value)),
                 })

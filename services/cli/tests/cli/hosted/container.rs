@@ -36,7 +36,7 @@ fn nodes_serve_and_forward_over_tls() {
         "the owner did not answer: {link}"
     );
     let entry = fetch(http_client().get(link.replace("https", "http")));
-    assert!(entry.headers["set-cookie"].to_str().unwrap().ends_with("; Secure"));
+    assert!(entry.headers["set-cookie"].to_str().unwrap().contains("; Secure"));
 
     let swapped =
         ["serve", "--public-url", &server, "--tls-cert", &file("cert.pem"), "--tls-key", &file("ca.key")];

@@ -339,7 +339,9 @@ fn a_rotation_cannot_revive_a_revoked_key_or_leave_two() {
                 .take();
             let call = |command| admin.call(command, json!({ "key_id": id }));
             let revoked = std::thread::scope(|scope| {
-                scope.spawn(|| call("rotate_api_key"));
+                scope.spawn(|| {
+                    call("rotate_api_key").map_err(|error| assert_eq!(error["code"], "API_KEY_NOT_FOUND"))
+                });
                 call(rival).is_ok() && *rival == "revoke_api_key"
             });
             let listed = admin.data("list_api_keys", json!({})).to_string();

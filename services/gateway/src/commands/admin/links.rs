@@ -22,7 +22,6 @@ fn share_link(link: Credential) -> Option<ShareLink> {
 
 async fn create_share_link(cx: Cx, request: CreateShareLinkRequest) -> Result<CreateShareLinkResponse> {
     let (session, life) = (cx.session(request.session_id.as_deref()).await?, seconds(request.expires_in_s()));
-    cx.sessions().branch(&cx.call, session).await?;
     let Issued { credential, secret } = links::share(&cx.account(), session, &request.name, life).await?;
     let url = secret.map(|token| cx.gateway.origins.entry_url(None, session, Some(&token)));
     Ok(CreateShareLinkResponse { link: share_link(credential), url })

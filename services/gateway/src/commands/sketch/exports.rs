@@ -5,7 +5,7 @@ use agentic_html_session::{Address, sketch::MadePage};
 use agentic_html_sketch::{Napkin, export};
 use agentic_html_store::{Grant, Id, VersionNo};
 
-use super::{Cx, Result, review_url, sketch_session};
+use super::{Cx, Result, opening, review_url, sketch_session};
 use crate::{CallError, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -91,11 +91,12 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
             "Only the team that shared this sketch can make a page of it.",
         ));
     }
-    let MadePage { opened, notes } = cx.sessions().make_page(&cx.call, sketch, request.frame_id).await?;
+    let call = opening(&cx).await?;
+    let MadePage { opened, notes } = cx.sessions().make_page(&call, sketch, request.frame_id).await?;
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(MakePageResponse {
-        url: review_url(&cx, &opened).await?,
+        url: review_url(&cx, &call, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
         annotation_ids: notes.iter().map(ToString::to_string).collect(),

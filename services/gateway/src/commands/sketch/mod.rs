@@ -11,7 +11,7 @@ use agentic_html_session::Error;
 use agentic_html_sketch::Napkin;
 use agentic_html_store::{self as store, SessionId, SessionRecord};
 
-use super::{Cx, Result, review_url};
+use super::{Cx, Result, opening, review_url};
 use crate::{CallError, registry::Handlers};
 
 /// How far back an omitted `session_id` looks for a sketch.
@@ -55,11 +55,12 @@ async fn given_file(cx: &Cx, napkin: Option<String>, link: Option<String>) -> Re
 
 async fn create_sketch(cx: Cx, request: CreateSketchRequest) -> Result<CreateSketchResponse> {
     let napkin = given_file(&cx, request.napkin, request.relay).await?.unwrap_or_default();
-    let opened = cx.sessions().create_sketch(&cx.call, request.name, napkin).await?;
+    let call = opening(&cx).await?;
+    let opened = cx.sessions().create_sketch(&call, request.name, napkin).await?;
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(CreateSketchResponse {
-        url: review_url(&cx, &opened).await?,
+        url: review_url(&cx, &call, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
     })
