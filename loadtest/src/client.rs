@@ -7,10 +7,10 @@ use anyhow::{Context, Result, anyhow, bail};
 use serde_json::{Value as Json, json};
 use tonic::transport::{Channel, Endpoint};
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Door {
+pub(crate) enum Transport {
     Http,
     Grpc,
 }
@@ -46,8 +46,8 @@ pub(crate) enum Request<'a> {
 
 impl Client {
     pub(crate) fn new(origin: String, key: Option<&str>) -> Result<Self> {
-        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(PATIENCE).build()?;
-        let channel = Endpoint::new(origin.clone())?.timeout(PATIENCE).connect_lazy();
+        let http = reqwest::Client::builder().no_proxy().tls_certs_only([]).timeout(TIMEOUT).build()?;
+        let channel = Endpoint::new(origin.clone())?.timeout(TIMEOUT).connect_lazy();
         let grpc = AgenticHtmlServiceClient::new(channel).max_decoding_message_size(usize::MAX);
         Ok(Self { origin, bearer: key.map(|key| format!("Bearer {key}")), http, grpc })
     }
@@ -65,14 +65,14 @@ impl Client {
     /// The id of the note or version that it made, if any.
     pub(crate) async fn send(
         &self,
-        door: Door,
+        transport: Transport,
         version: &str,
         selector: &str,
         request: Request<'_>,
     ) -> Result<Option<String>> {
-        match door {
-            Door::Http => self.over_http(version, selector, request).await,
-            Door::Grpc => self.over_grpc(version.to_owned(), selector.to_owned(), request).await,
+        match transport {
+            Transport::Http => self.over_http(version, selector, request).await,
+            Transport::Grpc => self.over_grpc(version.to_owned(), selector.to_owned(), request).await,
         }
     }
 

@@ -11,7 +11,7 @@
  * @param {{span: number}} options Milliseconds of the page's time.
  */
 export default async function settle({ span }) {
-  const PATIENCE_MS = 3000;
+  const TIMEOUT_MS = 3000;
   const STILL =
     "*, ::before, ::after { caret-color: transparent !important; scroll-behavior: auto !important }";
 
@@ -65,7 +65,7 @@ export default async function settle({ span }) {
     const images = [...root.querySelectorAll("img")].filter((image) => !image.complete);
     await Promise.race([
       Promise.allSettled([view?.document.fonts.ready, ...images.map((image) => image.decode())]),
-      new Promise((resolve) => clock?.wait(resolve, PATIENCE_MS)),
+      new Promise((resolve) => clock?.wait(resolve, TIMEOUT_MS)),
     ]);
     stopMotion(root);
   }

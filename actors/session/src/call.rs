@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use crate::{Error, Result};
 
 const RECEIPT_LIFE: SignedDuration = SignedDuration::from_hours(24);
-const DEFAULT_PATIENCE: Duration = Duration::from_secs(120);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// Who is calling.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,7 +57,7 @@ impl Call {
             tenant,
             principal,
             is_guest: false,
-            deadline: Instant::now() + DEFAULT_PATIENCE,
+            deadline: Instant::now() + DEFAULT_TIMEOUT,
             fingerprint: Hash::random(),
             idempotency_key: None,
             run: None,

@@ -32,12 +32,12 @@ pub struct Screenshot {
 }
 
 /// Renders that have ids, and are yet to be stored.
-pub(crate) struct Album {
+pub(crate) struct NewImages {
     session: SessionId,
     writes: Vec<Write>,
 }
 
-impl Album {
+impl NewImages {
     pub(crate) fn new(session: SessionId) -> Self {
         Self { session, writes: Vec::new() }
     }
@@ -110,13 +110,13 @@ impl Sessions {
         let viewport = viewport.unwrap_or_else(|| self.renderer.default_viewport());
         let staged = self.staged(call, page, fragment).await?;
         let image = self.renderer.screenshot(call.tenant.as_str(), &staged, viewport, subject).await?;
-        let mut album = Album::new(page.id.session);
-        let id = album.add(&image);
-        self.keep(call, album).await?;
+        let mut new_images = NewImages::new(page.id.session);
+        let id = new_images.add(&image);
+        self.keep(call, new_images).await?;
         Ok(Screenshot { id, image })
     }
 
-    pub(crate) async fn keep(&self, call: &Call, Album { session, writes }: Album) -> Result<()> {
+    pub(crate) async fn keep(&self, call: &Call, NewImages { session, writes }: NewImages) -> Result<()> {
         self.turn(call, session, |mut turn| {
             writes.into_iter().for_each(|write| turn.write(write));
             async move { turn.commit().await }.boxed()

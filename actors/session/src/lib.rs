@@ -57,7 +57,7 @@ pub use self::{
     open::{Open, Opened, Source},
     pages::Page,
     runs::{Branch, Finish, NewRun, NewStep, Started},
-    verify::{Finding, Images, Scrutiny, Verdict, Verification, View},
+    verify::{Finding, Images, Verdict, Verification, VerifyOptions, View},
     versions::{Batch, FailedPatch, History, Made, NotedPatch, Preview, Report, WriteBack},
 };
 

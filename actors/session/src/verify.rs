@@ -1,16 +1,16 @@
 //! What was checked of an edit beyond the gate. Rendering happens here, outside the mailbox.
 
-use agentic_html_browser::{self as browser, Change, FindingKind, Status};
+use agentic_html_browser::{self as browser, Comparison, FindingKind, Status};
 use agentic_html_store::{Hash, Id, NoteNo, Rect, SessionId, VersionNo, Viewport};
 use serde::{Deserialize, Serialize};
 
-use crate::{Call, Error, Limit, Result, Sessions, images::Album};
+use crate::{Call, Error, Limit, Result, Sessions, images::NewImages};
 
 const EXPECTED: Limit = Limit::new("expect", 100, "selectors");
 
 /// What the caller adds to a request for verification.
 #[derive(Clone, Debug, Default)]
-pub struct Scrutiny {
+pub struct VerifyOptions {
     /// Selectors of other elements whose look is meant to change.
     pub expect: Vec<String>,
     /// The fragment of the URL to render.
@@ -64,7 +64,7 @@ pub struct Images {
     pub after: Id<Hash>,
 }
 
-impl Scrutiny {
+impl VerifyOptions {
     pub(crate) fn check(&self) -> Result<()> {
         EXPECTED.check(self.expect.len())
     }
@@ -95,18 +95,19 @@ impl Sessions {
         &self,
         call: &Call,
         [earlier, later]: [Id<VersionNo>; 2],
-        scrutiny: Scrutiny,
+        verify_options: VerifyOptions,
     ) -> Result<Verification> {
-        scrutiny.check()?;
+        verify_options.check()?;
         let (before, after) = (self.page(call, earlier).await?, self.page(call, later).await?);
         let edit = match after.version.parent.map(|parent| later.session.id(parent)) == Some(earlier) {
             true => self.node.store.edit(&call.key(later.session), later.part).await?,
             false => None,
         };
-        let fragment = self.fragment(call, later, &scrutiny, after.version.notes.values().copied()).await?;
+        let fragment =
+            self.fragment(call, later, &verify_options, after.version.notes.values().copied()).await?;
         let (before, after) =
             (self.staged(call, &before, &fragment).await?, self.staged(call, &after, &fragment).await?);
-        let change = Change { before, after, edit, expect: scrutiny.expect };
+        let change = Comparison { before, after, edit, expect: verify_options.expect };
         match self.renderer.verify(call.tenant.as_str(), &change).await {
             verdict if verdict.retryable => Err(Error::Busy),
             verdict => Ok(self.keep_verdict(call, later.session, verdict).await),
@@ -118,12 +119,16 @@ impl Sessions {
         &self,
         call: &Call,
         version: Id<VersionNo>,
-        scrutiny: &Scrutiny,
+        verify_options: &VerifyOptions,
         notes: impl IntoIterator<Item = NoteNo>,
     ) -> Result<String> {
         let state = self.state(call, version).await?;
         let of_note = |number| state.notes.get(&number)?.note.body.fragment.clone();
-        Ok(scrutiny.fragment.clone().or_else(|| notes.into_iter().find_map(of_note)).unwrap_or_default())
+        Ok(verify_options
+            .fragment
+            .clone()
+            .or_else(|| notes.into_iter().find_map(of_note))
+            .unwrap_or_default())
     }
 
     /// Stores a verdict's pictures. If that fails, the verdict stands without them.
@@ -133,9 +138,9 @@ impl Sessions {
         session: SessionId,
         verdict: browser::Verdict,
     ) -> Verification {
-        let mut album = Album::new(session);
-        let mut verification = describe(verdict, &mut album);
-        if let Err(error) = self.keep(call, album).await {
+        let mut new_images = NewImages::new(session);
+        let mut verification = describe(verdict, &mut new_images);
+        if let Err(error) = self.keep(call, new_images).await {
             verification.views.clear();
             verification.findings.iter_mut().for_each(|finding| finding.crop = None);
             verification.warnings.push(format!("The images could not be kept: {error}"));
@@ -144,11 +149,11 @@ impl Sessions {
     }
 }
 
-fn describe(verdict: browser::Verdict, album: &mut Album) -> Verification {
+fn describe(verdict: browser::Verdict, new_images: &mut NewImages) -> Verification {
     let browser::Verdict { status, summary, findings, unexpected_changes, warnings, views, .. } = verdict;
-    let pair = |album: &mut Album, browser::Evidence { before, after }| Images {
-        before: album.add(&before),
-        after: album.add(&after),
+    let pair = |new_images: &mut NewImages, browser::Evidence { before, after }| Images {
+        before: new_images.add(&before),
+        after: new_images.add(&after),
     };
     let findings = findings.into_iter().map(|finding| Finding {
         kind: finding.kind,
@@ -156,15 +161,15 @@ fn describe(verdict: browser::Verdict, album: &mut Album) -> Verification {
         viewport: viewport(finding.viewport),
         region: rect(finding.region),
         message: finding.message,
-        crop: finding.crop.map(|crop| pair(album, crop)),
+        crop: finding.crop.map(|crop| pair(new_images, crop)),
     });
     let findings = findings.collect();
     let views = views.into_iter().map(|view| View {
         viewport: viewport(view.viewport),
         region: rect(view.region),
-        whole: pair(album, view.whole),
-        difference: album.add(&view.difference),
-        crop: view.crop.map(|crop| pair(album, crop)),
+        whole: pair(new_images, view.whole),
+        difference: new_images.add(&view.difference),
+        crop: view.crop.map(|crop| pair(new_images, crop)),
     });
     let verdict = match status {
         Status::Passed => Verdict::Passed,

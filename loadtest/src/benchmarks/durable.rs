@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::by_contender;
 use crate::{
-    client::{Client, Door, text},
+    client::{Client, Transport, text},
     load::{Operation, Session},
     pages,
     peers::{cheerio::Cheerio, npm_tool::NpmTool},
@@ -43,8 +43,8 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let mut rounds = Vec::new();
     for _ in 0..=rig.size(1, 5) {
         rounds.push([
-            mean_ms(count, async || uploaded.perform(Door::Http, Operation::Patch).await).await?,
-            mean_ms(count, async || on_file.perform(Door::Http, Operation::Patch).await).await?,
+            mean_ms(count, async || uploaded.perform(Transport::Http, Operation::Patch).await).await?,
+            mean_ms(count, async || on_file.perform(Transport::Http, Operation::Patch).await).await?,
             cheerio.edit(&real, &patches)?.1 / patches.len() as f64,
             mean_ms(count, async || ours.rewrite_a_heading().await).await?,
             // It takes seconds.

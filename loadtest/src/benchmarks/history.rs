@@ -5,7 +5,7 @@ use std::{fs, path::Path, time::Instant};
 use anyhow::Result;
 
 use crate::{
-    client::Door,
+    client::Transport,
     load::{Operation, Session},
     pages,
     report::{Report, median, ms_since},
@@ -21,7 +21,7 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let (client, edits) = (server.client(None)?, rig.size(5, 1000usize));
     let session = Session::open(vec![client.clone()], html.clone(), pages::targets(&html)?.into()).await?;
     for _ in progress("Editing", edits).wrap_iter(0..edits) {
-        session.perform(Door::Http, Operation::Patch).await?;
+        session.perform(Transport::Http, Operation::Patch).await?;
     }
     let mut report = Report::default();
     let stored = folder_size(&server.project().join(".html-editor/.git/service"))?;

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::throughput::patches_per_second;
 use crate::{
-    client::{Client, Door},
+    client::{Client, Transport},
     load::{self, Fleet, Operation},
     pages,
     report::Report,
@@ -17,7 +17,7 @@ pub(super) async fn from_a_noisy_tenant(rig: &Rig) -> Result<Report> {
     let (mut report, node) = (Report::default(), [Server::hosted(rig, &[])?]);
     let quiet = Fleet::open(&Fleet::tenants(&node, 1).await?, rig.size(2, 50), &pages::SMALL.read()?).await?;
     let patching = async || {
-        let patch = async |number| quiet.perform(number, Door::Grpc, Operation::Patch).await;
+        let patch = async |number| quiet.perform(number, Transport::Grpc, Operation::Patch).await;
         load::at_rate(rig.size(10.0, 100.0), rig.seconds(20), patch).await?.refused_only_with(&[])
     };
     let mut rounds = Vec::new();
@@ -59,7 +59,7 @@ pub(super) async fn from_overload(rig: &Rig) -> Result<Report> {
             .await?;
     let capacity = patches_per_second(rig, &fleet).await?;
     let before = node[0].peak_memory_mb()?;
-    let patch = async |number| fleet.next_at_rest(number).perform(Door::Grpc, Operation::Patch).await;
+    let patch = async |number| fleet.next_at_rest(number).perform(Transport::Grpc, Operation::Patch).await;
     let tally =
         load::at_rate(2.0 * capacity, rig.seconds(8), patch).await?.refused_only_with(&["UNAVAILABLE"])?;
 

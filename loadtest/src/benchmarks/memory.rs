@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use futures_util::future::try_join_all;
 
 use crate::{
-    client::Door,
+    client::Transport,
     load::{Fleet, Operation, Session},
     pages,
     report::Report,
@@ -19,7 +19,7 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let (server, tenants) = (&node[0], Fleet::tenants(&node, 1).await?);
     report.add("Idle, before any page", server.memory_mb()?, "MB").at_most(30.0);
     let html = pages::SMALL.read()?;
-    Fleet::open(&tenants, 1, &html).await?.perform(0, Door::Grpc, Operation::Patch).await?;
+    Fleet::open(&tenants, 1, &html).await?.perform(0, Transport::Grpc, Operation::Patch).await?;
     ensure!(server.descendants()? == 0, "a browser is running");
     report.add("Idle, after one patch", server.memory_mb()?, "MB").at_most(30.0);
 
@@ -27,7 +27,7 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let fleet = Fleet::open(&Fleet::tenants(&node, rig.size(2, 100)).await?, sessions, &html).await?;
     let followed = try_join_all(fleet.sessions[..streams].iter().map(Session::follow)).await?;
     let start = Instant::now();
-    fleet.each("Patching", async |session| session.perform(Door::Grpc, Operation::Patch).await).await?;
+    fleet.each("Patching", async |session| session.perform(Transport::Grpc, Operation::Patch).await).await?;
     ensure!(start.elapsed() < Duration::from_mins(1), "the sessions were not all called within a minute");
     report
         .add(format!("{sessions} sessions just patched, and {streams} streams"), server.memory_mb()?, "MB")

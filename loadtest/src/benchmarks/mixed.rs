@@ -8,7 +8,7 @@ use rand::prelude::*;
 use serde_json::json;
 
 use crate::{
-    client::{Client, Door},
+    client::{Client, Transport},
     load::{self, Fleet, Operation, Session, Tally},
     pages,
     report::{Report, median},
@@ -71,10 +71,10 @@ async fn work_a_shift(
     let streams = try_join_all(fleet.sessions.iter().step_by(2).map(Session::follow)).await?;
     let call = async |number: usize| {
         let mut rng = SmallRng::seed_from_u64(number as u64);
-        let door = if rng.random() { Door::Grpc } else { Door::Http };
-        fleet.perform(number, door, SHARES.choose_weighted(&mut rng, |share| share.1)?.0).await
+        let transport = if rng.random() { Transport::Grpc } else { Transport::Http };
+        fleet.perform(number, transport, SHARES.choose_weighted(&mut rng, |share| share.1)?.0).await
     };
-    let verify = async |number| verified.perform(number, Door::Grpc, Operation::VerifiedPatch).await;
+    let verify = async |number| verified.perform(number, Transport::Grpc, Operation::VerifiedPatch).await;
     let (calls, verifications) = tokio::try_join!(
         load::at_rate(rate, length, call),
         load::at_rate(VERIFICATIONS_PER_SECOND, length, verify),

@@ -5,7 +5,7 @@ use anyhow::Result;
 
 use super::by_contender;
 use crate::{
-    client::Door,
+    client::Transport,
     load::{self, Fleet, Operation},
     pages,
     report::Report,
@@ -33,11 +33,11 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let busy = open(1, many).await?;
 
     let flat_out = async |fleet: &Fleet, seconds| {
-        let patch = async |number| fleet.perform(number, Door::Grpc, Operation::Patch).await;
+        let patch = async |number| fleet.perform(number, Transport::Grpc, Operation::Patch).await;
         load::capacity(fleet.sessions.len(), rig.seconds(seconds), patch).await
     };
     let now_and_then = async || {
-        let patch = async |number| quiet.perform(number, Door::Grpc, Operation::Patch).await;
+        let patch = async |number| quiet.perform(number, Transport::Grpc, Operation::Patch).await;
         load::at_rate(10.0, rig.seconds(5), patch).await?.refused_only_with(&[])
     };
     let (mut rates, mut latencies) = (Vec::new(), Vec::new());

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::{by_contender, durable::mean_ms};
 use crate::{
-    client::Door,
+    client::Transport,
     load::{self, Fleet, Operation},
     pages,
     report::Report,
@@ -20,7 +20,7 @@ async fn fleet(rig: &Rig, nodes: &[Server]) -> Result<Fleet> {
 }
 
 pub(super) async fn patches_per_second(rig: &Rig, fleet: &Fleet) -> Result<f64> {
-    let patch = async |number| fleet.perform(number, Door::Grpc, Operation::Patch).await;
+    let patch = async |number| fleet.perform(number, Transport::Grpc, Operation::Patch).await;
     load::capacity(rig.size(3, 50), rig.seconds(4), patch).await
 }
 
@@ -28,8 +28,8 @@ pub(super) async fn on_sqlite(rig: &Rig) -> Result<Report> {
     let (mut report, mut node) = (Report::default(), [Server::hosted(rig, &[])?]);
     let (fleet, rate) = (fleet(rig, &node).await?, rig.size(20.0, 1000.0));
     report.add("The disk's own syncs", syncs_per_second(rig)?, "a second");
-    for (name, door) in [("gRPC", Door::Grpc), ("HTTP", Door::Http)] {
-        let patch = async |number| fleet.perform(number, door, Operation::Patch).await;
+    for (name, transport) in [("gRPC", Transport::Grpc), ("HTTP", Transport::Http)] {
+        let patch = async |number| fleet.perform(number, transport, Operation::Patch).await;
         let tally = load::at_rate(rate, rig.seconds(10), patch).await?.refused_only_with(&[])?;
         report.add_latencies(&format!("{rate} patches a second over {name}"), &tally.answered).at_most(50.0);
     }
@@ -62,7 +62,7 @@ pub(super) async fn in_a_cluster(rig: &Rig) -> Result<Report> {
         }
         let (fleet, rate) = (fleet(rig, &nodes).await?, rig.size(10.0, 150.0));
         report.add(format!("{name}: the most patches"), patches_per_second(rig, &fleet).await?, "a second");
-        let patch = async |number| fleet.perform(number, Door::Grpc, Operation::Patch).await;
+        let patch = async |number| fleet.perform(number, Transport::Grpc, Operation::Patch).await;
         let tally = load::at_rate(rate, rig.seconds(6), patch).await?.refused_only_with(&[])?;
         report.add_latencies(&format!("{name}, {rate} patches a second"), &tally.answered);
         if count > 1 {
@@ -78,7 +78,7 @@ async fn add_forwarding(rig: &Rig, fleet: &Fleet, report: &mut Report) -> Result
     for session in fleet.sessions.iter().take(rig.size(1, 11)) {
         let at = async |node| {
             mean_ms(rig.size(1, 20), async || {
-                session.perform_at(Some(node), Door::Grpc, Operation::Patch).await
+                session.perform_at(Some(node), Transport::Grpc, Operation::Patch).await
             })
             .await
         };

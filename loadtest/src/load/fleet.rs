@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Operation, Session};
 use crate::{
-    client::{Client, Door},
+    client::{Client, Transport},
     pages,
     rig::progress,
     server::Server,
@@ -40,7 +40,7 @@ impl Fleet {
             clients.rotate_left(owner);
             let session = Session::open(clients, format!("{html}<!-- {number} -->"), targets.clone()).await?;
             // The first node to be asked about a session's notes becomes its owner.
-            session.perform_at(Some(0), Door::Grpc, Operation::ListNotes).await?;
+            session.perform_at(Some(0), Transport::Grpc, Operation::ListNotes).await?;
             bar.inc(1);
             anyhow::Ok(session)
         };
@@ -48,8 +48,13 @@ impl Fleet {
     }
 
     /// Call `number` goes to the sessions in turn.
-    pub(crate) async fn perform(&self, number: usize, door: Door, operation: Operation) -> Result<()> {
-        self.sessions[number % self.sessions.len()].perform(door, operation).await
+    pub(crate) async fn perform(
+        &self,
+        number: usize,
+        transport: Transport,
+        operation: Operation,
+    ) -> Result<()> {
+        self.sessions[number % self.sessions.len()].perform(transport, operation).await
     }
 
     /// Call `number` goes to the next session that has no call under way, so that it does not wait in the generator.

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::json;
 use tokio::{sync::Mutex, time::timeout};
 
-use crate::client::{Client, Door, Request, text};
+use crate::client::{Client, Request, Transport, text};
 
 #[derive(Clone, Copy)]
 pub(crate) enum Operation {
@@ -54,14 +54,14 @@ impl Session {
     }
 
     /// Takes the nodes in turn, as a plain load balancer would.
-    pub(crate) async fn perform(&self, door: Door, operation: Operation) -> Result<()> {
-        self.perform_at(None, door, operation).await
+    pub(crate) async fn perform(&self, transport: Transport, operation: Operation) -> Result<()> {
+        self.perform_at(None, transport, operation).await
     }
 
     pub(crate) async fn perform_at(
         &self,
         node: Option<usize>,
-        door: Door,
+        transport: Transport,
         operation: Operation,
     ) -> Result<()> {
         let mut record = self.record.lock().await;
@@ -76,7 +76,7 @@ impl Session {
         };
         let client = &self.clients[node.unwrap_or(record.calls) % self.clients.len()];
         let made = client
-            .send(door, &record.head, &self.targets[record.calls % self.targets.len()], request)
+            .send(transport, &record.head, &self.targets[record.calls % self.targets.len()], request)
             .await?;
         match operation {
             Operation::Read | Operation::ListNotes => {}

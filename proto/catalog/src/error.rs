@@ -1,4 +1,4 @@
-//! The error object that every transport returns.
+//! The error object thon every transport returns.
 
 use std::fmt;
 

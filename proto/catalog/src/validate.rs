@@ -1,4 +1,4 @@
-//! Applies the protos' rules to a request, whichever door it came through.
+//! Applies the protos' rules to a request, whichever transport it came through.
 
 use prost_reflect::{DynamicMessage, Kind, ReflectMessage, Value};
 

@@ -71,7 +71,7 @@ impl Metering {
     pub async fn lease_stream(&self, tenant: &TenantId) -> Result<Option<StreamLease>> {
         let Some(limit) = self.quotas(tenant).await?.open_streams else { return Ok(None) };
         let (meters, tenant, stream) = (self.meters.clone(), tenant.clone(), new_secret());
-        if !meters.sit(&tenant, &stream, limit, STREAM_LEASE).await? {
+        if !meters.lease_stream(&tenant, &stream, limit, STREAM_LEASE).await? {
             return Err(Error::TooManyStreams(limit));
         }
 
@@ -80,9 +80,9 @@ impl Metering {
         tokio::spawn(async move {
             // If either call fails, the lease lapses by itself.
             while released.run_until_cancelled(sleep(STREAM_LEASE / 3)).await.is_some() {
-                let _ = meters.sit(&tenant, &stream, u64::MAX, STREAM_LEASE).await;
+                let _ = meters.lease_stream(&tenant, &stream, u64::MAX, STREAM_LEASE).await;
             }
-            let _ = meters.stand(&tenant, &stream).await;
+            let _ = meters.release_stream(&tenant, &stream).await;
         });
         Ok(Some(StreamLease { _release: release.drop_guard() }))
     }

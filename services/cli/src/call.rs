@@ -65,7 +65,7 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
             ));
         }
     }
-    // Under `--json` a refused change to a sketch is data, as at every door.
+    // Under `--json` a refused change to a sketch is data, as on every transport.
     if let (false, Some(refusal)) = (output.json, data["error"].as_str().filter(|_| data["ok"] == false)) {
         return Err(Failure::new(ErrorCode::InvalidParams, refusal));
     }

@@ -1,4 +1,4 @@
-//! `agentic-html mcp`: the MCP door on stdio, in front of the project's server.
+//! `agentic-html mcp`: the MCP transport on stdio, in front of the project's server.
 
 use agentic_html_catalog::Command;
 use agentic_html_gateway::{

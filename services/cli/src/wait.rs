@@ -12,7 +12,7 @@ use crate::{client::Client, failure::Failure, output::Output};
 const ROUND_S: u32 = 2;
 /// A server that is stopping ends waits early, and is not to be asked in a tight loop.
 const SHORTEST_ROUND: Duration = Duration::from_millis(200);
-const PATIENCE: Duration = Duration::from_secs(60);
+const GIVE_UP_AFTER: Duration = Duration::from_secs(60);
 
 pub(crate) async fn until_submission(
     client: &Client,
@@ -62,7 +62,7 @@ impl Audience {
     }
 
     fn has_left(self, now: Instant) -> bool {
-        matches!(self, Self::GoneSince(then) if now - then >= PATIENCE)
+        matches!(self, Self::GoneSince(then) if now - then >= GIVE_UP_AFTER)
     }
 }
 

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { chromium } from "playwright-core";
-import { PATIENCE_MS } from "./eventually.js";
+import { TIMEOUT_MS } from "./eventually.js";
 
 /**
  * This replaces Playwright's list, which turns off storage partitioning and with it `localStorage`
@@ -34,7 +34,7 @@ export async function newContext(t, options = {}) {
   });
   const browser = await launching;
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  context.setDefaultTimeout(PATIENCE_MS);
+  context.setDefaultTimeout(TIMEOUT_MS);
   t.after(() => context.close());
   return context;
 }

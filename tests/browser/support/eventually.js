@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
-export const PATIENCE_MS = 60_000;
+export const TIMEOUT_MS = 60_000;
 
 /** Repeats `check` until it stops throwing, and returns its result. */
 export async function eventually(check) {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     try {
       return await check();

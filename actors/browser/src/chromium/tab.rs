@@ -34,7 +34,7 @@ use crate::{Image, Rect, Viewport};
 
 const FREEZE: &str = include_str!("../../page/freeze.js");
 /// How long a page may keep us waiting for the network. What has not come by then counts as missing.
-const NETWORK_PATIENCE: Duration = Duration::from_secs(4);
+const NETWORK_TIMEOUT: Duration = Duration::from_secs(4);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Clock {
@@ -155,12 +155,12 @@ impl Tab {
             return Ok(());
         }
         self.until(|traffic| traffic.parsed > parsed).await?;
-        timeout(NETWORK_PATIENCE, self.until(|traffic| traffic.loaded > loaded)).await.unwrap_or(Ok(()))
+        timeout(NETWORK_TIMEOUT, self.until(|traffic| traffic.loaded > loaded)).await.unwrap_or(Ok(()))
     }
 
     /// Waits, but not for ever, until nothing is being loaded.
     pub(crate) async fn quiet(&self) -> Result<()> {
-        timeout(NETWORK_PATIENCE, self.until(Traffic::is_quiet)).await.unwrap_or(Ok(()))
+        timeout(NETWORK_TIMEOUT, self.until(Traffic::is_quiet)).await.unwrap_or(Ok(()))
     }
 
     /// What the page asked for, and whether it came.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use agentic_html_engine::{Document, Edit, EditKind, NodeId, NodeKind, Tree};
 
-use super::Change;
+use super::Comparison;
 use super::matching::{Matching, start_tags};
 use crate::render::{ChangedRule, SheetChange};
 
@@ -96,7 +96,7 @@ pub(super) struct Intent {
 }
 
 impl Intent {
-    pub(super) fn of(change: &Change) -> Self {
+    pub(super) fn of(change: &Comparison) -> Self {
         let (before, after) = (change.before.document.clone(), change.after.document.clone());
         let edit = change.edit.clone().unwrap_or_else(|| Edit::between(before.bytes(), after.bytes()));
         let matching = Matching::new(&before, &after, &edit);

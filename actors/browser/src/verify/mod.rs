@@ -37,7 +37,7 @@ const MAX_EXPLANATIONS: usize = 3;
 
 /// Two versions of a page.
 #[derive(Clone)]
-pub struct Change {
+pub struct Comparison {
     pub before: Page,
     pub after: Page,
     /// How the one became the other. Without it, they are compared as text.
@@ -48,7 +48,7 @@ pub struct Change {
 
 impl Renderer {
     /// Whatever goes wrong is said in the verdict.
-    pub async fn verify(&self, tenant: &str, change: &Change) -> Verdict {
+    pub async fn verify(&self, tenant: &str, change: &Comparison) -> Verdict {
         self.admit(tenant, Review { renderer: self, tenant, change }.run().boxed())
             .await
             .unwrap_or_else(Verdict::from)
@@ -58,12 +58,12 @@ impl Renderer {
 struct Review<'a> {
     renderer: &'a Renderer,
     tenant: &'a str,
-    change: &'a Change,
+    change: &'a Comparison,
 }
 
 impl Review<'_> {
     async fn run(self) -> Result<Verdict> {
-        let Change { before, after, .. } = self.change;
+        let Comparison { before, after, .. } = self.change;
         let viewports = &self.renderer.settings.viewports;
         let change = self.change.clone();
         let renders = try_join_all(viewports.iter().map(|&viewport| self.render_both(viewport, [None; 2])));

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use agentic_html_browser::{AllowList, Assets, Change, Image, Page, Renderer, Settings, Subject, Viewport};
+use agentic_html_browser::{
+    AllowList, Assets, Comparison, Image, Page, Renderer, Settings, Subject, Viewport,
+};
 use agentic_html_engine::{Action, Document, Limits, Patch};
 pub(crate) use agentic_html_scope::count;
 use async_trait::async_trait;
@@ -12,7 +14,7 @@ use bytes::Bytes;
 
 pub(crate) const TENANT: &str = "tenant";
 
-/// With one viewport, no network, and patience for a loaded machine.
+/// With one viewport, no network, and long timeouts for a loaded machine.
 pub(crate) fn settings() -> Settings {
     Settings {
         allow: AllowList::default(),
@@ -66,16 +68,16 @@ pub(crate) fn style(selector: &str, declarations: &str) -> Patch {
     patch(selector, Action::ModifyStyle, declarations)
 }
 
-pub(crate) fn patched(before: &Page, patches: &[Patch]) -> Change {
+pub(crate) fn patched(before: &Page, patches: &[Patch]) -> Comparison {
     let outcome = before.document.patch(patches);
     assert!(outcome.failures.is_empty(), "{:?}", outcome.failures);
     let candidate = outcome.candidate.unwrap();
     let after = Page { document: Arc::new(candidate.document.unwrap()), ..before.clone() };
-    Change { edit: Some(candidate.edit), ..between(before, &after) }
+    Comparison { edit: Some(candidate.edit), ..between(before, &after) }
 }
 
-pub(crate) fn between(before: &Page, after: &Page) -> Change {
-    Change { before: before.clone(), after: after.clone(), edit: None, expect: Vec::new() }
+pub(crate) fn between(before: &Page, after: &Page) -> Comparison {
+    Comparison { before: before.clone(), after: after.clone(), edit: None, expect: Vec::new() }
 }
 
 pub(crate) async fn shoot(renderer: &Renderer, page: &Page) -> Image {

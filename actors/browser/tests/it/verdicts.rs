@@ -1,7 +1,7 @@
 //! Edits whose verdict is known by construction.
 
 use agentic_html_browser::FindingKind::{self, Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
-use agentic_html_browser::{Change, Page, Renderer, Settings, Status, Viewport};
+use agentic_html_browser::{Comparison, Page, Renderer, Settings, Status, Viewport};
 use agentic_html_engine::Action::{Append, Delete, InsertAfter, Replace, ReplaceText, SetAttribute, SetText};
 use agentic_html_engine::Patch;
 
@@ -32,7 +32,7 @@ enum Want {
 }
 use Want::{Doubt, Find, Pass};
 
-async fn expect_all(cases: Vec<(&str, Change, Want)>) {
+async fn expect_all(cases: Vec<(&str, Comparison, Want)>) {
     let renderer = Renderer::new(settings());
     let mut wrong = Vec::new();
     for (name, change, want) in cases {
@@ -54,7 +54,7 @@ async fn expect_all(cases: Vec<(&str, Change, Want)>) {
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
 }
 
-fn shop(patches: &[Patch]) -> Change {
+fn shop(patches: &[Patch]) -> Comparison {
     patched(&page(SHOP), patches)
 }
 
@@ -62,7 +62,7 @@ fn attribute(selector: &str, name: &str, value: &str) -> Patch {
     Patch { name: Some(name.to_owned()), ..patch(selector, SetAttribute, value) }
 }
 
-fn sheet(old: &str, new: &str) -> Change {
+fn sheet(old: &str, new: &str) -> Comparison {
     shop(&[Patch { old_content: Some(old.to_owned()), ..patch("#sheet", ReplaceText, new) }])
 }
 
@@ -89,7 +89,7 @@ async fn movement_old_faults_and_unseen_edits_are_no_findings() {
         ("a cursor", shop(&[style("h1", "cursor:pointer")]), Pass),
         ("a rule for hovering", sheet("color: red", "color: blue"), Pass),
         ("a rule targets what it matches", sheet("#b00020", "#0000b0"), Pass),
-        ("a change that is expected", Change { expect: vec!["#terms".to_owned()], ..lose_rule }, Pass),
+        ("a change that is expected", Comparison { expect: vec!["#terms".to_owned()], ..lose_rule }, Pass),
     ])
     .await;
 }

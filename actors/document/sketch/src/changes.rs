@@ -6,7 +6,7 @@ use crate::{Item, ItemId, Kind, Sketch};
 
 /// One item that was added, changed or deleted.
 #[derive(Clone, Copy, Debug)]
-pub struct Change<'a> {
+pub struct ItemChange<'a> {
     pub id: ItemId,
     pub before: Option<&'a Item>,
     pub after: Option<&'a Item>,
@@ -24,9 +24,9 @@ pub enum Conflict {
 }
 
 impl Sketch {
-    pub fn changes_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = Change<'a>> {
+    pub fn changes_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = ItemChange<'a>> {
         let ids = self.items.keys().chain(earlier.items.keys().filter(|id| !self.items.contains_key(id)));
-        let change = |&id| Change {
+        let change = |&id| ItemChange {
             id,
             before: earlier.items.get(&id).map(AsRef::as_ref),
             after: self.items.get(&id).map(AsRef::as_ref),
@@ -58,7 +58,7 @@ impl Sketch {
     /// Takes back the step from `before` to `after`, and keeps whatever has been done since.
     pub fn revert(&self, before: &Self, after: &Self) -> Result<Self, Conflict> {
         let mut reverted = self.clone();
-        for Change { id, before, after } in after.changes_since(before) {
+        for ItemChange { id, before, after } in after.changes_since(before) {
             let now = self.items.get(&id).map(AsRef::as_ref);
             let restored = match (before, after, now) {
                 _ if now == after || now == before => before.cloned(),

@@ -16,7 +16,7 @@ mod values;
 
 pub use self::{
     backdrop::Capture,
-    changes::{Change, Conflict},
+    changes::{Conflict, ItemChange},
     file::{FileError, Images, MOST_FILE_BYTES, MOST_IMAGE_BYTES, Napkin},
     id::{ItemId, Kind},
     item::*,

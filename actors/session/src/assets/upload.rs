@@ -7,7 +7,7 @@ use agentic_html_store::{Id, SessionId, VersionNo};
 use futures_util::FutureExt;
 
 use super::{bundle::plain_path, with_uploads};
-use crate::{Call, Error, Limit, Made, Result, Sessions, actor::Turn, versions::Change};
+use crate::{Call, Error, Limit, Made, Result, Sessions, actor::Turn, versions::NextVersion};
 
 #[derive(Default)]
 pub struct AssetChanges {
@@ -75,6 +75,6 @@ impl Turn<'_> {
         let (head, limit) = (self.head().await?, self.node().limits.of_assets());
         let bundle = head.bundle();
         let bundle = self.node().compute(move || changes.apply(bundle, limit)).await??;
-        self.make(Change::of_assets(head, bundle), ()).await
+        self.make(NextVersion::of_assets(head, bundle), ()).await
     }
 }

@@ -7,7 +7,7 @@ use agentic_html_files::{Bundle, Scan, Site, Stamps};
 use agentic_html_store::{Manifest, SourceFile};
 
 use super::outside_author;
-use crate::{Page, Result, actor::Turn, node::Node, versions::Change};
+use crate::{Page, Result, actor::Turn, node::Node, versions::NextVersion};
 
 impl Node {
     pub(crate) async fn scan(
@@ -34,7 +34,7 @@ impl Node {
 
 impl Turn<'_> {
     /// An edit keeps its parent's assets as they were, so that only the edit differs between them.
-    pub(crate) async fn assets_for(&self, change: &Change) -> Result<Bundle> {
+    pub(crate) async fn assets_for(&self, change: &NextVersion) -> Result<Bundle> {
         let Some(file) = &self.state.record.file else { return Ok(change.parent.bundle()) };
         let scan = self.node().scan_additions(file, change.document.clone(), change.parent.assets.clone());
         Ok(scan.await?.bundle)
@@ -60,8 +60,8 @@ impl Turn<'_> {
         if scan.found_changes && scan.is_unsettled {
             self.node().watcher.retry(self.key());
         } else if scan.found_changes {
-            let change = Change::of_assets(head, mem::take(&mut scan.bundle));
-            self.stage_version(Change { author: Some(outside_author()), ..change }).await?;
+            let change = NextVersion::of_assets(head, mem::take(&mut scan.bundle));
+            self.stage_version(NextVersion { author: Some(outside_author()), ..change }).await?;
             self.commit().await?;
         }
         Ok(scan)

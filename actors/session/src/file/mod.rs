@@ -19,7 +19,7 @@ use crate::{
     Error, Page, Result,
     actor::Turn,
     node::{Node, blocking},
-    versions::Change,
+    versions::NextVersion,
 };
 
 /// How far back a save is recognised as an earlier version come again, as by `git stash pop`.
@@ -129,11 +129,16 @@ impl Turn<'_> {
         let document = self.node().parse_file(&self.disk_file(file), bytes).await?;
         let assets = self.scan_assets(file, document.clone(), &parent).await?.bundle;
         let change = self.outside_edit(parent, document).await?;
-        self.stage_version(Change { assets: Some(assets), author: Some(outside_author()), ..change }).await
+        self.stage_version(NextVersion { assets: Some(assets), author: Some(outside_author()), ..change })
+            .await
     }
 
     /// If an earlier head had these very bytes, its notes are put where they were then.
-    pub(crate) async fn outside_edit(&self, parent: Arc<Page>, document: Arc<Document>) -> Result<Change> {
+    pub(crate) async fn outside_edit(
+        &self,
+        parent: Arc<Page>,
+        document: Arc<Document>,
+    ) -> Result<NextVersion> {
         let mut copy_of = None;
         if !self.state.notes.is_empty() {
             let first = VersionNo(parent.version.number.0.saturating_sub(VERSIONS_RECOGNISED));
@@ -142,7 +147,7 @@ impl Turn<'_> {
             copy_of =
                 recent.iter().rfind(|earlier| !earlier.fork && earlier.hash == hash).map(|same| same.number);
         }
-        Ok(Change { copy_of, ..self.node().replacement(parent, document, Origin::OutsideEdit).await? })
+        Ok(NextVersion { copy_of, ..self.node().replacement(parent, document, Origin::OutsideEdit).await? })
     }
 
     async fn record_disk_hash(&mut self, hash: Hash) -> Result<()> {

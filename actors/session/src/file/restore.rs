@@ -6,7 +6,7 @@ use agentic_html_files::{Bundle, FileId, FileWrite, OnDisk, References};
 use agentic_html_store::{Hash, SourceFile};
 
 use super::outside_author;
-use crate::{Page, Result, actor::Turn, node::blocking, versions::Change};
+use crate::{Page, Result, actor::Turn, node::blocking, versions::NextVersion};
 
 impl Turn<'_> {
     /// The writes that give the assets on disk what they held in `target`.
@@ -52,8 +52,11 @@ impl Turn<'_> {
             writes.push(FileWrite { file: FileId::Asset(path), from, bytes });
         }
         if kept.manifest != head.assets {
-            self.stage_version(Change { author: Some(outside_author()), ..Change::of_assets(head, kept) })
-                .await?;
+            self.stage_version(NextVersion {
+                author: Some(outside_author()),
+                ..NextVersion::of_assets(head, kept)
+            })
+            .await?;
             self.commit().await?;
         }
         Ok(writes)

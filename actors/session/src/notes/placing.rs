@@ -5,13 +5,13 @@ use std::sync::Arc;
 use agentic_html_engine::{Anchor, Document, Edit};
 use agentic_html_store::{NoteNo, Origin, Pin, Placement, SessionKey, VersionNo};
 
-use crate::{Page, Result, actor::State, node::Node, versions::Change};
+use crate::{Page, Result, actor::State, node::Node, versions::NextVersion};
 
 /// Each version on the way costs a parse. Past this many, the two ends are compared instead.
 const LONGEST_CHAIN: usize = 256;
 
 /// The placements that the new version needs of its own.
-pub(crate) fn carry_all(state: &State, change: &Change) -> Vec<(NoteNo, Arc<Placement>)> {
+pub(crate) fn carry_all(state: &State, change: &NextVersion) -> Vec<(NoteNo, Arc<Placement>)> {
     let carried = state.notes.iter().filter_map(|(&number, tracked)| {
         let before = state.placement(tracked, change.parent.version.number)?;
         let after = match change.copy_of.and_then(|original| state.placement(tracked, original)) {

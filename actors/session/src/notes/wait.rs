@@ -10,7 +10,7 @@ use super::PlacedNote;
 use crate::{Call, Error, Result, Sessions, actor::Turn, events::EventKind};
 
 /// How long a wait's look at the session may queue, however long the wait has been.
-const PATIENCE: Duration = Duration::from_secs(60);
+const LOOK_TIMEOUT: Duration = Duration::from_secs(60);
 
 pub struct Waited {
     pub submitted: bool,
@@ -35,7 +35,7 @@ impl Sessions {
         let end = Instant::now() + timeout;
         let mut alarm = self.node.subscribe(&call.tenant, Some(session));
         let look = async |after_seq| {
-            let call = Call { deadline: Instant::now() + PATIENCE, ..call.clone() };
+            let call = Call { deadline: Instant::now() + LOOK_TIMEOUT, ..call.clone() };
             self.turn(&call, session, move |turn| turn.look_for_submission(after_seq).boxed()).await
         };
 

@@ -7,7 +7,7 @@ use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, Sketch, Text}
 use agentic_html_store::{Hash, Id, SessionId, VersionNo};
 use url::Url;
 
-use super::{Edited, Hand, Reason, edit::refusal};
+use super::{DrawnBy, Edited, Reason, edit::refusal};
 use crate::{Call, Result, Sessions};
 
 pub enum CaptureSource {
@@ -35,13 +35,19 @@ impl Sessions {
         &self,
         call: &Call,
         session: SessionId,
-        hand: Hand,
+        drawn_by: DrawnBy,
         of: CaptureOf,
     ) -> Result<Edited> {
-        self.once(call, Box::pin(self.capture(call, session, hand, of))).await
+        self.once(call, Box::pin(self.capture(call, session, drawn_by, of))).await
     }
 
-    async fn capture(&self, call: &Call, session: SessionId, hand: Hand, of: CaptureOf) -> Result<Edited> {
+    async fn capture(
+        &self,
+        call: &Call,
+        session: SessionId,
+        drawn_by: DrawnBy,
+        of: CaptureOf,
+    ) -> Result<Edited> {
         let (_, head) = self.drawing(call, session, None).await?;
         let frame = match of.frame.map(|id| head.sketch.frame(&id)).transpose() {
             Ok(frame) => frame,
@@ -68,7 +74,7 @@ impl Sessions {
             let Applied { sketch, ids } = captured.sketch.trace(*frame).map_err(refusal)?;
             Ok(Applied { sketch, ids: [captured.ids, ids].concat() })
         };
-        self.edit(call, session, hand, Images::from([(hash, Arc::from(&image.png[..]))]), place).await
+        self.edit(call, session, drawn_by, Images::from([(hash, Arc::from(&image.png[..]))]), place).await
     }
 
     /// With words that say where the page came from.

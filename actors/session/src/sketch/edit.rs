@@ -25,7 +25,7 @@ const BACKDROP_BYTES: Limit =
 
 /// Who makes a change. People do not wait for each other's gestures.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hand {
+pub enum DrawnBy {
     Person,
     Agent,
 }
@@ -68,12 +68,12 @@ impl Sessions {
         &self,
         call: &Call,
         session: SessionId,
-        hand: Hand,
+        drawn_by: DrawnBy,
         operations: Json,
     ) -> Result<Edited> {
-        let most = if hand == Hand::Person { MOST_OPERATIONS_BY_HAND } else { MOST_OPERATIONS };
+        let most = if drawn_by == DrawnBy::Person { MOST_OPERATIONS_BY_HAND } else { MOST_OPERATIONS };
         let apply = move |head: Sketch| head.apply(&operations, most);
-        self.once(call, self.edit(call, session, hand, Images::new(), apply)).await
+        self.once(call, self.edit(call, session, drawn_by, Images::new(), apply)).await
     }
 
     /// Replaces all that is drawn with a file's content.
@@ -81,45 +81,45 @@ impl Sessions {
         &self,
         call: &Call,
         session: SessionId,
-        hand: Hand,
+        drawn_by: DrawnBy,
         napkin: Napkin,
     ) -> Result<Edited> {
         let Napkin { sketch, images, .. } = napkin;
         let replace = move |_| Ok(Applied { sketch, ids: Vec::new() });
-        self.once(call, self.edit(call, session, hand, images, replace)).await
+        self.once(call, self.edit(call, session, drawn_by, images, replace)).await
     }
 
     pub async fn trace_frame(
         &self,
         call: &Call,
         session: SessionId,
-        hand: Hand,
+        drawn_by: DrawnBy,
         frame: String,
     ) -> Result<Edited> {
         let trace = move |head: Sketch| frame.parse().and_then(|frame| head.trace(frame)).map_err(refusal);
-        self.once(call, self.edit(call, session, hand, Images::new(), trace)).await
+        self.once(call, self.edit(call, session, drawn_by, Images::new(), trace)).await
     }
 
     pub(super) async fn edit(
         &self,
         call: &Call,
         session: SessionId,
-        hand: Hand,
+        drawn_by: DrawnBy,
         images: Images,
         work: impl FnOnce(Sketch) -> Result<Applied, Refusal> + Send + 'static,
     ) -> Result<Edited> {
-        self.turn(call, session, move |turn| turn.edit_sketch(hand, images, work).boxed()).await
+        self.turn(call, session, move |turn| turn.edit_sketch(drawn_by, images, work).boxed()).await
     }
 }
 
 impl Turn<'_> {
     async fn edit_sketch(
         mut self,
-        hand: Hand,
+        drawn_by: DrawnBy,
         images: Images,
         work: impl FnOnce(Sketch) -> Result<Applied, Refusal> + Send + 'static,
     ) -> Result<Edited> {
-        let Some(head) = self.head_to_draw_on(hand).await? else {
+        let Some(head) = self.head_to_draw_on(drawn_by).await? else {
             return Ok(Edited::mid_gesture());
         };
         let sketch = head.sketch.clone().with_ids_after(self.sketch_record()?.last_id);
@@ -160,10 +160,10 @@ impl Turn<'_> {
     }
 
     /// `None` while the caller has to wait for a gesture.
-    pub(super) async fn head_to_draw_on(&self, hand: Hand) -> Result<Option<Arc<Drawing>>> {
+    pub(super) async fn head_to_draw_on(&self, drawn_by: DrawnBy) -> Result<Option<Arc<Drawing>>> {
         expect_sketch(&self.state.record, self.key().session)?;
         self.check_lock()?;
-        if hand == Hand::Agent && self.node().sketches.studios.is_mid_gesture(self.key()) {
+        if drawn_by == DrawnBy::Agent && self.node().sketches.studios.is_mid_gesture(self.key()) {
             return Ok(None);
         }
         self.node().drawing(self.key(), self.state.record.head).await.map(Some)

@@ -20,7 +20,7 @@ use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use self::studios::Studios;
 pub use self::{
     capture::{CaptureOf, CaptureSource},
-    edit::{Edited, Hand, Reason},
+    edit::{DrawnBy, Edited, Reason},
     page::MadePage,
     relay::{Parcel, RELAY_BYTES, Relayed},
     studios::{Selection, StudioMode, StudioReport},

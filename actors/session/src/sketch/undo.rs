@@ -4,7 +4,7 @@ use agentic_html_sketch::{Applied, Images};
 use agentic_html_store::{Origin, SessionId, SketchRecord, SketchStep, VersionNo};
 use futures_util::FutureExt;
 
-use super::{Edited, Hand, Reason};
+use super::{DrawnBy, Edited, Reason};
 use crate::{Call, Result, Sessions, actor::Turn};
 
 /// Of all authors together. It keeps the cost of a change apart from the length of the history.
@@ -40,11 +40,11 @@ impl Sessions {
         &self,
         call: &Call,
         session: SessionId,
-        hand: Hand,
+        drawn_by: DrawnBy,
         direction: Direction,
         which: WhichStep,
     ) -> Result<Edited> {
-        self.change(call, session, move |turn| turn.step_back(hand, direction, which).boxed()).await
+        self.change(call, session, move |turn| turn.step_back(drawn_by, direction, which).boxed()).await
     }
 }
 
@@ -57,8 +57,13 @@ impl Turn<'_> {
     }
 
     /// A redo takes back an undoing, so the two are one thing.
-    async fn step_back(mut self, hand: Hand, direction: Direction, which: WhichStep) -> Result<Edited> {
-        let Some(head) = self.head_to_draw_on(hand).await? else {
+    async fn step_back(
+        mut self,
+        drawn_by: DrawnBy,
+        direction: Direction,
+        which: WhichStep,
+    ) -> Result<Edited> {
+        let Some(head) = self.head_to_draw_on(drawn_by).await? else {
             return Ok(Edited::mid_gesture());
         };
         let next = self.next_step();

@@ -6,7 +6,7 @@ use agentic_html_engine::{Edit, EditKind};
 use agentic_html_store::{Id, Origin, VersionNo};
 use futures_util::FutureExt;
 
-use super::{Change, Made};
+use super::{Made, NextVersion};
 use crate::{Call, Page, Result, Sessions, actor::Turn};
 
 impl Sessions {
@@ -25,7 +25,7 @@ impl Turn<'_> {
         let (document, assets) = (original.document.clone(), Some(original.bundle()));
         let (edit, copy_of) =
             (Edit { kind: EditKind::Patched, splices: Vec::new() }, original.version.number);
-        let copy = Change::new(original, document, edit, Origin::Checkout);
-        self.make(Change { fork: true, assets, copy_of: Some(copy_of), ..copy }, ()).await
+        let copy = NextVersion::new(original, document, edit, Origin::Checkout);
+        self.make(NextVersion { fork: true, assets, copy_of: Some(copy_of), ..copy }, ()).await
     }
 }

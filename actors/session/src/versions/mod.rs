@@ -73,7 +73,7 @@ pub(crate) fn linear_version(
 }
 
 /// A version in the making.
-pub(crate) struct Change {
+pub(crate) struct NextVersion {
     pub(crate) parent: Arc<Page>,
     pub(crate) document: Arc<Document>,
     pub(crate) edit: Edit,
@@ -92,7 +92,7 @@ pub(crate) struct Change {
     pub(crate) copy_of: Option<VersionNo>,
 }
 
-impl Change {
+impl NextVersion {
     pub(crate) fn new(parent: Arc<Page>, document: Arc<Document>, edit: Edit, origin: Origin) -> Self {
         Self {
             parent,
@@ -164,7 +164,7 @@ impl Turn<'_> {
     /// Commits the caller's change and writes it to the files.
     ///
     /// The new files are staged first, so a read-only file or a full disk refuses the whole change.
-    pub(crate) async fn make<T: Serialize>(&mut self, mut change: Change, report: T) -> Result<Made<T>> {
+    pub(crate) async fn make<T: Serialize>(&mut self, mut change: NextVersion, report: T) -> Result<Made<T>> {
         let asset_writes = mem::take(&mut change.asset_writes);
         let page = self.stage_version(change).await?;
         let is_head = !page.version.fork;
@@ -200,7 +200,7 @@ impl Turn<'_> {
     }
 
     /// Stages a version with its assets, its notes' new places and its event.
-    pub(crate) async fn stage_version(&mut self, mut change: Change) -> Result<Arc<Page>> {
+    pub(crate) async fn stage_version(&mut self, mut change: NextVersion) -> Result<Arc<Page>> {
         let bundle = match change.assets.take() {
             Some(bundle) => bundle,
             None => self.assets_for(&change).await?,

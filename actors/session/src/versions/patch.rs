@@ -9,9 +9,9 @@ use futures_util::FutureExt;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Change, Made};
+use super::{Made, NextVersion};
 use crate::{
-    Call, Error, Limit, Page, Result, Scrutiny, Sessions, Verdict, Verification, actor::Turn,
+    Call, Error, Limit, Page, Result, Sessions, Verdict, Verification, VerifyOptions, actor::Turn,
     events::EventKind,
 };
 
@@ -27,7 +27,7 @@ pub struct Batch {
     pub atomic: bool,
     pub fork: bool,
     /// `None` leaves pixels alone.
-    pub verify: Option<Scrutiny>,
+    pub verify: Option<VerifyOptions>,
     pub require_verified: bool,
 }
 
@@ -90,9 +90,9 @@ impl Preview {
     }
 
     /// The change to commit, if the gate lets it through.
-    pub(super) fn into_change(self, parent: Arc<Page>, origin: Origin) -> Result<(Change, Report)> {
+    pub(super) fn into_change(self, parent: Arc<Page>, origin: Origin) -> Result<(NextVersion, Report)> {
         match self.document.filter(|_| self.report.gate.ok()) {
-            Some(document) => Ok((Change::new(parent, document, self.edit, origin), self.report)),
+            Some(document) => Ok((NextVersion::new(parent, document, self.edit, origin), self.report)),
             None => Err(Error::GateFailed { gate: self.report.gate, failures: self.report.failures }),
         }
     }
@@ -130,7 +130,7 @@ impl Sessions {
             return Err(Error::NoPatches);
         }
         Limit::new("patches", self.limits().patches, "patches in a call").check(batch.patches.len())?;
-        batch.verify.iter().try_for_each(Scrutiny::check)?;
+        batch.verify.iter().try_for_each(VerifyOptions::check)?;
         self.page(call, batch.base).await
     }
 
@@ -142,8 +142,9 @@ impl Sessions {
                 gate.in_scope(|| patch(&document, batch.patches, batch.atomic))
             })
             .await??;
-        if let Some(scrutiny) = batch.verify {
-            preview.report.verification = self.verify_edit(call, &base, &preview, scrutiny).boxed().await?;
+        if let Some(verify_options) = batch.verify {
+            preview.report.verification =
+                self.verify_edit(call, &base, &preview, verify_options).boxed().await?;
         }
         Ok(preview)
     }
@@ -153,7 +154,7 @@ impl Sessions {
         call: &Call,
         base: &Page,
         preview: &Preview,
-        scrutiny: Scrutiny,
+        verify_options: VerifyOptions,
     ) -> Result<Verification> {
         // What the gate refuses may be a script, which is not to be run.
         let Some(document) = preview.document.clone().filter(|_| preview.report.gate.ok()) else {
@@ -161,12 +162,12 @@ impl Sessions {
         };
         let notes = preview.notes.values().filter_map(|id| id.parse::<Id<NoteNo>>().ok());
         let notes: Vec<_> = notes.filter(|id| id.session == base.id.session).map(|id| id.part).collect();
-        let fragment = self.fragment(call, base.id, &scrutiny, notes).await?;
-        let change = browser::Change {
+        let fragment = self.fragment(call, base.id, &verify_options, notes).await?;
+        let change = browser::Comparison {
             before: self.staged(call, base, &fragment).await?,
             after: self.staged_edit(call, base, document, &fragment).await?,
             edit: Some(preview.edit.clone()),
-            expect: scrutiny.expect,
+            expect: verify_options.expect,
         };
         let verdict = self.renderer.verify(call.tenant.as_str(), &change).await;
         Ok(self.keep_verdict(call, base.id.session, verdict).await)
@@ -211,7 +212,7 @@ impl Turn<'_> {
             if require_verified && !report.verification.passed() {
                 return Err(Error::Unverified(Box::new(report.verification)));
             }
-            Ok((Change { fork, notes, ..change }, report))
+            Ok((NextVersion { fork, notes, ..change }, report))
         });
         match accepted {
             Ok((change, report)) => self.make(change, report).await,

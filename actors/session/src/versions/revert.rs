@@ -6,7 +6,7 @@ use agentic_html_engine::{Edit, EditKind, FailureCode, Restoration, Undo, UndoCo
 use agentic_html_store::{Id, Note, NoteNo, NoteState, Origin, SessionKey, StoreError, Version, VersionNo};
 use futures_util::FutureExt;
 
-use super::{Change, FailedPatch, Made, Preview, Report};
+use super::{FailedPatch, Made, NextVersion, Preview, Report};
 use crate::{
     Call, Error, Result, Sessions,
     actor::{State, Turn},
@@ -156,7 +156,12 @@ impl Turn<'_> {
         Ok(Start::From(self.committed(), note))
     }
 
-    async fn finish_revert(mut self, id: Id<NoteNo>, change: Change, report: Report) -> Result<Made<Report>> {
+    async fn finish_revert(
+        mut self,
+        id: Id<NoteNo>,
+        change: NextVersion,
+        report: Report,
+    ) -> Result<Made<Report>> {
         if let Some(earlier) = self.admit(change.parent.id, false).await? {
             return Ok(earlier);
         }

@@ -6,7 +6,7 @@ use agentic_html_engine::{Document, Edit, ParseError};
 use agentic_html_store::{Id, Metadata, Origin, VersionNo};
 use futures_util::FutureExt;
 
-use super::{Change, Made, WriteBack};
+use super::{Made, NextVersion, WriteBack};
 use crate::{Call, Error, Page, Result, Sessions, actor::Turn, node::Node};
 
 impl Sessions {
@@ -29,7 +29,7 @@ impl Sessions {
             let change = self
                 .compute_over(page.size().max(html.len()), move || gate.in_scope(|| rewrite(page, &html)))
                 .await?;
-            let change = change.map(|change| Change { metadata, fork, ..change });
+            let change = change.map(|change| NextVersion { metadata, fork, ..change });
             self.turn(call, parent, move |turn| turn.create_version(parent, change, fork).boxed()).await
         };
         self.once(call, create).await
@@ -54,14 +54,14 @@ impl Sessions {
     }
 }
 
-fn rewrite(parent: Arc<Page>, html: &str) -> Result<Change> {
+fn rewrite(parent: Arc<Page>, html: &str) -> Result<NextVersion> {
     if html.trim().is_empty() {
         return Err(ParseError::Empty.into());
     }
     let candidate = parent.document.rewrite(parent.document.encode_rewrite(html).into());
     match candidate.document {
         Ok(document) if candidate.gate.ok() => {
-            Ok(Change::new(parent, Arc::new(document), candidate.edit, Origin::Rewrite))
+            Ok(NextVersion::new(parent, Arc::new(document), candidate.edit, Origin::Rewrite))
         }
         Err(limit @ ParseError::TooLarge { .. }) => Err(limit.into()),
         _ => Err(Error::GateFailed { gate: candidate.gate, failures: Vec::new() }),
@@ -75,11 +75,11 @@ impl Node {
         parent: Arc<Page>,
         document: Arc<Document>,
         origin: Origin,
-    ) -> Result<Change> {
+    ) -> Result<NextVersion> {
         self.cores
             .run(parent.size().max(document.bytes().len()), move || {
                 let edit = Edit::between(parent.document.bytes(), document.bytes());
-                Change::new(parent, document, edit, origin)
+                NextVersion::new(parent, document, edit, origin)
             })
             .await
     }
@@ -89,7 +89,7 @@ impl Turn<'_> {
     async fn create_version(
         mut self,
         parent: Id<VersionNo>,
-        change: Result<Change>,
+        change: Result<NextVersion>,
         fork: bool,
     ) -> Result<Made> {
         if let Some(earlier) = self.admit(parent, fork).await? {
@@ -123,7 +123,8 @@ impl Turn<'_> {
         } else {
             self.drop_pending_notes();
         }
-        self.make(Change { assets, asset_writes, copy_of: Some(target.version.number), ..change }, ()).await
+        self.make(NextVersion { assets, asset_writes, copy_of: Some(target.version.number), ..change }, ())
+            .await
     }
 
     async fn sync_source(mut self, expected: Id<VersionNo>, document: Arc<Document>) -> Result<Made> {

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use crate::support::*;
 
-/// Long enough that only a wake-up ends it before the test's own patience does.
+/// Long enough that only a wake-up ends it before the test's own timeout does.
 const FOR_EVER: Duration = Duration::from_secs(3600);
 
 async fn look(server: &Server, session: SessionId, after_seq: Option<u64>) -> Waited {

@@ -16,8 +16,8 @@ type Window = (Instant, u64);
 #[derive(Default)]
 pub struct InProcess {
     windows: Mutex<HashMap<(TenantId, &'static str), Window>>,
-    /// When each seat falls free.
-    seats: Mutex<HashMap<TenantId, HashMap<String, Instant>>>,
+    /// When each stream's lease ends.
+    streams: Mutex<HashMap<TenantId, HashMap<String, Instant>>>,
 }
 
 #[async_trait]
@@ -57,17 +57,23 @@ impl Meters for InProcess {
         Ok((*count > limit).then(|| *end - now))
     }
 
-    async fn sit(&self, tenant: &TenantId, seat: &str, limit: u64, life: Duration) -> Result<bool> {
-        let (mut tenants, now) = (self.seats.lock(), Instant::now());
-        let seats = tenants.entry(tenant.clone()).or_default();
-        seats.retain(|_, end| *end > now);
-        let has_room = seats.contains_key(seat) || (seats.len() as u64) < limit;
-        seats.extend(has_room.then(|| (seat.to_owned(), now + life)));
+    async fn lease_stream(
+        &self,
+        tenant: &TenantId,
+        stream: &str,
+        limit: u64,
+        life: Duration,
+    ) -> Result<bool> {
+        let (mut tenants, now) = (self.streams.lock(), Instant::now());
+        let streams = tenants.entry(tenant.clone()).or_default();
+        streams.retain(|_, end| *end > now);
+        let has_room = streams.contains_key(stream) || (streams.len() as u64) < limit;
+        streams.extend(has_room.then(|| (stream.to_owned(), now + life)));
         Ok(has_room)
     }
 
-    async fn stand(&self, tenant: &TenantId, seat: &str) -> Result<()> {
-        self.seats.lock().get_mut(tenant).map(|seats| seats.remove(seat));
+    async fn release_stream(&self, tenant: &TenantId, stream: &str) -> Result<()> {
+        self.streams.lock().get_mut(tenant).map(|streams| streams.remove(stream));
         Ok(())
     }
 }

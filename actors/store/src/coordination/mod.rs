@@ -92,8 +92,9 @@ pub trait Meters: Send + Sync {
         window: Duration,
     ) -> Result<Option<Duration>>;
 
-    /// Takes or renews one of `limit` seats for `life`. `false` if none is free.
-    async fn sit(&self, tenant: &TenantId, seat: &str, limit: u64, life: Duration) -> Result<bool>;
+    /// Takes or renews a stream's lease for `life`. `false` if `limit` others have one.
+    async fn lease_stream(&self, tenant: &TenantId, stream: &str, limit: u64, life: Duration)
+    -> Result<bool>;
 
-    async fn stand(&self, tenant: &TenantId, seat: &str) -> Result<()>;
+    async fn release_stream(&self, tenant: &TenantId, stream: &str) -> Result<()>;
 }

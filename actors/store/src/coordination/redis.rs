@@ -21,7 +21,7 @@ use crate::{Result, SessionKey, StoreError, TenantId, metrics, new_secret};
 /// How long a dead node's sessions go unserved.
 const NODE_LIFE: Duration = Duration::from_secs(6);
 const HEARTBEAT: Duration = Duration::from_secs(1);
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 /// Only so that the leases of dead nodes do not pile up. Losing a live one costs one handover.
 const LEASE_LIFE: Duration = Duration::from_hours(24);
 const UNSENT_NEWS: usize = 16_384;
@@ -46,7 +46,7 @@ const TAKE: &str = "
     local count = redis.call('INCR', KEYS[1])
     if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end
     return count > tonumber(ARGV[1]) and math.max(redis.call('PTTL', KEYS[1]), 1)";
-const SIT: &str = "
+const LEASE_STREAM: &str = "
     local time = redis.call('TIME')
     local now = time[1] * 1000 + math.floor(time[2] / 1000)
     redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now)
@@ -74,8 +74,8 @@ impl Redis {
     /// Joins as the node that its peers reach at `own_url`.
     pub async fn join(redis_url: &str, own_url: String) -> Result<Arc<Self>> {
         let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(PATIENCE))
-            .set_response_timeout(Some(PATIENCE));
+            .set_connection_timeout(Some(TIMEOUT))
+            .set_response_timeout(Some(TIMEOUT));
         let pool =
             Pool::builder(Manager::new_with_config(redis_url, config)?).max_size(16).runtime(Runtime::Tokio1);
         let (unsent, to_send) = mpsc::channel(UNSENT_NEWS);
@@ -128,7 +128,7 @@ impl Redis {
             Ok(command.query_async(&mut connection).await?)
         };
         let silent = |_| Err(StoreError::Coordination("it did not answer in time".into()));
-        let answer = async { tokio::time::timeout(PATIENCE, query).await.unwrap_or_else(silent) };
+        let answer = async { tokio::time::timeout(TIMEOUT, query).await.unwrap_or_else(silent) };
         metrics::observed("redis", "command", answer).await
     }
 
@@ -210,7 +210,7 @@ impl Broadcast for Redis {
     async fn listen(&self, hear: &(dyn for<'node> Fn(&'node str, News) + Send + Sync)) {
         loop {
             if let Ok(Ok(mut subscription)) =
-                tokio::time::timeout(PATIENCE, self.client.get_async_pubsub()).await
+                tokio::time::timeout(TIMEOUT, self.client.get_async_pubsub()).await
                 && subscription.subscribe(CHANNEL).await.is_ok()
             {
                 let mut messages = subscription.into_on_message();
@@ -245,20 +245,32 @@ impl Meters for Redis {
             .map_or(alone, |wait| Ok(wait.map(Duration::from_millis)))
     }
 
-    async fn sit(&self, tenant: &TenantId, seat: &str, limit: u64, life: Duration) -> Result<bool> {
-        let mut sit = cmd("EVAL");
-        sit.arg(SIT).arg(1).arg(tenant_key(tenant, "seats")).arg(seat).arg(limit).arg(millis(life));
-        match self.query_if_well(&sit).await {
-            Ok(true) => self.own_meters.sit(tenant, seat, u64::MAX, life).await,
+    async fn lease_stream(
+        &self,
+        tenant: &TenantId,
+        stream: &str,
+        limit: u64,
+        life: Duration,
+    ) -> Result<bool> {
+        let mut lease = cmd("EVAL");
+        lease
+            .arg(LEASE_STREAM)
+            .arg(1)
+            .arg(tenant_key(tenant, "streams"))
+            .arg(stream)
+            .arg(limit)
+            .arg(millis(life));
+        match self.query_if_well(&lease).await {
+            Ok(true) => self.own_meters.lease_stream(tenant, stream, u64::MAX, life).await,
             Ok(false) => Ok(false),
-            Err(_) => self.own_meters.sit(tenant, seat, limit, life).await,
+            Err(_) => self.own_meters.lease_stream(tenant, stream, limit, life).await,
         }
     }
 
-    async fn stand(&self, tenant: &TenantId, seat: &str) -> Result<()> {
-        // If Redis does not hear of it, the seat lapses there by itself.
-        drop(self.query::<()>(cmd("ZREM").arg(tenant_key(tenant, "seats")).arg(seat)).await);
-        self.own_meters.stand(tenant, seat).await
+    async fn release_stream(&self, tenant: &TenantId, stream: &str) -> Result<()> {
+        // If Redis does not hear of it, the lease lapses there by itself.
+        drop(self.query::<()>(cmd("ZREM").arg(tenant_key(tenant, "streams")).arg(stream)).await);
+        self.own_meters.release_stream(tenant, stream).await
     }
 }
 

@@ -78,15 +78,16 @@ async fn meters_count_for_each_tenant(one: &dyn Meters, two: &dyn Meters) {
         tokio::time::sleep(Duration::from_millis(5)).await;
     }
 
-    let sit = async |node: &dyn Meters, seat, life| node.sit(&tenant, seat, 1, life).await.unwrap();
+    let lease =
+        async |node: &dyn Meters, stream, life| node.lease_stream(&tenant, stream, 1, life).await.unwrap();
     assert_eq!(
-        [sit(one, "x", HOUR).await, sit(two, "y", HOUR).await, sit(one, "x", HOUR).await],
+        [lease(one, "x", HOUR).await, lease(two, "y", HOUR).await, lease(one, "x", HOUR).await],
         [true, false, true]
     );
-    one.stand(&tenant, "x").await.unwrap();
-    assert!(sit(two, "y", Duration::from_millis(1)).await);
+    one.release_stream(&tenant, "x").await.unwrap();
+    assert!(lease(two, "y", Duration::from_millis(1)).await);
     tokio::time::sleep(Duration::from_millis(5)).await;
-    assert!(sit(one, "z", HOUR).await, "a dead node's seat stayed taken");
+    assert!(lease(one, "z", HOUR).await, "a dead node's stream went on counting");
 }
 
 #[tokio::test]
@@ -104,11 +105,11 @@ async fn without_redis_a_node_keeps_to_the_limits_alone_and_forgets_no_use_of_it
     let node = Redis::join(&server.url(), String::new()).await.unwrap();
     let tenant = TenantId::new("early");
     let take = async || node.take(&tenant, "calls", 2, HOUR).await.unwrap().is_none();
-    let sit = async |seat| node.sit(&tenant, seat, 2, HOUR).await.unwrap();
-    assert!(take().await && sit("x").await);
+    let lease = async |stream| node.lease_stream(&tenant, stream, 2, HOUR).await.unwrap();
+    assert!(take().await && lease("x").await);
 
     server.crash();
     assert_eq!([take().await, take().await], [true, false]);
-    assert_eq!([sit("y").await, sit("z").await], [true, false]);
+    assert_eq!([lease("y").await, lease("z").await], [true, false]);
     meters_count_for_each_tenant(&*node, &*node).await;
 }

@@ -13,7 +13,7 @@ use crate::{
     site::{Reply, Web},
 };
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_DECISION_BYTES: u64 = 1 << 20;
 /// A smaller graph is sent whole, as narrowing can leave out what a later step needs.
 const MAX_WHOLE_GRAPH_BYTES: usize = 60_000;
@@ -53,8 +53,8 @@ impl<'a> Model<'a> {
                 None => self.ask(state).await,
             }
         };
-        let late = |_| format!("There was no reply in {} seconds.", PATIENCE.as_secs());
-        tokio::time::timeout(PATIENCE, decision).await.map_err(late)?
+        let late = |_| format!("There was no reply in {} seconds.", TIMEOUT.as_secs());
+        tokio::time::timeout(TIMEOUT, decision).await.map_err(late)?
     }
 
     async fn ask(&self, state: &State<'_>) -> Result<Json, HostError> {

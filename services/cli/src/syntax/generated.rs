@@ -1,7 +1,7 @@
 //! The catalog's commands as clap's.
 //!
 //! Clap only sorts words into parameters. Every value is text and nothing is required, because the
-//! server judges them, and so a mistake gets the same error through every door.
+//! server judges them, and so a mistake gets the same error through every transport.
 
 use std::{ffi::OsString, path::PathBuf};
 

@@ -191,7 +191,7 @@ fn sketch_format(file: &Path) -> Option<&'static str> {
     formats.into_iter().find_map(|(known, format)| extension.eq_ignore_ascii_case(known).then_some(format))
 }
 
-/// Under `--json`, an unknown flag gets the error that an unknown parameter gets through every door.
+/// Under `--json`, an unknown flag gets the error that an unknown parameter gets through every transport.
 fn explain(error: &clap::Error, words: &[OsString]) -> ApiError {
     let unknown_parameter = || {
         let flag =

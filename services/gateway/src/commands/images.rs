@@ -1,7 +1,7 @@
 //! The commands that deal in pixels.
 
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error, Screenshot, Scrutiny};
+use agentic_html_session::{Error, Screenshot, VerifyOptions};
 use agentic_html_store as store;
 use base64::{Engine, prelude::BASE64_STANDARD};
 
@@ -62,6 +62,6 @@ async fn verify_versions(cx: Cx, request: VerifyVersionsRequest) -> Result<Verif
     let VerifyVersionsRequest { version_a, version_b, expect, fragment } = request;
     let versions = [cx.id(&version_a)?, cx.id(&version_b)?];
     let verification =
-        cx.sessions().verify_versions(&cx.call, versions, Scrutiny { expect, fragment }).await?;
+        cx.sessions().verify_versions(&cx.call, versions, VerifyOptions { expect, fragment }).await?;
     Ok(VerifyVersionsResponse { verification: Some(present::verification(verification)) })
 }

@@ -1,6 +1,6 @@
 use agentic_html_engine as engine;
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Batch, Made, NotedPatch, Report, Scrutiny};
+use agentic_html_session::{Batch, Made, NotedPatch, Report, VerifyOptions};
 
 use super::{Cx, Result, note_input};
 use crate::{CallError, present, registry::Handlers};
@@ -30,7 +30,7 @@ macro_rules! with_report {
 async fn apply_patch(cx: Cx, request: ApplyPatchRequest) -> Result<ApplyPatchResponse> {
     let ApplyPatchRequest { version_id, patches, atomic, fork, require_verified, expect, fragment, .. } =
         request;
-    let verify = (request.verify || require_verified).then_some(Scrutiny { expect, fragment });
+    let verify = (request.verify || require_verified).then_some(VerifyOptions { expect, fragment });
     let batch =
         Batch { base: cx.id(&version_id)?, patches: noted(patches)?, atomic, fork, verify, require_verified };
     let Made { version, write_back, report } = cx.sessions().apply_patch(&cx.call, batch).await?;
@@ -46,7 +46,7 @@ async fn apply_patch(cx: Cx, request: ApplyPatchRequest) -> Result<ApplyPatchRes
 async fn preview_patch(cx: Cx, request: PreviewPatchRequest) -> Result<PreviewPatchResponse> {
     let include_html = request.include_html();
     let PreviewPatchRequest { version_id, patches, verify, atomic, expect, fragment, .. } = request;
-    let verify = verify.then_some(Scrutiny { expect, fragment });
+    let verify = verify.then_some(VerifyOptions { expect, fragment });
     let (base, patches) = (cx.id(&version_id)?, noted(patches)?);
     let batch = Batch { base, patches, atomic, fork: false, verify, require_verified: false };
     let preview = cx.sessions().preview_patch(&cx.call, batch).await?;

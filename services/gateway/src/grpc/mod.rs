@@ -1,4 +1,4 @@
-//! The gRPC door. One route serves every RPC, by its descriptor.
+//! The gRPC transport. One route serves every RPC, by its descriptor.
 
 mod codec;
 mod peer;

@@ -1,4 +1,4 @@
-//! The HTTP door.
+//! The HTTP transport.
 
 use std::sync::Arc;
 

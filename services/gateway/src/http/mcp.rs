@@ -1,4 +1,4 @@
-//! Connects the MCP door at `/mcp` to the registry.
+//! Connects the MCP transport at `/mcp` to the registry.
 
 use std::sync::Arc;
 

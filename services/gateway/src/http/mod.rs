@@ -1,4 +1,4 @@
-//! Everything on the server's port: the API's three doors, the studio, and the pages under review.
+//! Everything on the server's port: the API's three transports, the studio, and the pages under review.
 
 mod api;
 mod cookies;

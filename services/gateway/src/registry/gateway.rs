@@ -1,4 +1,4 @@
-//! What every transport and handler shares.
+//! Whon every transport and handler shares.
 
 use std::sync::Arc;
 

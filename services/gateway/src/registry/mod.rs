@@ -1,4 +1,4 @@
-//! The one path from any door to a command's handler: authorise, validate, meter, route, trace.
+//! The one path from any transport to a command's handler: authorise, validate, meter, route, trace.
 
 mod context;
 mod gateway;
@@ -96,7 +96,7 @@ impl Gateway {
         Ok(reply)
     }
 
-    /// [`Gateway::call`] for the doors that speak JSON.
+    /// [`Gateway::call`] for the transports that speak JSON.
     pub(crate) async fn call_with_json(
         self: &Arc<Self>,
         command: &'static Command,

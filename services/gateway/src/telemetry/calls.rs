@@ -1,4 +1,4 @@
-//! Each command is counted once, by the node that took it, whichever door it came through.
+//! Each command is counted once, by the node that took it, whichever transport it came through.
 
 use std::{collections::HashSet, sync::LazyLock, time::Instant};
 
@@ -32,7 +32,7 @@ static INSTRUMENTS: LazyLock<Instruments> = LazyLock::new(|| {
     let duration =
         METER.f64_histogram("rpc.server.call.duration").with_unit("s").with_boundaries(SECONDS.into());
     Instruments {
-        duration: duration.with_description("Commands, through any door").build(),
+        duration: duration.with_description("Commands, through any transport").build(),
         gate_refusals: counter(
             "agentic_html.gate.refusals",
             "Checks that failed in edits which the gate refused",

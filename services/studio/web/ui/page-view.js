@@ -9,7 +9,7 @@ import { Frame } from "../page/frame.js";
 /** @import { Pick, Scroll, Watched } from "../page/messages.js" */
 
 /** A page that never finishes parsing is shown as it is after this long. */
-const LOAD_PATIENCE_MS = 8000;
+const LOAD_TIMEOUT_MS = 8000;
 
 /** @type {Record<Device, number>} */
 const DEVICE_WIDTHS = { desktop: 1280, tablet: 768, phone: 390 };
@@ -93,7 +93,7 @@ export class PageView extends HTMLElement {
     this.#incoming = frame;
     frame.element.inert = true;
     this.prepend(frame.element);
-    setTimeout(() => frame.version && this.#show(frame), LOAD_PATIENCE_MS);
+    setTimeout(() => frame.version && this.#show(frame), LOAD_TIMEOUT_MS);
   }
 
   /**

@@ -70,7 +70,7 @@ pub(super) fn check(scene: &Scene, [earlier_covers, covers]: &[Covers; 2]) -> Ve
     let fault = |(node, Reading { text, ground, ratio, required, line, .. }, count)| {
         let message = format!(
             "The text of {}{} is now {text} on {ground}, a contrast of {:.2}:1 where WCAG AA asks for \
-             {required}:1. Change one of the two colours.",
+             {required}:1. Comparison one of the two colours.",
             after.name(node),
             and_others(count),
             (ratio * 100.0_f32).floor() / 100.0,

@@ -3,7 +3,7 @@
 //! A likeness counts only if it singles out one element in each version. Were it unique in the new one
 //! alone, that might be a twin which outlived the element.
 
-use super::{Change, only};
+use super::{Revision, only};
 use crate::{Document, NodeId};
 
 /// How far out to look for an ancestor that sets an element apart from its twins.
@@ -33,7 +33,7 @@ impl Likeness {
     }
 }
 
-impl Change<'_> {
+impl Revision<'_> {
     pub(super) fn counterpart(&self, element: NodeId) -> Option<NodeId> {
         let (old, new) = (self.old.tree(), self.new.tree());
         if old.depth(element) <= 2 {

@@ -54,7 +54,7 @@ impl Document {
         if self.bytes() == new.bytes() {
             return Some(anchor.clone());
         }
-        let change = Change { old: self, new, edit };
+        let change = Revision { old: self, new, edit };
         let element = self.resolve(&anchor.selector).ok()?;
         let Some(quote) = anchor.quote.as_ref().filter(|_| anchor.text_selection) else {
             let found = match edit.kind {
@@ -96,7 +96,7 @@ impl Document {
 
 /// Two versions and what made one from the other. Selections are ranges of an element's shown text.
 #[derive(Clone, Copy)]
-struct Change<'a> {
+struct Revision<'a> {
     old: &'a Document,
     new: &'a Document,
     edit: &'a Edit,

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Change, only};
+use super::{Revision, only};
 use crate::{NodeId, NodeKind, Splice, Tree};
 
 #[derive(Clone, Copy)]
@@ -26,7 +26,7 @@ pub(super) enum Fate<'a> {
     Rewritten(&'a Splice),
 }
 
-impl Change<'_> {
+impl Revision<'_> {
     /// An element is its start tag: it is wherever that tag's first byte went.
     pub(super) fn trace(&self, element: NodeId) -> Option<Traced> {
         let old = self.old.tree();

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::align::align;
 use super::letters::Letters;
 use super::trace::Fate;
-use super::{Change, only};
+use super::{Revision, only};
 use crate::quote::occurrences;
 use crate::text::{first_chars, last_chars};
 use crate::{Document, NodeId};
@@ -13,7 +13,7 @@ use crate::{Document, NodeId};
 /// How much of the text beside a selection must come with it, when its element cannot be found.
 const CONTEXT_CHARS: usize = 16;
 
-impl Change<'_> {
+impl Revision<'_> {
     /// Where a patch left a selection in `found`, which is what became of `element`, or the words that it
     /// wrote in its place.
     pub(super) fn trace_words(

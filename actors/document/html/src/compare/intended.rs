@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use crate::patch::{Change, Effect};
+use crate::patch::{Effect, TreeEdit};
 use crate::{NodeId, NodeKind, Tree};
 
 /// A tree is its nodes in document order, each with its depth. These are borrowed from the old page and
@@ -43,7 +43,7 @@ impl Expected<'_> {
 
 impl<'a> Intended<'a> {
     /// What becomes of the old nodes `within`, where all the changes lie, in document order and not overlapping.
-    pub(super) fn new(old: &'a Tree, changes: &'a [Change], within: Range<usize>) -> Self {
+    pub(super) fn new(old: &'a Tree, changes: &'a [TreeEdit], within: Range<usize>) -> Self {
         let kept = |id, origin| Expected { tree: old, id, depth: old.depth(id), origin };
         let untouched =
             |range: Range<usize>| range.map(move |index| kept(NodeId(index as u32), Origin::Kept));

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use self::intended::attribute_map;
 pub(crate) use self::intended::{Expected, Intended, Origin};
-use crate::patch::{Change, Effect};
+use crate::patch::{Effect, TreeEdit};
 use crate::tree::Regrown;
 use crate::{NodeId, NodeKind, Tree, names};
 
@@ -36,12 +36,12 @@ pub(crate) struct Fresh {
 /// What a batch is meant to do. The whole of the intended tree is listed only if it is asked for.
 pub(crate) struct Intent<'a> {
     old: &'a Tree,
-    changes: &'a [Change],
+    changes: &'a [TreeEdit],
     whole: OnceCell<Intended<'a>>,
 }
 
 impl<'a> Intent<'a> {
-    pub(crate) fn new(old: &'a Tree, changes: &'a [Change]) -> Self {
+    pub(crate) fn new(old: &'a Tree, changes: &'a [TreeEdit]) -> Self {
         Self { old, changes, whole: OnceCell::new() }
     }
 
@@ -63,7 +63,7 @@ impl<'a> Intent<'a> {
     /// Nodes that the parser copied and that no change touches cannot differ.
     fn compare_regrown(&self, tree: &Tree) -> Option<Vec<Fresh>> {
         let Regrown { old, new } = tree.regrown.as_ref()?;
-        let is_inside = |change: &Change| match change.effect {
+        let is_inside = |change: &TreeEdit| match change.effect {
             Effect::Attribute { .. } => old.contains(&change.anchor.index()),
             _ => old.start <= change.nodes.start && change.nodes.end <= old.end,
         };

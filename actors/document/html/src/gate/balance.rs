@@ -6,7 +6,7 @@ use html5ever::LocalName;
 
 use super::{Allowance, Batch, MAX_PROBLEMS};
 use crate::parse::WrittenTag;
-use crate::patch::{Change, Effect, Fragment};
+use crate::patch::{Effect, Fragment, TreeEdit};
 use crate::text::abridge;
 use crate::{NodeId, NodeKind, Tree, logic, names};
 
@@ -61,7 +61,7 @@ impl Batch<'_> {
     }
 
     /// The fragment's faults, but for those that the source it replaces had too.
-    fn new_faults(&self, change: &Change, fragment: &Fragment) -> Vec<Fault> {
+    fn new_faults(&self, change: &TreeEdit, fragment: &Fragment) -> Vec<Fault> {
         let old = self.old.written();
         let context = old.html_name(change.parent);
         let mut found = faults(fragment, context);

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Candidate, CheckCode, Gate, has_change, parse_ok};
 use crate::compare::{Fresh, Intent, Mismatch};
 use crate::edit::Splicer;
-use crate::patch::Change;
+use crate::patch::TreeEdit;
 use crate::{Document, Edit, ParseError, Patch};
 
 /// Spliced bytes, parsed and compared with the intended tree.
@@ -35,7 +35,7 @@ pub(crate) struct Batch<'a> {
     pub old: &'a Document,
     pub patches: &'a [Patch],
     pub applied: &'a [usize],
-    pub changes: &'a [Change],
+    pub changes: &'a [TreeEdit],
     pub intent: &'a Intent<'a>,
 }
 

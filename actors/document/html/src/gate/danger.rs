@@ -9,7 +9,7 @@ use std::ops::Range;
 use super::hazard::{Hazard, has_directive, hazards};
 use super::{Allowance, Attempt, Batch, MAX_PROBLEMS, server_code};
 use crate::compare::Fresh;
-use crate::patch::{Change, Effect};
+use crate::patch::{Effect, TreeEdit};
 use crate::tag::TagReader;
 use crate::text::abridge;
 use crate::{Document, NodeId, Tree};
@@ -67,7 +67,7 @@ impl Batch<'_> {
         found.iter().take(MAX_PROBLEMS + 1).map(describe).collect()
     }
 
-    fn dangers_of(&self, change: &Change, after: &Tree, fresh: &[Fresh]) -> Vec<Danger> {
+    fn dangers_of(&self, change: &TreeEdit, after: &Tree, fresh: &[Fresh]) -> Vec<Danger> {
         let before = self.old.written();
         let held = match change.effect {
             Effect::Attribute { .. } => change.anchor.index()..change.anchor.index() + 1,
@@ -84,7 +84,7 @@ impl Batch<'_> {
 }
 
 /// Whether a change can alter what an element does without rewriting it.
-fn has_reach(tree: &Tree, change: &Change) -> bool {
+fn has_reach(tree: &Tree, change: &TreeEdit) -> bool {
     let mut holders = once(change.parent).chain(tree.ancestors(change.parent));
     let mut touched = once(change.anchor).chain(change.nodes.clone().filter_map(|index| tree.node_at(index)));
     matches!(change.effect, Effect::Lift)

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::change::{Cut, Slot};
 use super::plan::Planner;
 use super::request::Refusal;
 use super::spelling::{escape_value, with_newlines};
-use super::{Change, Effect};
+use super::tree_edit::{Cut, Slot};
+use super::{Effect, TreeEdit};
 use crate::tag::{TagReader, WrittenAttribute};
 use crate::text::abridge;
 use crate::{NodeId, Tree, logic, style};
@@ -19,7 +19,7 @@ impl Planner<'_> {
         target: NodeId,
         name: &str,
         value: &str,
-    ) -> Result<Change, Refusal> {
+    ) -> Result<TreeEdit, Refusal> {
         let is_forbidden = |c: char| c.is_whitespace() || c.is_control() || "\"'<>/=".contains(c);
         if name.is_empty() || name.chars().any(|c| is_forbidden(c) || !self.page.can_encode(c)) {
             return Err(Refusal::cannot_apply(format!(
@@ -36,7 +36,7 @@ impl Planner<'_> {
         patch: usize,
         target: NodeId,
         declarations: &str,
-    ) -> Result<Change, Refusal> {
+    ) -> Result<TreeEdit, Refusal> {
         self.check_whole(target, "style")?;
         let old = self.tree.attribute(target, "style").unwrap_or_default();
         let new = style::merge(old, &with_newlines(declarations))
@@ -54,7 +54,7 @@ impl Planner<'_> {
         patch: usize,
         target: NodeId,
         name: &str,
-    ) -> Result<Change, Refusal> {
+    ) -> Result<TreeEdit, Refusal> {
         self.check_whole(target, name)?;
         let source = self.tree.source();
         // The parser ignores a repeated attribute only while the first is there, so all of them go.
@@ -77,7 +77,7 @@ impl Planner<'_> {
         name: &str,
         value: String,
         escape: impl Fn(&str, char) -> String,
-    ) -> Change {
+    ) -> TreeEdit {
         if self.tree.attributes(target).any(|old| old.name.eq_ignore_ascii_case(name) && old.value == value) {
             return self.retag(patch, target, name, Some(value), Vec::new());
         }
@@ -145,9 +145,9 @@ impl Planner<'_> {
         name: &str,
         value: Option<String>,
         cuts: Vec<Cut>,
-    ) -> Change {
+    ) -> TreeEdit {
         let (index, at) = (element.index(), self.tree.span(element).start);
-        Change {
+        TreeEdit {
             patch,
             anchor: element,
             parent: self.tree.node(element).parent,

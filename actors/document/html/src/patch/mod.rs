@@ -7,7 +7,6 @@
 //! All of this works on [`Document::written`], so that template logic between table rows stays where it is.
 
 mod attribute;
-mod change;
 mod fragment;
 mod plan;
 mod references;
@@ -17,14 +16,15 @@ mod seam;
 mod spelling;
 mod structure;
 mod target;
+mod tree_edit;
 mod warning;
 
-pub(crate) use self::change::{Change, Effect};
-use self::change::{Cut, Filling};
 pub(crate) use self::fragment::Fragment;
 use self::plan::Plan;
 pub use self::request::{Action, FailureCode, Patch, PatchFailure, Patched, Position};
 use self::seam::Seams;
+use self::tree_edit::{Cut, Filling};
+pub(crate) use self::tree_edit::{Effect, TreeEdit};
 use crate::compare::Intent;
 use crate::edit::Splicer;
 use crate::gate::{Attempt, Batch};
@@ -44,7 +44,7 @@ impl Document {
     }
 
     /// Splices the source until it parses as intended, or no implied tag is left that could help.
-    fn realise(&self, changes: &[Change], intent: &Intent) -> Attempt {
+    fn realise(&self, changes: &[TreeEdit], intent: &Intent) -> Attempt {
         let attempt = |repairs| Attempt::new(self, self.splice(changes, repairs), intent);
         let mut latest = attempt(Vec::new());
         let mut seams = None;
@@ -57,11 +57,11 @@ impl Document {
     }
 
     /// Makes the changes' cuts, and those of the repairs beside them.
-    fn splice(&self, changes: &[Change], repairs: Vec<(Turn, Cut)>) -> Splicer<'_> {
+    fn splice(&self, changes: &[TreeEdit], repairs: Vec<(Turn, Cut)>) -> Splicer<'_> {
         let mut cuts: Vec<(Turn, &Cut)> = repairs.iter().map(|(turn, cut)| (*turn, cut)).collect();
         for (index, change) in changes.iter().enumerate() {
             let effective = change.cuts.iter().filter(|cut| cut.alters(self.text()));
-            cuts.extend(effective.map(|cut| ((index, Part::Change), cut)));
+            cuts.extend(effective.map(|cut| ((index, Part::TreeEdit), cut)));
         }
         cuts.sort_by_key(|(turn, cut)| (cut.range.start, cut.range.end, *turn));
 
@@ -90,6 +90,6 @@ type Turn = (usize, Part);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Part {
     LeadingSeam,
-    Change,
+    TreeEdit,
     TrailingSeam,
 }

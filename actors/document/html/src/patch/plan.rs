@@ -4,15 +4,15 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use super::attribute::tags_of;
-use super::change::{Cut, Filling};
 use super::request::Refusal;
+use super::tree_edit::{Cut, Filling};
 use super::warning::warnings;
-use super::{Action, Change, Effect, Fragment, Patch, PatchFailure, Position};
+use super::{Action, Effect, Fragment, Patch, PatchFailure, Position, TreeEdit};
 use crate::{Document, Limits, NodeId, ParseError, Tree};
 
 pub(super) struct Plan {
     /// In document order.
-    pub changes: Vec<Change>,
+    pub changes: Vec<TreeEdit>,
     pub applied: Vec<usize>,
     pub failures: Vec<PatchFailure>,
     pub warnings: Vec<String>,
@@ -62,8 +62,8 @@ impl Plan {
         plan
     }
 
-    fn admit(&self, new: Vec<Change>, patches: &[Patch], tree: &Tree) -> Result<Vec<Change>, Refusal> {
-        let collides = |earlier: &&Change| new.iter().any(|change| change.overlaps(earlier));
+    fn admit(&self, new: Vec<TreeEdit>, patches: &[Patch], tree: &Tree) -> Result<Vec<TreeEdit>, Refusal> {
+        let collides = |earlier: &&TreeEdit| new.iter().any(|change| change.overlaps(earlier));
         let Some(earlier) = self.changes.iter().find(collides) else { return Ok(new) };
         Err(Refusal::cannot_apply(format!(
             "the patches overlap: this one and {} change the same source, at line {}; merge the two, or send \
@@ -75,7 +75,7 @@ impl Plan {
 }
 
 impl Planner<'_> {
-    fn changes(&self, index: usize, patch: &Patch) -> Result<Vec<Change>, Refusal> {
+    fn changes(&self, index: usize, patch: &Patch) -> Result<Vec<TreeEdit>, Refusal> {
         let target = self.target(patch)?;
         let insert = |position| self.insert(index, target, position, patch.content()?);
         let name = || patch.required("name", patch.name.as_deref());
@@ -123,8 +123,8 @@ impl Planner<'_> {
 
 /// Writes the tags that changes need and the source lacks, once however many need them: a start tag around
 /// the attributes of an implied element, and `<g>…</g>` around the content of `<g/>`.
-fn supply_tags(tree: &Tree, changes: &mut [Change]) {
-    let in_need = |change: &Change| match change.effect {
+fn supply_tags(tree: &Tree, changes: &mut [TreeEdit]) {
+    let in_need = |change: &TreeEdit| match change.effect {
         Effect::Attribute { .. } => {
             tags_of(tree, change.anchor).next().is_none().then_some((change.anchor, true))
         }

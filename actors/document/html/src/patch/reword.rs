@@ -7,12 +7,12 @@ use std::cmp::Reverse;
 use std::iter::successors;
 use std::ops::Range;
 
-use super::change::{Cut, Slot, crosses};
 use super::plan::Planner;
 use super::references::Decoded;
 use super::request::Refusal;
 use super::spelling::{escape_text, leading_line_end};
-use super::{Change, Effect, FailureCode};
+use super::tree_edit::{Cut, Slot, crosses};
+use super::{Effect, FailureCode, TreeEdit};
 use crate::quote::occurrences;
 use crate::{NodeId, names};
 
@@ -23,7 +23,7 @@ impl Planner<'_> {
         target: NodeId,
         old: &str,
         new: &str,
-    ) -> Result<Change, Refusal> {
+    ) -> Result<TreeEdit, Refusal> {
         let tree = self.tree;
         let range = self.only_occurrence(target, old)?;
         let holds_it = |&id: &NodeId| {
@@ -48,7 +48,7 @@ impl Planner<'_> {
         let is_sample = old.matches('<').count() > tree.source()[range.clone()].matches('<').count();
         let new = if is_sample { &escape_text(new) } else { new };
         let cuts = vec![Cut::new(patch, range, self.spell(new, parent)?)];
-        Ok(Change {
+        Ok(TreeEdit {
             patch,
             anchor: parent,
             parent,
@@ -92,7 +92,7 @@ impl Planner<'_> {
     }
 
     /// Joins the changes that touch the same nodes, such as two rules of one `<style>`.
-    pub(super) fn join_rewordings(&self, mut changes: Vec<Change>) -> Vec<Change> {
+    pub(super) fn join_rewordings(&self, mut changes: Vec<TreeEdit>) -> Vec<TreeEdit> {
         changes.sort_by_key(|change| (change.source.start, Reverse(change.source.end), change.parent));
         changes.dedup_by(|next, kept| {
             let joins = crosses(&kept.source, &next.source);
@@ -107,7 +107,7 @@ impl Planner<'_> {
     }
 
     /// Parses the touched nodes as they will read.
-    pub(super) fn settle_rewording(&self, change: &mut Change) -> Result<(), Refusal> {
+    pub(super) fn settle_rewording(&self, change: &mut TreeEdit) -> Result<(), Refusal> {
         let source = self.tree.source();
         change.cuts.sort_by_key(|cut| cut.range.start);
         let (mut markup, mut at) = (String::new(), change.source.start);

@@ -3,9 +3,9 @@
 //! In `<p>a<div>b</div>c` it is the `<div>` that ends the paragraph, so deleting it must leave a `</p>`.
 //! The parser is the judge of which seams need this: one is repaired only when the trees differ beside it.
 
-use super::change::{Cut, Slot};
 use super::spelling::usual_line_end;
-use super::{Change, Part, Turn};
+use super::tree_edit::{Cut, Slot};
+use super::{Part, TreeEdit, Turn};
 use crate::compare::{Expected, Intended, Origin};
 use crate::{Document, NodeKind, names};
 
@@ -34,7 +34,7 @@ pub(super) struct Seams<'a> {
 }
 
 impl<'a> Seams<'a> {
-    pub(super) fn new(page: &Document, changes: &[Change], intended: &Intended<'a>) -> Self {
+    pub(super) fn new(page: &Document, changes: &[TreeEdit], intended: &Intended<'a>) -> Self {
         let nodes = &intended.nodes;
         let mut seams = Vec::new();
         // The elements that are open at `visited`, outermost first.

@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::change::{Cut, Filling, Slot};
 use super::plan::Planner;
 use super::request::Refusal;
 use super::spelling::{escape_text, leading_line_end, with_newlines};
-use super::{Change, Effect, Position};
+use super::tree_edit::{Cut, Filling, Slot};
+use super::{Effect, Position, TreeEdit};
 use crate::{NodeId, logic, names};
 
 /// Where a change happens, before it is known what goes there.
@@ -19,11 +19,11 @@ struct Place {
 }
 
 impl Planner<'_> {
-    pub(super) fn remove(&self, patch: usize, target: NodeId, effect: Effect) -> Change {
+    pub(super) fn remove(&self, patch: usize, target: NodeId, effect: Effect) -> TreeEdit {
         self.fill(patch, self.whole(target), effect, Filling::Text(String::new()))
     }
 
-    pub(super) fn replace(&self, patch: usize, target: NodeId, markup: &str) -> Result<Change, Refusal> {
+    pub(super) fn replace(&self, patch: usize, target: NodeId, markup: &str) -> Result<TreeEdit, Refusal> {
         self.write(patch, self.whole(target), markup, Filling::Replacement)
     }
 
@@ -33,11 +33,11 @@ impl Planner<'_> {
         target: NodeId,
         at: Position,
         markup: &str,
-    ) -> Result<Change, Refusal> {
+    ) -> Result<TreeEdit, Refusal> {
         self.write(patch, self.edge(target, at)?, markup, Filling::Text)
     }
 
-    pub(super) fn set_text(&self, patch: usize, target: NodeId, text: &str) -> Result<Change, Refusal> {
+    pub(super) fn set_text(&self, patch: usize, target: NodeId, text: &str) -> Result<TreeEdit, Refusal> {
         let (tree, name) = (self.tree, self.tree.html_name(target));
         if names::is_raw_text(name) {
             let reason =
@@ -64,7 +64,7 @@ impl Planner<'_> {
         moved: NodeId,
         to: NodeId,
         at: Position,
-    ) -> Result<Change, Refusal> {
+    ) -> Result<TreeEdit, Refusal> {
         if self.tree.contains(moved, to) {
             let reason = "`destination` is the element that moves, or lies inside it; choose one outside it";
             return Err(Refusal::cannot_apply(reason));
@@ -131,13 +131,13 @@ impl Planner<'_> {
         place: Place,
         markup: &str,
         filling: fn(String) -> Filling,
-    ) -> Result<Change, Refusal> {
+    ) -> Result<TreeEdit, Refusal> {
         let markup = self.spell(markup, place.parent)?;
         let effect = Effect::Write(self.fragment(&markup, place.parent)?);
         Ok(self.fill(patch, place, effect, filling(markup)))
     }
 
-    fn fill(&self, patch: usize, place: Place, effect: Effect, filling: Filling) -> Change {
+    fn fill(&self, patch: usize, place: Place, effect: Effect, filling: Filling) -> TreeEdit {
         let Place { anchor, parent, nodes, source, slot } = place;
         let mut cuts = vec![Cut { patch: Some(patch), range: source.clone(), filling }];
         let takes_the_body = match self.tree.html_name(anchor) {
@@ -150,7 +150,7 @@ impl Planner<'_> {
             cuts[0].range.end = tags.start;
             cuts.push(Cut::new(patch, tags.end..source.end, ""));
         }
-        Change { patch, anchor, parent, nodes, source, effect, slot, cuts }
+        TreeEdit { patch, anchor, parent, nodes, source, effect, slot, cuts }
     }
 
     /// The page's `</body></html>`, which an element spans when a browser puts what follows them into it.

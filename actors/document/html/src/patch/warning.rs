@@ -1,10 +1,10 @@
 //! What a patch does that its author may not expect, though it is what they asked for.
 
-use super::{Change, Effect};
+use super::{Effect, TreeEdit};
 use crate::{Tree, logic};
 
 /// Each warning continues a sentence that begins with the patch.
-pub(super) fn warnings(tree: &Tree, changes: &[Change]) -> impl Iterator<Item = String> {
+pub(super) fn warnings(tree: &Tree, changes: &[TreeEdit]) -> impl Iterator<Item = String> {
     let mut cuts = changes.iter().flat_map(|change| &change.cuts);
     let idle = cuts
         .all(|cut| !cut.alters(tree.source()))
@@ -14,7 +14,7 @@ pub(super) fn warnings(tree: &Tree, changes: &[Change]) -> impl Iterator<Item = 
     [idle, swallowed, broken].into_iter().flatten()
 }
 
-fn takes_what_follows(tree: &Tree, change: &Change) -> Option<String> {
+fn takes_what_follows(tree: &Tree, change: &TreeEdit) -> Option<String> {
     let (element, name, span) = (change.anchor, tree.html_name(change.anchor), tree.span(change.anchor));
     let looks_closed = tree.node(element).self_closing && !name.is_empty();
     let loses_content =
@@ -30,7 +30,7 @@ fn takes_what_follows(tree: &Tree, change: &Change) -> Option<String> {
 }
 
 /// An element without an end tag, or an implied `tbody`, can hold the `{% endfor %}` of a loop around it.
-fn splits_a_block(tree: &Tree, change: &Change) -> Option<String> {
+fn splits_a_block(tree: &Tree, change: &TreeEdit) -> Option<String> {
     let source = tree.source();
     let mut cuts = change.cuts.iter();
     let cut = cuts

@@ -32,7 +32,7 @@ fn an_unknown_or_mistyped_parameter_is_named() {
 }
 
 #[test]
-fn malformed_json_is_refused_at_every_door_that_reads_it() {
+fn malformed_json_is_refused_at_every_transport_that_reads_it() {
     let served = Served::new();
     let mut agent = Agent::connect(&served.project, &[]);
     let (before, deep) = (footprint(&served), "[".repeat(100_000));

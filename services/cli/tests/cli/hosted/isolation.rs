@@ -1,5 +1,5 @@
-//! Every command, by every door, with the wrong tenant, the wrong role and no key. The calls are
-//! the four-doors test's, which no command can be missing from.
+//! Every command, by every transport, with the wrong tenant, the wrong role and no key. The calls are
+//! those of `transports::scenarios`, which no command can be missing from.
 
 use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_proto::v1::{self, Role};
@@ -8,9 +8,9 @@ use serde_json::{Value as Json, json};
 
 use super::{Client, Page, fetch, host};
 use crate::{
-    doors::scenarios::{Expected, scenarios},
     output::PIXEL,
     support::{Outcome, Project, Served, call_dynamically_with_key, http_client, string},
+    transports::scenarios::{Expected, scenarios},
 };
 
 /// One of everything that has an id, by the names that the scenarios use.
@@ -52,7 +52,7 @@ pub(super) fn fill(template: &Json, ids: &Json, filled: &mut usize) -> Json {
     }
 }
 
-fn by_every_door(served: &Served, key: &str, command: &Command, arguments: &Json) -> Vec<Outcome> {
+fn by_every_transport(served: &Served, key: &str, command: &Command, arguments: &Json) -> Vec<Outcome> {
     let http = Client { port: served.port, key: key.into() }.call(&command.name, arguments.clone());
     let request = catalog::from_json(&command.input(), arguments.clone()).unwrap().encode_to_vec();
     let grpc = served.runtime.block_on(call_dynamically_with_key(
@@ -101,7 +101,7 @@ fn no_command_reaches_past_its_callers_tenant_or_role() {
         let (command, mut foreign_ids) = (scenario.command, 0);
         let arguments = fill(&scenario.arguments, &ids, &mut foreign_ids);
         let expect = |key: &str, ending: &str| {
-            for outcome in by_every_door(&served, key, command, &arguments) {
+            for outcome in by_every_transport(&served, key, command, &arguments) {
                 let code = outcome.as_ref().err().map(|error| string(&error["code"]));
                 assert!(
                     code.is_some_and(|code| code.ends_with(ending)),
@@ -129,7 +129,7 @@ fn no_command_reaches_past_its_callers_tenant_or_role() {
             (Role::Operator, _) => expect(&stranger.key, "FORBIDDEN"),
             (_, 1..) => expect(&stranger.key, "NOT_FOUND"),
             _ => {
-                let seen = format!("{:?}", by_every_door(&served, &stranger.key, command, &arguments));
+                let seen = format!("{:?}", by_every_transport(&served, &stranger.key, command, &arguments));
                 assert!(!seen.contains(&token) && !seen.contains(&tenant), "{scenario}: {seen}");
             }
         }

@@ -99,7 +99,7 @@ fn each_quota_refuses_by_name_and_spares_other_tenants() {
     let open = follow(&served, &team);
     assert_eq!((open.0, follow(&served, &team).0), (200, 429));
     served.runtime.block_on(async { drop(open) });
-    eventually("the seat is free again", || follow(&served, &team).0 == 200);
+    eventually("another stream is allowed", || follow(&served, &team).0 == 200);
 
     team.data("delete_session", json!({ "session_id": session }));
     assert_eq!(team.refusal("set_quotas", json!({ "tenant_id": tenant, "quotas": {} })), "FORBIDDEN");

@@ -14,8 +14,8 @@ use super::{
     isolation::{fill, furnish},
 };
 use crate::{
-    doors::scenarios::{Expected, Scenario, scenarios},
     support::{eventually, is_full_run, string},
+    transports::scenarios::{Expected, Scenario, scenarios},
 };
 
 /// Only a new blob may be written before its tenant's row is locked.

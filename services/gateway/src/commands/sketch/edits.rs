@@ -5,7 +5,7 @@ use agentic_html_browser::AllowList;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
     Address,
-    sketch::{CaptureOf, CaptureSource, Direction, Edited, Hand, Reason, WhichStep},
+    sketch::{CaptureOf, CaptureSource, Direction, DrawnBy, Edited, Reason, WhichStep},
 };
 use agentic_html_store::SessionId;
 use url::Url;
@@ -72,8 +72,8 @@ async fn outcome(cx: &Cx, session: SessionId, edited: Edited, describes: bool) -
 }
 
 /// Only the canvas calls with a viewer's cookie, and only a person makes it call anything but a batch.
-fn hand_of(cx: &Cx) -> Hand {
-    if cx.caller.scope.is_some() { Hand::Person } else { Hand::Agent }
+fn who_draws(cx: &Cx) -> DrawnBy {
+    if cx.caller.scope.is_some() { DrawnBy::Person } else { DrawnBy::Agent }
 }
 
 async fn napkin_apply_operations(
@@ -81,13 +81,13 @@ async fn napkin_apply_operations(
     request: NapkinApplyOperationsRequest,
 ) -> Result<NapkinApplyOperationsResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
-    let hand = match (request.by_hand, hand_of(&cx)) {
-        (true, Hand::Agent) => return Err(CallError::invalid("by_hand", "is for the canvas alone")),
-        (true, Hand::Person) => Hand::Person,
-        (false, _) => Hand::Agent,
+    let drawn_by = match (request.by_hand, who_draws(&cx)) {
+        (true, DrawnBy::Agent) => return Err(CallError::invalid("by_hand", "is for the canvas alone")),
+        (true, DrawnBy::Person) => DrawnBy::Person,
+        (false, _) => DrawnBy::Agent,
     };
     let operations = operations_in(&request)?;
-    let edited = cx.sessions().apply_operations(&cx.call, session, hand, operations).await?;
+    let edited = cx.sessions().apply_operations(&cx.call, session, drawn_by, operations).await?;
     Ok(outcome(&cx, session, edited, request.include_description()).await?.0)
 }
 
@@ -102,14 +102,14 @@ pub fn operations_in(request: &NapkinApplyOperationsRequest) -> Result<serde_jso
 async fn napkin_undo(cx: Cx, request: NapkinUndoRequest) -> Result<NapkinUndoResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
     let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
-    let edited = cx.sessions().step_back(&cx.call, session, hand_of(&cx), Direction::Undo, which).await?;
+    let edited = cx.sessions().step_back(&cx.call, session, who_draws(&cx), Direction::Undo, which).await?;
     Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
 }
 
 async fn napkin_redo(cx: Cx, request: NapkinRedoRequest) -> Result<NapkinRedoResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
     let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
-    let edited = cx.sessions().step_back(&cx.call, session, hand_of(&cx), Direction::Redo, which).await?;
+    let edited = cx.sessions().step_back(&cx.call, session, who_draws(&cx), Direction::Redo, which).await?;
     Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
 }
 
@@ -118,14 +118,14 @@ async fn import_sketch(cx: Cx, request: ImportSketchRequest) -> Result<ImportSke
     let napkin = given_file(&cx, request.napkin, request.relay).await?;
     let napkin = napkin.ok_or_else(|| CallError::invalid("napkin", "or `relay` is required"))?;
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
-    let edited = cx.sessions().import_sketch(&cx.call, session, hand_of(&cx), napkin).await?;
+    let edited = cx.sessions().import_sketch(&cx.call, session, who_draws(&cx), napkin).await?;
     Ok(outcome(&cx, session, edited, describes).await?.into())
 }
 
 async fn trace_frame(cx: Cx, request: TraceFrameRequest) -> Result<TraceFrameResponse> {
     let (session, describes) =
         (sketch_session(&cx, request.session_id.as_deref()).await?, request.include_description());
-    let edited = cx.sessions().trace_frame(&cx.call, session, hand_of(&cx), request.frame_id).await?;
+    let edited = cx.sessions().trace_frame(&cx.call, session, who_draws(&cx), request.frame_id).await?;
     Ok(outcome(&cx, session, edited, describes).await?.into())
 }
 
@@ -138,7 +138,7 @@ async fn capture_page(cx: Cx, request: CapturePageRequest) -> Result<CapturePage
         _ => return Err(CallError::invalid("url", "or `version_id` is required, and only one of them")),
     };
     let of = CaptureOf { source, frame: request.frame_id, width: request.width, trace: request.trace };
-    let edited = cx.sessions().capture_page(&cx.call, session, hand_of(&cx), of).await?;
+    let edited = cx.sessions().capture_page(&cx.call, session, who_draws(&cx), of).await?;
     Ok(outcome(&cx, session, edited, describes).await?.into())
 }
 

@@ -11,7 +11,7 @@ const NO_ANSWER = "The server gave no answer. Describe the sketch before you sen
 /**
  * Does nothing in a browser without WebMCP.
  * @param {Editor} editor
- * @param {ToolDefinition[]} definitions The server's own, so that every door has one schema.
+ * @param {ToolDefinition[]} definitions The server's own, so thon every transport has one schema.
  * @param {AbortSignal} signal
  */
 export function registerTools(editor, definitions, signal) {

@@ -9,7 +9,7 @@ use crate::{NodeId, Tree};
 /// A run of one element's children gives way to something else, or one attribute changes.
 /// A move is two changes; every other patch is one.
 #[derive(Debug)]
-pub(crate) struct Change {
+pub(crate) struct TreeEdit {
     pub patch: usize,
     /// The element that the change is addressed to.
     pub anchor: NodeId,
@@ -87,7 +87,7 @@ impl Cut {
     }
 }
 
-impl Change {
+impl TreeEdit {
     /// Sorts changes into document order.
     pub(super) fn order(&self, tree: &Tree) -> impl Ord + use<> {
         (self.nodes.start, Reverse(tree.depth(self.parent)), self.slot, self.patch)

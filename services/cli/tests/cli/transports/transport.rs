@@ -1,4 +1,4 @@
-//! How a call is made, and its answer read, at each door.
+//! How a call is made, and its answer read, at each transport.
 
 use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_proto::v1;
@@ -9,7 +9,7 @@ use super::is_a_tool;
 use crate::support::{Agent, Outcome, Served, call_dynamically, data, error, string};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Door {
+pub(super) enum Transport {
     Http,
     Grpc,
     McpOverHttp,
@@ -17,31 +17,31 @@ pub(super) enum Door {
     Cli,
 }
 
-impl Door {
+impl Transport {
     pub(super) const ALL: [Self; 5] =
         [Self::Http, Self::Grpc, Self::McpOverHttp, Self::McpOnStdio, Self::Cli];
 }
 
-/// A client that keeps to one door.
+/// A client that keeps to one transport.
 pub(super) struct Visitor {
-    door: Door,
+    transport: Transport,
     agent: Option<Agent>,
     pub(super) served: Served,
 }
 
 impl Visitor {
-    pub(super) fn new(door: Door) -> Self {
-        Self { door, agent: None, served: Served::new() }
+    pub(super) fn new(transport: Transport) -> Self {
+        Self { transport, agent: None, served: Served::new() }
     }
 
-    /// `None` if the door has no way to make the call.
+    /// `None` if the transport has no way to make the call.
     pub(super) fn call(&mut self, command: &Command, arguments: &Json) -> Option<Outcome> {
         let served = &self.served;
         let tool_call = json!({ "name": command.tool_name(), "arguments": arguments });
-        match self.door {
-            Door::Http => Some(served.call(&command.name, arguments.clone())),
-            Door::Grpc => call_grpc(served, command, arguments),
-            Door::McpOverHttp => {
+        match self.transport {
+            Transport::Http => Some(served.call(&command.name, arguments.clone())),
+            Transport::Grpc => call_grpc(served, command, arguments),
+            Transport::McpOverHttp => {
                 let message =
                     json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": tool_call });
                 read_tool_result(
@@ -49,12 +49,12 @@ impl Visitor {
                     &served.send(served.post("/mcp?tools=all").json(&message)).1["result"],
                 )
             }
-            Door::McpOnStdio => {
+            Transport::McpOnStdio => {
                 let agent =
                     self.agent.get_or_insert_with(|| Agent::connect(&served.project, &["--tools", "all"]));
                 read_tool_result(command, &agent.request("tools/call", tool_call))
             }
-            Door::Cli => Some(call_cli(served, command, arguments)),
+            Transport::Cli => Some(call_cli(served, command, arguments)),
         }
     }
 }

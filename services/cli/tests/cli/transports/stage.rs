@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use agentic_html_catalog as catalog;
 use serde_json::{Value as Json, json};
 
-use super::door::Visitor;
+use super::transport::Visitor;
 use crate::{
     output::PIXEL,
     support::{PAGE, string},

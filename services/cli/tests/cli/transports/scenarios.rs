@@ -1,4 +1,4 @@
-//! The calls that go through every door. A new command needs one line in [`written`].
+//! The calls that go through every transport. A new command needs one line in [`written`].
 
 use std::fmt;
 

@@ -1,11 +1,11 @@
-//! One registry behind every door: the same call gets the same answer, and has the same effect.
+//! One registry behind every transport: the same call gets the same answer, and has the same effect.
 
-mod door;
 mod guards;
 pub(crate) mod scenarios;
 mod stage;
 mod standard;
 mod streams;
+mod transport;
 
 use std::thread;
 
@@ -13,9 +13,9 @@ use agentic_html_catalog::{self as catalog, Command};
 use serde_json::{Value as Json, json};
 
 use self::{
-    door::{Door, Visitor},
     scenarios::{Expected, Scenario, scenarios},
     stage::Stage,
+    transport::{Transport, Visitor},
 };
 
 #[test]
@@ -25,24 +25,24 @@ fn every_command_has_a_scenario_that_succeeds() {
         let succeeds = |scenario: &Scenario| !matches!(scenario.expected, Expected::Refusal(_));
         assert!(
             scenarios.iter().any(|scenario| scenario.command.name == command.name && succeeds(scenario)),
-            "add a line for `{}` to doors/scenarios.rs",
+            "add a line for `{}` to transports/scenarios.rs",
             command.name
         );
     }
 }
 
 #[test]
-fn every_door_gives_the_same_replies_errors_and_effects() {
+fn every_transport_gives_the_same_replies_errors_and_effects() {
     let scenarios = scenarios();
-    // Each door has a server of its own, and all of them go through the same calls.
+    // Each transport has a server of its own, and all of them go through the same calls.
     let [by_http, others @ ..] = thread::scope(|scope| {
-        let play_all = |door| {
-            let mut visitor = Visitor::new(door);
+        let play_all = |transport| {
+            let mut visitor = Visitor::new(transport);
             scenarios.iter().map(|scenario| play(&mut visitor, scenario)).collect::<Vec<_>>()
         };
-        Door::ALL
-            .map(|door| (door, scope.spawn(move || play_all(door))))
-            .map(|(door, played)| (door, played.join().unwrap()))
+        Transport::ALL
+            .map(|transport| (transport, scope.spawn(move || play_all(transport))))
+            .map(|(transport, played)| (transport, played.join().unwrap()))
     });
 
     let mut faults = Vec::new();
@@ -51,16 +51,16 @@ fn every_door_gives_the_same_replies_errors_and_effects() {
         if !scenario.expected.is_met_by(wanted["error"]["code"].as_str()) {
             faults.push(format!("{scenario}\n  expected {:?}, got {wanted}", scenario.expected));
         }
-        for (door, played) in &others {
+        for (transport, played) in &others {
             if let Some(got) = played[index].as_ref().filter(|got| *got != wanted) {
-                faults.push(format!("{scenario}\n  Http: {wanted}\n  {door:?}: {got}"));
+                faults.push(format!("{scenario}\n  Http: {wanted}\n  {transport:?}: {got}"));
             }
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 
-/// The answer, and what the call left behind. `None` if the door has no way to make the call.
+/// The answer, and what the call left behind. `None` if the transport has no way to make the call.
 fn play(visitor: &mut Visitor, scenario: &Scenario) -> Option<Json> {
     let mut stage = Stage::new(visitor);
     let mut arguments = stage.fill(&scenario.arguments);
