@@ -20,9 +20,9 @@ use agentic_html_model::Hash;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    FileError, FileId, FileWrite, Outcome, Result, WorkingCopy,
-    merge::merge,
-    swap::{hash_of, if_present, remove_if_present},
+    FileError, FileId, Result,
+    snapshot::{Snapshot, Stamp, stamp_of},
+    swap::{hash_of, remove_if_present},
     writers::Writers,
 };
 
@@ -55,35 +55,20 @@ impl LateWrite {
         remove_if_present(&self.0.record).map_err(FileError::at(&self.0.record))?;
         Ok(self.0.header.path)
     }
-}
 
-/// A file's bytes at one moment.
-pub(crate) struct Snapshot {
-    pub(crate) hash: Hash,
-    bytes: Vec<u8>,
-    stamp: Option<Stamp>,
-}
-
-type Stamp = (u64, SystemTime);
-
-fn stamp_of(path: &Path) -> io::Result<Stamp> {
-    let metadata = path.symlink_metadata()?;
-    if metadata.is_file() {
-        Ok((metadata.len(), metadata.modified()?))
-    } else {
-        Err(io::ErrorKind::NotFound.into())
-    }
-}
-
-impl Snapshot {
-    pub(crate) fn of(path: &Path) -> io::Result<Self> {
-        let (stamp, bytes) = (Some(stamp_of(path)?), fs::read(path)?);
-        Ok(Self { hash: Hash::of(&bytes), bytes, stamp })
+    pub(crate) fn file(&self) -> &FileId {
+        &self.0.header.file
     }
 
-    /// If it has been written to since it held `hash`, those bytes are unknown.
-    pub(crate) fn of_file_that_held(self, hash: Hash) -> Self {
-        if self.hash == hash { self } else { Self { hash, bytes: Vec::new(), stamp: None } }
+    /// What the file holds now, and what it held before. The latter is empty if it cannot be merged.
+    pub(crate) fn read(&self) -> io::Result<(Snapshot, Vec<u8>)> {
+        Ok((Snapshot::of(&self.0.header.path)?, self.0.base()?))
+    }
+
+    /// The editor may write through the same handle again, and `taken_in` is the base of that write.
+    pub(crate) fn follow_from(mut self, taken_in: &Snapshot) -> io::Result<()> {
+        (self.0.header.hash, self.0.header.stamp) = (taken_in.hash, taken_in.stamp);
+        self.0.write(&taken_in.bytes)
     }
 }
 
@@ -113,7 +98,12 @@ fn age(time: SystemTime) -> Duration {
 impl Parked {
     fn read(record: PathBuf) -> Option<Self> {
         let line = BufReader::new(File::open(&record).ok()?).lines().next()?.ok()?;
-        let header: Header = serde_json::from_str(&line).ok()?;
+        let mut header: Header = serde_json::from_str(&line).ok()?;
+        // Once the project has been moved or copied, the recorded path is nothing, or the original's.
+        let near = record.with_file_name(parked_name(&record));
+        if near.exists() {
+            header.path = near;
+        }
         // Whatever a record says, only a file of ours is read or removed.
         (header.path.file_name()? == &*parked_name(&record)).then_some(Self { record, header })
     }
@@ -203,16 +193,14 @@ impl Displaced {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         builder.recursive(true).create(&self.folder)
     }
-}
 
-impl WorkingCopy {
     /// Takes `beside` away, unless nobody could lose a write by its removal.
-    pub(crate) fn park(&self, file: &FileId, beside: &Path, old: Snapshot) -> io::Result<()> {
+    pub(crate) fn park(&self, session: &str, file: &FileId, beside: &Path, old: Snapshot) -> io::Result<()> {
         if !is_only_name(beside)? {
             return Ok(());
         }
-        self.displaced.make_folder()?;
-        let record = self.displaced.folder.join(format!("{:.32}.{RECORD}", Hash::random().to_string()));
+        self.make_folder()?;
+        let record = self.folder.join(format!("{:.32}.{RECORD}", Hash::random().to_string()));
         let mut path = record.with_file_name(parked_name(&record));
         if let Err(error) = fs::rename(beside, &path) {
             // A file cannot leave its file system and stay the one that the editor holds.
@@ -225,42 +213,10 @@ impl WorkingCopy {
         let Snapshot { hash, bytes, stamp } = old;
         let parked = Parked {
             record,
-            header: Header { session: self.session.clone(), file: file.clone(), path, hash, stamp },
+            header: Header { session: session.into(), file: file.clone(), path, hash, stamp },
         };
         parked.write(&bytes).inspect_err(|_| drop(parked.release()))?;
-        self.displaced.may_hold_files.store(true, Ordering::SeqCst);
-        Ok(())
-    }
-
-    /// Brings a late write into the file, where it is a save like any other.
-    ///
-    /// It is merged with what the file has gained since. If the two conflict it replaces the file,
-    /// as the later save, once `is_in_a_version` says that the file's [digest](FileId::digest) is safe.
-    /// Otherwise the next sweep reports it again.
-    pub fn recover(
-        &self,
-        LateWrite(mut parked): LateWrite,
-        is_in_a_version: impl Fn(&FileId, Hash) -> bool,
-    ) -> Result<()> {
-        let file = parked.header.file.clone();
-        let target = self.target(&file)?;
-        let failed = FileError::at(&target);
-        let (late, base) =
-            (Snapshot::of(&parked.header.path).map_err(&failed)?, parked.base().map_err(&failed)?);
-        let now = if_present(fs::read(&target)).map_err(&failed)?;
-        let merged =
-            now.as_ref().filter(|_| !base.is_empty()).and_then(|now| merge(&base, &late.bytes, now).ok());
-        if merged.is_none() && now.as_ref().is_some_and(|now| !is_in_a_version(&file, file.digest(now))) {
-            return Ok(());
-        }
-        let bytes = merged.as_deref().unwrap_or(&late.bytes).into();
-        if self.stage(vec![FileWrite { file, from: now.as_deref().map(Hash::of), bytes }])?.apply()?
-            == Outcome::Written
-        {
-            // The editor may write through the same handle again.
-            (parked.header.hash, parked.header.stamp) = (late.hash, late.stamp);
-            parked.write(&late.bytes).map_err(&failed)?;
-        }
+        self.may_hold_files.store(true, Ordering::SeqCst);
         Ok(())
     }
 }
@@ -273,4 +229,24 @@ fn is_only_name(path: &Path) -> io::Result<bool> {
 #[cfg(not(unix))]
 fn is_only_name(_: &Path) -> io::Result<bool> {
     Ok(true)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_late_write_is_found_after_the_project_has_moved() {
+        let folder = tempfile::tempdir().unwrap();
+        let [page, before, after] = ["page.html", "before", "after"].map(|name| folder.path().join(name));
+        fs::write(&page, "old").unwrap();
+        let old = Snapshot::of(&page).unwrap();
+        Displaced::new(before.clone()).park("session", &FileId::Page, &page, old).unwrap();
+        fs::rename(before, &after).unwrap();
+        let mut files = fs::read_dir(&after).unwrap().map(|entry| entry.unwrap().path());
+        fs::write(files.find(|file| file.extension().unwrap() != RECORD).unwrap(), "later").unwrap();
+
+        let (late, base) = Displaced::new(after).sweep().pop().expect("it went unseen").read().unwrap();
+        assert_eq!((late.bytes, base), (b"later".to_vec(), b"old".to_vec()));
+    }
 }

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     FileError, FileId, Result, WorkingCopy,
     disk::check_writable,
-    displaced::Snapshot,
+    snapshot::Snapshot,
     swap::{Swap, Swapped, if_present, remove_if_present, sync_folder},
 };
 
@@ -234,8 +234,11 @@ impl Journal {
 
     /// Parks the old files that are given, and removes all else that the write has left.
     fn clear(&self, displaced: Vec<Option<Snapshot>>) -> Result<()> {
+        let WorkingCopy { session, displaced: displaced_files, .. } = &self.copy;
         for ((entry, swap), old) in self.entries.iter().zip(&self.swaps).zip(displaced) {
-            if let Some(Err(error)) = old.map(|old| self.copy.park(&entry.file, &swap.beside, old)) {
+            if let Some(Err(error)) =
+                old.map(|old| displaced_files.park(session, &entry.file, &swap.beside, old))
+            {
                 tracing::warn!(%error, "a late write to the replaced file would go unseen");
             }
         }

@@ -7,14 +7,18 @@ mod bundle;
 mod disk;
 mod displaced;
 mod error;
+mod file_id;
 mod journal;
 mod locate;
 pub mod media;
 mod merge;
+mod reach;
 mod reconcile;
+mod recover;
 mod references;
 mod scan;
 mod site;
+mod snapshot;
 mod swap;
 mod watcher;
 mod working_copy;
@@ -26,15 +30,16 @@ pub use self::{
     disk::DiskFile,
     displaced::{Displaced, LateWrite},
     error::FileError,
+    file_id::FileId,
     journal::{FileWrite, Outcome, Staged},
     locate::{FileSource, Located, Terms},
     merge::{Overlap, merge},
     reconcile::{Conflict, Listed, Listing, Plan, Upstream},
-    references::{Reference, References},
-    scan::{Limits, MOST_ASSETS, Scan, Stamps},
+    references::{MOST_ASSETS, Reference, References},
+    scan::{Limits, Scan, Stamps},
     site::{Site, with_index},
     watcher::Watcher,
-    working_copy::{FileId, OnDisk, WorkingCopy},
+    working_copy::{OnDisk, WorkingCopy},
 };
 
 type Result<T, E = FileError> = std::result::Result<T, E>;

@@ -2,9 +2,11 @@
 //!
 //! It is as fine as words, since a page may be one long line.
 
-use std::{collections::HashSet, ops::Range};
+use std::{collections::HashMap, ops::Range};
 
 use agentic_html_engine::{Edit, Splice};
+
+use crate::reach::{doubtful_start_tag, whole_words};
 
 /// Both sides changed the same place, each in its own way.
 #[derive(Debug, PartialEq, Eq)]
@@ -18,12 +20,16 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<u8>, Overlap
     let overlap_at =
         |at: usize| Overlap { line: 1 + base[..at].iter().filter(|&&byte| byte == b'\n').count() };
     let (mut all, mut of_theirs) = (hunks(base, ours), hunks(base, theirs));
-    let made_by_us: HashSet<_> = all.iter().map(|hunk| &hunk.identity).collect();
-    of_theirs.retain(|hunk| !made_by_us.contains(&hunk.identity));
+    let [made_by_us, made_by_them] = [&all, &of_theirs].map(|hunks| {
+        hunks.iter().map(|hunk| (hunk.identity.clone(), hunk.old.start)).collect::<HashMap<_, _>>()
+    });
+    of_theirs.retain(|hunk| !made_by_us.contains_key(&hunk.identity));
+    // Their other changes were made around this one, so they cannot be at odds with it.
+    let is_shared = |ours: &Hunk| made_by_them.get(&ours.identity) == Some(&ours.old.start);
     for hunk in &of_theirs {
         let first_near = all.partition_point(|ours| ours.reach.end < hunk.reach.start);
         let mut near = all[first_near..].iter().take_while(|ours| ours.reach.start <= hunk.reach.end);
-        if near.any(|ours| ours.collides_with(hunk)) {
+        if near.any(|ours| ours.collides_with(hunk) && !is_shared(ours)) {
             return Err(overlap_at(hunk.old.start));
         }
     }
@@ -51,7 +57,7 @@ pub fn merge(base: &[u8], ours: &[u8], theirs: &[u8]) -> Result<Vec<u8>, Overlap
 struct Hunk<'a> {
     old: Range<usize>,
     new: &'a [u8],
-    /// `old`, with the rest of the words at its ends.
+    /// `old`, with what the other side must have left alone around it.
     reach: Range<usize>,
     /// The same change, moved as far left as it can go. A diff may put a new item of a list before or
     /// after the tags that the items share, and it must not be added twice for that.
@@ -60,7 +66,8 @@ struct Hunk<'a> {
 
 impl Hunk<'_> {
     fn collides_with(&self, other: &Self) -> bool {
-        let insert_at_one_place = self.old.is_empty() && self.old == other.old;
+        let insert_at_one_place =
+            self.old.is_empty() && (self.old == other.old || self.identity.0 == other.identity.0);
         insert_at_one_place || (self.reach.start < other.reach.end && other.reach.start < self.reach.end)
     }
 }
@@ -74,13 +81,22 @@ fn hunks<'a>(base: &[u8], side: &'a [u8]) -> Vec<Hunk<'a>> {
         let (old, new) = (splice.old.clone(), splice.new.clone());
         let floor = hunks.last().map_or(0, |before| before.old.end);
         let ceiling = splices.get(index + 1).map_or(base.len(), |after| after.old.start);
-        let start = old.start - base[floor..old.start].iter().rev().take_while(is_of_a_word).count();
-        let end = old.end + base[old.end..ceiling].iter().take_while(is_of_a_word).count();
+        let mut reach = whole_words(base, old.clone(), floor..ceiling);
+        for (bytes, changed) in [(base, &old), (side, &new)] {
+            let tag = doubtful_start_tag(&base[..old.start], bytes, changed.clone());
+            reach.start = reach.start.min(tag.unwrap_or(old.start));
+        }
 
         let from_ends = base[..old.end].iter().rev().zip(side[..new.end].iter().rev());
         let slide = from_ends.take(old.start - floor).take_while(|(was, is)| was == is).count();
         let identity = (old.start - slide..old.end - slide, &side[new.start - slide..new.end - slide]);
-        hunks.push(Hunk { old, new: &side[new], reach: start..end, identity });
+        hunks.push(Hunk { old, new: &side[new], reach, identity });
+    }
+    // One may reach back past those before it.
+    let mut start = base.len();
+    for hunk in hunks.iter_mut().rev() {
+        start = start.min(hunk.reach.start);
+        hunk.reach.start = start;
     }
     hunks
 }
@@ -102,11 +118,6 @@ fn split(base: &[u8], side: &[u8], splice: Splice) -> Vec<Splice> {
         (old_at, new_at) = (old_at + was.len() + 1, new_at + is.len() + 1);
     }
     parts
-}
-
-/// Half the bytes of UTF-16 are zero.
-fn is_of_a_word(byte: &&u8) -> bool {
-    byte.is_ascii_alphanumeric() || !byte.is_ascii() || **byte == 0
 }
 
 #[cfg(test)]
@@ -146,6 +157,66 @@ mod tests {
             assert_eq!(merged(base, ours, theirs), None, "{base} | {ours} | {theirs}");
         }
         assert_eq!(merge(b"a\nb\nc", b"a\nb\nx", b"a\nb\ny"), Err(Overlap { line: 3 }));
+    }
+
+    #[test]
+    fn no_value_is_made_of_a_part_from_each_side() {
+        for [base, ours, theirs] in [
+            ["<p>$9.99</p>", "<p>$12.99</p>", "<p>$9.49</p>"],
+            ["<p>1,000</p>", "<p>2,000</p>", "<p>1,500</p>"],
+            ["<p>10:30</p>", "<p>11:30</p>", "<p>10:45</p>"],
+            ["<p>2030-01-31</p>", "<p>2030-02-31</p>", "<p>2030-01-30</p>"],
+            ["<img src=a/b.png>", "<img src=c/b.png>", "<img src=a/b.svg>"],
+        ] {
+            assert_eq!(merged(base, ours, theirs), None, "{base} | {ours} | {theirs}");
+        }
+    }
+
+    #[test]
+    fn a_change_to_one_item_never_lands_on_its_neighbour() {
+        let base = ["ant", "bee", "cow", "dog", "eel"];
+        // How many items go, and which come.
+        let splices: [(usize, &[&str]); 4] = [(1, &[]), (0, &["new"]), (2, &["NEXT"]), (1, &["new", "THIS"])];
+        let shapes = [
+            "<li@>#</li>",
+            "<li@>#</li>\r\n",
+            "<li@>#",
+            "<div@>\n<p>#</p>\n</div>\n",
+            "<li><b@>Buy</b> #</li>",
+        ];
+        for (shape, (gone, added)) in shapes.iter().flat_map(|shape| splices.map(|splice| (shape, splice))) {
+            for (at, marked) in (0..4).flat_map(|at| (0..5).map(move |marked| (at, marked))) {
+                let page = |is_spliced: bool, mark: &str| {
+                    let item = |word: &str, mark: &str| shape.replace('#', word).replace('@', mark);
+                    let mark_of = |index: usize| if index == marked { mark } else { "" };
+                    let mut items: Vec<_> = (0..5).map(|index| item(base[index], mark_of(index))).collect();
+                    let new = added.iter().map(|&word| match word {
+                        "THIS" => item("reworded", mark_of(at)),
+                        "NEXT" => item("reworded", mark_of(at + 1)),
+                        word => item(word, ""),
+                    });
+                    if is_spliced {
+                        items.splice(at..at + gone, new);
+                    }
+                    format!("<main>{}</main>", items.concat())
+                };
+                let (ours, theirs) = (page(true, ""), page(false, " hidden"));
+                match merged(&page(false, ""), &ours, &theirs) {
+                    Some(both) => {
+                        assert_eq!(both, page(true, " hidden"), "\n{ours}\n{theirs}");
+                        assert!(both.contains("hidden"), "\n{ours}\n{theirs}");
+                    }
+                    None => assert!(marked.abs_diff(at) <= 1, "\n{ours}\n{theirs}"),
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_deletion_that_both_made_leaves_the_next_item_free_to_change() {
+        let [base, ours, theirs] =
+            ["<li>a</li><li>b</li><li>c</li>", "<li>b</li><li>c</li>", "<li>b</li><li id=c>c</li>"];
+        assert_eq!(merged(base, ours, theirs).as_deref(), Some(theirs));
     }
 
     #[test]

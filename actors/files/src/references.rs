@@ -6,7 +6,10 @@ use agentic_html_engine::{AssetUrls, Document, Limits, stylesheet_urls};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::{MOST_ASSETS, Site, media, with_index};
+use crate::{Site, media, with_index};
+
+/// Of one page.
+pub const MOST_ASSETS: usize = 10_000;
 
 /// Yields each URL path once. The caller supplies the bytes, from wherever it has them.
 pub struct References {

@@ -14,8 +14,6 @@ use url::Url;
 
 use crate::{Bundle, Reference, References, Site, site::MOUNT};
 
-/// Of one page.
-pub const MOST_ASSETS: usize = 10_000;
 /// A file this fresh could change again without its time of change moving.
 const TOO_FRESH_TO_TRUST: Duration = Duration::from_secs(2);
 

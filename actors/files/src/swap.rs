@@ -11,7 +11,7 @@ use std::{
 
 use agentic_html_model::Hash;
 
-use crate::displaced::Snapshot;
+use crate::snapshot::Snapshot;
 
 /// Each step may be taken again after a crash.
 pub(crate) struct Swap {
