@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use agentic_html_engine::Document;
-use agentic_html_model::SourceFile;
+use agentic_html_model::{Manifest, SourceFile};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -85,6 +85,23 @@ impl Site {
             let mut places = self.candidates(path).into_iter().map(|candidate| resolve_loosely(&candidate));
             places.find(|place| self.admits(place) && place.symlink_metadata().is_err())
         })
+    }
+
+    /// The assets of a version from before the page was given its `root`, by the URL paths that they have now.
+    /// `None` for any other version.
+    ///
+    /// Only a path under [`MOUNT`] says which file it was. The others may mean another file now, and are left out.
+    pub fn under_root(&self, earlier: &Manifest) -> Option<Manifest> {
+        let root = self.named_root.as_ref().filter(|_| !self.page_path.starts_with(MOUNT))?;
+        let mut mounted = earlier
+            .assets
+            .iter()
+            .filter_map(|(path, asset)| Some((self.base.join(path.strip_prefix(MOUNT)?), asset)))
+            .peekable();
+        mounted.peek()?;
+        let within = mounted.filter(|(file, _)| file.starts_with(root));
+        let assets = within.map(|(file, asset)| (url_path(&file, root), asset.clone())).collect();
+        Some(Manifest { assets, ..Manifest::default() })
     }
 
     /// The page's URL, on an origin that stands for its own.

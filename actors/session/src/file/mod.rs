@@ -5,6 +5,7 @@
 //! record and the working copy's journal say whether to write them, or to take in an outside edit.
 
 mod assets;
+mod guests;
 mod late_writes;
 mod restore;
 mod write_back;

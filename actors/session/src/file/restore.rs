@@ -9,15 +9,25 @@ use super::outside_author;
 use crate::{Page, Result, actor::Turn, node::blocking, versions::NextVersion};
 
 impl Turn<'_> {
+    /// `target`, with its assets under the URL paths that lead to their files now.
+    pub(crate) fn under_present_root(&self, target: Arc<Page>) -> Arc<Page> {
+        let copy = self.state.record.file.as_ref().map(|file| self.working_copy(file));
+        let Some(assets) = copy.and_then(|copy| copy.site().under_root(&target.assets)) else {
+            return target;
+        };
+        let (version, document) = (target.version.clone(), target.document.clone());
+        Arc::new(Page { id: target.id, version, document, assets: assets.into() })
+    }
+
     /// The writes that give the assets on disk what they held in `target`.
     ///
-    /// Whatever they would replace is committed as a version first.
+    /// Whatever they would replace is committed as a version first. The head must have caught up with
+    /// the assets on disk.
     pub(crate) async fn writes_to_restore(
         &mut self,
         file: &SourceFile,
         target: &Page,
     ) -> Result<Vec<FileWrite>> {
-        self.look_at_assets().await?;
         let (head, limit) = (self.head().await?, self.node().limits.of_assets());
         let (mut writes, mut kept, mut unseen_bytes) = (Vec::new(), head.bundle(), 0);
         for path in self.assets_to_restore(file, &head, target).await? {

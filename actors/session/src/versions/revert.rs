@@ -153,6 +153,9 @@ impl Turn<'_> {
             return Ok(Start::Repeat(Box::new(earlier)));
         }
         self.check_lock()?;
+        if self.call.is_guest {
+            self.look_at_assets().await?;
+        }
         Ok(Start::From(self.committed(), note))
     }
 
@@ -166,6 +169,14 @@ impl Turn<'_> {
             return Ok(earlier);
         }
         let note = Arc::unwrap_or_clone(self.sent_note(id)?);
+        if self.call.is_guest
+            && let Some(&patched) = note.addressed_in.iter().find(|&&made| Some(made) > note.reverted_in)
+        {
+            // A patch keeps its parent's assets, so this lists those that it stopped using.
+            let patched = self.node().version(self.key(), patched).await?;
+            let earlier = self.node().manifest(self.key(), &patched).await?;
+            self.check_guest_may_bring_back("annotation_id", &change.document, &earlier).await?;
+        }
         let reverted_in = Some(self.next_version());
         self.update_note(Note { state: NoteState::Dropped, held: false, reverted_in, ..note });
         self.make(change, report).await

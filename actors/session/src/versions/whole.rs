@@ -106,6 +106,9 @@ impl Turn<'_> {
             return Ok(earlier);
         }
         self.check_lock()?;
+        let target = self.under_present_root(target);
+        self.look_at_assets().await?;
+        self.check_guest_may_bring_back("version_id", &target.document, &target.assets).await?;
         let (assets, asset_writes) = match self.state.record.file.clone() {
             None => (Some(target.bundle()), Vec::new()),
             // Nothing is written, so the page goes on with the assets that are on disk.

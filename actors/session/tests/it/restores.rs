@@ -96,3 +96,63 @@ async fn with_write_back_off_a_checkout_writes_no_asset() {
     assert_eq!(server.checkout(&agent(), first, true).await.unwrap().write_back, WriteBack::Skipped);
     assert_eq!(server.read("more.css"), "new");
 }
+
+fn guest() -> Call {
+    Call { is_guest: true, ..reviewer() }
+}
+
+#[tokio::test]
+async fn a_guest_goes_back_but_not_to_a_file_that_has_changed_since_it_left_the_review() {
+    for write_back in [true, false] {
+        let (server, first) = open_styled(Limits::default()).await;
+        server.write("art/logo.svg", "<svg>new</svg>");
+        server.checkout(&guest(), first, true).await.unwrap();
+        assert_eq!(server.read("art/logo.svg"), "<svg/>");
+
+        server.write("page.html", "<h1>Plain</h1>");
+        server
+            .open_file(on_terms("page.html", Terms { write_back: Some(write_back), ..Terms::default() }))
+            .await;
+        server.write("more.css", "private");
+        assert_refused!(server.checkout(&guest(), first, true).await, Error::Invalid { .. });
+        assert_eq!([server.read("page.html"), server.read("more.css")], ["<h1>Plain</h1>", "private"]);
+        assert!(!some_version_holds(&server, first, "more.css", "private").await);
+
+        server.write("more.css", "old");
+        server.checkout(&guest(), first, true).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn a_guest_undoes_a_note_but_not_to_a_file_that_has_changed_since() {
+    let (server, first) = open_styled(Limits::default()).await;
+    let note = server.send(first, "img").await;
+    server.edit(first, answering(note, patch("img", Action::Delete, ""))).await;
+    server.write("art/logo.svg", "private");
+    assert_refused!(server.revert_note(&guest(), note).await, Error::Invalid { .. });
+    assert!(!some_version_holds(&server, first, "art/logo.svg", "private").await);
+
+    server.write("art/logo.svg", "<svg/>");
+    server.revert_note(&guest(), note).await.unwrap();
+    assert_eq!(server.read("page.html"), STYLED);
+}
+
+#[tokio::test]
+async fn a_version_from_before_the_page_had_a_root_is_written_to_the_files_that_it_came_from() {
+    let server = Server::start().await;
+    server.write(
+        "site/page.html",
+        "<link rel=stylesheet href=a.css><link rel=stylesheet href=/b.css><h1>x</h1>",
+    );
+    server.write("site/a.css", "old");
+    server.write("b.css", "the project's");
+    let first = server.open_file(file("site/page.html")).await;
+    server.write("site/a.css", "new");
+    server.write("site/b.css", "the site's");
+    server
+        .open_file(on_terms("site/page.html", Terms { root: Some("site".into()), ..Terms::default() }))
+        .await;
+
+    server.checkout(&agent(), first, true).await.unwrap();
+    assert_eq!([server.read("site/a.css"), server.read("site/b.css")], ["old", "the site's"]);
+}
