@@ -82,6 +82,11 @@ impl Content {
         let bytes = bytes.into();
         Self { digest: file.digest(&bytes), bytes }
     }
+
+    /// The first release named even an asset of several chunks by its plain hash.
+    fn is_named_by(&self, base: Hash) -> bool {
+        base == self.digest || (self.bytes.len() > CHUNK_BYTES && base == Hash::of(&self.bytes))
+    }
 }
 
 /// One file, and what both sides should come to hold.
@@ -312,13 +317,12 @@ impl<U: Upstream> Planner<'_, U> {
     /// A file that both sides have.
     async fn compare(&self, file: FileId, ours: Content, mut in_head: Hash) -> Result<Step, U::Error> {
         let base = self.base.get(&file);
-        let only_we_changed = |in_head| in_head == ours.digest || Some(in_head) == base;
         let mut merged = ours.clone();
-        if !only_we_changed(in_head) {
+        if in_head != ours.digest && Some(in_head) != base {
             let theirs = Content::new(&file, self.upstream.head(&file).await?);
             // An asset that was sent in other pieces than ours is listed under another digest.
             in_head = theirs.digest;
-            if !only_we_changed(in_head) {
+            if in_head != ours.digest && !base.is_some_and(|base| theirs.is_named_by(base)) {
                 merged = if self.is_unchanged(&file, &ours) {
                     theirs
                 } else {
@@ -338,7 +342,7 @@ impl<U: Upstream> Planner<'_, U> {
     fn is_unchanged(&self, file: &FileId, ours: &Content) -> bool {
         match (self.base.get(file), file) {
             (None, FileId::Asset(path)) => self.base.has_ever_had(path, ours.digest),
-            (base, _) => base == Some(ours.digest),
+            (base, _) => base.is_some_and(|base| ours.is_named_by(base)),
         }
     }
 

@@ -1,7 +1,7 @@
 //! What is known of a file that has a session on a hosted server.
 
 use std::{
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
 
@@ -32,22 +32,23 @@ pub(super) struct Scanned {
 
 impl Scanned {
     /// `None` if one of them may have changed since they were read, from `read_at` on.
-    pub(super) fn of(mut files: Vec<PathBuf>, read_at: SystemTime) -> Option<Self> {
+    pub(super) fn of(page: &Path, mut files: Vec<PathBuf>, read_at: SystemTime) -> Option<Self> {
         files.retain(|file| file.to_str().is_some());
-        let stamp = stamp(&files);
+        let stamp = stamp(page, &files);
         let mut changes = files.iter().filter_map(|file| file.metadata().ok()?.modified().ok());
         let is_settled =
             changes.all(|changed| read_at.duration_since(changed).is_ok_and(|age| age > TOO_FRESH_TO_TRUST));
         is_settled.then_some(Self { files, stamp })
     }
 
-    pub(super) fn still_holds(&self) -> bool {
-        stamp(&self.files) == self.stamp
+    pub(super) fn still_holds(&self, page: &Path) -> bool {
+        stamp(page, &self.files) == self.stamp
     }
 }
 
-fn stamp(files: &[PathBuf]) -> Hash {
+/// It covers where the page is, because in a copy of the project `files` are still the original's.
+fn stamp(page: &Path, files: &[PathBuf]) -> Hash {
     let seen =
         files.iter().map(|file| file.metadata().ok().map(|found| (found.len(), found.modified().ok())));
-    Hash::of(format!("{:?}", seen.collect::<Vec<_>>()).as_bytes())
+    Hash::of(format!("{} {:?}", page.display(), seen.collect::<Vec<_>>()).as_bytes())
 }

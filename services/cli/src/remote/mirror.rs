@@ -83,6 +83,14 @@ impl Mirror<'_> {
         self.remote.memory.keep(self.hosted.session, link)
     }
 
+    /// The session has moved on from the files, and the page is still there to be written.
+    pub(super) async fn has_edits_to_write(&self) -> Result<bool, Failure> {
+        // A link that cannot be read leads to no file.
+        let Ok(Link { base, version_id, .. }) = self.link() else { return Ok(false) };
+        let is_written = base.file.write_back && self.remote.project.root.join(&base.file.path).exists();
+        Ok(is_written && self.hosted.head().await? != version_id)
+    }
+
     /// Gives the files what the session has gained, and the session what the files have.
     pub(super) async fn level(&self, when: When) -> Levelled {
         let mut levelled = Levelled::default();
@@ -102,8 +110,8 @@ impl Mirror<'_> {
                 .extend(recovered.err().map(|error| format!("An editor's late save is waiting. {error}")));
         }
 
-        let is_edited =
-            !copy.page_has(link.base.file.disk_hash) || !link.scan.as_ref().is_some_and(Scanned::still_holds);
+        let is_edited = !copy.page_has(link.base.file.disk_hash)
+            || !link.scan.as_ref().is_some_and(|scan| scan.still_holds(copy.page().path()));
         if !is_edited && when == When::Edited {
             return Ok(());
         }
@@ -154,7 +162,7 @@ impl Mirror<'_> {
         }
         levelled.head = Some(link.version_id.clone());
         levelled.warnings.extend(plan.warnings());
-        link.scan = Scanned::of(plan.looked_at, read_at);
+        link.scan = Scanned::of(copy.page().path(), plan.looked_at, read_at);
         self.keep(link)?;
         self.remote.memory.drop_bases_except(self.hosted.session, link.base.digests());
         Ok(true)

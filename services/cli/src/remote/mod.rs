@@ -132,8 +132,11 @@ impl Remote {
         arguments: &Json,
     ) -> Result<Json, Failure> {
         let mut levelled = mirror.level(When::EitherChanged).await;
-        if let Some(conflict) = levelled.failure.take_if(|failure| failure.code() == "SOURCE_CONFLICT") {
-            return Err(conflict);
+        if let Some(failure) = levelled.failure.take() {
+            if failure.code() == "SOURCE_CONFLICT" || mirror.has_edits_to_write().await? {
+                return Err(failure);
+            }
+            levelled.failure = Some(failure);
         }
         let mut data = self.connection.call(command, arguments).await?;
         self.remember(command, arguments, &data)?;

@@ -334,3 +334,55 @@ fn the_working_copy_of_a_release_opens_whole() {
     team.assert_all_hold(&[&copy], "site.css", &sheet.replace("red", "blue").replace('0', "1em"));
     assert_eq!(team.run(&copy, &["preview", "page.html"])["session_id"], team.session);
 }
+
+#[test]
+fn a_session_is_not_deleted_with_edits_that_could_not_be_written() {
+    let (team, copy) = Team::start();
+    team.retitle("Sail");
+    let (page, session) = (copy.root.join("page.html"), string(&team.session));
+    let mut permissions = page.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    fs::set_permissions(&page, permissions).unwrap();
+    assert!(string(&team.refusal(&copy, &["sessions", "delete", &session])["message"]).contains("read-only"));
+    assert_eq!(team.read("page.html"), Some(PAGE.replace("Ship", "Sail")));
+
+    fs::remove_file(page).unwrap();
+    assert_eq!(team.run(&copy, &["sessions", "delete", &session])["success"], true);
+}
+
+#[test]
+fn a_copy_of_a_settled_project_looks_at_its_own_assets() {
+    let (team, one) = Team::start();
+    for (name, _) in FILES {
+        let file = fs::File::options().write(true).open(one.root.join(name)).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    }
+    team.level(&one);
+    let other = copy_of(&one);
+    other.write("site.css", "the copy's");
+    team.level(&other);
+    team.assert_all_hold(&[&other], "site.css", "the copy's");
+}
+
+#[test]
+fn a_large_asset_that_the_first_release_sent_may_change_on_either_side() {
+    let large = "x".repeat(5 << 20);
+    for is_changed_here in [true, false] {
+        let (team, copy) = Team::start();
+        copy.write("logo.png", &large);
+        team.level(&copy);
+        let server = Hash::of(format!("http://127.0.0.1:{}", team.admin.port).as_bytes()).to_string();
+        let path = copy.service_file(&format!("remote/{server:.16}/{}.json", string(&team.session)));
+        let mut link: Json = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+        link["assets"]["logo.png"] = json!(Hash::of(large.as_bytes()));
+        fs::write(path, link.to_string()).unwrap();
+
+        if is_changed_here {
+            copy.write("logo.png", "redrawn");
+        } else {
+            team.put(&team.admin, "logo.png", "redrawn");
+        }
+        assert_eq!(team.level(&copy), "");
+        team.assert_all_hold(&[&copy], "logo.png", "redrawn");
+    }
+}
