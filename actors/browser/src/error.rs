@@ -35,6 +35,16 @@ impl RenderError {
         Self::Browser(cause.to_string())
     }
 
+    /// For callers, who may be guests. Why a browser did not start names paths on this machine.
+    pub(crate) fn without_paths(self) -> Self {
+        let vague = || "no browser could be started, and `agentic-html doctor` says why".to_owned();
+        match self {
+            Self::NoBrowser(_) => Self::NoBrowser(vague()),
+            Self::AsRoot(_) => Self::AsRoot(vague()),
+            other => other,
+        }
+    }
+
     /// Whether the same call may succeed a little later.
     pub fn is_transient(&self) -> bool {
         matches!(self, Self::Busy | Self::Browser(_))

@@ -7,7 +7,7 @@ use agentic_html_engine::{Document, Limits};
 use async_trait::async_trait;
 use bytes::Bytes;
 
-use crate::chromium::find_chromium;
+use crate::chromium::{Browser, find_chromium};
 use crate::error::{RenderError, Result};
 use crate::{Assets, Page, Renderer, Settings, Subject};
 
@@ -33,9 +33,13 @@ pub async fn self_test(settings: Settings) -> Result<PathBuf> {
         Arc::new(Document::parse(PAGE.into(), Limits::default()).expect("the page is well formed"));
     let page =
         Page { document, path: "index.html".into(), fragment: String::new(), assets: Arc::new(Stylesheet) };
-    let renderer = Renderer::new(settings);
+    let (no_sandbox, renderer) = (settings.no_sandbox, Renderer::new(settings));
     let image = renderer.screenshot("", &page, renderer.default_viewport(), Subject::Page).await;
     renderer.close().await;
+    // A renderer keeps the cause from its callers.
+    if let Err(RenderError::NoBrowser(_) | RenderError::AsRoot(_)) = image {
+        Browser::launch(&executable, no_sandbox).await?;
+    }
 
     let pixels = image?.decode().map(|bitmap| bitmap.pixels).unwrap_or_default();
     match [[0, 0, 255], [255; 3]].map(|color| pixels.contains(&color)) {

@@ -143,9 +143,12 @@ impl Manager for Launcher {
     type Error = RenderError;
 
     async fn create(&self) -> Result<Browser> {
-        let browser =
-            Browser::launch(&find_chromium(self.settings.chromium.as_deref())?, self.settings.no_sandbox)
-                .await?;
+        let Settings { chromium, no_sandbox, .. } = &*self.settings;
+        let launch = async { Browser::launch(&find_chromium(chromium.as_deref())?, *no_sandbox).await };
+        let browser = launch.await.map_err(|error| {
+            tracing::warn!(%error, "no browser could be started");
+            error.without_paths()
+        })?;
         self.launches.fetch_add(1, Ordering::Relaxed);
         self.running.lock().extend(browser.process.id());
         Ok(browser)

@@ -120,5 +120,9 @@ async fn without_a_browser_the_verdict_gives_the_remedy() {
             .await;
         assert_eq!((verdict.status, verdict.retryable), (Status::Unavailable, false));
         assert!(verdict.summary.contains("install Chromium"), "{}", verdict.summary);
+        assert!(!verdict.summary.contains(chromium), "{}", verdict.summary);
+        let settings = Settings { chromium: Some(chromium.into()), ..settings() };
+        let diagnosis = agentic_html_browser::self_test(settings).await.unwrap_err().to_string();
+        assert!(diagnosis.contains(chromium), "{diagnosis}");
     }
 }
