@@ -20,6 +20,8 @@ pub enum AccountWrite {
     /// Refuses the transaction unless the tenant still has an admin: a key, or else a member.
     RequireAdmin {
         members_count: bool,
+        /// How long it must last. `None` is for ever.
+        until: Option<Timestamp>,
     },
     /// A link needs its review to be open.
     Credential(Credential),
@@ -83,6 +85,8 @@ pub trait Accounts: Send + Sync {
 
     /// The credentials with this id in every tenant, for a member who signs in and names none.
     async fn credentials_with_id(&self, id: &str) -> Result<Vec<(TenantId, Credential)>>;
+
+    async fn own_credentials_with_id(&self, tenant: &TenantId, id: &str) -> Result<Vec<Credential>>;
 
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>>;
 

@@ -29,7 +29,7 @@ pub trait Upkeep: Send + Sync {
     async fn retention(&self, tenant: &TenantId) -> Result<Retention>;
 
     /// Removes the start of the log, up to the last event from before this time. It is for a tenant
-    /// whose retention has been set.
+    /// whose retention has been set. Old audit entries go too, if they crowd its byte quota.
     async fn remove_events(&self, tenant: &TenantId, before: Timestamp) -> Result<()>;
 
     /// Removes the renders made before one time, the attachments from before another that no note

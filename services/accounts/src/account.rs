@@ -38,9 +38,11 @@ impl Account<'_> {
     }
 
     /// The last write of a change that takes `credential` away, if that could lock the team out.
+    /// An admin key that expires sooner would only put that off.
     pub(crate) fn keeping_an_admin(&self, credential: &Credential) -> Option<AccountWrite> {
         let is_a_teams_admin = credential.grant.is_admin() && self.tenant != TenantId::local();
-        is_a_teams_admin.then_some(AccountWrite::RequireAdmin { members_count: self.members_can_sign_in })
+        let (members_count, until) = (self.members_can_sign_in, credential.expires_at);
+        is_a_teams_admin.then_some(AccountWrite::RequireAdmin { members_count, until })
     }
 
     /// The reply that this call had before, if its idempotency key shows that it was made.

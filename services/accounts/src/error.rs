@@ -39,14 +39,20 @@ impl Error {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rate {
     Calls,
+    /// An admin's calls about the account. They count apart, so that whoever uses up the others can be revoked.
+    AccountCalls,
     Renders,
     Relays,
 }
 
 impl Rate {
+    pub(crate) fn meter(self) -> &'static str {
+        if self == Self::AccountCalls { "account_calls_per_minute" } else { self.name() }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
-            Self::Calls => "calls_per_minute",
+            Self::Calls | Self::AccountCalls => "calls_per_minute",
             Self::Renders => "renders_per_hour",
             Self::Relays => "relays_per_hour",
         }

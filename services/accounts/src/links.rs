@@ -83,7 +83,5 @@ pub async fn source(account: &Account<'_>) -> Result<Option<LinkSource>> {
 }
 
 async fn with_id(account: &Account<'_>, id: &str) -> Result<impl Iterator<Item = Credential> + use<>> {
-    let mut found = account.store.credentials_with_id(id).await?;
-    found.retain(|(tenant, _)| *tenant == account.tenant);
-    Ok(found.into_iter().map(|(_, credential)| credential))
+    Ok(account.store.own_credentials_with_id(&account.tenant, id).await?.into_iter())
 }

@@ -45,12 +45,14 @@ impl Metering {
     /// Counts one more, or refuses it.
     pub async fn count(&self, tenant: &TenantId, rate: Rate) -> Result<()> {
         let (limit, window) = match rate {
-            Rate::Calls => (self.quotas(tenant).await?.calls_per_minute, Duration::from_mins(1)),
+            Rate::Calls | Rate::AccountCalls => {
+                (self.quotas(tenant).await?.calls_per_minute, Duration::from_mins(1))
+            }
             Rate::Renders => (self.quotas(tenant).await?.renders_per_hour, Duration::from_hours(1)),
             Rate::Relays => (Some(RELAYS_PER_HOUR), Duration::from_hours(1)),
         };
         let Some(limit) = limit else { return Ok(()) };
-        let Some(wait) = self.meters.take(tenant, rate.name(), limit, window).await? else { return Ok(()) };
+        let Some(wait) = self.meters.take(tenant, rate.meter(), limit, window).await? else { return Ok(()) };
         if rate == Rate::Calls {
             self.rate_limited.insert(tenant.clone(), (limit, Instant::now() + wait));
         }
@@ -58,8 +60,10 @@ impl Metering {
     }
 
     /// Repeats a refusal that still stands, so that a transport need not decode a request which may be huge.
-    pub async fn check_known_rate_limit(&self, tenant: &TenantId) -> Result<()> {
-        let Some((limit, until)) = self.rate_limited.get(tenant) else { return Ok(()) };
+    pub async fn check_known_rate_limit(&self, tenant: &TenantId, rate: Rate) -> Result<()> {
+        let Some((limit, until)) = self.rate_limited.get(tenant).filter(|_| rate == Rate::Calls) else {
+            return Ok(());
+        };
         let wait = until.saturating_duration_since(Instant::now());
         if wait.is_zero() || self.quotas(tenant).await?.calls_per_minute != Some(limit) {
             return Ok(());

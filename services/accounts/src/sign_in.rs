@@ -4,8 +4,8 @@
 //! So removing the member ends it, and with it the studios that it opened.
 
 use agentic_html_store::{
-    AccountWrite, AuditEntry, Author, Credential, Grant, Hash, KeyRole, SignedDuration, Store, TenantId,
-    new_secret,
+    AccountWrite, AuditEntry, Author, Credential, Grant, Hash, KeyRole, SignedDuration, Store, StoreError,
+    TenantId, new_secret,
 };
 
 use crate::{Result, members::member_id};
@@ -31,6 +31,7 @@ pub async fn sign_in(store: &dyn Store, email: &str, name: Option<String>) -> Re
     let pass = format!("{id}.{}", new_secret());
     let mut members = store.credentials_with_id(&id).await?;
     members.retain(|(_, member)| matches!(member.grant, Grant::Member { .. }));
+    let mut outcome = Ok(None);
     for (tenant, member) in &members {
         let sign_in = Credential {
             expires_at: Some(now + SIGN_IN_LIFE),
@@ -41,9 +42,17 @@ pub async fn sign_in(store: &dyn Store, email: &str, name: Option<String>) -> Re
         let entry = AuditEntry { at: now, actor, command: "sign_in".into(), subject: None };
         let still_a_member = AccountWrite::Require(member.secret);
         let writes = vec![still_a_member, AccountWrite::Credential(sign_in), AccountWrite::Audit(entry)];
-        store.administer(tenant, writes).await?;
+        // Any tenant can add any address, so none may keep the person out of the others.
+        match store.administer(tenant, writes).await {
+            Ok(()) => outcome = Ok(Some(pass.clone())),
+            Err(StoreError::Revoked | StoreError::NoTenant) => {}
+            Err(full @ StoreError::Quota(_)) => {
+                outcome = outcome.and_then(|pass| pass.map(Some).ok_or(full));
+            }
+            Err(error) => return Err(error.into()),
+        }
     }
-    Ok((!members.is_empty()).then_some(pass))
+    Ok(outcome?)
 }
 
 pub async fn memberships(store: &dyn Store, pass: &str) -> Result<Vec<Membership>> {

@@ -1,6 +1,6 @@
 //! Who a request comes from.
 
-use agentic_html_accounts::{Authenticator, Error, sign_in::Membership};
+use agentic_html_accounts::{Authenticator, Error, Rate, sign_in::Membership};
 use agentic_html_catalog::Command;
 use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Principal, Standing};
@@ -138,6 +138,12 @@ impl Caller {
         }
         let needed = command.role.as_str_name().trim_start_matches("ROLE_").to_lowercase();
         Err(CallError::new(ErrorCode::Forbidden, format!("`{}` needs the role `{needed}`.", command.name)))
+    }
+
+    /// The meter that counts this call.
+    pub(crate) fn rate_of(&self, command: &Command) -> Rate {
+        let is_about_access = command.is_admin() || command.words.first().is_some_and(|word| word == "share");
+        if self.role >= Role::Admin && is_about_access { Rate::AccountCalls } else { Rate::Calls }
     }
 
     /// The local user, as far as the home page's key vouches for them.

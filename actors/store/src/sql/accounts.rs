@@ -2,6 +2,7 @@ use async_trait::async_trait;
 
 use super::{
     SqlStore, commit,
+    quota::{self, Charge},
     statement::{Row, Statement, sql},
     transaction::Transaction,
 };
@@ -42,9 +43,6 @@ macro_rules! admitted {
         )
     };
 }
-
-/// Each visit to a link by a browser without its cookie adds one. Past this many, the oldest go.
-const MOST_VIEWERS_OF_A_CREDENTIAL: u32 = 1000;
 
 fn kind(credential: &Credential) -> &'static str {
     match credential.grant {
@@ -88,20 +86,6 @@ fn require_open_review(tenant: &TenantId, write: &AccountWrite) -> Option<Statem
     Some(sql(is_open).bind(tenant).bind(session).or_refuse(StoreError::NoSession))
 }
 
-/// Whether the byte quota may refuse these: a further key, a share link, or a receipt that is kept for its
-/// own sake, as a relayed sketch is. A full tenant can still sign in, look, rotate and revoke.
-fn is_limited(writes: &[AccountWrite]) -> bool {
-    let has = |is_so: fn(&AccountWrite) -> bool| writes.iter().any(is_so);
-    let adds_access = has(|write| {
-        matches!(
-            write,
-            AccountWrite::Credential(Credential { grant: Grant::Key { .. } | Grant::ShareLink { .. }, .. })
-        )
-    });
-    let is_due = has(|write| matches!(write, AccountWrite::CreateTenant(_) | AccountWrite::Supersede(_)));
-    (adds_access && !is_due) || matches!(writes, [AccountWrite::Receipt(..)])
-}
-
 fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<Statement> {
     let of = |text| sql(text).bind(tenant);
     let with = |statement: Statement, record: &Tenant| {
@@ -113,7 +97,9 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
             &record,
         ),
         AccountWrite::UpdateTenant(record) => with(
-            of("UPDATE tenants SET max_sessions = $2, max_bytes = $3, record = $4 WHERE id = $1"),
+            of(
+                "UPDATE tenants SET max_sessions = $2, max_bytes = $3, record = $4, overdrafts = 0 WHERE id = $1",
+            ),
             &record,
         ),
         AccountWrite::DeleteTenant => of("DELETE FROM tenants WHERE id = $1"),
@@ -121,11 +107,11 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
             of("UPDATE tenants SET retention = $2 WHERE id = $1").bind_record(&retention)
         }
         AccountWrite::Require(secret) => require(tenant, secret, now),
-        AccountWrite::RequireAdmin { members_count } => {
+        AccountWrite::RequireAdmin { members_count, until } => {
             of("SELECT 1 FROM credentials WHERE tenant = $1 AND kind IN ('key', $2) AND is_admin = 1
-                AND (expires_at IS NULL OR expires_at > $3) LIMIT 1")
+                AND (expires_at IS NULL OR expires_at >= $3) LIMIT 1")
             .bind(if members_count { "member" } else { "key" })
-            .bind(now)
+            .bind(until)
             .or_refuse(StoreError::LastAdmin)
         }
         AccountWrite::Credential(credential) => of_credential(tenant, &credential),
@@ -157,10 +143,7 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
             .bind(credential)
             .bind(viewer.expires_at)
             .bind_record(&viewer);
-            let trim = sql("DELETE FROM viewers WHERE credential = $1 AND secret NOT IN (
-                                SELECT secret FROM viewers WHERE credential = $1 ORDER BY expires_at DESC LIMIT $2)");
-            let trim = trim.bind(credential).bind(MOST_VIEWERS_OF_A_CREDENTIAL);
-            return vec![require(tenant, credential, now), insert, trim];
+            return vec![require(tenant, credential, now), insert, quota::trim_viewers(tenant, credential)];
         }
         AccountWrite::Viewer(viewer) => {
             of("UPDATE viewers SET record = $3 WHERE tenant = $1 AND secret = $2")
@@ -176,11 +159,13 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
 impl Accounts for SqlStore {
     async fn administer(&self, tenant: &TenantId, writes: Vec<AccountWrite>) -> Result<()> {
         let is_new = matches!(writes.first(), Some(AccountWrite::CreateTenant(_)));
-        let is_limited = is_limited(&writes);
+        let charge = Charge::of(&writes);
         let mut statements: Vec<_> =
             writes.iter().filter_map(|write| require_open_review(tenant, write)).collect();
         statements.extend((!is_new).then(|| commit::tenant_exists(tenant)));
+        statements.extend((charge == Charge::Overdraft).then(|| quota::count_overdraft(tenant)));
         statements.extend(writes.into_iter().flat_map(|write| of_write(tenant, write, self.now())));
+        let is_limited = charge == Charge::Limited;
         self.write(Transaction { is_limited, ..Transaction::new(tenant, statements) }).await.map(drop)
     }
 
@@ -216,9 +201,18 @@ impl Accounts for SqlStore {
         self.all(sql(query).bind(self.now()).bind(id), |row| Ok((row.take()?, row.record()?))).await
     }
 
+    async fn own_credentials_with_id(&self, tenant: &TenantId, id: &str) -> Result<Vec<Credential>> {
+        let query =
+            concat!("SELECT record FROM credentials AS c WHERE tenant = $2 AND id = $3 AND ", works!());
+        self.all(sql(query).bind(self.now()).bind(tenant).bind(id), Row::record).await
+    }
+
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>> {
         let query = concat!("SELECT tenant, record FROM credentials AS c WHERE secret = $2 AND ", works!());
-        self.one(sql(query).bind(self.now()).bind(secret), |row| Ok((row.take()?, row.record()?))).await
+        self.look_up(secret, sql(query).bind(self.now()).bind(secret), |tenant, row| {
+            Ok((tenant, row.record()?))
+        })
+        .await
     }
 
     async fn credentials(&self, tenant: &TenantId, query: CredentialQuery) -> Result<Vec<Credential>> {
@@ -236,15 +230,18 @@ impl Accounts for SqlStore {
     }
 
     async fn viewer(&self, credential: ViewerCredential) -> Result<Option<Admission>> {
-        let statement = match credential {
-            ViewerCredential::Secret(hash) => sql(admitted!("secret")).bind(self.now()).bind(hash),
-            ViewerCredential::Grant(grant) => sql(admitted!("grant_host")).bind(self.now()).bind(grant),
+        let (secret, statement) = match credential {
+            ViewerCredential::Secret(hash) => (hash, sql(admitted!("secret")).bind(self.now()).bind(hash)),
+            ViewerCredential::Grant(grant) => (
+                Hash::of_parts(&[b"grant", grant.as_bytes()]),
+                sql(admitted!("grant_host")).bind(self.now()).bind(grant),
+            ),
         };
-        let read = |row: &mut Row| {
-            let key = SessionKey { tenant: row.take()?, session: row.take()? };
+        let read = |tenant, row: &mut Row| {
+            let key = SessionKey { tenant, session: row.take()? };
             Ok(Admission { key, viewer: row.record()?, credential: row.record()? })
         };
-        self.one(statement, read).await
+        self.look_up(secret, statement, read).await
     }
 
     async fn has_viewers(&self, tenant: &TenantId, secret: Hash) -> Result<bool> {

@@ -42,7 +42,7 @@ pub(super) fn tenant_exists(tenant: &TenantId) -> Statement {
 
 fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Timestamp) -> Transaction {
     let mut transaction = Transaction::new(&key.tenant, opening);
-    transaction.is_limited = !winds_down(&commit.writes);
+    transaction.is_limited = !winds_down(&commit);
     for write in commit.writes {
         if let Write::Blob(hash, content) | Write::Image(_, hash, content) = &write {
             transaction.blobs.insert(hash.to_string(), content.clone());
@@ -55,13 +55,14 @@ fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Tim
 
 /// Whether even a full tenant may make these writes. They end or remove something that it had room to
 /// begin, so they cannot be repeated without limit.
-fn winds_down(writes: &[Write]) -> bool {
-    let (mut tidies, mut adds) = (false, false);
-    for write in writes {
+fn winds_down(commit: &Commit) -> bool {
+    // The record would also say so in each commit after the one that finishes the review.
+    let mut tidies = commit.events.iter().any(|event| event.kind == "review_finished");
+    let mut adds = false;
+    for write in &commit.writes {
         match write {
             Write::DeleteSession | Write::RevokeViewers => return true,
             Write::Run(run) if run.ending.is_some() => return true,
-            Write::Session(record) => tidies |= record.review.as_ref().is_some_and(|review| review.finished),
             Write::DeleteNote(_) | Write::HeadReply(_) | Write::AmendReceipt(..) => tidies = true,
             Write::Version(_)
             | Write::Note(_)
@@ -71,7 +72,7 @@ fn winds_down(writes: &[Write]) -> bool {
             | Write::Link(_)
             | Write::Blob(..)
             | Write::Image(..) => adds = true,
-            Write::Receipt(..) | Write::Audit(_) => {}
+            Write::Session(_) | Write::Receipt(..) | Write::Audit(_) => {}
         }
     }
     tidies && !adds

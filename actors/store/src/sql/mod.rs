@@ -4,7 +4,9 @@ mod accounts;
 mod commit;
 mod copy;
 mod export;
+mod look_up;
 mod postgres;
+mod quota;
 mod review_tokens;
 mod schema;
 mod sessions;
@@ -20,6 +22,7 @@ use async_trait::async_trait;
 use jiff::Timestamp;
 
 use self::{
+    look_up::KnownSecrets,
     postgres::Postgres,
     sqlite::Sqlite,
     statement::{Row, Statement},
@@ -51,19 +54,20 @@ trait Database: Send + Sync {
 pub struct SqlStore {
     database: Box<dyn Database>,
     schema_version: u32,
+    known_secrets: KnownSecrets,
 }
 
 impl SqlStore {
     /// Opens or creates the file, and migrates it.
     pub fn open_sqlite(path: &Path) -> Result<Self> {
         let (database, schema_version) = Sqlite::open(path)?;
-        Ok(Self { database: Box::new(database), schema_version })
+        Ok(Self { database: Box::new(database), schema_version, known_secrets: KnownSecrets::default() })
     }
 
     /// Connects and migrates. Any number of nodes may do so at once.
     pub async fn connect_postgres(url: &str) -> Result<Self> {
         let (database, schema_version) = Postgres::connect(url).await?;
-        Ok(Self { database: Box::new(database), schema_version })
+        Ok(Self { database: Box::new(database), schema_version, known_secrets: KnownSecrets::default() })
     }
 
     pub fn schema_version(&self) -> u32 {

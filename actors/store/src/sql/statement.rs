@@ -22,10 +22,11 @@ pub(super) struct Statement {
     pub(super) sql: &'static str,
     pub(super) values: Vec<Value>,
     refusal: Option<StoreError>,
+    on_behalf_of: Option<TenantId>,
 }
 
 pub(super) fn sql(sql: &'static str) -> Statement {
-    Statement { sql, values: Vec::new(), refusal: None }
+    Statement { sql, values: Vec::new(), refusal: None, on_behalf_of: None }
 }
 
 /// A statement whose `$1` and `$2` are a tenant and its session.
@@ -52,8 +53,15 @@ impl Statement {
         Self { refusal: Some(refusal), ..self }
     }
 
+    /// For one that has no tenant among its values.
+    pub(super) fn on_behalf_of(self, tenant: Option<TenantId>) -> Self {
+        Self { on_behalf_of: tenant, ..self }
+    }
+
     pub(super) fn tenant(&self) -> Option<&TenantId> {
-        self.values.iter().find_map(|value| if let Value::Tenant(id) = value { Some(id) } else { None })
+        let bound =
+            self.values.iter().find_map(|value| if let Value::Tenant(id) = value { Some(id) } else { None });
+        bound.or(self.on_behalf_of.as_ref())
     }
 
     pub(super) fn judge(&self, rows: Vec<Row>) -> Result<Vec<Row>> {

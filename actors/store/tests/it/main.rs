@@ -59,6 +59,9 @@ on_every_backend! {
     usage::what_expires_stops_counting,
     usage::a_blob_counts_once_however_often_it_is_written,
     usage::a_full_tenant_can_only_wind_down,
+    usage::a_full_tenants_account_grows_only_so_far,
+    usage::a_full_tenants_link_keeps_few_viewers,
+    usage::old_audit_entries_give_way_to_the_quota,
 }
 
 fn open_sqlite() -> (SqlStore, tempfile::TempDir) {

@@ -56,6 +56,8 @@ async fn writers_share_the_database() {
     a_tenants_commits_share_a_turn_and_keep_no_other_tenant_waiting(database("commits").await).await;
     a_tenants_slow_reads_keep_no_other_tenant_waiting(database("reads").await).await;
     a_large_upload_does_not_hold_up_its_tenants_other_sessions(database("uploads").await).await;
+    wrong_secrets_keep_no_known_one_waiting(database("secrets").await).await;
+    a_refusal_in_a_group_spares_the_others(database("groups").await).await;
     a_conflict_is_retried_a_few_times(database("conflicts").await).await;
     a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database("blobs").await).await;
 }
@@ -103,6 +105,40 @@ async fn a_large_upload_does_not_hold_up_its_tenants_other_sessions(database: Da
         database.run("COMMIT").await;
     };
     assert_eq!(tokio::join!(upload, meanwhile).0, Ok(()));
+}
+
+async fn wrong_secrets_keep_no_known_one_waiting(database: Database) {
+    let (store, tenant) = (&database.store, tenant(&database.store, "a").await);
+    let grant = Grant::Key { role: KeyRole::Agent, may_sync_source: false };
+    let key = Credential::new("key".into(), "CI".into(), Hash::random(), grant, in_seconds(0));
+    store.administer(&tenant, vec![AccountWrite::Credential(key.clone())]).await.unwrap();
+    assert!(store.credential(key.secret).await.unwrap().is_some());
+
+    database.run("BEGIN; LOCK TABLE viewers").await;
+    let guesses =
+        join_all((0..BUSY_SESSIONS).map(|_| store.viewer(ViewerCredential::Secret(Hash::random()))));
+    let meanwhile = async {
+        database.until_waiting(4).await;
+        assert!(store.credential(key.secret).await.unwrap().is_some());
+        assert_eq!(store.own_credentials_with_id(&tenant, "key").await.unwrap().len(), 1);
+        database.run("COMMIT").await;
+    };
+    assert_eq!(tokio::join!(guesses, meanwhile).0, vec![Ok(None); BUSY_SESSIONS]);
+}
+
+async fn a_refusal_in_a_group_spares_the_others(database: Database) {
+    let (store, busy) = (&database.store, database.busy_sessions().await);
+    database.run("UPDATE tenants SET max_bytes = bytes + 50000 WHERE id = 'busy'").await;
+    let summary = |number: usize| "x".repeat(if number % 3 == 1 { 60_000 } else { 1 });
+    let commits = busy.iter().enumerate().map(|(number, (key, epoch))| {
+        let events = vec![Event { summary: summary(number), ..event("busy") }];
+        store.commit(key, *epoch, Commit { writes: Vec::new(), events })
+    });
+    for (number, outcome) in join_all(commits).await.into_iter().enumerate() {
+        assert_eq!(outcome, if number % 3 == 1 { Err(StoreError::Quota("bytes")) } else { Ok(()) });
+    }
+    assert_eq!(database.number("SELECT count(*) FROM events").await, 27);
+    assert_eq!(database.number("SELECT last_seq FROM tenants WHERE id = 'busy'").await, 27);
 }
 
 async fn a_conflict_is_retried_a_few_times(database: Database) {

@@ -4,6 +4,7 @@ use std::{fs, path::Path, sync::Arc};
 
 use agentic_html_backends::Postgres;
 use agentic_html_store::*;
+use futures_util::future::join_all;
 use rusqlite::Connection;
 
 use crate::{open_sqlite, samples::*};
@@ -107,7 +108,10 @@ pub(crate) async fn a_full_tenant_can_only_wind_down(store: &dyn Store) {
     set_quota(store, &key.tenant, 1).await;
     let before = bytes(store, &key.tenant).await;
     let replacing = writes([Write::DeleteNote(NoteNo(2)), large_note(2)]);
-    for commit in large_commits().into_iter().chain([replacing]) {
+    let review = Some(Review { finished: true, ..Review::default() });
+    let finished = Write::Session(Box::new(SessionRecord { review, ..session(None) }));
+    let renaming = Commit { events: vec![event("sketch_renamed")], ..writes([finished]) };
+    for commit in large_commits().into_iter().chain([replacing, renaming]) {
         assert_eq!(store.commit(&key, epoch, commit).await, Err(StoreError::Quota("bytes")));
     }
     assert_eq!(bytes(store, &key.tenant).await, before);
@@ -118,6 +122,61 @@ pub(crate) async fn a_full_tenant_can_only_wind_down(store: &dyn Store) {
     for write in [Write::DeleteNote(NoteNo(2)), ended, Write::RevokeViewers, Write::DeleteSession] {
         store.commit(&key, epoch, Commit { events: vec![event("done")], ..writes([write]) }).await.unwrap();
     }
+}
+
+fn audited(at: Timestamp) -> AccountWrite {
+    AccountWrite::Audit(AuditEntry { at, actor: author(), command: "export_tenant".into(), subject: None })
+}
+
+pub(crate) async fn a_full_tenants_account_grows_only_so_far(store: &dyn Store) {
+    let (key, epoch) = owned(store, "a").await;
+    set_quota(store, &key.tenant, 1).await;
+    let export = || store.administer(&key.tenant, vec![audited(in_seconds(0))]);
+    for _ in 0..20 {
+        assert!(join_all((0..50).map(|_| export())).await.iter().all(Result::is_ok));
+    }
+    assert_eq!(export().await, Err(StoreError::Quota("bytes")));
+
+    let revocation = vec![AccountWrite::Revoke("key".into()), audited(in_seconds(0))];
+    store.administer(&key.tenant, revocation).await.unwrap();
+    store.commit(&key, epoch, writes([Write::DeleteSession])).await.unwrap();
+    set_quota(store, &key.tenant, 2).await;
+    assert_eq!(export().await, Ok(()));
+}
+
+pub(crate) async fn a_full_tenants_link_keeps_few_viewers(store: &dyn Store) {
+    let key = SessionKey { tenant: tenant(store, "a").await, ..key("a") };
+    let open = SessionRecord { review: Some(Review::default()), ..session(None) };
+    store.create(&key, open, Commit::default()).await.unwrap();
+    let link = UrlKind::Hosted(None).link(key.session, new_secret(), in_seconds(0));
+    store.administer(&key.tenant, vec![AccountWrite::Credential(link.clone())]).await.unwrap();
+    let viewers: Vec<_> = (600..640).map(|life| viewer(in_seconds(life))).collect();
+    for (number, viewer) in viewers.iter().enumerate() {
+        if number == 30 {
+            set_quota(store, &key.tenant, 1).await;
+        }
+        let admit = AccountWrite::Admit(key.session, link.secret, viewer.clone());
+        store.administer(&key.tenant, vec![admit]).await.unwrap();
+    }
+    for (number, viewer) in viewers.iter().enumerate() {
+        let found = store.viewer(ViewerCredential::Secret(viewer.secret)).await.unwrap();
+        assert_eq!(found.is_some(), number >= 10, "viewer {number}");
+    }
+}
+
+pub(crate) async fn old_audit_entries_give_way_to_the_quota(store: &dyn Store) {
+    let tenant = tenant(store, "a").await;
+    let times = [Timestamp::UNIX_EPOCH; 6].into_iter().chain([in_seconds(-600); 2]);
+    store.administer(&tenant, times.map(audited).collect()).await.unwrap();
+    let first_kept = async || {
+        store.remove_events(&tenant, in_seconds(0)).await.unwrap();
+        store.audit_log(&tenant, 0, 1).await.unwrap()[0].0
+    };
+    assert_eq!(first_kept().await, 1);
+    set_quota(store, &tenant, 4 << 10).await;
+    assert_eq!(first_kept().await, 5);
+    set_quota(store, &tenant, 1).await;
+    assert_eq!(first_kept().await, 7);
 }
 
 #[tokio::test]

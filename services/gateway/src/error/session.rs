@@ -86,8 +86,7 @@ impl From<StoreError> for CallError {
                 return Self::new(Code::Unauthenticated, "The key, link or sign-in was revoked.");
             }
             StoreError::LastAdmin => {
-                let message =
-                    "That would leave the team with no admin. Make another admin first, or rotate the key.";
+                let message = "That would leave the team with no admin. First make another that lasts as long, or rotate the key.";
                 return Self::new(Code::InvalidParams, message);
             }
             StoreError::CursorExpired(seq) => {

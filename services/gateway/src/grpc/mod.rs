@@ -113,7 +113,7 @@ async fn try_unary(gateway: Arc<Gateway>, method: &str, request: Request) -> Res
     let command = command.ok_or_else(|| {
         CallError::new(ErrorCode::UnknownTool, format!("There is no RPC {}.", catalog::quoted(method)))
     })?;
-    gateway.metering.check_known_rate_limit(&caller.tenant).await?;
+    gateway.metering.check_known_rate_limit(&caller.tenant, caller.rate_of(command)).await?;
     let (timeout, limit) = (timeout(request.headers()), gateway.settings.request_bytes());
     let request = receive(&gateway, &Payer::of(&caller), request, limit).await?;
     let call = service_fn(move |request: tonic::Request<Bytes>| {

@@ -108,7 +108,7 @@ pub(super) async fn call_tool(gateway: &Arc<Gateway>, caller: Caller, name: &str
     let (body, memory) =
         body::read(&gateway.workload, &Payer::of(&caller), body, gateway.settings.request_bytes()).await?;
     // Not sooner, as an HTTP/1 client that is cut off while sending never sees the reply.
-    gateway.metering.check_known_rate_limit(&caller.tenant).await?;
+    gateway.metering.check_known_rate_limit(&caller.tenant, caller.rate_of(command)).await?;
     let size = body.len();
     let read = move || Ok(catalog::from_json(&command.input(), body::parse(&body)?)?);
     let request = gateway.translate(size, read).await?;

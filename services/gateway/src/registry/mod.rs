@@ -38,7 +38,7 @@ impl Gateway {
             catalog::complete(&mut request)?;
             let _slot = self.workload.take_slot(&Payer::of(&caller))?;
             if self.settings.is_hosted() {
-                self.metering.count(&caller.tenant, Rate::Calls).await?;
+                self.metering.count(&caller.tenant, caller.rate_of(command)).await?;
                 if command.renders || command.parameters().iter().any(|it| asks_for_a_render(it, &request)) {
                     self.metering.count(&caller.tenant, Rate::Renders).await?;
                 }

@@ -27,6 +27,7 @@ const TABLES: [(&str, &[&str]); 13] = [
 
 const FOR_BOTH: &str = "
     ALTER TABLE sessions DROP COLUMN bytes;
+    ALTER TABLE tenants ADD COLUMN overdrafts INTEGER NOT NULL DEFAULT 0;
     UPDATE tenants SET bytes = 0;";
 
 /// Each update of a row leaves a dead copy that the next must pass, so a transaction sums its growth in
@@ -46,7 +47,7 @@ pub(super) fn script(dialect: Dialect) -> String {
         Dialect::Sqlite => ("", sqlite_triggers),
         Dialect::Postgres => (FOR_POSTGRES, postgres_triggers),
     };
-    let mut script = [preparation, FOR_BOTH].concat();
+    let mut script = [preparation, &dialect.spell(FOR_BOTH)].concat();
     for (table, columns) in TABLES {
         let size = row_size(table, columns);
         script += &triggers(table, columns);

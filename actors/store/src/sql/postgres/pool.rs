@@ -28,7 +28,7 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub(super) struct Pool {
     connections: deadpool_postgres::Pool,
-    /// Housekeeping and the look-ups that find a credential's tenant have one share between them.
+    /// Housekeeping and the look-ups of secrets not seen before have one share between them.
     shares: Mutex<HashMap<Option<TenantId>, Weak<Semaphore>>>,
     recent: Mutex<RecentTenants>,
 }

@@ -54,6 +54,20 @@ fn notes_fill_the_byte_quota_and_a_full_tenant_can_still_look_end_revoke_and_del
 }
 
 #[test]
+fn a_guest_who_uses_up_the_calls_can_still_be_revoked() {
+    let (served, operator) = host();
+    let admin = operator.new_tenant(json!({ "calls_per_minute": 5 })).1;
+    let (session, _) = admin.open();
+    let guest = Page::enter(served.port, &admin.share(&session)).unwrap();
+    assert!((0..12).any(|_| guest.call("get_branch", json!({})).status == 429));
+
+    let links = admin.data("list_share_links", json!({ "session_id": session }))["links"].take();
+    admin.data("revoke_share_link", json!({ "link_id": links[1]["link_id"] }));
+    assert_eq!(guest.call("get_branch", json!({})).status, 401);
+    assert!((0..12).any(|_| admin.call("list_api_keys", json!({})).is_err()));
+}
+
+#[test]
 fn without_redis_a_node_keeps_to_calls_per_minute_alone() {
     let mut backends = Backends::start();
     let node = backends.node();

@@ -384,3 +384,14 @@ fn a_team_cannot_lose_its_last_admin() {
     let removal = json!({ "tenant_id": tenant, "member_id": member_id });
     assert_eq!(operator.refusal("remove_member", removal), "INVALID_PARAMS");
 }
+
+#[test]
+fn an_admin_key_that_expires_sooner_does_not_replace_the_last() {
+    let (_served, operator) = host();
+    let admin = operator.new_tenant(json!({})).1;
+    let first = json!({ "key_id": admin.data("list_api_keys", json!({}))["keys"][0]["key_id"] });
+    let brief =
+        admin.data("create_api_key", json!({ "name": "Brief", "role": "admin", "expires_in_s": 3600 }));
+    assert_eq!(admin.refusal("revoke_api_key", first), "INVALID_PARAMS");
+    admin.data("revoke_api_key", json!({ "key_id": brief["key"]["key_id"] }));
+}
