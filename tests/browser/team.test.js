@@ -120,6 +120,7 @@ test("members sign in with their role, and an admin manages keys, links and memb
     const admits = async () =>
       (await fetch(link, { redirect: "manual" })).headers.has("set-cookie");
     await shows(region("Share links"), "Grace");
+    await shows(region("Share links"), "Made by ada@example.com");
     assert.deepEqual([await admits(), await violations(ada, "the team")], [true, []]);
 
     for (const name of ["the key for CI", "the link for Grace"]) {

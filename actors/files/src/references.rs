@@ -1,8 +1,8 @@
-//! Walks what a page refers to, and what its stylesheets and frames refer to in turn.
+//! Walks what a page refers to, and what its stylesheets, modules and frames refer to in turn.
 
 use std::collections::{HashSet, VecDeque};
 
-use agentic_html_engine::{AssetUrls, Document, Limits, stylesheet_urls};
+use agentic_html_engine::{AssetUrls, Document, Limits, imported_urls, stylesheet_urls};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -26,7 +26,7 @@ pub struct Reference {
 impl Reference {
     /// Its bytes may refer to others.
     pub fn may_lead_on(&self) -> bool {
-        matches!(media::type_of(self.path.as_ref()), Some("text/css" | "text/html"))
+        matches!(media::type_of(self.path.as_ref()), Some("text/css" | "text/html" | "text/javascript"))
     }
 }
 
@@ -45,6 +45,9 @@ impl References {
         let urls = match media::type_of(reference.path.as_ref()) {
             Some("text/css") => {
                 AssetUrls { base: None, urls: stylesheet_urls(&String::from_utf8_lossy(bytes)) }
+            }
+            Some("text/javascript") => {
+                AssetUrls { base: None, urls: imported_urls(&String::from_utf8_lossy(bytes)) }
             }
             Some("text/html") => {
                 Document::parse(bytes.into(), self.limits).map(|frame| frame.asset_urls()).unwrap_or_default()

@@ -25,7 +25,7 @@ mod views;
 mod wording;
 
 pub use anchor::Anchor;
-pub use assets::{AssetUrls, stylesheet_urls};
+pub use assets::{AssetUrls, imported_urls, stylesheet_urls};
 pub use diff::{Diff, Hunk};
 pub use document::{Document, encode_page};
 pub use edit::{Edit, EditKind, Restoration, Splice, Undo, UndoConflict};

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use agentic_html_catalog::{self as catalog, Command};
+use agentic_html_proto::v1::ErrorCode;
 use serde_json::Value as Json;
 
 use crate::{
@@ -39,6 +40,13 @@ impl Connection {
         loop {
             let (failure, may_pass) = match endpoint.send(&self.http, command, &arguments).await {
                 Ok(Reply::Data(data)) => return Ok(data),
+                // This program knows the command, so the server is an earlier release.
+                Ok(Reply::Error(error)) if error["code"] == "UNKNOWN_TOOL" => {
+                    let message = format!(
+                        "The server at {origin} is older than this program. Ask its operator to upgrade it."
+                    );
+                    return Err(Failure::new(ErrorCode::UnknownTool, message));
+                }
                 Ok(Reply::Error(error)) => {
                     // A missing renderer is not worth waiting for.
                     let may_pass =

@@ -41,7 +41,7 @@ function sections(team, { role, isMember, hasSignIn }) {
   const isAdmin = role === "admin";
   return [
     isAdmin && usageSection(team),
-    ...pageSections(team, { mayOpen: isMember, mayShare: isAdmin || role === "agent" }),
+    ...pageSections(team, { mayOpen: isMember, mayShare: isAdmin || role === "agent", isAdmin }),
     isAdmin && keySection(team),
     isAdmin && hasSignIn && memberSection(team),
   ];

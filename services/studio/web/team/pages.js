@@ -17,9 +17,9 @@ const LIVES = [
 
 /**
  * @param {Commands} team
- * @param {{ mayOpen: boolean, mayShare: boolean }} rights Only a sign-in admits to a review.
+ * @param {{ mayOpen: boolean, mayShare: boolean, isAdmin: boolean }} rights Only a sign-in admits to a review.
  */
-export function pageSections(team, { mayOpen, mayShare }) {
+export function pageSections(team, { mayOpen, mayShare, isAdmin }) {
   /** @type {Promise<Page[]> | undefined} */
   let loading;
   const allPages = () => {
@@ -29,7 +29,7 @@ export function pageSections(team, { mayOpen, mayShare }) {
     });
     return loading;
   };
-  const links = mayShare ? linkSection(team, allPages) : null;
+  const links = mayShare ? linkSection(team, allPages, isAdmin) : null;
 
   /** @param {Page} page */
   const share = ({ session_id, name }) => {
@@ -79,8 +79,9 @@ export function pageSections(team, { mayOpen, mayShare }) {
 /**
  * @param {Commands} team
  * @param {() => Promise<Page[]>} allPages
+ * @param {boolean} isAdmin Only an admin may know the keys and members that made them.
  */
-function linkSection(team, allPages) {
+function linkSection(team, allPages, isAdmin) {
   /** @param {{ link_id: string, name: string }} link */
   const revoke = ({ link_id, name }) => {
     const warning = h("p", {}, "It stops working at once. Their notes stay.");
@@ -89,14 +90,41 @@ function linkSection(team, allPages) {
     );
   };
   const { element, reload } = section("Share links", async () => {
-    const [{ links }, pages] = await Promise.all([team.call("list_share_links", {}), allPages()]);
+    const [{ links }, pages, makers] = await Promise.all([
+      team.call("list_share_links", {}),
+      allPages(),
+      isAdmin ? makersIn(team) : undefined,
+    ]);
     const names = new Map(pages.map(({ session_id, name }) => [session_id, name]));
     const rows = links.map((link) => ({
       title: link.name,
-      detail: `${names.get(link.session_id) ?? "A new page"} · Until ${when(link.expires_at)}`,
+      detail: [
+        names.get(link.session_id) ?? "A new page",
+        makers?.get(link.made_by ?? ""),
+        `Until ${when(link.expires_at)}`,
+      ]
+        .filter(Boolean)
+        .join(" · "),
       actions: [rowButton("Revoke", `the link for ${link.name}`, () => revoke(link))],
     }));
     return list(rows, "Share a page to let in someone who has no account.");
   });
   return { element, reload };
+}
+
+/**
+ * Words for whoever has each key's or member's id.
+ * @param {Commands} team
+ */
+async function makersIn(team) {
+  const [{ keys }, { members }] = await Promise.all([
+    team.call("list_api_keys", {}),
+    team.call("list_members", {}),
+  ]);
+  return new Map([
+    ...keys.map(({ key_id, name }) => /** @type {const} */ ([key_id, `Made by the key ${name}`])),
+    ...members.map(
+      ({ member_id, email }) => /** @type {const} */ ([member_id, `Made by ${email}`]),
+    ),
+  ]);
 }

@@ -1,11 +1,13 @@
 //! The URLs that a page loads.
 
 mod css;
+mod imports;
 
 use std::collections::HashSet;
 
 use crate::{Attribute, Document, Namespace, NodeId, Tree};
 pub use css::stylesheet_urls;
+pub use imports::imported_urls;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct AssetUrls {
@@ -16,7 +18,7 @@ pub struct AssetUrls {
 }
 
 impl Document {
-    /// What the page's markup and styles load, templates included. Links to other pages do not count.
+    /// What the page's markup, styles and modules load, templates included. Links to other pages do not count.
     pub fn asset_urls(&self) -> AssetUrls {
         let tree = self.tree();
         let mut urls = Vec::new();
@@ -24,10 +26,13 @@ impl Document {
             for attribute in tree.attributes(element) {
                 collect(tree, element, attribute, &mut urls);
             }
-            if tree.name(element) == "style" {
-                urls.extend(stylesheet_urls(
-                    &tree.children(element).map(|text| tree.value(text)).collect::<String>(),
-                ));
+            let text = || tree.children(element).map(|text| tree.value(text)).collect::<String>();
+            match tree.name(element) {
+                "style" => urls.extend(stylesheet_urls(&text())),
+                "script" if tree.attribute(element, "type") == Some("module") => {
+                    urls.extend(imported_urls(&text()));
+                }
+                _ => {}
             }
         }
         let mut bases = tree.elements().filter(|&element| tree.html_name(element) == "base");

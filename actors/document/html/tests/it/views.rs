@@ -123,9 +123,10 @@ fn assets_are_what_the_page_loads() {
         "<base href=/b/><link rel=stylesheet href=a.css><link rel=canonical href=no>
         <style>@import 'b.css'; p { background: url( c.png ) } /* url(no) */</style>
         <a href=no style='mask: url(\"d.svg\")'><img src=c.png srcset='e,1.png 1x, f.png 2x'></a>
-        <img src='data:,no'><svg><use href=#no /><image href=g.png /></svg><template><img src=h.png></template>",
+        <img src='data:,no'><svg><use href=#no /><image href=g.png /></svg><template><img src=h.png></template>
+        <script type=module>import './i.js'</script>",
     );
     let assets = page.asset_urls();
     assert_eq!(assets.base.as_deref(), Some("/b/"));
-    assert_eq!(assets.urls.join(" "), "a.css b.css c.png d.svg e,1.png f.png g.png h.png");
+    assert_eq!(assets.urls.join(" "), "a.css b.css c.png d.svg e,1.png f.png g.png h.png ./i.js");
 }

@@ -60,6 +60,21 @@ fn a_guest_reads_the_version_and_what_the_owners_preview_has_loaded() {
 }
 
 #[test]
+fn a_guest_who_comes_first_gets_the_modules_that_the_page_imports() {
+    let served = Served::new();
+    served.project.write("page.html", "<script type=module src=main.js></script>");
+    served.project.write("main.js", "import './used.js'; // import './unused.js'");
+    ["used.js", "unused.js"].into_iter().for_each(|name| served.project.write(name, "export {}"));
+    served.open("page.html");
+    let link = served.data("create_share_link", json!({ "name": "Ada" }));
+    let guest = Page::enter(served.port, &string(&link["url"])).unwrap();
+    assert_eq!(
+        ["/used.js", "/unused.js"].map(|path| guest.on_origin(&guest.grant(), path).status),
+        [200, 404]
+    );
+}
+
+#[test]
 fn a_guest_cannot_make_the_page_name_a_file() {
     let Review { served, opened, guest, .. } = share(json!({}));
     let version = &opened["version_id"];
