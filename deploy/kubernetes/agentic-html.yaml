@@ -34,7 +34,7 @@ spec:
             matchLabels: { app.kubernetes.io/name: agentic-html }
       containers:
         - name: node
-          image: registry.example.com/agentic-html:0.4.0
+          image: registry.example.com/agentic-html:0.5.0
           envFrom:
             - secretRef: { name: agentic-html }
           env:

@@ -52,6 +52,9 @@ impl Sessions {
         if let Some(before) = ago(retention.events_s) {
             store.remove_events(tenant, before).await?;
         }
+        if let Some(before) = ago(retention.audit_s) {
+            store.remove_audit(tenant, before).await?;
+        }
         Ok(store.remove_images(tenant, ago(retention.images_s), now - ATTACHMENT_GRACE).await?)
     }
 

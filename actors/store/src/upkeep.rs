@@ -29,8 +29,11 @@ pub trait Upkeep: Send + Sync {
     async fn retention(&self, tenant: &TenantId) -> Result<Retention>;
 
     /// Removes the start of the log, up to the last event from before this time. It is for a tenant
-    /// whose retention has been set. Old audit entries go too, if they crowd its byte quota.
+    /// whose retention has been set.
     async fn remove_events(&self, tenant: &TenantId, before: Timestamp) -> Result<()>;
+
+    /// Removes the start of the audit log, up to its last entry from before this time.
+    async fn remove_audit(&self, tenant: &TenantId, before: Timestamp) -> Result<()>;
 
     /// Removes the renders made before one time, the attachments from before another that no note
     /// has any more, and whatever no session uses. Their bytes stop counting.

@@ -1246,6 +1246,7 @@ export interface components {
                         events_s?: number | null;
                         images_s?: number | null;
                         idle_sessions_s?: number | null;
+                        audit_s?: number | null;
                     };
                     tenant_id?: string | null;
                     idempotency_key?: string | null;
@@ -1494,6 +1495,7 @@ export interface components {
             events_s?: number;
             images_s?: number;
             idle_sessions_s?: number;
+            audit_s?: number;
         };
         RemoveMemberResponse: {
             success: boolean;

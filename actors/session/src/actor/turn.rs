@@ -108,11 +108,11 @@ impl<'a> Turn<'a> {
         }
 
         let Owner { node, key, epoch, committed, in_doubt, .. } = &mut *self.owner;
-        // A full disk wrote nothing. Claiming the session again would need room, and so end its reads.
+        // A full disk or quota wrote nothing. Claiming the session again would need room on the disk.
         node.store
             .commit(key, *epoch, commit)
             .await
-            .inspect_err(|error| *in_doubt |= *error != StoreError::Full)?;
+            .inspect_err(|error| *in_doubt |= !matches!(error, StoreError::Full | StoreError::Quota(_)))?;
         *committed = Arc::new(self.state.clone());
         if let Some(page) = self.staged_page.take() {
             node.pages.add(key, page);

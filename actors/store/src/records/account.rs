@@ -29,6 +29,7 @@ pub struct Retention {
     pub events_s: Option<u32>,
     pub images_s: Option<u32>,
     pub idle_sessions_s: Option<u32>,
+    pub audit_s: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

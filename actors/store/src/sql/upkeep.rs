@@ -9,10 +9,6 @@ use crate::*;
 
 /// Keeps each transaction short, since the tenant's others wait for it.
 const AT_ONCE: u32 = 1000;
-/// An admin sets the retention, and must not be able to hide what they have just done.
-const SHORTEST_AUDIT_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
-/// An entry takes about a quarter of this.
-const QUOTA_BYTES_PER_AUDIT_ENTRY: u32 = 1024;
 
 /// The uses of blobs that are over. `$2` and `$3` are the times for renders and for attachments.
 macro_rules! lapsed {
@@ -41,24 +37,6 @@ impl SqlStore {
         }
         outcome
     }
-
-    /// Nothing else frees the audit log's bytes, so it would in time fill any quota for good.
-    async fn remove_surplus_audit(&self, tenant: &TenantId, before: Timestamp) -> Result<()> {
-        let surplus = "SELECT seq, record FROM audit WHERE tenant = $1
-                       AND seq <= (SELECT last_audit - max_bytes / $2 FROM tenants WHERE id = $1)
-                       ORDER BY seq LIMIT $3";
-        let before = before.min(self.now() - SHORTEST_AUDIT_LIFE);
-        loop {
-            let query = sql(surplus).bind(tenant).bind(QUOTA_BYTES_PER_AUDIT_ENTRY).bind(AT_ONCE);
-            let oldest: Vec<(u64, AuditEntry)> =
-                self.all(query, |row| Ok((row.take()?, row.record()?))).await?;
-            let Some((seq, _)) = oldest.into_iter().take_while(|(_, entry)| entry.at < before).last() else {
-                return Ok(());
-            };
-            let removal = sql("DELETE FROM audit WHERE tenant = $1 AND seq <= $2").bind(tenant).bind(seq);
-            self.write(Transaction::new(tenant, [removal])).await?;
-        }
-    }
 }
 
 #[async_trait]
@@ -82,7 +60,18 @@ impl Upkeep for SqlStore {
             let statements = removals.map(|removal| sql(removal).bind(tenant).bind(seq));
             self.write(Transaction::new(tenant, statements)).await?;
         }
-        self.remove_surplus_audit(tenant, before).await
+        Ok(())
+    }
+
+    async fn remove_audit(&self, tenant: &TenantId, before: Timestamp) -> Result<()> {
+        loop {
+            let oldest = self.audit_log(tenant, 0, AT_ONCE).await?.into_iter();
+            let Some((seq, _)) = oldest.take_while(|(_, entry)| entry.at < before).last() else {
+                return Ok(());
+            };
+            let removal = sql("DELETE FROM audit WHERE tenant = $1 AND seq <= $2").bind(tenant).bind(seq);
+            self.write(Transaction::new(tenant, [removal])).await?;
+        }
     }
 
     async fn remove_images(

@@ -61,7 +61,7 @@ on_every_backend! {
     usage::a_full_tenant_can_only_wind_down,
     usage::a_full_tenants_account_grows_only_so_far,
     usage::a_full_tenants_link_keeps_few_viewers,
-    usage::old_audit_entries_give_way_to_the_quota,
+    usage::old_audit_entries_go_only_when_asked_and_free_their_bytes,
 }
 
 fn open_sqlite() -> (SqlStore, tempfile::TempDir) {

@@ -164,19 +164,19 @@ pub(crate) async fn a_full_tenants_link_keeps_few_viewers(store: &dyn Store) {
     }
 }
 
-pub(crate) async fn old_audit_entries_give_way_to_the_quota(store: &dyn Store) {
+pub(crate) async fn old_audit_entries_go_only_when_asked_and_free_their_bytes(store: &dyn Store) {
     let tenant = tenant(store, "a").await;
     let times = [Timestamp::UNIX_EPOCH; 6].into_iter().chain([in_seconds(-600); 2]);
     store.administer(&tenant, times.map(audited).collect()).await.unwrap();
-    let first_kept = async || {
-        store.remove_events(&tenant, in_seconds(0)).await.unwrap();
-        store.audit_log(&tenant, 0, 1).await.unwrap()[0].0
+    let kept = async || {
+        let bytes = store.tenant(&tenant).await.unwrap().unwrap().1.bytes;
+        (store.audit_log(&tenant, 0, 1).await.unwrap()[0].0, bytes)
     };
-    assert_eq!(first_kept().await, 1);
-    set_quota(store, &tenant, 4 << 10).await;
-    assert_eq!(first_kept().await, 5);
-    set_quota(store, &tenant, 1).await;
-    assert_eq!(first_kept().await, 7);
+    store.remove_events(&tenant, in_seconds(0)).await.unwrap();
+    let before = kept().await;
+    store.remove_audit(&tenant, in_seconds(-3600)).await.unwrap();
+    let after = kept().await;
+    assert_eq!((before.0, after.0, after.1 < before.1 / 2), (1, 7, true));
 }
 
 #[tokio::test]

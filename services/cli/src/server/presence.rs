@@ -83,8 +83,7 @@ impl Record {
         let numbers = |version: &str| -> Vec<u64> {
             version.split(['.', '-', '+']).take(3).map(|number| number.parse().unwrap_or(0)).collect()
         };
-        // The first release did not name its project.
-        numbers(&self.version) < numbers(super::VERSION) || self.project.is_empty()
+        numbers(&self.version) < numbers(super::VERSION)
     }
 }
 

@@ -74,6 +74,7 @@ fn what_a_tenant_does_not_retain_expires_and_other_tenants_keep_theirs() {
     });
     assert_eq!(admin.refusal("get_activity", json!({ "after_seq": 1 })), "CURSOR_EXPIRED");
     assert!(exists(&admin, &idle));
+    assert_eq!(admin.refusal("set_retention", json!({ "retention": { "audit_s": 1 } })), "INVALID_PARAMS");
 
     eventually("the idle session has expired", || {
         sweep(json!({ "idle_sessions_s": 1 }));

@@ -14,15 +14,15 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 pub(super) fn retention(
-    store::Retention { events_s, images_s, idle_sessions_s }: store::Retention,
+    store::Retention { events_s, images_s, idle_sessions_s, audit_s }: store::Retention,
 ) -> Retention {
-    Retention { events_s, images_s, idle_sessions_s }
+    Retention { events_s, images_s, idle_sessions_s, audit_s }
 }
 
 async fn set_retention(cx: Cx, request: SetRetentionRequest) -> Result<SetRetentionResponse> {
     let account = account(&cx, request.tenant_id.as_deref())?;
-    let Retention { events_s, images_s, idle_sessions_s } = request.retention.unwrap_or_default();
-    let stored = store::Retention { events_s, images_s, idle_sessions_s };
+    let Retention { events_s, images_s, idle_sessions_s, audit_s } = request.retention.unwrap_or_default();
+    let stored = store::Retention { events_s, images_s, idle_sessions_s, audit_s };
     tenants::set_retention(&account, stored).await?;
     cx.sessions().apply_retention(account.tenant);
     Ok(SetRetentionResponse { retention: Some(retention(stored)) })
