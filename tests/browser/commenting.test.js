@@ -97,6 +97,15 @@ test("disabled controls, embedded frames and drawings take notes", async (t) => 
   }
 });
 
+test("the box takes the focus back from a frame that gets it after the click", async (t) => {
+  const studio = await Studio.open(t, { html: "<button id=off disabled>Off</button>" });
+  await studio.pick("#off");
+  await studio.frameElement.evaluate((frame) => frame.focus());
+  await studio.typing();
+  await studio.page.keyboard.type("Turn it on");
+  assert.equal((await studio.send()).comment, "Turn it on");
+});
+
 test("a page's CSP, reset, top z-index, modal dialog and focus trap do not get in the way", async (t) => {
   const studio = await Studio.open(t, {
     html: `<!doctype html>

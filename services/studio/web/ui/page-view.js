@@ -30,6 +30,8 @@ export class PageView extends HTMLElement {
   #watchedNotes = new WeakMap();
   /** Where the page was last loaded from. A page on a port of its own may be given another. */
   #address = "";
+  /** A click has opened the note's box, and the reviewer has done nothing in the studio since. */
+  #hasJustPicked = false;
 
   /** @param {Review} review */
   constructor(review) {
@@ -66,12 +68,17 @@ export class PageView extends HTMLElement {
       () => layout.value.hover && this.#shown?.send({ type: "leave" }),
     );
 
-    // A loading page's script may grab the focus from someone who is typing.
+    // A loading page's script may grab the focus from someone who is typing. So may a click on a disabled
+    // control, which cannot be cancelled, and whose focus can arrive after the box has opened.
     document.addEventListener("focusout", ({ target }) => {
-      const incoming = this.#incoming?.element;
-      if (!incoming || !(target instanceof HTMLTextAreaElement)) return;
-      setTimeout(() => document.activeElement === incoming && target.focus());
+      const thieves = [this.#incoming?.element, this.#hasJustPicked && this.#shown?.element];
+      if (!(target instanceof HTMLTextAreaElement)) return;
+      setTimeout(() => thieves.some((it) => it === document.activeElement) && target.focus());
     });
+    const onInput = () => {
+      this.#hasJustPicked = false;
+    };
+    for (const type of ["keydown", "pointerdown"]) addEventListener(type, onInput, true);
   }
 
   connectedCallback() {
@@ -198,6 +205,8 @@ export class PageView extends HTMLElement {
   #onPick({ version }, pick) {
     if (!version) return;
     const { state, layout, composer } = this.#review;
+    // A finger selects words in the frame, which needs the focus for that.
+    this.#hasJustPicked = pick.intent === "pick" && matchMedia("(pointer: fine)").matches;
     composer.pick(pick, version, this.#place.hash.slice(1));
     // The box opens in its place, without waiting for the page to report it.
     const index = state.value.draft?.targets.indexOf(pick.target) ?? -1;
