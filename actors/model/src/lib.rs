@@ -1,13 +1,31 @@
-//! The records that the store and a working copy share.
+//! The words that the other crates share: ids, records, events and verdicts.
 //!
-//! They are stored as JSON: add fields with defaults, and never rename or remove one.
+//! A record is stored as JSON in the shape that it has here, for as long as users keep their data. Add a
+//! field with `#[serde(default)]`, and rename or remove one only in a migration.
 
+mod access;
+mod account;
+mod edits;
+mod event;
+mod file_map;
+mod geometry;
 mod hash;
-mod manifest;
+mod ids;
+mod note;
+mod placement;
+mod run;
+mod session;
+mod sketch;
 mod source_file;
+mod unknown;
+mod verification;
+mod version;
+mod who;
+
+pub use jiff::{SignedDuration, Timestamp};
 
 pub use self::{
-    hash::Hash,
-    manifest::{Asset, Manifest},
-    source_file::SourceFile,
+    access::*, account::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, note::*,
+    placement::*, run::*, session::*, sketch::*, source_file::*, unknown::*, verification::*, version::*,
+    who::*,
 };

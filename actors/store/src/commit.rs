@@ -4,8 +4,8 @@ use agentic_html_engine::Edit;
 
 use crate::content::Content;
 use crate::{
-    AuditEntry, Credential, Event, Hash, Note, NoteNo, Placement, Receipt, Run, RunNo, SessionRecord, Step,
-    Version, VersionNo,
+    AuditEntry, Credential, Edits, Event, Hash, JoinedFile, Note, NoteNo, Placement, Receipt, Run, RunNo,
+    SessionRecord, Step, Version, VersionNo,
 };
 
 /// One transaction on one session.
@@ -34,9 +34,9 @@ pub enum Write {
     Run(Box<Run>),
     Step(RunNo, Step),
     /// A tenant keeps one copy of equal bytes, for as long as a session that wrote them exists.
-    Blob(Hash, Arc<[u8]>),
-    /// A blob that may expire before its session does.
-    Image(ImageUse, Hash, Arc<[u8]>),
+    Blob(BlobUse, Blob),
+    Delta(Delta),
+    Joined(JoinedFile),
     /// The first link to a new session.
     Link(Box<Credential>),
     /// Also ends the session's links, and so the viewers that those led to other sessions.
@@ -47,8 +47,39 @@ pub enum Write {
     Audit(AuditEntry),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub enum ImageUse {
+/// Bytes that [`Store::stage`](crate::Store::stage) has made ready.
+#[derive(Clone, Debug)]
+pub struct Blob {
+    pub hash: Hash,
+    pub(crate) bytes: Arc<[u8]>,
+}
+
+/// A blob that is kept as its difference from another of the session's.
+#[derive(Debug)]
+pub struct Delta {
+    pub(crate) hash: Hash,
+    pub(crate) base: Hash,
+    pub(crate) content: Content,
+}
+
+impl Delta {
+    /// `None` if the blob had better be kept whole.
+    pub fn pack(
+        base: (Hash, &[u8]),
+        edit: &Edit,
+        (hash, bytes): (Hash, &[u8]),
+    ) -> crate::Result<Option<Self>> {
+        let content = Content::delta(base.1, edit, bytes)?;
+        Ok(content.map(|content| Self { hash, base: base.0, content }))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BlobUse {
+    /// Part of a version, or a sketch's backdrop.
+    Asset,
+    /// A copy of one of the project's other files. It never leaves the machine.
+    Source,
     /// It can be made again, and is kept for as long as the tenant's retention says.
     Render,
     /// It is kept while a note's record has its hash.
@@ -65,9 +96,10 @@ pub struct NewVersion {
 }
 
 impl NewVersion {
-    /// `parent` is the parent's bytes, and the edit that turned them into `bytes`.
-    pub fn pack(record: Version, bytes: &[u8], parent: Option<(&[u8], &Edit)>) -> crate::Result<Box<Self>> {
-        let edit = parent.map(|(_, edit)| serde_json::to_string(edit)).transpose()?;
+    /// `bytes` are its entry's. `parent` is the parent's entry, and what was done to the parent.
+    pub fn pack(record: Version, bytes: &[u8], parent: Option<(&[u8], &Edits)>) -> crate::Result<Box<Self>> {
+        let edit = parent.map(|(_, edits)| serde_json::to_string(edits)).transpose()?;
+        let parent = parent.map(|(bytes, edits)| (bytes, &edits.entry));
         let content = Content::pack(record.generation, bytes, parent)?;
         Ok(Box::new(Self { record, edit, content }))
     }

@@ -8,31 +8,30 @@ mod commit;
 mod content;
 mod coordination;
 mod error;
-mod ids;
 mod metrics;
-mod records;
 mod sql;
 mod upkeep;
 
 use std::{ops::Range, sync::Arc};
 
-pub use agentic_html_model::{Asset, Hash, Manifest, SourceFile};
+use agentic_html_model::*;
 use async_trait::async_trait;
-pub use jiff::{SignedDuration, Timestamp};
 
 pub use self::accounts::{AccountWrite, Accounts, CredentialQuery, Credentials};
-pub use self::commit::{Commit, ImageUse, NewVersion, Write};
+pub use self::commit::{Blob, BlobUse, Commit, Delta, NewVersion, Write};
 pub use self::coordination::{
     AgentPresence, Broadcast, Holder, InProcess, Leases, Meters, News, Peer, Present, Redis,
 };
 pub use self::error::StoreError;
-pub use self::ids::*;
 pub use self::metrics::SECONDS;
-pub use self::records::*;
 pub use self::sql::SqlStore;
 pub use self::upkeep::{ExportPage, ExportedRow, Upkeep};
 
 pub type Result<T, E = StoreError> = std::result::Result<T, E>;
+
+/// Rises each time that a session gets a new owner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Epoch(u64);
 
 /// Every call names its tenant, in a [`SessionKey`] or alone, and sees nothing of any other. The
 /// exceptions are the node's own housekeeping and the look-ups that find a credential's tenant.
@@ -77,11 +76,14 @@ pub trait Store: Accounts + Upkeep {
     /// The side versions.
     async fn forks(&self, key: &SessionKey) -> Result<Vec<VersionNo>>;
 
-    /// A version's exact bytes.
+    /// The exact bytes of a version's entry.
     async fn content(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Vec<u8>>>;
 
     /// How a version was made from its parent. `None` for the first.
-    async fn edit(&self, key: &SessionKey, version: VersionNo) -> Result<Option<agentic_html_engine::Edit>>;
+    async fn edits(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Edits>>;
+
+    /// In the order that they joined.
+    async fn joined_files(&self, key: &SessionKey) -> Result<Vec<JoinedFile>>;
 
     /// The last [`Write::HeadReply`].
     async fn head_reply(&self, key: &SessionKey) -> Result<Option<String>>;
@@ -95,7 +97,10 @@ pub trait Store: Accounts + Upkeep {
 
     async fn steps(&self, key: &SessionKey, run: RunNo, after_seq: u32, limit: u32) -> Result<Vec<Step>>;
 
-    /// A blob that this session has written.
+    /// Makes bytes ready for a commit. It is the slow part of storing them, so it comes first.
+    async fn stage(&self, tenant: &TenantId, hash: Hash, bytes: Arc<[u8]>) -> Result<Blob>;
+
+    /// A blob that this session has written, whole or as a delta.
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>>;
 
     async fn blob_size(&self, key: &SessionKey, hash: Hash) -> Result<Option<u64>>;

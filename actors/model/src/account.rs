@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::Author;
+use crate::{Author, Unknown};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Tenant {
@@ -9,6 +9,8 @@ pub struct Tenant {
     pub created_at: Timestamp,
     #[serde(default)]
     pub quotas: Quotas,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 /// `None` is no limit.

@@ -115,10 +115,6 @@ pub struct SessionKey {
     pub session: SessionId,
 }
 
-/// Rises each time that a session gets a new owner.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Epoch(pub(crate) u64);
-
 /// Something inside a session that has an id of its own.
 pub trait Part: Copy + fmt::Display + FromStr {
     const PREFIX: &'static str;
@@ -183,6 +179,10 @@ macro_rules! numbered_part {
 numbered_part!(VersionNo, "ver");
 numbered_part!(NoteNo, "ann");
 numbered_part!(RunNo, "run");
+
+impl VersionNo {
+    pub const FIRST: Self = Self(1);
+}
 
 #[cfg(test)]
 mod tests {

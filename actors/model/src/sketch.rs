@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use crate::{Author, VersionNo};
+use crate::{Author, Unknown, VersionNo};
 
 /// What a sketch's session keeps besides its versions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -11,6 +11,8 @@ pub struct SketchRecord {
     pub done: Vec<SketchStep>,
     /// The undoings, which a redo takes back.
     pub undone: Vec<SketchStep>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 /// The change from a version's parent to it.

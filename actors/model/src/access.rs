@@ -4,7 +4,7 @@
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::{Author, Hash, SessionId, SessionKey, new_secret};
+use crate::{Author, Hash, SessionId, SessionKey, Unknown, new_secret};
 
 /// A secret that admits its holder to one tenant.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +24,8 @@ pub struct Credential {
     /// The secret itself, for a link that is shown each time that its review is opened.
     #[serde(default)]
     pub token: Option<String>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 impl Credential {
@@ -38,6 +40,7 @@ impl Credential {
             superseded: false,
             source: None,
             token: None,
+            unknown: Unknown::default(),
         }
     }
 
@@ -160,6 +163,8 @@ pub struct Viewer {
     /// It came by the owner's link, but is taken for someone to whom that was passed on.
     #[serde(default)]
     pub is_outsider: bool,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 #[derive(Clone, Debug)]

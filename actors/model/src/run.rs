@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Author, Hash, NoteNo, RunNo, VersionNo};
+use crate::{Author, Hash, NoteNo, RunNo, Unknown, VersionNo};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
@@ -22,6 +22,8 @@ pub struct Run {
     pub last_version: Option<VersionNo>,
     /// `None` while it holds the lock.
     pub ending: Option<Ending>,
+    #[serde(flatten)]
+    pub unknown: Unknown,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
