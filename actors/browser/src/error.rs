@@ -1,3 +1,5 @@
+use agentic_html_model::{Verdict, Verification};
+
 use crate::chromium::UNPRIVILEGED_ID;
 
 /// Why there is no render. Each message says what to do about it.
@@ -48,6 +50,14 @@ impl RenderError {
     /// Whether the same call may succeed a little later.
     pub fn is_transient(&self) -> bool {
         matches!(self, Self::Busy | Self::Browser(_))
+    }
+}
+
+impl<I> From<RenderError> for Verification<I> {
+    fn from(error: RenderError) -> Self {
+        let verdict =
+            if matches!(error, RenderError::Page(_)) { Verdict::Inconclusive } else { Verdict::Unavailable };
+        Self { retryable: error.is_transient(), ..Self::new(verdict, format!("Not verified: {error}.")) }
     }
 }
 

@@ -1,6 +1,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use agentic_html_model as model;
+
 /// A window's size in CSS pixels.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Viewport {
@@ -35,6 +37,12 @@ impl Viewport {
     }
 }
 
+impl From<Viewport> for model::Viewport {
+    fn from(Viewport { width, height }: Viewport) -> Self {
+        Self { width, height }
+    }
+}
+
 impl fmt::Display for Viewport {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}x{}", self.width, self.height)
@@ -58,6 +66,20 @@ pub struct Rect {
     pub y: f32,
     pub width: f32,
     pub height: f32,
+}
+
+impl From<model::Rect> for Rect {
+    fn from(model::Rect { x, y, width, height }: model::Rect) -> Self {
+        Self::new(x as f32, y as f32, width as f32, height as f32)
+    }
+}
+
+/// In whole pixels, as replies give it.
+impl From<Rect> for model::Rect {
+    fn from(Rect { x, y, width, height }: Rect) -> Self {
+        let [x, y, width, height] = [x, y, width, height].map(|length| length.round().into());
+        Self { x, y, width, height }
+    }
 }
 
 impl Rect {

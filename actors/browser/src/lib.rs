@@ -32,4 +32,4 @@ pub use screenshot::Subject;
 pub use self_test::self_test;
 pub use settings::Settings;
 pub use survey::Survey;
-pub use verify::{Comparison, Evidence, Finding, FindingKind, Status, Verdict, View};
+pub use verify::Comparison;

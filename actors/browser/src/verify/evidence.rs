@@ -1,7 +1,8 @@
 //! The pictures that go with a verdict.
 
+use agentic_html_model::{Evidence, View};
+
 use super::scene::{Scene, Side, differs};
-use super::{Evidence, View};
 use crate::image::{Bitmap, Rgb};
 use crate::{Image, Rect};
 
@@ -22,7 +23,7 @@ impl Scene {
         if self.is_later(side) { [there, region] } else { [region, there] }
     }
 
-    pub(super) fn crop(&self, side: &Side, node: usize, region: Rect) -> Option<Evidence> {
+    pub(super) fn crop(&self, side: &Side, node: usize, region: Rect) -> Option<Evidence<Image>> {
         let other = self.opposite(side);
         let mut places = self.both_places(side, node, region);
         // A target that changed its width is shown whole both times.
@@ -36,12 +37,12 @@ impl Scene {
         self.evidence(places)
     }
 
-    fn evidence(&self, [earlier, later]: [Rect; 2]) -> Option<Evidence> {
+    fn evidence(&self, [earlier, later]: [Rect; 2]) -> Option<Evidence<Image>> {
         Some(Evidence { before: self.before.canvas.crop(earlier)?, after: self.after.canvas.crop(later)? })
     }
 
     /// A window on the first target, or else on `fallback`.
-    pub(super) fn view(&self, fallback: Option<Rect>) -> Option<View> {
+    pub(super) fn view(&self, fallback: Option<Rect>) -> Option<View<Image>> {
         let viewport = self.viewport();
         let mut targets: Vec<_> = self.intent.targets.iter().collect();
         targets.sort_by_key(|target| !target.should_show());
@@ -54,8 +55,9 @@ impl Scene {
         let top = top.min(page.bottom() - height).max(page.y).round();
         let region = Rect { y: top, height, ..page }.intersect(self.after.canvas.captured).snapped();
         Some(View {
-            viewport,
-            region,
+            path: String::new(),
+            viewport: viewport.into(),
+            region: region.into(),
             whole: self.evidence([Rect { y: top, height, ..page }, region])?,
             difference: self.difference_image(region)?,
             crop: target.and_then(|(side, node, area)| self.crop(side, node, area)),

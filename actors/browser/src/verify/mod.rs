@@ -9,19 +9,19 @@ mod noise;
 mod report;
 mod resources;
 mod scene;
-mod verdict;
 
 use std::slice;
 use std::sync::Arc;
 
 use agentic_html_engine::Edit;
+use agentic_html_model::{Verdict, Verification};
 use futures_util::FutureExt;
 use futures_util::future::{try_join, try_join_all};
 
 use crate::error::Result;
 use crate::render::{Cascade, ChangedRule, Focus, Render, compute};
 use crate::renderer::Shot;
-use crate::{Page, Renderer, Viewport};
+use crate::{Image, Page, Renderer, Viewport};
 use checks::Fault;
 use effect::{Excuse, Sight, best_sight, excuse};
 use intent::{Aim, Intent, Target};
@@ -29,7 +29,6 @@ use noise::Noise;
 use report::Report;
 use resources::Resources;
 use scene::Scene;
-pub use verdict::{Evidence, Finding, FindingKind, Status, Verdict, View};
 
 /// Each of these costs more renders, so a large batch gets only so many.
 const MAX_CLOSER_LOOKS: usize = 4;
@@ -48,10 +47,10 @@ pub struct Comparison {
 
 impl Renderer {
     /// Whatever goes wrong is said in the verdict.
-    pub async fn verify(&self, tenant: &str, change: &Comparison) -> Verdict {
+    pub async fn verify(&self, tenant: &str, change: &Comparison) -> Verification<Image> {
         self.admit(tenant, Review { renderer: self, tenant, change }.run().boxed())
             .await
-            .unwrap_or_else(Verdict::from)
+            .unwrap_or_else(Verification::from)
     }
 }
 
@@ -62,7 +61,7 @@ struct Review<'a> {
 }
 
 impl Review<'_> {
-    async fn run(self) -> Result<Verdict> {
+    async fn run(self) -> Result<Verification<Image>> {
         let Comparison { before, after, .. } = self.change;
         let viewports = &self.renderer.settings.viewports;
         let change = self.change.clone();
@@ -73,7 +72,7 @@ impl Review<'_> {
         if let Some(url) = resources.unreliable() {
             [before, after].into_iter().for_each(|page| self.renderer.renders.forget(self.tenant, page));
             let summary = format!("Not verified: {url} loaded for only one of the two versions. Try again.");
-            return Ok(Verdict::new(Status::Inconclusive, summary));
+            return Ok(Verification::new(Verdict::Inconclusive, summary));
         }
         if before.assets.fingerprint() != after.assets.fingerprint() {
             resources.add_targets(&mut intent);
@@ -90,7 +89,7 @@ impl Review<'_> {
         self.look_closer(&intent, &mut scenes).await?;
         let faults = try_join_all(scenes.iter().map(|scene| self.faults(scene))).await?;
         let futile = self.futile_targets(&intent, &scenes, faults.iter().all(Vec::is_empty)).await?;
-        compute(move || Report { intent, scenes, faults, futile }.verdict()).await
+        compute(move || Report { intent, scenes, faults, futile }.verification()).await
     }
 
     async fn render_both(&self, viewport: Viewport, focus: [Option<Focus>; 2]) -> Result<[Arc<Render>; 2]> {

@@ -3,11 +3,13 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
+use agentic_html_model::{Finding, FindingKind, Verdict, Verification, View};
+
 use super::checks::Fault;
 use super::effect::{Sight, best_sight};
 use super::intent::{Intent, Target};
 use super::scene::Scene;
-use super::{Finding, FindingKind, Status, Verdict, View};
+use crate::Image;
 
 const MAX_FINDINGS: usize = 12;
 /// With more of a page masked than this, too little of it is left to judge.
@@ -23,32 +25,32 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub(super) fn verdict(self) -> Verdict {
+    pub(super) fn verification(self) -> Verification<Image> {
         let mut findings = self.harms();
         findings.extend(self.futile.iter().filter_map(|(target, why)| self.no_effect(target, why)));
         let views = self.views();
-        let (status, summary) = match (&findings[..], self.doubt()) {
-            ([only], _) => (Status::Failed, only.message.clone()),
+        let (verdict, summary) = match (&findings[..], self.doubt()) {
+            ([only], _) => (Verdict::Failed, only.message.clone()),
             ([first, ..], _) => {
-                (Status::Failed, format!("{} findings. The first: {}", findings.len(), first.message))
+                (Verdict::Failed, format!("{} findings. The first: {}", findings.len(), first.message))
             }
-            ([], Some(doubt)) => (Status::Inconclusive, format!("Not verified: {doubt}.")),
-            ([], None) => (Status::Passed, self.all_clear(&views)),
+            ([], Some(doubt)) => (Verdict::Inconclusive, format!("Not verified: {doubt}.")),
+            ([], None) => (Verdict::Passed, self.all_clear(&views)),
         };
         let changed = |faults: &Vec<Fault>| {
             faults.iter().filter(|fault| fault.kind == FindingKind::Collateral).map(|fault| fault.count).sum()
         };
         let unexpected_changes = self.faults.iter().map(changed).max().unwrap_or(0);
-        Verdict {
+        Verification {
             findings,
             unexpected_changes,
             warnings: self.warnings(),
             views,
-            ..Verdict::new(status, summary)
+            ..Verification::new(verdict, summary)
         }
     }
 
-    fn harms(&self) -> Vec<Finding> {
+    fn harms(&self) -> Vec<Finding<Image>> {
         let mut told = HashSet::new();
         let faults = self
             .scenes
@@ -63,16 +65,17 @@ impl Report {
         distinct.sort_by_cached_key(|(_, fault, _)| !kinds.insert(fault.kind));
         let finding = |(scene, fault, selector): (&Arc<Scene>, &Fault, String)| Finding {
             kind: fault.kind,
+            path: String::new(),
             selector,
-            viewport: scene.viewport(),
-            region: fault.region,
+            viewport: scene.viewport().into(),
+            region: fault.region.into(),
             message: fault.message.clone(),
             crop: scene.crop(&scene.after, fault.node, fault.region),
         };
         distinct.into_iter().take(MAX_FINDINGS).map(finding).collect()
     }
 
-    fn no_effect(&self, target: &Target, why: &str) -> Option<Finding> {
+    fn no_effect(&self, target: &Target, why: &str) -> Option<Finding<Image>> {
         let placed = self.scenes.iter().find_map(|scene| Some((scene, scene.place(target)?)));
         let scene = placed.map(|(scene, _)| scene).or(self.scenes.first())?;
         let (selector, subject) = match self.selector(target) {
@@ -81,9 +84,10 @@ impl Report {
         };
         Some(Finding {
             kind: FindingKind::NoVisibleEffect,
+            path: String::new(),
             selector,
-            viewport: scene.viewport(),
-            region: placed.map(|(_, (.., area))| area).unwrap_or_default(),
+            viewport: scene.viewport().into(),
+            region: placed.map(|(_, (.., area))| area).unwrap_or_default().into(),
             message: format!("The edit to {subject} changed no pixel. {why}"),
             crop: placed.and_then(|(_, (side, node, area))| scene.crop(side, node, area)),
         })
@@ -117,8 +121,12 @@ impl Report {
         self.scenes.iter().filter_map(|scene| scene.noise.get()).map(|noise| noise.share).fold(0.0, f32::max)
     }
 
-    fn all_clear(&self, views: &[View]) -> String {
-        let viewports = views.iter().map(|view| view.viewport.to_string()).collect::<Vec<_>>().join(" and ");
+    fn all_clear(&self, views: &[View<Image>]) -> String {
+        let viewports = views
+            .iter()
+            .map(|view| format!("{}x{}", view.viewport.width, view.viewport.height))
+            .collect::<Vec<_>>()
+            .join(" and ");
         match self.scenes.iter().all(|scene| scene.has_same_pixels()) {
             true => format!("The two versions look the same at {viewports}."),
             false => format!("Only the targets changed their look at {viewports}, and nothing broke."),
@@ -147,7 +155,7 @@ impl Report {
     }
 
     /// For each viewport, from its first closer look if it had one.
-    fn views(&self) -> Vec<View> {
+    fn views(&self) -> Vec<View<Image>> {
         let is_plain = |scene: &Scene| scene.after.canvas.render.focus.is_none();
         let view = |(plain, faults): (&Arc<Scene>, &Vec<Fault>)| {
             let closer =

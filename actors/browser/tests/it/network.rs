@@ -5,7 +5,8 @@
 use std::net::SocketAddr;
 use std::sync::Arc;
 
-use agentic_html_browser::{Clock, Renderer, Settings, Status, Viewport};
+use agentic_html_browser::{Clock, Renderer, Settings, Viewport};
+use agentic_html_model::Verdict;
 use parking_lot::Mutex;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpListener, UdpSocket};
@@ -92,11 +93,11 @@ async fn a_missing_stylesheet_script_or_font_is_named() {
         "<link rel=stylesheet href=gone.css><script src=http://{refused}/app.js></script><img src=old.png>
          <style>@font-face {{ font-family: F; src: url(/f.woff2) }} h1 {{ font-family: F }}</style><h1>Tea</h1>"
     ));
-    let verdict =
+    let result =
         Renderer::new(settings()).verify(TENANT, &patched(&before, &[style("h1", "color:navy")])).await;
-    assert_eq!(verdict.status, Status::Passed);
+    assert_eq!(result.verdict, Verdict::Passed);
     let named: Vec<_> =
-        verdict.warnings.iter().filter_map(|it| Some(it.split_once(" is missing from both")?.0)).collect();
+        result.warnings.iter().filter_map(|it| Some(it.split_once(" is missing from both")?.0)).collect();
     assert_eq!(
         named,
         [

@@ -4,7 +4,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use agentic_html_browser::{Assets, Page, Renderer, Settings, Status};
+use agentic_html_browser::{Assets, Page, Renderer, Settings};
+use agentic_html_model::Verdict;
 use async_trait::async_trait;
 use bytes::Bytes;
 
@@ -35,10 +36,10 @@ async fn an_animated_page_never_differs_from_itself() {
     let renderer = Renderer::new(Settings { viewports: Settings::default().viewports, ..settings() });
     let rounds = count(3, 100);
     for round in 0..rounds {
-        let verdict =
+        let result =
             renderer.verify(TENANT, &between(&uncached(ANIMATED, 0), &uncached(ANIMATED, round + 1))).await;
-        assert_eq!((verdict.status, verdict.warnings.len()), (Status::Passed, 0), "{verdict:#?}");
-        assert!(verdict.summary.contains("look the same"), "{}", verdict.summary);
+        assert_eq!((result.verdict, result.warnings.len()), (Verdict::Passed, 0), "{result:#?}");
+        assert!(result.summary.contains("look the same"), "{}", result.summary);
     }
     // The base came from the cache, the other side never did, and nothing needed a mask.
     assert_eq!(renderer.usage().jobs, 2 * (rounds as u64 + 1));
@@ -68,14 +69,14 @@ async fn what_differs_by_chance_is_masked() {
         );
         patched(&Page { assets: Arc::new(Feed::default()), ..page(&html) }, &[style("h1", "color:navy")])
     };
-    let verdict = renderer.verify(TENANT, &fed("live.textContent = n")).await;
-    assert_eq!(verdict.status, Status::Passed, "{verdict:#?}");
-    assert!(verdict.warnings[0].contains("differs from render to render"));
+    let result = renderer.verify(TENANT, &fed("live.textContent = n")).await;
+    assert_eq!(result.verdict, Verdict::Passed, "{result:#?}");
+    assert!(result.warnings[0].contains("differs from render to render"));
 
-    let verdict = renderer
+    let result = renderer
         .verify(TENANT, &fed("document.body.style.background = `rgb(255, 255, ${255 - n * 9})`"))
         .await;
-    assert_eq!(verdict.status, Status::Inconclusive, "{verdict:#?}");
+    assert_eq!(result.verdict, Verdict::Inconclusive, "{result:#?}");
 }
 
 #[tokio::test]
@@ -105,9 +106,9 @@ async fn dialogs_redirects_and_broken_text_do_not_stop_a_render() {
 async fn a_page_that_never_ends_is_inconclusive() {
     let renderer = Renderer::new(Settings { job_timeout: Duration::from_secs(3), ..settings() });
     let endless = page("<h1>Tea</h1><script>for (;;);</script>");
-    let verdict = renderer.verify(TENANT, &patched(&endless, &[style("h1", "color:navy")])).await;
-    assert_eq!(verdict.status, Status::Inconclusive);
-    assert!(verdict.summary.contains("did not finish"), "{}", verdict.summary);
+    let result = renderer.verify(TENANT, &patched(&endless, &[style("h1", "color:navy")])).await;
+    assert_eq!(result.verdict, Verdict::Inconclusive);
+    assert!(result.summary.contains("did not finish"), "{}", result.summary);
     assert!(renderer.usage().browsers.is_empty(), "a browser that ran it is not used again");
 }
 
@@ -115,12 +116,12 @@ async fn a_page_that_never_ends_is_inconclusive() {
 async fn without_a_browser_the_verdict_gives_the_remedy() {
     let change = patched(&page("<h1>Tea</h1>"), &[style("h1", "color:navy")]);
     for chromium in ["/no/such/browser", "false"] {
-        let verdict = Renderer::new(Settings { chromium: Some(chromium.into()), ..settings() })
+        let result = Renderer::new(Settings { chromium: Some(chromium.into()), ..settings() })
             .verify(TENANT, &change)
             .await;
-        assert_eq!((verdict.status, verdict.retryable), (Status::Unavailable, false));
-        assert!(verdict.summary.contains("install Chromium"), "{}", verdict.summary);
-        assert!(!verdict.summary.contains(chromium), "{}", verdict.summary);
+        assert_eq!((result.verdict, result.retryable), (Verdict::Unavailable, false));
+        assert!(result.summary.contains("install Chromium"), "{}", result.summary);
+        assert!(!result.summary.contains(chromium), "{}", result.summary);
         let settings = Settings { chromium: Some(chromium.into()), ..settings() };
         let diagnosis = agentic_html_browser::self_test(settings).await.unwrap_err().to_string();
         assert!(diagnosis.contains(chromium), "{diagnosis}");

@@ -1,9 +1,10 @@
 //! Edits whose verdict is known by construction.
 
-use agentic_html_browser::FindingKind::{self, Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
-use agentic_html_browser::{Comparison, Page, Renderer, Settings, Status, Viewport};
+use agentic_html_browser::{Comparison, Page, Renderer, Settings, Viewport};
 use agentic_html_engine::Action::{Append, Delete, InsertAfter, Replace, ReplaceText, SetAttribute, SetText};
 use agentic_html_engine::Patch;
+use agentic_html_model::FindingKind::{self, Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
+use agentic_html_model::Verdict;
 
 use crate::support::*;
 
@@ -36,19 +37,19 @@ async fn expect_all(cases: Vec<(&str, Comparison, Want)>) {
     let renderer = Renderer::new(settings());
     let mut wrong = Vec::new();
     for (name, change, want) in cases {
-        let verdict = renderer.verify(TENANT, &change).await;
+        let result = renderer.verify(TENANT, &change).await;
         let is_right = match want {
-            Pass => verdict.status == Status::Passed,
-            Doubt(words) => verdict.status == Status::Inconclusive && verdict.summary.contains(words),
+            Pass => result.verdict == Verdict::Passed,
+            Doubt(words) => result.verdict == Verdict::Inconclusive && result.summary.contains(words),
             Find(kind, selector, words) => {
-                let first = verdict.findings.first();
-                verdict.status == Status::Failed
-                    && verdict.findings.iter().all(|finding| finding.kind == kind)
+                let first = result.findings.first();
+                result.verdict == Verdict::Failed
+                    && result.findings.iter().all(|finding| finding.kind == kind)
                     && first.is_some_and(|it| it.selector == selector && it.message.contains(words))
             }
         };
         if !is_right {
-            wrong.push(format!("{name}: {:?}: {} {:#?}", verdict.status, verdict.summary, verdict.findings));
+            wrong.push(format!("{name}: {:?}: {} {:#?}", result.verdict, result.summary, result.findings));
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
@@ -244,18 +245,18 @@ async fn a_fault_at_one_viewport_comes_with_its_pictures() {
     let renderer = Renderer::new(Settings { viewports: Settings::default().viewports, ..settings() });
     let before =
         page("<p style='height:50px;margin:0'>Above</p><div id=box style='height:20px'></div><p>Below</p>");
-    let verdict = renderer
+    let result = renderer
         .verify(TENANT, &patched(&before, &[style("#box", "width:600px;height:40px;background:#00f")]))
         .await;
 
-    let [finding] = &verdict.findings[..] else { panic!("{verdict:#?}") };
-    assert_eq!((finding.kind, finding.viewport), (Overflow, Viewport::PHONE));
+    let [finding] = &result.findings[..] else { panic!("{result:#?}") };
+    assert_eq!((finding.kind, finding.viewport), (Overflow, Viewport::PHONE.into()));
     assert_eq!((finding.region.y, finding.region.width), (50.0, 600.0));
     let crop = finding.crop.as_ref().unwrap();
     assert_eq!([pixel(&crop.before, 100, 30), pixel(&crop.after, 100, 30)], [[255; 3], [0, 0, 255]]);
 
-    assert_eq!(verdict.views.iter().map(|view| view.whole.after.width).collect::<Vec<_>>(), [1280, 390]);
-    let difference = &verdict.views[1].difference;
+    assert_eq!(result.views.iter().map(|view| view.whole.after.width).collect::<Vec<_>>(), [1280, 390]);
+    let difference = &result.views[1].difference;
     let is_marked = |x, y| pixel(difference, x, y) == [224, 0, 32];
     assert!(is_marked(100, 60));
     assert!(!(4..30).any(|x| is_marked(x, 116)), "the paragraph below only moved");

@@ -3,10 +3,12 @@
 //! Pixels alone cannot say: text that moves by a fraction of a pixel is drawn anew. So a change of computed
 //! style counts unless the pixels deny it, and a change of pixels counts only where nothing else explains it.
 
+use agentic_html_model::FindingKind;
+
 use super::{Fault, and_others, by_cause};
+use crate::Rect;
 use crate::render::{Node, Paints, Property};
 use crate::verify::scene::{Scene, Side};
-use crate::{FindingKind, Rect};
 
 /// Resampling and neighbours' shadows stay within this much of a channel.
 const TOLERANCE: u8 = 40;

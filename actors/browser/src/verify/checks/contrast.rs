@@ -5,12 +5,14 @@
 
 use std::collections::HashMap;
 
+use agentic_html_model::FindingKind;
+
 use super::overlap::Covers;
 use super::{Fault, and_others, by_cause};
+use crate::Rect;
 use crate::image::Rgb;
 use crate::render::{Color, Property};
 use crate::verify::scene::{Scene, Side};
-use crate::{FindingKind, Rect};
 
 const MAX_SAMPLES_PER_LINE: f32 = 1500.0;
 /// Letters and their soft edges leave at least this much of a line's box to the ground.
@@ -70,7 +72,7 @@ pub(super) fn check(scene: &Scene, [earlier_covers, covers]: &[Covers; 2]) -> Ve
     let fault = |(node, Reading { text, ground, ratio, required, line, .. }, count)| {
         let message = format!(
             "The text of {}{} is now {text} on {ground}, a contrast of {:.2}:1 where WCAG AA asks for \
-             {required}:1. Comparison one of the two colours.",
+             {required}:1. Change one of the two colours.",
             after.name(node),
             and_others(count),
             (ratio * 100.0_f32).floor() / 100.0,

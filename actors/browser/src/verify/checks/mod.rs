@@ -8,7 +8,8 @@ mod overlap;
 use std::collections::HashMap;
 use std::hash::Hash;
 
-use super::FindingKind;
+use agentic_html_model::FindingKind;
+
 use super::scene::Scene;
 use crate::Rect;
 

@@ -2,10 +2,12 @@
 
 use std::collections::HashSet;
 
+use agentic_html_model::FindingKind;
+
 use super::{Fault, and_others, by_cause};
+use crate::Rect;
 use crate::render::Node;
 use crate::verify::scene::Scene;
-use crate::{FindingKind, Rect};
 
 /// About a third of a letter, in square pixels.
 const NOTICEABLE_LOSS: f32 = 24.0;

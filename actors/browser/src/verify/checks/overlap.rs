@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
+use agentic_html_model::FindingKind;
+
 use super::{Fault, and_others, by_cause};
+use crate::Rect;
 use crate::render::{Layout, Node, Property};
 use crate::verify::scene::Scene;
-use crate::{FindingKind, Rect};
 
 /// Pieces are compared only within bands of the page this tall.
 const BAND: f32 = 128.0;
