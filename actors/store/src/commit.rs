@@ -35,6 +35,7 @@ pub enum Write {
     Step(RunNo, Step),
     /// A tenant keeps one copy of equal bytes, for as long as a session that wrote them exists.
     Blob(BlobUse, Blob),
+    /// An asset, whose base the session must have written before.
     Delta(Delta),
     Joined(JoinedFile),
     /// The first link to a new session.
@@ -59,6 +60,7 @@ pub struct Blob {
 pub struct Delta {
     pub(crate) hash: Hash,
     pub(crate) base: Hash,
+    pub(crate) size: u64,
     pub(crate) content: Content,
 }
 
@@ -69,8 +71,12 @@ impl Delta {
         edit: &Edit,
         (hash, bytes): (Hash, &[u8]),
     ) -> crate::Result<Option<Self>> {
+        // Keeping one hash in 32 whole ends the chains, and needs no count of their lengths.
+        if matches!(hash.to_string().as_bytes(), [b'0', b'0'..=b'7', ..]) {
+            return Ok(None);
+        }
         let content = Content::delta(base.1, edit, bytes)?;
-        Ok(content.map(|content| Self { hash, base: base.0, content }))
+        Ok(content.map(|content| Self { hash, base: base.0, size: bytes.len() as u64, content }))
     }
 }
 

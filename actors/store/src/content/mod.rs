@@ -1,4 +1,4 @@
-//! How a version's bytes are stored: as a zstd frame that holds either the page or a delta.
+//! How an edited file is stored: as a zstd frame that holds either the file or a delta.
 
 mod delta;
 
@@ -21,19 +21,27 @@ pub(crate) struct Content {
 
 impl Content {
     pub(crate) fn pack(generation: u32, bytes: &[u8], parent: Option<(&[u8], &Edit)>) -> Result<Self> {
-        let delta = parent
-            .filter(|_| !generation.is_multiple_of(GENERATIONS_BETWEEN_FULL_COPIES))
-            .and_then(|(parent, edit)| delta::of(parent, edit, bytes))
-            .filter(|delta| delta.len() <= bytes.len() / 2);
-        let frame = zstd::bulk::compress(delta.as_deref().unwrap_or(bytes), COMPRESSION_LEVEL)
-            .map_err(|error| StoreError::Backend(error.to_string()))?;
-        Ok(Self { is_delta: delta.is_some(), frame: frame.into() })
+        let parent = parent.filter(|_| !generation.is_multiple_of(GENERATIONS_BETWEEN_FULL_COPIES));
+        let delta = parent.map(|(parent, edit)| Self::delta(parent, edit, bytes)).transpose()?.flatten();
+        delta.map_or_else(|| Self::compress(bytes, false), Ok)
     }
 
-    /// Rebuilds a version from its nearest full copy and the deltas after it, oldest first.
-    pub(crate) fn unpack(chain: impl IntoIterator<Item = Self>) -> Option<Vec<u8>> {
+    /// `None` unless it is much smaller than `bytes`.
+    pub(crate) fn delta(base: &[u8], edit: &Edit, bytes: &[u8]) -> Result<Option<Self>> {
+        let delta = delta::of(base, edit, bytes).filter(|delta| delta.len() <= bytes.len() / 2);
+        delta.map(|delta| Self::compress(&delta, true)).transpose()
+    }
+
+    fn compress(plain: &[u8], is_delta: bool) -> Result<Self> {
+        let frame = zstd::bulk::compress(plain, COMPRESSION_LEVEL)
+            .map_err(|error| StoreError::Backend(error.to_string()))?;
+        Ok(Self { is_delta, frame: frame.into() })
+    }
+
+    /// Applies a chain to `bytes`, oldest first. One that starts with a full copy needs none.
+    pub(crate) fn unpack(mut bytes: Vec<u8>, chain: impl IntoIterator<Item = Self>) -> Option<Vec<u8>> {
         // A chain is mostly tiny deltas, for which setting up would cost more than the work.
-        let (mut context, mut bytes, mut spare) = (DCtx::try_create()?, Vec::new(), Vec::new());
+        let (mut context, mut spare) = (DCtx::try_create()?, Vec::new());
         for content in chain {
             let mut plain = Vec::new();
             Decoder::with_context(&*content.frame, &mut context).read_to_end(&mut plain).ok()?;

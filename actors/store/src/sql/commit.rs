@@ -4,11 +4,12 @@ use jiff::Timestamp;
 
 use super::{
     accounts::of_credential,
+    blobs,
     statement::{Statement, in_session, sql},
     transaction::Transaction,
 };
 use crate::{
-    AuditEntry, Commit, Epoch, Event, Hash, ImageUse, Receipt, SessionId, SessionKey, SessionRecord,
+    AuditEntry, Commit, Epoch, Event, EventKind, Hash, Receipt, SessionId, SessionKey, SessionRecord,
     StoreError, TenantId, Write,
 };
 
@@ -44,8 +45,8 @@ fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Tim
     let mut transaction = Transaction::new(&key.tenant, opening);
     transaction.is_limited = !winds_down(&commit);
     for write in commit.writes {
-        if let Write::Blob(hash, content) | Write::Image(_, hash, content) = &write {
-            transaction.blobs.insert(hash.to_string(), content.clone());
+        if let Write::Blob(_, blob) = &write {
+            transaction.blobs.insert(blob.hash.to_string(), blob.bytes.clone());
         }
         transaction.statements.extend(of_write(key, write, now));
     }
@@ -57,7 +58,7 @@ fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Tim
 /// begin, so they cannot be repeated without limit.
 fn winds_down(commit: &Commit) -> bool {
     // The record would also say so in each commit after the one that finishes the review.
-    let mut tidies = commit.events.iter().any(|event| event.kind == "review_finished");
+    let mut tidies = commit.events.iter().any(|event| matches!(event.kind, EventKind::ReviewFinished));
     let mut adds = false;
     for write in &commit.writes {
         match write {
@@ -71,7 +72,8 @@ fn winds_down(commit: &Commit) -> bool {
             | Write::Step(..)
             | Write::Link(_)
             | Write::Blob(..)
-            | Write::Image(..) => adds = true,
+            | Write::Delta(_)
+            | Write::Joined(_) => adds = true,
             Write::Session(_) | Write::Receipt(..) | Write::Audit(_) => {}
         }
     }
@@ -124,9 +126,12 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
             .bind(run)
             .bind(step.seq)
             .bind_record(&step),
-        Write::Blob(hash, _) => using_blob(key, "asset", hash, now),
-        Write::Image(ImageUse::Render, hash, _) => using_blob(key, "render", hash, now),
-        Write::Image(ImageUse::Attachment, hash, _) => using_blob(key, "attachment", hash, now),
+        Write::Blob(purpose, blob) => blobs::of_use(key, purpose, blob.hash, now),
+        Write::Delta(delta) => return blobs::of_delta(key, delta, now).into(),
+        Write::Joined(file) => of("INSERT INTO joined_files (tenant, session, number, record) VALUES ($1, $2, $3, $4)
+                                   ON CONFLICT (tenant, session, number) DO UPDATE SET record = excluded.record")
+        .bind(file.number)
+        .bind_record(&file),
         Write::Link(link) => of_credential(&key.tenant, &link),
         Write::RevokeViewers => return REVOKE_VIEWERS.map(of).into(),
         Write::Receipt(id, receipt) => of_receipt(&key.tenant, Some(key.session), id, &receipt, now),
@@ -135,12 +140,6 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
         }
         Write::Audit(entry) => return of_audit(&key.tenant, &entry).into(),
     }]
-}
-
-fn using_blob(key: &SessionKey, purpose: &str, hash: Hash, now: Timestamp) -> Statement {
-    let link = "INSERT INTO blob_users (tenant, session, hash, purpose, at) VALUES ($1, $2, $3, $4, $5)
-                ON CONFLICT (tenant, session, hash, purpose) DO UPDATE SET at = excluded.at";
-    in_session(key, link).bind(hash).bind(purpose).bind(now)
 }
 
 const REVOKE_VIEWERS: [&str; 2] = [
@@ -191,7 +190,7 @@ fn of_events(key: &SessionKey, events: &[Event]) -> impl Iterator<Item = Stateme
                   VALUES ($1, $2, (SELECT last_seq - $3 FROM tenants WHERE id = $1), $4, $5, $6)";
     let count = events.len() as u64;
     let inserts = events.iter().zip((0..count).rev()).map(move |(event, later)| {
-        in_session(key, insert).bind(later).bind(&*event.kind).bind(event.at).bind_record(event)
+        in_session(key, insert).bind(later).bind(event.kind.spelled().0).bind(event.at).bind_record(event)
     });
     (count > 0).then(|| sql(reserve).bind(&key.tenant).bind(count)).into_iter().chain(inserts)
 }

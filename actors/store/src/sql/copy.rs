@@ -27,7 +27,7 @@ impl SqlStore {
             commit::creating(&copied, &record, Commit { writes: Vec::new(), events }, target.now());
 
         let blobs = "SELECT hash, content FROM blobs WHERE tenant = $1
-                     AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2)";
+                     AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2 AND purpose <> 'source')";
         transaction
             .blobs
             .extend(self.all(in_session(key, blobs), |row| Ok((row.take()?, row.take()?))).await?);

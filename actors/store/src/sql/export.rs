@@ -109,12 +109,16 @@ impl SqlStore {
         Ok(Some(ExportPage { rows, next: None }))
     }
 
-    /// A version is given as the page that it is, and not as the delta that is stored.
+    /// A version or a delta is given as the file that it is, and not as it is stored.
     async fn content_of(&self, tenant: &TenantId, table: &Table, mut key: Row) -> Result<Option<Arc<[u8]>>> {
         match table.name {
             "versions" => {
                 let session = SessionKey { tenant: tenant.clone(), session: key.take()? };
                 Ok(self.content(&session, key.take()?).await?.map(Into::into))
+            }
+            "deltas" => {
+                let session = SessionKey { tenant: tenant.clone(), session: key.take()? };
+                Ok(self.blob(&session, key.take()?).await?.map(Into::into))
             }
             "blobs" => {
                 let query = sql("SELECT content FROM blobs WHERE tenant = $1 AND hash = $2");

@@ -1,6 +1,7 @@
 //! The store on SQL. Every query is written once, and a database only has to run it.
 
 mod accounts;
+mod blobs;
 mod commit;
 mod copy;
 mod export;

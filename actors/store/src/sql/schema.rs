@@ -1,5 +1,9 @@
 //! Forward migrations.
 
+#[path = "migrations/004_files.rs"]
+mod files;
+#[path = "migrations/triggers.rs"]
+mod triggers;
 #[path = "migrations/003_usage.rs"]
 mod usage;
 
@@ -22,6 +26,7 @@ const MIGRATIONS: &[Migration] = &[
     Migration { script: |sql| sql.spell(include_str!("migrations/001_initial.sql")), oldest_reader: 1 },
     Migration { script: |sql| sql.spell(include_str!("migrations/002_grants.sql")), oldest_reader: 2 },
     Migration { script: usage::script, oldest_reader: 3 },
+    Migration { script: files::script, oldest_reader: 4 },
 ];
 
 pub(super) const CREATE_LEDGER: &str =

@@ -1,6 +1,5 @@
 use std::{ops::Range, sync::Arc};
 
-use agentic_html_engine::Edit;
 use async_trait::async_trait;
 
 use super::{
@@ -95,15 +94,21 @@ impl Store for SqlStore {
         let chain: Vec<_> = chain.collect::<Result<_>>()?;
         let Some(record) = rows.last_mut().map(Row::record::<Version>).transpose()? else { return Ok(None) };
 
-        let unpack = move || Content::unpack(chain).filter(|bytes| Hash::of(bytes) == record.hash);
+        let unpack =
+            move || Content::unpack(Vec::new(), chain).filter(|bytes| Hash::of(bytes) == record.hash);
         let bytes = tokio::task::spawn_blocking(unpack).await.ok().flatten();
         let damaged = || StoreError::Corrupt(format!("{} does not match its hash", key.session.id(version)));
         bytes.ok_or_else(damaged).map(Some)
     }
 
-    async fn edit(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Edit>> {
+    async fn edits(&self, key: &SessionKey, version: VersionNo) -> Result<Option<Edits>> {
         let query = "SELECT edit FROM versions WHERE tenant = $1 AND session = $2 AND number = $3 AND edit IS NOT NULL";
         self.one(in_session(key, query).bind(version), Row::record).await
+    }
+
+    async fn joined_files(&self, key: &SessionKey) -> Result<Vec<JoinedFile>> {
+        let query = "SELECT record FROM joined_files WHERE tenant = $1 AND session = $2 ORDER BY number";
+        self.all(in_session(key, query), Row::record).await
     }
 
     async fn head_reply(&self, key: &SessionKey) -> Result<Option<String>> {
@@ -133,15 +138,21 @@ impl Store for SqlStore {
         self.all(in_session(key, query).bind(run).bind(after_seq).bind(limit), Row::record).await
     }
 
+    async fn stage(&self, _: &TenantId, hash: Hash, bytes: Arc<[u8]>) -> Result<Blob> {
+        Ok(Blob { hash, bytes })
+    }
+
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
-        let query = "SELECT content FROM blob_users JOIN blobs USING (tenant, hash)
-                     WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
-        self.one(in_session(key, query).bind(hash), |row| Ok(row.take::<Arc<[u8]>>()?.to_vec())).await
+        match self.whole_blob(key, hash).await? {
+            None => self.rebuilt_blob(key, hash).await,
+            whole => Ok(whole),
+        }
     }
 
     async fn blob_size(&self, key: &SessionKey, hash: Hash) -> Result<Option<u64>> {
         let query = "SELECT length(content) FROM blob_users JOIN blobs USING (tenant, hash)
-                     WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
+                     WHERE tenant = $1 AND session = $2 AND hash = $3
+                     UNION ALL SELECT size FROM deltas WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
         self.one(in_session(key, query).bind(hash), Row::take).await
     }
 
@@ -151,7 +162,13 @@ impl Store for SqlStore {
                      SELECT substr(content, CAST(CAST($4 AS BIGINT) AS INTEGER), CAST(CAST($5 AS BIGINT) AS INTEGER))
                      FROM held CROSS JOIN blobs WHERE tenant = $1 AND hash = $3";
         let (first, count) = (part.start + 1, part.end.saturating_sub(part.start));
-        self.one(in_session(key, query).bind(hash).bind(first).bind(count), Row::take).await
+        if let Some(part) =
+            self.one(in_session(key, query).bind(hash).bind(first).bind(count), Row::take).await?
+        {
+            return Ok(Some(part));
+        }
+        let cut = |bytes: Vec<u8>| bytes.into_iter().skip(part.start as usize).take(count as usize).collect();
+        Ok(self.rebuilt_blob(key, hash).await?.map(cut))
     }
 
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage> {

@@ -149,6 +149,7 @@ from_values! {
     String: Text(text) => Some(text);
     Arc<[u8]>: Blob(bytes) => Some(bytes);
     TenantId: Text(id) => Some(Self::new(&id));
+    Hash: Text(hash) => hash.parse().ok();
     SessionId: Text(id) => id.parse().ok();
     Epoch: Integer(number) => number.try_into().ok().map(Self);
     VersionNo: Integer(number) => number.try_into().ok().map(Self);

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use super::statement::Value;
 
+const IS_MORE_THAN_A_SOURCE: &str =
+    "EXISTS (SELECT 1 FROM blob_users WHERE tenant = $1 AND hash = blobs.hash AND purpose <> 'source')";
+
 pub(super) struct Table {
     pub(super) name: &'static str,
     /// What tells one of a tenant's rows from another, each with a value that comes before any.
@@ -12,6 +15,8 @@ pub(super) struct Table {
     pub(super) columns: &'static [&'static str],
     /// The fields of its `record` that an export leaves out.
     pub(super) secrets: &'static [&'static str],
+    /// The condition that a row must meet to be exported or copied.
+    may_leave: &'static str,
     /// Reads the key and the columns of the rows of tenant `$1`: `$2` of them, after a key.
     pub(super) page: String,
     /// For a table whose rows belong to one session, and can be copied as they are.
@@ -27,13 +32,23 @@ pub(super) struct CopyQueries {
 
 impl Table {
     fn new(name: &'static str, key: Vec<(&'static str, Value)>, columns: &'static [&'static str]) -> Self {
+        Self::filtered(name, key, columns, "TRUE")
+    }
+
+    fn filtered(
+        name: &'static str,
+        key: Vec<(&'static str, Value)>,
+        columns: &'static [&'static str],
+        may_leave: &'static str,
+    ) -> Self {
         let order = key.iter().map(|(name, _)| *name).collect::<Vec<_>>();
         let (all, after, order) =
             ([&order, columns].concat().join(", "), parameters(3, key.len()), order.join(", "));
         let page = format!(
-            "SELECT {all} FROM {name} WHERE tenant = $1 AND ({order}) > ({after}) ORDER BY {order} LIMIT $2"
+            "SELECT {all} FROM {name} WHERE tenant = $1 AND ({order}) > ({after}) AND {may_leave}
+             ORDER BY {order} LIMIT $2"
         );
-        Self { name, key, columns, secrets: &[], page, copy: None }
+        Self { name, key, columns, secrets: &[], may_leave, page, copy: None }
     }
 
     /// `stored` are its columns that say how it is stored, which only a copy needs.
@@ -41,7 +56,10 @@ impl Table {
         let (name, all) = (self.name, self.names().chain(stored.iter().copied()).collect::<Vec<_>>());
         let (values, all) = (parameters(1, all.len() + 1), all.join(", "));
         let copy = CopyQueries {
-            read: format!("SELECT {all} FROM {name} WHERE tenant = $1 AND session = $2"),
+            read: format!(
+                "SELECT {all} FROM {name} WHERE tenant = $1 AND session = $2 AND {}",
+                self.may_leave
+            ),
             insert: format!("INSERT INTO {name} (tenant, {all}) VALUES ({values})"),
         };
         Self { copy: Some(copy), ..self }
@@ -63,7 +81,8 @@ pub(super) fn tables() -> &'static [Table] {
         let (session, record) = (|| text("session"), &["record"]);
         let access = Table::new("credentials", vec![text("id"), number("created_at")], record);
         vec![
-            Table { secrets: &["/secret", "/token"], ..access },
+            // Until `review_tokens.rs` has adopted it, a review's link has its session's record.
+            Table { secrets: &["/secret", "/token", "/review/token"], ..access },
             Table::new("audit", vec![number("seq")], record),
             // A session that has not changed since schema 1 still has its review's token.
             Table { secrets: &["/review/token"], ..Table::new("sessions", vec![text("id")], record) },
@@ -75,8 +94,16 @@ pub(super) fn tables() -> &'static [Table] {
             Table { secrets: &["/token"], ..Table::new("runs", vec![session(), number("number")], record) }
                 .of_session(&["deadline"]),
             Table::new("steps", vec![session(), number("run"), number("seq")], record).of_session(&[]),
-            Table::new("blobs", vec![text("hash")], &[]),
-            Table::new("blob_users", vec![session(), text("hash"), text("purpose")], &[]).of_session(&["at"]),
+            Table::new("joined_files", vec![session(), number("number")], record).of_session(&[]),
+            Table::filtered("blobs", vec![text("hash")], &[], IS_MORE_THAN_A_SOURCE),
+            Table::filtered(
+                "blob_users",
+                vec![session(), text("hash"), text("purpose")],
+                &[],
+                "purpose <> 'source'",
+            )
+            .of_session(&["at"]),
+            Table::new("deltas", vec![session(), text("hash")], &[]).of_session(&["base", "size", "content"]),
             Table::new("events", vec![number("seq")], &["session", "record"]),
         ]
     });

@@ -1,5 +1,6 @@
 //! What every store must do for tenants.
 
+use agentic_html_model::*;
 use agentic_html_store::*;
 use futures_util::future::join_all;
 
@@ -12,10 +13,6 @@ fn credential(id: &str, expires_at: Option<Timestamp>) -> Credential {
 
 fn entry(command: &str) -> AuditEntry {
     AuditEntry { at: Timestamp::UNIX_EPOCH, actor: author(), command: command.into(), subject: None }
-}
-
-fn blob(bytes: &[u8]) -> Write {
-    Write::Blob(Hash::of(bytes), bytes.into())
 }
 
 pub(crate) async fn credentials_expire_and_are_revoked_by_id(store: &dyn Store) {
@@ -87,8 +84,10 @@ pub(crate) async fn quotas_hold_against_racing_writers(store: &dyn Store) {
     let created =
         join_all((0..8).map(async |_| store.create(&key("a"), session(None), Commit::default()).await)).await;
     assert_eq!(created.iter().filter(|outcome| **outcome == Err(StoreError::Quota("sessions"))).count(), 6);
-    let stored =
-        join_all((0..8).map(|byte| store.commit(&first, epoch, writes([blob(&[byte; 10_000])])))).await;
+    let stored = join_all((0..8).map(async |byte| {
+        store.commit(&first, epoch, writes([asset(store, &first, &[byte; 10_000]).await])).await
+    }))
+    .await;
     assert_eq!(stored.iter().filter(|outcome| **outcome == Err(StoreError::Quota("bytes"))).count(), 6);
     assert!(matches!(usage().await, Usage { sessions: 3, bytes: 20_000..=25_000 }));
 
@@ -116,7 +115,7 @@ pub(crate) async fn deleting_a_tenant_removes_all_of_it_and_no_other(store: &dyn
         let ((key, epoch), secret) = (owned(store, name).await, credential("k", None));
         let commit = Commit {
             events: vec![event("made")],
-            ..writes([first_version(b"<p>"), blob(b"x"), Write::Audit(entry("made"))])
+            ..writes([first_version(b"<p>"), asset(store, &key, b"x").await, Write::Audit(entry("made"))])
         };
         store.commit(&key, epoch, commit).await.unwrap();
         store.administer(&key.tenant, vec![AccountWrite::Credential(secret.clone())]).await.unwrap();

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use agentic_html_engine::{Edit, EditKind, Splice};
+use agentic_html_model::*;
 use agentic_html_store::*;
 use futures_util::future::join_all;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -17,7 +18,7 @@ pub(crate) async fn a_claim_fences_off_the_owner_before(store: &dyn Store) {
     assert_eq!(store.commit(&key, old, logged("late")).await, Err(StoreError::Fenced));
     store.commit(&key, new, logged("due")).await.unwrap();
     let events = store.events(&key.tenant, everything()).await.unwrap().events;
-    assert_eq!(events.iter().map(|logged| &*logged.event.kind).collect::<Vec<_>>(), ["due"]);
+    assert_eq!(events.iter().map(|logged| logged.event.kind.spelled().0).collect::<Vec<_>>(), ["due"]);
 
     store.commit(&key, new, writes([Write::DeleteSession])).await.unwrap();
     assert_eq!(store.commit(&key, new, logged("after")).await, Err(StoreError::Fenced));
@@ -54,7 +55,7 @@ pub(crate) async fn another_tenant_sees_nothing(store: &dyn Store) {
         Write::Placement(NoteNo(1), VersionNo(1), Arc::new(placement("p"))),
         Write::Run(Box::new(run(in_seconds(60)))),
         Write::Step(RunNo(1), step(1)),
-        Write::Blob(hash, b"blob"[..].into()),
+        asset(store, &key, b"blob").await,
         Write::Receipt(hash, receipt("reply", in_seconds(60))),
     ]);
     commit.events.push(event("opened"));
@@ -131,7 +132,7 @@ pub(crate) async fn every_version_reads_back_exactly(store: &dyn Store) {
             "{}",
             record.number
         );
-        assert_eq!(&store.edit(&key, record.number).await.unwrap(), edit);
+        assert_eq!(store.edits(&key, record.number).await.unwrap(), edit.clone().map(Edits::of_entry));
     }
     let records: Vec<_> = made.into_iter().map(|(record, ..)| record).collect();
     assert_eq!(store.versions(&key, VersionNo(5), 3).await.unwrap(), records[4..7]);
@@ -166,7 +167,7 @@ pub(crate) async fn events_are_numbered_in_commit_order_without_gaps(store: &dyn
     assert_eq!(events.iter().map(|logged| logged.seq).collect::<Vec<_>>(), Vec::from_iter(1..=60));
     for (key, _) in &sessions[..6] {
         let own = events.iter().filter(|logged| logged.session == key.session);
-        assert_eq!(own.map(|logged| &*logged.event.kind).collect::<String>(), "0123456789");
+        assert_eq!(own.map(|logged| logged.event.kind.spelled().0).collect::<String>(), "0123456789");
     }
 }
 
@@ -246,7 +247,7 @@ pub(crate) async fn a_blob_lives_while_a_session_uses_it(store: &dyn Store) {
     let hash = Hash::of(b"shared");
     let [one, other, bystander] = [owned(store, "a").await, owned(store, "a").await, owned(store, "a").await];
     for (key, epoch) in [&one, &other] {
-        store.commit(key, *epoch, writes([Write::Blob(hash, b"shared"[..].into())])).await.unwrap();
+        store.commit(key, *epoch, writes([asset(store, key, b"shared").await])).await.unwrap();
     }
     for (key, size, part) in [(&one.0, Some(6), Some(&b"ared"[..])), (&bystander.0, None, None)] {
         assert_eq!(store.blob_size(key, hash).await.unwrap(), size);

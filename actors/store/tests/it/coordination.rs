@@ -1,6 +1,7 @@
 use std::time::Duration;
 
 use agentic_html_backends as backends;
+use agentic_html_model::*;
 use agentic_html_store::*;
 use tokio::sync::mpsc;
 

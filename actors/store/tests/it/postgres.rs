@@ -4,6 +4,7 @@
 use std::{sync::Arc, time::Duration};
 
 use agentic_html_backends::Postgres;
+use agentic_html_model::*;
 use agentic_html_store::*;
 use deadpool_postgres::tokio_postgres::{self, Client, NoTls};
 use futures_util::future::join_all;
@@ -96,9 +97,9 @@ async fn a_tenants_slow_reads_keep_no_other_tenant_waiting(database: Database) {
 async fn a_large_upload_does_not_hold_up_its_tenants_other_sessions(database: Database) {
     let store = &database.store;
     let (uploader, other) = (owned(store, "a").await, owned(store, "a").await);
-    let film: Arc<[u8]> = vec![7; 2 << 20].into();
+    let film = asset(store, &uploader.0, &vec![7; 2 << 20]).await;
     database.run("BEGIN; LOCK TABLE blobs").await;
-    let upload = store.commit(&uploader.0, uploader.1, writes([Write::Blob(Hash::of(&film), film)]));
+    let upload = store.commit(&uploader.0, uploader.1, writes([film]));
     let meanwhile = async {
         database.until_waiting(1).await;
         store.commit(&other.0, other.1, logged("small")).await.unwrap();
@@ -164,7 +165,8 @@ async fn a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database: D
     let (store, peer) = (&database.store, SqlStore::connect_postgres(&database.url).await.unwrap());
     let (leaving, staying) = (owned(store, "a").await, owned(store, "a").await);
     let (hash, content) = (Hash::of(b"logo"), Arc::from(&b"logo"[..]));
-    let logo = || writes([Write::Blob(hash, Arc::clone(&content))]);
+    let staged = store.stage(&leaving.0.tenant, hash, Arc::clone(&content)).await.unwrap();
+    let logo = || writes([Write::Blob(BlobUse::Asset, staged.clone())]);
     store.commit(&leaving.0, leaving.1, logo()).await.unwrap();
 
     database.run("BEGIN; SELECT FROM tenants WHERE id = 'a' FOR UPDATE").await;

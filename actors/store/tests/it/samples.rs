@@ -1,6 +1,7 @@
 use std::collections::BTreeMap;
 
 use agentic_html_engine::{Anchor, Edit};
+use agentic_html_model::*;
 use agentic_html_store::*;
 
 pub(crate) fn key(tenant: &str) -> SessionKey {
@@ -17,25 +18,9 @@ pub(crate) fn author() -> Author {
 
 pub(crate) fn session(path: Option<&str>) -> SessionRecord {
     SessionRecord {
-        kind: DocumentKind::Page,
-        name: "page.html".into(),
-        created_at: in_seconds(0),
-        updated_at: in_seconds(0),
-        head: VersionNo(1),
-        head_request: None,
-        active_run: None,
-        counts: Counts::default(),
         review: None,
-        page_path: None,
-        runtime_files: Default::default(),
-        file: path.map(|path| SourceFile {
-            path: path.into(),
-            root: None,
-            watch: true,
-            write_back: true,
-            disk_hash: Hash::of(b""),
-            pending_write: false,
-        }),
+        file: path.map(|path| SourceFile::new(path.into(), Hash::of(b""))),
+        ..SessionRecord::new(DocumentKind::Page, "page.html".into(), in_seconds(0))
     }
 }
 
@@ -43,7 +28,12 @@ pub(crate) fn session(path: Option<&str>) -> SessionRecord {
 pub(crate) async fn tenant(store: &dyn Store, name: &str) -> TenantId {
     let id = TenantId::new(name);
     if store.tenant(&id).await.unwrap().is_none() {
-        let record = Tenant { name: name.into(), created_at: in_seconds(0), quotas: Quotas::default() };
+        let record = Tenant {
+            name: name.into(),
+            created_at: in_seconds(0),
+            quotas: Quotas::default(),
+            unknown: Unknown::default(),
+        };
         store.administer(&id, vec![AccountWrite::CreateTenant(record)]).await.unwrap();
     }
     id
@@ -63,12 +53,11 @@ pub(crate) fn writes<const N: usize>(writes: [Write; N]) -> Commit {
 
 pub(crate) fn event(kind: &str) -> Event {
     Event {
-        kind: kind.into(),
+        kind: EventKind::Unknown { kind: kind.into(), detail: None },
         at: in_seconds(0),
         summary: kind.into(),
         version: None,
         run: None,
-        detail: None,
     }
 }
 
@@ -82,24 +71,30 @@ pub(crate) fn everything() -> EventQuery {
 
 pub(crate) fn record(number: u32, parent: Option<&Version>, bytes: &[u8]) -> Version {
     Version {
-        number: VersionNo(number),
         parent: parent.map(|parent| parent.number),
         generation: parent.map_or(0, |parent| parent.generation + 1),
         fork: parent.is_some_and(|parent| parent.number.0 + 1 != number),
-        origin: Origin::Patch,
-        author: author(),
-        run: None,
-        created_at: in_seconds(0),
-        size: bytes.len() as u64,
-        hash: Hash::of(bytes),
-        assets: None,
         notes: BTreeMap::from([(0, NoteNo(1))]),
-        metadata: None,
+        ..Version::new(VersionNo(number), Origin::Patch, author(), in_seconds(0), bytes)
     }
 }
 
 pub(crate) fn version(record: Version, bytes: &[u8], parent: Option<(&[u8], &Edit)>) -> Write {
-    Write::Version(NewVersion::pack(record, bytes, parent).unwrap())
+    let edits = parent.map(|(_, edit)| Edits::of_entry(edit.clone()));
+    Write::Version(NewVersion::pack(record, bytes, parent.map(|(old, _)| old).zip(edits.as_ref())).unwrap())
+}
+
+pub(crate) async fn blob(store: &dyn Store, key: &SessionKey, purpose: BlobUse, bytes: &[u8]) -> Write {
+    Write::Blob(purpose, store.stage(&key.tenant, Hash::of(bytes), bytes.into()).await.unwrap())
+}
+
+pub(crate) async fn asset(store: &dyn Store, key: &SessionKey, bytes: &[u8]) -> Write {
+    blob(store, key, BlobUse::Asset, bytes).await
+}
+
+pub(crate) fn joined(number: u32) -> JoinedFile {
+    let (path, file) = (format!("{number}.html"), File::of(b"<p>"));
+    JoinedFile { number, path, file, until: VersionNo(1), was_asked_for: true }
 }
 
 pub(crate) fn first_version(bytes: &[u8]) -> Write {
@@ -116,6 +111,10 @@ pub(crate) fn note(number: u32, state: NoteState) -> Note {
         ink: vec![vec![[1.0, 2.5]]],
         fragment: None,
         attachments: Vec::new(),
+        path: None,
+        rendered: None,
+        source_candidates: Vec::new(),
+        unknown: Unknown::default(),
     };
     Note {
         number: NoteNo(number),
@@ -129,6 +128,9 @@ pub(crate) fn note(number: u32, state: NoteState) -> Note {
         replies: Vec::new(),
         addressed_in: Vec::new(),
         reverted_in: None,
+        baseline: None,
+        taken_back: None,
+        unknown: Unknown::default(),
     }
 }
 
@@ -157,6 +159,7 @@ pub(crate) fn run(deadline: Timestamp) -> Run {
         base_stale: false,
         last_version: None,
         ending: None,
+        unknown: Unknown::default(),
     }
 }
 
@@ -183,5 +186,6 @@ pub(crate) fn viewer(expires_at: Timestamp) -> Viewer {
         expires_at,
         read_only: false,
         is_outsider: false,
+        unknown: Unknown::default(),
     }
 }

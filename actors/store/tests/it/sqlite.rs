@@ -1,6 +1,7 @@
 //! What only the file can show.
 
 use agentic_html_engine::Edit;
+use agentic_html_model::*;
 use agentic_html_store::*;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use rusqlite::Connection;
@@ -47,7 +48,7 @@ async fn small_edits_are_stored_small_and_a_deletion_leaves_no_row() {
     let mut random = StdRng::seed_from_u64(1);
     let mut bytes: Vec<u8> = (0..100_000).map(|_| random.random()).collect();
     let mut parent = record(1, None, &bytes);
-    let mut commit = writes([first_version(&bytes), Write::Blob(Hash::of(b"x"), b"x"[..].into())]);
+    let mut commit = writes([first_version(&bytes), asset(&store, &key, b"x").await]);
     for number in 2..=100 {
         let old = bytes.clone();
         bytes[number as usize * 900] ^= 1;

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
+use agentic_html_model::*;
 use agentic_html_store::*;
 
 use crate::samples::*;
@@ -31,7 +32,7 @@ pub(crate) async fn only_old_renders_and_unused_attachments_are_removed(store: &
     let (key, epoch) = owned(store, "a").await;
     let names = ["asset", "render", "attached", "detached"];
     let hash = |name: &str| Hash::of(name.as_bytes());
-    let image = |purpose, name: &str| Write::Image(purpose, hash(name), name.as_bytes().into());
+    let image = async |purpose, name: &str| blob(store, &key, purpose, name.as_bytes()).await;
     let mut note = note(1, NoteState::Open);
     note.body.attachments.push(Attachment {
         name: None,
@@ -39,12 +40,12 @@ pub(crate) async fn only_old_renders_and_unused_attachments_are_removed(store: &
         blob: hash("attached"),
     });
     let commit = writes([
-        Write::Blob(hash("asset"), b"asset"[..].into()),
-        image(ImageUse::Render, "render"),
+        asset(store, &key, b"asset").await,
+        image(BlobUse::Render, "render").await,
         // A screenshot that a reviewer then attached.
-        image(ImageUse::Render, "attached"),
-        image(ImageUse::Attachment, "attached"),
-        image(ImageUse::Attachment, "detached"),
+        image(BlobUse::Render, "attached").await,
+        image(BlobUse::Attachment, "attached").await,
+        image(BlobUse::Attachment, "detached").await,
         Write::Note(Arc::new(note)),
     ]);
     store.commit(&key, epoch, commit).await.unwrap();
@@ -67,7 +68,7 @@ pub(crate) async fn only_old_renders_and_unused_attachments_are_removed(store: &
 pub(crate) async fn an_export_gives_large_content_in_pieces(store: &dyn Store) {
     let ((key, epoch), (other, its_epoch)) = (owned(store, "a").await, owned(store, "b").await);
     let (page, large): (_, Vec<_>) = (b"<p>Ours", (0..=250).cycle().take(5 << 20).collect());
-    let mut commit = writes([first_version(page), Write::Blob(Hash::of(&large), large[..].into())]);
+    let mut commit = writes([first_version(page), asset(store, &key, &large).await]);
     commit.events = vec![event("one of many"); 450];
     store.commit(&key, epoch, commit).await.unwrap();
     store.commit(&other, its_epoch, writes([first_version(b"<p>Theirs")])).await.unwrap();

@@ -3,6 +3,7 @@
 use std::{fs, path::Path, sync::Arc};
 
 use agentic_html_backends::Postgres;
+use agentic_html_model::*;
 use agentic_html_store::*;
 use futures_util::future::join_all;
 use rusqlite::Connection;
@@ -30,7 +31,7 @@ fn large_note(number: u32) -> Write {
 }
 
 /// Each stores [`LARGE`] bytes in a place of its own.
-fn large_commits() -> Vec<Commit> {
+async fn large_commits(store: &dyn Store, key: &SessionKey) -> Vec<Commit> {
     let author = Author { name: large(), ..author() };
     let noise: Vec<u8> = (0..LARGE).map(|_| rand::random()).collect();
     vec![
@@ -41,7 +42,8 @@ fn large_commits() -> Vec<Commit> {
         writes([Write::Placement(NoteNo(1), VersionNo(1), Arc::new(placement(&large())))]),
         writes([Write::Run(Box::new(Run { label: Some(large()), ..run(in_seconds(60)) }))]),
         writes([Write::Step(RunNo(1), Step { detail: Some(large()), ..step(1) })]),
-        writes([Write::Blob(Hash::of(&noise), noise.into())]),
+        writes([asset(store, key, &noise).await]),
+        writes([Write::Joined(JoinedFile { path: large(), ..joined(1) })]),
         writes([Write::Receipt(Hash::random(), receipt(&large(), in_seconds(60)))]),
         Commit { writes: Vec::new(), events: vec![Event { summary: large(), ..event("large") }] },
     ]
@@ -51,7 +53,7 @@ pub(crate) async fn all_that_a_session_stores_counts_until_it_is_deleted(store: 
     let ((key, epoch), (bystander, _)) = (owned(store, "a").await, owned(store, "b").await);
     let untouched = bytes(store, &bystander.tenant).await;
     let reply = writes([Write::HeadReply(large())]);
-    for (number, commit) in large_commits().into_iter().chain([reply]).enumerate() {
+    for (number, commit) in large_commits(store, &key).await.into_iter().chain([reply]).enumerate() {
         let before = bytes(store, &key.tenant).await;
         store.commit(&key, epoch, commit).await.unwrap();
         let grown = (bytes(store, &key.tenant).await - before) as usize;
@@ -72,7 +74,7 @@ pub(crate) async fn what_expires_stops_counting(store: &dyn Store) {
     let (key, epoch) = owned(store, "a").await;
     let before = bytes(store, &key.tenant).await;
     let expired = Write::Receipt(Hash::random(), receipt("old", in_seconds(-1)));
-    let render = Write::Image(ImageUse::Render, Hash::of(b"shot"), b"shot"[..].into());
+    let render = blob(store, &key, BlobUse::Render, b"shot").await;
     store
         .commit(&key, epoch, Commit { events: vec![event("old")], ..writes([expired, render]) })
         .await
@@ -87,14 +89,11 @@ pub(crate) async fn what_expires_stops_counting(store: &dyn Store) {
 
 pub(crate) async fn a_blob_counts_once_however_often_it_is_written(store: &dyn Store) {
     let (one, other) = (owned(store, "a").await, owned(store, "a").await);
-    let (tenant, content) = (&one.0.tenant, Arc::<[u8]>::from(large().as_bytes()));
-    let hash = Hash::of(&content);
-    let both = || {
-        writes([Write::Blob(hash, content.clone()), Write::Image(ImageUse::Render, hash, content.clone())])
-    };
+    let (tenant, content) = (&one.0.tenant, large().into_bytes());
     let mut counts = Vec::new();
     for (key, epoch) in [&one, &other, &one, &other] {
-        store.commit(key, *epoch, both()).await.unwrap();
+        let both = [asset(store, key, &content).await, blob(store, key, BlobUse::Render, &content).await];
+        store.commit(key, *epoch, writes(both)).await.unwrap();
         counts.push(bytes(store, tenant).await as usize);
     }
     assert!(counts[1] < 2 * LARGE && counts[2..] == [counts[1]; 2], "{counts:?}");
@@ -111,7 +110,7 @@ pub(crate) async fn a_full_tenant_can_only_wind_down(store: &dyn Store) {
     let review = Some(Review { finished: true, ..Review::default() });
     let finished = Write::Session(Box::new(SessionRecord { review, ..session(None) }));
     let renaming = Commit { events: vec![event("sketch_renamed")], ..writes([finished]) };
-    for commit in large_commits().into_iter().chain([replacing, renaming]) {
+    for commit in large_commits(store, &key).await.into_iter().chain([replacing, renaming]) {
         assert_eq!(store.commit(&key, epoch, commit).await, Err(StoreError::Quota("bytes")));
     }
     assert_eq!(bytes(store, &key.tenant).await, before);

@@ -3,10 +3,7 @@
 //!
 //! Like any migration this never changes. One that adds a table adds its triggers.
 
-use super::Dialect;
-
-/// About what a row's keys, small columns and index entries take.
-const ROW_BYTES: u32 = 128;
+use super::{Dialect, triggers};
 
 /// Each table, with its columns that can be of any length.
 const TABLES: [(&str, &[&str]); 13] = [
@@ -43,14 +40,14 @@ const FOR_POSTGRES: &str = "
     ALTER TABLE blobs ALTER CONSTRAINT blobs_tenant_fkey DEFERRABLE INITIALLY DEFERRED;";
 
 pub(super) fn script(dialect: Dialect) -> String {
-    let (preparation, triggers): (_, fn(&str, &[&str]) -> String) = match dialect {
-        Dialect::Sqlite => ("", sqlite_triggers),
-        Dialect::Postgres => (FOR_POSTGRES, postgres_triggers),
+    let preparation = match dialect {
+        Dialect::Sqlite => "",
+        Dialect::Postgres => FOR_POSTGRES,
     };
     let mut script = [preparation, &dialect.spell(FOR_BOTH)].concat();
     for (table, columns) in TABLES {
-        let size = row_size(table, columns);
-        script += &triggers(table, columns);
+        let size = triggers::row_size(table, columns);
+        script += &triggers::counting(dialect, table, columns);
         script += &format!(
             "UPDATE tenants SET bytes = bytes + stored.total
              FROM (SELECT tenant, sum({size}) AS total FROM {table} GROUP BY tenant) AS stored
@@ -58,48 +55,4 @@ pub(super) fn script(dialect: Dialect) -> String {
         );
     }
     script
-}
-
-fn row_size(row: &str, columns: &[&str]) -> String {
-    let lengths = columns.iter().map(|column| format!(" + coalesce(octet_length({row}.{column}), 0)"));
-    format!("({ROW_BYTES}{})", lengths.collect::<String>())
-}
-
-/// They measure the row in its table, because to name `OLD.content` would load all of it.
-fn sqlite_triggers(table: &str, columns: &[&str]) -> String {
-    let size = row_size(table, columns);
-    let moments = [
-        ("inserted", "AFTER INSERT", '+', "NEW"),
-        ("updating", "BEFORE UPDATE", '-', "OLD"),
-        ("updated", "AFTER UPDATE", '+', "NEW"),
-        ("deleting", "BEFORE DELETE", '-', "OLD"),
-    ];
-    let trigger = |(name, moment, sign, row)| {
-        format!(
-            "CREATE TRIGGER {table}_{name} {moment} ON {table} BEGIN
-                 UPDATE tenants SET bytes = bytes {sign} (SELECT {size} FROM {table} WHERE rowid = {row}.rowid)
-                 WHERE id = {row}.tenant;
-             END;"
-        )
-    };
-    moments.map(trigger).concat()
-}
-
-/// Rows are written one at a time and removed in bulk, and each has the trigger that costs it least.
-fn postgres_triggers(table: &str, columns: &[&str]) -> String {
-    let [new, old, removed] = ["NEW", "OLD", "removed"].map(|row| row_size(row, columns));
-    format!(
-        "CREATE FUNCTION {table}_written() RETURNS TRIGGER LANGUAGE plpgsql AS $$ BEGIN
-             PERFORM grow({new} - CASE TG_OP WHEN 'UPDATE' THEN {old} ELSE 0 END);
-             RETURN NULL;
-         END $$;
-         CREATE FUNCTION {table}_deleted() RETURNS TRIGGER LANGUAGE plpgsql AS $$ BEGIN
-             PERFORM grow(-coalesce(sum({removed}), 0)) FROM removed;
-             RETURN NULL;
-         END $$;
-         CREATE TRIGGER written AFTER INSERT OR UPDATE ON {table}
-             FOR EACH ROW EXECUTE FUNCTION {table}_written();
-         CREATE TRIGGER deleted AFTER DELETE ON {table} REFERENCING OLD TABLE AS removed
-             FOR EACH STATEMENT EXECUTE FUNCTION {table}_deleted();"
-    )
 }
