@@ -6,6 +6,7 @@ export default function freeze() {
   const EPOCH = Date.UTC(2026, 0, 15, 12);
   const FRAME_MS = 16;
   const MAX_CALLBACKS = 2000;
+  const MAX_ERRORS = 20;
 
   let elapsed = 0;
   // Each reading moves the clock a little, or a loop that waits for it would never end.
@@ -136,6 +137,13 @@ export default function freeze() {
     elapsed = Math.max(elapsed, end);
   }
 
+  /** @type {string[]} */
+  const errors = [];
+  addEventListener("error", ({ message }) => {
+    const brief = String(message).slice(0, 200);
+    if (errors.length < MAX_ERRORS && !errors.includes(brief)) errors.push(brief);
+  });
+
   Object.assign(globalThis, {
     setTimeout: timer(false),
     setInterval: timer(true),
@@ -152,6 +160,7 @@ export default function freeze() {
     print() {},
     open: () => null,
     [Symbol.for("agentic-html.clock")]: { advance, frame, wait },
+    [Symbol.for("agentic-html.errors")]: errors,
   });
 
   // It is this version that is to be judged, not the page that it redirects to.

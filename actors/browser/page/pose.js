@@ -1,8 +1,8 @@
 /**
  * Readies a settled page for its picture, and reports what a snapshot cannot: the sizes that style
- * sheets ask for, as opposed to those that layout arrives at.
+ * sheets ask for, as opposed to those that layout arrives at, and what its scripts threw.
  * @param {{focus: number | null}} options An element to bring into view in the boxes that scroll it.
- * @returns {Record<string, string>} By stamp.
+ * @returns {{sizes: Record<string, string>, errors: string[]}} The sizes are by stamp.
  */
 export default function pose({ focus }) {
   const STAMP = "data-agentic-node";
@@ -28,5 +28,5 @@ export default function pose({ focus }) {
   document.querySelector(`[${STAMP}="${focus}"]`)?.scrollIntoView({ block: "center", behavior });
   // A fragment, a focused field or the line above may have scrolled the window.
   window.scrollTo({ left: 0, top: 0, behavior });
-  return sizes;
+  return { sizes, errors: Reflect.get(window, Symbol.for("agentic-html.errors")) };
 }

@@ -54,6 +54,7 @@ export default async function settle({ span }) {
     if (view) {
       const sheet = new view.CSSStyleSheet();
       sheet.replaceSync(STILL);
+      Reflect.set(sheet, Symbol.for("agentic-html.sheet"), true);
       root.adoptedStyleSheets.push(sheet);
       stopMotion(root);
       await clockOf(view)?.advance(span);

@@ -30,6 +30,8 @@ pub enum RenderError {
     NotShown,
     #[error("the note's element is gone")]
     Gone,
+    #[error("`{0:.80}` is not a CSS property that the browser knows; check its spelling")]
+    NoSuchProperty(String),
 }
 
 impl RenderError {

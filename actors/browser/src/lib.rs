@@ -2,8 +2,10 @@
 //!
 //! [`Renderer`] is the way in. Beneath it, `pool` lends browsers, `chromium` drives one, `network` is all
 //! that a page can reach, `render` records what a page looks like, and `verify` compares two such records.
+//! `cascade` reads a page's style sheets, and `styles` leads from an element to the rules that style it.
 
 mod cache;
+mod cascade;
 mod chromium;
 mod error;
 mod geometry;
@@ -17,6 +19,7 @@ mod renderer;
 mod screenshot;
 mod self_test;
 mod settings;
+mod styles;
 mod survey;
 mod verify;
 
@@ -31,5 +34,6 @@ pub use renderer::{Renderer, Usage};
 pub use screenshot::Subject;
 pub use self_test::self_test;
 pub use settings::Settings;
+pub use styles::{Declaration, DeclaredIn, Position, Properties, RuleSource, Sheet, Variable};
 pub use survey::Survey;
 pub use verify::Comparison;

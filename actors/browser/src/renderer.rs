@@ -96,11 +96,16 @@ impl Renderer {
     }
 
     /// Loads a page to ask it something, without taking its picture.
-    pub(crate) async fn inspect<T, F>(&self, page: &Page, ask: impl Fn(Tab) -> F) -> Result<T>
+    pub(crate) async fn inspect<T, F>(
+        &self,
+        page: &Page,
+        viewport: Viewport,
+        ask: impl Fn(Tab) -> F,
+    ) -> Result<T>
     where
         F: Future<Output = Result<T>>,
     {
-        let stage = Stage::new(page, self.default_viewport(), &self.settings.allow).await?;
+        let stage = Stage::new(page, viewport, &self.settings.allow).await?;
         let (stage, ask) = (&stage, &ask);
         let load_and_ask = |tab| async move {
             stage.load(&tab).await?;

@@ -9,6 +9,8 @@ use chromiumoxide::Command;
 use chromiumoxide::cdp::browser_protocol::browser::{
     BrowserContextId, SetDownloadBehaviorBehavior, SetDownloadBehaviorParams,
 };
+use chromiumoxide::cdp::browser_protocol::css::CssStyleSheetHeader;
+use chromiumoxide::cdp::browser_protocol::dom::StyleSheetId;
 use chromiumoxide::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
 use chromiumoxide::cdp::browser_protocol::page::{
     AddScriptToEvaluateOnNewDocumentParams, CaptureScreenshotParams, NavigateParams,
@@ -35,6 +37,8 @@ use crate::{Image, Rect, Viewport};
 const FREEZE: &str = include_str!("../../page/freeze.js");
 /// How long a page may keep us waiting for the network. What has not come by then counts as missing.
 const NETWORK_TIMEOUT: Duration = Duration::from_secs(4);
+/// For an event that has been sent already, and may have been dropped in a flood of others.
+const EVENT_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Clock {
@@ -170,6 +174,13 @@ impl Tab {
             *requests.entry(request).or_default() |= came;
         }
         requests
+    }
+
+    /// Where a sheet came from. The event that says so may be read after the reply that names the sheet.
+    pub(crate) async fn style_sheet(&self, id: &StyleSheetId) -> Result<Option<CssStyleSheetHeader>> {
+        let announced = self.until(|traffic| traffic.sheets.contains_key(id));
+        timeout(EVENT_TIMEOUT, announced).await.unwrap_or(Ok(()))?;
+        Ok(self.traffic.borrow().sheets.get(id).cloned())
     }
 
     /// The value of an expression, or of the promise that it gives.

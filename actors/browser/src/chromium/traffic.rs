@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
+use chromiumoxide::cdp::browser_protocol::css::CssStyleSheetHeader;
+use chromiumoxide::cdp::browser_protocol::dom::StyleSheetId;
 use chromiumoxide::cdp::browser_protocol::page::HandleJavaScriptDialogParams;
 use chromiumoxide::cdp::browser_protocol::target::SessionId;
+use serde::Deserialize;
 use tokio::sync::{mpsc, watch};
 
 use super::connection::{Connection, Event};
@@ -11,6 +14,7 @@ use super::login;
 use crate::network::{Credentials, shorten};
 
 const MAX_REQUESTS: usize = 4096;
+const MAX_SHEETS: usize = 4096;
 const MAX_URL_CHARS: usize = 200;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,6 +46,8 @@ pub(super) struct Traffic {
     pub parsed: usize,
     pub loaded: usize,
     pub crashed: bool,
+    /// The browser announces them only once it is asked about styles.
+    pub sheets: HashMap<StyleSheetId, CssStyleSheetHeader>,
     requests: HashMap<String, (Request, Outcome)>,
 }
 
@@ -61,6 +67,10 @@ impl Traffic {
             "Page.domContentEventFired" => return self.parsed += 1,
             "Page.loadEventFired" => return self.loaded += 1,
             "Inspector.targetCrashed" => return self.crashed = true,
+            "CSS.styleSheetAdded" if self.sheets.len() < MAX_SHEETS => {
+                let header = CssStyleSheetHeader::deserialize(&params["header"]);
+                return self.sheets.extend(header.map(|header| (header.style_sheet_id.clone(), header)));
+            }
             "Network.requestWillBeSent" => {
                 return self.begin(id, params["type"].as_str(), params["request"]["url"].as_str());
             }

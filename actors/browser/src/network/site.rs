@@ -17,6 +17,16 @@ pub(crate) fn shorten(text: &str) -> String {
     text.replace(&format!("http://{HOST}"), "")
 }
 
+/// The asset that a URL names, unless it is on another origin.
+pub(crate) fn asset_path(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok().filter(|url| url.host_str() == Some(HOST))?;
+    decode_path(url.path())
+}
+
+fn decode_path(url_path: &str) -> Option<String> {
+    Some(percent_decode_str(url_path.trim_start_matches('/')).decode_utf8().ok()?.into_owned())
+}
+
 /// An asset that a page loaded.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Served {
@@ -54,18 +64,20 @@ impl Site {
 
     /// The media type and content at a URL's path.
     pub(super) async fn get(&self, url_path: &str) -> Option<(&'static str, Bytes)> {
-        let path = percent_decode_str(url_path.trim_start_matches('/')).decode_utf8().ok()?;
+        let path = decode_path(url_path)?;
         if path == self.page.path {
             return Some(("text/html; charset=utf-8", self.html.clone()));
         }
         let content = self.page.assets.get(&path).await?;
-        let media_type = mime_guess::from_path(&*path).first_raw().unwrap_or("application/octet-stream");
+        let media_type = mime_guess::from_path(&path).first_raw().unwrap_or("application/octet-stream");
         let served = match media_type {
             "text/css" => Served::Stylesheet(content.clone()),
             _ if media_type.starts_with("image/") => Served::Picture(blake3::hash(&content)),
             _ => Served::Other(blake3::hash(&content)),
         };
         self.served.lock().insert(url_path.to_owned(), served);
-        Some((media_type, content))
+        // The page would assume as much, but the inspector reads a sheet again, and assumes otherwise.
+        let is_utf8 = media_type == "text/css" && !content.starts_with(b"@charset \"");
+        Some((if is_utf8 { "text/css; charset=utf-8" } else { media_type }, content))
     }
 }

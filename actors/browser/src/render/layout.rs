@@ -73,6 +73,12 @@ impl Node {
         matches!(name, "img" | "svg" | "canvas" | "video" | "iframe" | "object" | "embed") || self.is_field()
     }
 
+    /// Whether its image or its background is the file at a URL's path.
+    pub(crate) fn shows_picture(&self, path: &str) -> bool {
+        self.picture.as_deref().is_some_and(|url| url.contains(path))
+            || self.value(Property::BackgroundImage).contains(path)
+    }
+
     pub(crate) fn is_field(&self) -> bool {
         matches!(self.name.as_str(), "input" | "select" | "textarea")
     }

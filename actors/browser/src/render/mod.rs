@@ -1,15 +1,16 @@
 //! A record of what a page looks like at one viewport: its pixels, and the boxes that made them.
 
 mod canvas;
-mod cascade;
 mod color;
 mod layout;
 mod snapshot;
 mod style;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use agentic_html_engine::{Document, NodeId};
+use serde::Deserialize;
 use serde_json::json;
 use tokio::task::spawn_blocking;
 
@@ -18,7 +19,6 @@ use crate::error::{RenderError, Result};
 use crate::network::{Policy, Served, Site};
 use crate::{AllowList, Image, Page, Rect, Viewport};
 pub(crate) use canvas::Canvas;
-pub(crate) use cascade::{Cascade, ChangedRule, SheetChange};
 pub(crate) use color::Color;
 pub(crate) use layout::{Layout, Node};
 pub(crate) use style::{Paints, Property, Style};
@@ -26,7 +26,7 @@ pub(crate) use style::{Paints, Property, Style};
 const SETTLE: &str = include_str!("../../page/settle.js");
 const POSE: &str = include_str!("../../page/pose.js");
 /// The attribute in which a served element carries its number in the source.
-const STAMP: &str = "data-agentic-node";
+pub(crate) const STAMP: &str = "data-agentic-node";
 
 /// The page's own milliseconds that pass in each round of settling. What the first round's timers
 /// fetch, the second's can show.
@@ -58,6 +58,15 @@ pub(crate) struct Render {
     /// Whether each thing that the page asked for came.
     pub requests: BTreeMap<Request, bool>,
     pub served: BTreeMap<String, Served>,
+    /// What its scripts threw and did not catch.
+    pub errors: Vec<String>,
+}
+
+/// What `page/pose.js` returns.
+#[derive(Deserialize)]
+struct Pose {
+    sizes: HashMap<u32, String>,
+    errors: Vec<String>,
 }
 
 impl Render {
@@ -101,7 +110,7 @@ impl Stage {
         let viewport = self.job.viewport;
         self.load(&tab).await?;
         let element = if let Some(Focus::Element(number)) = focus { Some(number) } else { None };
-        let sizes = tab.run(POSE, json!({ "focus": element })).await?;
+        let Pose { sizes, errors } = tab.run(POSE, json!({ "focus": element })).await?;
         let snapshot = tab.call(snapshot::command()).await?;
         let layout = compute(move || snapshot::read(&snapshot, sizes, viewport)).await?;
         let layout =
@@ -112,7 +121,15 @@ impl Stage {
             let image = tab.capture(part).await?;
             tiles.push(Tile { top: part.y as usize, image });
         }
-        Ok(Render { viewport, focus, layout, tiles, requests: tab.requests(), served: self.site.served() })
+        Ok(Render {
+            viewport,
+            focus,
+            layout,
+            tiles,
+            requests: tab.requests(),
+            served: self.site.served(),
+            errors,
+        })
     }
 }
 
@@ -122,6 +139,23 @@ pub(crate) async fn settle(tab: &Tab) -> Result<()> {
         tab.quiet().await?;
     }
     Ok(())
+}
+
+/// Finds a source element in its rendered page. One that the parser implied has no stamp.
+pub(crate) fn stamp_selector(document: &Document, element: NodeId) -> String {
+    let tree = document.tree();
+    match tree.parent(element).filter(|&parent| tree.is_element(parent)) {
+        None => ":root".to_owned(),
+        Some(_) if tree.start_tag(element).is_some() => {
+            format!("[{STAMP}='{}']", document.node_number(element))
+        }
+        Some(parent) => {
+            let name = tree.name(element);
+            let earlier = tree.child_elements(parent).take_while(|&it| it != element);
+            let place = earlier.filter(|&it| tree.name(it) == name).count() + 1;
+            format!("{} > {name}:nth-of-type({place})", stamp_selector(document, parent))
+        }
+    }
 }
 
 fn parts(layout: &Layout, viewport: Viewport, focus: Option<Focus>) -> impl Iterator<Item = Rect> + use<> {

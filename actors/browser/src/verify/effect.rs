@@ -1,12 +1,12 @@
-//! Whether the edit showed, and if not, why not.
+//! Whether the edit showed.
 
 use std::sync::Arc;
 
-use super::intent::{Aim, Element, Target, should_show};
+use super::intent::{Element, Target};
 use super::noise::look_alike;
 use super::scene::{Scene, Side};
 use crate::Rect;
-use crate::render::{Cascade, ChangedRule, Focus};
+use crate::render::Focus;
 
 /// The most that a scene shows of a target, in either version.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -102,69 +102,4 @@ impl Scene {
 
 pub(super) fn best_sight(scenes: &[Arc<Scene>], target: &Target) -> Sight {
     scenes.iter().map(|scene| scene.sight(target)).max().unwrap_or(Sight::Hidden)
-}
-
-/// Why a change of style did nothing.
-pub(super) enum Excuse {
-    NotMeantToShow,
-    /// Another declaration wins over each one that changed.
-    Overridden(String),
-    Other(String),
-}
-
-/// `rules` are those that the target changed, and `cascade` is that of its first element.
-pub(super) fn excuse(aim: &Aim, rules: &[ChangedRule], cascade: &Cascade) -> Excuse {
-    let other = |why: &str| Excuse::Other(why.to_owned());
-    let is_ours = |selector: Option<&str>| match (aim, selector) {
-        (Aim::Inline(_), None) => true,
-        (Aim::Rules(_), Some(selector)) => rules.iter().any(|rule| rule.selector == selector),
-        (Aim::Classes(added), Some(selector)) => added.iter().any(|class| names_class(selector, class)),
-        _ => false,
-    };
-    let ours = cascade.0.iter().filter(|declaration| is_ours(declaration.selector.as_deref()));
-    let properties: Vec<&String> = match aim {
-        Aim::Classes(_) => ours.map(|declaration| &declaration.property).collect(),
-        _ => rules.iter().flat_map(|rule| &rule.properties).collect(),
-    };
-    match aim {
-        Aim::Classes(added) if added.is_empty() => {
-            return other("The classes that were removed did nothing here.");
-        }
-        Aim::Classes(added) if properties.is_empty() => {
-            return Excuse::Other(format!("No rule for the class `{:.80}` applies to it.", added.join(" ")));
-        }
-        Aim::Classes(_) => {}
-        _ if rules.is_empty() => {
-            return other("The browser reads the same declarations as before: look for a typing error.");
-        }
-        _ if !rules.iter().any(should_show) => return Excuse::NotMeantToShow,
-        _ if rules.iter().all(|rule| rule.nodes.is_empty()) => {
-            return Excuse::Other(format!("The rule `{:.120}` matches no element.", rules[0].selector));
-        }
-        _ => {}
-    }
-    let rivals =
-        properties.iter().map(|name| cascade.winner(name).filter(|it| !is_ours(it.selector.as_deref())));
-    let rivals: Vec<_> = rivals.collect();
-    let Some(rival) = rivals.iter().flatten().next() else {
-        return other(
-            "It had that look already, the property does not apply to it, or its children set their own.",
-        );
-    };
-    let source = rival
-        .selector
-        .as_ref()
-        .map_or("Its style attribute".to_owned(), |it| format!("The rule `{it:.120}`"));
-    let weight = if rival.important { " !important" } else { "" };
-    let why = format!(
-        "{source} wins, with `{}: {:.80}{weight}`; change that instead.",
-        rival.property, rival.value
-    );
-    if rivals.iter().all(Option::is_some) { Excuse::Overridden(why) } else { Excuse::Other(why) }
-}
-
-fn names_class(selector: &str, class: &str) -> bool {
-    let unescaped = selector.replace('\\', "");
-    let continues = |rest: &str| rest.starts_with(|next: char| next.is_alphanumeric() || "-_".contains(next));
-    unescaped.split(&format!(".{class}")).skip(1).any(|rest| !continues(rest))
 }

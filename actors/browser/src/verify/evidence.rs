@@ -41,12 +41,10 @@ impl Scene {
         Some(Evidence { before: self.before.canvas.crop(earlier)?, after: self.after.canvas.crop(later)? })
     }
 
-    /// A window on the first target, or else on `fallback`.
+    /// A window on the edit, or else on `fallback`.
     pub(super) fn view(&self, fallback: Option<Rect>) -> Option<View<Image>> {
         let viewport = self.viewport();
-        let mut targets: Vec<_> = self.intent.targets.iter().collect();
-        targets.sort_by_key(|target| !target.should_show());
-        let target = targets.into_iter().find_map(|target| self.place(target));
+        let target = self.subject();
         let subject = target.map(|(.., area)| area).or(fallback).unwrap_or_default();
 
         let page = self.before.canvas.captured.union(self.after.canvas.captured);

@@ -7,7 +7,7 @@ use agentic_html_engine::{Document, Edit, EditKind, NodeId, NodeKind, Tree};
 
 use super::Comparison;
 use super::matching::{Matching, start_tags};
-use crate::render::{ChangedRule, SheetChange};
+use crate::cascade::{ChangedRule, SheetChange};
 
 /// Attributes that change what is drawn, besides `style` and `class`.
 const VISUAL_ATTRIBUTES: [&str; 14] = [
@@ -92,6 +92,12 @@ pub(super) struct Intent {
     pub sheets: Vec<SheetChange>,
     /// The URL paths of pictures whose files changed. Whatever shows one is a target.
     pub pictures: Vec<String>,
+    /// A script changed, or a file that could do as much, such as a font or what a script reads.
+    pub has_new_code: bool,
+    /// What a script throws in the later version alone.
+    pub new_error: Option<String>,
+    /// Why this page is no witness to the change, should it look the same.
+    pub silence: Option<String>,
     pub warnings: Vec<String>,
 }
 
@@ -100,8 +106,19 @@ impl Intent {
         let (before, after) = (change.before.document.clone(), change.after.document.clone());
         let edit = change.edit.clone().unwrap_or_else(|| Edit::between(before.bytes(), after.bytes()));
         let matching = Matching::new(&before, &after, &edit);
-        let (targets, sheets, pictures, warnings) = Default::default();
-        let mut intent = Self { before, after, matching, targets, sheets, pictures, warnings };
+        let (targets, sheets, pictures, has_new_code, new_error, silence, warnings) = Default::default();
+        let mut intent = Self {
+            before,
+            after,
+            matching,
+            targets,
+            sheets,
+            pictures,
+            has_new_code,
+            new_error,
+            silence,
+            warnings,
+        };
         intent.compare_trees();
         intent.add_written(&edit);
         change.expect.iter().for_each(|selector| intent.expect(selector));
@@ -117,25 +134,31 @@ impl Intent {
         self.add(self.element(self.after.tree().root()), Aim::Unseen);
     }
 
-    pub(super) fn add_sheet(&mut self, before: &str, after: &str) {
-        if bare_css(before) != bare_css(after) {
-            self.sheets.push(SheetChange { before: before.to_owned(), after: after.to_owned() });
-        }
+    /// `path` is that of a file of its own.
+    pub(super) fn add_sheet(&mut self, path: Option<&str>, before: &str, after: &str) {
+        let (path, before, after) = (path.map(str::to_owned), before.to_owned(), after.to_owned());
+        self.sheets.push(SheetChange { path, before, after });
     }
 
     /// Takes the rules in which [`Self::sheets`] differ.
     pub(super) fn add_rules(&mut self, rules: Vec<ChangedRule>) {
-        let matched = |rules: &[ChangedRule]| {
-            let numbers: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.nodes).collect();
-            let element = |&number| self.after.element_numbered(number).unwrap_or(self.after.tree().root());
-            numbers.into_iter().map(|number| self.element(element(number))).collect()
-        };
+        // The browser made nothing of an edit to more than comments, and that is worth saying.
+        if rules.is_empty() && self.sheets.iter().any(|it| bare_css(&it.before) != bare_css(&it.after)) {
+            return self.targets.push(Target { elements: Vec::new(), aim: Aim::Rules(rules) });
+        }
+        self.silence = silence(&rules).or(self.silence.take());
         let (live, idle): (Vec<_>, Vec<_>) = rules.into_iter().partition(should_show);
-        let unseen = Target { elements: matched(&idle), aim: Aim::Unseen };
-        // With no rule at all, the browser made nothing of the edit, and that is worth saying.
-        let meant = (!live.is_empty() || idle.is_empty())
-            .then(|| Target { elements: matched(&live), aim: Aim::Rules(live) });
-        self.targets.extend(meant.into_iter().chain([unseen]));
+        let (linked, own): (Vec<_>, Vec<_>) = live.into_iter().partition(|rule| rule.is_linked);
+        for rules in [own, linked].into_iter().filter(|rules| !rules.is_empty()) {
+            self.targets.push(Target { elements: self.matched_by(&rules), aim: Aim::Rules(rules) });
+        }
+        self.targets.push(Target { elements: self.matched_by(&idle), aim: Aim::Unseen });
+    }
+
+    fn matched_by(&self, rules: &[ChangedRule]) -> Vec<Element> {
+        let numbers: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.nodes).collect();
+        let element = |&number| self.after.element_numbered(number).unwrap_or(self.after.tree().root());
+        numbers.into_iter().map(|number| self.element(element(number))).collect()
     }
 
     fn add(&mut self, element: Element, aim: Aim) {
@@ -167,7 +190,7 @@ impl Intent {
                 continue;
             }
             if old_tree.name(old) == "style" {
-                self.add_sheet(&own_text(old_tree, old), "");
+                self.add_sheet(None, &own_text(old_tree, old), "");
             }
             self.add_or_remove(
                 old_tree,
@@ -215,7 +238,7 @@ impl Intent {
         let [old_classes, new_classes]: [BTreeSet<_>; 2] = [old_classes.collect(), new_classes.collect()];
         let aim = if bare_css(old_style) != bare_css(new_style) {
             let [before, after] = [old_style, new_style].map(|style| format!(":root{{{style}"));
-            Aim::Inline(SheetChange { before, after })
+            Aim::Inline(SheetChange { path: None, before, after })
         } else if old_classes != new_classes {
             Aim::Classes(new_classes.difference(&old_classes).map(|&class| class.to_owned()).collect())
         } else if VISUAL_ATTRIBUTES.into_iter().map(value).any(|[was, is]| was != is) {
@@ -235,8 +258,8 @@ impl Intent {
             return;
         }
         match new_tree.name(new) {
-            "style" => self.add_sheet(&was, &is),
-            "script" => self.add_whole_page(),
+            "style" => self.add_sheet(None, &was, &is),
+            "script" => self.has_new_code = true,
             _ if shows_through_parent(new_tree, new) => self.add_host(new),
             _ if is_never_shown(new_tree, new) => {}
             _ => self.add(self.element(new), Aim::Text),
@@ -270,6 +293,17 @@ impl Intent {
 pub(super) fn should_show(rule: &ChangedRule) -> bool {
     let shows = |name: &String| !UNSEEN_PROPERTIES.iter().any(|unseen| name.starts_with(unseen));
     !rule.dormant && rule.properties.iter().any(shows)
+}
+
+/// `None` if the linked rules are for this page and are not meant to show, as one for `:hover` is not.
+fn silence(rules: &[ChangedRule]) -> Option<String> {
+    let mut linked = rules.iter().filter(|rule| rule.is_linked);
+    let first = linked.clone().next()?;
+    if linked.clone().all(|rule| !rule.is_relevant) {
+        let others = if linked.count() > 1 { " or any other changed rule" } else { "" };
+        return Some(format!("nothing on this page matches `{:.120}`{others}", first.selector));
+    }
+    linked.any(should_show).then(|| "nothing on this page shows what changed in its style sheets".to_owned())
 }
 
 fn own_text(tree: &Tree, element: NodeId) -> String {

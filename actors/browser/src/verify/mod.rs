@@ -3,14 +3,15 @@
 mod checks;
 mod effect;
 mod evidence;
+mod excuse;
 mod intent;
 mod matching;
 mod noise;
 mod report;
 mod resources;
 mod scene;
+mod whereabouts;
 
-use std::slice;
 use std::sync::Arc;
 
 use agentic_html_engine::Edit;
@@ -18,12 +19,14 @@ use agentic_html_model::{Verdict, Verification};
 use futures_util::FutureExt;
 use futures_util::future::{try_join, try_join_all};
 
+use crate::cascade::ChangedRule;
 use crate::error::Result;
-use crate::render::{Cascade, ChangedRule, Focus, Render, compute};
+use crate::render::{Focus, Render, compute};
 use crate::renderer::Shot;
 use crate::{Image, Page, Renderer, Viewport};
 use checks::Fault;
-use effect::{Excuse, Sight, best_sight, excuse};
+use effect::{Sight, best_sight};
+use excuse::Excuse;
 use intent::{Aim, Intent, Target};
 use noise::Noise;
 use report::Report;
@@ -77,11 +80,18 @@ impl Review<'_> {
         if before.assets.fingerprint() != after.assets.fingerprint() {
             resources.add_targets(&mut intent);
         }
+        if intent.has_new_code {
+            intent.new_error = resources.new_error();
+            // What a script draws is its edit, but not what goes missing because it broke.
+            if intent.new_error.is_none() {
+                intent.add_whole_page();
+            }
+        }
         intent.warnings.extend(resources.warnings());
         if !intent.sheets.is_empty() {
             let sheets = &intent.sheets;
             let find = |tab| async move { ChangedRule::find(&tab, sheets, viewports).await };
-            intent.add_rules(self.renderer.inspect(after, find).await?);
+            intent.add_rules(self.renderer.inspect(after, self.renderer.default_viewport(), find).await?);
         }
 
         let intent = Arc::new(intent);
@@ -102,7 +112,9 @@ impl Review<'_> {
     /// Adds scenes for the targets that the plain renders miss.
     async fn look_closer(&self, intent: &Arc<Intent>, scenes: &mut Vec<Arc<Scene>>) -> Result<()> {
         let plain = scenes.clone();
-        for target in intent.targets.iter().filter(|target| target.should_show()) {
+        let shared = plain.clone();
+        let missed = compute(move || shared.iter().find_map(|scene| scene.missed_change())).await?;
+        for target in intent.targets.iter().filter(|target| target.should_show()).chain(&missed) {
             let is_missed = |scene: &&Arc<Scene>| {
                 let alike = scenes.iter().filter(|other| other.viewport() == scene.viewport());
                 alike.map(|other| other.sight(target)).max() == Some(Sight::Missed)
@@ -171,40 +183,13 @@ impl Review<'_> {
         });
         let mut futile = Vec::new();
         for (target, is_certain) in suspects.await? {
-            match self.explain(&target).await? {
+            match self.explain(intent, &target).await? {
                 Excuse::Overridden(why) => futile.push((target, why)),
                 Excuse::Other(why) if is_certain => futile.push((target, why)),
-                Excuse::Other(_) | Excuse::NotMeantToShow => {}
+                Excuse::Other(_) | Excuse::NotMeantToShow | Excuse::MayShowElsewhere => {}
             }
         }
         Ok(futile)
-    }
-
-    async fn explain(&self, target: &Target) -> Result<Excuse> {
-        if let Aim::Text = target.aim {
-            let why = "A script may rewrite the text, or the part that changed may be covered or cut off.";
-            return Ok(Excuse::Other(why.to_owned()));
-        }
-        let after = &self.change.after;
-        let number = target
-            .elements
-            .first()
-            .and_then(|element| element.after)
-            .map(|it| after.document.node_number(it));
-        let ask = |tab| async move {
-            let rules = match &target.aim {
-                Aim::Inline(style) => {
-                    ChangedRule::find(&tab, slice::from_ref(style), &[self.renderer.default_viewport()])
-                        .await?
-                }
-                Aim::Rules(rules) => rules.clone(),
-                _ => Vec::new(),
-            };
-            let cascade =
-                if let Some(number) = number { Cascade::of(&tab, number).await? } else { Cascade::default() };
-            Ok(excuse(&target.aim, &rules, &cascade))
-        };
-        self.renderer.inspect(after, ask).await
     }
 }
 

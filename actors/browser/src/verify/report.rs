@@ -104,6 +104,21 @@ impl Report {
         if self.noise() > MAX_NOISE {
             return Some("most of the page differs between two renders of the same version".to_owned());
         }
+        if let Some(error) = &self.intent.new_error {
+            return Some(format!("a script now stops with \"{error:.200}\""));
+        }
+        self.hidden_target().or_else(|| self.silence())
+    }
+
+    /// Only other files changed, and this page does not show it.
+    fn silence(&self) -> Option<String> {
+        let Intent { before, after, silence, .. } = &*self.intent;
+        let why = silence.as_ref().filter(|_| before.bytes() == after.bytes())?;
+        let looks_the_same = self.scenes.iter().all(|scene| scene.has_same_pixels());
+        looks_the_same.then(|| format!("{why}. Another page or state may show the change"))
+    }
+
+    fn hidden_target(&self) -> Option<String> {
         self.intent.targets.iter().filter(|target| target.should_show()).find_map(|target| {
             let why = match best_sight(&self.scenes, target) {
                 Sight::Hidden => {
@@ -135,6 +150,8 @@ impl Report {
 
     fn warnings(&self) -> Vec<String> {
         let mut warnings = self.intent.warnings.clone();
+        warnings
+            .extend(self.intent.new_error.iter().map(|it| format!("A script now stops with \"{it:.200}\".")));
         if self.noise() > 0.0 {
             let percent = (self.noise() * 100.0).ceil();
             warnings.push(format!("{percent}% of the page differs from render to render, and was left out."));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::intent::Intent;
 use crate::chromium::{Request, Resource};
 use crate::network::Served;
-use crate::render::Render;
+use crate::render::{Node, Render};
 
 const MAX_WARNINGS: usize = 8;
 
@@ -15,6 +15,21 @@ const MAX_WARNINGS: usize = 8;
 struct Loads<'a> {
     requests: BTreeMap<&'a Request, bool>,
     served: BTreeMap<&'a str, &'a Served>,
+    renders: Vec<&'a Render>,
+}
+
+impl Loads<'_> {
+    fn asks_for(&self, path: &str) -> bool {
+        self.requests.keys().any(|request| request.url.split('?').next() == Some(path))
+    }
+
+    fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.renders.iter().flat_map(|render| &render.layout.nodes)
+    }
+
+    fn errors(&self) -> impl Iterator<Item = &String> {
+        self.renders.iter().flat_map(|render| &render.errors)
+    }
 }
 
 pub(super) struct Resources<'a>([Loads<'a>; 2]);
@@ -27,6 +42,7 @@ impl<'a> Resources<'a> {
                 for (request, came) in &render.requests {
                     *loads.requests.entry(request).or_insert(true) &= came;
                 }
+                loads.renders.push(render);
                 loads.served.extend(render.served.iter().map(|(path, served)| (path.as_str(), served)));
             }
         }
@@ -35,24 +51,47 @@ impl<'a> Resources<'a> {
 
     /// An edit to a linked file has targets too.
     pub(super) fn add_targets(&self, intent: &mut Intent) {
-        let asks_for =
-            |loads: &Loads, path| loads.requests.keys().any(|it| it.url.split('?').next() == Some(path));
-        let paths: BTreeSet<_> = self.0.iter().flat_map(|loads| loads.served.keys().copied()).collect();
-        for path in paths {
-            let [was, is] = self.0.each_ref().map(|loads| loads.served.get(path).copied());
-            if was == is || !self.0.iter().all(|loads| asks_for(loads, path)) {
-                continue;
-            }
+        let changed = self.changed();
+        if changed.is_empty() {
+            intent.silence = Some("this page loads none of the files that changed".to_owned());
+        }
+        for (path, [was, is]) in changed {
             let text = |served: Option<&'a Served>| match served {
                 Some(Served::Stylesheet(bytes)) => String::from_utf8_lossy(bytes),
                 _ => "".into(),
             };
+            let is_shown = || self.0.iter().flat_map(Loads::nodes).any(|node| node.shows_picture(path));
             match was.or(is) {
-                Some(Served::Stylesheet(_)) => intent.add_sheet(&text(was), &text(is)),
-                Some(Served::Picture(_)) => intent.pictures.push(path.to_owned()),
-                _ => intent.add_whole_page(),
+                Some(Served::Stylesheet(_)) => {
+                    intent.add_sheet(Some(path), &text(was), &text(is));
+                    continue;
+                }
+                Some(Served::Picture(_)) if is_shown() => intent.pictures.push(path.to_owned()),
+                // It may be a mask, a sprite's symbol, or drawn on a canvas.
+                Some(Served::Picture(_)) => intent.add_whole_page(),
+                _ => intent.has_new_code = true,
             }
+            intent.silence = Some(format!("this page loads {path:.200}, but at rest it looks as it did"));
         }
+    }
+
+    /// A file that only one version asks for is left to the edit that made it do so.
+    fn changed(&self) -> Vec<(&'a str, [Option<&'a Served>; 2])> {
+        let paths: BTreeSet<_> = self.0.iter().flat_map(|loads| loads.served.keys().copied()).collect();
+        let is_wanted = |path| self.0.iter().all(|it| it.served.contains_key(path) || it.asks_for(path));
+        let versions = |path| (path, self.0.each_ref().map(|loads| loads.served.get(path).copied()));
+        paths
+            .into_iter()
+            .filter(|path| is_wanted(*path))
+            .map(versions)
+            .filter(|(_, [was, is])| was != is)
+            .collect()
+    }
+
+    /// What a script throws in the later version alone.
+    pub(super) fn new_error(&self) -> Option<String> {
+        let [before, after] = &self.0;
+        after.errors().find(|&error| before.errors().all(|old| old != error)).cloned()
     }
 
     /// A remote file that came for one version and not for the other.

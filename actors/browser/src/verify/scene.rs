@@ -9,7 +9,7 @@ use agentic_html_engine::{Document, NodeId};
 use super::intent::{Aim, Element, Intent, Target};
 use super::noise::Noise;
 use crate::image::Rgb;
-use crate::render::{Canvas, Layout, Node, Property, Render};
+use crate::render::{Canvas, Layout, Node, Render};
 use crate::{Rect, Viewport};
 
 /// One version's half of a scene.
@@ -77,10 +77,14 @@ impl Side {
             .unwrap_or_default()
     }
 
-    /// For a node that a script made, that of the source element around it.
-    pub(super) fn selector(&self, node: usize) -> String {
+    /// For a node that a script made, the source element around it.
+    pub(super) fn element(&self, node: usize) -> NodeId {
         let source = |node: usize| self.document.element_numbered(self[node].source?);
-        self.document.selector(self.layout().lineage(node).find_map(source).unwrap_or(self.document.body()))
+        self.layout().lineage(node).find_map(source).unwrap_or(self.document.body())
+    }
+
+    pub(super) fn selector(&self, node: usize) -> String {
+        self.document.selector(self.element(node))
     }
 
     /// How a sentence refers to a node.
@@ -112,8 +116,7 @@ impl Side {
 
     fn mark_pictures(&mut self, paths: &[String]) {
         for (node, targeted) in self.canvas.render.layout.nodes.iter().zip(&mut self.targeted) {
-            let urls = [node.picture.as_deref().unwrap_or_default(), node.value(Property::BackgroundImage)];
-            *targeted |= paths.iter().any(|path| urls.iter().any(|url| url.contains(path)));
+            *targeted |= paths.iter().any(|path| node.shows_picture(path));
         }
     }
 }

@@ -1,9 +1,12 @@
 //! Runs against the Chromium on this machine, and only on loopback.
 
+mod linked;
 mod network;
 mod pictures;
 #[cfg(target_os = "linux")]
 mod pool;
 mod renders;
+mod styles;
 mod support;
 mod verdicts;
+mod want;

@@ -55,9 +55,9 @@ pub(crate) fn page_with(html: &str, files: &[(&str, &str)]) -> Page {
     }
 }
 
-/// The same page, with a file that it never asks for, so that no cached render will do.
+/// The same page, with a comment, so that no cached render will do.
 pub(crate) fn uncached(html: &str, serial: usize) -> Page {
-    page_with(html, &[("unused", &serial.to_string())])
+    page(&format!("{html}<!--{serial}-->"))
 }
 
 pub(crate) fn patch(selector: &str, action: Action, content: &str) -> Patch {

@@ -3,10 +3,11 @@
 use agentic_html_browser::{Comparison, Page, Renderer, Settings, Viewport};
 use agentic_html_engine::Action::{Append, Delete, InsertAfter, Replace, ReplaceText, SetAttribute, SetText};
 use agentic_html_engine::Patch;
-use agentic_html_model::FindingKind::{self, Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
-use agentic_html_model::Verdict;
+use agentic_html_model::FindingKind::{Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
 
 use crate::support::*;
+use crate::want::Want::{Doubt, Find, Pass};
+use crate::want::expect_all;
 
 const SHOP: &str = r##"<title>Shop</title>
 <style id=sheet>
@@ -24,36 +25,6 @@ const SHOP: &str = r##"<title>Shop</title>
 <p><svg id=icon width=20 height=20><use href=#dot /></svg></p>
 <dialog><p id=secret>Hello</p></dialog>
 <div id=gap style=height:150px></div><p id=foot>The end.</p><div style=height:300px></div><div class=bar></div>"##;
-
-enum Want {
-    Pass,
-    /// The only kind found, the first finding's selector, and some words of its message.
-    Find(FindingKind, &'static str, &'static str),
-    Doubt(&'static str),
-}
-use Want::{Doubt, Find, Pass};
-
-async fn expect_all(cases: Vec<(&str, Comparison, Want)>) {
-    let renderer = Renderer::new(settings());
-    let mut wrong = Vec::new();
-    for (name, change, want) in cases {
-        let result = renderer.verify(TENANT, &change).await;
-        let is_right = match want {
-            Pass => result.verdict == Verdict::Passed,
-            Doubt(words) => result.verdict == Verdict::Inconclusive && result.summary.contains(words),
-            Find(kind, selector, words) => {
-                let first = result.findings.first();
-                result.verdict == Verdict::Failed
-                    && result.findings.iter().all(|finding| finding.kind == kind)
-                    && first.is_some_and(|it| it.selector == selector && it.message.contains(words))
-            }
-        };
-        if !is_right {
-            wrong.push(format!("{name}: {:?}: {} {:#?}", result.verdict, result.summary, result.findings));
-        }
-    }
-    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
-}
 
 fn shop(patches: &[Patch]) -> Comparison {
     patched(&page(SHOP), patches)

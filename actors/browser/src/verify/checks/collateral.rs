@@ -51,7 +51,8 @@ pub(super) fn check(scene: &Scene) -> Vec<Fault> {
     by_cause(scene, changed.chain(emptied), String::clone).map(fault).collect()
 }
 
-fn restyled(scene: &Scene, old: usize, new: usize) -> Option<String> {
+/// How a node that both versions paint has changed its look, if it has.
+pub(in crate::verify) fn restyled(scene: &Scene, old: usize, new: usize) -> Option<String> {
     let (was, is) = (&scene.before[old], &scene.after[new]);
     let mut changes = Vec::new();
     if was.style != is.style {

@@ -12,6 +12,7 @@ use agentic_html_model::FindingKind;
 
 use super::scene::Scene;
 use crate::Rect;
+pub(super) use collateral::restyled;
 
 /// Of each kind, in one scene. An agent fixes the first few and looks again.
 const MAX_FAULTS: usize = 5;
