@@ -1,4 +1,4 @@
-//! Reads HTML as a browser does and edits it by splicing bytes.
+//! Reads pages and stylesheets as a browser does, and edits them by splicing bytes.
 
 mod anchor;
 mod annotations;
@@ -15,17 +15,20 @@ mod names;
 mod parse;
 mod patch;
 mod quote;
+mod rules;
 mod selector;
+mod shell;
 mod stamp;
-mod style;
+mod stylesheet;
 mod tag;
 mod text;
 mod tree;
 mod views;
 mod wording;
 
+pub use agentic_html_css::original_position;
 pub use anchor::Anchor;
-pub use assets::{AssetUrls, imported_urls, stylesheet_urls};
+pub use assets::{AssetUrls, asset_urls_of, imported_urls, stylesheet_urls};
 pub use diff::{Diff, Hunk};
 pub use document::{Document, encode_page};
 pub use edit::{Edit, EditKind, Restoration, Splice, Undo, UndoConflict};
@@ -33,7 +36,9 @@ pub use gate::{Candidate, Check, CheckCode, Gate};
 pub use parse::{Limits, ParseError};
 pub use patch::{Action, FailureCode, Patch, PatchFailure, Patched, Position};
 pub use quote::{Quote, QuoteMismatch};
+pub use rules::RuleInfo;
 pub use selector::ResolveError;
+pub use stylesheet::Stylesheet;
 pub use tree::{Attribute, Namespace, NodeId, NodeKind, Tree};
 pub use views::{Found, Outline, OutlineNode, Region, Snapshot, SnapshotNode, Summary};
 pub use wording::WordingError;

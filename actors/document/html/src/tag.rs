@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use html5gum::{Token, Tokenizer};
+
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) struct WrittenAttribute {
     pub name: Range<usize>,
@@ -78,4 +80,37 @@ impl Iterator for TagReader<'_> {
 
 fn ends_name(byte: u8) -> bool {
     byte.is_ascii_whitespace() || byte == b'/' || byte == b'>'
+}
+
+/// A start tag as the tokenizer reads it: names in lower case, references decoded, and no repeats.
+#[derive(Debug, Default)]
+pub(crate) struct DecodedTag {
+    pub name: String,
+    pub attributes: Vec<(String, String)>,
+}
+
+impl DecodedTag {
+    /// The tag that the source begins with, if it is whole.
+    pub(crate) fn read(source: &str) -> Option<Self> {
+        let Ok(Token::StartTag(tag)) =
+            Tokenizer::new(source).find(|token| !matches!(token, Ok(Token::Error(_))))?
+        else {
+            return None;
+        };
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        let attributes = tag.attributes.iter().map(|(name, value)| (text(name), text(value))).collect();
+        Some(Self { name: text(&tag.name), attributes })
+    }
+}
+
+/// Where the raw text of an element with this name ends: at its end tag, or with the text.
+pub(crate) fn raw_text_len(text: &str, name: &str) -> usize {
+    let ends_it = |&at: &usize| {
+        let after = text.as_bytes()[at + 2..].split_at_checked(name.len());
+        after.is_some_and(|(found, rest)| {
+            found.eq_ignore_ascii_case(name.as_bytes()) && rest.first().copied().is_some_and(ends_name)
+        })
+    };
+    let end_tags = memchr::memchr_iter(b'<', text.as_bytes()).filter(|&at| text[at..].starts_with("</"));
+    { end_tags }.find(ends_it).unwrap_or(text.len())
 }

@@ -124,6 +124,11 @@ pub struct Tree {
     pub(crate) regrown: Option<Regrown>,
 }
 
+/// The line, from 1, that holds an offset of any text.
+pub(crate) fn line_of(text: &str, offset: usize) -> usize {
+    1 + memchr::memchr_iter(b'\n', &text.as_bytes()[..offset.min(text.len())]).count()
+}
+
 #[derive(Debug, Clone)]
 pub(crate) struct Regrown {
     pub old: Range<usize>,
@@ -266,6 +271,13 @@ impl Tree {
         node.name == local_name!("template") && node.namespace == Namespace::Html
     }
 
+    /// Whether the node is a comment such as `<!--[if mso]>…<![endif]-->`, which Outlook reads as markup.
+    pub(crate) fn is_conditional_comment(&self, id: NodeId) -> bool {
+        let opens = |start: &[u8]| start.eq_ignore_ascii_case(b"[if");
+        self.kind(id) == NodeKind::Comment
+            && self.value(id).trim_ascii_start().as_bytes().get(..3).is_some_and(opens)
+    }
+
     /// Whether the node is in a template's content, where no selector reaches.
     pub fn in_template(&self, id: NodeId) -> bool {
         self.node(id).in_template
@@ -348,7 +360,7 @@ impl Tree {
 
     /// The line, from 1, that holds an offset. Takes time in proportion to the offset.
     pub fn line_of(&self, offset: usize) -> usize {
-        1 + memchr::memchr_iter(b'\n', &self.source().as_bytes()[..offset.min(self.source_len)]).count()
+        line_of(self.source(), offset)
     }
 
     /// This tree's element for one that another parse of the same source made.

@@ -20,10 +20,10 @@ impl Traced {
 }
 
 /// What became of one byte.
-pub(super) enum Fate<'a> {
+pub(super) enum Fate {
     Stayed(usize),
     Moved(usize),
-    Rewritten(&'a Splice),
+    Rewritten(Splice),
 }
 
 impl Revision<'_> {
@@ -38,20 +38,23 @@ impl Revision<'_> {
         let span = self.old.byte_range(old.span(element));
         let found = match self.fate(span.start) {
             Fate::Stayed(at) | Fate::Moved(at) => Traced::Kept(self.node_at(at, element)?),
-            Fate::Rewritten(splice) if splice.old == span => Traced::Replaced(self.only_root(splice)?),
-            Fate::Rewritten(splice) => Traced::Replaced(self.counterpart_in(element, splice)?),
+            Fate::Rewritten(splice) if splice.old == span => Traced::Replaced(self.only_root(&splice)?),
+            Fate::Rewritten(splice) => Traced::Replaced(self.counterpart_in(element, &splice)?),
         };
         Some(found).filter(|found| !self.new.tree().in_template(found.element()))
     }
 
-    pub(super) fn fate(&self, byte: usize) -> Fate<'_> {
+    pub(super) fn fate(&self, byte: usize) -> Fate {
         let splices = &self.edit.splices;
         let (before, rest) = splices.split_at(splices.partition_point(|splice| splice.old.end <= byte));
         match rest.first().filter(|splice| splice.old.start <= byte) {
             None => Fate::Stayed(before.last().map_or(byte, |last| last.new.end + (byte - last.old.end))),
             Some(splice) => match splices.iter().find_map(|other| other.carries(&(byte..byte + 1))) {
                 Some(carried) => Fate::Moved(carried.start),
-                None => Fate::Rewritten(splice),
+                None => Fate::Rewritten(match self.edit.riders().find(|rider| rider.old.contains(&byte)) {
+                    Some(rider) => Splice { old: rider.old, ..splices[rider.index].clone() },
+                    None => splice.clone(),
+                }),
             },
         }
     }

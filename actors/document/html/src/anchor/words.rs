@@ -29,11 +29,16 @@ impl Revision<'_> {
         };
         // The selection, widened over any splice that one of its ends falls in. An end that was moved away
         // from the other has been lost to it.
-        let is_carried = self.edit.splices.iter().any(|splice| splice.carries(&(first..last + 1)).is_some());
+        let is_carried =
+            self.edit.splices.iter().any(|splice| splice.old.contains(&first) && splice.old.contains(&last));
         let fate = |byte| match self.fate(byte) {
-            Fate::Moved(_) if !is_carried => {
-                self.edit.splices.iter().find(|splice| splice.old.contains(&byte)).map(Fate::Rewritten)
-            }
+            Fate::Moved(_) if !is_carried => self
+                .edit
+                .splices
+                .iter()
+                .find(|splice| splice.old.contains(&byte))
+                .cloned()
+                .map(Fate::Rewritten),
             fate => Some(fate),
         };
         let (old_start, new_start) = match fate(first)? {

@@ -1,13 +1,15 @@
 //! The URLs that a page loads.
 
-mod css;
 mod imports;
+mod skim;
 
 use std::collections::HashSet;
 
-use crate::{Attribute, Document, Namespace, NodeId, Tree};
-pub use css::stylesheet_urls;
+use agentic_html_css as css;
+
+use crate::{Attribute, Document, Namespace, NodeId};
 pub use imports::imported_urls;
+pub use skim::asset_urls_of;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct AssetUrls {
@@ -23,12 +25,11 @@ impl Document {
         let tree = self.tree();
         let mut urls = Vec::new();
         for element in tree.stored_subtree(NodeId::DOCUMENT) {
-            for attribute in tree.attributes(element) {
-                collect(tree, element, attribute, &mut urls);
-            }
+            let is_svg = tree.namespace(element) == Namespace::Svg;
+            collect(tree.name(element), is_svg, tree.attributes(element), &mut urls);
             let text = || tree.children(element).map(|text| tree.value(text)).collect::<String>();
             match tree.name(element) {
-                "style" => urls.extend(stylesheet_urls(&text())),
+                "style" => urls.extend(css::urls(&text())),
                 "script" if tree.attribute(element, "type") == Some("module") => {
                     urls.extend(imported_urls(&text()));
                 }
@@ -42,20 +43,36 @@ impl Document {
     }
 }
 
-fn collect(tree: &Tree, element: NodeId, Attribute { name, value }: Attribute, urls: &mut Vec<String>) {
-    let is_svg = tree.namespace(element) == Namespace::Svg;
-    match (tree.name(element), name) {
-        (_, "style") => urls.extend(stylesheet_urls(value)),
-        (_, "srcset" | "imagesrcset") => urls.extend(srcset_urls(value).map(str::to_owned)),
-        (_, "src" | "poster" | "background") | ("object", "data") => urls.push(value.to_owned()),
-        ("link", "href") if loads(tree.attribute(element, "rel").unwrap_or_default()) => {
-            urls.push(value.to_owned());
+/// The URLs in `url()`, `@import` and `image-set()`, unescaped, in order and without repeats.
+pub fn stylesheet_urls(stylesheet: &str) -> Vec<String> {
+    distinct(css::urls(stylesheet))
+}
+
+/// The attributes that [`collect`] reads.
+fn may_matter(attribute: &str) -> bool {
+    matches!(attribute, "style" | "srcset" | "imagesrcset" | "src" | "poster" | "background" | "data" | "rel")
+        || matches!(attribute, "href" | "xlink:href" | "fill" | "stroke" | "filter" | "mask" | "clip-path")
+}
+
+fn collect<'a>(
+    tag: &str,
+    is_svg: bool,
+    attributes: impl Iterator<Item = Attribute<'a>> + Clone,
+    urls: &mut Vec<String>,
+) {
+    let rel = || attributes.clone().find(|attribute| attribute.name == "rel").map_or("", |rel| rel.value);
+    // Most styles have neither a function nor an at-rule, and need not be parsed.
+    let in_css = |value: &str| if value.contains(['(', '@']) { css::urls(value) } else { Vec::new() };
+    for Attribute { name, value } in attributes.clone() {
+        match (tag, name) {
+            (_, "style") => urls.extend(in_css(value)),
+            (_, "srcset" | "imagesrcset") => urls.extend(srcset_urls(value).map(str::to_owned)),
+            (_, "src" | "poster" | "background") | ("object", "data") => urls.push(value.to_owned()),
+            ("link", "href") if loads(rel()) => urls.push(value.to_owned()),
+            (_, "href" | "xlink:href") if is_svg && tag != "a" => urls.push(value.to_owned()),
+            (_, "fill" | "stroke" | "filter" | "mask" | "clip-path") if is_svg => urls.extend(in_css(value)),
+            _ => {}
         }
-        (tag, "href" | "xlink:href") if is_svg && tag != "a" => urls.push(value.to_owned()),
-        (_, "fill" | "stroke" | "filter" | "mask" | "clip-path") if is_svg => {
-            urls.extend(stylesheet_urls(value));
-        }
-        _ => {}
     }
 }
 

@@ -26,7 +26,7 @@ pub(crate) struct Mismatch {
     pub actual: Option<NodeId>,
 }
 
-/// An element of the parsed tree that a change wrote or retagged.
+/// An element or conditional comment of the parsed tree that a change wrote or retagged.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Fresh {
     pub change: usize,
@@ -83,7 +83,7 @@ impl Intended<'_> {
                 && let Some(next) = self.matches(index, tree, actual)
             {
                 if let Origin::Written(change) | Origin::Retagged(change) = expected.origin
-                    && tree.is_element(actual)
+                    && (tree.is_element(actual) || tree.is_conditional_comment(actual))
                 {
                     fresh.push(Fresh { change: change as usize, element: actual });
                 }

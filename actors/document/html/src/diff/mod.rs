@@ -6,7 +6,8 @@ mod render;
 use serde::{Deserialize, Serialize};
 
 use crate::edit::narrow;
-use crate::{Document, Edit, Splice};
+use crate::encoding::sniff;
+use crate::{Document, Edit, Splice, Stylesheet};
 use render::Clip;
 
 /// A unified diff of two versions' decoded text.
@@ -42,13 +43,36 @@ const FULL: Clip = Clip { context: 300, line: 600, side: 64 << 10, total: 512 <<
 impl Diff {
     /// The diff of a known edit. Only the spliced bytes are compared.
     pub fn of_edit(old: &Document, new: &Document, edit: &Edit) -> Diff {
-        let splices = in_text_offsets(old, new, edit).unwrap_or_else(|| vec![everything(old, new)]);
-        Diff::of_splices(old.text(), new.text(), splices, &BRIEF)
+        Diff::of_known((old.bytes(), old.text()), (new.bytes(), new.text()), edit)
+    }
+
+    pub fn of_sheet_edit(old: &Stylesheet, new: &Stylesheet, edit: &Edit) -> Diff {
+        Diff::of_known((old.bytes(), old.text()), (new.bytes(), new.text()), edit)
     }
 
     /// The diff of any two versions.
     pub fn between(old: &Document, new: &Document) -> Diff {
-        Diff::of_splices(old.text(), new.text(), vec![everything(old, new)], &FULL)
+        Diff::of_splices(old.text(), new.text(), vec![everything(old.text(), new.text())], &FULL)
+    }
+
+    /// The diff of any two text files.
+    pub fn of_bytes(old: &[u8], new: &[u8]) -> Diff {
+        let [old, new] = [old, new].map(|bytes| sniff::of_any_text(bytes).decode(bytes).0);
+        Diff::of_splices(&old, &new, vec![everything(&old, &new)], &FULL)
+    }
+
+    /// With a file's path in the header of `raw`, for a diff of several files.
+    pub fn named(mut self, path: &str) -> Diff {
+        if let Some(hunks) = self.raw.strip_prefix(render::HEADER) {
+            let path = path.replace(char::is_control, "\u{fffd}");
+            self.raw = format!("--- a/{path}\n+++ b/{path}\n{hunks}");
+        }
+        self
+    }
+
+    fn of_known(old: File, new: File, edit: &Edit) -> Diff {
+        let splices = in_text_offsets(old, new, edit).unwrap_or_else(|| vec![everything(old.1, new.1)]);
+        Diff::of_splices(old.1, new.1, splices, &BRIEF)
     }
 
     fn of_splices(old: &str, new: &str, splices: Vec<Splice>, clip: &Clip) -> Diff {
@@ -57,16 +81,19 @@ impl Diff {
     }
 }
 
-fn everything(old: &Document, new: &Document) -> Splice {
-    Splice { old: 0..old.text().len(), new: 0..new.text().len(), ..Splice::default() }
+/// A file's bytes, and their text.
+type File<'a> = (&'a [u8], &'a str);
+
+fn everything(old: &str, new: &str) -> Splice {
+    Splice { old: 0..old.len(), new: 0..new.len(), ..Splice::default() }
 }
 
 /// The edit's splices, if both texts are their files' own bytes after any byte-order mark and the edit is
 /// really theirs. Otherwise an edit in one place can change how bytes elsewhere decode.
-fn in_text_offsets(old: &Document, new: &Document, edit: &Edit) -> Option<Vec<Splice>> {
-    let mark = |page: &Document| page.bytes().strip_suffix(page.text().as_bytes()).map(<[u8]>::len);
+fn in_text_offsets(old: File, new: File, edit: &Edit) -> Option<Vec<Splice>> {
+    let mark = |(bytes, text): File| bytes.strip_suffix(text.as_bytes()).map(<[u8]>::len);
     let mark = mark(old).filter(|length| Some(*length) == mark(new))?;
-    let (old, new) = (old.text().as_bytes(), new.text().as_bytes());
+    let (old, new) = (old.1.as_bytes(), new.1.as_bytes());
     let (mut old_at, mut new_at) = (0, 0);
     let mut splices = Vec::with_capacity(edit.splices.len());
     for splice in &edit.splices {

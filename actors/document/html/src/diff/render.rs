@@ -6,6 +6,7 @@ use super::blocks::Block;
 use super::{Diff, Hunk};
 use crate::Splice;
 
+pub(super) const HEADER: &str = "--- before\n+++ after\n";
 const CONTEXT_LINES: usize = 3;
 /// Bytes shown on each side of a change inside a long line.
 const MARGIN: usize = 60;
@@ -51,7 +52,7 @@ pub(super) fn render(old: &str, new: &str, blocks: &[Block], clip: &Clip) -> Dif
         let mut writer = Writer { clip, room, out: String::new(), clipped: false };
         writer.hunk(old, new, start..end, group);
         if diff.raw.is_empty() {
-            diff.raw.push_str("--- before\n+++ after\n");
+            diff.raw.push_str(HEADER);
         }
         diff.raw
             .push_str(&format!("@@ -{old_start},{old_lines} +{new_start},{new_lines} @@\n{}", writer.out));

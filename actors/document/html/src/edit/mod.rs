@@ -40,12 +40,34 @@ pub struct Splice {
     /// index of the patch that needed it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<usize>,
-    /// The new bytes are exactly the old bytes that began here: a move.
+    /// The new bytes are exactly the old bytes that began here: a move, or a piece of one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<usize>,
     /// `old` is one element's span and `new` is its replacement.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replaces_element: bool,
+}
+
+/// A change to something that the same edit moved.
+pub(crate) struct Rider<'a> {
+    /// Its index among the splices. That splice's `old` is only the place where the move arrives.
+    pub index: usize,
+    /// The old bytes that it rewrote.
+    pub old: Range<usize>,
+    pub carrier: &'a Splice,
+}
+
+impl Edit {
+    /// What moves with changes in it arrives as pieces, and between each two is the splice of another patch,
+    /// which stands for the bytes that the pieces skip.
+    pub(crate) fn riders(&self) -> impl Iterator<Item = Rider<'_>> {
+        self.splices.array_windows().enumerate().filter_map(|(index, [before, rider, after])| {
+            let old = before.moved_from? + before.new.len()..after.moved_from?;
+            let is_one_move = before.patch == after.patch && before.old == after.old;
+            let is_between = is_one_move && rider.patch != before.patch && rider.moved_from.is_none();
+            is_between.then_some(Rider { index: index + 1, old, carrier: before })
+        })
+    }
 }
 
 impl Splice {

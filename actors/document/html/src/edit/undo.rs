@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::{Edit, Restoration, Splice};
+use super::{Edit, Restoration, Rider, Splice};
 
 /// Undoes some patches of a history.
 ///
@@ -39,16 +39,32 @@ impl Undo {
     /// Moves on by one version. `undone` lists the patches of `edit` to undo, and `before`, the bytes that
     /// `edit` applies to, is read only when there are some.
     ///
-    /// Fails, changing nothing, when a patch that stays has rewritten bytes that an undone patch wrote.
+    /// Fails, changing nothing, when a patch that stays has rewritten bytes that an undone patch wrote or moved.
     pub fn step(&mut self, edit: &Edit, undone: &[usize], before: Option<&[u8]>) -> Result<(), UndoConflict> {
         let undone: HashSet<usize> = undone.iter().copied().collect();
         let is_undone = |splice: &Splice| splice.patch.is_some_and(|patch| undone.contains(&patch));
-        let splices =
-            edit.splices.iter().map(|s| if is_undone(s) { Claim::Undone(s) } else { Claim::Kept(s) });
+        let mut splices: Vec<Claim> = edit
+            .splices
+            .iter()
+            .map(|s| if is_undone(s) { Claim::Undone(s) } else { Claim::Kept(s) })
+            .collect();
+        let mut next = Vec::new();
+        for Rider { index, old, carrier } in edit.riders() {
+            let rider = &edit.splices[index];
+            match (is_undone(carrier), is_undone(rider)) {
+                (true, false) if rider.patch.is_some() => return Err(UndoConflict),
+                (true, _) => splices[index] = Claim::Undone(rider),
+                (false, true) => {
+                    let bytes = original(&old, &[], before.unwrap_or_default()).ok_or(UndoConflict)?;
+                    next.push(Restoration { range: rider.new.clone(), bytes });
+                    splices[index] = Claim::Kept(rider);
+                }
+                (false, false) => {}
+            }
+        }
         let mut claims: Vec<Claim> = self.pending.iter().map(Claim::Pending).chain(splices).collect();
         claims.sort_by_key(|claim| (claim.range().start, claim.range().end));
 
-        let mut next = Vec::new();
         let mut shift = Shift::default();
         for (range, group) in overlapping(&claims) {
             let start = shift.apply(range.start);

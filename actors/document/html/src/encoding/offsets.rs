@@ -3,7 +3,7 @@
 use encoding_rs::{Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
 
 /// Points, as (text offset, byte offset), from each of which the two advance in step until the next.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) struct OffsetMap(Vec<(u32, u32)>);
 
 impl OffsetMap {

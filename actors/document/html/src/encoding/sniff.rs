@@ -1,4 +1,4 @@
-//! Picks a page's encoding as the HTML standard has a browser do for a local file.
+//! Picks a file's encoding as the standards have a browser do for a local file.
 
 use std::ops::Range;
 
@@ -40,6 +40,19 @@ pub(crate) fn prescan(bytes: &[u8]) -> Option<&'static Encoding> {
     }
 }
 
+/// What a stylesheet's `@charset` declares. It counts only at the very start, spelt exactly so.
+pub(crate) fn at_charset(bytes: &[u8]) -> Option<&'static Encoding> {
+    let rest = bytes[..bytes.len().min(PRESCAN_LEN)].strip_prefix(b"@charset \"")?;
+    let (label, rest) = rest.split_at(memchr(b'"', rest)?);
+    for_label(label).filter(|_| rest.starts_with(b"\";"))
+}
+
+/// For a file of any kind. A script may quote a `<meta>`, so a declaration counts only where UTF-8 fails.
+pub(crate) fn of_any_text(bytes: &[u8]) -> &'static Encoding {
+    let guess = detect(bytes);
+    if guess == UTF_8 { guess } else { at_charset(bytes).or_else(|| prescan(bytes)).unwrap_or(guess) }
+}
+
 /// The first declaration among the parsed elements, which overrides the prescan and detection.
 pub(crate) fn declared_in(tree: &Tree) -> Option<&'static Encoding> {
     let mut metas =
@@ -76,7 +89,7 @@ fn first_meta(bytes: &[u8]) -> Option<&'static Encoding> {
 }
 
 /// What a `<meta>` with these attributes declares.
-fn declared_by<'a>(attribute: impl Fn(&str) -> Option<&'a [u8]>) -> Option<&'static Encoding> {
+pub(crate) fn declared_by<'a>(attribute: impl Fn(&str) -> Option<&'a [u8]>) -> Option<&'static Encoding> {
     attribute("charset").and_then(for_label).or_else(|| {
         attribute("http-equiv").filter(|value| value.eq_ignore_ascii_case(b"content-type"))?;
         for_label(parameter(&attribute("content")?.to_ascii_lowercase(), b"charset")?)

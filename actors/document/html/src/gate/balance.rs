@@ -6,7 +6,7 @@ use html5ever::LocalName;
 
 use super::{Allowance, Batch, MAX_PROBLEMS};
 use crate::parse::WrittenTag;
-use crate::patch::{Effect, Fragment, TreeEdit};
+use crate::patch::{Cargo, Effect, Fragment, TreeEdit};
 use crate::text::abridge;
 use crate::{NodeId, NodeKind, Tree, logic, names};
 
@@ -40,7 +40,7 @@ impl Batch<'_> {
         for change in self.changes {
             let (source, faults) = match &change.effect {
                 Effect::Write(fragment) => (fragment.tree.source(), self.new_faults(change, fragment)),
-                Effect::Carry(moved) => {
+                Effect::Carry(Cargo { element: moved, .. }) => {
                     let is_stray_in = |parent| is_fostered(old, *moved, old.html_name(parent));
                     let is_newly = is_stray_in(change.parent) && !is_stray_in(old.node(*moved).parent);
                     let fault =

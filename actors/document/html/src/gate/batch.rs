@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Candidate, CheckCode, Gate, has_change, parse_ok};
+use super::{Candidate, CheckCode, Gate, StyleProblems, has_change, parse_ok};
 use crate::compare::{Fresh, Intent, Mismatch};
 use crate::edit::Splicer;
 use crate::patch::TreeEdit;
@@ -40,16 +40,20 @@ pub(crate) struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    pub(crate) fn judge(&self, attempt: Attempt, warnings: Vec<String>) -> Candidate {
+    pub(crate) fn judge(&self, attempt: Attempt, styles: StyleProblems, warnings: Vec<String>) -> Candidate {
         let (page, mismatch) = (&attempt.document, attempt.mismatch());
         let (unbalanced, misplaced) = self.markup_faults();
         let checks = vec![
             parse_ok(page),
-            has_change(self.old, &attempt.bytes),
-            CheckCode::TagBalanced.finds(unbalanced),
-            CheckCode::NoDangerousNode.finds_in(page, |new| self.dangers(new, &attempt)),
+            has_change(self.old.bytes(), &attempt.bytes),
+            CheckCode::TagBalanced.finds(unbalanced.into_iter().chain(styles.unbalanced)),
+            CheckCode::NoDangerousNode
+                .finds_in(page, |new| self.dangers(new, &attempt).into_iter().chain(styles.dangerous)),
             CheckCode::NoOutOfBounds.finds_in(page, |new| {
-                misplaced.into_iter().chain(mismatch.map(|at| self.explain(at, new, &attempt.edit)))
+                let markup = misplaced.into_iter().chain(self.broken_comments());
+                markup
+                    .chain(styles.out_of_bounds)
+                    .chain(mismatch.map(|at| self.explain(at, new, &attempt.edit)))
             }),
             CheckCode::SelectorUnique.finds_in(page, |new| self.duplicated_keys(new, &attempt)),
         ];

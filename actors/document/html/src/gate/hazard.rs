@@ -1,5 +1,6 @@
 //! What in a parsed element can run script or send the reader elsewhere.
 
+use super::comments;
 use super::spellings::{has_script_url, is_evaluated};
 use crate::patch::Fragment;
 use crate::text::abridge;
@@ -38,8 +39,38 @@ impl Identity {
 
 pub(super) fn hazards(tree: &Tree, nodes: impl Iterator<Item = NodeId>) -> Vec<Hazard> {
     let mut found = Vec::new();
-    nodes.filter(|&id| tree.is_element(id)).for_each(|element| inspect(tree, element, 0, &mut found));
+    for id in nodes {
+        if tree.is_element(id) {
+            inspect(tree, id, 0, &mut found);
+        } else if tree.is_conditional_comment(id) {
+            inspect_comment(tree, id, &mut found);
+        }
+    }
     found
+}
+
+/// Outlook and old browsers read a conditional comment as markup.
+fn inspect_comment(tree: &Tree, comment: NodeId, found: &mut Vec<Hazard>) {
+    for (tag, rest) in comments::tags_in(tree.value(comment)) {
+        let attributes = || tag.attributes.iter().map(|(name, value)| Attribute { name, value });
+        let is_refresh = attributes()
+            .any(|it| it.name == "http-equiv" && it.value.trim_ascii().eq_ignore_ascii_case("refresh"));
+        let is_code = is_refresh || matches!(&*tag.name, "script" | "param") || is_embedding(&tag.name);
+        let suspects = attributes().filter(|&attribute| is_code || classify(&tag.name, attribute).is_some());
+        let attributes: Vec<_> = suspects.map(|it| (it.name.to_owned(), it.value.to_owned())).collect();
+        if is_code || !attributes.is_empty() {
+            let what = format!("code in a conditional comment's <{}>", abridge(&tag.name, 40));
+            // No element has this name, so code in a comment never excuses code outside one.
+            let tag = (Namespace::Html, format!("!{}", tag.name));
+            let identity =
+                Identity { tag, attributes, body: rest.to_owned(), in_template: false, noscript_depth: 0 };
+            found.push(Hazard { element: comment, attribute: None, what, identity });
+        }
+    }
+}
+
+fn is_embedding(name: &str) -> bool {
+    matches!(name, "iframe" | "frame" | "object" | "embed" | "applet" | "fencedframe" | "base")
 }
 
 fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<Hazard>) {
@@ -58,7 +89,7 @@ fn inspect(tree: &Tree, element: NodeId, noscript_depth: usize, found: &mut Vec<
 
     match name {
         "script" => found.push(whole("a <script>".to_owned(), text())),
-        "iframe" | "frame" | "object" | "embed" | "applet" | "fencedframe" | "base" => {
+        _ if is_embedding(name) => {
             found.push(whole(format!("the element <{name}>"), String::new()));
         }
         "param" if tree.name(tree.node(element).parent) == "object" => {

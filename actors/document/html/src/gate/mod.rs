@@ -5,10 +5,12 @@
 mod balance;
 mod batch;
 mod bounds;
+mod comments;
 mod danger;
 mod hazard;
 mod server_code;
 mod spellings;
+mod styles;
 mod unique;
 mod whole;
 
@@ -17,6 +19,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 pub(crate) use self::batch::{Attempt, Batch};
+pub(crate) use self::styles::StyleProblems;
 use crate::{Document, Edit, ParseError};
 
 /// A check's message lists this many problems at most.
@@ -24,9 +27,9 @@ const MAX_PROBLEMS: usize = 3;
 
 /// A proposed version, and the gate's verdict on it.
 #[derive(Debug, Clone)]
-pub struct Candidate {
+pub struct Candidate<D = Document> {
     pub bytes: Arc<[u8]>,
-    pub document: Result<Document, ParseError>,
+    pub document: Result<D, ParseError>,
     pub edit: Edit,
     pub gate: Gate,
     pub warnings: Vec<String>,
@@ -43,6 +46,24 @@ pub struct Gate {
 impl Gate {
     pub fn ok(&self) -> bool {
         self.checks.iter().all(|check| check.ok)
+    }
+
+    /// One gate for a change to several files, each given with its path.
+    pub fn of_files(mut gates: Vec<(String, Gate)>) -> Gate {
+        if gates.len() == 1 {
+            return gates.remove(0).1;
+        }
+        let join = |code: CheckCode| {
+            let checks = || {
+                gates.iter().filter_map(|(path, gate)| {
+                    Some((path, gate.checks.iter().find(|check| check.code == code)?))
+                })
+            };
+            let is_met = code == CheckCode::HasChange && checks().any(|(_, check)| check.ok);
+            let failed = checks().filter(|(_, check)| !check.ok && !is_met);
+            code.finds(failed.map(|(path, check)| format!("{path}: {}", check.message)))
+        };
+        Gate { checks: CheckCode::ALL.map(join).into() }
     }
 }
 
@@ -64,6 +85,15 @@ pub enum CheckCode {
 }
 
 impl CheckCode {
+    const ALL: [Self; 6] = [
+        Self::ParseOk,
+        Self::HasChange,
+        Self::TagBalanced,
+        Self::NoDangerousNode,
+        Self::NoOutOfBounds,
+        Self::SelectorUnique,
+    ];
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::ParseOk => "PARSE_OK",
@@ -83,8 +113,8 @@ impl CheckCode {
         }
         let all_clear = match self {
             Self::ParseOk => "the result parses",
-            Self::HasChange => "the page changes",
-            Self::TagBalanced => "the new markup is balanced",
+            Self::HasChange => "the source changes",
+            Self::TagBalanced => "the new source is balanced",
             Self::NoDangerousNode => "nothing new runs script or redirects",
             Self::NoOutOfBounds => "nothing changes outside the targets",
             Self::SelectorUnique => "the selectors still name one element each",
@@ -94,10 +124,10 @@ impl CheckCode {
     }
 
     /// The outcome of a check that reads the new page, and so cannot pass if there is none.
-    fn finds_in<'a, Problems: IntoIterator<Item = String>>(
+    fn finds_in<'a, D, Problems: IntoIterator<Item = String>>(
         self,
-        page: &'a Result<Document, ParseError>,
-        problems: impl FnOnce(&'a Document) -> Problems,
+        page: &'a Result<D, ParseError>,
+        problems: impl FnOnce(&'a D) -> Problems,
     ) -> Check {
         match page {
             Ok(page) => self.finds(problems(page)),
@@ -110,14 +140,14 @@ impl CheckCode {
     }
 }
 
-fn parse_ok(page: &Result<Document, ParseError>) -> Check {
+fn parse_ok<D>(page: &Result<D, ParseError>) -> Check {
     let problem = |error| format!("the result cannot be opened: {error}. Change the edit so that it can.");
     CheckCode::ParseOk.finds(page.as_ref().err().map(problem))
 }
 
-fn has_change(old: &Document, new: &[u8]) -> Check {
-    let problem = "the page is that way already. Read it again: the edit may have been made before.";
-    CheckCode::HasChange.finds((**old.bytes() == *new).then(|| problem.to_owned()))
+fn has_change(old: &[u8], new: &[u8]) -> Check {
+    let problem = "the file is that way already. Read it again: the edit may have been made before.";
+    CheckCode::HasChange.finds((old == new).then(|| problem.to_owned()))
 }
 
 /// What the old page had. Each thing in it excuses one like it in the new page.

@@ -24,7 +24,11 @@ impl Batch<'_> {
         let selectors = self.applied.iter().filter(stays).flat_map(|&index| {
             let patch = &self.patches[index];
             let destination = patch.destination.as_ref().filter(|_| patch.action == Action::Move);
-            once(&patch.selector).chain(destination).map(move |selector| (index, selector))
+            (!patch.all)
+                .then_some(&patch.selector)
+                .into_iter()
+                .chain(destination)
+                .map(move |selector| (index, selector))
         });
         let mut checked = HashSet::new();
         selectors.filter_map(move |(index, selector)| {

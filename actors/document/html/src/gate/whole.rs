@@ -16,7 +16,7 @@ impl Document {
         let document = self.reparse(bytes.clone());
         let checks = vec![
             parse_ok(&document),
-            has_change(self, &bytes),
+            has_change(self.bytes(), &bytes),
             CheckCode::TagBalanced.does_not_apply(KIND),
             CheckCode::NoDangerousNode.finds_in(&document, |new| {
                 let dangers = anywhere(self.tree(), new.tree(), |_| false);
@@ -63,7 +63,7 @@ impl Document {
         });
         let checks = vec![
             parse_ok(&document),
-            has_change(self, &bytes),
+            has_change(self.bytes(), &bytes),
             CheckCode::TagBalanced.does_not_apply(KIND),
             CheckCode::NoDangerousNode.finds_in(&document, |new| {
                 let dangers = anywhere(tree, new.tree(), |place| crosses_any(&restored, &new.byte_range(place.clone())));

@@ -10,7 +10,7 @@ use super::tree_edit::{Cut, Slot};
 use super::{Effect, TreeEdit};
 use crate::tag::{TagReader, WrittenAttribute};
 use crate::text::abridge;
-use crate::{NodeId, Tree, logic, style};
+use crate::{NodeId, Tree, logic};
 
 impl Planner<'_> {
     pub(super) fn set_attribute(
@@ -39,7 +39,7 @@ impl Planner<'_> {
     ) -> Result<TreeEdit, Refusal> {
         self.check_whole(target, "style")?;
         let old = self.tree.attribute(target, "style").unwrap_or_default();
-        let new = style::merge(old, &with_newlines(declarations))
+        let new = agentic_html_css::merge_inline(old, &with_newlines(declarations))
             .map_err(|e| Refusal::cannot_apply(e.to_string()))?;
         if new.is_empty() && self.tree.attribute(target, "style").is_none() {
             return self.remove_attribute(patch, target, "style");

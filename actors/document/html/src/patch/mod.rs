@@ -7,24 +7,30 @@
 //! All of this works on [`Document::written`], so that template logic between table rows stays where it is.
 
 mod attribute;
+mod budget;
+mod css;
+mod embedded;
 mod fragment;
 mod plan;
 mod references;
 mod request;
 mod reword;
+mod riders;
 mod seam;
 mod spelling;
 mod structure;
 mod target;
 mod tree_edit;
+mod twins;
 mod warning;
 
+pub(crate) use self::css::SheetPlan;
 pub(crate) use self::fragment::Fragment;
 use self::plan::Plan;
 pub use self::request::{Action, FailureCode, Patch, PatchFailure, Patched, Position};
 use self::seam::Seams;
+pub(crate) use self::tree_edit::{Cargo, Effect, TreeEdit};
 use self::tree_edit::{Cut, Filling};
-pub(crate) use self::tree_edit::{Effect, TreeEdit};
 use crate::compare::Intent;
 use crate::edit::Splicer;
 use crate::gate::{Attempt, Batch};
@@ -33,12 +39,16 @@ use crate::{Document, Splice};
 impl Document {
     /// Applies every patch that can be applied, and has the gate judge the result.
     pub fn patch(&self, patches: &[Patch]) -> Patched {
-        let Plan { changes, applied, failures, warnings } = Plan::new(self, patches);
+        let Plan { changes, applied, failures, warnings, styles } = Plan::new(self, patches);
         let candidate = (!applied.is_empty()).then(|| {
             let intent = Intent::new(self.written(), &changes);
             let attempt = self.realise(&changes, &intent);
-            Batch { old: self, patches, applied: &applied, changes: &changes, intent: &intent }
-                .judge(attempt, warnings)
+            let batch = Batch { old: self, patches, applied: &applied, changes: &changes, intent: &intent };
+            let mut candidate = batch.judge(attempt, styles.judge(self.written(), patches), warnings);
+            if let Some(new) = candidate.document.as_ref().ok().filter(|_| candidate.gate.ok()) {
+                candidate.warnings.extend(twins::stale(self.written(), new.tree(), &changes, patches));
+            }
+            candidate
         });
         Patched { failures, applied, candidate }
     }
@@ -65,22 +75,43 @@ impl Document {
         }
         cuts.sort_by_key(|(turn, cut)| (cut.range.start, cut.range.end, *turn));
 
+        let carriers = riders::carriers(changes);
+        let (mut riding, cuts): (Vec<_>, Vec<_>) =
+            cuts.into_iter().partition(|((index, _), _)| carriers[*index].is_some());
+        riding.sort_by_key(|((index, _), _)| carriers[*index]);
+
         let mut splicer = Splicer::new(self.bytes());
-        for (_, cut) in cuts {
-            let old = self.byte_range(cut.range.clone());
-            let splice = Splice { old, patch: cut.patch, ..Splice::default() };
-            match &cut.filling {
-                Filling::Text(text) => splicer.push(splice, &self.encode(text)),
-                Filling::Replacement(markup) => {
-                    splicer.push(Splice { replaces_element: true, ..splice }, &self.encode(markup));
-                }
-                Filling::Carried(source) => {
-                    let source = self.byte_range(source.clone());
-                    splicer.push(Splice { moved_from: Some(source.start), ..splice }, &self.bytes()[source]);
-                }
+        for ((index, _), cut) in cuts {
+            let splice =
+                Splice { old: self.byte_range(cut.range.clone()), patch: cut.patch, ..Splice::default() };
+            let Filling::Carried(source) = &cut.filling else {
+                self.write(&mut splicer, splice, cut);
+                continue;
+            };
+            // What moves arrives in pieces, with each rider's text between two. See `Edit::riders`.
+            let carry = |splicer: &mut Splicer, piece| {
+                let piece = self.byte_range(piece);
+                splicer
+                    .push(Splice { moved_from: Some(piece.start), ..splice.clone() }, &self.bytes()[piece]);
+            };
+            let first = riding.partition_point(|((rider, _), _)| carriers[*rider] < Some(index));
+            let mut at = source.start;
+            for (_, rider) in
+                riding[first..].iter().take_while(|((rider, _), _)| carriers[*rider] == Some(index))
+            {
+                let start = rider.range.start.clamp(at, source.end);
+                carry(&mut splicer, at..start);
+                self.write(&mut splicer, Splice { patch: rider.patch, ..splice.clone() }, rider);
+                at = rider.range.end.clamp(start, source.end);
             }
+            carry(&mut splicer, at..source.end);
         }
         splicer
+    }
+
+    fn write(&self, splicer: &mut Splicer, splice: Splice, cut: &Cut) {
+        let replaces_element = matches!(cut.filling, Filling::Replacement(_));
+        splicer.push(Splice { replaces_element, ..splice }, &self.encode(cut.text(self.text())));
     }
 }
 

@@ -1,107 +1,146 @@
 //! Turns a batch into changes that do not collide, and says why the other patches fail.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::ops::Range;
 
 use super::attribute::tags_of;
+use super::budget::Budget;
+use super::embedded::Styles;
 use super::request::Refusal;
+use super::spelling::LineEnds;
 use super::tree_edit::{Cut, Filling};
 use super::warning::warnings;
-use super::{Action, Effect, Fragment, Patch, PatchFailure, Position, TreeEdit};
+use super::{Action, Effect, Fragment, Patch, PatchFailure, Position, TreeEdit, riders};
 use crate::{Document, Limits, NodeId, ParseError, Tree};
 
+#[derive(Default)]
 pub(super) struct Plan {
-    /// In document order.
+    /// In the order of the intended tree.
     pub changes: Vec<TreeEdit>,
     pub applied: Vec<usize>,
     pub failures: Vec<PatchFailure>,
     pub warnings: Vec<String>,
+    pub styles: Styles,
 }
 
 /// What planning any patch needs. Each family of actions adds its methods in its own file.
 pub(super) struct Planner<'a> {
     pub page: &'a Document,
     pub tree: &'a Tree,
-    pub line_end: OnceCell<Option<&'static str>>,
+    pub line_ends: LineEnds<'a>,
+    pub budget: Budget,
     /// The batch's fragments share one limit, as they are all held at once.
     nodes_left: Cell<usize>,
 }
 
 impl Plan {
     pub(super) fn new(page: &Document, patches: &[Patch]) -> Self {
-        let (tree, nodes_left) = (page.written(), Cell::new(page.limits().max_nodes));
-        let planner = Planner { page, tree, line_end: OnceCell::new(), nodes_left };
-        let mut plan = Self { changes: vec![], applied: vec![], failures: vec![], warnings: vec![] };
-        for (index, patch) in patches.iter().enumerate() {
-            match planner.changes(index, patch).and_then(|new| plan.admit(new, patches, tree)) {
-                Ok(new) => {
-                    plan.warnings
-                        .extend(warnings(tree, &new).map(|what| format!("{} {what}", patch.label(index))));
-                    plan.changes.extend(new);
-                    plan.applied.push(index);
-                }
+        let mut barred = Vec::new();
+        loop {
+            match Self::without(page, patches, barred) {
+                Ok(plan) => return plan,
+                Err(more) => barred = more,
+            }
+        }
+    }
+
+    /// A rewording can fail only once the whole batch is known. Its patch may have made other changes by
+    /// then, so the error lists it with those that were barred already, for another try.
+    fn without(
+        page: &Document,
+        patches: &[Patch],
+        mut barred: Vec<PatchFailure>,
+    ) -> Result<Self, Vec<PatchFailure>> {
+        let (tree, limits) = (page.written(), page.limits());
+        let (line_ends, nodes_left) = (LineEnds::of(tree.source()), Cell::new(limits.max_nodes));
+        let planner = Planner { page, tree, line_ends, budget: Budget::new(limits), nodes_left };
+        let mut plan = Self::default();
+        for index in (0..patches.len()).filter(|&index| barred.iter().all(|failure| failure.index != index)) {
+            match plan.add(&planner, patches, index) {
+                Ok(()) => plan.applied.push(index),
                 Err(refusal) => plan.failures.push(refusal.of_patch(index)),
             }
         }
 
+        // Rule patches stood here one by one, to be checked for overlaps. Their `<style>` knows their order.
+        plan.changes.retain(|change| patches[change.patch].rule.is_none());
+        plan.changes.extend(plan.styles.changes(tree));
         let unsettled =
             plan.changes.extract_if(.., |change| matches!(change.effect, Effect::Reword)).collect();
+        let known = barred.len();
         for mut change in planner.join_rewordings(unsettled) {
             match planner.settle_rewording(&mut change) {
                 Ok(()) => plan.changes.push(change),
                 Err(refusal) => {
-                    let joined: Vec<usize> = change.cuts.iter().filter_map(|cut| cut.patch).collect();
-                    plan.applied.retain(|index| !joined.contains(index));
-                    plan.failures.extend(joined.into_iter().map(|index| refusal.clone().of_patch(index)));
+                    let joined = change.cuts.iter().filter_map(|cut| cut.patch).chain([change.patch]);
+                    barred.extend(joined.map(|index| refusal.clone().of_patch(index)));
                 }
             }
         }
+        if barred.len() > known {
+            barred.sort_by_key(|failure| failure.index);
+            barred.dedup_by_key(|failure| failure.index);
+            return Err(barred);
+        }
+        plan.failures.extend(barred);
         plan.failures.sort_by_key(|failure| failure.index);
         plan.changes.sort_by_key(|change| change.order(tree));
         supply_tags(tree, &mut plan.changes);
-        plan
+        riders::seat(&mut plan.changes);
+        Ok(plan)
     }
 
-    fn admit(&self, new: Vec<TreeEdit>, patches: &[Patch], tree: &Tree) -> Result<Vec<TreeEdit>, Refusal> {
-        let collides = |earlier: &&TreeEdit| new.iter().any(|change| change.overlaps(earlier));
-        let Some(earlier) = self.changes.iter().find(collides) else { return Ok(new) };
-        Err(Refusal::cannot_apply(format!(
-            "the patches overlap: this one and {} change the same source, at line {}; merge the two, or send \
-             this one in a later call",
-            patches[earlier.patch].label(earlier.patch),
-            tree.line_of(earlier.source.start),
-        )))
+    fn add(&mut self, planner: &Planner, patches: &[Patch], index: usize) -> Result<(), Refusal> {
+        let (patch, tree) = (&patches[index], planner.tree);
+        let earlier = &self.changes;
+        let check = |new: &[TreeEdit]| {
+            let collides = |earlier: &&TreeEdit| new.iter().any(|change| change.overlaps(earlier));
+            earlier.iter().find(collides).map_or(Ok(()), |earlier| {
+                let label = patches[earlier.patch].label(earlier.patch);
+                Err(Refusal::overlap(&label, tree.line_of(earlier.source.start)))
+            })
+        };
+        let new = match patch.rule {
+            Some(rule) => self.styles.add(planner, patches, index, rule, check)?,
+            None => planner.changes(index, patch).and_then(|new| check(&new).map(|()| new))?,
+        };
+        self.warnings.extend(warnings(tree, &new).map(|what| format!("{} {what}", patch.label(index))));
+        self.changes.extend(new);
+        Ok(())
     }
 }
 
 impl Planner<'_> {
     fn changes(&self, index: usize, patch: &Patch) -> Result<Vec<TreeEdit>, Refusal> {
-        let target = self.target(patch)?;
-        let insert = |position| self.insert(index, target, position, patch.content()?);
+        let targets = self.targets(patch)?;
+        let each = |change: &dyn Fn(NodeId) -> Result<TreeEdit, Refusal>| {
+            targets.iter().copied().map(change).collect()
+        };
+        let insert = |position| each(&|target| self.insert(index, target, position, patch.content()?));
         let name = || patch.required("name", patch.name.as_deref());
-        let change = match patch.action {
-            Action::Replace => self.replace(index, target, patch.content()?),
-            Action::Delete => Ok(self.remove(index, target, Effect::Delete)),
+        match patch.action {
+            Action::Replace => each(&|target| self.replace(index, target, patch.content()?)),
+            Action::Delete => each(&|target| Ok(self.remove(index, target, Effect::Delete))),
             Action::InsertBefore => insert(Position::Before),
             Action::InsertAfter => insert(Position::After),
             Action::Prepend => insert(Position::Prepend),
             Action::Append => insert(Position::Append),
-            Action::ModifyStyle => self.modify_style(index, target, patch.content()?),
-            Action::SetText => self.set_text(index, target, patch.content()?),
-            Action::ReplaceText => {
-                let old = patch.old_content.as_deref().filter(|old| !old.is_empty());
-                self.reword(index, target, patch.required("old_content", old)?, patch.content()?)
+            Action::ModifyStyle => each(&|target| self.modify_style(index, target, patch.content()?)),
+            Action::SetText => each(&|target| self.set_text(index, target, patch.content()?)),
+            Action::ReplaceText => self.reword(index, patch, &targets),
+            Action::SetAttribute => {
+                each(&|target| self.set_attribute(index, target, name()?, patch.content()?))
             }
-            Action::SetAttribute => self.set_attribute(index, target, name()?, patch.content()?),
-            Action::RemoveAttribute => self.remove_attribute(index, target, name()?),
+            Action::RemoveAttribute => each(&|target| self.remove_attribute(index, target, name()?)),
             Action::Move => {
                 let destination = patch.required("destination", patch.destination.as_deref())?;
                 let position = patch.required("position", patch.position)?;
-                let arrival = self.carry(index, target, self.destination(destination)?, position)?;
-                return Ok(vec![self.remove(index, target, Effect::Lift), arrival]);
+                let destination = self.destination(destination)?;
+                let mut changes: Vec<_> = each(&|target| Ok(self.remove(index, target, Effect::Lift)))?;
+                changes.extend(each(&|target| self.carry(index, target, destination, position))?);
+                Ok(changes)
             }
-        };
-        Ok(vec![change?])
+        }
     }
 
     /// Parses new markup as the content of `parent`.

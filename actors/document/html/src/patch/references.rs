@@ -9,20 +9,29 @@ pub(super) struct Decoded {
     pub text: String,
     /// Where each reference ends, in `text` and in the source.
     ends: Vec<(usize, usize)>,
+    /// Where each begins in the source.
+    starts: Vec<usize>,
 }
 
 impl Decoded {
     pub(super) fn new(source: &str) -> Self {
         let (mut text, mut ends, mut copied) = (String::with_capacity(source.len()), Vec::new(), 0);
+        let mut starts = Vec::new();
         for (at, _) in source.match_indices('&') {
             let Some((c, length)) = reference(&source[at + 1..]) else { continue };
             text.push_str(&source[copied..at]);
             text.push(c);
             copied = at + 1 + length;
+            starts.push(at);
             ends.push((text.len(), copied));
         }
         text.push_str(&source[copied..]);
-        Self { text, ends }
+        Self { text, ends, starts }
+    }
+
+    pub(super) fn splits_reference(&self, source_offset: usize) -> bool {
+        let last = self.starts.partition_point(|&start| start < source_offset).checked_sub(1);
+        last.is_some_and(|last| source_offset < self.ends[last].1)
     }
 
     pub(super) fn source_offset(&self, offset: usize) -> usize {

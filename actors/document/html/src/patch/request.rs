@@ -1,11 +1,14 @@
 //! What a caller asks for, and why a single patch may be turned down.
 
-use crate::{Candidate, Quote, ResolveError};
+use crate::{Candidate, Document, Quote, ResolveError};
 
-/// One change to one element.
+/// One change to a page or a stylesheet.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Patch {
+    /// Empty when the target is a rule, or a whole stylesheet.
     pub selector: String,
+    /// The byte of the file at which a rule starts, in a stylesheet or in a page's `<style>`.
+    pub rule: Option<usize>,
     pub action: Action,
     pub content: Option<String>,
     /// The element's source as the caller last saw it; for [`Action::ReplaceText`], the source to replace.
@@ -16,12 +19,19 @@ pub struct Patch {
     /// With `position`, where [`Action::Move`] puts the element.
     pub destination: Option<String>,
     pub position: Option<Position>,
+    /// Every match of the selector, and for [`Action::ReplaceText`] every occurrence.
+    pub all: bool,
+    /// How many elements the selector should match; in CSS, how often `old_content` should occur.
+    pub count: Option<usize>,
+    /// The patch's index in a batch for several files. Only messages use it.
+    pub number: Option<usize>,
 }
 
 impl Patch {
     pub fn new(selector: impl Into<String>, action: Action) -> Self {
         Self {
             selector: selector.into(),
+            rule: None,
             action,
             content: None,
             old_content: None,
@@ -29,12 +39,20 @@ impl Patch {
             name: None,
             destination: None,
             position: None,
+            all: false,
+            count: None,
+            number: None,
         }
     }
 
     /// How messages refer to the patch at this index of its batch.
     pub(crate) fn label(&self, index: usize) -> String {
-        format!("patches[{index}] ({} `{}`)", self.action.as_str(), crate::text::abridge(&self.selector, 80))
+        let target = match self.rule {
+            Some(_) => " on a rule".to_owned(),
+            None if self.selector.is_empty() => String::new(),
+            None => format!(" `{}`", crate::text::abridge(&self.selector, 80)),
+        };
+        format!("patches[{}] ({}{target})", self.number.unwrap_or(index), self.action.as_str())
     }
 
     /// A field that the action cannot do without.
@@ -45,6 +63,11 @@ impl Patch {
 
     pub(super) fn content(&self) -> Result<&str, Refusal> {
         self.required("content", self.content.as_deref())
+    }
+
+    /// What [`Action::ReplaceText`] looks for.
+    pub(super) fn old_text(&self) -> Result<&str, Refusal> {
+        self.required("old_content", self.old_content.as_deref().filter(|old| !old.is_empty()))
     }
 }
 
@@ -109,12 +132,12 @@ pub enum Position {
 
 /// The outcome of a batch.
 #[derive(Debug, Clone)]
-pub struct Patched {
+pub struct Patched<D = Document> {
     /// In batch order, as is `applied`.
     pub failures: Vec<PatchFailure>,
     pub applied: Vec<usize>,
     /// None when nothing applied.
-    pub candidate: Option<Candidate>,
+    pub candidate: Option<Candidate<D>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -164,6 +187,13 @@ impl Refusal {
 
     pub(super) fn cannot_apply(reason: impl Into<String>) -> Self {
         Self::new(FailureCode::ApplyError, reason)
+    }
+
+    pub(super) fn overlap(earlier: &str, line: usize) -> Self {
+        Self::cannot_apply(format!(
+            "the patches overlap: this one and {earlier} change the same source, at line {line}; merge the two, or \
+             send this one in a later call"
+        ))
     }
 
     pub(super) fn of_patch(self, index: usize) -> PatchFailure {

@@ -4,37 +4,78 @@
 //! usually one text node.
 
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::iter::successors;
 use std::ops::Range;
 
+use super::budget::places;
 use super::plan::Planner;
 use super::references::Decoded;
 use super::request::Refusal;
 use super::spelling::{escape_text, leading_line_end};
 use super::tree_edit::{Cut, Slot, crosses};
-use super::{Effect, FailureCode, TreeEdit};
+use super::{Effect, FailureCode, Patch, TreeEdit};
 use crate::quote::occurrences;
 use crate::{NodeId, names};
 
+/// Each element's first child that does not end before the latest occurrence, so that no search starts over.
+type Passed = HashMap<NodeId, Option<NodeId>>;
+
 impl Planner<'_> {
+    /// `targets` do not hold one another.
     pub(super) fn reword(
+        &self,
+        index: usize,
+        patch: &Patch,
+        targets: &[NodeId],
+    ) -> Result<Vec<TreeEdit>, Refusal> {
+        let (old, new) = (patch.old_text()?, patch.content()?);
+        let (mut changes, mut passed) = (Vec::new(), Passed::new());
+        for &target in targets {
+            let ranges = match patch.all {
+                true => self.every_occurrence(target, old),
+                false => vec![self.only_occurrence(target, old)?],
+            };
+            if patch.all {
+                self.budget.spend(ranges.len(), new)?;
+            }
+            for range in ranges {
+                changes.push(self.reword_at(index, target, range, (old, new), &mut passed)?);
+            }
+        }
+        match targets.first() {
+            Some(&first) if changes.is_empty() => Err(self.absent_from(first)),
+            _ => Ok(changes),
+        }
+    }
+
+    fn reword_at(
         &self,
         patch: usize,
         target: NodeId,
-        old: &str,
-        new: &str,
+        range: Range<usize>,
+        (old, new): (&str, &str),
+        passed: &mut Passed,
     ) -> Result<TreeEdit, Refusal> {
         let tree = self.tree;
-        let range = self.only_occurrence(target, old)?;
+        let mut children_left = |parent: NodeId| {
+            let from = passed.entry(parent).or_insert_with(|| tree.first_stored_child(parent));
+            *from =
+                successors(*from, |&id| tree.next_sibling(id)).find(|&id| tree.span(id).end > range.start);
+            successors(*from, |&id| tree.next_sibling(id))
+        };
         let holds_it = |&id: &NodeId| {
             let inside = tree.inner_span(id);
             tree.is_element(id) && inside.start <= range.start && range.end <= inside.end
         };
-        let parent =
-            successors(Some(target), |&id| tree.stored_children(id).find(holds_it)).last().unwrap_or(target);
+        let mut parent = target;
+        while let Some(inner) =
+            children_left(parent).take_while(|&id| tree.span(id).start < range.end).find(holds_it)
+        {
+            parent = inner;
+        }
 
-        let mut rest =
-            tree.stored_children(parent).skip_while(|&id| tree.span(id).end <= range.start).peekable();
+        let mut rest = children_left(parent).peekable();
         let first = rest.peek().map_or(tree.subtree_end(parent), |id| id.index());
         let (mut nodes, mut source) = (first..first, range.clone());
         for child in rest.take_while(|&id| tree.span(id).start < range.end) {
@@ -78,17 +119,39 @@ impl Planner<'_> {
             [only] => return Ok(inside.start + only.start..inside.start + only.end),
             [first, second, ..] => format!(
                 "`old_content` occurs more than once in the element, at lines {} and {}; add enough of the \
-                 source around it to tell which, in `content` too",
+                 source around it to tell which, in `content` too, or send `all`",
                 line(first.start),
                 line(second.start),
             ),
-            [] => format!(
-                "`old_content` does not occur inside the element at line {}; copy it from get_region's \
-                 `outer_html`, with any line breaks and tags that it has there",
-                line(0)
-            ),
+            [] => return Err(self.absent_from(element)),
         };
         Err(Refusal::new(FailureCode::ContentMismatch, reason))
+    }
+
+    /// Every place where `old` stands in the element's inner source, in any spelling.
+    fn every_occurrence(&self, element: NodeId, old: &str) -> Vec<Range<usize>> {
+        let inside = self.tree.inner_span(element);
+        let (source, with_line_ends) = (&self.tree.source()[inside.clone()], self.with_line_ends(old));
+        let mut found: Vec<_> = places(source, &with_line_ends).chain(places(source, old)).collect();
+        if source.contains('&') && !names::is_raw_text(self.tree.html_name(element)) {
+            let decoded = Decoded::new(source);
+            // Part of a reference is no occurrence: `amp` is not in `&amp;`.
+            found.retain(|at| !decoded.splits_reference(at.start) && !decoded.splits_reference(at.end));
+            let in_source = |at: Range<usize>| decoded.source_offset(at.start)..decoded.source_offset(at.end);
+            found.extend(places(&decoded.text, &with_line_ends).map(in_source));
+        }
+        found.sort_by_key(|at| (at.start, Reverse(at.end)));
+        found.dedup_by(|next, kept| next.start < kept.end);
+        found.into_iter().map(|at| inside.start + at.start..inside.start + at.end).collect()
+    }
+
+    fn absent_from(&self, element: NodeId) -> Refusal {
+        let reason = format!(
+            "`old_content` does not occur inside the element at line {}; copy it from get_region's \
+             `outer_html`, with any line breaks and tags that it has there",
+            self.tree.line_of(self.tree.inner_span(element).start)
+        );
+        Refusal::new(FailureCode::ContentMismatch, reason)
     }
 
     /// Joins the changes that touch the same nodes, such as two rules of one `<style>`.
@@ -109,7 +172,7 @@ impl Planner<'_> {
     /// Parses the touched nodes as they will read.
     pub(super) fn settle_rewording(&self, change: &mut TreeEdit) -> Result<(), Refusal> {
         let source = self.tree.source();
-        change.cuts.sort_by_key(|cut| cut.range.start);
+        change.cuts.sort_by_key(|cut| (cut.range.start, cut.range.end));
         let (mut markup, mut at) = (String::new(), change.source.start);
         for cut in &change.cuts {
             markup.extend([&source[at..cut.range.start], cut.text(source)]);

@@ -39,32 +39,31 @@ impl<'a> Seams<'a> {
         let mut seams = Vec::new();
         // The elements that are open at `visited`, outermost first.
         let (mut open, mut visited) = (Vec::<Expected>::new(), 0);
-        for (index, change) in changes.iter().enumerate().filter(|(_, change)| change.slot != Slot::Within) {
-            let (depth, filled) = (page.written().depth(change.parent), &intended.filled[index]);
-            let leading = (Part::LeadingSeam, filled.start, change.source.start);
-            for (part, position, offset) in [leading, (Part::TrailingSeam, filled.end, change.source.end)] {
-                let passed = &nodes[visited..position];
-                for node in passed {
-                    open.truncate(node.depth - 1);
-                    open.extend(Some(*node).filter(|node| node.tree.is_element(node.id)));
-                }
-                visited = position;
-                let next = nodes.get(position);
-                let tags = match passed.last() {
-                    Some(parent) if parent.depth == depth => opening(page, parent, offset, next),
-                    _ => closing(&open.split_off(depth.min(open.len()))),
-                };
-                if !tags.is_empty() {
-                    let follower = next.map(|next| {
-                        (
-                            next.tree.kind(next.id),
-                            next.tree.name(next.id),
-                            (depth + 1).saturating_sub(next.depth),
-                        )
-                    });
-                    let (turn, patch) = ((index, part), change.patch);
-                    seams.push(Seam { turn, patch, offset, position, tags, follower, is_repaired: false });
-                }
+        for (index, part) in
+            edges(changes).into_iter().filter(|&(index, _)| changes[index].slot != Slot::Within)
+        {
+            let (change, depth, filled) = (&changes[index], intended.depths[index], &intended.filled[index]);
+            let (position, offset) = match part {
+                Part::LeadingSeam => (filled.start, change.source.start),
+                _ => (filled.end, change.source.end),
+            };
+            let passed = &nodes[visited..position];
+            for node in passed {
+                open.truncate(node.depth - 1);
+                open.extend(Some(*node).filter(|node| node.tree.is_element(node.id)));
+            }
+            visited = position;
+            let next = nodes.get(position);
+            let tags = match passed.last() {
+                Some(parent) if parent.depth == depth => opening(page, parent, offset, next),
+                _ => closing(&open.split_off(depth.min(open.len()))),
+            };
+            if !tags.is_empty() {
+                let follower = next.map(|next| {
+                    (next.tree.kind(next.id), next.tree.name(next.id), (depth + 1).saturating_sub(next.depth))
+                });
+                let (turn, patch) = ((index, part), change.patch);
+                seams.push(Seam { turn, patch, offset, position, tags, follower, is_repaired: false });
             }
         }
         Self { seams, rounds: 0 }
@@ -93,6 +92,21 @@ impl<'a> Seams<'a> {
     }
 }
 
+/// Both edges of each change, in the order of the intended tree: those of a move's riders lie within its own.
+fn edges(changes: &[TreeEdit]) -> Vec<Turn> {
+    let (mut edges, mut index) = (Vec::new(), 0);
+    while let Some(change) = changes.get(index) {
+        let riders = index + 1..index + 1 + change.riders();
+        edges.push((index, Part::LeadingSeam));
+        edges.extend(
+            riders.clone().flat_map(|rider| [(rider, Part::LeadingSeam), (rider, Part::TrailingSeam)]),
+        );
+        edges.push((index, Part::TrailingSeam));
+        index = riders.end;
+    }
+    edges
+}
+
 /// What a seam at the very start of `parent` may need: its start tag, or a line end for `<pre>` to drop.
 fn opening(page: &Document, parent: &Expected, offset: usize, next: Option<&Expected>) -> String {
     let name = parent.tree.html_name(parent.id);
@@ -100,7 +114,9 @@ fn opening(page: &Document, parent: &Expected, offset: usize, next: Option<&Expe
         next.depth > parent.depth && next.is_text() && next.tree.value(next.id).starts_with('\n')
     });
     match parent.tree.start_tag(parent.id) {
-        None if parent.origin == Origin::Kept && !names::is_formatting(name) => format!("<{name}>"),
+        None if matches!(parent.origin, Origin::Kept | Origin::Carried(_)) && !names::is_formatting(name) => {
+            format!("<{name}>")
+        }
         Some(tag) if tag.end == offset && names::drops_first_newline(name) && begins_with_newline => {
             usual_line_end(page.text()).unwrap_or("\n").to_owned()
         }

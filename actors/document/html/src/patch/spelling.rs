@@ -1,6 +1,7 @@
 //! Spells new text the way the file spells its own.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use memchr::{memchr_iter, memmem};
 
@@ -8,14 +9,30 @@ use super::plan::Planner;
 use super::request::Refusal;
 use crate::{NodeId, NodeKind, encoding, names};
 
-impl Planner<'_> {
-    /// With the file's line ends. A file that has none takes the text as it comes.
-    pub(super) fn with_line_ends<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        let line_end = || *self.line_end.get_or_init(|| usual_line_end(self.tree.source()));
-        match text.contains(['\r', '\n']).then(line_end).flatten() {
+/// A file's usual line end, looked for when new text first needs it.
+pub(super) struct LineEnds<'a> {
+    source: &'a str,
+    usual: OnceCell<Option<&'static str>>,
+}
+
+impl<'a> LineEnds<'a> {
+    pub(super) fn of(source: &'a str) -> Self {
+        Self { source, usual: OnceCell::new() }
+    }
+
+    /// A file that has no line end takes the text as it comes.
+    pub(super) fn apply<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let usual = || *self.usual.get_or_init(|| usual_line_end(self.source));
+        match text.contains(['\r', '\n']).then(usual).flatten() {
             Some(line_end) => with_newlines(text).replace('\n', line_end).into(),
             None => text.into(),
         }
+    }
+}
+
+impl Planner<'_> {
+    pub(super) fn with_line_ends<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.line_ends.apply(text)
     }
 
     /// Markup for the inside of `parent`, with the file's line ends and only characters that it can hold.

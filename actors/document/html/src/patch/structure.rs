@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::plan::Planner;
 use super::request::Refusal;
 use super::spelling::{escape_text, leading_line_end, with_newlines};
-use super::tree_edit::{Cut, Filling, Slot};
+use super::tree_edit::{Cargo, Cut, Filling, Slot};
 use super::{Effect, Position, TreeEdit};
 use crate::{NodeId, logic, names};
 
@@ -72,7 +72,7 @@ impl Planner<'_> {
         Ok(self.fill(
             patch,
             self.edge(to, at)?,
-            Effect::Carry(moved),
+            Effect::Carry(Cargo { element: moved, riders: 0 }),
             Filling::Carried(self.tree.span(moved)),
         ))
     }

@@ -1,15 +1,65 @@
-//! Finds the element that a patch means, and checks that it is still what the caller saw.
+//! Finds the elements that a patch means, and checks that each is still what the caller saw.
 
 use super::plan::Planner;
 use super::request::Refusal;
 use super::{Action, FailureCode, Fragment, Patch};
 use crate::compare::same_nodes;
+use crate::selector::MAX_CANDIDATES;
 use crate::text::abridge;
 use crate::{NodeId, Tree, names};
 
 impl Planner<'_> {
-    pub(super) fn target(&self, patch: &Patch) -> Result<NodeId, Refusal> {
-        let element = self.page.resolve(&patch.selector)?;
+    /// In document order.
+    pub(super) fn targets(&self, patch: &Patch) -> Result<Vec<NodeId>, Refusal> {
+        let found = if patch.all {
+            self.page.select(&patch.selector)?
+        } else {
+            vec![self.page.resolve(&patch.selector)?]
+        };
+        self.check_count(patch, &found)?;
+        if patch.all && patch.action != Action::ReplaceText {
+            self.budget.spend(found.len(), patch.content.as_deref().unwrap_or_default())?;
+        }
+        let mut targets =
+            found.into_iter().map(|element| self.target(patch, element)).collect::<Result<Vec<_>, _>>()?;
+        targets.sort_unstable();
+        // These actions deal with all that an element holds, and so with the matches inside it.
+        if matches!(
+            patch.action,
+            Action::Replace | Action::Delete | Action::SetText | Action::ReplaceText | Action::Move
+        ) {
+            targets.dedup_by(|inner, outer| self.tree.contains(*outer, *inner));
+        }
+        Ok(targets)
+    }
+
+    fn check_count(&self, patch: &Patch, found: &[NodeId]) -> Result<(), Refusal> {
+        let total = found.len();
+        let (code, reason) = match patch.count {
+            _ if total == 0 => (
+                FailureCode::AnchorNotFound,
+                "no element matches the selector; look with find_elements".to_owned(),
+            ),
+            None if patch.all && patch.action != Action::ReplaceText => (
+                FailureCode::MissingContent,
+                format!(
+                    "`all` needs `count`, the number of matches that you expect; the selector matches {total}"
+                ),
+            ),
+            Some(count) if count != total => (
+                if total < count { FailureCode::AnchorNotFound } else { FailureCode::AnchorAmbiguous },
+                format!(
+                    "the selector matches {total}, and `count` is {count}; list the matches with find_elements"
+                ),
+            ),
+            _ => return Ok(()),
+        };
+        let candidates =
+            found.iter().take(MAX_CANDIDATES).map(|&element| self.page.selector(element)).collect();
+        Err(Refusal { code, reason, candidates })
+    }
+
+    fn target(&self, patch: &Patch, element: NodeId) -> Result<NodeId, Refusal> {
         if let Some(quote) = &patch.quote {
             let refusal = |mismatch| Refusal::new(FailureCode::AnchorQuoteMismatch, format!("{mismatch}"));
             self.page.check_quote(element, quote).map_err(refusal)?;

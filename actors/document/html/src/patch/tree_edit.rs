@@ -7,7 +7,7 @@ use super::Fragment;
 use crate::{NodeId, Tree};
 
 /// A run of one element's children gives way to something else, or one attribute changes.
-/// A move is two changes; every other patch is one.
+/// A move is two changes; every other action is one for each place.
 #[derive(Debug)]
 pub(crate) struct TreeEdit {
     pub patch: usize,
@@ -29,7 +29,7 @@ pub(crate) enum Effect {
     /// The first half of a move.
     Lift,
     /// The second half: this element arrives.
-    Carry(NodeId),
+    Carry(Cargo),
     Write(Box<Fragment>),
     /// The cuts fall inside `source`. It is parsed, and becomes `Write`, once the whole batch is known.
     Reword,
@@ -38,6 +38,13 @@ pub(crate) enum Effect {
         name: String,
         value: Option<String>,
     },
+}
+
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Cargo {
+    pub element: NodeId,
+    /// How many of the changes after this one are made inside the element, and so move with it.
+    pub riders: usize,
 }
 
 /// Orders the changes that meet between the same two nodes.
@@ -88,6 +95,10 @@ impl Cut {
 }
 
 impl TreeEdit {
+    pub(crate) fn riders(&self) -> usize {
+        if let Effect::Carry(cargo) = self.effect { cargo.riders } else { 0 }
+    }
+
     /// Sorts changes into document order.
     pub(super) fn order(&self, tree: &Tree) -> impl Ord + use<> {
         (self.nodes.start, Reverse(tree.depth(self.parent)), self.slot, self.patch)
@@ -101,8 +112,29 @@ impl TreeEdit {
             (Effect::Attribute { name, .. }, Effect::Attribute { name: other_name, .. }) => {
                 self.anchor == other.anchor && name == other_name
             }
+            _ if self.rides_in(other) || other.rides_in(self) => false,
             _ => self.takes_from(other) || other.takes_from(self) || cuts_cross(),
         }
+    }
+
+    /// Whether `lift` takes an element away to move it, and this changes something inside that element.
+    pub(super) fn rides_in(&self, lift: &Self) -> bool {
+        matches!(lift.effect, Effect::Lift)
+            && !matches!(self.effect, Effect::Lift | Effect::Carry(_))
+            && lift.nodes.contains(&self.holder().index())
+    }
+
+    /// The innermost element that the change alters and keeps.
+    pub(super) fn holder(&self) -> NodeId {
+        if matches!(self.effect, Effect::Attribute { .. }) { self.anchor } else { self.parent }
+    }
+
+    /// Each range of the old text that it rewrites, with the patch and the new text.
+    pub(crate) fn rewrites<'a>(
+        &'a self,
+        source: &'a str,
+    ) -> impl Iterator<Item = (usize, &'a Range<usize>, &'a str)> {
+        self.cuts.iter().map(|cut| (cut.patch.unwrap_or(self.patch), &cut.range, cut.text(source)))
     }
 
     fn takes_from(&self, other: &Self) -> bool {

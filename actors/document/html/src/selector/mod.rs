@@ -20,7 +20,7 @@ use crate::{Document, NodeId};
 use dialect::Step;
 use index::Index;
 
-const MAX_CANDIDATES: usize = 10;
+pub(crate) const MAX_CANDIDATES: usize = 10;
 /// About as many walks as it costs to build the index.
 const WALKS_BEFORE_INDEX: usize = 16;
 /// Longer paths go straight to the index, which follows them without recursion.

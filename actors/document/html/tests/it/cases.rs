@@ -68,6 +68,7 @@ impl PatchCase {
             name: fill(&self.name),
             destination: fill(&self.destination),
             position: self.position.as_deref().map(position),
+            ..Patch::new("", Action::Delete)
         }
     }
 }

@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use cssparser::{Parser, Token};
 
-use super::properties;
+use super::{MAX_DECLARATIONS, StyleError, properties};
+use crate::tokens::excerpt;
 
 /// Openers and closers of the template tags that a server or framework fills in before CSS sees them.
 const TEMPLATE_TAGS: [(&str, &str); 6] =
     [("{{", "}}"), ("{%", "%}"), ("{#", "#}"), ("<?", "?>"), ("<%", "%>"), ("${", "}")];
 
-pub(super) struct List<'a> {
+pub(crate) struct List<'a> {
     /// What lies between top-level semicolons. After a final semicolon comes one empty item.
     items: Vec<Declaration<'a>>,
     /// The last item would swallow anything written after it.
@@ -19,22 +20,24 @@ pub(super) struct List<'a> {
 }
 
 #[derive(Default)]
-pub(super) struct Declaration<'a> {
+pub(crate) struct Declaration<'a> {
     /// Whitespace and comments before the name.
     lead: &'a str,
     pub(super) text: &'a str,
     /// Lower case, unless it is a custom property.
-    property: Option<String>,
+    pub(crate) property: Option<String>,
     /// Without `!important`.
-    pub(super) value: &'a str,
-    pub(super) important: bool,
-    pub(super) malformed: bool,
+    pub(crate) value: &'a str,
+    /// Where `value` begins in the source.
+    pub(crate) value_start: usize,
+    pub(crate) important: bool,
+    malformed: bool,
     /// Holds a template tag that may pair with one elsewhere, such as `{% endif %}`, so it must stay.
     pub(super) has_logic: bool,
 }
 
 impl<'a> List<'a> {
-    pub(super) fn parse(whole: &'a str) -> Self {
+    pub(crate) fn parse(whole: &'a str) -> Self {
         let source = whole.trim_ascii_end();
         let tags = template_tags(source);
         let mut masked = String::with_capacity(source.len() + 1);
@@ -70,7 +73,22 @@ impl<'a> List<'a> {
         self.items.iter().filter(|item| !item.text.is_empty())
     }
 
-    pub(super) fn unclosed(&self) -> Option<&'a str> {
+    /// The declarations, if the list is fit to be merged into another.
+    pub(crate) fn changes(&self) -> Result<Vec<&Declaration<'a>>, StyleError> {
+        if let Some(open) = self.unclosed() {
+            return Err(StyleError::Unclosed(excerpt(open)));
+        }
+        if let Some(bad) = self.declarations().find(|new| new.malformed) {
+            return Err(StyleError::NotADeclaration(excerpt(bad.text)));
+        }
+        match self.declarations().count() {
+            0 => Err(StyleError::Empty),
+            1..=MAX_DECLARATIONS => Ok(self.declarations().collect()),
+            _ => Err(StyleError::TooMany),
+        }
+    }
+
+    fn unclosed(&self) -> Option<&'a str> {
         let last = self.items.last().filter(|_| self.last_is_open)?;
         Some(if last.text.is_empty() { last.lead } else { last.text })
     }
@@ -122,6 +140,11 @@ impl<'a> List<'a> {
 }
 
 impl<'a> Declaration<'a> {
+    /// One declaration, in which nothing is taken for a template tag.
+    pub(crate) fn plain(source: &'a str) -> Self {
+        Self::parse(source, source)
+    }
+
     /// `masked` is `source` with each template tag turned into a word of the same length.
     fn parse(source: &'a str, masked: &str) -> Self {
         let mut parser = Parser::new(masked);
@@ -142,11 +165,13 @@ impl<'a> Declaration<'a> {
             bang = (token == Token::Delim('!')).then(|| parser.position().byte_index() - 1);
             malformed |= token.is_parse_error() || token == Token::CurlyBracketBlock && !is_custom;
         }
+        let value = source[value_start..important_at.unwrap_or(source.len())].trim_ascii_end();
         Self {
             lead,
             text,
             property: Some(if is_custom { name.to_string() } else { name.to_ascii_lowercase() }),
-            value: source[value_start..important_at.unwrap_or(source.len())].trim_ascii(),
+            value: value.trim_ascii_start(),
+            value_start: value_start + value.len() - value.trim_ascii_start().len(),
             important: important_at.is_some(),
             malformed,
             has_logic: false,
@@ -171,11 +196,11 @@ impl<'a> Declaration<'a> {
         self.has_logic || self.property.is_none()
     }
 
-    pub(super) fn same_property(&self, other: &Declaration) -> bool {
+    pub(crate) fn same_property(&self, other: &Declaration) -> bool {
         self.property.is_some() && self.property == other.property
     }
 
-    pub(super) fn competes_with(&self, other: &Declaration) -> bool {
+    pub(crate) fn competes_with(&self, other: &Declaration) -> bool {
         matches!((&self.property, &other.property), (Some(a), Some(b)) if properties::compete(a, b))
     }
 }

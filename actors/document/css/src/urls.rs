@@ -2,11 +2,11 @@
 
 use cssparser::{ParseError, Parser, Token};
 
-/// The URLs in `url()`, `@import` and `image-set()`, unescaped, in order and without repeats.
-pub fn stylesheet_urls(css: &str) -> Vec<String> {
+/// The URLs in `url()`, `@import` and `image-set()`, unescaped, in order.
+pub fn urls(css: &str) -> Vec<String> {
     let mut urls = Vec::new();
     collect(&mut Parser::new(css), false, &mut urls);
-    super::distinct(urls)
+    urls
 }
 
 /// cssparser bounds the recursion: it skips blocks that are nested too deeply.

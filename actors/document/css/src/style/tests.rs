@@ -1,4 +1,4 @@
-use super::{StyleError, merge};
+use super::{StyleError, merge_inline as merge};
 
 #[rustfmt::skip]
 const MERGES: &[(&str, &str, &str)] = &[
