@@ -2,11 +2,11 @@ use std::sync::Arc;
 
 use agentic_html_engine::Edit;
 
-use crate::content::Content;
 use crate::{
     AuditEntry, Credential, Edits, Event, Hash, JoinedFile, Note, NoteNo, Placement, Receipt, Run, RunNo,
     SessionRecord, Step, Version, VersionNo,
 };
+use crate::{content::Content, hold::Hold};
 
 /// One transaction on one session.
 #[derive(Debug, Default)]
@@ -48,11 +48,20 @@ pub enum Write {
     Audit(AuditEntry),
 }
 
-/// Bytes that [`Store::stage`](crate::Store::stage) has made ready.
+/// Bytes that [`Store::stage`](crate::Store::stage) has made ready. Dropping it without a commit gives
+/// them up.
 #[derive(Clone, Debug)]
 pub struct Blob {
     pub hash: Hash,
-    pub(crate) bytes: Arc<[u8]>,
+    pub(crate) staged: Staged,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Staged {
+    /// They go into the blob's row.
+    Bytes(Arc<[u8]>),
+    /// It is in the bucket already.
+    Object(Arc<Hold>),
 }
 
 /// A blob that is kept as its difference from another of the session's.

@@ -33,6 +33,8 @@ pub enum StoreError {
     Corrupt(String),
     #[error("the database failed: {0}")]
     Backend(String),
+    #[error("the bucket for large files failed: {0}")]
+    Bucket(String),
     #[error("Redis failed: {0}")]
     Coordination(String),
 }

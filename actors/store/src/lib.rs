@@ -4,10 +4,12 @@
 //! the owner's [`Epoch`] has not passed, and that the tenant is within its [`Quotas`].
 
 mod accounts;
+mod bucket;
 mod commit;
 mod content;
 mod coordination;
 mod error;
+mod hold;
 mod metrics;
 mod sql;
 mod upkeep;
@@ -98,6 +100,8 @@ pub trait Store: Accounts + Upkeep {
     async fn steps(&self, key: &SessionKey, run: RunNo, after_seq: u32, limit: u32) -> Result<Vec<Step>>;
 
     /// Makes bytes ready for a commit. It is the slow part of storing them, so it comes first.
+    ///
+    /// Large ones go to the bucket, if the tenant has room, and the [`Blob`] then holds none of them.
     async fn stage(&self, tenant: &TenantId, hash: Hash, bytes: Arc<[u8]>) -> Result<Blob>;
 
     /// A blob that this session has written, whole or as a delta.
@@ -121,6 +125,6 @@ pub trait Store: Accounts + Upkeep {
     /// Sessions whose active run is past its deadline.
     async fn overdue_runs(&self) -> Result<Vec<SessionKey>>;
 
-    /// Removes expired receipts, viewers and credentials.
+    /// Removes expired receipts, viewers and credentials, and the objects that nothing uses.
     async fn remove_expired(&self) -> Result<()>;
 }

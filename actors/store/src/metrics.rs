@@ -58,7 +58,11 @@ pub(crate) async fn observed<T>(
     match &outcome {
         Err(StoreError::Fenced) => INSTRUMENTS.fenced_writes.add(1, &[]),
         Err(
-            StoreError::Backend(_) | StoreError::Coordination(_) | StoreError::Full | StoreError::Corrupt(_),
+            StoreError::Backend(_)
+            | StoreError::Bucket(_)
+            | StoreError::Coordination(_)
+            | StoreError::Full
+            | StoreError::Corrupt(_),
         ) => {
             span.record("otel.status_code", "error");
             labels.push(KeyValue::new("error.type", "_OTHER"));

@@ -1,7 +1,8 @@
-//! A real PostgreSQL and a real Redis on loopback, which end with the test that started them.
+//! A real PostgreSQL and a real Redis on loopback, and a mock of S3, which end with the test that started them.
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod link;
+mod s3;
 
 use std::{
     fs,
@@ -16,7 +17,7 @@ use std::{
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use tempfile::TempDir;
 
-pub use self::link::Link;
+pub use self::{link::Link, s3::S3};
 
 /// PostgreSQL will not run as root.
 const NOBODY: u32 = 65534;

@@ -5,6 +5,7 @@
 
 mod in_process;
 mod redis;
+mod scripts;
 
 use std::time::Duration;
 

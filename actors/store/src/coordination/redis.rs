@@ -10,12 +10,18 @@ use std::{
 };
 
 use async_trait::async_trait;
-use deadpool_redis::{Manager, Pool, Runtime};
+use deadpool_redis::{Connection, Manager, Pool, Runtime};
 use futures_util::StreamExt;
-use redis::{AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, cmd};
+use redis::{
+    AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, RedisResult, Script, ScriptInvocation,
+    cmd,
+};
 use tokio::sync::mpsc;
 
-use super::{Broadcast, Holder, InProcess, Leases, Meters, News, Peer};
+use super::{
+    Broadcast, Holder, InProcess, Leases, Meters, News, Peer,
+    scripts::{ACQUIRE, HOLDER, LEASE_STREAM, RELEASE, TAKE},
+};
 use crate::{Result, SessionKey, StoreError, TenantId, metrics, new_secret};
 
 /// How long a dead node's sessions go unserved.
@@ -28,34 +34,6 @@ const UNSENT_NEWS: usize = 16_384;
 /// The hash tag keeps the keys of a script on one server.
 const PREFIX: &str = "{agentic-html}";
 const CHANNEL: &str = "agentic-html:news";
-
-const ACQUIRE: &str = "
-    local holder = redis.call('GET', KEYS[1])
-    local url = holder and holder ~= KEYS[2] and redis.call('GET', holder)
-    if url then return url end
-    redis.call('SET', KEYS[1], KEYS[2], 'PX', ARGV[1])
-    redis.call('SET', KEYS[2], ARGV[2], 'PX', ARGV[3])
-    return false";
-const HOLDER: &str = "
-    local holder = redis.call('GET', KEYS[1])
-    local url = holder and redis.call('GET', holder)
-    return url and {holder, url}";
-
-const RELEASE: &str = "if redis.call('GET', KEYS[1]) == KEYS[2] then redis.call('DEL', KEYS[1]) end";
-const TAKE: &str = "
-    local count = redis.call('INCR', KEYS[1])
-    if count == 1 then redis.call('PEXPIRE', KEYS[1], ARGV[2]) end
-    return count > tonumber(ARGV[1]) and math.max(redis.call('PTTL', KEYS[1]), 1)";
-const LEASE_STREAM: &str = "
-    local time = redis.call('TIME')
-    local now = time[1] * 1000 + math.floor(time[2] / 1000)
-    redis.call('ZREMRANGEBYSCORE', KEYS[1], 0, now)
-    if not redis.call('ZSCORE', KEYS[1], ARGV[1]) and redis.call('ZCARD', KEYS[1]) >= tonumber(ARGV[2]) then
-        return 0
-    end
-    redis.call('ZADD', KEYS[1], now + ARGV[3], ARGV[1])
-    redis.call('PEXPIRE', KEYS[1], ARGV[3])
-    return 1";
 
 pub struct Redis {
     client: Client,
@@ -122,10 +100,21 @@ impl Redis {
     }
 
     async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
+        self.exchange(|mut connection| async move { command.query_async(&mut connection).await }).await
+    }
+
+    async fn invoke<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
+        self.exchange(|mut connection| async move { script.invoke_async(&mut connection).await }).await
+    }
+
+    async fn exchange<T, F: Future<Output = RedisResult<T>>>(
+        &self,
+        ask: impl FnOnce(Connection) -> F,
+    ) -> Result<T> {
         let query = async {
-            let mut connection =
+            let connection =
                 self.pool.get().await.map_err(|error| StoreError::Coordination(error.to_string()))?;
-            Ok(command.query_async(&mut connection).await?)
+            Ok(ask(connection).await?)
         };
         let silent = |_| Err(StoreError::Coordination("it did not answer in time".into()));
         let answer = async { tokio::time::timeout(TIMEOUT, query).await.unwrap_or_else(silent) };
@@ -133,16 +122,17 @@ impl Redis {
     }
 
     /// For what every call asks: none should wait for a Redis that is known to be silent.
-    async fn query_if_well<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
+    async fn invoke_if_well<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
         if !self.is_well.load(Ordering::Relaxed) {
             return Err(StoreError::Coordination("it does not answer".into()));
         }
-        self.query(command).await
+        self.invoke(script).await
     }
 
-    fn on_lease(&self, script: &str, key: &SessionKey) -> Cmd {
-        let lease = tenant_key(&key.tenant, &format!("lease:{}", key.session));
-        cmd("EVAL").arg(script).arg(2).arg(lease).arg(&self.node_key).take()
+    fn on_lease(&self, script: &'static Script, key: &SessionKey) -> ScriptInvocation<'static> {
+        let mut invocation = script.key(tenant_key(&key.tenant, &format!("lease:{}", key.session)));
+        invocation.key(&self.node_key);
+        invocation
     }
 }
 
@@ -181,7 +171,7 @@ impl Leases for Redis {
     }
 
     async fn holder(&self, key: &SessionKey) -> Result<Holder> {
-        Ok(match self.query_if_well::<Option<(String, String)>>(&self.on_lease(HOLDER, key)).await? {
+        Ok(match self.invoke_if_well::<Option<(String, String)>>(&self.on_lease(&HOLDER, key)).await? {
             None => Holder::Nobody,
             Some((node, _)) if node == self.node_key => Holder::ThisNode,
             Some((_, url)) => Holder::Peer(Peer { url }),
@@ -190,14 +180,14 @@ impl Leases for Redis {
 
     async fn acquire(&self, key: &SessionKey) -> Result<Option<Peer>> {
         self.check_joined()?;
-        let mut acquire = self.on_lease(ACQUIRE, key);
+        let mut acquire = self.on_lease(&ACQUIRE, key);
         let holder: Option<String> =
-            self.query(acquire.arg(millis(LEASE_LIFE)).arg(&self.url).arg(millis(NODE_LIFE))).await?;
+            self.invoke(acquire.arg(millis(LEASE_LIFE)).arg(&self.url).arg(millis(NODE_LIFE))).await?;
         Ok(holder.map(|url| Peer { url }))
     }
 
     async fn release(&self, key: &SessionKey) -> Result<()> {
-        self.query(&self.on_lease(RELEASE, key)).await
+        self.invoke(&self.on_lease(&RELEASE, key)).await
     }
 }
 
@@ -238,9 +228,9 @@ impl Meters for Redis {
         window: Duration,
     ) -> Result<Option<Duration>> {
         let alone = self.own_meters.take(tenant, meter, limit, window).await;
-        let mut take = cmd("EVAL");
-        take.arg(TAKE).arg(1).arg(tenant_key(tenant, meter)).arg(limit).arg(millis(window));
-        self.query_if_well::<Option<u64>>(&take)
+        let mut take = TAKE.key(tenant_key(tenant, meter));
+        take.arg(limit).arg(millis(window));
+        self.invoke_if_well::<Option<u64>>(&take)
             .await
             .map_or(alone, |wait| Ok(wait.map(Duration::from_millis)))
     }
@@ -252,15 +242,9 @@ impl Meters for Redis {
         limit: u64,
         life: Duration,
     ) -> Result<bool> {
-        let mut lease = cmd("EVAL");
-        lease
-            .arg(LEASE_STREAM)
-            .arg(1)
-            .arg(tenant_key(tenant, "streams"))
-            .arg(stream)
-            .arg(limit)
-            .arg(millis(life));
-        match self.query_if_well(&lease).await {
+        let mut lease = LEASE_STREAM.key(tenant_key(tenant, "streams"));
+        lease.arg(stream).arg(limit).arg(millis(life));
+        match self.invoke_if_well(&lease).await {
             Ok(true) => self.own_meters.lease_stream(tenant, stream, u64::MAX, life).await,
             Ok(false) => Ok(false),
             Err(_) => self.own_meters.lease_stream(tenant, stream, limit, life).await,

@@ -159,6 +159,7 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
 impl Accounts for SqlStore {
     async fn administer(&self, tenant: &TenantId, writes: Vec<AccountWrite>) -> Result<()> {
         let is_new = matches!(writes.first(), Some(AccountWrite::CreateTenant(_)));
+        let deletes = writes.iter().any(|write| matches!(write, AccountWrite::DeleteTenant));
         let charge = Charge::of(&writes);
         let mut statements: Vec<_> =
             writes.iter().filter_map(|write| require_open_review(tenant, write)).collect();
@@ -166,7 +167,11 @@ impl Accounts for SqlStore {
         statements.extend((charge == Charge::Overdraft).then(|| quota::count_overdraft(tenant)));
         statements.extend(writes.into_iter().flat_map(|write| of_write(tenant, write, self.now())));
         let is_limited = charge == Charge::Limited;
-        self.write(Transaction { is_limited, ..Transaction::new(tenant, statements) }).await.map(drop)
+        self.write(Transaction { is_limited, ..Transaction::new(tenant, statements) }).await?;
+        if deletes {
+            self.free_space(tenant).await;
+        }
+        Ok(())
     }
 
     async fn tenant(&self, tenant: &TenantId) -> Result<Option<(Tenant, Usage)>> {

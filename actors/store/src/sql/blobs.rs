@@ -1,13 +1,18 @@
-//! A session's blobs, which are kept whole or as deltas.
+//! A session's blobs, which are kept in their rows, in the bucket, or as deltas.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
+
+use bytes::Bytes;
 
 use super::{
     SqlStore,
-    statement::{Statement, in_session},
+    statement::{Row, Statement, in_session},
 };
 use crate::{content::Content, *};
 
+pub(super) const WHOLE: Range<u64> = 0..u64::MAX;
+/// Neither database has a larger value.
+const LARGEST_ROW: u64 = (1 << 30) - 1;
 /// Far beyond any real chain, so it only ends the walk through a damaged one.
 const LONGEST_CHAIN: u32 = 4096;
 
@@ -44,14 +49,82 @@ pub(super) fn of_delta(key: &SessionKey, delta: Delta, now: Timestamp) -> [State
     ]
 }
 
+/// Where a part of a blob is.
+#[derive(PartialEq)]
+enum Location {
+    Row(Arc<[u8]>),
+    Object { name: String, part: Range<u64> },
+}
+
+fn within(size: u64, part: &Range<u64>) -> Range<u64> {
+    let start = part.start.min(size);
+    start..part.end.clamp(start, size)
+}
+
 impl SqlStore {
-    pub(super) async fn whole_blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
-        let query = "SELECT content FROM blob_users JOIN blobs USING (tenant, hash)
-                     WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
-        self.one(in_session(key, query).bind(hash), |row| Ok(row.take::<Arc<[u8]>>()?.to_vec())).await
+    /// As much of `part` as the blob has.
+    pub(super) async fn read_blob(
+        &self,
+        key: &SessionKey,
+        hash: Hash,
+        part: Range<u64>,
+    ) -> Result<Option<Bytes>> {
+        if let Some(bytes) = self.stored_blob(key, hash, &part).await? {
+            return Ok(Some(bytes));
+        }
+        let Some(bytes) = self.rebuilt_blob(key, hash).await? else { return Ok(None) };
+        let part = within(bytes.len() as u64, &part);
+        Ok(Some(Bytes::from(bytes).slice(part.start as usize..part.end as usize)))
     }
 
-    pub(super) async fn rebuilt_blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
+    async fn stored_blob(&self, key: &SessionKey, hash: Hash, part: &Range<u64>) -> Result<Option<Bytes>> {
+        let mut location = self.locate(key, hash, part).await?;
+        loop {
+            match &location {
+                None => return Ok(None),
+                Some(Location::Row(bytes)) => return Ok(Some(Bytes::from_owner(bytes.clone()))),
+                Some(Location::Object { part, .. }) if part.is_empty() => return Ok(Some(Bytes::new())),
+                Some(Location::Object { name, part }) => {
+                    let lacking =
+                        "this node has none, and a file is kept there. Give every node the same `--bucket`";
+                    let bucket = self.bucket.as_ref().ok_or_else(|| StoreError::Bucket(lacking.into()))?;
+                    let bytes = bucket.get(&key.tenant, name, part.clone()).await?;
+                    if let Some(bytes) = bytes.filter(|bytes| bytes.len() as u64 == part.end - part.start) {
+                        return Ok(Some(bytes));
+                    }
+                }
+            }
+            // The blob may have been deleted since its row was read.
+            let now = self.locate(key, hash, part).await?;
+            if let Some(Location::Object { name, .. }) = &now
+                && now == location
+            {
+                let tenant = key.tenant.as_str();
+                return Err(StoreError::Corrupt(format!(
+                    "the bucket lacks all or part of the object {tenant}/{name}"
+                )));
+            }
+            location = now;
+        }
+    }
+
+    async fn locate(&self, key: &SessionKey, hash: Hash, part: &Range<u64>) -> Result<Option<Location>> {
+        // Numbers are bound as 64 bits, and PostgreSQL's `substr` takes 32.
+        let query = "WITH held AS (SELECT 1 FROM blob_users WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1)
+                     SELECT substr(content, CAST(CAST($4 AS BIGINT) AS INTEGER), CAST(CAST($5 AS BIGINT) AS INTEGER)), object, size
+                     FROM held CROSS JOIN blobs WHERE tenant = $1 AND hash = $3";
+        let in_row = within(LARGEST_ROW, part);
+        let query = in_session(key, query).bind(hash).bind(in_row.start + 1).bind(in_row.end - in_row.start);
+        let read = |row: &mut Row| {
+            // SQLite's `substr` of no bytes is null.
+            let bytes = row.take::<Option<_>>()?.unwrap_or_default();
+            let Some(name) = row.take()? else { return Ok(Location::Row(bytes)) };
+            Ok(Location::Object { name, part: within(row.take()?, part) })
+        };
+        self.one(query, read).await
+    }
+
+    async fn rebuilt_blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
         let query = "WITH RECURSIVE chain (depth, base, content) AS (
                          SELECT 1, base, content FROM deltas WHERE tenant = $1 AND session = $2 AND hash = $3
                          UNION ALL
@@ -64,8 +137,8 @@ impl SqlStore {
         let chain: Vec<_> = chain.collect::<Result<_>>()?;
         let Some(oldest) = rows.first_mut() else { return Ok(None) };
 
-        let base = self.whole_blob(key, oldest.take()?).await?;
-        let unpack = move || Content::unpack(base?, chain).filter(|bytes| Hash::of(bytes) == hash);
+        let base = self.stored_blob(key, oldest.take()?, &WHOLE).await?;
+        let unpack = move || Content::unpack(base?.into(), chain).filter(|bytes| Hash::of(bytes) == hash);
         let bytes = tokio::task::spawn_blocking(unpack).await.ok().flatten();
         bytes.ok_or_else(|| StoreError::Corrupt(format!("the blob {hash} does not match its hash"))).map(Some)
     }

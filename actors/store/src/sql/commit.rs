@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use super::{
     accounts::of_credential,
-    blobs,
+    blobs, objects,
     statement::{Statement, in_session, sql},
     transaction::Transaction,
 };
@@ -46,7 +46,7 @@ fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Tim
     transaction.is_limited = !winds_down(&commit);
     for write in commit.writes {
         if let Write::Blob(_, blob) = &write {
-            transaction.blobs.insert(blob.hash.to_string(), blob.bytes.clone());
+            objects::add_blob(&mut transaction, blob);
         }
         transaction.statements.extend(of_write(key, write, now));
     }

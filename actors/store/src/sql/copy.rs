@@ -1,7 +1,9 @@
 //! Copies a session from one database into a tenant of another.
 
 use super::{
-    SqlStore, commit,
+    SqlStore,
+    blobs::WHOLE,
+    commit, objects,
     statement::{Row, in_session, sql},
     tables::tables,
 };
@@ -26,11 +28,12 @@ impl SqlStore {
         let mut transaction =
             commit::creating(&copied, &record, Commit { writes: Vec::new(), events }, target.now());
 
-        let blobs = "SELECT hash, content FROM blobs WHERE tenant = $1
-                     AND hash IN (SELECT hash FROM blob_users WHERE tenant = $1 AND session = $2 AND purpose <> 'source')";
-        transaction
-            .blobs
-            .extend(self.all(in_session(key, blobs), |row| Ok((row.take()?, row.take()?))).await?);
+        let blobs =
+            "SELECT DISTINCT hash FROM blob_users WHERE tenant = $1 AND session = $2 AND purpose <> 'source'";
+        for hash in self.all(in_session(key, blobs), Row::take).await? {
+            let bytes = self.blob_part(key, hash, WHOLE).await?.ok_or(StoreError::NoSession)?;
+            objects::add_blob(&mut transaction, &target.stage(tenant, hash, bytes).await?);
+        }
         for copy in tables().iter().filter_map(|table| table.copy.as_ref()) {
             let rows = self.read(in_session(key, &copy.read)).await?.into_iter().map(Row::into_values);
             transaction.statements.extend(rows.map(|row| sql(&copy.insert).bind(tenant).bind_all(row)));

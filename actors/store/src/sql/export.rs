@@ -7,6 +7,7 @@ use serde_json::{Map, Value as Json};
 
 use super::{
     SqlStore,
+    blobs::WHOLE,
     statement::{Row, Value, sql},
     tables::{Table, tables},
 };
@@ -118,11 +119,15 @@ impl SqlStore {
             }
             "deltas" => {
                 let session = SessionKey { tenant: tenant.clone(), session: key.take()? };
-                Ok(self.blob(&session, key.take()?).await?.map(Into::into))
+                self.blob_part(&session, key.take()?, WHOLE).await
             }
             "blobs" => {
-                let query = sql("SELECT content FROM blobs WHERE tenant = $1 AND hash = $2");
-                self.one(query.bind(tenant).bind(key.take::<String>()?), Row::take).await
+                let hash = key.take()?;
+                let user = sql("SELECT session FROM blob_users WHERE tenant = $1 AND hash = $2 LIMIT 1");
+                let Some(session) = self.one(user.bind(tenant).bind(hash), Row::take).await? else {
+                    return Ok(None);
+                };
+                self.blob_part(&SessionKey { tenant: tenant.clone(), session }, hash, WHOLE).await
             }
             _ => Ok(None),
         }

@@ -6,6 +6,7 @@ mod commit;
 mod copy;
 mod export;
 mod look_up;
+mod objects;
 mod postgres;
 mod quota;
 mod review_tokens;
@@ -29,7 +30,12 @@ use self::{
     statement::{Row, Statement},
     transaction::Transaction,
 };
-use crate::{Result, metrics::observed};
+use crate::{
+    Result,
+    bucket::{self, Bucket},
+    hold::DroppedHolds,
+    metrics::observed,
+};
 
 #[async_trait]
 trait Database: Send + Sync {
@@ -46,6 +52,11 @@ trait Database: Send + Sync {
     /// Also sets [`Database::now`] right.
     async fn ping(&self) -> Result<()>;
 
+    /// Gives free space back to the disk, where the database has no server to do so.
+    async fn shrink(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Looks for damage, where the database has no server to do so.
     async fn check(&self) -> Result<()> {
         self.ping().await
@@ -56,19 +67,40 @@ pub struct SqlStore {
     database: Box<dyn Database>,
     schema_version: u32,
     known_secrets: KnownSecrets,
+    /// Without one, every blob is kept in its row.
+    bucket: Option<Bucket>,
+    dropped_holds: DroppedHolds,
 }
 
 impl SqlStore {
-    /// Opens or creates the file, and migrates it.
+    /// Opens or creates the file, and migrates it. Large blobs are kept in the folder `blobs` beside it.
     pub fn open_sqlite(path: &Path) -> Result<Self> {
         let (database, schema_version) = Sqlite::open(path)?;
-        Ok(Self { database: Box::new(database), schema_version, known_secrets: KnownSecrets::default() })
+        Ok(Self::new(Box::new(database), schema_version, Some(Bucket::beside(path)?)))
     }
 
     /// Connects and migrates. Any number of nodes may do so at once.
     pub async fn connect_postgres(url: &str) -> Result<Self> {
         let (database, schema_version) = Postgres::connect(url).await?;
-        Ok(Self { database: Box::new(database), schema_version, known_secrets: KnownSecrets::default() })
+        Ok(Self::new(Box::new(database), schema_version, None))
+    }
+
+    fn new(database: Box<dyn Database>, schema_version: u32, bucket: Option<Bucket>) -> Self {
+        let (known_secrets, dropped_holds) = Default::default();
+        Self { database, schema_version, known_secrets, bucket, dropped_holds }
+    }
+
+    /// Keeps large blobs at `s3://bucket/prefix`, as the `AWS_*` variables say, or at `file:///folder`.
+    /// It fails unless it can write, read and delete there.
+    pub async fn with_bucket(self, url: &str) -> Result<Self> {
+        self.with_bucket_in(url, bucket::variables().collect()).await
+    }
+
+    /// [`Self::with_bucket`], in an environment other than the process's.
+    pub async fn with_bucket_in(self, url: &str, environment: Vec<(String, String)>) -> Result<Self> {
+        let bucket = Bucket::at(url, environment)?;
+        bucket.probe().await?;
+        Ok(Self { bucket: Some(bucket), ..self })
     }
 
     pub fn schema_version(&self) -> u32 {

@@ -3,7 +3,7 @@ use std::{ops::Range, sync::Arc};
 use async_trait::async_trait;
 
 use super::{
-    SqlStore, commit,
+    SqlStore, blobs, commit,
     statement::{Row, in_session, sql},
     transaction::Transaction,
 };
@@ -48,7 +48,12 @@ impl Store for SqlStore {
     }
 
     async fn commit(&self, key: &SessionKey, epoch: Epoch, next: Commit) -> Result<()> {
-        self.write(commit::fenced(key, epoch, next, self.now())).await.map(drop)
+        let deletes = next.writes.iter().any(|write| matches!(write, Write::DeleteSession));
+        self.write(commit::fenced(key, epoch, next, self.now())).await?;
+        if deletes {
+            self.free_space(&key.tenant).await;
+        }
+        Ok(())
     }
 
     async fn sessions(
@@ -138,37 +143,23 @@ impl Store for SqlStore {
         self.all(in_session(key, query).bind(run).bind(after_seq).bind(limit), Row::record).await
     }
 
-    async fn stage(&self, _: &TenantId, hash: Hash, bytes: Arc<[u8]>) -> Result<Blob> {
-        Ok(Blob { hash, bytes })
+    async fn stage(&self, tenant: &TenantId, hash: Hash, bytes: Arc<[u8]>) -> Result<Blob> {
+        Ok(Blob { hash, staged: self.stage_bytes(tenant, hash, bytes).await? })
     }
 
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
-        match self.whole_blob(key, hash).await? {
-            None => self.rebuilt_blob(key, hash).await,
-            whole => Ok(whole),
-        }
+        Ok(self.read_blob(key, hash, blobs::WHOLE).await?.map(Vec::from))
     }
 
     async fn blob_size(&self, key: &SessionKey, hash: Hash) -> Result<Option<u64>> {
-        let query = "SELECT length(content) FROM blob_users JOIN blobs USING (tenant, hash)
+        let query = "SELECT coalesce(size, length(content)) FROM blob_users JOIN blobs USING (tenant, hash)
                      WHERE tenant = $1 AND session = $2 AND hash = $3
                      UNION ALL SELECT size FROM deltas WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1";
         self.one(in_session(key, query).bind(hash), Row::take).await
     }
 
     async fn blob_part(&self, key: &SessionKey, hash: Hash, part: Range<u64>) -> Result<Option<Arc<[u8]>>> {
-        // Numbers are bound as 64 bits, and PostgreSQL's `substr` takes 32.
-        let query = "WITH held AS (SELECT 1 FROM blob_users WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1)
-                     SELECT substr(content, CAST(CAST($4 AS BIGINT) AS INTEGER), CAST(CAST($5 AS BIGINT) AS INTEGER))
-                     FROM held CROSS JOIN blobs WHERE tenant = $1 AND hash = $3";
-        let (first, count) = (part.start + 1, part.end.saturating_sub(part.start));
-        if let Some(part) =
-            self.one(in_session(key, query).bind(hash).bind(first).bind(count), Row::take).await?
-        {
-            return Ok(Some(part));
-        }
-        let cut = |bytes: Vec<u8>| bytes.into_iter().skip(part.start as usize).take(count as usize).collect();
-        Ok(self.rebuilt_blob(key, hash).await?.map(cut))
+        Ok(self.read_blob(key, hash, part).await?.map(|bytes| bytes[..].into()))
     }
 
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage> {
@@ -230,6 +221,6 @@ impl Store for SqlStore {
     }
 
     async fn remove_expired(&self) -> Result<()> {
-        self.remove_expired_rows().await
+        self.remove_expired_rows().await.and(self.sweep_all().await)
     }
 }

@@ -123,8 +123,8 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap();
         let names = async |query| store.all(query, Row::take::<String>).await.unwrap();
-        // The tenant's own row is exported apart, and the last two last only for days.
-        let left_out = ["migrations", "tenants", "receipts", "viewers"];
+        // The tenant's own row is exported apart, and the last three last only for days.
+        let left_out = ["migrations", "tenants", "receipts", "viewers", "loose_objects"];
         for name in names(sql("SELECT name FROM sqlite_schema WHERE type = 'table'")).await {
             let table = tables().iter().find(|table| table.name == name);
             assert_eq!(table.is_none(), left_out.contains(&&*name), "add `{name}` to `tables`");

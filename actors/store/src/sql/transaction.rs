@@ -10,13 +10,15 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::statement::{Statement, sql};
-use crate::{StoreError, TenantId};
+use crate::{StoreError, TenantId, hold::Hold};
 
 /// It writes to one tenant, and takes effect wholly before or after each of that tenant's others.
 pub(super) struct Transaction {
     pub(super) tenant: TenantId,
     /// By hash. Those that the tenant lacks are stored.
     pub(super) blobs: BTreeMap<String, Arc<[u8]>>,
+    /// On the objects that its statements take up. They must outlive it.
+    pub(super) holds: Vec<Arc<Hold>>,
     pub(super) statements: Vec<Statement>,
     /// It is refused if it leaves the tenant with more bytes than its quota.
     pub(super) is_limited: bool,
@@ -28,6 +30,7 @@ impl Transaction {
         Self {
             tenant: tenant.clone(),
             blobs: BTreeMap::new(),
+            holds: Vec::new(),
             statements: statements.into(),
             is_limited: false,
         }

@@ -92,6 +92,7 @@ impl Upkeep for SqlStore {
                           LIMIT $2) RETURNING 1";
         let removal = || Transaction::new(tenant, [sql(unused).bind(tenant).bind(AT_ONCE)]);
         while !self.write(removal()).await?.is_empty() {}
+        self.free_space(tenant).await;
         Ok(())
     }
 

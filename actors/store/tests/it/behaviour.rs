@@ -7,6 +7,7 @@ use agentic_html_model::*;
 use agentic_html_store::*;
 use futures_util::future::join_all;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde_json::json;
 
 use crate::samples::*;
 
@@ -271,4 +272,113 @@ pub(crate) async fn only_active_runs_past_their_deadline_are_overdue(store: &dyn
         keys.push(key);
     }
     assert_eq!(store.overdue_runs().await.unwrap(), keys[..1]);
+}
+
+pub(crate) async fn a_blob_reads_the_same_however_it_is_kept(store: &dyn Store) {
+    let ((key, epoch), (bystander, _)) = (owned(store, "a").await, owned(store, "a").await);
+    let stranger = SessionKey { tenant: tenant(store, "b").await, ..key.clone() };
+    let (large, sheets) = (film(0), stylesheets(2));
+    let mut cuts = (1..).map(|cut| large[cut..].to_vec());
+    let cut = cuts.find(|cut| delta(&large, cut).is_some()).unwrap();
+    let commit = writes([
+        asset(store, &key, b"").await,
+        asset(store, &key, &large).await,
+        asset(store, &key, &sheets[0]).await,
+        Write::Delta(delta(&sheets[0], &sheets[1]).unwrap()),
+        Write::Delta(delta(&large, &cut).unwrap()),
+    ]);
+    store.commit(&key, epoch, commit).await.unwrap();
+    assert!((FILM_BYTES..FILM_BYTES + 10_000).contains(&bytes(store, &key.tenant).await));
+
+    for bytes in [&Vec::new(), &large, &cut, &sheets[0], &sheets[1]] {
+        let (hash, size) = (Hash::of(bytes), bytes.len() as u64);
+        assert!(store.blob(&key, hash).await.unwrap().as_ref() == Some(bytes));
+        assert_eq!(store.blob_size(&key, hash).await, Ok(Some(size)));
+        let ends =
+            [(0, 1), (7, 99), (5, 5), (9, 3), (size / 2, u64::MAX), (size, size + 9), (u64::MAX, u64::MAX)];
+        for (start, end) in ends {
+            let wanted = bytes.get(start as usize..end.min(size) as usize).unwrap_or_default();
+            let part = store.blob_part(&key, hash, start..end).await.unwrap();
+            assert!(part.as_deref() == Some(wanted), "{start}..{end} of {size}");
+        }
+        for other in [&bystander, &stranger] {
+            assert_eq!(store.blob_size(other, hash).await, Ok(None));
+            assert_eq!(store.blob_part(other, hash, 0..1).await, Ok(None));
+        }
+    }
+    store.commit(&key, epoch, writes([Write::DeleteSession])).await.unwrap();
+    assert!(bytes(store, &key.tenant).await < 1000);
+}
+
+pub(crate) async fn patched_files_read_back_exactly_and_cost_little(store: &dyn Store) {
+    let ((key, epoch), sheets) = (owned(store, "a").await, Vec::from_iter((0..150).map(stylesheet)));
+    let (mut commit, mut whole) = (writes([asset(store, &key, &sheets[0]).await]), 0);
+    for [old, new] in sheets.array_windows() {
+        let delta = delta(old, new).map(Write::Delta);
+        whole += usize::from(delta.is_none());
+        commit.writes.push(delta.unwrap_or(asset(store, &key, new).await));
+    }
+    store.commit(&key, epoch, commit).await.unwrap();
+    assert!((1..12).contains(&whole), "{whole} of them end a chain");
+    assert!(bytes(store, &key.tenant).await < sheets.concat().len() as u64 / 5);
+    for sheet in &sheets {
+        assert_eq!(store.blob(&key, Hash::of(sheet)).await.unwrap().as_ref(), Some(sheet));
+    }
+    assert!(delta(b"p { color: red }", &stylesheets(1)[0]).is_none());
+}
+
+pub(crate) async fn a_delta_never_forms_a_circle(store: &dyn Store) {
+    let ((key, epoch), sheets) = (owned(store, "a").await, stylesheets(3));
+    let step = |from: usize, to: usize| writes([Write::Delta(delta(&sheets[from], &sheets[to]).unwrap())]);
+    assert!(matches!(store.commit(&key, epoch, step(0, 1)).await, Err(StoreError::Corrupt(_))));
+    store.commit(&key, epoch, writes([asset(store, &key, &sheets[0]).await])).await.unwrap();
+    for (from, to) in [(0, 1), (1, 0), (1, 2), (2, 1), (2, 0), (2, 2)] {
+        store.commit(&key, epoch, step(from, to)).await.unwrap();
+    }
+    for sheet in &sheets {
+        assert_eq!(store.blob(&key, Hash::of(sheet)).await.unwrap().as_ref(), Some(sheet));
+    }
+}
+
+pub(crate) async fn a_delta_outlives_the_images_that_have_its_bytes(store: &dyn Store) {
+    let ((key, epoch), sheets) = (owned(store, "a").await, stylesheets(3));
+    let attached = async |number: usize| blob(store, &key, BlobUse::Attachment, &sheets[number]).await;
+    let step = |from: usize, to: usize| Write::Delta(delta(&sheets[from], &sheets[to]).unwrap());
+    let commit = writes([attached(0).await, attached(1).await, step(0, 1), step(1, 2), attached(2).await]);
+    store.commit(&key, epoch, commit).await.unwrap();
+    store.remove_images(&key.tenant, None, in_seconds(60)).await.unwrap();
+    for sheet in &sheets {
+        assert_eq!(store.blob(&key, Hash::of(sheet)).await.unwrap().as_ref(), Some(sheet));
+    }
+}
+
+pub(crate) async fn joined_files_are_listed_in_order(store: &dyn Store) {
+    let ((key, epoch), (other, _)) = (owned(store, "a").await, owned(store, "a").await);
+    store.commit(&key, epoch, writes([10, 1, 2].map(joined).map(Write::Joined))).await.unwrap();
+    assert_eq!(store.joined_files(&key).await.unwrap(), [1, 2, 10].map(joined));
+    assert_eq!(store.joined_files(&other).await.unwrap(), []);
+}
+
+pub(crate) async fn a_record_keeps_the_fields_of_a_later_release(store: &dyn Store) {
+    let (key, epoch) = owned(store, "a").await;
+    let later: Unknown =
+        serde_json::from_value(json!({ "later": { "list": [1, 0.1, "\0", null] } })).unwrap();
+    let record = SessionRecord { unknown: later.clone(), ..session(None) };
+    let note = Note { unknown: later.clone(), ..note(1, NoteState::Open) };
+    let run = Run { unknown: later.clone(), ..run(in_seconds(60)) };
+    let write = async |record, note, run| {
+        let commit = writes([
+            Write::Session(Box::new(record)),
+            Write::Note(Arc::new(note)),
+            Write::Run(Box::new(run)),
+        ]);
+        store.commit(&key, epoch, commit).await.unwrap();
+        let (record, run) = (store.session(&key).await.unwrap(), store.run(&key, RunNo(1)).await.unwrap());
+        (record.unwrap(), store.notes(&key).await.unwrap().remove(0), run.unwrap())
+    };
+    let (mut record, mut note, mut run) = write(record, note, run).await;
+    (record.head, note.held, run.steps) = (VersionNo(2), true, 3);
+    let (record, note, run) = write(record, note, run).await;
+    assert_eq!((record.head, note.held, run.steps), (VersionNo(2), true, 3));
+    assert_eq!([&record.unknown, &note.unknown, &run.unknown], [&later; 3]);
 }

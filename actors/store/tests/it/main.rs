@@ -3,6 +3,7 @@
 mod accounts;
 mod behaviour;
 mod coordination;
+mod objects;
 mod postgres;
 mod samples;
 mod sqlite;
@@ -52,6 +53,13 @@ on_every_backend! {
     behaviour::a_file_has_one_session,
     behaviour::a_blob_lives_while_a_session_uses_it,
     behaviour::only_active_runs_past_their_deadline_are_overdue,
+    behaviour::a_blob_reads_the_same_however_it_is_kept,
+    behaviour::patched_files_read_back_exactly_and_cost_little,
+    behaviour::a_delta_never_forms_a_circle,
+    behaviour::a_delta_outlives_the_images_that_have_its_bytes,
+    behaviour::joined_files_are_listed_in_order,
+    behaviour::a_record_keeps_the_fields_of_a_later_release,
+    upkeep::an_export_has_deltas_as_files_and_no_source,
     upkeep::a_cursor_into_expired_events_is_refused,
     upkeep::only_old_renders_and_unused_attachments_are_removed,
     upkeep::an_export_gives_large_content_in_pieces,

@@ -189,3 +189,34 @@ pub(crate) fn viewer(expires_at: Timestamp) -> Viewer {
         unknown: Unknown::default(),
     }
 }
+
+pub(crate) async fn bytes(store: &dyn Store, tenant: &TenantId) -> u64 {
+    store.tenant(tenant).await.unwrap().unwrap().1.bytes
+}
+
+pub(crate) async fn set_quota(store: &dyn Store, tenant: &TenantId, bytes: u64) {
+    let (mut record, _) = store.tenant(tenant).await.unwrap().unwrap();
+    record.quotas.bytes = Some(bytes);
+    store.administer(tenant, vec![AccountWrite::UpdateTenant(record)]).await.unwrap();
+}
+
+/// Enough to go to a bucket.
+pub(crate) const FILM_BYTES: u64 = 300_000;
+
+pub(crate) fn film(number: u8) -> Vec<u8> {
+    let frame: Vec<_> = (0..250).map(|byte| byte ^ number).collect();
+    frame.repeat(FILM_BYTES as usize / frame.len())
+}
+
+pub(crate) fn delta(base: &[u8], bytes: &[u8]) -> Option<Delta> {
+    Delta::pack((Hash::of(base), base), &Edit::between(base, bytes), (Hash::of(bytes), bytes)).unwrap()
+}
+
+pub(crate) fn stylesheet(number: usize) -> Vec<u8> {
+    format!("{}p {{ order: {number} }}\n", "a { color: red }\n".repeat(200)).into()
+}
+
+/// Each can be kept as a delta against any other.
+pub(crate) fn stylesheets(count: usize) -> Vec<Vec<u8>> {
+    (1..).map(stylesheet).filter(|sheet| delta(&stylesheet(0), sheet).is_some()).take(count).collect()
+}

@@ -92,3 +92,24 @@ pub(crate) async fn an_export_gives_large_content_in_pieces(store: &dyn Store) {
     let mistyped = r#"{"table":"audit","after":["one"],"offset":0}"#;
     assert!(store.export(&key.tenant, Some(mistyped)).await.unwrap().is_none());
 }
+
+pub(crate) async fn an_export_has_deltas_as_files_and_no_source(store: &dyn Store) {
+    let ((key, epoch), sheets) = (owned(store, "a").await, stylesheets(2));
+    let commit = writes([
+        asset(store, &key, &sheets[0]).await,
+        blob(store, &key, BlobUse::Source, &sheets[0]).await,
+        blob(store, &key, BlobUse::Source, b"private").await,
+        Write::Delta(delta(&sheets[0], &sheets[1]).unwrap()),
+    ]);
+    store.commit(&key, epoch, commit).await.unwrap();
+    let rows = store.export(&key.tenant, None).await.unwrap().unwrap().rows;
+    let rows: Vec<_> = rows.iter().map(|row| (row.table, row.content.as_deref())).collect();
+    let wanted = [
+        ("sessions", None),
+        ("blobs", Some(&*sheets[0])),
+        ("blob_users", None),
+        ("deltas", Some(&*sheets[1])),
+    ];
+    assert_eq!(rows, wanted);
+    assert_eq!(store.blob_size(&key, Hash::of(b"private")).await, Ok(Some(7)));
+}

@@ -16,16 +16,6 @@ fn large() -> String {
     "é".repeat(LARGE / 2)
 }
 
-async fn bytes(store: &dyn Store, tenant: &TenantId) -> u64 {
-    store.tenant(tenant).await.unwrap().unwrap().1.bytes
-}
-
-async fn set_quota(store: &dyn Store, tenant: &TenantId, bytes: u64) {
-    let (mut record, _) = store.tenant(tenant).await.unwrap().unwrap();
-    record.quotas.bytes = Some(bytes);
-    store.administer(tenant, vec![AccountWrite::UpdateTenant(record)]).await.unwrap();
-}
-
 fn large_note(number: u32) -> Write {
     Write::Note(Arc::new(note(number, NoteState::Failed { reason: large() })))
 }
@@ -186,7 +176,7 @@ async fn no_table_escapes_the_count() {
     let database = Connection::open(folder.path().join("test.db")).unwrap();
     assert_eq!(
         database.query_row(uncounted, [], |row| row.get::<_, String>(0)).unwrap(),
-        "migrations,tenants"
+        "loose_objects,migrations,tenants"
     );
 }
 
@@ -227,6 +217,12 @@ async fn a_store_of_the_first_release_is_counted_afresh() {
     let (local, mut counts) = (TenantId::local(), Vec::new());
     for store in [SqlStore::open_sqlite(&path).unwrap(), SqlStore::connect_postgres(&url).await.unwrap()] {
         counts.push(bytes(&store, &local).await);
+        let rows = store.export(&local, None).await.unwrap().unwrap().rows;
+        let blobs: Vec<_> = rows.iter().filter(|row| row.table == "blobs").collect();
+        assert!(!blobs.is_empty());
+        for blob in blobs {
+            assert_eq!(blob.columns["hash"], Hash::of(blob.content.as_ref().unwrap()).to_string());
+        }
         for (session, _) in store.sessions(&local, 0, 9).await.unwrap() {
             let key = SessionKey { tenant: local.clone(), session };
             let (epoch, _) = store.claim(&key).await.unwrap().unwrap();

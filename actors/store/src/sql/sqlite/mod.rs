@@ -1,6 +1,7 @@
 //! The embedded database: one SQLite file.
 
 mod readers;
+mod shrink;
 mod writer;
 
 use std::{path::Path, sync::Arc, time::Duration};
@@ -20,6 +21,8 @@ use super::{
     transaction::{Transaction, check_quota, insert_blob},
 };
 use crate::{Result, StoreError};
+
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub(super) struct Sqlite {
     writer: Writer,
@@ -42,7 +45,7 @@ impl Sqlite {
 
 fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
-    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     connection.set_prepared_statement_cache_capacity(64);
     // `fullfsync` is what makes a sync reach the disk on macOS.
     connection.execute_batch(
@@ -80,7 +83,7 @@ impl Database for Sqlite {
     }
 
     async fn write(&self, transaction: Transaction) -> Result<Vec<Row>> {
-        let Transaction { tenant, blobs, statements, is_limited } = transaction;
+        let Transaction { tenant, blobs, holds: _holds, statements, is_limited } = transaction;
         let write = move |connection: &Connection| {
             let rows = statements.iter().try_fold(Vec::new(), |_, next| run(connection, next))?;
             let uploads = blobs.iter().map(|(hash, content)| insert_blob(&tenant, hash, content));
@@ -94,6 +97,11 @@ impl Database for Sqlite {
 
     async fn ping(&self) -> Result<()> {
         self.read(sql("SELECT 1 FROM tenants LIMIT 1")).await.map(drop)
+    }
+
+    async fn shrink(&self) -> Result<()> {
+        // The writer's connection is always in a transaction, where it cannot be done.
+        self.readers.read(shrink::shrink).await
     }
 
     async fn check(&self) -> Result<()> {
