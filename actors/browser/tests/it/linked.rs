@@ -116,3 +116,21 @@ async fn a_variable_is_followed_into_a_panel() {
         [":root{--ink:#000}", ":root{--ink:#eee}"].map(|css| page_with(html, &[("site/a.css", css)]));
     expect_all(vec![("out of view", between(&before, &after), Find(Contrast, "#here", "#eeeeee"))]).await;
 }
+
+#[tokio::test]
+async fn a_colour_is_replaced_all_through_bootstrap() {
+    let Some(css) = bootstrap("bootstrap.min.css") else { return };
+    let recolored = |markup: &str, color| {
+        let html = format!("<link rel=stylesheet href=a.css><h1>Tea</h1>{markup}");
+        let [before, after] =
+            [&css, &css.replace("#0d6efd", color)].map(|css| page_with(&html, &[("site/a.css", css)]));
+        between(&before, &after)
+    };
+    let button = "<a id=buy class='btn btn-primary'>Buy</a>";
+    expect_all(vec![
+        ("a dark one", recolored(button, "#2f4b7c"), Pass),
+        ("a pale one", recolored(button, "#cfe2ff"), Find(Contrast, "#buy", "#cfe2ff")),
+        ("on a page without it", recolored("", "#2f4b7c"), Doubt("nothing on this page shows")),
+    ])
+    .await;
+}

@@ -9,6 +9,7 @@ use agentic_html_browser::{
 };
 use agentic_html_engine::{Action, Document, Limits, Patch};
 pub(crate) use agentic_html_scope::count;
+use agentic_html_scope::not_tested;
 use async_trait::async_trait;
 use bytes::Bytes;
 
@@ -100,4 +101,10 @@ pub(crate) async fn until(what: &str, mut holds: impl FnMut() -> bool) {
         tokio::time::sleep(Duration::from_millis(50)).await;
     }
     panic!("it never happened: {what}");
+}
+
+/// Bootstrap's stylesheet, from the npm package that `tests/run` installs.
+pub(crate) fn bootstrap(file: &str) -> Option<String> {
+    let path = format!("{}/../../node_modules/bootstrap/dist/css/{file}", env!("CARGO_MANIFEST_DIR"));
+    std::fs::read_to_string(path).inspect_err(|_| not_tested("Bootstrap is missing; run `npm ci`")).ok()
 }
