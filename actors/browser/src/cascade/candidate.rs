@@ -5,6 +5,7 @@ use std::sync::Arc;
 use chromiumoxide::cdp::browser_protocol::css::{
     CssLayer, CssRule, CssStyle, RuleMatch, SourceRange, StyleSheetOrigin,
 };
+use cssparser::Parser;
 
 use super::property;
 
@@ -83,7 +84,9 @@ fn declarations(style: &CssStyle, origin: Origin) -> Vec<Candidate> {
     let candidate = |name: &str, value: &str, important: Option<bool>, range| {
         let important = important == Some(true);
         let value = value.rsplit_once('!').filter(|_| important).map_or(value, |(value, _)| value).trim();
-        let (name, value) = (property::normal_name(name), value.to_owned());
+        // It is all that stands before the colon, with its escapes and comments.
+        let name = property::normal_name(Parser::new(name).expect_ident().map_or(name, |name| name));
+        let value = value.to_owned();
         Candidate { name, value, important, origin: origin.clone(), range }
     };
     let has_text = style.css_properties.iter().any(|it| it.range.is_some());

@@ -9,7 +9,7 @@ use url::Url;
 use crate::error::{RenderError, Result};
 pub use allow::{AllowList, InvalidAllowList};
 pub(crate) use proxy::{Credentials, Policy, Proxy};
-pub(crate) use site::{Served, Site, asset_path, shorten};
+pub(crate) use site::{Served, Site, asset_path, decode_sheet, shorten};
 
 /// For a URL that a caller chose. No proxy stands between the browser and a `file:` URL.
 pub(crate) fn check_scheme(url: &Url) -> Result<()> {

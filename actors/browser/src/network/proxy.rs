@@ -112,7 +112,7 @@ impl Filter {
             }
             let (media_type, content) = site.get(uri.path()).await.ok_or(StatusCode::NOT_FOUND)?;
             let mut response = Response::new(Either::Left(content.into()));
-            response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+            response.headers_mut().extend(HeaderValue::try_from(media_type).map(|it| (CONTENT_TYPE, it)));
             return Ok(response);
         }
         let upstream = self.dial(host, uri.port_u16().unwrap_or(80)).await?;

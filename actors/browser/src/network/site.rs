@@ -1,7 +1,9 @@
 //! A version's own origin, which exists only inside the proxy.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+use agentic_html_engine::{Limits, Stylesheet};
 use bytes::Bytes;
 use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
@@ -27,10 +29,18 @@ fn decode_path(url_path: &str) -> Option<String> {
     Some(percent_decode_str(url_path.trim_start_matches('/')).decode_utf8().ok()?.into_owned())
 }
 
+/// A style sheet's encoding and text, as a patch reads them.
+pub(crate) fn decode_sheet(bytes: &[u8]) -> (&'static str, Arc<str>) {
+    match Stylesheet::parse(bytes.into(), Limits::default()) {
+        Ok(sheet) => (sheet.encoding(), sheet.text().into()),
+        Err(_) => ("UTF-8", String::from_utf8_lossy(bytes).into()),
+    }
+}
+
 /// An asset that a page loaded.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Served {
-    Stylesheet(Bytes),
+    Stylesheet(Arc<str>),
     Picture(blake3::Hash),
     Other(blake3::Hash),
 }
@@ -63,21 +73,24 @@ impl Site {
     }
 
     /// The media type and content at a URL's path.
-    pub(super) async fn get(&self, url_path: &str) -> Option<(&'static str, Bytes)> {
+    pub(super) async fn get(&self, url_path: &str) -> Option<(String, Bytes)> {
         let path = decode_path(url_path)?;
         if path == self.page.path {
-            return Some(("text/html; charset=utf-8", self.html.clone()));
+            return Some(("text/html; charset=utf-8".to_owned(), self.html.clone()));
         }
         let content = self.page.assets.get(&path).await?;
-        let media_type = mime_guess::from_path(&path).first_raw().unwrap_or("application/octet-stream");
-        let served = match media_type {
-            "text/css" => Served::Stylesheet(content.clone()),
-            _ if media_type.starts_with("image/") => Served::Picture(blake3::hash(&content)),
-            _ => Served::Other(blake3::hash(&content)),
+        let mut media_type = mime_guess::from_path(&path).first_or_octet_stream().to_string();
+        let served = if media_type == "text/css" {
+            // Left to guess, the page and the inspector would read it differently, and count other columns.
+            let (encoding, text) = decode_sheet(&content);
+            media_type = format!("text/css; charset={encoding}");
+            Served::Stylesheet(text)
+        } else if media_type.starts_with("image/") {
+            Served::Picture(blake3::hash(&content))
+        } else {
+            Served::Other(blake3::hash(&content))
         };
         self.served.lock().insert(url_path.to_owned(), served);
-        // The page would assume as much, but the inspector reads a sheet again, and assumes otherwise.
-        let is_utf8 = media_type == "text/css" && !content.starts_with(b"@charset \"");
-        Some((if is_utf8 { "text/css; charset=utf-8" } else { media_type }, content))
+        Some((media_type, content))
     }
 }

@@ -10,7 +10,7 @@ use crate::Page;
 use crate::cascade::{Candidate, Origin};
 use crate::chromium::Tab;
 use crate::error::Result;
-use crate::network::asset_path;
+use crate::network::{asset_path, decode_sheet};
 use crate::render::STAMP;
 
 pub(super) struct Sources<'a> {
@@ -57,7 +57,9 @@ impl<'a> Sources<'a> {
             (Some(owner), _) if header.is_inline => self.element(owner).await?,
             (_, Some(path)) if !header.is_constructed && header.has_source_url != Some(true) => {
                 let bytes = self.page.assets.get(&path).await;
-                bytes.map(|bytes| (Sheet::File(path), header.is_mutable.then(|| decode(&bytes))))
+                bytes.map(|bytes| {
+                    (Sheet::File(path), header.is_mutable.then(|| decode_sheet(&bytes).1.to_string()))
+                })
             }
             _ => None,
         };
@@ -131,10 +133,6 @@ fn matching_selector(rule: &CssRule) -> String {
         around.pop();
     }
     matching::resolve(roots.chain(around).chain([rule.selector_list.text.as_str()]))
-}
-
-fn decode(bytes: &[u8]) -> String {
-    String::from_utf8_lossy(bytes).trim_start_matches('\u{feff}').to_owned()
 }
 
 fn find_only(text: &str, part: &str) -> Option<usize> {

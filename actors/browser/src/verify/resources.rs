@@ -57,13 +57,13 @@ impl<'a> Resources<'a> {
         }
         for (path, [was, is]) in changed {
             let text = |served: Option<&'a Served>| match served {
-                Some(Served::Stylesheet(bytes)) => String::from_utf8_lossy(bytes),
-                _ => "".into(),
+                Some(Served::Stylesheet(text)) => &**text,
+                _ => "",
             };
             let is_shown = || self.0.iter().flat_map(Loads::nodes).any(|node| node.shows_picture(path));
             match was.or(is) {
                 Some(Served::Stylesheet(_)) => {
-                    intent.add_sheet(Some(path), &text(was), &text(is));
+                    intent.add_sheet(Some(path), text(was), text(is));
                     continue;
                 }
                 Some(Served::Picture(_)) if is_shown() => intent.pictures.push(path.to_owned()),

@@ -6,6 +6,8 @@ mod pictures;
 #[cfg(target_os = "linux")]
 mod pool;
 mod renders;
+mod rules;
+mod sheets;
 mod styles;
 mod support;
 mod verdicts;

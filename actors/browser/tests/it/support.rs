@@ -28,7 +28,7 @@ pub(crate) fn settings() -> Settings {
 }
 
 #[derive(Default)]
-pub(crate) struct Files(BTreeMap<String, Bytes>);
+pub(crate) struct Files(pub BTreeMap<String, Bytes>);
 
 #[async_trait]
 impl Assets for Files {
