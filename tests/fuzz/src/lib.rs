@@ -5,11 +5,12 @@ mod values;
 
 pub type Target = fn(&[u8]);
 
-const TARGETS: [(&str, Target); 8] = [
+const TARGETS: [(&str, Target); 9] = [
     ("spans", pages::spans),
     ("edits", pages::edits),
     ("selectors", pages::selectors),
     ("styles", pages::styles),
+    ("rules", pages::rules),
     ("offsets", pages::offsets),
     ("deltas", values::deltas),
     ("napkin", values::napkin),

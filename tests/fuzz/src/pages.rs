@@ -6,7 +6,7 @@ mod dom;
 
 use std::ops::Range;
 
-use agentic_html_engine::{Action, Diff, Document, Limits, NodeId, Patch, Position, Undo};
+use agentic_html_engine::{Action, Diff, Document, Limits, NodeId, Patch, Position, Stylesheet, Undo};
 use encoding_rs::{Encoding, ISO_2022_JP};
 
 use crate::{parts, texts};
@@ -88,6 +88,24 @@ pub(crate) fn styles(input: &[u8]) {
     assert!(
         is_template || accepted(&twice, merge).is_none_or(|again| again.text().len() <= twice.text().len())
     );
+}
+
+/// `old|new|sheet`: the resumed parse of a stylesheet is the full one, as debug builds assert, and an accepted
+/// edit can be undone.
+pub(crate) fn rules(input: &[u8]) {
+    let ([old, new, _], [.., bytes]) = (texts(input), parts::<3>(input));
+    let Ok(sheet) = Stylesheet::parse(bytes.into(), Limits::default()) else { return };
+    let rule = sheet.rule_at(0, old.len()).map(|rule| rule.offset);
+    for (action, rule) in Action::ALL.into_iter().flat_map(|action| [(action, rule), (action, None)]) {
+        let old_content = (action == Action::ReplaceText).then(|| old.clone());
+        let patch = Patch { rule, old_content, content: Some(new.clone()), ..Patch::new("", action) };
+        let Some(edited) = sheet.patch(&[patch]).candidate.filter(|edited| edited.gate.ok()) else {
+            continue;
+        };
+        let mut undo = Undo::default();
+        undo.step(&edited.edit, &[0], Some(bytes)).expect("nothing came after the edit");
+        assert_eq!(*edited.document.expect("the gate passed it").restore(&undo.finish()).bytes, *bytes);
+    }
 }
 
 /// `charset|bytes`: the bytes that an element's span maps to decode to that span's text.

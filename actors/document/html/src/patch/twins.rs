@@ -48,17 +48,19 @@ pub(super) fn stale(old: &Tree, new: &Tree, changes: &[TreeEdit], patches: &[Pat
         room = room.saturating_sub(1 + twin.words.len() + twin.addresses.len());
         room > 0
     });
-    let warn = |twin: Twin| {
-        let loss = losses.iter().find(|loss| loss.is_in(&twin))?;
-        Some(format!(
+    let warn =
+        |twin: Twin| {
+            let mut held: Vec<&Loss> = losses.iter().filter(|loss| loss.is_in(&twin)).collect();
+            held.dedup_by_key(|loss| loss.patch);
+            held.into_iter().map(move |loss| format!(
             "{} leaves `{}` in {}, at line {} of the result; change it there too if the two should agree",
             patches[loss.patch].label(loss.patch),
             abridge(&loss.text, 80),
             twin.what,
             new.line_of(twin.offset),
         ))
-    };
-    twins.filter_map(warn).take(MAX_WARNINGS).collect()
+        };
+    twins.flat_map(warn).take(MAX_WARNINGS).collect()
 }
 
 impl Loss {

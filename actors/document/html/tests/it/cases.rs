@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use agentic_html_engine::{Action, Document, Limits, Patch, Position, Quote};
+use agentic_html_engine::{Action, Document, Limits, Patch, Patched, Position, Quote, Stylesheet};
 use encoding_rs::Encoding;
 use serde::Deserialize;
 
@@ -15,7 +15,9 @@ struct Case {
     /// The case runs once for each of these, in place of every `§`.
     #[serde(default)]
     each: Vec<String>,
-    page: String,
+    /// A case has this or `sheet`.
+    page: Option<String>,
+    sheet: Option<String>,
     /// Leaves out the doctype that `page` and `becomes` otherwise begin with.
     #[serde(default)]
     bare: bool,
@@ -33,23 +35,41 @@ struct Case {
     /// Parts of the refusals, candidates and warnings.
     #[serde(default)]
     says: Vec<String>,
+    /// There is no warning at all.
+    #[serde(default)]
+    quiet: bool,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct PatchCase {
+    #[serde(default)]
     at: String,
+    /// The text that the rule begins with, where it first occurs.
+    rule: Option<String>,
     r#do: String,
     content: Option<String>,
     old_content: Option<String>,
-    quote: Option<Quote>,
+    quote: Option<QuoteCase>,
     name: Option<String>,
     destination: Option<String>,
     position: Option<String>,
+    #[serde(default)]
+    all: bool,
+    count: Option<usize>,
+    number: Option<usize>,
+}
+
+#[derive(Deserialize, Clone)]
+#[serde(deny_unknown_fields)]
+struct QuoteCase {
+    exact: String,
+    prefix: Option<String>,
+    suffix: Option<String>,
 }
 
 impl PatchCase {
-    fn patch(&self, variant: &str) -> Patch {
+    fn patch(&self, variant: &str, offset_of: impl Fn(&str) -> usize) -> Patch {
         let fill = |text: &Option<String>| text.as_ref().map(|text| text.replace('§', variant));
         let position = |name: &str| match name {
             "before" => Position::Before,
@@ -64,18 +84,29 @@ impl PatchCase {
             action: Action::ALL.into_iter().find(|known| known.as_str() == action).expect("an action"),
             content: fill(&self.content),
             old_content: fill(&self.old_content),
-            quote: self.quote.clone(),
+            quote: self.quote.clone().map(|QuoteCase { exact, prefix, suffix }| Quote {
+                exact,
+                prefix,
+                suffix,
+            }),
             name: fill(&self.name),
             destination: fill(&self.destination),
             position: self.position.as_deref().map(position),
-            ..Patch::new("", Action::Delete)
+            rule: fill(&self.rule).map(|start| offset_of(&start)),
+            all: self.all,
+            count: self.count,
+            number: self.number,
         }
     }
 }
 
 impl Case {
     fn bytes(&self, html: &str, variant: &str) -> Vec<u8> {
-        let html = [if self.bare { "" } else { "<!doctype html>" }, &html.replace('§', variant)].concat();
+        let html = [
+            if self.bare || self.sheet.is_some() { "" } else { "<!doctype html>" },
+            &html.replace('§', variant),
+        ]
+        .concat();
         match self.encoding.as_deref().unwrap_or("utf-8") {
             "utf-16le" => ["\u{feff}", &html].concat().encode_utf16().flat_map(u16::to_le_bytes).collect(),
             label => Encoding::for_label(label.as_bytes()).expect("an encoding").encode(&html).0.into_owned(),
@@ -83,11 +114,21 @@ impl Case {
     }
 
     fn run(&self, variant: &str) -> Result<(), String> {
-        let page = Document::parse(self.bytes(&self.page, variant).into(), Limits::default()).unwrap();
-        let patches: Vec<Patch> = self.patches.iter().map(|patch| patch.patch(variant)).collect();
-        let patched = page.patch(&patches);
-        assert_eq!(patched.applied.len() + patched.failures.len(), patches.len());
+        let source =
+            self.page.as_ref().or(self.sheet.as_ref()).expect("a page or a sheet").replace('§', variant);
+        let old = self.bytes(&source, variant);
+        let offset_of =
+            |start: &str| self.bytes(&source[..source.find(start).expect("the rule")], variant).len();
+        let patches: Vec<Patch> = self.patches.iter().map(|patch| patch.patch(variant, offset_of)).collect();
+        let (bytes, limits) = (old.clone().into(), Limits::default());
+        match self.sheet {
+            Some(_) => self.check(variant, &old, Stylesheet::parse(bytes, limits).unwrap().patch(&patches)),
+            None => self.check(variant, &old, Document::parse(bytes, limits).unwrap().patch(&patches)),
+        }
+    }
 
+    fn check<D>(&self, variant: &str, old: &[u8], patched: Patched<D>) -> Result<(), String> {
+        assert_eq!(patched.applied.len() + patched.failures.len(), self.patches.len());
         let failed: Vec<&str> = patched.failures.iter().map(|failure| failure.code.as_str()).collect();
         let mut said: Vec<String> = patched
             .failures
@@ -97,7 +138,7 @@ impl Case {
         let (mut refused, mut accepted) = (Vec::new(), None);
         if let Some(candidate) = &patched.candidate {
             assert_eq!(candidate.gate.checks.len(), 6);
-            assert_eq!(replay(page.bytes(), &candidate.bytes, &candidate.edit), *candidate.bytes);
+            assert_eq!(replay(old, &candidate.bytes, &candidate.edit), *candidate.bytes);
             for check in candidate.gate.checks.iter().filter(|check| !check.ok) {
                 refused.push(check.code.as_str());
                 said.push(check.message.clone());
@@ -111,6 +152,7 @@ impl Case {
         let is_right = failed == self.failed
             && refused == self.refused
             && accepted == self.becomes.as_ref().map(|html| self.bytes(html, variant))
+            && (!self.quiet || said.is_empty())
             && self.says.iter().all(|part| said.contains(part));
         let result =
             patched.candidate.map(|candidate| String::from_utf8_lossy(&candidate.bytes).into_owned());

@@ -105,3 +105,16 @@ fn a_huge_change_is_clipped_but_counted() {
     assert_eq!((diff.additions, diff.deletions, diff.clipped), (0, 50_000, true));
     assert!(diff.raw.len() < 4000 && diff.raw.contains("more lines not shown"), "{}", diff.raw);
 }
+
+#[test]
+fn any_two_text_files_have_a_diff_with_their_path() {
+    let diff = Diff::of_bytes(
+        b"let a = 1;\n// <meta charset=koi8-r>\n",
+        "let a = 'é';\n// <meta charset=koi8-r>\n".as_bytes(),
+    );
+    let hunk = "@@ -1,2 +1,2 @@\n-let a = 1;\n+let a = 'é';\n // <meta charset=koi8-r>\n";
+    assert_eq!(diff.named("js/a.js").raw, format!("--- a/js/a.js\n+++ b/js/a.js\n{hunk}"));
+    assert_eq!(Diff::of_bytes(b"", b"a\nb\n").additions, 2);
+    assert!(Diff::of_bytes(b"", b"@charset \"koi8-r\";/*\xc4\xc1*/").raw.contains("/*да*/"));
+    assert_eq!(Diff::of_bytes(b"same", b"same").named("a"), Diff::default());
+}

@@ -98,3 +98,34 @@ fn a_page_at_the_size_limit_can_be_patched_but_not_grown() {
     let grown = largest.patch(&[patch("h1", Action::SetText, "bc")]).candidate.unwrap();
     assert_eq!(grown.document.unwrap_err(), ParseError::TooLarge { size: max_bytes + 1, limit: max_bytes });
 }
+
+#[test]
+fn what_all_makes_of_a_patch_is_bounded() {
+    let page = page(&"<i>a</i>".repeat(10_001));
+    let all = |selector: &str, action, content: String, count| {
+        let old_content = (action == Action::ReplaceText).then(|| "a".into());
+        Patch { all: true, count, old_content, ..patch(selector, action, content) }
+    };
+    let refusal = |patch| page.patch(&[patch]).failures.remove(0).reason;
+    assert!(refusal(all("i", Action::Delete, String::new(), Some(10_001))).contains("at most 10000"));
+    assert!(refusal(all("body", Action::ReplaceText, "b".into(), None)).contains("at most 10000"));
+    assert!(
+        refusal(all("i + i", Action::SetText, "b".repeat(1 << 20), Some(10_000))).contains("past its limit")
+    );
+    let changed = accepted(&page, &[all("i + i", Action::ReplaceText, "b".into(), None)]);
+    assert_eq!(changed.text(), ["<i>a</i>", &"<i>b</i>".repeat(10_000)].concat());
+}
+
+#[test]
+fn a_patch_that_fails_late_leaves_none_of_its_changes() {
+    let limits = Limits { max_nodes: 40, ..Limits::default() };
+    let page = Document::parse([&*"<p>a</p>".repeat(5), "<hr>"].concat().as_bytes().into(), limits).unwrap();
+    let grow = Patch {
+        all: true,
+        old_content: Some("a".into()),
+        ..patch("p", Action::ReplaceText, "<br>".repeat(15))
+    };
+    let patched = page.patch(&[grow, Patch::new("hr", Action::Delete)]);
+    assert_eq!((patched.applied, patched.failures.len()), (vec![1], 1));
+    assert_eq!(*patched.candidate.unwrap().bytes, *"<p>a</p>".repeat(5).as_bytes());
+}

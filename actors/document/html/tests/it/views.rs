@@ -130,3 +130,30 @@ fn assets_are_what_the_page_loads() {
     assert_eq!(assets.base.as_deref(), Some("/b/"));
     assert_eq!(assets.urls.join(" "), "a.css b.css c.png d.svg e,1.png f.png g.png h.png ./i.js");
 }
+
+#[test]
+fn an_app_shell_has_a_script_and_no_content() {
+    let is_shell = |body: &str| {
+        page(&format!("<title>App</title><script src=a.js></script><body>{body}")).is_app_shell()
+    };
+    for shell in [
+        "",
+        "<noscript><p>You need to enable JavaScript to run this app.</p></noscript><div id=root></div>",
+        "<app-root>Loading…</app-root><script>start()</script>",
+        "<div id=app><img src=logo.png><p>Loading</p><svg><circle/></svg></div>",
+    ] {
+        assert!(is_shell(shell), "{shell}");
+    }
+    let long = format!("<div id=app>{}</div>", "Words that a server wrote. ".repeat(3));
+    for content in [
+        "Hello",
+        "<p id=total></p>",
+        "<div id=app><h1>Hi</h1></div>",
+        "<canvas></canvas>",
+        "<img src=a>",
+        &long,
+    ] {
+        assert!(!is_shell(content), "{content}");
+    }
+    assert!(!page("<div id=root></div><script type=application/json>{}</script>").is_app_shell());
+}

@@ -21,14 +21,22 @@ fn is_implied(text: &str) -> bool {
 fn check_bytes(page: &Document, patches: &[Patch], candidate: &Candidate) -> Result<(), String> {
     assert_eq!(replay(page.bytes(), &candidate.bytes, &candidate.edit), *candidate.bytes);
     let tree = page.tree();
-    for splice in &candidate.edit.splices {
+    let splices = &candidate.edit.splices;
+    for (index, splice) in splices.iter().enumerate() {
+        // A change inside something that moves stands between two pieces of it, for the bytes that they skip.
+        let skipped = || {
+            let (before, after) = (&splices[index.checked_sub(1)?], splices.get(index + 1)?);
+            let is_inside =
+                before.patch == after.patch && before.patch != splice.patch && before.old == after.old;
+            Some(before.moved_from? + before.new.len()..after.moved_from?).filter(|_| is_inside)
+        };
         let Some(patch) = splice.patch.map(|index| &patches[index]) else {
             // Part of a tag that several patches need.
             assert!(splice.old.len() <= 1 && !candidate.bytes[splice.new.clone()].contains(&b' '));
             continue;
         };
         let (old, new) = (
-            page.text_range(splice.old.clone()),
+            page.text_range(skipped().unwrap_or(splice.old.clone())),
             String::from_utf8_lossy(&candidate.bytes[splice.new.clone()]),
         );
         let target = page.resolve(&patch.selector).unwrap();
@@ -55,8 +63,14 @@ fn check_bytes(page: &Document, patches: &[Patch], candidate: &Candidate) -> Res
             }
             Action::Move => {
                 let destination = tree.span(page.resolve(patch.destination.as_ref().unwrap()).unwrap());
-                (within(outer) || within(destination))
-                    && (is_implied(&new) || new == tree.outer_source(target))
+                let is_a_piece = splice.moved_from.is_some_and(|from| {
+                    let piece = from..from + splice.new.len();
+                    let whole = page.byte_range(outer.clone());
+                    whole.start <= piece.start
+                        && piece.end <= whole.end
+                        && page.bytes()[piece] == candidate.bytes[splice.new.clone()]
+                });
+                (within(outer) || within(destination)) && (is_implied(&new) || is_a_piece)
             }
         };
         if !is_in_bounds {

@@ -50,6 +50,29 @@ impl<'a> Oracle<'a> {
     }
 
     fn apply(&self, patches: &[&Patch]) -> Nodes {
+        // What moves takes along the changes inside it, so those come first. Each edge keeps batch order.
+        let mut moved: HashMap<usize, Nodes> = HashMap::new();
+        for patch in patches.iter().filter(|patch| patch.action == Action::Move) {
+            let target = self.find(&patch.selector);
+            let is_inside = |other: &&Patch| {
+                other.action != Action::Move
+                    && (target..self.end(target)).contains(&self.find(&other.selector))
+            };
+            let (nodes, at) =
+                self.operations(&patches.iter().copied().filter(is_inside).collect::<Vec<_>>(), &moved);
+            self.rebuild(&nodes, target..self.end(target), &at, moved.entry(target).or_default());
+        }
+        let ((nodes, at), mut result) = (self.operations(patches, &moved), Vec::new());
+        self.rebuild(&nodes, 0..nodes.len(), &at, &mut result);
+        result
+    }
+
+    /// The nodes with their new attributes and words, and what else is to be done at each.
+    fn operations(
+        &self,
+        patches: &[&Patch],
+        moved: &HashMap<usize, Nodes>,
+    ) -> (Nodes, HashMap<usize, Operations>) {
         let mut nodes = self.nodes.clone();
         let mut at: HashMap<usize, Operations> = HashMap::new();
         for patch in patches {
@@ -76,7 +99,7 @@ impl<'a> Oracle<'a> {
                     (operations.is_emptied, operations.text) = (true, vec![(1, Data::Text(content))]);
                 }
                 Action::Move => {
-                    let subtree = self.nodes[target..self.end(target)].iter();
+                    let subtree = moved[&target].iter();
                     let moved = subtree.map(|(depth, data)| (depth + 1 - self.nodes[target].0, data.clone()));
                     let destination = at.entry(self.find(patch.destination.as_ref().unwrap())).or_default();
                     destination.edges[patch.position.unwrap() as usize].extend(moved);
@@ -99,9 +122,7 @@ impl<'a> Oracle<'a> {
                 }
             }
         }
-        let mut result = Vec::new();
-        self.rebuild(&nodes, 0..nodes.len(), &at, &mut result);
-        result
+        (nodes, at)
     }
 
     /// Copies a run of siblings, carrying out the operations on the way.
@@ -121,7 +142,8 @@ impl<'a> Oracle<'a> {
             let [before, after, prepended, appended] = &operations.edges;
             graft(out, before, depth - 1);
             if operations.is_removed {
-                graft(out, &operations.text, depth - 1);
+                // Text that was set in an element has moved with it.
+                graft(out, if operations.is_emptied { &none.text } else { &operations.text }, depth - 1);
             } else {
                 out.push(nodes[index].clone());
                 graft(out, prepended, depth);
