@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use memchr::memmem;
-use serde::{Deserialize, Serialize};
 
 use crate::text::{Text, abridge, collapse, first_chars, last_chars, squeeze, text_content, unsqueeze};
 use crate::{Document, NodeId};
@@ -16,12 +15,10 @@ const MAX_CONTEXT_CHARS: usize = 256;
 const MAX_COMPARED_BYTES: usize = 256 << 20;
 
 /// Some of an element's text. `prefix` and `suffix` choose among occurrences inside the element.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Quote {
     pub exact: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub prefix: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub suffix: Option<String>,
 }
 

@@ -22,7 +22,6 @@ pub struct Stylesheet {
     encoding: &'static Encoding,
     /// By a byte-order mark or `@charset`.
     is_declared: bool,
-    bom_len: usize,
     limits: Limits,
     sheet: Sheet,
     offsets: OffsetMap,
@@ -47,7 +46,7 @@ impl Stylesheet {
         };
         let sheet = sheet.map_err(|error| over_limit(error, limits))?;
         let offsets = OffsetMap::new(&bytes, bom_len, encoding, sheet.text());
-        Ok(Self { bytes, encoding, is_declared: declared.is_some(), bom_len, limits, sheet, offsets })
+        Ok(Self { bytes, encoding, is_declared: declared.is_some(), limits, sheet, offsets })
     }
 
     pub fn bytes(&self) -> &Arc<[u8]> {
@@ -113,23 +112,30 @@ impl Stylesheet {
         patches: &[Patch],
     ) -> Result<StyleProblems, css::ParseError> {
         let (meant, mut problems) = (batch.apply(&self.sheet), StyleProblems::default());
-        let verdict = if meant == new.text() {
-            batch.judge(&self.sheet, &new.sheet)
-        } else {
-            // Where nothing is declared, only our own guess can have changed, and no browser goes by that.
-            let is_spliced_well =
-                self.encoding.decode_without_bom_handling(&new.bytes[self.bom_len..]).0 == meant;
-            if self.is_declared || new.is_declared || !is_spliced_well {
-                problems.out_of_bounds.push(format!(
-                    "the stylesheet is written in {}, and its text would be garbled. Keep its `@charset` as it is, \
-                     at the very start, and replace whole rules.",
-                    self.encoding()
-                ));
-            }
-            batch.judge(&self.sheet, &self.sheet.reparse(meant)?)
+        if self.is_garbled_in(new, &meant) {
+            problems.out_of_bounds.push(format!(
+                "the stylesheet is written in {}, and its text would be garbled. Keep its `@charset` as it is, at \
+                 the very start, and replace whole rules.",
+                self.encoding()
+            ));
+        }
+        let verdict = match meant == new.text() {
+            true => batch.judge(&self.sheet, &new.sheet),
+            false => batch.judge(&self.sheet, &self.sheet.reparse(meant)?),
         };
         problems.add(verdict, |patch| patches[patch].label(patch), |offset| line_of(self.text(), offset));
         Ok(problems)
+    }
+
+    /// Whether a browser would not read the next version as the text that is meant. No browser goes by our guess.
+    fn is_garbled_in(&self, new: &Self, meant: &str) -> bool {
+        match (self.is_declared, new.is_declared) {
+            (true, false) if self.encoding != UTF_8 && !meant.is_ascii() => true,
+            (false, false) if new.encoding != self.encoding => {
+                self.encoding.decode_without_bom_handling(&new.bytes).0 != meant
+            }
+            _ => new.text() != meant,
+        }
     }
 
     /// Puts earlier bytes back, as [`crate::Document::restore`] does.

@@ -11,8 +11,6 @@ mod words;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 use crate::text::{abridge, collapse, first_chars};
 use crate::{Document, Edit, EditKind, NodeId, Quote, QuoteMismatch};
 use trace::Traced;
@@ -22,17 +20,15 @@ const SUMMARY_CHARS: usize = 200;
 const SUMMARISED_CHARS: usize = 4000;
 
 /// An element of one version, or some words in it.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Anchor {
     pub selector: String,
     /// The selected words, or the start of the element's text. `None` when it has no text.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub quote: Option<Quote>,
     pub tag: String,
     /// The start of the element's source.
     pub summary: String,
     /// The note is on the quoted words, not on the whole element.
-    #[serde(default)]
     pub text_selection: bool,
 }
 

@@ -51,7 +51,7 @@ struct Skimmer<'a> {
     /// Whether a table may be open with no cell open in it, so that content is moved before the table.
     is_between_cells: bool,
     has_table: bool,
-    has_template: bool,
+    open_templates: usize,
     /// Those of the latest tag that matter.
     attributes: Vec<(Cow<'a, str>, Cow<'a, str>)>,
 }
@@ -76,10 +76,12 @@ impl<'a> Skimmer<'a> {
         reader.by_ref().for_each(drop);
         if !self.svg.is_empty() {
             self.svg.truncate(self.svg.iter().rposition(|open| *open == name)?);
-        } else if name == "table" {
+        } else if name == "table" && self.open_templates == 0 {
             self.is_between_cells = false;
-        } else if is_table_part(&name) || name == "template" {
+        } else if is_table_part(&name) {
             self.is_between_cells = self.has_table;
+        } else if name == "template" {
+            self.open_templates = self.open_templates.saturating_sub(1);
         }
         Some(text.len().min(reader.position() + 1))
     }
@@ -156,7 +158,9 @@ impl<'a> Skimmer<'a> {
     fn html_element(&mut self, name: &str, body: &str) -> Option<()> {
         match name {
             "frameset" | "frame" | "plaintext" | "math" => return None,
-            "base" | "col" if self.has_template => return None,
+            _ if self.open_templates > 0 && (matches!(name, "base" | "table") || is_table_part(name)) => {
+                return None;
+            }
             "base" | "meta" if self.is_between_cells => return None,
             // After `<!--<script`, a script does not end at its first end tag.
             "script" if body.split_once("<!--").is_some_and(|(_, rest)| lower(rest).contains("<script")) => {
@@ -166,7 +170,7 @@ impl<'a> Skimmer<'a> {
                 self.urls.extend(imported_urls(&body.replace("\r\n", "\n").replace('\r', "\n")));
             }
             "style" => self.urls.extend(css::urls(body)),
-            "template" => self.has_template = true,
+            "template" => self.open_templates += 1,
             "base" if self.base.is_none() => {
                 self.base = self.attribute("href").map(|href| href.trim_ascii().to_owned())
             }

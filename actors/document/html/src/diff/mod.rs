@@ -3,8 +3,6 @@
 mod blocks;
 mod render;
 
-use serde::{Deserialize, Serialize};
-
 use crate::edit::narrow;
 use crate::encoding::sniff;
 use crate::{Document, Edit, Splice, Stylesheet};
@@ -14,18 +12,17 @@ use render::Clip;
 ///
 /// `…` stands for text left out of a line, and a line that starts with `\` counts lines left out. The
 /// numbers always describe the whole change.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Diff {
     pub additions: usize,
     pub deletions: usize,
     pub hunks: Vec<Hunk>,
     pub raw: String,
     /// Something was left out, so `raw` is for reading and not for `patch(1)`.
-    #[serde(default)]
     pub clipped: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {
     pub old_start: usize,
     pub old_lines: usize,

@@ -6,8 +6,6 @@ mod undo;
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
-
 pub(crate) use between::narrow;
 pub(crate) use splicer::Splicer;
 pub use undo::{Undo, UndoConflict};
@@ -15,15 +13,14 @@ pub use undo::{Undo, UndoConflict};
 /// How one version's bytes became the next one's.
 ///
 /// Offsets count the files' own bytes, whatever their encoding. Bytes between splices are identical.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Edit {
     pub kind: EditKind,
     /// Sorted and disjoint.
     pub splices: Vec<Splice>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum EditKind {
     /// The splices are what was done, so they say where each element went.
     Patched,
@@ -32,19 +29,16 @@ pub enum EditKind {
 }
 
 /// The bytes at `old` became the bytes at `new`.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Splice {
     pub old: Range<usize>,
     pub new: Range<usize>,
     /// The patch's index in its batch. An implied tag written at a seam is a splice of its own, with the
     /// index of the patch that needed it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub patch: Option<usize>,
     /// The new bytes are exactly the old bytes that began here: a move, or a piece of one.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub moved_from: Option<usize>,
     /// `old` is one element's span and `new` is its replacement.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub replaces_element: bool,
 }
 

@@ -1,6 +1,6 @@
 //! Turns a batch into changes that do not collide, and says why the other patches fail.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
 use super::attribute::tags_of;
@@ -29,6 +29,8 @@ pub(super) struct Planner<'a> {
     pub tree: &'a Tree,
     pub line_ends: LineEnds<'a>,
     pub budget: Budget,
+    /// The elements of `tree` by serial number, for a page that a browser reads in another order.
+    pub by_serial: OnceCell<Vec<NodeId>>,
     /// The batch's fragments share one limit, as they are all held at once.
     nodes_left: Cell<usize>,
 }
@@ -53,7 +55,14 @@ impl Plan {
     ) -> Result<Self, Vec<PatchFailure>> {
         let (tree, limits) = (page.written(), page.limits());
         let (line_ends, nodes_left) = (LineEnds::of(tree.source()), Cell::new(limits.max_nodes));
-        let planner = Planner { page, tree, line_ends, budget: Budget::new(limits), nodes_left };
+        let planner = Planner {
+            page,
+            tree,
+            line_ends,
+            budget: Budget::new(limits),
+            by_serial: OnceCell::new(),
+            nodes_left,
+        };
         let mut plan = Self::default();
         for index in (0..patches.len()).filter(|&index| barred.iter().all(|failure| failure.index != index)) {
             match plan.add(&planner, patches, index) {

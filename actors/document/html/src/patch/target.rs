@@ -87,7 +87,7 @@ impl Planner<'_> {
     fn with_source(&self, element: NodeId) -> Result<NodeId, Refusal> {
         let tree = self.page.tree();
         if !is_copy(tree, element) {
-            return Ok(self.tree.counterpart(tree, element));
+            return Ok(self.as_written(element));
         }
         // The tag that was copied is the last of its name before the copy.
         let mut earlier = (0..element.index()).rev().filter_map(|index| tree.node_at(index));
@@ -101,6 +101,21 @@ impl Planner<'_> {
             tree.line_of(tree.span(element).start),
         );
         Err(Refusal { candidates: vec![ancestor], ..Refusal::cannot_apply(reason) })
+    }
+
+    /// As [`Tree::counterpart`], but with no search for each of many matches.
+    fn as_written(&self, element: NodeId) -> NodeId {
+        if std::ptr::eq(self.tree, self.page.tree()) {
+            return element;
+        }
+        let serial_of = |id| self.tree.node(id).serial;
+        let sorted = self.by_serial.get_or_init(|| {
+            let mut elements: Vec<_> = self.tree.elements().collect();
+            elements.sort_by_key(|&id| serial_of(id));
+            elements
+        });
+        let found = sorted.binary_search_by_key(&self.page.tree().node(element).serial, |&id| serial_of(id));
+        found.map_or(self.tree.root(), |index| sorted[index])
     }
 
     /// Whether `old` is the element's source, or parses to the same nodes.

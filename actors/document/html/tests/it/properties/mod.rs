@@ -166,3 +166,39 @@ fn what_the_gate_accepts_on_real_pages_is_what_was_meant() {
     println!("{accepted} of {} batches accepted and judged", corpus.len() * batches);
     assert!(accepted >= corpus.len() * batches / 4, "too few were accepted to show anything");
 }
+
+#[test]
+fn a_patch_to_every_match_is_that_patch_to_each() {
+    let actions =
+        [Action::Delete, Action::SetText, Action::InsertAfter, Action::Prepend, Action::SetAttribute];
+    let (mut rng, pages, mut compared) = (StdRng::seed_from_u64(24), soup::count(1000, 25_000), 0);
+    for page in soup::generated(25, pages) {
+        let (selector, action) = (
+            *["div, li, p", "body :not(a, b, i, font, nobr)"].choose(&mut rng).unwrap(),
+            *actions.choose(&mut rng).unwrap(),
+        );
+        let patch = |selector| Patch {
+            content: Some("x".into()),
+            name: Some("lang".into()),
+            ..Patch::new(selector, action)
+        };
+        let matches = page.select(selector).unwrap();
+        // In a batch, a patch inside what an earlier one removes is the one that fails.
+        let each = page.patch(&matches.iter().map(|&id| patch(page.selector(id))).collect::<Vec<_>>());
+        let all =
+            page.patch(&[Patch { all: true, count: Some(matches.len()), ..patch(selector.to_owned()) }]);
+        if let Some((each, all)) =
+            each.candidate.zip(all.candidate).filter(|_| Oracle::new(&page).can_judge())
+        {
+            compared += usize::from(matches.len() > 1);
+            assert_eq!(
+                String::from_utf8_lossy(&all.bytes),
+                String::from_utf8_lossy(&each.bytes),
+                "{}",
+                page.text()
+            );
+            assert!(all.gate.ok() || !each.gate.ok(), "{}\n{:?}", page.text(), all.gate);
+        }
+    }
+    assert!(compared > pages / 10, "too few were compared to show anything");
+}
