@@ -97,7 +97,7 @@ fn code_in(sheet: &Sheet, range: Range<usize>) -> Vec<Range<usize>> {
                 word.push_str(name);
             }
             Token::Colon if closers.last() != Some(&Token::CloseParenthesis) => {
-                is_prose = word.eq_ignore_ascii_case("content")
+                is_prose = word.eq_ignore_ascii_case("content");
             }
             Token::Semicolon | Token::CurlyBracketBlock | Token::CloseCurlyBracket => is_prose = false,
             Token::UnquotedUrl(url) if is_script_url(url.chars()) => found.push(span.clone()),

@@ -172,7 +172,7 @@ impl<'a> Skimmer<'a> {
             "style" => self.urls.extend(css::urls(body)),
             "template" => self.open_templates += 1,
             "base" if self.base.is_none() => {
-                self.base = self.attribute("href").map(|href| href.trim_ascii().to_owned())
+                self.base = self.attribute("href").map(|href| href.trim_ascii().to_owned());
             }
             "meta" => {
                 let declared = sniff::declared_by(|name| self.attribute(name).map(str::as_bytes));

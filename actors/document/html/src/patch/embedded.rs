@@ -81,7 +81,7 @@ impl Styles {
             match sheet.reparse(batch.apply(sheet)) {
                 Ok(new) => problems.add(batch.judge(sheet, &new), label, line),
                 Err(error) => {
-                    problems.out_of_bounds.push(format!("at line {}, {error}. Send less.", line(0)))
+                    problems.out_of_bounds.push(format!("at line {}, {error}. Send less.", line(0)));
                 }
             }
         }
