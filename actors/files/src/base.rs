@@ -29,19 +29,20 @@ impl Base {
 
     pub fn get(&self, file: &FileId) -> Option<Hash> {
         match file {
-            FileId::Page => Some(self.file.disk_hash),
-            FileId::Asset(path) => self.assets.get(path).copied(),
+            FileId::Entry => Some(self.file.disk_hash),
+            FileId::Held(path) => self.assets.get(path).copied(),
+            FileId::Source(_) => None,
         }
     }
 
     pub fn set(&mut self, file: &FileId, digest: Hash) {
         match file {
-            FileId::Page => self.file.disk_hash = digest,
-            FileId::Asset(path) if self.get(file) != Some(digest) => {
+            FileId::Entry => self.file.disk_hash = digest,
+            FileId::Held(path) if self.get(file) != Some(digest) => {
                 self.forget(path);
                 self.assets.insert(path.clone(), digest);
             }
-            FileId::Asset(_) => {}
+            FileId::Held(_) | FileId::Source(_) => {}
         }
     }
 

@@ -12,7 +12,7 @@ use agentic_html_engine::ParseError;
 use agentic_html_model::{Hash, SourceFile};
 use tokio::time::sleep;
 
-use crate::{FileError, Result, locate::is_html, writers::Writers};
+use crate::{FileError, Result, names::is_html, writers::Writers};
 
 /// A save is over when the file has held the same bytes for this long, and nobody is writing it.
 const QUIET: Duration = Duration::from_millis(50);

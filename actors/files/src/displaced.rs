@@ -241,7 +241,7 @@ mod tests {
         let [page, before, after] = ["page.html", "before", "after"].map(|name| folder.path().join(name));
         fs::write(&page, "old").unwrap();
         let old = Snapshot::of(&page).unwrap();
-        Displaced::new(before.clone()).park("session", &FileId::Page, &page, old).unwrap();
+        Displaced::new(before.clone()).park("session", &FileId::Entry, &page, old).unwrap();
         fs::rename(before, &after).unwrap();
         let mut files = fs::read_dir(&after).unwrap().map(|entry| entry.unwrap().path());
         fs::write(files.find(|file| file.extension().unwrap() != RECORD).unwrap(), "later").unwrap();

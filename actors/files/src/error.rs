@@ -8,6 +8,8 @@ pub enum FileError {
     Missing(PathBuf),
     #[error("{} is not an HTML file. Give a .html, .htm or .xhtml file, as a browser saves with \"Webpage, Complete\".", .0.display())]
     NotHtml(PathBuf),
+    #[error("{} has no .html file in it. If a tool builds the site, build it and give the folder that it writes.", .0.display())]
+    NoPages(PathBuf),
     #[error("{} is outside the project. Serve a project that holds it, or send it as `html`.", .0.display())]
     OutsideProject(PathBuf),
     #[error("{} cannot be used: {}.", .0.display(), .1)]

@@ -1,37 +1,40 @@
-//! Names a file of a version, and says what kind it is.
+//! Names a file that a working copy writes.
 
-use agentic_html_model::Hash;
+use agentic_html_model::{File, Hash};
 use serde::{Deserialize, Serialize};
 
-use crate::{Bundle, media};
+use crate::media;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FileId {
-    Page,
-    /// By its URL path.
-    Asset(String),
+    /// The page that the session opened at.
+    Entry,
+    /// Any other file of a version.
+    Held(String),
+    /// One of the project's files that no version holds, such as a template.
+    Source(String),
 }
 
 impl FileId {
-    /// The hash by which a version would name these bytes.
+    /// The hash by which an upload of these bytes would be listed.
     pub fn digest(&self, bytes: &[u8]) -> Hash {
         match self {
-            Self::Page => Hash::of(bytes),
-            Self::Asset(_) => Bundle::asset_of(bytes).digest(),
+            Self::Entry => Hash::of(bytes),
+            Self::Held(_) | Self::Source(_) => File::of(bytes).digest(),
         }
     }
 
     fn media_type(&self) -> &'static str {
         match self {
-            Self::Page => "text/html",
-            Self::Asset(path) => media::type_of(path.as_ref()).unwrap_or_default(),
+            Self::Entry => "text/html",
+            Self::Held(path) => media::type_of(path.as_ref()).unwrap_or_default(),
+            Self::Source(_) => "text/plain",
         }
     }
 
-    pub(crate) fn can_be_merged(&self) -> bool {
-        let media_type = self.media_type();
-        media_type.starts_with("text/") || media_type.ends_with("json") || media_type.ends_with("xml")
+    pub fn can_be_merged(&self) -> bool {
+        media::is_text(self.media_type())
     }
 
     /// No tool of a project would run it, or take orders from it.

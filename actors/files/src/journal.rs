@@ -25,7 +25,8 @@ pub struct FileWrite {
     pub file: FileId,
     /// What the file must hold for the write to go ahead. `None` if it must not exist.
     pub from: Option<Hash>,
-    pub bytes: Arc<[u8]>,
+    /// `None` deletes it.
+    pub bytes: Option<Arc<[u8]>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,9 +65,9 @@ impl WorkingCopy {
         writes.sort_by(|a, b| a.file.cmp(&b.file));
         let (mut entries, mut contents) = (Vec::new(), BTreeMap::new());
         for FileWrite { file, from, bytes } in writes {
-            let (target, to) = (self.target(&file)?, Hash::of(&bytes));
+            let (target, to) = (self.target(&file)?, bytes.as_deref().map(Hash::of));
             // Two URLs may lead to one file.
-            if from != Some(to) && !contents.contains_key(&target) {
+            if from != to && !contents.contains_key(&target) {
                 from.map(|_| check_writable(&target)).transpose()?;
                 entries.push(Entry { file, from, to });
                 contents.insert(target, bytes);
@@ -128,7 +129,7 @@ enum Phase {
 struct Entry {
     file: FileId,
     from: Option<Hash>,
-    to: Hash,
+    to: Option<Hash>,
 }
 
 struct Journal {
@@ -166,26 +167,29 @@ impl Journal {
         self.copy.journal_path(self.phase)
     }
 
-    /// One rename is whole by itself, so the journal of a lone file is not worth a sync.
+    /// One rename is whole by itself, so the journal of a lone file that a version holds is not worth a sync.
     fn must_be_durable(&self) -> bool {
-        self.swaps.len() > 1
+        !matches!(&self.entries[..], [Entry { file: FileId::Entry | FileId::Held(_), .. }])
     }
 
-    fn write(&self, contents: &BTreeMap<PathBuf, Arc<[u8]>>) -> Result<()> {
+    fn write(&self, contents: &BTreeMap<PathBuf, Option<Arc<[u8]>>>) -> Result<()> {
         let write_entries = || -> io::Result<()> {
             let mut file = OpenOptions::new().write(true).create_new(true).open(self.path())?;
             file.write_all(&serde_json::to_vec(&self.entries)?)?;
             if self.must_be_durable() { file.sync_all() } else { Ok(()) }
         };
         write_entries().map_err(FileError::at(self.copy.page.path()))?;
-        self.for_each(|swap| {
-            let bytes = contents.get(&swap.target).ok_or(io::ErrorKind::NotFound)?;
-            swap.stage(bytes)
+        self.for_each(|swap| match contents.get(&swap.target).ok_or(io::ErrorKind::NotFound)? {
+            Some(bytes) => swap.stage(bytes),
+            None => remove_if_present(&swap.beside),
         })?;
-        if self.must_be_durable() {
-            self.for_each(|swap| sync_folder(&swap.beside))?;
-        }
-        Ok(())
+        if self.must_be_durable() { self.sync_folders() } else { Ok(()) }
+    }
+
+    fn sync_folders(&self) -> Result<()> {
+        let by_folder: BTreeMap<_, _> =
+            self.swaps.iter().map(|swap| (swap.target.parent(), &swap.target)).collect();
+        by_folder.into_values().try_for_each(|file| sync_folder(file).map_err(FileError::at(file)))
     }
 
     fn enter(&mut self, phase: Phase) -> Result<()> {
@@ -208,7 +212,7 @@ impl Journal {
             }
         }
         displaced.reverse();
-        self.for_each(|swap| sync_folder(&swap.target))?;
+        self.sync_folders()?;
         self.enter(Phase::Swapped)?;
         self.clear(displaced).map(|()| Outcome::Written)
     }
@@ -217,7 +221,8 @@ impl Journal {
         match self.phase {
             Phase::Swapped => return self.clear_after_crash(),
             Phase::Swapping => {
-                self.for_each(|swap| swap.swap_back().and_then(|()| sync_folder(&swap.target)))?;
+                self.for_each(Swap::swap_back)?;
+                self.sync_folders()?;
             }
             Phase::Staged => {}
         }
@@ -227,7 +232,7 @@ impl Journal {
     fn clear_after_crash(self) -> Result<()> {
         let old = |swap: &Swap| {
             let (found, from) = (Snapshot::of(&swap.beside).ok()?, swap.from?);
-            (found.hash != swap.to).then(|| found.of_file_that_held(from))
+            (Some(found.hash) != swap.to).then(|| found.of_file_that_held(from))
         };
         self.clear(self.swaps.iter().map(old).collect())
     }
@@ -275,22 +280,15 @@ mod tests {
             let project = folder.path().canonicalize().unwrap().join("project");
             fs::create_dir_all(project.join("css")).unwrap();
             FILES[..2].iter().for_each(|name| fs::write(project.join(name), "old").unwrap());
-            let (path, disk_hash) = (FILES[0].into(), Hash::of(b"old"));
-            let file = SourceFile {
-                path,
-                root: None,
-                watch: false,
-                write_back: true,
-                disk_hash,
-                pending_write: false,
-            };
+            let disk_hash = Hash::of(b"old");
+            let file = SourceFile::new(FILES[0].into(), disk_hash);
             let copy =
                 WorkingCopy::new(&project, &file, "session", Displaced::new(folder.path().join("displaced")));
 
             let write = |(name, before): (&str, Option<&str>)| FileWrite {
-                file: if name == FILES[0] { FileId::Page } else { FileId::Asset(name.into()) },
+                file: if name == FILES[0] { FileId::Entry } else { FileId::Held(name.into()) },
                 from: before.map(|_| disk_hash),
-                bytes: b"new"[..].into(),
+                bytes: Some(b"new"[..].into()),
             };
             let mut journal =
                 copy.stage(FILES.into_iter().zip(BEFORE).map(write).collect()).unwrap().0.take().unwrap();
@@ -339,6 +337,25 @@ mod tests {
             expected[saved] = Some("theirs");
             assert_eq!(crashed.copy.resume().unwrap(), Some(outcome));
             crashed.assert_holds(expected);
+        }
+    }
+
+    #[test]
+    fn a_deletion_goes_with_the_rest_of_its_write_or_not_at_all() {
+        for (page_holds, outcome, expected) in [
+            ("new", Outcome::Written, [Some("newer"), Some("new"), None]),
+            ("unseen", Outcome::Declined, AFTER),
+        ] {
+            let written = Crashed::after(0, |_| {});
+            assert_eq!(written.copy.resume().unwrap(), Some(Outcome::Written));
+            let write =
+                |file, from: &str, bytes| FileWrite { file, from: Some(Hash::of(from.as_bytes())), bytes };
+            let writes = vec![
+                write(FileId::Entry, page_holds, Some(b"newer"[..].into())),
+                write(FileId::Held(FILES[2].into()), "new", None),
+            ];
+            assert_eq!(written.copy.stage(writes).unwrap().apply().unwrap(), outcome);
+            written.assert_holds(expected);
         }
     }
 

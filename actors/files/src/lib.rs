@@ -1,9 +1,8 @@
-//! A working copy: a page and its assets on disk, which other programs may change at any moment.
+//! A working copy: a site's files on disk, which other programs may change at any moment.
 //!
 //! It knows no store, session or transport, so a local server and a hosted server's client share it.
 
 mod base;
-mod bundle;
 mod disk;
 mod displaced;
 mod error;
@@ -12,6 +11,7 @@ mod journal;
 mod locate;
 pub mod media;
 mod merge;
+mod names;
 mod reach;
 mod reconcile;
 mod recover;
@@ -19,25 +19,28 @@ mod references;
 mod scan;
 mod site;
 mod snapshot;
+mod sources;
 mod swap;
+mod walk;
 mod watcher;
 mod working_copy;
 mod writers;
 
 pub use self::{
     base::Base,
-    bundle::{Bundle, Upload},
     disk::DiskFile,
     displaced::{Displaced, LateWrite},
     error::FileError,
     file_id::FileId,
     journal::{FileWrite, Outcome, Staged},
-    locate::{FileSource, Located, Terms},
+    locate::{FileSource, Located, Terms, is_app},
+    media::FileKind,
     merge::{Overlap, merge},
-    reconcile::{Conflict, Listed, Listing, Plan, Upstream},
-    references::{MOST_ASSETS, Reference, References},
-    scan::{Limits, Scan, Stamps},
-    site::{Site, with_index},
+    reconcile::{Conflict, Listed, Listing, Plan, Upload, Upstream},
+    references::{MOST_FILES, References, links_in, url_from, urls_in, urls_in_page},
+    scan::{Found, Limits, Scan, Scanner, Stamps, pages_under},
+    site::{MOUNT, Site, with_index},
+    sources::{SourceStamps, find_in_sources, is_ignored, read_source, read_sources},
     watcher::Watcher,
     working_copy::{OnDisk, WorkingCopy},
 };

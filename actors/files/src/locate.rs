@@ -2,16 +2,21 @@
 
 use std::{
     io,
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
 
+use agentic_html_engine::Document;
 use agentic_html_model::{Hash, SourceFile};
 
-use crate::FileError;
+use crate::{
+    FileError,
+    names::{has_dot_name, is_html, resolve_loosely},
+    walk,
+};
 
 #[derive(Clone)]
 pub struct FileSource {
-    /// Absolute, or from the project.
+    /// A page or a folder. Absolute, or from the project.
     pub path: PathBuf,
     pub terms: Terms,
     pub may_leave_project: bool,
@@ -29,6 +34,8 @@ pub struct Terms {
 pub struct Located {
     pub path: String,
     pub root: Option<String>,
+    /// Set if a folder was named. `path` is then its front page.
+    pub folder: Option<String>,
     pub name: String,
 }
 
@@ -42,14 +49,19 @@ impl Located {
             }
             path.canonicalize().map_err(FileError::at(path))
         };
-        if !is_html(&given) {
+        let may_be_a_folder = || given.extension().is_none() || real(&given).is_ok_and(|it| it.is_dir());
+        if source.path.as_os_str().is_empty() || !(is_html(&given) || may_be_a_folder()) {
             return Err(FileError::NotHtml(given));
         }
-        let file = real(&given)?;
+        let named = real(&given)?;
+        let folder = named.is_dir().then(|| named.clone());
+        let file = folder.as_deref().map_or(Ok(named.clone()), |folder| real(&front_page(folder)?))?;
         if !is_html(&file) || !file.is_file() {
             return Err(FileError::NotHtml(file));
         }
         let root = source.terms.root.as_ref().map(|root| real(&project.join(root))).transpose()?;
+        // Naming the whole project is not to open its data files to its pages.
+        let root = root.or_else(|| folder.clone().filter(|it| it != project));
         if let Some(root) = root.as_ref().filter(|root| !root.is_dir()) {
             return Err(FileError::Io(root.clone(), io::ErrorKind::NotADirectory.into()));
         }
@@ -64,49 +76,49 @@ impl Located {
             ));
         }
         Ok(Self {
-            name: given.file_name().unwrap_or_default().to_string_lossy().into_owned(),
+            name: if folder.is_some() { &named } else { &given }
+                .file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
             path: stored(project, &file)?,
             root: root.map(|root| stored(project, &root)).transpose()?,
+            folder: folder.map(|folder| stored(project, &folder)).transpose()?,
         })
     }
 
-    /// How a new session starts to follow the file, which holds `bytes`.
-    pub fn source_file(&self, terms: &Terms, bytes: &[u8]) -> SourceFile {
+    /// How a new session starts to follow the file, which holds `page`.
+    pub fn source_file(&self, terms: &Terms, page: &Document) -> SourceFile {
+        // An app reads its route from the URL, so it must lie at the top.
+        let own_folder = Path::new(&self.path).parent().and_then(Path::to_str).filter(|it| !it.is_empty());
+        let app_root = own_folder.filter(|_| is_app(&self.path, page)).map(Into::into);
         SourceFile {
-            path: self.path.clone(),
-            root: self.root.clone(),
+            root: self.root.clone().or(app_root),
+            folder: self.folder.clone(),
             watch: terms.watch.unwrap_or(true),
             write_back: terms.write_back.unwrap_or(true),
-            disk_hash: Hash::of(bytes),
-            pending_write: false,
+            ..SourceFile::new(self.path.clone(), Hash::of(page.bytes()))
         }
     }
 }
 
-pub(crate) fn is_html(path: &Path) -> bool {
-    let is = |wanted| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted));
-    ["html", "htm", "xhtml"].into_iter().any(is)
+/// Whether the page is a built single-page app, with all that it loads in its own folder.
+pub fn is_app(path: &str, page: &Document) -> bool {
+    Path::new(path).file_name().is_some_and(|name| name == "index.html")
+        && page.is_app_shell()
+        && page.asset_urls().urls.iter().all(|url| !url.starts_with("../"))
 }
 
-pub(crate) fn has_dot_name(path: &Path) -> bool {
-    path.iter().any(|name| name.as_encoded_bytes().starts_with(b"."))
+/// Its `index.html`, or else its first page.
+fn front_page(folder: &Path) -> Result<PathBuf, FileError> {
+    let pages = walk::pages_in(folder).files;
+    let is_index =
+        |page: &&PathBuf| page.parent() == Some(folder) && page.file_stem().is_some_and(|it| it == "index");
+    pages.iter().find(is_index).or(pages.first()).cloned().ok_or_else(|| FileError::NoPages(folder.into()))
 }
 
 fn stored(project: &Path, path: &Path) -> Result<String, FileError> {
     let text = path.strip_prefix(project).unwrap_or(path).to_str();
     text.map(str::to_owned)
         .ok_or_else(|| FileError::Io(path.into(), io::Error::other("its name is not Unicode")))
-}
-
-/// Where a path leads, whether or not all of it exists.
-pub(crate) fn resolve_loosely(path: &Path) -> PathBuf {
-    let mut resolved = PathBuf::new();
-    for component in path.components() {
-        match component {
-            Component::ParentDir => _ = resolved.pop(),
-            component => resolved.push(component),
-        }
-        resolved = resolved.canonicalize().unwrap_or(resolved);
-    }
-    resolved
 }

@@ -2,7 +2,53 @@
 
 use std::{ffi::OsStr, path::Path};
 
+use agentic_html_model::{File, Hash};
+
 pub(crate) const SAVED_FOLDER: &str = "_files";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    Page,
+    Stylesheet,
+    Script,
+    Image,
+    Other,
+}
+
+impl FileKind {
+    pub fn of(path: &str) -> Self {
+        match type_of(path.as_ref()).unwrap_or_default() {
+            "text/html" => Self::Page,
+            "text/css" => Self::Stylesheet,
+            "text/javascript" => Self::Script,
+            image if image.starts_with("image/") => Self::Image,
+            _ => Self::Other,
+        }
+    }
+
+    /// A patch can change it.
+    pub fn is_editable(self) -> bool {
+        matches!(self, Self::Page | Self::Stylesheet)
+    }
+
+    /// Its bytes may refer to other files.
+    pub fn leads_on(self) -> bool {
+        matches!(self, Self::Page | Self::Stylesheet | Self::Script)
+    }
+
+    /// How a version lists these bytes. What can be patched is in one piece, so that it can be kept as a delta.
+    pub fn file(self, bytes: &[u8]) -> File {
+        if self.is_editable() && !bytes.is_empty() {
+            File::whole(bytes.len() as u64, Hash::of(bytes))
+        } else {
+            File::of(bytes)
+        }
+    }
+}
+
+pub fn is_text(media_type: &str) -> bool {
+    media_type.starts_with("text/") || media_type.ends_with("json") || media_type.ends_with("xml")
+}
 
 pub fn type_of(path: &Path) -> Option<&'static str> {
     named_type_of(path).or_else(|| saved_type_of(path))

@@ -12,16 +12,23 @@ use std::{
 };
 
 use agentic_html_engine::Document;
-use agentic_html_model::Hash;
+use agentic_html_model::{CHUNK_BYTES, Hash};
 use serde::Deserialize;
 
 use crate::{
-    Base, FileError, FileId, FileWrite, Limits, OnDisk, References, Upload, WorkingCopy, bundle::CHUNK_BYTES,
-    merge::merge, scan::left_out_warning,
+    Base, FileError, FileId, FileWrite, Limits, OnDisk, References, WorkingCopy, merge::merge,
+    scan::left_out_warning, urls_in, urls_in_page,
 };
 
 /// How long an asset that a save has emptied gets to be filled again.
 const SAVE: Duration = Duration::from_millis(500);
+
+pub struct Upload {
+    pub path: String,
+    pub bytes: Vec<u8>,
+    /// How many of the file's bytes came before these. Zero starts it afresh.
+    pub offset: u64,
+}
 
 /// The files of the session's head.
 #[derive(Deserialize)]
@@ -132,7 +139,7 @@ impl Plan {
         let write = |step: &Step| FileWrite {
             file: step.file.clone(),
             from: step.on_disk.as_ref().map(|found| Hash::of(&found.bytes)),
-            bytes: step.merged.bytes.clone(),
+            bytes: Some(step.merged.bytes.clone()),
         };
         self.steps.iter().filter(|step| step.may_write && step.differs_on_disk()).map(write).collect()
     }
@@ -152,10 +159,10 @@ impl Plan {
 
     pub fn assets_to_send(&self) -> Vec<Upload> {
         let upload = |step: &Step| match &step.file {
-            FileId::Asset(path) => {
+            FileId::Held(path) => {
                 Some(Upload { path: path.clone(), bytes: step.merged.bytes.to_vec(), offset: 0 })
             }
-            FileId::Page => None,
+            FileId::Entry | FileId::Source(_) => None,
         };
         self.steps.iter().filter(|step| step.must_send()).filter_map(upload).collect()
     }
@@ -231,18 +238,18 @@ impl<U: Upstream> Planner<'_, U> {
         let disk = &self.copy.page;
         let bytes = disk.read_settled(Some(self.base.file.disk_hash), self.limits.page.max_bytes).await?;
         let step =
-            self.compare(FileId::Page, Content::new(&FileId::Page, bytes), self.head.page_hash).await?;
+            self.compare(FileId::Entry, Content::new(&FileId::Entry, bytes), self.head.page_hash).await?;
         let document = Document::parse(step.merged.bytes.clone(), self.limits.page);
         Ok((step, document.map_err(|cause| FileError::Unusable(disk.path().into(), cause))?))
     }
 
     /// Plans for what the merged page refers to. Returns the paths that it has dealt with.
     async fn assets(&self, page: &Document, plan: &mut Plan) -> Result<BTreeSet<String>, U::Error> {
-        let mut references = References::of(&self.copy.site, page, self.limits.page);
+        let mut references = References::of(&urls_in_page(&self.copy.site.entry_url(), page));
         let mut total: u64 = self.head.assets.iter().map(|asset| asset.bytes).sum();
         let mut in_use = BTreeSet::new();
         while let Some(reference) = references.next() {
-            let (path, file) = (&reference.path, FileId::Asset(reference.path.clone()));
+            let (path, file) = (&reference, FileId::Held(reference.clone()));
             let (in_base, listed) = (self.base.get(&file), self.listed.get(&**path).copied());
             plan.looked_at.extend(self.copy.site.candidates(path));
             let ours = match self.read(path).await? {
@@ -256,7 +263,7 @@ impl<U: Upstream> Planner<'_, U> {
             };
             in_use.insert(path.clone());
             let Some(step) = self.asset(path, ours, listed).await? else { continue };
-            references.follow(&reference, &step.merged.bytes);
+            references.push(&urls_in(path, &step.merged.bytes));
 
             let with_it = total - listed.map_or(0, |listed| listed.bytes) + step.merged.bytes.len() as u64;
             if step.must_send() && with_it > self.limits.asset_bytes {
@@ -279,7 +286,7 @@ impl<U: Upstream> Planner<'_, U> {
         ours: Option<Content>,
         listed: Option<&Listed>,
     ) -> Result<Option<Step>, U::Error> {
-        let (file, may_write) = (FileId::Asset(path.into()), self.base.file.write_back);
+        let (file, may_write) = (FileId::Held(path.into()), self.base.file.write_back);
         let step = match (ours, listed) {
             (None, None) => return Ok(None),
             (Some(ours), None)
@@ -341,7 +348,7 @@ impl<U: Upstream> Planner<'_, U> {
 
     fn is_unchanged(&self, file: &FileId, ours: &Content) -> bool {
         match (self.base.get(file), file) {
-            (None, FileId::Asset(path)) => self.base.has_ever_had(path, ours.digest),
+            (None, FileId::Held(path)) => self.base.has_ever_had(path, ours.digest),
             (base, _) => base.is_some_and(|base| ours.is_named_by(base)),
         }
     }
@@ -366,11 +373,11 @@ impl<U: Upstream> Planner<'_, U> {
     }
 
     async fn read(&self, path: &str) -> Result<Option<OnDisk>, FileError> {
-        let found = self.copy.asset(path, self.limits.asset_bytes)?;
+        let found = self.copy.read(path, self.limits.asset_bytes)?;
         let was_filled = self.base.assets.get(path).is_some_and(|&digest| digest != Hash::of(b""));
         if was_filled && matches!(&found, Some(OnDisk::Bytes(bytes)) if bytes.is_empty()) {
             tokio::time::sleep(SAVE).await;
-            return self.copy.asset(path, self.limits.asset_bytes);
+            return self.copy.read(path, self.limits.asset_bytes);
         }
         Ok(found)
     }
@@ -383,7 +390,7 @@ impl<U: Upstream> Planner<'_, U> {
             plan.looked_at.extend(self.copy.site.candidates(path));
             if self.listed.get(&**path).is_none_or(|listed| listed.hash != digest) {
                 plan.untracked.push(path.clone());
-            } else if sends_anyway || matches!(self.copy.asset(path, 0)?, Some(OnDisk::Missing) | None) {
+            } else if sends_anyway || matches!(self.copy.read(path, 0)?, Some(OnDisk::Missing) | None) {
                 plan.removals.push(path.clone());
             }
         }

@@ -23,7 +23,7 @@ impl WorkingCopy {
         if merged.is_none() && now.as_ref().is_some_and(|now| !is_in_a_version(&file, file.digest(now))) {
             return Ok(());
         }
-        let bytes = merged.as_deref().unwrap_or(&late.bytes).into();
+        let bytes = Some(merged.as_deref().unwrap_or(&late.bytes).into());
         match self.stage(vec![FileWrite { file, from: now.as_deref().map(Hash::of), bytes }])?.apply()? {
             Outcome::Written => write.follow_from(&late).map_err(&failed),
             Outcome::Declined => Ok(()),

@@ -2,88 +2,83 @@
 
 use std::collections::{HashSet, VecDeque};
 
-use agentic_html_engine::{AssetUrls, Document, Limits, imported_urls, stylesheet_urls};
+use agentic_html_engine::{AssetUrls, Document, asset_urls_of, imported_urls, stylesheet_urls};
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use crate::{Site, media, with_index};
+use crate::{FileKind, with_index};
 
-/// Of one page.
-pub const MOST_ASSETS: usize = 10_000;
+/// Of one version.
+pub const MOST_FILES: usize = 50_000;
 
-/// Yields each URL path once. The caller supplies the bytes, from wherever it has them.
+/// Yields each URL path that it is given, once. The caller supplies the bytes, from wherever it has them.
+#[derive(Default)]
 pub struct References {
-    queue: VecDeque<Url>,
-    visited: HashSet<String>,
-    limits: Limits,
-}
-
-pub struct Reference {
-    pub path: String,
-    url: Url,
-}
-
-impl Reference {
-    /// Its bytes may refer to others.
-    pub fn may_lead_on(&self) -> bool {
-        matches!(media::type_of(self.path.as_ref()), Some("text/css" | "text/html" | "text/javascript"))
-    }
+    queue: VecDeque<String>,
+    seen: HashSet<String>,
 }
 
 impl References {
-    pub fn of(site: &Site, page: &Document, limits: Limits) -> Self {
-        let queue = resolve(&site.page_url(), page.asset_urls()).into();
-        Self { queue, visited: HashSet::from([site.page_path.clone()]), limits }
+    pub fn of(urls: &[String]) -> Self {
+        let mut references = Self::default();
+        references.push(urls);
+        references
     }
 
-    /// Goes on to whatever `bytes` refer to.
-    pub fn follow(&mut self, reference: &Reference, bytes: &[u8]) {
-        self.push(self.urls_in(reference, bytes));
-    }
-
-    pub(crate) fn urls_in(&self, reference: &Reference, bytes: &[u8]) -> Vec<Url> {
-        let urls = match media::type_of(reference.path.as_ref()) {
-            Some("text/css") => {
-                AssetUrls { base: None, urls: stylesheet_urls(&String::from_utf8_lossy(bytes)) }
+    pub fn push(&mut self, urls: &[String]) {
+        for url in urls {
+            if self.seen.len() < MOST_FILES && !self.seen.contains(url) {
+                self.seen.insert(url.clone());
+                self.queue.push_back(url.clone());
             }
-            Some("text/javascript") => {
-                AssetUrls { base: None, urls: imported_urls(&String::from_utf8_lossy(bytes)) }
-            }
-            Some("text/html") => {
-                Document::parse(bytes.into(), self.limits).map(|frame| frame.asset_urls()).unwrap_or_default()
-            }
-            _ => AssetUrls::default(),
-        };
-        resolve(&reference.url, urls)
-    }
-
-    pub(crate) fn push(&mut self, urls: impl IntoIterator<Item = Url>) {
-        self.queue.extend(urls);
-    }
-
-    pub(crate) fn pass_over(&mut self, paths: impl IntoIterator<Item = String>) {
-        self.visited.extend(paths);
+        }
     }
 }
 
 impl Iterator for References {
-    type Item = Reference;
+    type Item = String;
 
-    fn next(&mut self) -> Option<Reference> {
-        while let Some(url) = self.queue.pop_front().filter(|_| self.visited.len() <= MOST_ASSETS) {
-            let Ok(path) = percent_decode_str(&url.path()[1..]).decode_utf8() else { continue };
-            let path = with_index(&path);
-            if self.visited.insert(path.clone()) {
-                return Some(Reference { path, url });
-            }
-        }
-        None
+    fn next(&mut self) -> Option<String> {
+        self.queue.pop_front()
     }
 }
 
-/// The URLs that stay on the origin of `from`.
-fn resolve(from: &Url, AssetUrls { base, urls }: AssetUrls) -> Vec<Url> {
-    let base = base.and_then(|base| from.join(&base).ok()).unwrap_or_else(|| from.clone());
-    let urls = urls.iter().filter_map(|url| base.join(url).ok());
-    urls.filter(|url| url.scheme() == "http" && url.origin() == from.origin()).collect()
+/// The URL paths that the file at `url` loads.
+pub fn urls_in(url: &str, bytes: &[u8]) -> Vec<String> {
+    let text = || String::from_utf8_lossy(bytes);
+    let urls = match FileKind::of(url) {
+        FileKind::Page => asset_urls_of(bytes),
+        FileKind::Stylesheet => AssetUrls { base: None, urls: stylesheet_urls(&text()) },
+        FileKind::Script => AssetUrls { base: None, urls: imported_urls(&text()) },
+        FileKind::Image | FileKind::Other => return Vec::new(),
+    };
+    resolve(url, urls).map(|url| with_index(&url)).collect()
+}
+
+/// [`urls_in`] for a page that is parsed already.
+pub fn urls_in_page(url: &str, page: &Document) -> Vec<String> {
+    resolve(url, page.asset_urls()).map(|url| with_index(&url)).collect()
+}
+
+/// The URL paths that its links lead to, as they are written.
+pub fn links_in(url: &str, page: &Document) -> Vec<String> {
+    let links = page.select("a[href], area[href]").unwrap_or_default();
+    let urls =
+        links.into_iter().filter_map(|link| Some(page.tree().attribute(link, "href")?.into())).collect();
+    resolve(url, AssetUrls { urls, ..page.asset_urls() }).collect()
+}
+
+/// The URL path that `reference` means in the file at `url`, if it stays on that origin.
+pub fn url_from(url: &str, reference: &str) -> Option<String> {
+    resolve(url, AssetUrls { base: None, urls: vec![reference.into()] }).next()
+}
+
+fn resolve(from: &str, AssetUrls { base, urls }: AssetUrls) -> impl Iterator<Item = String> + use<> {
+    const HOST: &str = "page.invalid";
+    let mut own = Url::parse(&format!("http://{HOST}/")).expect("it is a valid URL");
+    own.path_segments_mut().expect("an http URL has a path").clear().extend(from.split('/'));
+    let base = base.and_then(|base| own.join(&base).ok()).unwrap_or(own);
+    let urls = urls.into_iter().filter_map(move |url| base.join(&url).ok());
+    urls.filter(|url| url.scheme() == "http" && url.authority() == HOST)
+        .filter_map(|url| Some(percent_decode_str(&url.path()[1..]).decode_utf8().ok()?.into_owned()))
 }

@@ -1,59 +1,168 @@
-//! Which file a local page's URL means, and whether the page may have it.
+//! Which file a URL means, and whether a page may have it.
+//!
+//! A *path* names a file from the project's folder, with `/`. A *URL path* is decoded, and has no leading slash.
 
 use std::path::{Component, Path, PathBuf};
 
-use agentic_html_engine::Document;
-use agentic_html_model::{Manifest, SourceFile};
-use percent_encoding::percent_decode_str;
+use agentic_html_model::{SourceFile, UploadedProject};
 use url::Url;
 
 use crate::{
-    locate::{has_dot_name, is_html, resolve_loosely},
     media,
+    names::{has_dot_name, resolve_loosely},
 };
 
 /// A page below the top of its site is served under this prefix. Its relative URLs then keep the
 /// prefix and its root-relative ones do not, so `../site.css` and `/site.css` can be told apart.
-pub(crate) const MOUNT: &str = "~site/";
+pub const MOUNT: &str = "~site/";
 
+#[derive(Clone)]
 pub struct Site {
-    pub page_path: String,
-    /// What [`MOUNT`] stands for: the project, or the folder of a page outside it.
+    /// The path of the page that the session opened at.
+    pub entry: String,
+    /// Where paths start, and what [`MOUNT`] stands for: the project, or the folder of a page outside it.
     base: PathBuf,
-    folder: PathBuf,
+    page: PathBuf,
     named_root: Option<PathBuf>,
-    /// Where a browser that saved this page put its assets.
-    saved_folder: PathBuf,
+    is_mounted: bool,
+    /// The folder whose pages it holds.
+    pub(crate) folder: Option<PathBuf>,
+    names_files_by_url: bool,
+    is_on_disk: bool,
 }
 
 impl Site {
     pub fn of(project: &Path, file: &SourceFile) -> Self {
         let page = project.join(&file.path);
-        let folder = page.parent().unwrap_or(project).to_owned();
-        let base = if page.starts_with(project) { project.to_owned() } else { folder.clone() };
-        let named_root = file.root.as_ref().map(|root| project.join(root));
-        let page_path = match named_root.as_ref().or((folder == base).then_some(&base)) {
-            Some(top) if page.starts_with(top) => url_path(&page, top),
-            _ => format!("{MOUNT}{}", url_path(&page, &base)),
-        };
-        let saved_folder =
-            folder.join(format!("{}{}", page.file_stem().unwrap_or_default().display(), media::SAVED_FOLDER));
-        Self { page_path, base, folder, named_root, saved_folder }
+        let base = if page.starts_with(project) { project } else { page.parent().unwrap_or(project) };
+        let [root, folder] = [&file.root, &file.folder].map(|it| it.as_ref().map(|it| project.join(it)));
+        Self { folder, is_on_disk: true, ..Self::new(base.to_owned(), page.clone(), root) }
     }
 
-    /// The files that a URL path may mean, the likeliest first.
-    pub(crate) fn candidates(&self, path: &str) -> Vec<PathBuf> {
-        let (mut roots, rest) = match (path.strip_prefix(MOUNT), &self.named_root) {
-            // Only a page that lies outside its `root` needs the way round it.
-            (Some(_), Some(_)) if !self.page_path.starts_with(MOUNT) => return Vec::new(),
-            (Some(rest), _) => (vec![&self.base], rest),
-            (None, Some(root)) => (vec![root], path),
-            (None, None) => (vec![&self.folder, &self.base], path),
+    /// It has nothing on disk.
+    pub fn of_upload(entry: &str, project: Option<&UploadedProject>) -> Self {
+        let top = Path::new("/");
+        let root =
+            project.map_or(Some(top.into()), |project| project.root.as_ref().map(|root| top.join(root)));
+        Self::new(top.into(), top.join(entry), root)
+    }
+
+    fn new(base: PathBuf, page: PathBuf, named_root: Option<PathBuf>) -> Self {
+        let is_mounted =
+            named_root.as_ref().map_or(page.parent() != Some(&base), |root| !page.starts_with(root));
+        let entry = relative(&page, &base);
+        Self {
+            entry,
+            base,
+            page,
+            named_root,
+            is_mounted,
+            folder: None,
+            names_files_by_url: false,
+            is_on_disk: false,
+        }
+    }
+
+    /// As a session of the first release does, which was given its files by their URL paths.
+    pub fn naming_files_by_url(self) -> Self {
+        Self { entry: self.entry_url(), names_files_by_url: true, ..self }
+    }
+
+    fn page_folder(&self) -> &Path {
+        self.page.parent().unwrap_or(&self.base)
+    }
+
+    /// How its URLs are to resolve once its files have been uploaded under their paths.
+    pub fn as_uploaded(&self) -> UploadedProject {
+        UploadedProject { root: self.named_root.as_ref().map(|root| self.path_of(root)) }
+    }
+
+    pub fn entry_url(&self) -> String {
+        self.url_of_file(&self.page).unwrap_or_default()
+    }
+
+    /// `None` for a file that no URL leads to.
+    pub fn url_of(&self, path: &str) -> Option<String> {
+        if self.names_files_by_url { Some(path.into()) } else { self.url_of_file(&self.file_named(path)?) }
+    }
+
+    fn url_of_file(&self, file: &Path) -> Option<String> {
+        if self.is_mounted && file.starts_with(&self.base) {
+            return Some(format!("{MOUNT}{}", relative(file, &self.base)));
+        }
+        let root = self.named_root.as_ref().unwrap_or(&self.base);
+        file.starts_with(root).then(|| relative(file, root))
+    }
+
+    /// The paths that a URL path may mean, the likeliest first.
+    pub fn paths_at(&self, url: &str) -> Vec<String> {
+        self.files_at(url).iter().map(|file| self.name(url, file)).collect()
+    }
+
+    fn name(&self, url: &str, file: &Path) -> String {
+        if self.names_files_by_url { url.into() } else { self.path_of(file) }
+    }
+
+    pub(crate) fn path_of(&self, file: &Path) -> String {
+        relative(file, &self.base)
+    }
+
+    fn files_at(&self, url: &str) -> Vec<PathBuf> {
+        let (mut roots, rest) = match (url.strip_prefix(MOUNT).filter(|_| self.is_mounted), &self.named_root)
+        {
+            (Some(rest), _) => (vec![&*self.base], rest),
+            (None, Some(root)) => (vec![&**root], url),
+            (None, None) => (vec![self.page_folder(), &self.base], url),
         };
         roots.dedup();
         let is_plain = Path::new(rest).components().all(|name| matches!(name, Component::Normal(_)));
-        let files = roots.into_iter().filter(|_| is_plain).map(|root| root.join(rest));
-        files.filter(|file| self.admits(file)).collect()
+        roots.into_iter().filter(|_| is_plain).map(|root| root.join(rest)).collect()
+    }
+
+    /// `None` unless `path` is spelled as we would spell it.
+    fn file_named(&self, path: &str) -> Option<PathBuf> {
+        let mut file = self.base.clone();
+        for name in Path::new(path).components() {
+            match name {
+                Component::Normal(name) => file.push(name),
+                Component::ParentDir => _ = file.pop(),
+                _ => return None,
+            }
+        }
+        (self.path_of(&file) == path).then_some(file)
+    }
+
+    /// Whether the session holds it for being in its folder, if it is a page.
+    pub fn is_in_folder(&self, path: &str) -> bool {
+        self.folder.as_ref().zip(self.file_named(path)).is_some_and(|(folder, file)| file.starts_with(folder))
+    }
+
+    /// The path of an asset that a version of schema 1 lists by this URL path.
+    ///
+    /// With `was_mounted`, the version is from before the page was given a `root` that holds it.
+    pub fn path_of_listed(&self, url: &str, was_mounted: bool) -> Option<String> {
+        if was_mounted && !self.is_mounted {
+            return Self { named_root: None, is_mounted: true, ..self.clone() }.path_of_listed(url, false);
+        }
+        self.find(url).map(|(path, _)| path).or_else(|| self.paths_at(url).into_iter().next())
+    }
+}
+
+/// What is on disk.
+impl Site {
+    /// The files that a URL path may mean and that a page may have, the likeliest first.
+    pub(crate) fn candidates(&self, url: &str) -> Vec<PathBuf> {
+        self.files_at(url).into_iter().filter(|file| self.admits(file)).collect()
+    }
+
+    /// The places where the file with this path may lie.
+    pub(crate) fn places(&self, path: &str) -> Vec<PathBuf> {
+        if self.names_files_by_url {
+            return self.candidates(path);
+        }
+        Vec::from_iter(
+            self.file_named(path).filter(|file| self.admits(file) && self.url_of_file(file).is_some()),
+        )
     }
 
     /// The file behind a candidate, if both its name and what it links to may be served.
@@ -62,78 +171,113 @@ impl Site {
     }
 
     fn admits(&self, file: &Path) -> bool {
-        let is_visible_from =
-            |root: &PathBuf| file.strip_prefix(root).is_ok_and(|below| !has_dot_name(below));
+        let is_visible_from = |root: &Path| file.strip_prefix(root).is_ok_and(|below| !has_dot_name(below));
+        let is_in_root = || self.named_root.as_deref().is_some_and(is_visible_from);
         match media::named_type_of(file) {
-            Some(media_type) if media::is_data(media_type) => self.named_root.iter().any(is_visible_from),
-            Some(_) => self.named_root.iter().chain([&self.folder, &self.base]).any(is_visible_from),
+            _ if !self.is_on_disk => false,
+            Some(media_type) if media::is_data(media_type) => is_in_root(),
+            Some(_) => is_in_root() || is_visible_from(self.page_folder()) || is_visible_from(&self.base),
             None => {
+                let stem = self.page.file_stem().unwrap_or_default().display();
+                let saved_folder = self.page_folder().join(format!("{stem}{}", media::SAVED_FOLDER));
                 media::type_of(file).is_some()
-                    && file.parent() == Some(&self.saved_folder)
-                    && is_visible_from(&self.saved_folder)
+                    && file.parent() == Some(&saved_folder)
+                    && is_visible_from(&saved_folder)
             }
         }
     }
 
-    pub fn find(&self, path: &str) -> Option<PathBuf> {
-        self.candidates(path).iter().find_map(|candidate| self.resolve(candidate))
+    /// The path of the file at a URL path, and where it really lies.
+    pub fn find(&self, url: &str) -> Option<(String, PathBuf)> {
+        self.candidates(url).iter().find_map(|file| Some((self.name(url, file), self.resolve(file)?)))
     }
 
-    /// The file that a URL path means, or where it would be made.
+    /// Where the file with this path really lies.
+    pub fn file_at(&self, path: &str) -> Option<PathBuf> {
+        self.places(path).iter().find_map(|place| self.resolve(place))
+    }
+
+    /// The file with this path, or where it would be made.
     pub fn place_of(&self, path: &str) -> Option<PathBuf> {
-        self.find(path).or_else(|| {
-            let mut places = self.candidates(path).into_iter().map(|candidate| resolve_loosely(&candidate));
+        self.file_at(path).or_else(|| {
+            let mut places = self.places(path).into_iter().map(|place| resolve_loosely(&place));
             places.find(|place| self.admits(place) && place.symlink_metadata().is_err())
         })
     }
 
-    /// The assets of a version from before the page was given its `root`, by the URL paths that they have now.
-    /// `None` for any other version.
+    /// Where one of the project's other files lies, or would be made. No link on the way may lead elsewhere.
+    pub(crate) fn place_of_source(&self, path: &str) -> Option<PathBuf> {
+        self.file_named(path)
+            .filter(|file| self.is_on_disk && !has_dot_name(path.as_ref()) && resolve_loosely(file) == *file)
+    }
+
+    pub fn has_source(&self, path: &str) -> bool {
+        self.place_of_source(path).is_some_and(|place| place.is_file())
+    }
+
+    /// The project's file that the source map at the path `map` calls `source`, if it is there.
     ///
-    /// Only a path under [`MOUNT`] says which file it was. The others may mean another file now, and are left out.
-    pub fn under_root(&self, earlier: &Manifest) -> Option<Manifest> {
-        let root = self.named_root.as_ref().filter(|_| !self.page_path.starts_with(MOUNT))?;
-        let mut mounted = earlier
-            .assets
-            .iter()
-            .filter_map(|(path, asset)| Some((self.base.join(path.strip_prefix(MOUNT)?), asset)))
-            .peekable();
-        mounted.peek()?;
-        let within = mounted.filter(|(file, _)| file.starts_with(root));
-        let assets = within.map(|(file, asset)| (url_path(&file, root), asset.clone())).collect();
-        Some(Manifest { assets, ..Manifest::default() })
+    /// Tools write a URL from the map, a `file:` URL, or a path from the project behind a scheme of their own.
+    pub fn source_named(&self, map: &str, source: &str) -> Option<String> {
+        let from_map =
+            Url::from_file_path(self.file_named(map)?).ok()?.join(source).ok()?.to_file_path().ok();
+        let from_top =
+            source.rsplit_once("/./").map_or(source, |(_, path)| path).trim_start_matches(['.', '/']);
+        from_map
+            .map(|file| self.path_of(&file))
+            .into_iter()
+            .chain([from_top.into()])
+            .find(|path| self.has_source(path))
     }
 
-    /// The page's URL, on an origin that stands for its own.
-    pub(crate) fn page_url(&self) -> Url {
-        let mut url = Url::parse("http://page.invalid/").expect("it is a valid URL");
-        url.path_segments_mut().expect("an http URL has a path").clear().extend(self.page_path.split('/'));
-        url
-    }
-
-    pub fn has_link(&self, page: &Document, path: &str) -> bool {
-        let from = self.page_url();
-        let base = page.asset_urls().base.and_then(|base| from.join(&base).ok()).unwrap_or(from);
-        let links = page.select("a[href], area[href]").unwrap_or_default();
-        let mut targets =
-            links.into_iter().filter_map(|link| base.join(page.tree().attribute(link, "href")?).ok());
-        targets.any(|target| {
-            percent_decode_str(target.path()).decode_utf8_lossy().strip_prefix('/') == Some(path)
-        })
-    }
-
-    /// Static hosts take `/docs` for `docs.html` or `docs/index.html`.
-    pub fn linked_page(&self, path: &str) -> Option<PathBuf> {
-        let spellings = [with_index(path), format!("{path}.html"), format!("{path}/index.html")];
-        spellings.iter().filter_map(|path| self.find(path)).find(|file| is_html(file))
+    pub(crate) fn base(&self) -> &Path {
+        &self.base
     }
 }
 
-pub fn with_index(path: &str) -> String {
-    if path.is_empty() || path.ends_with('/') { format!("{path}index.html") } else { path.to_owned() }
+pub fn with_index(url: &str) -> String {
+    if url.is_empty() || url.ends_with('/') { format!("{url}index.html") } else { url.to_owned() }
 }
 
-fn url_path(file: &Path, top: &Path) -> String {
-    let names = file.strip_prefix(top).unwrap_or(file).iter();
-    names.map(|name| name.to_string_lossy()).collect::<Vec<_>>().join("/")
+/// The way from a folder to a file.
+fn relative(file: &Path, from: &Path) -> String {
+    let shared = file.iter().zip(from).take_while(|(a, b)| a == b).count();
+    let (up, down) = (from.iter().skip(shared).map(|_| "..".into()), file.iter().skip(shared));
+    up.chain(down.map(|name| name.to_string_lossy())).collect::<Vec<_>>().join("/")
+}
+
+#[cfg(test)]
+#[cfg(unix)]
+mod tests {
+    use agentic_html_model::Hash;
+
+    use super::*;
+
+    fn site(page: &str, root: Option<&str>) -> Site {
+        let file = SourceFile { root: root.map(Into::into), ..SourceFile::new(page.into(), Hash::of(b"")) };
+        Site::of("/home/project".as_ref(), &file)
+    }
+
+    #[test]
+    fn a_path_and_its_url_lead_to_each_other() {
+        for (page, root, path, url) in [
+            ("index.html", None, "css/a.css", "css/a.css"),
+            ("site/index.html", None, "css/a.css", "~site/css/a.css"),
+            ("site/index.html", Some("site"), "site/css/a.css", "css/a.css"),
+            ("/other/docs/a.html", Some("/other"), "../css/a.css", "css/a.css"),
+            ("/other/docs/a.html", Some("/other"), "a.html", "docs/a.html"),
+        ] {
+            assert_eq!(site(page, root).url_of(path).as_deref(), Some(url));
+            assert_eq!(site(page, root).paths_at(url), [path]);
+        }
+        assert_eq!(site("site/index.html", None).paths_at("a.css"), ["site/a.css", "a.css"]);
+    }
+
+    #[test]
+    fn no_path_leads_out_of_the_site() {
+        let site = site("site/index.html", Some("site"));
+        for path in ["a.css", "../a.css", "/etc/a.css", "site/../a.css", "site/.git/a.css", "site//a.css"] {
+            assert_eq!(site.places(path), [""; 0].map(PathBuf::from), "{path}");
+        }
+    }
 }

@@ -1,8 +1,15 @@
 //! A file's bytes at one moment.
 
-use std::{fs, io, path::Path, time::SystemTime};
+use std::{
+    fs, io,
+    path::Path,
+    time::{Duration, SystemTime},
+};
 
 use agentic_html_model::Hash;
+
+/// A file this fresh could change again without its time of change moving.
+pub(crate) const TOO_FRESH_TO_TRUST: Duration = Duration::from_secs(2);
 
 pub(crate) struct Snapshot {
     pub(crate) hash: Hash,

@@ -20,7 +20,8 @@ pub(crate) struct Swap {
     pub(crate) beside: PathBuf,
     /// `None` makes a new file.
     pub(crate) from: Option<Hash>,
-    pub(crate) to: Hash,
+    /// `None` deletes it.
+    pub(crate) to: Option<Hash>,
 }
 
 pub(crate) enum Swapped {
@@ -33,7 +34,7 @@ pub(crate) enum Swapped {
 impl Swap {
     pub(crate) fn stage(&self, bytes: &[u8]) -> io::Result<()> {
         // It may be a save that an exchange displaced just before a crash.
-        if self.beside.is_file() && hash_of(&self.target)? == Some(self.to) {
+        if self.beside.is_file() && hash_of(&self.target)? == self.to {
             return Ok(());
         }
         // Never through whatever is there, which could be a link.
@@ -51,11 +52,13 @@ impl Swap {
 
     pub(crate) fn swap_in(&self) -> io::Result<Swapped> {
         let now = hash_of(&self.target)?;
-        if now != Some(self.to) {
-            if now != self.from || hash_of(&self.beside)? != Some(self.to) {
+        if now != self.to {
+            if now != self.from || hash_of(&self.beside)? != self.to {
                 return Ok(Swapped::Declined);
             }
-            if self.from.is_some() {
+            if self.to.is_none() {
+                fs::rename(&self.target, &self.beside)?;
+            } else if self.from.is_some() {
                 exchange(&self.beside, &self.target)?;
             } else if !rename_to_new(&self.beside, &self.target)? {
                 return Ok(Swapped::Declined);
@@ -63,23 +66,24 @@ impl Swap {
         }
         Ok(match if_present(Snapshot::of(&self.beside))? {
             Some(old) if Some(old.hash) == self.from => Swapped::In(Some(old)),
-            Some(old) if old.hash != self.to => Swapped::Declined,
+            Some(old) if Some(old.hash) != self.to => Swapped::Declined,
             _ => Swapped::In(None),
         })
     }
 
     /// Takes back an exchange, if there was one and nobody has saved since.
     pub(crate) fn swap_back(&self) -> io::Result<()> {
-        if hash_of(&self.target)? != Some(self.to) {
+        if hash_of(&self.target)? != self.to {
             return Ok(());
         }
         match hash_of(&self.beside)? {
             None if self.from.is_none() => fs::rename(&self.target, &self.beside)?,
-            Some(displaced) if displaced != self.to => exchange(&self.beside, &self.target)?,
+            Some(_) if self.to.is_none() => return rename_to_new(&self.beside, &self.target).map(drop),
+            displaced @ Some(_) if displaced != self.to => exchange(&self.beside, &self.target)?,
             _ => return Ok(()),
         }
         // The editor saved once more while ours was in place, and its latest save wins.
-        match (hash_of(&self.beside)? == Some(self.to), self.target.exists()) {
+        match (hash_of(&self.beside)? == self.to, self.target.exists()) {
             (true, _) => Ok(()),
             (false, true) => exchange(&self.beside, &self.target),
             (false, false) => fs::rename(&self.beside, &self.target),

@@ -20,8 +20,15 @@ use notify::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
+use crate::names::is_html;
+
 /// One save is many events.
 const DEBOUNCE: Duration = Duration::from_millis(30);
+
+/// Among the paths that are watched, it stands for each page or folder that appears in `folder`.
+pub(crate) fn any_page_in(folder: &Path) -> PathBuf {
+    folder.join("*")
+}
 
 /// `K` names a session.
 pub struct Watcher<K> {
@@ -72,7 +79,10 @@ impl<K: Clone + Eq + Hash + Send + 'static> Shared<K> {
                     if interests.armed.remove(path).is_some() {
                         interests.touch_folder(path);
                     }
-                    interests.touch(|paths| paths.contains(path));
+                    let new_page = path.parent().filter(|_| is_html(path) || path.is_dir()).map(any_page_in);
+                    interests.touch(|paths| {
+                        paths.contains(path) || new_page.as_ref().is_some_and(|any| paths.contains(any))
+                    });
                 }
             }
             _ => interests.touch(|_| true),

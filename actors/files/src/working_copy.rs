@@ -13,7 +13,7 @@ use crate::{
     swap::{hash_of, if_present},
 };
 
-/// What lies where an asset belongs.
+/// What lies where a file belongs.
 pub enum OnDisk {
     Missing,
     TooLarge(u64),
@@ -36,6 +36,11 @@ impl WorkingCopy {
         Self { page, site, session: session.to_string(), displaced }
     }
 
+    /// See [`Site::naming_files_by_url`].
+    pub fn naming_files_by_url(self) -> Self {
+        Self { site: Arc::unwrap_or_clone(self.site).naming_files_by_url().into(), ..self }
+    }
+
     pub fn page(&self) -> &DiskFile {
         &self.page
     }
@@ -48,8 +53,8 @@ impl WorkingCopy {
         self.page.target().is_ok_and(|page| hash_of(&page).is_ok_and(|found| found == Some(hash)))
     }
 
-    /// `None` if the page may have no file by this URL path.
-    pub fn asset(&self, path: &str, most_bytes: u64) -> Result<Option<OnDisk>> {
+    /// `None` if the page may have no file with this path.
+    pub fn read(&self, path: &str, most_bytes: u64) -> Result<Option<OnDisk>> {
         let Some(place) = self.site.place_of(path).filter(|place| place != self.page.path()) else {
             return Ok(None);
         };
@@ -61,11 +66,13 @@ impl WorkingCopy {
     }
 
     pub(crate) fn target(&self, file: &FileId) -> Result<PathBuf> {
-        match file {
-            FileId::Page => self.page.target(),
-            FileId::Asset(path) => self.site.place_of(path).ok_or_else(|| {
-                FileError::Io(path.into(), io::Error::other("it does not lead to a file of the page's site"))
-            }),
-        }
+        let (path, place) = match file {
+            FileId::Entry => return self.page.target(),
+            FileId::Held(path) => (path, self.site.place_of(path)),
+            FileId::Source(path) => (path, self.site.place_of_source(path)),
+        };
+        place.ok_or_else(|| {
+            FileError::Io(path.into(), io::Error::other("it does not lead to a file of the page's site"))
+        })
     }
 }

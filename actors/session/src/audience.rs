@@ -8,14 +8,15 @@ use std::{
     time::Duration,
 };
 
-use agentic_html_store::{AgentPresence, Author, News, Present, SessionId, SessionKey};
+use agentic_html_model::{Author, SessionId, SessionKey};
+use agentic_html_store::{AgentPresence, News, Present};
 use parking_lot::Mutex;
 use tokio::{
     sync::watch,
     time::{Instant, timeout_at},
 };
 
-use crate::{Call, Result, Sessions, Standing, Waited};
+use crate::{Call, Standing};
 
 /// A model takes a few seconds to call again after a wait has timed out.
 const BETWEEN_WAITS: Duration = Duration::from_secs(20);
@@ -86,7 +87,7 @@ impl Room {
 }
 
 #[derive(Default)]
-pub(crate) struct Audience(Mutex<HashMap<SessionKey, watch::Sender<Room>>>);
+pub struct Audience(Mutex<HashMap<SessionKey, watch::Sender<Room>>>);
 
 impl Audience {
     fn room(&self, key: &SessionKey) -> watch::Sender<Room> {
@@ -142,11 +143,11 @@ pub(crate) struct Listening {
 }
 
 impl Listening {
-    pub(crate) fn end(mut self, waited: &Waited) {
-        self.afterwards = match waited {
-            Waited { submitted: true, .. } => Some((AgentPresence::Busy, Instant::now() + AT_WORK)),
-            Waited { finished: true, .. } => None,
-            _ => Some((AgentPresence::Listening, Instant::now() + BETWEEN_WAITS)),
+    pub(crate) fn end(mut self, has_notes: bool, is_review_over: bool) {
+        self.afterwards = match (has_notes, is_review_over) {
+            (true, _) => Some((AgentPresence::Busy, Instant::now() + AT_WORK)),
+            (false, true) => None,
+            (false, false) => Some((AgentPresence::Listening, Instant::now() + BETWEEN_WAITS)),
         };
     }
 }
@@ -196,9 +197,9 @@ impl Drop for Presence {
     }
 }
 
-impl Sessions {
+impl Audience {
     pub fn attend(&self, key: &SessionKey, viewer: Author) -> Presence {
-        let (room, id) = (self.node.audience.room(key), viewer.id.clone());
+        let (room, id) = (self.room(key), viewer.id.clone());
         room.send_modify(|room| match room.viewer(&id) {
             Some((_, tabs)) => *tabs += 1,
             None => room.viewers.push((viewer, 1)),
@@ -206,15 +207,14 @@ impl Sessions {
         Presence { changes: room.subscribe(), room, viewer: id, told: None }
     }
 
-    pub async fn present(&self, call: &Call, session: SessionId) -> Result<Present> {
-        self.check_exists(call, session).await?;
-        Ok(self.node.audience.room(&call.key(session)).borrow().present())
+    pub fn present(&self, key: &SessionKey) -> Present {
+        self.room(key).borrow().present()
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use agentic_html_store::TenantId;
+    use agentic_html_model::TenantId;
 
     use super::*;
 

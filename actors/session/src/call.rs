@@ -1,9 +1,10 @@
 use std::time::Duration;
 
-use agentic_html_store::{
-    AuditEntry, Author, Hash, Id, Receipt, RunNo, SessionId, SessionKey, SignedDuration, Store, TenantId,
-    Timestamp, UrlKind, Write,
+use agentic_html_model::{
+    AuditEntry, Author, Hash, Id, Receipt, RunNo, SessionId, SessionKey, SignedDuration, TenantId, Timestamp,
+    UrlKind,
 };
+use agentic_html_store::{Store, Write};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tokio::time::Instant;
 

@@ -4,19 +4,19 @@ use std::{num::NonZero, sync::Arc, thread, time::Duration};
 
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::{Error, Result, node::blocking};
+use crate::{Error, Result};
 
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// Work on more than this takes long enough for other callers to feel it.
 const BULK_BYTES: usize = 2 << 20;
 
-pub(crate) struct Cores {
+pub struct Cores {
     ordinary: Arc<Semaphore>,
     bulk: Arc<Semaphore>,
 }
 
-impl Cores {
-    pub(crate) fn new() -> Self {
+impl Default for Cores {
+    fn default() -> Self {
         let cores = thread::available_parallelism().map_or(1, NonZero::get);
         // Two jobs a core, so that one slow job does not hold up the quick ones.
         Self {
@@ -24,9 +24,15 @@ impl Cores {
             bulk: Arc::new(Semaphore::new(cores.div_ceil(2))),
         }
     }
+}
 
-    /// Work on many bytes has a queue of its own, half of the cores, and a low priority.
-    pub(crate) async fn run<T: Send + 'static>(
+impl Cores {
+    pub async fn run<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+        self.run_over(0, work).await
+    }
+
+    /// For work that grows with its input. On many bytes it has a queue of its own, half of the cores, and a low priority.
+    pub async fn run_over<T: Send + 'static>(
         &self,
         bytes: usize,
         work: impl FnOnce() -> T + Send + 'static,
@@ -39,6 +45,14 @@ impl Cores {
         })
         .await
     }
+}
+
+/// Runs work that waits on the disk.
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| {
+        tracing::error!(%error, "blocking work failed");
+        Error::Crashed
+    })
 }
 
 async fn take(cores: &Arc<Semaphore>) -> Result<OwnedSemaphorePermit> {

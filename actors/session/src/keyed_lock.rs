@@ -9,18 +9,23 @@ use std::{
 use parking_lot::Mutex;
 use tokio::sync::{Mutex as AsyncMutex, OwnedMutexGuard};
 
-#[derive(Clone)]
-pub(crate) struct KeyedLock<K>(Arc<Mutex<HashMap<K, Weak<AsyncMutex<()>>>>>);
+const MOST_WAITING: usize = 512;
+
+pub(crate) type Guard = OwnedMutexGuard<()>;
+
+pub(crate) struct KeyedLock<K>(Mutex<HashMap<K, Weak<AsyncMutex<()>>>>);
 
 impl<K> Default for KeyedLock<K> {
     fn default() -> Self {
-        Self(Arc::default())
+        Self(Mutex::default())
     }
 }
 
 impl<K: Hash + Eq> KeyedLock<K> {
-    pub(crate) async fn lock(&self, key: K) -> OwnedMutexGuard<()> {
-        self.mutex(key).lock_owned().await
+    /// `None` at once if too many are waiting for it.
+    pub(crate) async fn lock(&self, key: K) -> Option<Guard> {
+        let mutex = Some(self.mutex(key)).filter(|mutex| Arc::strong_count(mutex) <= MOST_WAITING)?;
+        Some(mutex.lock_owned().await)
     }
 
     fn mutex(&self, key: K) -> Arc<AsyncMutex<()>> {

@@ -1,144 +1,61 @@
 //! Document sessions: one actor each, and everything that can be asked of them.
 //!
-//! A command does its slow work first, on immutable [`Page`]s. Then it takes a turn in the session's
-//! mailbox, where it checks that its premises still hold and commits.
+//! Each use case is a function in the module of its subject, and takes a [`Session`]. It has three steps:
+//!
+//! 1. **Prepare**, on immutable snapshots: read, parse, gate, render, stage.
+//! 2. **Decide**, in the actor's mailbox. That is a plain closure, so it cannot wait for anything.
+//! 3. **Commit**, which the actor does alike for all: the store, then the files, then the wake-ups.
 
-mod actor;
-mod assets;
-mod audience;
+// What every layer uses.
 mod call;
-mod cluster;
 mod cores;
 mod error;
-mod events;
-mod file;
-mod follow;
-mod housekeeping;
-mod images;
 mod keyed_lock;
 mod limits;
 mod metrics;
-mod node;
-mod notes;
-mod open;
-mod pages;
-mod retention;
-mod review;
-mod runs;
-pub mod sketch;
-mod verify;
-mod versions;
-mod viewers;
+
+// A session, from the bottom up: what it knows, what it has stored, its actor, and a caller's handle on it.
+mod actor;
+mod audience;
+mod contents;
+mod session;
+mod state;
 mod wakeups;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+// The way to a new version: reading the disk, preparing the version, and getting it into the files.
+mod chain;
+mod disk;
+mod sync;
 
-use agentic_html_browser::Renderer;
-pub use agentic_html_files::{FileError, FileSource, Site, Terms, Upload};
-use agentic_html_store::{Hash, Leases, Store, StoreError, TenantId};
-use serde::de::DeserializeOwned;
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+// The use cases.
+pub mod edits;
+pub mod events;
+pub mod images;
+pub mod notes;
+pub mod open;
+mod render;
+pub mod review;
+pub mod runs;
+pub mod site;
+pub mod sketch;
+pub mod verify;
+pub mod versions;
 
-use self::{actor::Directory, keyed_lock::KeyedLock, node::Node};
+// The node.
+mod housekeeping;
+mod node;
+
+pub use agentic_html_files::{FileError, FileKind, FileSource, Terms, Upload};
+
 pub use self::{
-    assets::{AssetChanges, Dropped, OpenAsset, Requester, Resource},
-    audience::Presence,
+    audience::{Audience, Presence},
     call::{Call, Principal, Standing},
-    error::{Address, Error, Kind, Result},
-    events::Feed,
-    images::{Image, Screenshot},
-    limits::{Limit, Limits},
-    notes::{
-        AnchorInput, AttachmentInput, Listing, NoteAction, NoteInput, PlacedNote, Rewording, Sent, Waited,
-    },
-    open::{Open, Opened, Source},
-    pages::Page,
-    runs::{Branch, Finish, NewRun, NewStep, Started},
-    verify::{Finding, Images, Verdict, Verification, VerifyOptions, View},
-    versions::{Batch, FailedPatch, History, Made, NotedPatch, Preview, Report, WriteBack},
+    contents::Snapshot,
+    cores::Cores,
+    error::{Address, Error, FailedPatch, Kind, Limit, Result},
+    limits::Limits,
+    node::Sessions,
+    session::Session,
+    sync::{Made, WriteBack},
+    wakeups::Wakeups,
 };
-
-/// Every session that this node can serve.
-#[derive(Clone)]
-pub struct Sessions {
-    node: Arc<Node>,
-    directory: Directory,
-    renderer: Arc<Renderer>,
-    /// Calls that must not run side by side: those with one idempotency key, or that open one file.
-    one_at_a_time: KeyedLock<(TenantId, Hash)>,
-    stopping: CancellationToken,
-    chores: TaskTracker,
-}
-
-impl Sessions {
-    /// Finishes the file writes that a crash left, and watches the files of open previews again.
-    /// `project` must be a canonical path. The files that writes replace are parked in `data_folder`.
-    pub async fn start(
-        store: Arc<dyn Store>,
-        leases: Arc<dyn Leases>,
-        project: PathBuf,
-        data_folder: &Path,
-        limits: Limits,
-        renderer: Arc<Renderer>,
-    ) -> Result<Self> {
-        let node = Arc::new(Node::new(store, leases, project, data_folder, limits));
-        let sessions = Self {
-            directory: Directory::start(node.clone()).await?,
-            node,
-            renderer,
-            one_at_a_time: KeyedLock::default(),
-            stopping: CancellationToken::new(),
-            chores: TaskTracker::new(),
-        };
-        sessions.start_housekeeping().await?;
-        Ok(sessions)
-    }
-
-    pub fn limits(&self) -> &Limits {
-        &self.node.limits
-    }
-
-    /// Runs work that needs a core, off the async threads.
-    pub async fn compute<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-        self.node.compute(work).await
-    }
-
-    /// [`Self::compute`] for work that grows with a page or message of this size.
-    pub async fn compute_over<T: Send + 'static>(
-        &self,
-        bytes: usize,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T> {
-        self.node.cores.run(bytes, work).await
-    }
-
-    /// Ends waits, feeds and housekeeping. Other calls still work, so those in progress can finish.
-    pub async fn stop(&self) {
-        self.stopping.cancel();
-        self.chores.close();
-        self.chores.wait().await;
-    }
-
-    /// Runs `change`, unless the call's idempotency key shows that it has been run.
-    async fn once<T: DeserializeOwned>(
-        &self,
-        call: &Call,
-        change: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        let Some(key) = call.idempotency_key else { return change.await };
-        let _alone = self.one_at_a_time.lock((call.tenant.clone(), key)).await;
-        if let Some(reply) = call.earlier_reply(&*self.node.store).await? {
-            return Ok(reply);
-        }
-        match change.await {
-            // The same call was made on another node, and won.
-            Err(Error::Store(StoreError::DuplicateReceipt)) => {
-                call.earlier_reply(&*self.node.store).await?.ok_or(Error::Busy)
-            }
-            outcome => outcome,
-        }
-    }
-}

@@ -1,4 +1,4 @@
-use crate::{Error, Result};
+use crate::{Limit, Result};
 
 /// The limits that an operator can set.
 #[derive(Clone, Copy, Debug)]
@@ -52,27 +52,5 @@ impl Limits {
     /// Holds for comments and for every other text that a person reads.
     pub fn check_text(&self, text: &str) -> Result<()> {
         Limit::new("comment_chars", self.comment_chars, "characters in one text").check(text.chars().count())
-    }
-}
-
-/// One bound, with the words that its refusal needs.
-#[derive(Clone, Copy, Debug)]
-pub struct Limit {
-    pub name: &'static str,
-    pub most: usize,
-    pub of_what: &'static str,
-}
-
-impl Limit {
-    pub(crate) const fn new(name: &'static str, most: usize, of_what: &'static str) -> Self {
-        Self { name, most, of_what }
-    }
-
-    pub(crate) fn check(self, count: usize) -> Result<()> {
-        if count <= self.most { Ok(()) } else { Err(self.exceeded_by(count)) }
-    }
-
-    pub(crate) fn exceeded_by(self, count: usize) -> Error {
-        Error::Limit { limit: self, count }
     }
 }

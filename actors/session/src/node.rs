@@ -1,88 +1,132 @@
-//! What all the sessions of one server share.
+//! Every session that one server can serve, and what they share.
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::Arc,
 };
 
-use agentic_html_engine::Document;
-use agentic_html_files::{Displaced, Watcher};
-use agentic_html_store::{Broadcast, Leases, News, SessionKey, Store};
+use agentic_html_browser::Renderer;
+use agentic_html_model::{SessionKey, TenantId};
+use agentic_html_store::{Broadcast, Holder, Leases, Peer, Store};
 
 use crate::{
-    Error, Limits, Result, audience::Audience, cores::Cores, pages::PageCache, sketch::Sketches,
-    wakeups::Wakeups,
+    Address, Audience, Call, Cores, Error, Limits, Result, Session, Wakeups,
+    actor::{self, Directory},
+    contents::Contents,
+    disk::Disk,
+    housekeeping::Housekeeping,
+    keyed_lock::KeyedLock,
+    session::Shared,
+    site::StyleHints,
+    sketch::Sketches,
 };
 
-pub(crate) struct Node {
-    pub(crate) store: Arc<dyn Store>,
-    pub(crate) leases: Arc<dyn Leases>,
-    /// The other nodes, in a cluster.
-    pub(crate) peers: OnceLock<Arc<dyn Broadcast>>,
-    pub(crate) project: PathBuf,
-    pub(crate) limits: Limits,
-    pub(crate) pages: PageCache,
-    pub(crate) sketches: Sketches,
-    pub(crate) wakeups: Wakeups,
-    pub(crate) audience: Audience,
-    pub(crate) watcher: Watcher<SessionKey>,
-    pub(crate) displaced: Displaced,
-    pub(crate) cores: Cores,
+/// It only hands out the parts that a use case takes.
+#[derive(Clone)]
+pub struct Sessions {
+    shared: Arc<Shared>,
+    housekeeping: Housekeeping,
+    pub renderer: Arc<Renderer>,
+    pub wakeups: Arc<Wakeups>,
+    pub audience: Arc<Audience>,
+    pub sketches: Arc<Sketches>,
+    pub style_hints: Arc<StyleHints>,
 }
 
-impl Node {
-    pub(crate) fn new(
+impl Sessions {
+    /// Finishes the file writes that a crash left, and watches the files of open previews again.
+    /// `project` must be a canonical path. The files that writes replace are parked in `data_folder`.
+    pub async fn start(
         store: Arc<dyn Store>,
         leases: Arc<dyn Leases>,
         project: PathBuf,
         data_folder: &Path,
         limits: Limits,
-    ) -> Self {
-        Self {
-            store,
-            leases,
-            peers: OnceLock::new(),
-            displaced: Displaced::new(data_folder.join("displaced")),
-            project,
-            limits,
-            pages: PageCache::new(limits.cache_bytes),
-            sketches: Sketches::new(limits.cache_bytes / 4),
-            wakeups: Wakeups::default(),
-            audience: Audience::default(),
-            watcher: Watcher::default(),
-            cores: Cores::new(),
+        renderer: Arc<Renderer>,
+    ) -> Result<Self> {
+        let (wakeups, audience) = (Arc::<Wakeups>::default(), Arc::<Audience>::default());
+        let (sketches, style_hints) =
+            (Arc::new(Sketches::new(limits.cache_bytes / 4)), Arc::<StyleHints>::default());
+        let shared = Arc::new(Shared {
+            directory: Directory::start(actor::Node {
+                store: store.clone(),
+                leases,
+                wakeups: wakeups.clone(),
+            })
+            .await?,
+            contents: Contents::new(store, project.clone(), limits),
+            disk: Disk::new(project, data_folder),
+            chains: KeyedLock::default(),
+            alone: KeyedLock::default(),
+        });
+        let housekeeping =
+            Housekeeping::new(shared.clone(), wakeups.clone(), audience.clone(), sketches.clone());
+        housekeeping.start().await?;
+        housekeeping.spawn(style_hints.clone().work(renderer.clone()));
+        Ok(Self { shared, housekeeping, renderer, wakeups, audience, sketches, style_hints })
+    }
+
+    /// The caller's handle on the session that an id names. Whether that exists shows when it is used.
+    pub fn session(&self, call: &Call, address: impl Address) -> Session {
+        Session::new(self.shared.clone(), call.clone(), address)
+    }
+
+    /// A handle on a session that is yet to be made.
+    pub fn new_session(&self, call: &Call) -> Session {
+        self.session(call, agentic_html_model::SessionId::random())
+    }
+
+    /// A handle for the server's own use, as when it answers a preview.
+    pub fn internal(&self, key: &SessionKey) -> Session {
+        self.session(&Call::internal(&key.tenant), key.session)
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.shared.contents.limits
+    }
+
+    pub fn cores(&self) -> &Cores {
+        &self.shared.contents.cores
+    }
+
+    pub fn project(&self) -> &Path {
+        &self.shared.disk.project
+    }
+
+    /// From now on wake-ups and presence travel between nodes.
+    pub fn join_cluster(&self, peers: Arc<dyn Broadcast>) {
+        self.housekeeping.join_cluster(peers);
+    }
+
+    /// The other node that owns a session. If nobody does, this one takes it.
+    pub async fn owner_elsewhere(&self, key: &SessionKey) -> Result<Option<Peer>> {
+        let directory = &self.shared.directory;
+        match (directory.leases().holder(key).await, directory.has_actor(key)) {
+            (Ok(Holder::Peer(peer)), _) => Ok(Some(peer)),
+            // The actor checks its epoch at each turn, so it may go on while Redis is away.
+            (Ok(Holder::ThisNode) | Err(_), true) => Ok(None),
+            (Ok(_), _) => match self.internal(key).decide(|_| Ok(())).await {
+                Err(Error::Elsewhere(peer)) => Ok(Some(peer)),
+                // The command will say so in its own words.
+                Ok(()) | Err(Error::NotFound { .. }) => Ok(None),
+                Err(error) => Err(error),
+            },
+            (Err(error), false) => Err(error.into()),
         }
     }
 
-    pub(crate) fn tell_peers(&self, news: News) {
-        if let Some(peers) = self.peers.get() {
-            peers.announce(news);
-        }
+    /// Applies a tenant's retention now, in the background.
+    pub fn apply_retention(&self, tenant: TenantId) {
+        self.housekeeping.apply_retention(tenant);
     }
 
-    /// Wakes those who wait on the session's log, on every node.
-    pub(crate) fn announce_events(&self, key: &SessionKey) {
-        self.wakeups.wake(key);
-        self.tell_peers(News::Logged(key.clone()));
-    }
-
-    pub(crate) async fn compute<T: Send + 'static>(
-        &self,
-        work: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T> {
-        self.cores.run(0, work).await
-    }
-
-    pub(crate) async fn parse(&self, bytes: Arc<[u8]>) -> Result<Arc<Document>> {
-        let limits = self.limits.of_page();
-        Ok(Arc::new(self.cores.run(bytes.len(), move || Document::parse(bytes, limits)).await??))
+    /// Ends waits, feeds and housekeeping. Other calls still work, so those in progress can finish.
+    pub async fn stop(&self) {
+        self.wakeups.stopping.cancel();
+        self.housekeeping.finish().await;
     }
 }
 
-/// Runs work that waits on the disk.
-pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| {
-        tracing::error!(%error, "blocking work failed");
-        Error::Crashed
-    })
-}
+#[cfg(test)]
+#[path = "node_tests.rs"]
+mod tests;

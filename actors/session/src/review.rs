@@ -1,67 +1,117 @@
-//! How a review ends and resumes.
+//! How a review ends and resumes, and the names of those who take part.
 
-use agentic_html_store::{SessionId, Write};
-use futures_util::FutureExt;
+use agentic_html_model::{Admission, Author, EventKind, Note, Review, Timestamp, Viewer};
+use agentic_html_store::{AccountWrite, News, Write};
 
-use crate::{Call, Opened, Result, Sessions, actor::Turn, events::EventKind};
+use crate::{
+    Audience, Error, Limit, Result, Session, Wakeups,
+    open::Opened,
+    state::{Turn, notes},
+    sync,
+};
 
-impl Sessions {
-    /// The session's review, which is opened afresh if it was closed.
-    pub async fn resume_preview(&self, call: &Call, session: SessionId) -> Result<Opened> {
-        let opened = self.change(call, session, |turn| turn.resume_preview().boxed()).await?;
-        self.refresh(&call.key(session)).await;
-        Ok(opened)
-    }
+const NAME: Limit = Limit::new("name_chars", 60, "characters in a name");
 
-    /// The reviewer has no more notes. The preview stays open.
-    pub async fn finish_review(&self, call: &Call, session: SessionId) -> Result<()> {
-        self.change(call, session, |turn| turn.finish_review().boxed()).await
-    }
-
-    pub async fn close_preview(&self, call: &Call, session: SessionId) -> Result<()> {
-        self.change(call, session, |turn| turn.close_preview().boxed()).await
-    }
-
-    pub async fn delete_session(&self, call: &Call, session: SessionId) -> Result<()> {
-        self.change(call, session, |turn| turn.delete_session().boxed()).await
-    }
+/// The session's review, which is opened afresh if it was closed.
+pub async fn resume(session: &Session) -> Result<Opened> {
+    let opened = session.change(|turn| {
+        if turn.state.record.review.is_none() {
+            turn.log(EventKind::PreviewOpened, format!("Opened {}", turn.state.record.name));
+        }
+        let review = turn.state.record.review.get_or_insert_with(Review::default).clone();
+        Ok(Opened { head: turn.state.head(), review, warnings: Vec::new() })
+    });
+    let opened = opened.await?;
+    sync::refresh(session).await;
+    Ok(opened)
 }
 
-impl Turn<'_> {
-    async fn resume_preview(mut self) -> Result<Opened> {
-        if self.state.record.review.is_none() {
-            self.log(EventKind::PreviewOpened, format!("Opened {}", self.state.record.name));
-        }
-        let review = self.state.record.review.get_or_insert_default().clone();
-        self.reply(Opened { head: self.id(self.state.record.head), review, warnings: Vec::new() }).await
-    }
-
-    async fn finish_review(mut self) -> Result<()> {
-        if let Some(review) = self.state.record.review.as_mut().filter(|review| !review.finished) {
+/// The reviewer has no more notes. The preview stays open.
+pub async fn finish(session: &Session) -> Result<()> {
+    let finish = |turn: &mut Turn| {
+        if let Some(review) = turn.state.record.review.as_mut().filter(|review| !review.finished) {
             review.finished = true;
-            self.log(EventKind::ReviewFinished, "The reviewer is done");
+            turn.log(EventKind::ReviewFinished, "The reviewer is done");
         }
-        self.reply(()).await
-    }
+        Ok(())
+    };
+    session.change(finish).await
+}
 
-    async fn close_preview(mut self) -> Result<()> {
-        if self.state.record.review.take().is_some() {
-            self.write(Write::RevokeViewers);
-            self.log(EventKind::PreviewClosed, "The preview was closed");
+pub async fn close(session: &Session) -> Result<()> {
+    let close = |turn: &mut Turn| {
+        if turn.state.record.review.take().is_some() {
+            turn.write(Write::RevokeViewers);
+            turn.log(EventKind::PreviewClosed, "The preview was closed");
         }
-        self.reply(()).await?;
-        self.node().watcher.forget(self.key());
         Ok(())
-    }
+    };
+    session.change(close).await.inspect(|()| session.disk().watcher.forget(&session.key))
+}
 
-    pub(crate) async fn delete_session(mut self) -> Result<()> {
-        self.check_lock()?;
-        self.write(Write::DeleteSession);
-        self.log(EventKind::SessionDeleted, "The session was deleted").version = None;
-        self.reply(()).await?;
-        self.node().watcher.forget(self.key());
-        self.node().pages.forget(self.key());
-        self.disown();
-        Ok(())
+pub async fn delete(session: &Session) -> Result<()> {
+    session.change(remove).await.inspect(|()| forget(session))
+}
+
+/// It may have been used since it was listed as idle.
+pub(crate) async fn delete_if_idle(session: &Session, since: Timestamp) -> Result<()> {
+    let remove_if_idle = move |turn: &mut Turn| match turn.state.record.updated_at < since {
+        true => remove(turn).and_then(|()| turn.reply(true)),
+        false => Ok(false),
+    };
+    if session.decide(remove_if_idle).await? {
+        forget(session);
     }
+    Ok(())
+}
+
+fn remove(turn: &mut Turn) -> Result<()> {
+    turn.state.check_lock(turn.call)?;
+    turn.write(Write::DeleteSession);
+    turn.log(EventKind::SessionDeleted, "The session was deleted").version = None;
+    Ok(())
+}
+
+fn forget(session: &Session) {
+    session.disk().watcher.forget(&session.key);
+    session.contents().forget(&session.key);
+}
+
+/// The notes and replies that the viewer has written take the name too.
+pub async fn name_viewer(
+    session: &Session,
+    wakeups: &Wakeups,
+    audience: &Audience,
+    admission: Admission,
+    name: &str,
+) -> Result<()> {
+    let Admission { viewer, credential, .. } = admission;
+    if credential.grant.names_its_holder() {
+        return Err(Error::invalid("name", "comes with your link or sign-in, and cannot be changed"));
+    }
+    let name = name.split_whitespace().collect::<Vec<_>>().join(" ");
+    if name.is_empty() {
+        return Err(Error::invalid("name", "is empty"));
+    }
+    NAME.check(name.chars().count())?;
+
+    let author = Author { name, ..viewer.author.clone() };
+    let renamed = author.clone();
+    let rename = move |turn: &mut Turn| {
+        let is_stale = |author: &Author| author.id == renamed.id && *author != renamed;
+        let has_written =
+            |note: &Note| is_stale(&note.author) || note.replies.iter().any(|it| is_stale(&it.author));
+        for mut note in turn.state.notes_where(has_written) {
+            let authors = note.replies.iter_mut().map(|reply| &mut reply.author).chain([&mut note.author]);
+            authors.filter(|author| is_stale(author)).for_each(|author| author.clone_from(&renamed));
+            notes::update(turn, note);
+        }
+        turn.reply(())
+    };
+    session.decide(rename).await?;
+    let viewer = AccountWrite::Viewer(Viewer { author: author.clone(), ..viewer });
+    session.store().administer(&session.key.tenant, vec![viewer]).await?;
+    audience.rename(&session.key, &author);
+    wakeups.tell_peers(News::Renamed(session.key.clone(), author));
+    Ok(())
 }

@@ -1,9 +1,8 @@
 //! One call's view of one tenant's account.
 
+use agentic_html_model::{Credential, Hash, Tenant, TenantId, Usage};
 use agentic_html_session::Call;
-use agentic_html_store::{
-    AccountWrite, Credential, CredentialQuery, Credentials, Hash, Store, StoreError, Tenant, TenantId, Usage,
-};
+use agentic_html_store::{AccountWrite, CredentialQuery, Credentials, Store, StoreError};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{Error, Result};

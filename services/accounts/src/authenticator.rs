@@ -5,7 +5,8 @@ use std::{
     sync::Arc,
 };
 
-use agentic_html_store::{Credential, Hash, Store, TenantId};
+use agentic_html_model::{Credential, Hash, TenantId};
+use agentic_html_store::Store;
 use parking_lot::Mutex;
 use tokio::{sync::watch, time::sleep};
 

@@ -1,9 +1,10 @@
 //! Whom a review admits: the holders of its links, and the members of its tenant.
 
-use agentic_html_store::{
-    AccountWrite, Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, SignedDuration,
-    Store, StoreError, Viewer, ViewerCredential, new_secret,
+use agentic_html_model::{
+    Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, SignedDuration, Viewer,
+    ViewerCredential, new_secret,
 };
+use agentic_html_store::{AccountWrite, Store, StoreError};
 
 use crate::{Result, sign_in::Membership};
 
@@ -137,6 +138,7 @@ async fn add_viewer(
         expires_at,
         read_only,
         is_outsider,
+        unknown: Default::default(),
     };
     let admit = AccountWrite::Admit(key.session, credential, viewer);
     match store.administer(&key.tenant, vec![admit]).await {

@@ -5,7 +5,7 @@
 
 use std::time::Duration;
 
-use agentic_html_store::Hash;
+use agentic_html_model::Hash;
 use futures_util::{FutureExt, future::BoxFuture};
 use openidconnect::{
     AsyncHttpClient, AuthorizationCode, ClientId, ClientSecret, CsrfToken, EndpointMaybeSet, EndpointNotSet,

@@ -1,9 +1,7 @@
 //! API keys.
 
-use agentic_html_store::{
-    AccountWrite, Credential, Credentials, Grant, Hash, KeyRole, SignedDuration, StoreError, Timestamp,
-    new_secret,
-};
+use agentic_html_model::{Credential, Grant, Hash, KeyRole, SignedDuration, Timestamp, new_secret};
+use agentic_html_store::{AccountWrite, Credentials, StoreError};
 
 use crate::{
     Account, Error, Issued, Result,

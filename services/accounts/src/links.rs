@@ -1,10 +1,8 @@
 //! The links to a review. Each opens no more than its maker can, and for no longer.
 
+use agentic_html_model::{Credential, Grant, LinkSource, SessionId, SignedDuration, UrlKind, new_secret};
 use agentic_html_session::Address;
-use agentic_html_store::{
-    AccountWrite, Credential, CredentialQuery, Credentials, Grant, LinkSource, SessionId, SignedDuration,
-    StoreError, UrlKind, new_secret,
-};
+use agentic_html_store::{AccountWrite, CredentialQuery, Credentials, StoreError};
 
 use crate::{
     Account, Error, Issued, Result,

@@ -1,6 +1,7 @@
 //! The people who may sign in to a tenant.
 
-use agentic_html_store::{AccountWrite, Credential, Credentials, Grant, Hash, KeyRole};
+use agentic_html_model::{Credential, Grant, Hash, KeyRole};
+use agentic_html_store::{AccountWrite, Credentials};
 
 use crate::{Account, Error, Result, account::check_room};
 

@@ -2,7 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agentic_html_store::{Meters, Quotas, Store, TenantId, new_secret};
+use agentic_html_model::{Quotas, TenantId, new_secret};
+use agentic_html_store::{Meters, Store};
 use quick_cache::sync::Cache;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::{CancellationToken, DropGuard};

@@ -3,10 +3,10 @@
 //! A sign-in is one credential in each tenant that has the person as a member, under the member's id.
 //! So removing the member ends it, and with it the studios that it opened.
 
-use agentic_html_store::{
-    AccountWrite, AuditEntry, Author, Credential, Grant, Hash, KeyRole, SignedDuration, Store, StoreError,
-    TenantId, new_secret,
+use agentic_html_model::{
+    AuditEntry, Author, Credential, Grant, Hash, KeyRole, SignedDuration, TenantId, new_secret,
 };
+use agentic_html_store::{AccountWrite, Store, StoreError};
 
 use crate::{Result, members::member_id};
 

@@ -1,7 +1,8 @@
 //! A tenant as a whole: its making, its quotas, how long its data is kept, and its end.
 
+use agentic_html_model::{KeyRole, Quotas, Retention, Tenant, TenantId, Usage};
 use agentic_html_session::Call;
-use agentic_html_store::{AccountWrite, KeyRole, Quotas, Retention, Tenant, TenantId, Usage};
+use agentic_html_store::AccountWrite;
 
 use crate::{Account, Error, Result, account::checked_name, keys::NewKey};
 
@@ -17,7 +18,7 @@ pub async fn create(
         return Ok((account.tenant, None));
     }
     let now = account.store.now();
-    let record = Tenant { name: checked_name(name)?, created_at: now, quotas };
+    let record = Tenant { name: checked_name(name)?, created_at: now, quotas, unknown: Default::default() };
     let admin = NewKey { name: "Admin".into(), role: KeyRole::Admin, may_sync_source: true, life: None };
     let (key, secret) = admin.issue(now)?;
     let writes = vec![AccountWrite::CreateTenant(record), AccountWrite::Credential(key)];

@@ -2,9 +2,9 @@
 
 use agentic_html_accounts::{Authenticator, Error, Rate, sign_in::Membership};
 use agentic_html_catalog::Command;
+use agentic_html_model::{Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, TenantId};
 use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Principal, Standing};
-use agentic_html_store::{Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, TenantId};
 use axum::http::{HeaderMap, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize};
 

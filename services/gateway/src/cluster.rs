@@ -6,9 +6,10 @@
 use std::{sync::Arc, time::Duration};
 
 use agentic_html_catalog::{self as catalog, Command};
+use agentic_html_model::{Hash, SignedDuration, TenantId, Timestamp};
 use agentic_html_proto::v1::{self, ErrorCode};
 use agentic_html_session::Error;
-use agentic_html_store::{Hash, Peer, Redis, SignedDuration, TenantId, Timestamp};
+use agentic_html_store::{Peer, Redis};
 use axum::http::{HeaderMap, HeaderName, uri::PathAndQuery};
 use prost::Message;
 use prost_reflect::DynamicMessage;

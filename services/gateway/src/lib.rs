@@ -28,8 +28,8 @@ mod tls;
 mod workload;
 
 pub use agentic_html_accounts::identity::OidcSettings;
+pub use agentic_html_model::new_secret;
 pub use agentic_html_session::Limits;
-pub use agentic_html_store::new_secret;
 
 pub use self::{
     caller::CLIENT_HEADER,

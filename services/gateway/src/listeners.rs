@@ -7,7 +7,7 @@ use std::{
 };
 
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_session::Sessions;
+use agentic_html_store::Store;
 use axum::Router;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
@@ -107,14 +107,19 @@ impl Listeners {
     }
 
     /// Closes the ports that were opened for reviews which have ended.
-    pub(crate) async fn close_unused(&self, sessions: &Sessions) -> Result<(), CallError> {
+    pub(crate) async fn close_unused(&self, store: &dyn Store) -> Result<(), CallError> {
         let ports = self.studio_ports.lock().clone();
         for (port, closing) in ports.into_iter().filter_map(|(port, closing)| Some((port, closing?))) {
-            if sessions.open_reviews().await?.iter().all(|review| review.port != Some(port)) {
+            if !ports_of_reviews(store).await?.contains(&port) {
                 self.studio_ports.lock().remove(&port);
                 closing.cancel();
             }
         }
         Ok(())
     }
+}
+
+/// The extra ports that open reviews name.
+pub(crate) async fn ports_of_reviews(store: &dyn Store) -> Result<Vec<u16>, CallError> {
+    Ok(store.open_sessions().await?.into_iter().filter_map(|(_, record)| record.review?.port).collect())
 }

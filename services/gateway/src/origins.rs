@@ -3,8 +3,8 @@
 use std::net::{IpAddr, SocketAddr};
 
 use agentic_html_catalog::quoted;
+use agentic_html_model::SessionId;
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::SessionId;
 use axum::http::{Request, header::HOST, uri::Authority};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};

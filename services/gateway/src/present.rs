@@ -1,10 +1,9 @@
 //! The parts of replies that several commands share.
 
-use agentic_html_browser::FindingKind;
 use agentic_html_engine::{CheckCode, FailureCode, Gate, Quote};
+use agentic_html_model::{Author, Finding, FindingKind, Place, Rect, Timestamp, Verdict, Verification, View};
 use agentic_html_proto::v1;
-use agentic_html_session::{Call, FailedPatch, Finding, Verdict, Verification, View, WriteBack};
-use agentic_html_store::{Author, Rect, Timestamp};
+use agentic_html_session::{Call, FailedPatch, WriteBack, edits::FileDiff};
 
 /// In place of a message that names a path on the server's machine.
 pub(crate) const FILE_TROUBLE_FOR_GUESTS: &str =
@@ -28,6 +27,14 @@ pub(crate) fn quote(Quote { exact, prefix, suffix }: Quote) -> v1::Quote {
 
 pub(crate) fn rect(Rect { x, y, width, height }: Rect) -> v1::Rect {
     v1::Rect { x, y, width, height }
+}
+
+pub(crate) fn place(Place { path, line }: Place) -> v1::Place {
+    v1::Place { path, line: count(line) }
+}
+
+pub(crate) fn file_diff(FileDiff { path, additions, deletions }: FileDiff) -> v1::FileDiff {
+    v1::FileDiff { path, additions: count(additions), deletions: count(deletions) }
 }
 
 pub(crate) fn write_back(call: &Call, write_back: WriteBack) -> Option<v1::WriteBack> {
@@ -67,7 +74,7 @@ pub(crate) fn gate(gate: Gate) -> v1::Gate {
 }
 
 pub(crate) fn failed_patch(failure: FailedPatch) -> v1::FailedPatch {
-    let FailedPatch { index, code, reason, selector, note, candidates } = failure;
+    let FailedPatch { index, code, reason, path, selector, note, candidates } = failure;
     let code = match code {
         FailureCode::AnchorNotFound => v1::FailureCode::AnchorNotFound,
         FailureCode::AnchorAmbiguous => v1::FailureCode::AnchorAmbiguous,
@@ -79,6 +86,7 @@ pub(crate) fn failed_patch(failure: FailedPatch) -> v1::FailedPatch {
     v1::FailedPatch {
         code: code.into(),
         reason,
+        path,
         selector,
         annotation_id: note,
         index: count(index),
@@ -105,7 +113,7 @@ pub(crate) fn verification(verification: Verification) -> v1::Verification {
     }
 }
 
-fn finding(Finding { kind, selector, viewport, region, message, crop }: Finding) -> v1::Finding {
+fn finding(Finding { kind, path, selector, viewport, region, message, crop }: Finding) -> v1::Finding {
     let kind = match kind {
         FindingKind::Collateral => v1::FindingKind::Collateral,
         FindingKind::Overflow => v1::FindingKind::Overflow,
@@ -115,6 +123,7 @@ fn finding(Finding { kind, selector, viewport, region, message, crop }: Finding)
     };
     v1::Finding {
         kind: kind.into(),
+        path,
         selector: Some(selector),
         viewport: Some(v1::Viewport { width: viewport.width, height: viewport.height }),
         region: Some(rect(region)),
@@ -124,8 +133,9 @@ fn finding(Finding { kind, selector, viewport, region, message, crop }: Finding)
     }
 }
 
-fn view(View { viewport, region, whole, difference, crop }: View) -> v1::VerificationView {
+fn view(View { path, viewport, region, whole, difference, crop }: View) -> v1::VerificationView {
     v1::VerificationView {
+        path,
         viewport: Some(v1::Viewport { width: viewport.width, height: viewport.height }),
         region: Some(rect(region)),
         before_image_id: whole.before.to_string(),

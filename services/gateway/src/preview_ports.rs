@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use agentic_html_model::SessionKey;
 use agentic_html_preview::{MOST_PORTS, Ports};
-use agentic_html_store::SessionKey;
 use axum::{Router, extract::Request, http::StatusCode, response::IntoResponse};
 
 use crate::{CallError, registry::Gateway};

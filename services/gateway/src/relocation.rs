@@ -2,10 +2,9 @@
 
 use std::path::Path;
 
-use agentic_html_session::Site;
-use agentic_html_store::{
-    AccountWrite, Accounts, AuditEntry, Commit, SessionKey, Store, StoreError, TenantId, Write,
-};
+use agentic_html_files::Site;
+use agentic_html_model::{AuditEntry, SessionKey, TenantId};
+use agentic_html_store::{AccountWrite, Accounts, Commit, Store, StoreError, Write};
 
 use crate::{
     CallError,
@@ -33,9 +32,10 @@ pub async fn end_local_links(project: &Path) -> Result<(), CallError> {
 pub async fn move_into_tenant(
     project: &Path,
     database_url: &str,
+    bucket: Option<&str>,
     tenant: &str,
 ) -> Result<(usize, usize), CallError> {
-    let target = connect_postgres(database_url).await?;
+    let target = connect_postgres(database_url, bucket).await?;
     let (source, local, tenant) = (open_sqlite(project)?, TenantId::local(), TenantId::new(tenant));
     target.tenant(&tenant).await?.ok_or(StoreError::NoTenant)?;
 
@@ -43,8 +43,9 @@ pub async fn move_into_tenant(
     let (total, mut copied) = (sessions.len(), 0);
     for (session, mut record) in sessions.into_iter().rev() {
         // A hosted server follows no file and opens no port. The page keeps its place among its assets.
-        record.page_path =
-            record.file.take().map(|file| Site::of(project, &file).page_path).or(record.page_path);
+        if let Some(site) = record.file.take().map(|file| Site::of(project, &file)) {
+            (record.project, record.page_path) = (Some(site.as_uploaded()), Some(site.entry));
+        }
         if let Some(review) = &mut record.review {
             review.port = None;
         }

@@ -78,7 +78,7 @@ impl Server {
     /// No call has been made for this long, no preview is open, and no write is pending.
     pub async fn is_idle(&self, period: Duration) -> bool {
         self.gateway.workload.is_quiet_for(period)
-            && self.gateway.sessions.are_at_rest().await.unwrap_or(false)
+            && self.gateway.store.open_sessions().await.is_ok_and(|open| open.is_empty())
     }
 
     /// Ends waits and streams, and lets every change in progress finish.
@@ -112,7 +112,7 @@ async fn assemble(
     let callback = origins.url() + http::SIGN_IN_CALLBACK;
     let identity = settings.oidc.clone().map(|oidc| IdentityProvider::new(oidc, callback)).transpose()?;
     let store = match &settings.database_url {
-        Some(url) => connect_postgres(url).await?,
+        Some(url) => connect_postgres(url, settings.bucket.as_deref()).await?,
         None => open_sqlite(&settings.project)?,
     };
     store.adopt_review_tokens().await?;
@@ -174,7 +174,7 @@ pub async fn administer(
 
 /// So that the links that people already hold work again.
 async fn reopen_extra_ports(gateway: &Gateway) -> Result<(), CallError> {
-    for port in gateway.sessions.open_reviews().await?.into_iter().filter_map(|review| review.port) {
+    for port in crate::listeners::ports_of_reviews(&*gateway.store).await? {
         if !gateway.listeners.serves_studio_on(port) {
             match gateway.listeners.bind(port).await {
                 Ok(bound) => gateway.listeners.serve_for_review(bound),

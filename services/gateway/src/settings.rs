@@ -2,8 +2,8 @@ use std::{net::IpAddr, path::PathBuf};
 
 use agentic_html_accounts::identity::OidcSettings;
 use agentic_html_browser::AllowList;
+use agentic_html_model::Hash;
 use agentic_html_session::Limits;
-use agentic_html_store::Hash;
 
 /// It holds secrets, and so is not `Debug`.
 #[derive(Clone)]
@@ -22,6 +22,8 @@ pub struct Settings {
     pub operator_key: Option<String>,
     /// PostgreSQL. By default the data is in the project, in SQLite.
     pub database_url: Option<String>,
+    /// Where large files go, if not into PostgreSQL.
+    pub bucket: Option<String>,
     pub cluster: Option<ClusterSettings>,
     pub tls: Option<TlsSettings>,
     pub oidc: Option<OidcSettings>,

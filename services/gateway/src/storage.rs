@@ -12,8 +12,11 @@ pub(crate) fn open_sqlite(project: &Path) -> Result<SqlStore, CallError> {
     Ok(SqlStore::open_sqlite(&folder.join(DATABASE_FILE))?)
 }
 
-pub(crate) async fn connect_postgres(url: &str) -> Result<SqlStore, CallError> {
-    SqlStore::connect_postgres(url).await.map_err(|error| unreachable("--database-url", error))
+pub(crate) async fn connect_postgres(url: &str, bucket: Option<&str>) -> Result<SqlStore, CallError> {
+    let store =
+        SqlStore::connect_postgres(url).await.map_err(|error| unreachable("--database-url", error))?;
+    let Some(bucket) = bucket else { return Ok(store) };
+    store.with_bucket(bucket).await.map_err(|error| unreachable("--bucket", error))
 }
 
 pub(crate) fn unreachable(setting: &str, error: StoreError) -> CallError {

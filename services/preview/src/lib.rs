@@ -10,6 +10,6 @@ mod ports;
 mod range;
 
 pub use self::{
-    origin::{Previews, decoded_path, label_of_version},
+    origin::{Previews, label_of_version},
     ports::{Hold, MOST_PORTS, Ports},
 };

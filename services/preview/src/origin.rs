@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use agentic_html_session::{Error, Requester, Result, Sessions};
-use agentic_html_store::{Store, VersionNo, ViewerCredential};
+use agentic_html_model::{VersionNo, ViewerCredential};
+use agentic_html_session::{Error, Result, Sessions, site::Requester};
+use agentic_html_store::Store;
 use axum::{
     http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header, request::Parts},
     response::{AppendHeaders, IntoResponse, Response},
@@ -28,7 +29,7 @@ pub fn label_of_version(grant: &str, version: VersionNo) -> String {
     format!("{grant}-{}", version.0)
 }
 
-pub fn decoded_path(path: &str) -> String {
+fn decoded_path(path: &str) -> String {
     percent_decode_str(path.strip_prefix('/').unwrap_or(path)).decode_utf8_lossy().into_owned()
 }
 
@@ -90,7 +91,7 @@ impl Previews {
         };
         let admission = self.store.viewer(ViewerCredential::Grant(grant.into())).await?;
         Ok(admission.map(|admission| {
-            let requester = if admission.is_guest() { Requester::Guest } else { Requester::OwnersPreview };
+            let requester = if admission.is_guest() { Requester::Guest } else { Requester::Owner };
             Shown { key: admission.key, requester, version, has_changed_hands: false }
         }))
     }

@@ -4,7 +4,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agentic_html_store::SessionKey;
+use agentic_html_model::SessionKey;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 

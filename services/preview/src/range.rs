@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use agentic_html_session::OpenAsset;
+use agentic_html_session::site::OpenFile;
 use axum::{
     body::Body,
     http::{HeaderMap, StatusCode, header},
@@ -12,10 +12,10 @@ use axum::{
 /// A player asks for the rest of a file and then reads slowly, so it gets a piece at a time.
 const LONGEST_PIECE: u64 = 4 << 20;
 
-pub(crate) fn respond(request: &HeaderMap, asset: OpenAsset) -> Response {
-    let size = asset.size;
+pub(crate) fn respond(request: &HeaderMap, file: OpenFile) -> Response {
+    let size = file.size;
     let body = |range: Range<u64>| {
-        ([(header::CONTENT_LENGTH, range.end - range.start)], Body::from_stream(asset.read(range)))
+        ([(header::CONTENT_LENGTH, range.end - range.start)], Body::from_stream(file.stream(range)))
     };
     let asked = request.get(header::RANGE).and_then(|range| range.to_str().ok());
     match asked.and_then(|asked| piece(asked, size)) {

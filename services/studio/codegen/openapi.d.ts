@@ -22,6 +22,7 @@ export interface components {
                     }[] | null;
                     root?: string | null;
                     page_path?: string | null;
+                    in_project?: boolean | null;
                     idempotency_key?: string | null;
                 };
                 reply: components["schemas"]["PreviewHtmlResponse"];
@@ -38,6 +39,7 @@ export interface components {
                     version_id: string;
                     max_depth?: number | null;
                     selector?: string | null;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["GetDocumentOutlineResponse"];
             };
@@ -46,6 +48,7 @@ export interface components {
                     version_id: string;
                     selector: string;
                     max_chars?: number | null;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["GetRegionResponse"];
             };
@@ -53,6 +56,7 @@ export interface components {
                 arguments: {
                     version_id: string;
                     selector?: string | null;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["GetDomSnapshotResponse"];
             };
@@ -63,6 +67,7 @@ export interface components {
                     css?: string | null;
                     limit?: number | null;
                     cursor?: string | null;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["FindElementsResponse"];
             };
@@ -73,6 +78,7 @@ export interface components {
                     view?: "graph" | "compact" | "content" | "webmcp" | "validate" | "openai" | "anthropic" | "mcp" | "elements" | null;
                     intent?: string | null;
                     origin?: string | null;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["InspectPageResponse"];
             };
@@ -84,6 +90,7 @@ export interface components {
                     target?: string | null;
                     args?: unknown;
                     origin: string;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["PrepareActionResponse"];
             };
@@ -159,6 +166,26 @@ export interface components {
                 arguments: Record<string, never>;
                 reply: components["schemas"]["GetLimitsResponse"];
             };
+            list_files: {
+                arguments: {
+                    version_id: string;
+                    kind?: "page" | "stylesheet" | "script" | "image" | "other" | null;
+                };
+                reply: components["schemas"]["ListFilesResponse"];
+            };
+            get_styles: {
+                arguments: {
+                    version_id: string;
+                    selector: string;
+                    path?: string | null;
+                    properties?: string[] | null;
+                    viewport?: {
+                        width: number;
+                        height: number;
+                    } | null;
+                };
+                reply: components["schemas"]["GetStylesResponse"];
+            };
             screenshot: {
                 arguments: {
                     version_id: string;
@@ -168,6 +195,7 @@ export interface components {
                         height: number;
                     } | null;
                     fragment?: string | null;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["ScreenshotResponse"];
             };
@@ -306,6 +334,22 @@ export interface components {
                         }[] | null;
                         script_made?: boolean | null;
                         draft_id?: string | null;
+                        path?: string | null;
+                        rendered?: {
+                            selector?: string | null;
+                            text?: string | null;
+                            html?: string | null;
+                            rect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                            point?: {
+                                x?: number | null;
+                                y?: number | null;
+                            } | null;
+                        } | null;
                     }[] | null;
                     idempotency_key?: string | null;
                 };
@@ -598,6 +642,22 @@ export interface components {
                         }[] | null;
                         script_made?: boolean | null;
                         draft_id?: string | null;
+                        path?: string | null;
+                        rendered?: {
+                            selector?: string | null;
+                            text?: string | null;
+                            html?: string | null;
+                            rect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                            point?: {
+                                x?: number | null;
+                                y?: number | null;
+                            } | null;
+                        } | null;
                     };
                     idempotency_key?: string | null;
                 };
@@ -620,8 +680,8 @@ export interface components {
                 arguments: {
                     version_id: string;
                     patches?: {
-                        selector: string;
-                        action: "replace" | "delete" | "insert_before" | "insert_after" | "prepend" | "append" | "modify_style" | "set_text" | "replace_text" | "set_attribute" | "remove_attribute" | "move";
+                        selector?: string | null;
+                        action: "replace" | "delete" | "insert_before" | "insert_after" | "prepend" | "append" | "modify_style" | "set_text" | "replace_text" | "set_attribute" | "remove_attribute" | "move" | "add_file";
                         content?: string | null;
                         old_content?: string | null;
                         quote?: {
@@ -633,6 +693,11 @@ export interface components {
                         name?: string | null;
                         destination?: string | null;
                         position?: "before" | "after" | "prepend" | "append" | null;
+                        path?: string | null;
+                        rule?: string | null;
+                        all?: boolean | null;
+                        count?: number | null;
+                        image_id?: string | null;
                         oldContent?: string | null;
                         annotationId?: string | null;
                     }[] | null;
@@ -642,18 +707,34 @@ export interface components {
                     require_verified?: boolean | null;
                     expect?: string[] | null;
                     fragment?: string | null;
+                    resolve?: boolean | null;
                     idempotency_key?: string | null;
                     run_id?: string | null;
                     run_token?: string | null;
                 };
                 reply: components["schemas"]["ApplyPatchResponse"];
             };
+            record_edit: {
+                arguments: {
+                    session_id?: string | null;
+                    annotation_ids: string[];
+                    paths?: string[] | null;
+                    summary?: string | null;
+                    verify?: boolean | null;
+                    expect?: string[] | null;
+                    resolve?: boolean | null;
+                    idempotency_key?: string | null;
+                    run_id?: string | null;
+                    run_token?: string | null;
+                };
+                reply: components["schemas"]["RecordEditResponse"];
+            };
             preview_patch: {
                 arguments: {
                     version_id: string;
                     patches?: {
-                        selector: string;
-                        action: "replace" | "delete" | "insert_before" | "insert_after" | "prepend" | "append" | "modify_style" | "set_text" | "replace_text" | "set_attribute" | "remove_attribute" | "move";
+                        selector?: string | null;
+                        action: "replace" | "delete" | "insert_before" | "insert_after" | "prepend" | "append" | "modify_style" | "set_text" | "replace_text" | "set_attribute" | "remove_attribute" | "move" | "add_file";
                         content?: string | null;
                         old_content?: string | null;
                         quote?: {
@@ -665,6 +746,11 @@ export interface components {
                         name?: string | null;
                         destination?: string | null;
                         position?: "before" | "after" | "prepend" | "append" | null;
+                        path?: string | null;
+                        rule?: string | null;
+                        all?: boolean | null;
+                        count?: number | null;
+                        image_id?: string | null;
                         oldContent?: string | null;
                         annotationId?: string | null;
                     }[] | null;
@@ -714,6 +800,7 @@ export interface components {
                     };
                     new_text: string;
                     old_text?: string | null;
+                    path?: string | null;
                     idempotency_key?: string | null;
                     run_id?: string | null;
                     run_token?: string | null;
@@ -738,6 +825,7 @@ export interface components {
                         prompt_summary?: string | null;
                     } | null;
                     fork?: boolean | null;
+                    path?: string | null;
                     idempotency_key?: string | null;
                     run_id?: string | null;
                     run_token?: string | null;
@@ -767,6 +855,7 @@ export interface components {
                 arguments: {
                     version_a: string;
                     version_b: string;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["CompareVersionsResponse"];
             };
@@ -785,6 +874,8 @@ export interface components {
                     offset?: number | null;
                     max_bytes?: number | null;
                     asset?: string | null;
+                    path?: string | null;
+                    format?: "file" | "zip" | null;
                 };
                 reply: components["schemas"]["ExportVersionResponse"];
             };
@@ -793,6 +884,7 @@ export interface components {
                     session_id?: string | null;
                     html_base64: string;
                     expected_version_id: string;
+                    path?: string | null;
                     idempotency_key?: string | null;
                 };
                 reply: components["schemas"]["SyncSourceResponse"];
@@ -1314,15 +1406,10 @@ export interface components {
             };
             get_frame: {
                 arguments: {
-                    version_id: string;
+                    version_id?: string | null;
+                    path?: string | null;
                 };
                 reply: components["schemas"]["GetFrameResponse"];
-            };
-            follow_link: {
-                arguments: {
-                    url: string;
-                };
-                reply: components["schemas"]["FollowLinkResponse"];
             };
             get_sketch_kit: {
                 arguments: Record<string, never>;
@@ -1377,6 +1464,7 @@ export interface components {
             difference_image_id: string;
             before_crop_id?: string;
             after_crop_id?: string;
+            path: string;
         };
         Rect: {
             x: number;
@@ -1396,6 +1484,7 @@ export interface components {
             message: string;
             before_image_id?: string;
             after_image_id?: string;
+            path: string;
         };
         FailedPatch: {
             code: "ANCHOR_NOT_FOUND" | "ANCHOR_AMBIGUOUS" | "ANCHOR_QUOTE_MISMATCH" | "PATCH_CONTENT_MISMATCH" | "PATCH_MISSING_CONTENT" | "PATCH_APPLY_ERROR";
@@ -1404,6 +1493,7 @@ export interface components {
             annotation_id?: string;
             index: number;
             candidates: string[];
+            path: string;
         };
         Gate: {
             ok: boolean;
@@ -1424,9 +1514,6 @@ export interface components {
             kit: unknown;
             tools: unknown;
         };
-        FollowLinkResponse: {
-            url: string;
-        };
         GetFrameResponse: {
             url: string;
         };
@@ -1439,6 +1526,7 @@ export interface components {
             frame_url?: string;
             finished: boolean;
             last_seq: number;
+            path?: string;
         };
         Author: {
             id: string;
@@ -1835,6 +1923,13 @@ export interface components {
             annotations_a: components["schemas"]["Annotation"][];
             annotations_b: components["schemas"]["Annotation"][];
             warnings: string[];
+            files: components["schemas"]["FileDiff"][];
+            affected_pages: string[];
+        };
+        FileDiff: {
+            path: string;
+            additions: number;
+            deletions: number;
         };
         Annotation: {
             id: string;
@@ -1864,6 +1959,48 @@ export interface components {
             text_changed: boolean;
             original_quote?: components["schemas"]["Quote"];
             original_selector?: string;
+            path: string;
+            rendered?: components["schemas"]["Rendered"];
+            source_candidates: components["schemas"]["Place"][];
+            styles: components["schemas"]["Declaration"][];
+            taken_back?: string;
+        };
+        Declaration: {
+            property: string;
+            value: string;
+            computed: string;
+            rule?: string;
+            rule_selector?: string;
+            conditions: string[];
+            path?: string;
+            line?: number;
+            important: boolean;
+            inherited: boolean;
+            matches?: number;
+            variables: components["schemas"]["Variable"][];
+            built_from?: components["schemas"]["Place"];
+        };
+        Place: {
+            path: string;
+            line: number;
+        };
+        Variable: {
+            name: string;
+            value: string;
+            rule?: string;
+            path?: string;
+            line?: number;
+        };
+        Rendered: {
+            selector: string;
+            text: string;
+            html: string;
+            rect?: components["schemas"]["Rect"];
+            point?: components["schemas"]["Point"];
+        };
+        Point: {
+            x: number;
+            y: number;
         };
         Quote: {
             exact: string;
@@ -1877,10 +2014,6 @@ export interface components {
         };
         Stroke: {
             points: components["schemas"]["Point"][];
-        };
-        Point: {
-            x: number;
-            y: number;
         };
         Anchor: {
             selector: string;
@@ -1920,6 +2053,7 @@ export interface components {
             newStart: number;
             newLines: number;
             content: string;
+            path: string;
         };
         ForkVersionResponse: {
             version_id: string;
@@ -1959,10 +2093,13 @@ export interface components {
             parentId?: string;
             author: components["schemas"]["Author"];
             runId?: string;
-            origin: "opened" | "patch" | "rewrite" | "checkout" | "revert" | "outside_edit" | "assets" | "drawing" | "undo" | "redo";
+            origin: "opened" | "patch" | "rewrite" | "checkout" | "revert" | "outside_edit" | "assets" | "recorded" | "before_recorded" | "drawing" | "undo" | "redo";
             fork: boolean;
             annotationIds: string[];
             metadata?: components["schemas"]["VersionMetadata"];
+            beforeId?: string;
+            paths: string[];
+            fileCount: number;
         };
         VersionMetadata: {
             agent?: string;
@@ -1983,6 +2120,14 @@ export interface components {
             gate?: components["schemas"]["Gate"];
             verification?: components["schemas"]["Verification"];
             warnings: string[];
+            files: components["schemas"]["FileDiff"][];
+        };
+        RecordEditResponse: {
+            new_version_id: string;
+            files: components["schemas"]["FileDiff"][];
+            diff: string;
+            verification?: components["schemas"]["Verification"];
+            warnings: string[];
         };
         ApplyPatchResponse: {
             new_version_id: string;
@@ -1995,6 +2140,7 @@ export interface components {
             verification?: components["schemas"]["Verification"];
             warnings: string[];
             write_back?: components["schemas"]["WriteBack"];
+            files: components["schemas"]["FileDiff"][];
         };
         DeleteDraftResponse: {
             success: boolean;
@@ -2027,6 +2173,7 @@ export interface components {
             verification?: components["schemas"]["Verification"];
             warnings: string[];
             write_back?: components["schemas"]["WriteBack"];
+            files: components["schemas"]["FileDiff"][];
         };
         ReanchorAnnotationResponse: {
             annotation?: components["schemas"]["Annotation"];
@@ -2102,6 +2249,17 @@ export interface components {
             width: number;
             height: number;
         };
+        GetStylesResponse: {
+            declarations: components["schemas"]["Declaration"][];
+        };
+        ListFilesResponse: {
+            files: components["schemas"]["ListedFile"][];
+        };
+        ListedFile: {
+            path: string;
+            kind: "page" | "stylesheet" | "script" | "image" | "other";
+            bytes: number;
+        };
         GetLimitsResponse: {
             page_bytes: number;
             depth: number;
@@ -2118,6 +2276,7 @@ export interface components {
             bytes: number;
             hash: string;
             authored: boolean;
+            added: boolean;
         };
         PutAssetsResponse: {
             session_id: string;
@@ -2134,6 +2293,7 @@ export interface components {
             session_id?: string;
             version_id?: string;
             pages: string[];
+            warnings: string[];
         };
         ResumePreviewResponse: {
             url: string;
@@ -2168,6 +2328,31 @@ export interface components {
             versionId?: string;
             runId?: string;
             detail?: unknown;
+            kind: "preview_opened" | "preview_closed" | "review_finished" | "session_deleted" | "annotations_submitted" | "annotations_held" | "annotation_updated" | "version_committed" | "version_changed" | "pages_joined" | "gate_failed" | "anchor_failed" | "run_started" | "run_step" | "run_failed" | "run_done" | "sketch_renamed" | "other";
+            notes?: components["schemas"]["NotesEvent"];
+            version?: components["schemas"]["VersionEvent"];
+            refusal?: components["schemas"]["RefusalEvent"];
+            run?: components["schemas"]["RunEvent"];
+        };
+        RunEvent: {
+            step?: number;
+            step_kind?: "thinking" | "tool" | "note";
+            ok?: boolean;
+            reason?: string;
+            message?: string;
+            status?: "running" | "committed" | "failed" | "cancelled";
+        };
+        RefusalEvent: {
+            checks: string[];
+            failed_patches: number;
+        };
+        VersionEvent: {
+            head: boolean;
+            origin: "opened" | "patch" | "rewrite" | "checkout" | "revert" | "outside_edit" | "assets" | "recorded" | "before_recorded" | "drawing" | "undo" | "redo";
+            author?: components["schemas"]["Author"];
+        };
+        NotesEvent: {
+            annotation_ids: string[];
         };
         PrepareActionResponse: {
             method: string;
@@ -2192,16 +2377,19 @@ export interface components {
             matches: components["schemas"]["ElementSummary"][];
             total: number;
             next_cursor?: string;
+            elsewhere: components["schemas"]["Place"][];
         };
         ElementSummary: {
             selector: string;
             tag: string;
             text?: string;
+            path?: string;
         };
         GetDomSnapshotResponse: {
             html: string;
             tree?: components["schemas"]["SnapshotNode"];
             truncated: boolean;
+            path: string;
         };
         SnapshotNode: {
             tag: string;
@@ -2229,11 +2417,13 @@ export interface components {
             previous_sibling: components["schemas"]["ElementSummary"] | null;
             next_sibling: components["schemas"]["ElementSummary"] | null;
             truncated: boolean;
+            path: string;
         };
         GetDocumentOutlineResponse: {
             version_id: string;
             truncated: boolean;
             outline?: components["schemas"]["OutlineNode"];
+            path: string;
         };
         OutlineNode: {
             tag: string;
@@ -2251,6 +2441,7 @@ export interface components {
             version_id: string;
             has_errors: boolean;
             warnings: string[];
+            path: string;
         };
     };
     responses: never;

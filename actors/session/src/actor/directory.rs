@@ -2,8 +2,9 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use agentic_html_store::SessionKey;
-use futures_util::{FutureExt, future::BoxFuture};
+use agentic_html_model::SessionKey;
+use agentic_html_store::{Epoch, Leases};
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, SupervisionEvent};
 use tokio::{
@@ -11,16 +12,20 @@ use tokio::{
     time::Instant,
 };
 
-use super::{Job, Message, Owner, SessionActor};
-use crate::{Error, Result, metrics, node::Node};
+use super::{Committed, Files, Job, Message, Node, Published, SessionActor};
+use crate::{
+    Call, Error, Result, metrics,
+    state::{State, Turn},
+};
 
 /// ractor's own mailboxes have no bound.
-pub(super) const MAILBOX_SEATS: usize = 512;
+pub(crate) const MAILBOX_SEATS: usize = 512;
 const MOST_ACTORS: usize = 200_000;
 
 struct Mailbox {
     actor: ActorRef<Message>,
     seats: Arc<Semaphore>,
+    published: Published,
     last_used: Instant,
 }
 
@@ -45,32 +50,65 @@ impl Mailboxes {
     }
 }
 
-#[derive(Clone)]
 pub(crate) struct Directory {
     node: Arc<Node>,
     mailboxes: Arc<Mailboxes>,
-    supervisor: Arc<StopOnDrop>,
+    supervisor: StopOnDrop,
 }
 
 impl Directory {
-    pub(crate) async fn start(node: Arc<Node>) -> Result<Self> {
+    pub(crate) async fn start(node: Node) -> Result<Self> {
         let mailboxes = Arc::<Mailboxes>::default();
         let live = Arc::downgrade(&mailboxes);
         metrics::start(move || Some(live.upgrade()?.0.lock().len()));
         let (supervisor, _) = Actor::spawn(None, Supervisor(mailboxes.clone()), ()).await.map_err(crashed)?;
-        Ok(Self { node, mailboxes, supervisor: Arc::new(StopOnDrop(supervisor)) })
+        Ok(Self { node: node.into(), mailboxes, supervisor: StopOnDrop(supervisor) })
     }
 
-    pub(super) async fn ask<T: Send + 'static>(
+    pub(crate) fn leases(&self) -> &dyn Leases {
+        &*self.node.leases
+    }
+
+    pub(crate) fn is_only_node(&self) -> bool {
+        !self.node.leases.are_shared()
+    }
+
+    /// What the session's actor last committed, if it has one here. Another node may have taken it since.
+    pub(crate) fn published(&self, key: &SessionKey) -> Option<Arc<State>> {
+        self.published_in_epoch(key).map(|(_, state)| state)
+    }
+
+    fn published_in_epoch(&self, key: &SessionKey) -> Option<(Epoch, Arc<State>)> {
+        let mut mailboxes = self.mailboxes.0.lock();
+        let mailbox = mailboxes.get_mut(key)?;
+        mailbox.last_used = Instant::now();
+        mailbox.published.lock().clone()
+    }
+
+    /// [`Self::published`], unless it takes a turn to know the present state.
+    pub(crate) async fn current(&self, key: &SessionKey) -> Result<Option<Arc<State>>> {
+        let Some((epoch, state)) = self.published_in_epoch(key) else { return Ok(None) };
+        let is_overdue = state.run.as_ref().is_some_and(|run| run.deadline <= self.node.store.now());
+        let is_ours = self.is_only_node() || self.node.store.epoch(key).await? == Some(epoch);
+        Ok((is_ours && !is_overdue).then_some(state))
+    }
+
+    /// `None` if there is no such session.
+    pub(crate) async fn take_turn<T: Send + 'static>(
         &self,
         key: &SessionKey,
-        work: impl for<'a> FnOnce(Option<&'a mut Owner>) -> BoxFuture<'a, Result<T>> + Send + 'static,
-    ) -> Result<T> {
+        call: Call,
+        files: Option<Files>,
+        decide: impl FnOnce(&mut Turn) -> Result<T> + Send + 'static,
+    ) -> Result<Option<Committed<T>>> {
         let (actor, seat) = self.take_seat(key)?;
         let (reply, answer) = oneshot::channel();
         let job: Job = Box::new(move |owner| {
             async move {
-                let outcome = async { work(owner?).await }.await;
+                let outcome = match owner {
+                    Ok(Some(owner)) => owner.take_turn(&call, files, decide).await.map(Some),
+                    absent => absent.map(|_| None),
+                };
                 drop(seat);
                 drop(reply.send(outcome));
             }
@@ -104,11 +142,16 @@ impl Directory {
     }
 
     fn spawn(&self, key: &SessionKey) -> Result<Mailbox> {
-        let actor =
-            SessionActor { node: self.node.clone(), key: key.clone(), mailboxes: self.mailboxes.clone() };
+        let (node, mailboxes, published) = (self.node.clone(), self.mailboxes.clone(), Published::default());
+        let actor = SessionActor { node, key: key.clone(), mailboxes, published: published.clone() };
         let supervisor = self.supervisor.0.get_cell();
         let (actor, _) = ActorRuntime::spawn_linked_instant(None, actor, (), supervisor).map_err(crashed)?;
-        Ok(Mailbox { actor, seats: Arc::new(Semaphore::new(MAILBOX_SEATS)), last_used: Instant::now() })
+        Ok(Mailbox {
+            actor,
+            published,
+            seats: Arc::new(Semaphore::new(MAILBOX_SEATS)),
+            last_used: Instant::now(),
+        })
     }
 
     pub(crate) fn retire_idle(&self, idle_for: Duration) {
@@ -119,7 +162,7 @@ impl Directory {
     }
 
     #[cfg(test)]
-    pub(super) fn actors(&self) -> usize {
+    pub(crate) fn actors(&self) -> usize {
         self.mailboxes.0.lock().len()
     }
 }

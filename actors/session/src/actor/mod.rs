@@ -1,62 +1,39 @@
 //! The session actor: the one writer of its session.
 //!
-//! It holds what it last committed and runs one [`Turn`] at a time. It has nothing that the store
+//! It holds what it last committed and gives one turn at a time. It has nothing that the store
 //! lacks, so the answer to every doubt, a panic included, is to read the session again.
 
 mod directory;
-mod state;
-#[cfg(test)]
-mod tests;
-mod turn;
+mod owner;
 
 use std::sync::Arc;
 
-use agentic_html_files::Stamps;
-use agentic_html_store::{Epoch, SessionId, SessionKey, SessionRecord, StoreError};
-use futures_util::{FutureExt, future::BoxFuture};
+use agentic_html_model::SessionKey;
+use agentic_html_store::{Leases, Store};
+use futures_util::future::BoxFuture;
 use ractor::{Actor, ActorProcessingErr, ActorRef};
-use serde::de::DeserializeOwned;
 use tokio::time::Instant;
 
-use self::directory::Mailboxes;
+#[cfg(test)]
+pub(crate) use self::directory::MAILBOX_SEATS;
 pub(crate) use self::{
     directory::Directory,
-    state::{State, TrackedNote},
-    turn::Turn,
+    owner::{Committed, Files, mark_written},
+};
+use self::{
+    directory::Mailboxes,
+    owner::{Owner, Published},
 };
 use crate::{
-    Address, Call, Error, Result, Sessions,
+    Result, Wakeups,
     metrics::{self, LeaseChange},
-    node::Node,
 };
 
-/// A session that this node owns.
-pub(crate) struct Owner {
-    node: Arc<Node>,
-    key: SessionKey,
-    epoch: Epoch,
-    committed: Arc<State>,
-    /// The store may no longer hold `committed`.
-    in_doubt: bool,
-    asset_stamps: Stamps,
-}
-
-impl Owner {
-    /// `None` if there is no such session.
-    async fn claim(node: &Arc<Node>, key: &SessionKey) -> Result<Option<Self>> {
-        if let Some(peer) = node.leases.acquire(key).await? {
-            return Err(Error::Elsewhere(peer));
-        }
-        // Whoever owned it meanwhile may have deleted it.
-        if node.leases.are_shared() {
-            node.pages.forget(key);
-        }
-        let Some((epoch, record)) = node.store.claim(key).await? else { return Ok(None) };
-        LeaseChange::Taken.count();
-        let committed = Arc::new(State::load(node, key, record).await?);
-        let (node, key) = (node.clone(), key.clone());
-        Ok(Some(Self { node, key, epoch, committed, in_doubt: false, asset_stamps: Stamps::default() }))
-    }
+/// All that an actor needs of its node.
+pub(crate) struct Node {
+    pub(crate) store: Arc<dyn Store>,
+    pub(crate) leases: Arc<dyn Leases>,
+    pub(crate) wakeups: Arc<Wakeups>,
 }
 
 /// Answers its own caller. It is given the owner, if the session exists and could be claimed.
@@ -73,6 +50,7 @@ struct SessionActor {
     node: Arc<Node>,
     key: SessionKey,
     mailboxes: Arc<Mailboxes>,
+    published: Published,
 }
 
 impl SessionActor {
@@ -86,7 +64,7 @@ impl SessionActor {
             *slot = None;
         }
         if slot.is_none() {
-            *slot = Owner::claim(&self.node, &self.key).await?;
+            *slot = Owner::claim(&self.node, &self.key, &self.published).await?;
         }
         Ok(())
     }
@@ -134,57 +112,5 @@ impl Actor for SessionActor {
             self.retire(&myself).await;
         }
         Ok(())
-    }
-}
-
-impl Sessions {
-    /// Runs `work` in the mailbox of the session that `address` names.
-    pub(crate) async fn turn<T: Send + 'static>(
-        &self,
-        call: &Call,
-        address: impl Address,
-        work: impl for<'a> FnOnce(Turn<'a>) -> BoxFuture<'a, Result<T>> + Send + 'static,
-    ) -> Result<T> {
-        let (key, call) = (call.key(address.session()), call.clone());
-        let answer = self.directory.ask(&key, move |owner| {
-            async move { work(Turn::begin(owner.ok_or_else(|| address.not_found())?, call).await?).await }
-                .boxed()
-        });
-        answer.await
-    }
-
-    /// A turn that a retry does not repeat.
-    pub(crate) async fn change<T: DeserializeOwned + Send + 'static>(
-        &self,
-        call: &Call,
-        address: impl Address,
-        work: impl for<'a> FnOnce(Turn<'a>) -> BoxFuture<'a, Result<T>> + Send + 'static,
-    ) -> Result<T> {
-        self.once(call, self.turn(call, address, work)).await
-    }
-
-    /// The session as it was last committed, by whichever node.
-    pub(crate) async fn state(&self, call: &Call, address: impl Address) -> Result<Arc<State>> {
-        match self.owned_state(call, address).await {
-            // Claiming a session is a write, for which a full disk has no room.
-            Err(Error::Elsewhere(_) | Error::Store(StoreError::Full)) => {
-                let record = self.record(call, address).await?;
-                Ok(Arc::new(State::load(&self.node, &call.key(address.session()), record).await?))
-            }
-            state => state,
-        }
-    }
-
-    /// The part of the state that can be read without an actor.
-    pub(crate) async fn record(&self, call: &Call, address: impl Address) -> Result<SessionRecord> {
-        self.node.store.session(&call.key(address.session())).await?.ok_or_else(|| address.not_found())
-    }
-
-    pub(crate) async fn check_exists(&self, call: &Call, session: SessionId) -> Result<()> {
-        self.node.store.epoch(&call.key(session)).await?.map(drop).ok_or_else(|| session.not_found())
-    }
-
-    pub(crate) async fn owned_state(&self, call: &Call, address: impl Address) -> Result<Arc<State>> {
-        self.turn(call, address, |turn| async move { Ok(turn.committed()) }.boxed()).await
     }
 }

@@ -3,10 +3,19 @@
 use std::sync::Arc;
 
 use agentic_html_engine::{Document, NodeId, Quote};
-use agentic_html_store::{Attachment, Hash, Id, NoteBody, NoteKind, NoteNo, Pin, Placement, Rect, Viewport};
+use agentic_html_model::{
+    Attachment, Hash, Id, NoteBody, NoteKind, NoteNo, Pin, Placement, Rect, Rendered, Unknown, VersionNo,
+    Viewport,
+};
+use agentic_html_store::{BlobUse, Write};
 
-use crate::{Call, Error, Image, Limit, Limits, Page, Result, Sessions};
+use crate::{
+    Error, Limit, Limits, Result, Session,
+    images::{self, Image},
+    site::{self, Page},
+};
 
+const RENDERED_CHARS: usize = 1000;
 const ANCHORS: Limit = Limit::new("anchors", 100, "elements in a note");
 const INK: Limit = Limit::new("ink_points", 10_000, "points of ink in a note");
 const ATTACHMENTS: Limit = Limit::new("attachments", 8, "images on a note");
@@ -16,6 +25,8 @@ const ATTACHMENT_BYTES: Limit = Limit::new("attachment_bytes", 10 << 20, "bytes 
 pub struct NoteInput {
     /// Where it is in the call, such as `annotations[2]`.
     pub parameter: String,
+    /// Its page. By default the one that the session opened at.
+    pub path: Option<String>,
     /// `None` for the page as a whole.
     pub anchor: Option<AnchorInput>,
     pub more: Vec<AnchorInput>,
@@ -23,6 +34,7 @@ pub struct NoteInput {
     pub comment: String,
     pub kind: Option<NoteKind>,
     pub script_made: bool,
+    pub rendered: Option<Rendered>,
     pub viewport: Option<Viewport>,
     pub region: Option<Rect>,
     pub ink: Vec<Vec<[f64; 2]>>,
@@ -47,46 +59,63 @@ pub enum AttachmentInput {
 }
 
 pub(super) struct CheckedNote {
+    pub(super) path: String,
     pub(super) body: NoteBody,
     pub(super) placement: Arc<Placement>,
-    pub(super) images: Vec<(Hash, Arc<[u8]>)>,
+    pub(super) images: Vec<Write>,
     pub(super) draft: Option<Id<NoteNo>>,
 }
 
-impl Sessions {
-    pub(super) async fn check_note(
-        &self,
-        call: &Call,
-        page: &Page,
-        mut input: NoteInput,
-    ) -> Result<CheckedNote> {
-        input.check_limits(self.limits())?;
-        let (mut attachments, mut images) = (Vec::new(), Vec::new());
-        for (index, attachment) in std::mem::take(&mut input.attachments).into_iter().enumerate() {
-            let (image, name) = match attachment {
-                AttachmentInput::Held { image, name } => (Some(self.image(call, image).await?), name),
-                AttachmentInput::New { bytes, name } => (Image::recognise(bytes), name),
-            };
-            let parameter = format!("{}.attachments[{index}]", input.parameter);
-            let image =
-                image.ok_or_else(|| Error::invalid(parameter, "is not a PNG, JPEG, GIF or WebP image"))?;
-            ATTACHMENT_BYTES.check(image.bytes.len())?;
-            self.limits().check_text(name.as_deref().unwrap_or_default())?;
-            let blob = Hash::of(&image.bytes);
-            attachments.push(Attachment { blob, media_type: image.media_type.into(), name });
-            images.push((blob, image.bytes.into()));
-        }
-
-        let document = page.document.clone();
-        self.compute(move || {
-            let placement = Arc::new(input.place(&document)?);
-            let kind = input.kind.unwrap_or_else(|| input.implied_kind(&placement));
-            let NoteInput { comment, script_made, viewport, region, ink, fragment, draft, .. } = input;
-            let body = NoteBody { comment, kind, script_made, viewport, region, ink, fragment, attachments };
-            Ok(CheckedNote { body, placement, images, draft })
-        })
-        .await?
+pub(super) async fn check(
+    session: &Session,
+    version: Id<VersionNo>,
+    mut input: NoteInput,
+) -> Result<CheckedNote> {
+    input.check_limits(session.limits())?;
+    let Page { snapshot, path, document } = site::page(session, version, input.path.as_deref(), None).await?;
+    let (mut attachments, mut images) = (Vec::new(), Vec::new());
+    for (index, attachment) in std::mem::take(&mut input.attachments).into_iter().enumerate() {
+        let (image, name) = match attachment {
+            AttachmentInput::Held { image, name } => (Some(images::get(session, image).await?), name),
+            AttachmentInput::New { bytes, name } => (Image::recognise(bytes), name),
+        };
+        let parameter = format!("{}.attachments[{index}]", input.parameter);
+        let image =
+            image.ok_or_else(|| Error::invalid(parameter, "is not a PNG, JPEG, GIF or WebP image"))?;
+        ATTACHMENT_BYTES.check(image.bytes.len())?;
+        session.limits().check_text(name.as_deref().unwrap_or_default())?;
+        let blob = Hash::of(&image.bytes);
+        attachments.push(Attachment { blob, media_type: image.media_type.into(), name });
+        images.push(session.stage(BlobUse::Attachment, blob, image.bytes.into()).await?);
     }
+
+    let place = move || {
+        let placement = Arc::new(input.place(&document)?);
+        let kind = input.kind.unwrap_or_else(|| input.implied_kind(&placement));
+        let NoteInput { comment, script_made, rendered, viewport, region, ink, fragment, draft, .. } = input;
+        let body = NoteBody {
+            path: (path != snapshot.entry).then(|| path.clone()),
+            comment,
+            kind,
+            script_made: script_made || rendered.is_some(),
+            viewport,
+            region,
+            ink,
+            fragment,
+            attachments,
+            rendered: rendered.map(clipped),
+            source_candidates: Vec::new(),
+            unknown: Unknown::default(),
+        };
+        Ok(CheckedNote { path, body, placement, images, draft })
+    };
+    session.cores().run(place).await?
+}
+
+fn clipped(seen: Rendered) -> Rendered {
+    let [selector, text, html] =
+        [seen.selector, seen.text, seen.html].map(|it| it.chars().take(RENDERED_CHARS).collect());
+    Rendered { selector, text, html, ..seen }
 }
 
 impl NoteInput {
@@ -132,7 +161,7 @@ impl NoteInput {
 }
 
 impl AnchorInput {
-    pub(super) fn element(&self, document: &Document, parameter: &str) -> Result<NodeId> {
+    pub(crate) fn element(&self, document: &Document, parameter: &str) -> Result<NodeId> {
         match (&self.selector, self.node) {
             (Some(selector), _) => document
                 .resolve(selector)

@@ -1,14 +1,16 @@
-//! What happens to a note once it is sent.
+//! What people and agents do to a note once it is sent.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
-use agentic_html_store::{
-    Failure, Id, Note, NoteNo, NoteState, Pin, Placement, Reply, Side, Version, VersionNo,
+use agentic_html_model::{Baseline, Id, Note, NoteNo, NoteState, Placement, Reply, Side, Unknown, VersionNo};
+use agentic_html_store::Write;
+
+use super::{AnchorInput, PlacedNote, placed, submit::baseline};
+use crate::{
+    Address, Error, Limit, Result, Session, Standing,
+    state::{State, Turn, notes, runs},
+    sync,
 };
-use futures_util::FutureExt;
-
-use super::{AnchorInput, PlacedNote};
-use crate::{Address, Call, Error, Limit, Result, Sessions, Standing, actor::Turn};
 
 const REPLIES: Limit = Limit::new("replies", 200, "replies to a note");
 
@@ -33,156 +35,163 @@ pub enum NoteAction {
     },
 }
 
-impl Sessions {
-    /// Returns the note as it then stands in the head.
-    pub async fn act_on_note(&self, call: &Call, id: Id<NoteNo>, action: NoteAction) -> Result<PlacedNote> {
-        if let NoteAction::Reply { message, .. } = &action {
-            if message.trim().is_empty() {
-                return Err(Error::NothingSaid("message".into()));
-            }
-            self.limits().check_text(message)?;
+/// Returns the note as it then stands in the head.
+pub async fn act(session: &Session, id: Id<NoteNo>, action: NoteAction) -> Result<PlacedNote> {
+    match action {
+        NoteAction::Resolve => {
+            let resolve = |turn: &mut Turn, note| {
+                turn.state.check_lock(turn.call)?;
+                runs::renew(turn);
+                notes::resolve(turn, note);
+                Ok(())
+            };
+            session.once(change(session, id, resolve)).await
         }
-        self.change(call, id, move |turn| turn.act_on_note(id, action).boxed()).await
+        NoteAction::Accept => {
+            session
+                .once(change(session, id, |turn, note| Ok(notes::settle(turn, note, NoteState::Accepted))))
+                .await
+        }
+        NoteAction::Drop { retry_others } => {
+            session.once(change(session, id, move |turn, note| Ok(drop_note(turn, note, retry_others)))).await
+        }
+        NoteAction::Reopen => session.once(reopen(session, id)).await,
+        NoteAction::Reply { message, ask, from } => {
+            session.once(reply(session, id, message, ask, from)).await
+        }
+        NoteAction::Reanchor { anchor, seen_in } => {
+            session.once(reanchor(session, id, anchor, seen_in)).await
+        }
     }
 }
 
-impl Turn<'_> {
-    async fn act_on_note(mut self, id: Id<NoteNo>, action: NoteAction) -> Result<PlacedNote> {
-        let note = Arc::unwrap_or_clone(self.sent_note(id)?);
-        self.check_named_run()?;
-        match action {
-            NoteAction::Resolve => {
-                self.check_lock()?;
-                self.renew_run();
-                if note.state.is_pending() && !note.unheard {
-                    self.settle(note, NoteState::Resolved);
-                }
-            }
-            NoteAction::Accept => self.settle(note, NoteState::Accepted),
-            NoteAction::Reopen => self.send_again(vec![note]),
-            NoteAction::Drop { retry_others } => {
-                self.settle(note, NoteState::Dropped);
-                if retry_others {
-                    let is_unhandled =
-                        |note: &Note| matches!(note.state, NoteState::Open | NoteState::Failed { .. });
-                    self.send_again(self.notes_where(is_unhandled));
-                }
-            }
-            NoteAction::Reply { message, ask, from } => self.add_reply(note, message, ask, from)?,
-            NoteAction::Reanchor { anchor, seen_in } => self.reanchor(note, anchor, seen_in).await?,
-        }
-        let placed = self.in_head(id)?;
-        self.reply(placed).await
-    }
+async fn change(
+    session: &Session,
+    id: Id<NoteNo>,
+    change: impl FnOnce(&mut Turn, Note) -> Result<()> + Send + 'static,
+) -> Result<PlacedNote> {
+    let decide = move |turn: &mut Turn| {
+        let note = Note::clone(&turn.state.sent_note(id)?.note);
+        turn.state.check_named_run(turn.call)?;
+        change(turn, note)?;
+        turn.reply(in_head(&turn.state, id)?)
+    };
+    session.decide(decide).await
+}
 
-    fn in_head(&self, id: Id<NoteNo>) -> Result<PlacedNote> {
-        let tracked = self.state.notes.get(&id.part);
-        tracked
-            .and_then(|tracked| self.state.placed_in_head(tracked, id.session))
-            .ok_or_else(|| id.not_found())
-    }
+fn in_head(state: &State, id: Id<NoteNo>) -> Result<PlacedNote> {
+    placed(state, state.sent_note(id)?, state.head()).ok_or_else(|| id.not_found())
+}
 
-    fn settle(&mut self, note: Note, state: NoteState) {
-        if note.state != state {
-            self.update_note(Note { state, held: false, unheard: false, ..note });
-        }
+fn drop_note(turn: &mut Turn, note: Note, retry_others: bool) {
+    notes::settle(turn, note, NoteState::Dropped);
+    if retry_others {
+        let unhandled =
+            turn.state.notes_where(|note| matches!(note.state, NoteState::Open | NoteState::Failed { .. }));
+        notes::send_again(turn, unhandled);
     }
+}
 
-    fn send_again(&mut self, notes: Vec<Note>) {
-        let held = self.state.run.is_some();
-        let numbers: Vec<_> = notes.iter().map(|note| note.number).collect();
-        for note in notes {
-            self.put_note(Note { state: NoteState::Open, held, unheard: held, ..note });
-        }
-        self.announce(&numbers, held);
+/// A note that was closed is sent afresh. One that is pending keeps its baseline, as the agent may be at work on it.
+async fn baseline_if_closed(session: &Session, id: Id<NoteNo>) -> Result<(Option<Baseline>, Vec<Write>)> {
+    if session.likely_state().await?.sent_note(id).is_ok_and(|tracked| !tracked.note.state.is_pending()) {
+        let (_, baseline, writes) = Box::pin(baseline(session, &session.lock_chain().await?)).await?;
+        return Ok((Some(baseline), writes));
     }
+    Ok((None, Vec::new()))
+}
 
-    fn add_reply(&mut self, mut note: Note, message: String, ask: bool, from: Option<Side>) -> Result<()> {
+async fn reopen(session: &Session, id: Id<NoteNo>) -> Result<PlacedNote> {
+    let (baseline, writes) = baseline_if_closed(session, id).await?;
+    let reopen = move |turn: &mut Turn, note: Note| {
+        turn.write_all(writes);
+        notes::send_again(
+            turn,
+            vec![Note { baseline: baseline.or(note.baseline), taken_back: None, ..note }],
+        );
+        Ok(())
+    };
+    change(session, id, reopen).await
+}
+
+async fn reply(
+    session: &Session,
+    id: Id<NoteNo>,
+    message: String,
+    ask: bool,
+    from: Option<Side>,
+) -> Result<PlacedNote> {
+    if message.trim().is_empty() {
+        return Err(Error::NothingSaid("message".into()));
+    }
+    session.limits().check_text(&message)?;
+    let standing = session.call.principal.standing;
+    let may_reopen = standing == Standing::Reviewer || from == Some(Side::Reviewer);
+    let (baseline, writes) =
+        if may_reopen { baseline_if_closed(session, id).await? } else { Default::default() };
+
+    let reply = move |turn: &mut Turn, mut note: Note| {
         REPLIES.check(note.replies.len() + 1)?;
-        let from = match self.call.principal.standing {
+        let from = match standing {
             Standing::Reviewer => Side::Reviewer,
             Standing::Owner if note.state == NoteState::Asked && !ask => from.unwrap_or(Side::Reviewer),
             Standing::Owner | Standing::Agent => from.unwrap_or(Side::Agent),
         };
-        let author = self.call.principal.author.clone();
-        note.replies.push(Reply { author, from, message, ask, created_at: self.now });
-        match from {
+        let (author, created_at) = (turn.call.principal.author.clone(), turn.now);
+        note.replies.push(Reply { author, from, message, ask, created_at, unknown: Unknown::default() });
+        if from == Side::Reviewer {
+            let unheard = turn.state.run.is_some() && note.state != NoteState::Asked;
+            let (number, baseline) = (note.number, baseline.or(note.baseline));
+            turn.write_all(writes);
+            turn.put_note(Note {
+                state: NoteState::Open,
+                held: false,
+                unheard,
+                baseline,
+                taken_back: None,
+                ..note
+            });
             // The run's own agent may be waiting for this answer, so it is never held.
-            Side::Reviewer => {
-                self.announce(&[note.number], false);
-                let unheard = self.state.run.is_some() && note.state != NoteState::Asked;
-                self.put_note(Note { state: NoteState::Open, held: false, unheard, ..note });
-            }
-            Side::Agent => {
-                self.renew_run();
-                note.unheard = false;
-                self.update_note(if ask {
-                    Note { state: NoteState::Asked, held: false, ..note }
-                } else {
-                    note
-                });
-            }
+            notes::announce(turn, &[number], false);
+        } else {
+            runs::renew(turn);
+            note.unheard = false;
+            notes::update(
+                turn,
+                if ask { Note { state: NoteState::Asked, held: false, ..note } } else { note },
+            );
         }
         Ok(())
-    }
+    };
+    change(session, id, reply).await
+}
 
-    async fn reanchor(
-        &mut self,
-        note: Note,
-        anchor: AnchorInput,
-        seen_in: Option<Id<VersionNo>>,
-    ) -> Result<()> {
-        if let Some(version) = seen_in {
-            self.check_version(version)?;
-            self.check_head(version)?;
-        }
-        let (head, before) = (self.head().await?, self.in_head(self.id(note.number))?.placement);
-        let main: Pin =
-            self.node().compute(move || anchor.pin(&head.document, "anchor_element".into())).await??;
-        let placement = Placement { main, ..Placement::clone(&before) };
-        self.place_note(note.number, self.state.record.head, Arc::new(placement));
-        self.update_note(note);
+async fn reanchor(
+    session: &Session,
+    id: Id<NoteNo>,
+    anchor: AnchorInput,
+    seen_in: Option<Id<VersionNo>>,
+) -> Result<PlacedNote> {
+    let _lock = session.lock_chain().await?;
+    let is_current = |state: &State| {
+        state.sent_note(id)?;
+        seen_in
+            .map_or(Ok(()), |version| state.check_version(version).and_then(|()| state.check_head(version)))
+    };
+    let state = sync::check(session, session.likely_state().await?, is_current).await?;
+    let (head, before) = (session.head(&state).await?, in_head(&state, id)?);
+    let page = session.document(&head, head.page_of(&before.note)).await?;
+    let main = session.cores().run(move || anchor.pin(&page, "anchor_element".into())).await??;
+
+    let reanchor = move |turn: &mut Turn, note: Note| {
+        turn.state.check_head(before.version)?;
+        turn.place_note(
+            note.number,
+            before.version.part,
+            Arc::new(Placement { main, ..Placement::clone(&before.placement) }),
+        );
+        notes::update(turn, note);
         Ok(())
-    }
-
-    /// Records a new head on the notes that its patches named.
-    pub(crate) fn mark_patched(&mut self, version: &Version) {
-        let named: BTreeSet<_> = version.notes.values().collect();
-        if named.is_empty() {
-            return;
-        }
-        for mut note in self.notes_where(|note| named.contains(&note.number)) {
-            note.addressed_in.push(version.number);
-            if note.state.is_pending() && !note.unheard {
-                (note.state, note.held) = (NoteState::Patched, false);
-            }
-            self.put_note(note);
-        }
-    }
-
-    pub(crate) fn fail_notes(&mut self, failure: &Failure) {
-        let reason = if failure.message.is_empty() { &failure.reason } else { &failure.message };
-        let named: BTreeSet<_> = failure.notes.iter().collect();
-        let is_judged = |note: &Note| matches!(note.state, NoteState::Dropped | NoteState::Accepted);
-        for note in self.notes_where(|note| named.contains(&note.number) && !is_judged(note) && !note.unheard)
-        {
-            self.put_note(Note { state: NoteState::Failed { reason: reason.clone() }, held: false, ..note });
-        }
-    }
-
-    /// Opens the unresolved notes whose last patch is no longer in the head.
-    pub(crate) fn reopen_notes_patched(&mut self, is_lost: impl Fn(VersionNo) -> bool) {
-        let is_undone = |note: &Note| {
-            note.state == NoteState::Patched && note.addressed_in.last().copied().is_some_and(&is_lost)
-        };
-        for note in self.notes_where(is_undone) {
-            self.update_note(Note { state: NoteState::Open, ..note });
-        }
-    }
-
-    pub(crate) fn drop_pending_notes(&mut self) {
-        for note in self.notes_where(|note| note.state.is_pending()) {
-            self.put_note(Note { state: NoteState::Dropped, held: false, ..note });
-        }
-    }
+    };
+    change(session, id, reanchor).await
 }

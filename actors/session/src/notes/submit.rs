@@ -1,17 +1,24 @@
 //! Sending notes, and keeping them as drafts until then.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
-use agentic_html_store::{Id, ImageUse, Note, NoteNo, NoteState, Placement, VersionNo, Write};
-use futures_util::FutureExt;
+use agentic_html_files::{find_in_sources, is_ignored};
+use agentic_html_model::{Baseline, Id, Note, NoteNo, NoteState, Placement, Unknown, VersionNo};
+use agentic_html_store::Write;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 
-use super::{NoteInput, input::CheckedNote, placing::Trail};
+use super::{
+    NoteInput,
+    input::{CheckedNote, check},
+};
 use crate::{
-    Address, Call, Error, Limit, Result, Sessions,
-    actor::Turn,
-    events::{EventKind, counted},
+    Address, Error, Limit, Result, Session,
+    chain::{Trail, sources},
+    cores::blocking,
+    session::ChainLock,
+    site::StyleHints,
+    state::{State, Turn, notes},
+    sync,
 };
 
 const NOTES: Limit = Limit::new("session_notes", 10_000, "notes in a session");
@@ -23,176 +30,219 @@ pub struct Sent {
     pub held: bool,
 }
 
+/// A note with its placement in the version that it was made on, and wherever that changed since.
+type Carried = (CheckedNote, Vec<(VersionNo, Arc<Placement>)>);
+
+/// With `hints`, the styles of the notes' elements are worked out in the background.
+pub async fn submit(
+    session: &Session,
+    hints: Option<&StyleHints>,
+    version: Id<VersionNo>,
+    inputs: Vec<NoteInput>,
+) -> Result<Sent> {
+    if inputs.is_empty() {
+        return Err(Error::NothingSaid("annotations".into()));
+    }
+    Limit::new("notes", session.limits().notes, "notes in a submission").check(inputs.len())?;
+    if let Some(blank) = inputs.iter().find(|note| note.comment.trim().is_empty()) {
+        return Err(Error::NothingSaid(format!("{}.comment", blank.parameter)));
+    }
+    let submit = async {
+        let mut incoming = Incoming::receive(session, version, inputs).await?;
+        incoming.find_sources(session).await?;
+        let lock = session.lock_chain().await?;
+        let (state, baseline, writes) = baseline(session, &lock).await?;
+        let (head, carried) = (state.head(), incoming.carry(session, &state, hints).await?);
+
+        let decide = move |turn: &mut Turn| {
+            turn.state.check_head(head).or(Err(Error::Busy))?;
+            turn.write_all(writes);
+            let (mut ids, mut new) = (Vec::new(), Vec::new());
+            for carried in carried {
+                let number = match carried.0.draft.map(|draft| own_note(turn, draft)).transpose()? {
+                    Some(sent) if sent.state != NoteState::Draft => sent.number,
+                    _ => *new.push_mut(add(turn, carried, version.part, Some(baseline))?),
+                };
+                ids.push(turn.state.id(number));
+            }
+            let held = turn.state.run.is_some();
+            notes::announce(turn, &new, held);
+            turn.reply(Sent { notes: ids, held })
+        };
+        session.decide(decide).await
+    };
+    session.once(submit).await
+}
+
+pub async fn save_draft(
+    session: &Session,
+    hints: Option<&StyleHints>,
+    version: Id<VersionNo>,
+    input: NoteInput,
+) -> Result<Id<NoteNo>> {
+    let save = async {
+        let incoming = Incoming::receive(session, version, vec![input]).await?;
+        let (_lock, state) = (session.lock_chain().await?, session.state().await?);
+        let (head, mut carried) = (state.head(), incoming.carry(session, &state, hints).await?);
+        let draft = carried.pop().expect("one was given");
+        let decide = move |turn: &mut Turn| {
+            turn.state.check_head(head).or(Err(Error::Busy))?;
+            draft.0.draft.map(|id| check_own_draft(turn, id)).transpose()?;
+            let number = add(turn, draft, version.part, None)?;
+            turn.reply(turn.state.id(number))
+        };
+        session.decide(decide).await
+    };
+    session.once(save).await
+}
+
+pub async fn delete_draft(session: &Session, id: Id<NoteNo>) -> Result<()> {
+    session.change(move |turn| check_own_draft(turn, id).map(|()| turn.remove_note(id.part))).await
+}
+
+/// How things are as a note is sent, so that an edit with another tool can be told later.
+pub(super) async fn baseline(
+    session: &Session,
+    lock: &ChainLock,
+) -> Result<(Arc<State>, Baseline, Vec<Write>)> {
+    let state = match sync::take_in_everything(session, lock).await {
+        Ok((state, _)) if state.record.file.is_some() => state,
+        // A file that cannot be read just now is no reason to lose a note.
+        Ok(_) | Err(Error::File(_) | Error::Page(_)) => session.state().await?,
+        Err(error) => return Err(error),
+    };
+    let (baseline, writes) = sources::baseline(session, &state, state.record.head).await?;
+    Ok((state, baseline, writes))
+}
+
 struct Incoming {
-    made_on: VersionNo,
     notes: Vec<CheckedNote>,
-    trail: Trail,
+    /// By page, with the indexes of its notes.
+    trails: Vec<(Vec<usize>, Trail)>,
 }
 
-impl Sessions {
-    pub async fn submit_notes(
-        &self,
-        call: &Call,
-        version: Id<VersionNo>,
-        notes: Vec<NoteInput>,
-    ) -> Result<Sent> {
-        if notes.is_empty() {
-            return Err(Error::NothingSaid("annotations".into()));
+impl Incoming {
+    /// Checks the notes and brings them up to the head, before they hold up the session.
+    async fn receive(session: &Session, version: Id<VersionNo>, inputs: Vec<NoteInput>) -> Result<Self> {
+        let (mut notes, mut by_page) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for (index, input) in inputs.into_iter().enumerate() {
+            by_page
+                .entry(notes.push_mut(check(session, version, input).await?).path.clone())
+                .or_default()
+                .push(index);
         }
-        Limit::new("notes", self.limits().notes, "notes in a submission").check(notes.len())?;
-        if let Some(blank) = notes.iter().find(|note| note.comment.trim().is_empty()) {
-            return Err(Error::NothingSaid(format!("{}.comment", blank.parameter)));
+        let (made_on, state, mut trails) =
+            (session.snapshot(version).await?, session.likely_state().await?, Vec::new());
+        for (path, indexes) in by_page {
+            let trail = Trail::new(
+                made_on.clone(),
+                path,
+                indexes.iter().map(|&index| notes[index].placement.clone()).collect(),
+            );
+            trails.push((indexes, trail.catch_up(session, &state).await?));
         }
-        let submit = async {
-            let incoming = self.receive(call, version, notes).await?;
-            self.turn(call, version, |turn| turn.submit(incoming).boxed()).await
-        };
-        self.once(call, submit).await
+        Ok(Self { notes, trails })
     }
 
-    pub async fn save_draft(
-        &self,
-        call: &Call,
-        version: Id<VersionNo>,
-        note: NoteInput,
-    ) -> Result<Id<NoteNo>> {
-        let save = async {
-            let incoming = self.receive(call, version, vec![note]).await?;
-            self.turn(call, version, |turn| turn.save_draft(incoming).boxed()).await
-        };
-        self.once(call, save).await
-    }
-
-    pub async fn delete_draft(&self, call: &Call, id: Id<NoteNo>) -> Result<()> {
-        self.change(call, id, move |turn| turn.delete_draft(id).boxed()).await
-    }
-
-    /// Checks the notes and brings them up to the head, before they take the session's time.
-    async fn receive(&self, call: &Call, version: Id<VersionNo>, inputs: Vec<NoteInput>) -> Result<Incoming> {
-        let page = self.page(call, version).await?;
-        let mut notes = Vec::new();
-        for input in inputs {
-            notes.push(self.check_note(call, &page, input).await?);
+    /// A page that git ignores may be a build's output, whose words are written somewhere else.
+    async fn find_sources(&mut self, session: &Session) -> Result<()> {
+        let record = &session.likely_state().await?.record;
+        if record.file.is_none() {
+            return Ok(());
         }
-        let state = self.state(call, version).await?;
-        let trail = Trail::new(page, notes.iter().map(|note| note.placement.clone()));
-        let trail = trail.catch_up(&self.node, &call.key(version.session), &state).await?;
-        Ok(Incoming { made_on: version.part, notes, trail })
-    }
-}
-
-impl Turn<'_> {
-    async fn submit(mut self, incoming: Incoming) -> Result<Sent> {
-        let trail = incoming.trail.catch_up(self.node(), self.key(), &self.state).await?;
-        let (mut ids, mut new) = (Vec::new(), Vec::new());
-        for (note, placements) in incoming.notes.into_iter().zip(trail.placements) {
-            let number = match note.draft.map(|draft| self.own_note(draft)).transpose()? {
-                Some(sent) if sent.state != NoteState::Draft => sent.number,
-                _ => *new.push_mut(self.add_note(note, incoming.made_on, placements, NoteState::Open)?),
+        let words =
+            |note: &CheckedNote| note.placement.main.original.quote.as_ref().map(|quote| quote.exact.clone());
+        let (site, asked): (_, Vec<_>) =
+            (session.site(record), self.notes.iter().map(|note| (note.path.clone(), words(note))).collect());
+        let find = move || {
+            let phrase = |(path, words): (String, Option<String>)| {
+                words.filter(|_| is_ignored(&site, &path)).unwrap_or_default()
             };
-            ids.push(self.id(number));
-        }
-        let held = self.state.run.is_some();
-        self.announce(&new, held);
-        self.reply(Sent { notes: ids, held }).await
-    }
-
-    async fn save_draft(mut self, incoming: Incoming) -> Result<Id<NoteNo>> {
-        let trail = incoming.trail.catch_up(self.node(), self.key(), &self.state).await?;
-        let (note, placements) =
-            incoming.notes.into_iter().zip(trail.placements).next().expect("one was given");
-        note.draft.map(|draft| self.check_own_draft(draft)).transpose()?;
-        let number = self.add_note(note, incoming.made_on, placements, NoteState::Draft)?;
-        self.reply(self.id(number)).await
-    }
-
-    async fn delete_draft(mut self, id: Id<NoteNo>) -> Result<()> {
-        self.check_own_draft(id)?;
-        self.remove_note(id.part);
-        self.reply(()).await
-    }
-
-    fn own_note(&self, id: Id<NoteNo>) -> Result<Arc<Note>> {
-        let note = self.any_note(id).filter(|note| note.author.id == self.call.principal.author.id);
-        note.ok_or_else(|| id.not_found())
-    }
-
-    fn check_own_draft(&self, id: Id<NoteNo>) -> Result<()> {
-        match self.sent_note(id) {
-            Ok(_) => Err(Error::Sealed(id)),
-            Err(_) => self.own_note(id).map(drop),
-        }
-    }
-
-    /// A note takes the place and the id of its draft.
-    fn add_note(
-        &mut self,
-        note: CheckedNote,
-        made_on: VersionNo,
-        placements: Vec<(VersionNo, Arc<Placement>)>,
-        state: NoteState,
-    ) -> Result<NoteNo> {
-        let number = match note.draft {
-            Some(draft) => {
-                self.remove_note(draft.part);
-                draft.part
-            }
-            None => {
-                NOTES.check(self.state.notes.len() + 1)?;
-                self.state.record.counts.notes += 1;
-                NoteNo(self.state.record.counts.notes)
-            }
+            let phrases: Vec<_> = asked.into_iter().map(phrase).collect();
+            if phrases.iter().all(String::is_empty) { Vec::new() } else { find_in_sources(&site, &phrases) }
         };
-        self.put_note(Note {
-            number,
-            made_on,
-            author: self.call.principal.author.clone(),
-            created_at: self.now,
-            body: note.body,
-            held: state == NoteState::Open && self.state.run.is_some(),
-            unheard: false,
-            state,
-            replies: Vec::new(),
-            addressed_in: Vec::new(),
-            reverted_in: None,
-        });
-        for (version, placement) in placements {
-            self.place_note(number, version, placement);
-        }
-        for (hash, bytes) in note.images {
-            self.write(Write::Image(ImageUse::Attachment, hash, bytes));
-        }
-        Ok(number)
+        self.notes
+            .iter_mut()
+            .zip(blocking(find).await?)
+            .for_each(|(note, places)| note.body.source_candidates = places);
+        Ok(())
     }
 
-    /// Logs a submission. One that is not held ends the agents' waits.
-    pub(super) fn announce(&mut self, notes: &[NoteNo], held: bool) {
-        if let Some(review) = self.state.record.review.as_mut().filter(|_| !notes.is_empty()) {
-            review.finished = false;
+    async fn carry(
+        self,
+        session: &Session,
+        state: &State,
+        hints: Option<&StyleHints>,
+    ) -> Result<Vec<Carried>> {
+        let mut carried: Vec<Carried> = self.notes.into_iter().map(|note| (note, Vec::new())).collect();
+        for (indexes, trail) in self.trails {
+            let placements = trail.catch_up(session, state).await?.placements;
+            if let Some(hints) = hints {
+                let selectors = placements
+                    .iter()
+                    .filter_map(|trail| Some(trail.last()?.1.main.current.as_ref()?.selector.clone()));
+                let (first, _) = &carried[indexes[0]];
+                hints.want(
+                    session,
+                    state.head(),
+                    first.path.clone(),
+                    selectors.collect(),
+                    first.body.viewport,
+                );
+            }
+            indexes.into_iter().zip(placements).for_each(|(index, placements)| carried[index].1 = placements);
         }
-        self.log_submission(notes, held);
+        Ok(carried)
     }
+}
 
-    fn log_submission(&mut self, notes: &[NoteNo], held: bool) {
-        if notes.is_empty() {
-            return;
-        }
-        let ids: Vec<_> = notes.iter().map(|&note| self.id(note).to_string()).collect();
-        let count = counted(notes.len(), "note", "notes");
-        let event = match held {
-            true => self.log(EventKind::AnnotationsHeld, format!("{count} will be sent when the run ends")),
-            false => self.log(EventKind::AnnotationsSubmitted, format!("The reviewer sent {count}")),
-        };
-        event.detail = Some(json!({ "count": ids.len(), "annotationIds": ids }));
-    }
+fn own_note(turn: &Turn, id: Id<NoteNo>) -> Result<Arc<Note>> {
+    let note = turn.state.any_note(id).map(|tracked| tracked.note.clone());
+    note.filter(|note| note.author.id == turn.call.principal.author.id).ok_or_else(|| id.not_found())
+}
 
-    pub(crate) fn release_held_notes(&mut self) {
-        let held = self.notes_where(|note| note.held || note.unheard);
-        let open: Vec<_> =
-            held.iter().filter(|note| note.state == NoteState::Open).map(|note| note.number).collect();
-        for note in held {
-            self.put_note(Note { held: false, unheard: false, ..note });
-        }
-        self.log_submission(&open, false);
+fn check_own_draft(turn: &Turn, id: Id<NoteNo>) -> Result<()> {
+    match turn.state.sent_note(id) {
+        Ok(_) => Err(Error::Sealed(id)),
+        Err(_) => own_note(turn, id).map(drop),
     }
+}
+
+/// A note takes the place and the id of its draft. Only one that is sent has a baseline.
+fn add(
+    turn: &mut Turn,
+    (note, placements): Carried,
+    made_on: VersionNo,
+    baseline: Option<Baseline>,
+) -> Result<NoteNo> {
+    let number = match note.draft {
+        Some(draft) => {
+            turn.remove_note(draft.part);
+            draft.part
+        }
+        None => {
+            NOTES.check(turn.state.notes.len() + 1)?;
+            turn.state.record.counts.notes += 1;
+            NoteNo(turn.state.record.counts.notes)
+        }
+    };
+    turn.put_note(Note {
+        number,
+        made_on,
+        author: turn.call.principal.author.clone(),
+        created_at: turn.now,
+        body: note.body,
+        state: if baseline.is_some() { NoteState::Open } else { NoteState::Draft },
+        held: baseline.is_some() && turn.state.run.is_some(),
+        unheard: false,
+        replies: Vec::new(),
+        addressed_in: Vec::new(),
+        reverted_in: None,
+        baseline,
+        taken_back: None,
+        unknown: Unknown::default(),
+    });
+    placements.into_iter().for_each(|(version, placement)| turn.place_note(number, version, placement));
+    turn.write_all(note.images);
+    Ok(number)
 }

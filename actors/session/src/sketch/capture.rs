@@ -2,13 +2,16 @@
 
 use std::sync::Arc;
 
-use agentic_html_browser::{AllowList, Survey, Viewport};
+use agentic_html_browser::{AllowList, Renderer, Survey, Viewport};
+use agentic_html_model::{Hash, Id, SessionId, VersionNo};
 use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, Sketch, Text};
-use agentic_html_store::{Hash, Id, SessionId, VersionNo};
 use url::Url;
 
-use super::{DrawnBy, Edited, Reason, edit::refusal};
-use crate::{Call, Result, Sessions};
+use super::{
+    DrawnBy, Edited, Reason, Sketches, drawing,
+    edit::{edit, refusal},
+};
+use crate::{Call, Result, Session, render::Rendition};
 
 pub enum CaptureSource {
     Version(Id<VersionNo>),
@@ -30,77 +33,73 @@ pub struct CaptureOf {
     pub trace: bool,
 }
 
-impl Sessions {
-    pub async fn capture_page(
-        &self,
-        call: &Call,
-        session: SessionId,
-        drawn_by: DrawnBy,
-        of: CaptureOf,
-    ) -> Result<Edited> {
-        self.once(call, Box::pin(self.capture(call, session, drawn_by, of))).await
-    }
+pub async fn capture_page(
+    session: &Session,
+    sketches: &Sketches,
+    renderer: &Renderer,
+    drawn_by: DrawnBy,
+    of: CaptureOf,
+) -> Result<Edited> {
+    session.once(capture(session, sketches, renderer, drawn_by, of)).await
+}
 
-    async fn capture(
-        &self,
-        call: &Call,
-        session: SessionId,
-        drawn_by: DrawnBy,
-        of: CaptureOf,
-    ) -> Result<Edited> {
-        let (_, head) = self.drawing(call, session, None).await?;
-        let frame = match of.frame.map(|id| head.sketch.frame(&id)).transpose() {
-            Ok(frame) => frame,
-            Err(fault) => return Ok(Edited::Refused(Reason::Invalid, refusal(fault))),
-        };
-        let usual = self.renderer.default_viewport();
-        let width = of.width.or(frame.map(|frame| frame.width.get() as u32)).unwrap_or(usual.width());
-        let (source, Survey { title, image, parts }) =
-            self.survey(call, of.source, Viewport::nearest(width, usual.height())).await?;
+async fn capture(
+    session: &Session,
+    sketches: &Sketches,
+    renderer: &Renderer,
+    drawn_by: DrawnBy,
+    of: CaptureOf,
+) -> Result<Edited> {
+    let (_, head) = drawing(session, sketches, None).await?;
+    let frame = match of.frame.map(|id| head.sketch.frame(&id)).transpose() {
+        Ok(frame) => frame,
+        Err(fault) => return Ok(Edited::Refused(Reason::Invalid, refusal(fault))),
+    };
+    let usual = renderer.default_viewport();
+    let width = of.width.or(frame.map(|frame| frame.width.get() as u32)).unwrap_or(usual.width());
+    let (source, Survey { title, image, parts }) =
+        survey(session, renderer, of.source, Viewport::nearest(width, usual.height())).await?;
 
-        let hash = Hash::of(&image.png).to_string();
-        let capture = Capture {
-            title: Text::clipped(if title.is_empty() { &source } else { &title }),
-            source: Text::clipped(&source),
-            image: Text::clipped(&hash),
-            width: Length::nearest(image.width.into()),
-            height: Length::nearest(image.height.into()),
-            layout: parts.into_iter().filter_map(|part| serde_json::from_value(part).ok()).collect(),
-        };
-        let frame = frame.map(|Frame { id, .. }| *id);
-        let place = move |head: Sketch| {
-            let captured = head.capture(frame, capture).map_err(refusal)?;
-            let (true, [Some(frame)]) = (of.trace, &captured.ids[..]) else { return Ok(captured) };
-            let Applied { sketch, ids } = captured.sketch.trace(*frame).map_err(refusal)?;
-            Ok(Applied { sketch, ids: [captured.ids, ids].concat() })
-        };
-        self.edit(call, session, drawn_by, Images::from([(hash, Arc::from(&image.png[..]))]), place).await
-    }
+    let hash = Hash::of(&image.png).to_string();
+    let capture = Capture {
+        title: Text::clipped(if title.is_empty() { &source } else { &title }),
+        source: Text::clipped(&source),
+        image: Text::clipped(&hash),
+        width: Length::nearest(image.width.into()),
+        height: Length::nearest(image.height.into()),
+        layout: parts.into_iter().filter_map(|part| serde_json::from_value(part).ok()).collect(),
+    };
+    let frame = frame.map(|Frame { id, .. }| *id);
+    let place = move |head: Sketch| {
+        let captured = head.capture(frame, capture).map_err(refusal)?;
+        let (true, [Some(frame)]) = (of.trace, &captured.ids[..]) else { return Ok(captured) };
+        let Applied { sketch, ids } = captured.sketch.trace(*frame).map_err(refusal)?;
+        Ok(Applied { sketch, ids: [captured.ids, ids].concat() })
+    };
+    edit(session, sketches, drawn_by, Images::from([(hash, Arc::from(&image.png[..]))]), place).await
+}
 
-    /// With words that say where the page came from.
-    async fn survey(
-        &self,
-        call: &Call,
-        source: CaptureSource,
-        viewport: Viewport,
-    ) -> Result<(String, Survey)> {
-        let tenant = call.tenant.as_str();
-        let (version, name, is_guest) = match source {
-            CaptureSource::Url(url, hosts) => {
-                // The sketch gets passed on, and the rest of a URL may hold a secret.
-                let source = url.origin().ascii_serialization() + url.path();
-                return Ok((source, self.renderer.survey_url(tenant, &url, &hosts, viewport).await?));
-            }
-            CaptureSource::Version(version) => {
-                (version, self.record(call, version).await?.name, call.is_guest)
-            }
-            CaptureSource::Review { session, as_guest } => {
-                let record = self.record(call, session).await?;
-                (session.id(record.head), record.name, as_guest)
-            }
-        };
-        let call = Call { is_guest, ..call.clone() };
-        let page = self.staged(&call, &*self.page(&call, version).await?, "").await?;
-        Ok((format!("{name}, v{}", version.part), self.renderer.survey(tenant, &page, viewport).await?))
-    }
+/// With words that say where the page came from.
+async fn survey(
+    sketch: &Session,
+    renderer: &Renderer,
+    source: CaptureSource,
+    viewport: Viewport,
+) -> Result<(String, Survey)> {
+    let tenant = sketch.key.tenant.as_str();
+    let (session, version) = match source {
+        CaptureSource::Url(url, hosts) => {
+            // The sketch gets passed on, and the rest of a URL may hold a secret.
+            let source = url.origin().ascii_serialization() + url.path();
+            return Ok((source, renderer.survey_url(tenant, &url, &hosts, viewport).await?));
+        }
+        CaptureSource::Version(version) => (sketch.at(version), Some(version.part)),
+        CaptureSource::Review { session, as_guest } => {
+            (sketch.at(session).with_call(Call { is_guest: as_guest, ..sketch.call.clone() }), None)
+        }
+    };
+    let record = session.record().await?;
+    let snapshot = session.snapshot_in(&record, version.unwrap_or(record.head)).await?;
+    let page = Rendition::of(&session, snapshot.clone()).await?.page(&snapshot.entry, "").await?;
+    Ok((format!("{}, v{}", record.name, snapshot.id.part), renderer.survey(tenant, &page, viewport).await?))
 }

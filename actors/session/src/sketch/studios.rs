@@ -4,13 +4,11 @@
 
 use std::{collections::HashMap, time::Duration};
 
+use agentic_html_model::SessionKey;
 use agentic_html_sketch::ItemId;
-use agentic_html_store::{SessionId, SessionKey};
 use parking_lot::Mutex;
 use serde::Deserialize;
 use tokio::time::Instant;
-
-use crate::{Call, Sessions};
 
 /// A tab in a gesture reports every second.
 const GESTURE_LIFE: Duration = Duration::from_secs(4);
@@ -62,7 +60,7 @@ impl Tab {
 
 /// The tab that was used last comes last.
 #[derive(Default)]
-pub(crate) struct Studios(Mutex<HashMap<SessionKey, Vec<Tab>>>);
+pub struct Studios(Mutex<HashMap<SessionKey, Vec<Tab>>>);
 
 impl Studios {
     pub(super) fn is_mid_gesture(&self, key: &SessionKey) -> bool {
@@ -75,11 +73,9 @@ impl Studios {
             !tabs.is_empty()
         });
     }
-}
 
-impl Sessions {
-    pub fn report_studio(&self, key: &SessionKey, report: StudioReport) {
-        let mut studios = self.node.sketches.studios.0.lock();
+    pub fn report(&self, key: &SessionKey, report: StudioReport) {
+        let mut studios = self.0.lock();
         let tabs = studios.entry(key.clone()).or_default();
         let mut place = tabs.len();
         if let Some(index) = tabs.iter().position(|tab| tab.report.tab == report.tab) {
@@ -96,9 +92,9 @@ impl Sessions {
     }
 
     /// The report of the open canvas that was used last, and whether any is in a gesture.
-    pub fn studio(&self, call: &Call, session: SessionId) -> Option<StudioReport> {
-        let studios = self.node.sketches.studios.0.lock();
-        let tabs = studios.get(&call.key(session))?;
+    pub fn latest(&self, key: &SessionKey) -> Option<StudioReport> {
+        let studios = self.0.lock();
+        let tabs = studios.get(key)?;
         let latest = tabs.iter().rfind(|tab| tab.is_live() && tab.report.mode.is_some())?;
         Some(StudioReport { mid_gesture: tabs.iter().any(Tab::is_mid_gesture), ..latest.report.clone() })
     }

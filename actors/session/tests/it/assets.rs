@@ -1,14 +1,9 @@
 use crate::support::*;
 
 async fn asset(server: &Server, version: VersionId, path: &str) -> Option<String> {
-    match server
-        .resource(&key_of(version), Requester::OwnersRender, Some(version.part), path)
-        .await
-        .unwrap()?
-    {
-        Resource::Asset(asset) => Some(String::from_utf8(asset.read_whole().await.unwrap()).unwrap()),
-        Resource::Page(_) => Some("the page".into()),
-    }
+    let asked =
+        Asked { requester: Requester::Owner, version: Some(version.part), url: path, is_navigation: false };
+    shown(resource(&server.internal(&key_of(version)), asked).await.unwrap()?).await
 }
 
 fn upload(path: &str, content: &str, offset: u64) -> Vec<Upload> {
@@ -28,14 +23,17 @@ async fn a_changed_asset_makes_a_head_and_older_versions_keep_theirs() {
     server.write("css/more.css", "new");
     eventually(async || server.head(first).await != second).await;
     let third = server.head(first).await;
-    assert_eq!(server.page(&agent(), third).await.unwrap().version.origin, Origin::Assets);
+    assert_eq!(server.snapshot(third).await.version.origin, Origin::Assets);
     assert_eq!(asset(&server, second, "css/more.css").await.as_deref(), Some("old"));
     assert_eq!(asset(&server, third, "css/more.css").await.as_deref(), Some("new"));
 
     server.write("later/new one.svg", "<svg/>");
     eventually(async || server.head(first).await != third).await;
-    let assets = &server.page(&agent(), server.head(first).await).await.unwrap().assets.assets;
-    assert_eq!(assets.keys().collect::<Vec<_>>(), ["css/more.css", "css/site.css", "later/new one.svg"]);
+    let head = server.snapshot(server.head(first).await).await;
+    assert_eq!(
+        head.files.paths().collect::<Vec<_>>(),
+        ["css/more.css", "css/site.css", "later/new one.svg", "page.html"]
+    );
 }
 
 #[tokio::test]
@@ -54,7 +52,7 @@ async fn relative_and_root_relative_urls_of_one_name_stay_apart() {
         server.write(name, name);
     }
     let head = server.open_file(file(server.write("docs/page.html", PAGE))).await;
-    let page_path = server.page_path(&key_of(head)).await.unwrap();
+    let page_path = site::url_of(&server.internal(&key_of(head)), None).await.unwrap();
     let mount = page_path.strip_suffix("docs/page.html").unwrap();
     let served = async |path: &str| asset(&server, head, path).await;
     assert_eq!(served(&format!("{mount}site.css")).await.as_deref(), Some("site.css"));
@@ -88,20 +86,17 @@ async fn local_assets_over_the_limit_are_served_but_not_kept() {
 async fn uploads_arrive_in_pieces_and_stay_in_bounds() {
     let server =
         Server::start_in(tempfile::tempdir().unwrap(), Limits { asset_bytes: 10, ..Limits::default() }).await;
-    let source = Source::Upload {
-        bytes: PAGE.as_bytes().into(),
+    let source = Source::Upload(Uploaded {
         assets: upload("./css/a.css", "abc", 0),
-        page_path: None,
-    };
+        ..Uploaded::page(PAGE.as_bytes().into())
+    });
     let first = server.try_open(source).await.unwrap().head;
     let put = async |path, content, offset| {
-        server
-            .put_assets(
-                &agent(),
-                first.session,
-                AssetChanges { uploads: upload(path, content, offset), ..AssetChanges::default() },
-            )
-            .await
+        versions::put_assets(
+            &server.session(&agent(), first.session),
+            AssetChanges { uploads: upload(path, content, offset), ..AssetChanges::default() },
+        )
+        .await
     };
     let second = put("css/a.css", "def", 3).await.unwrap();
     assert_refused!(put("css/a.css", "gap", 7).await, Error::Invalid { .. });
@@ -141,27 +136,27 @@ async fn a_range_is_read_alone_from_the_disk_and_across_stored_pieces() {
     server.write("film.mp4", &film);
     let local = server.open_file(file(server.write("page.html", "<video src=film.mp4></video>"))).await;
     let assets = upload("film.mp4", &film[..7], 0);
-    let source = Source::Upload { bytes: PAGE.as_bytes().into(), assets, page_path: None };
+    let source = Source::Upload(Uploaded { assets, ..Uploaded::page(PAGE.as_bytes().into()) });
     let uploaded = server.try_open(source).await.unwrap().head;
     for piece in [7..300, 300..film.len()] {
         let piece = upload("film.mp4", &film[piece.clone()], piece.start as u64);
-        server
-            .put_assets(
-                &agent(),
-                uploaded.session,
-                AssetChanges { uploads: piece, ..AssetChanges::default() },
-            )
-            .await
-            .unwrap();
+        versions::put_assets(
+            &server.session(&agent(), uploaded.session),
+            AssetChanges { uploads: piece, ..AssetChanges::default() },
+        )
+        .await
+        .unwrap();
     }
 
     for version in [local, uploaded] {
         for range in [0..1, 6..8, 7..300, 299..590_000, 599_999..600_000] {
-            let found = server.resource(&key_of(version), Requester::OwnersPreview, None, "film.mp4").await;
-            let Some(Resource::Asset(asset)) = found.unwrap() else { panic!("there is no film") };
+            let asked =
+                Asked { requester: Requester::Owner, version: None, url: "film.mp4", is_navigation: false };
+            let found = resource(&server.internal(&key_of(version)), asked).await;
+            let Some(Resource::File(asset)) = found.unwrap() else { panic!("there is no film") };
             assert_eq!(asset.size, 600_000);
             let pieces: Vec<_> =
-                asset.read(range.start as u64..range.end as u64).try_collect().await.unwrap();
+                asset.stream(range.start as u64..range.end as u64).try_collect().await.unwrap();
             assert!(pieces.concat() == film[range.clone()].as_bytes(), "{range:?}");
         }
     }

@@ -28,7 +28,7 @@ fn writing(write_back: bool) -> Terms {
 }
 
 async fn try_edit(server: &Server, base: VersionId) -> Result<Made<Report>> {
-    server.apply_patch(&agent(), batch(base, [set_text("h1", "Ours")])).await
+    server.apply(&agent(), batch(base, [set_text("h1", "Ours")])).await
 }
 
 #[tokio::test]
@@ -55,12 +55,12 @@ async fn an_unwatched_outside_edit_makes_a_change_stale_and_keeps_the_notes() {
     server.write("page.html", &theirs);
     assert_refused!(try_edit(&server, first).await, Error::Stale { .. });
 
-    let branch = server.branch(&agent(), first).await.unwrap();
+    let branch = runs::branch(&server.session(&agent(), first)).await.unwrap();
     assert_eq!(
         (server.text(branch.head).await, server.read("page.html"), branch.base_stale),
         (theirs.clone(), theirs, true)
     );
-    let version = &server.page(&agent(), branch.head).await.unwrap().version;
+    let version = &server.snapshot(branch.head).await.version;
     assert_eq!((version.origin, version.run), (Origin::OutsideEdit, None));
     assert!(
         server
@@ -118,7 +118,7 @@ async fn no_save_is_lost_to_a_stream_of_patches() {
         let mut accepted = 0;
         while !is_done.load(Ordering::Relaxed) {
             let edit = batch(server.head(first).await, [set_text("h1", &accepted.to_string())]);
-            accepted += u32::from(server.apply_patch(&agent(), edit).await.is_ok());
+            accepted += u32::from(server.apply(&agent(), edit).await.is_ok());
         }
         accepted
     };
@@ -165,7 +165,7 @@ async fn a_write_that_a_crash_cut_off_is_finished_and_keeps_a_save_even_if_the_p
         let (server, first) = open_page(false).await;
         let note = server.send(first, "h1").await;
         server.edit(first, answering(note, set_text("h1", "Ours"))).await;
-        server.close_preview(&agent(), first.session).await.unwrap();
+        review::close(&server.session(&agent(), first.session)).await.unwrap();
         server.write("page.html", on_disk);
         let folder = server.shut_down().await;
 
@@ -180,9 +180,9 @@ async fn a_write_that_a_crash_cut_off_is_finished_and_keeps_a_save_even_if_the_p
         assert_eq!(server.read("page.html"), expected);
         let head = server.head(first).await;
         assert_eq!((head.part.0, &*server.text(head).await), (versions, expected));
-        assert!(server.are_at_rest().await.unwrap());
+        assert!(server.store.open_sessions().await.unwrap().is_empty());
         if expected.contains("Ours") {
-            server.revert_note(&reviewer(), note).await.unwrap();
+            server.revert(&reviewer(), note).await.unwrap();
             assert_eq!(server.read("page.html"), expected.replace("Ours", "Ship"));
         } else {
             assert_eq!(server.note(note).await.note.state, NoteState::Open);
@@ -207,7 +207,7 @@ async fn a_note_can_be_undone_after_its_change_was_stashed_and_popped() {
         }
         server.edit(server.head(first).await, set_text("li:nth-of-type(1)", "One")).await;
 
-        server.revert_note(&reviewer(), note).await.unwrap();
+        server.revert(&reviewer(), note).await.unwrap();
         assert_eq!(
             server.read("page.html"),
             PAGE.replace("Ship", meanwhile).replace("Basic: 5 seats", "One")
@@ -223,7 +223,7 @@ async fn a_change_that_a_save_took_away_for_good_cannot_be_undone() {
     for saved in [PAGE.into(), PAGE.replace("Ship", "Row"), PAGE.replace("Plus", "Sail")] {
         server.open_file(file(server.write("page.html", saved))).await;
     }
-    assert_refused!(server.revert_note(&reviewer(), note).await, Error::PatchesFailed(_));
+    assert_refused!(server.revert(&reviewer(), note).await, Error::PatchesFailed(_));
 }
 
 #[tokio::test]
@@ -231,7 +231,7 @@ async fn what_a_crash_left_staged_is_removed_even_if_the_preview_is_closed() {
     for is_closed in [false, true] {
         let (server, head) = open_page(false).await;
         if is_closed {
-            server.close_preview(&agent(), head.session).await.unwrap();
+            review::close(&server.session(&agent(), head.session)).await.unwrap();
         }
         let staged = server.write(&format!(".agentic-html-{}.swap", head.session), "<p>Never committed");
         let server = server.restart().await;
@@ -264,11 +264,12 @@ async fn only_html_files_in_the_project_open() {
     for path in ["../outside.html", "../absent.html", "absent/../../outside.html", "escape.html"] {
         assert_refused!(open(path).await, Error::File(FileError::OutsideProject(_)));
     }
-    for path in ["key.pem", "key.html", "folder.html", ""] {
+    for path in ["key.pem", "key.html", ""] {
         assert_refused!(open(path).await, Error::File(FileError::NotHtml(_)));
     }
+    assert_refused!(open("folder.html").await, Error::File(FileError::NoPages(_)));
     assert_refused!(open("absent.html").await, Error::File(FileError::Missing(_)));
-    assert!(server.list(&agent(), 0, 9).await.unwrap().is_empty());
+    assert!(server.store.sessions(&TenantId::local(), 0, 9).await.unwrap().is_empty());
     server.open_file(FileSource { may_leave_project: true, ..file(outside) }).await;
 }
 
@@ -300,25 +301,4 @@ async fn a_note_comes_back_with_its_element_and_not_with_a_newcomer() {
         server.open_file(file(server.write("page.html", &saved))).await;
         assert_eq!(server.note(note).await.placement.main.current.is_some(), is_attached, "{saved}");
     }
-}
-
-#[tokio::test]
-async fn a_link_leads_only_where_the_source_does_and_opens_no_closed_review() {
-    let server = Server::start().await;
-    server.write("docs/next page.html", PAGE);
-    server.write("private.html", PAGE);
-    let from = server
-        .open_file(on_terms(
-            server.write("page.html", "<a href='docs/next%20page.html#top'>"),
-            writing(false),
-        ))
-        .await;
-    let follow = async |path: &str| server.follow_link(&reviewer(), from.session, path.into()).await;
-    assert_refused!(follow("private.html").await, Error::File(FileError::Missing(_)));
-
-    let next = follow("docs/next page.html").await.unwrap().head;
-    assert_eq!(follow("docs/next page.html").await.unwrap().head, next);
-    assert_eq!(try_edit(&server, next).await.unwrap().write_back, WriteBack::Skipped);
-    server.close_preview(&agent(), next.session).await.unwrap();
-    assert_refused!(follow("docs/next page.html").await, Error::File(FileError::Missing(_)));
 }

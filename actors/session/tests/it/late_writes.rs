@@ -45,7 +45,7 @@ async fn a_late_write_to_the_patched_place_is_the_later_save() {
     let first = server.open_file(file(server.write("page.html", PAGE))).await;
     let mut held = hold(&server, "page.html");
     let patched = server.edit(first, set_text("h1", "Sail")).await;
-    server.close_preview(&agent(), first.session).await.unwrap();
+    review::close(&server.session(&agent(), first.session)).await.unwrap();
     save_through(&mut held, &PAGE.replace("Ship", "Row"));
     drop(held);
     comes_to_hold(&server, first, &PAGE.replace("Ship", "Row")).await;

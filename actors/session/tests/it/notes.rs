@@ -1,5 +1,5 @@
 use agentic_html_engine::Quote;
-use agentic_html_store::NoteKind;
+use agentic_html_model::NoteKind;
 
 use crate::support::*;
 
@@ -8,7 +8,7 @@ const SECOND_PLAN: &str = "li:nth-of-type(2)";
 /// The text of each note's element in `version`, or `None` for an orphan.
 async fn subjects(server: &Server, version: VersionId) -> Vec<Option<String>> {
     let document = &server.page(&agent(), version).await.unwrap().document;
-    let notes = server.notes(&agent(), version, false).await.unwrap().notes;
+    let notes = notes::list(&server.session(&agent(), version), version, false).await.unwrap().notes;
     let text = |placed: &PlacedNote| {
         let element = document.resolve(&placed.placement.main.current.as_ref()?.selector).unwrap();
         Some(document.region(element, 100).text)
@@ -31,7 +31,7 @@ async fn each_version_keeps_where_its_notes_pointed() {
     server.send(first, SECOND_PLAN).await;
     let second = server.edit(first, add_a_plan()).await;
     let fork = Batch { fork: true, ..batch(first, [patch("li:nth-of-type(1)", Action::Delete, "")]) };
-    let fork = server.apply_patch(&agent(), fork).await.unwrap().version;
+    let fork = server.apply(&agent(), fork).await.unwrap().version;
     let third = server.edit(second, set_text("h1", "Elsewhere")).await;
     let gone = server.edit(third, patch("li:nth-of-type(3)", Action::Delete, "")).await;
     let back = server.checkout(&agent(), second, true).await.unwrap().version;
@@ -48,7 +48,7 @@ async fn a_note_sent_from_an_older_version_or_a_fork_reaches_the_head() {
     let server = Server::start().await;
     let first = server.upload(PAGE).await;
     let fork = Batch { fork: true, ..batch(first, [set_text("h1", "Forked")]) };
-    let fork = server.apply_patch(&agent(), fork).await.unwrap().version;
+    let fork = server.apply(&agent(), fork).await.unwrap().version;
     let second = server.edit(first, add_a_plan()).await;
     let head = server.edit(second, add_a_plan()).await;
 
@@ -56,7 +56,7 @@ async fn a_note_sent_from_an_older_version_or_a_fork_reaches_the_head() {
     server.send(fork, SECOND_PLAN).await;
     assert_eq!(subjects(&server, head).await, [plus(), plus()]);
     assert_eq!(subjects(&server, second).await, [plus()]);
-    let listing = server.notes(&agent(), first, false).await.unwrap();
+    let listing = notes::list(&server.session(&agent(), first), first, false).await.unwrap();
     assert_eq!((listing.notes.len(), listing.newer_pending, listing.head), (1, 1, head));
 }
 
@@ -82,7 +82,7 @@ async fn a_patch_addresses_a_note_and_a_resolved_one_stays_behind() {
     let note = server.send(first, "h1").await;
     let unknown = NotedPatch { note: Some("ann-1".into()), ..add_a_plan() };
     let made = server
-        .apply_patch(&agent(), batch(first, [answering(note, set_text("h1", "Sail")), unknown]))
+        .apply(&agent(), batch(first, [answering(note, set_text("h1", "Sail")), unknown]))
         .await
         .unwrap();
     assert!(made.report.warnings[0].contains("patches[1].annotation_id"));
@@ -108,7 +108,10 @@ async fn an_orphan_can_be_pinned_again_in_the_head_only() {
         anchor: note_on(SECOND_PLAN).anchor.unwrap(),
         seen_in: Some(seen_in),
     };
-    assert_refused!(server.act_on_note(&reviewer(), note, pin(first)).await, Error::Stale { .. });
+    assert_refused!(
+        notes::act(&server.session(&reviewer(), note), note, pin(first)).await,
+        Error::Stale { .. }
+    );
     server.act(&reviewer(), note, pin(head)).await;
     assert_eq!(
         (subjects(&server, first).await, subjects(&server, head).await),
@@ -120,33 +123,44 @@ async fn an_orphan_can_be_pinned_again_in_the_head_only() {
 async fn a_draft_is_private_follows_the_page_and_is_sent_once() {
     let server = Server::start().await;
     let first = server.upload(PAGE).await;
-    let draft = server.save_draft(&reviewer(), first, note_on(SECOND_PLAN)).await.unwrap();
+    let draft = notes::save_draft(&server.session(&reviewer(), first), None, first, note_on(SECOND_PLAN))
+        .await
+        .unwrap();
     let head = server.edit(first, add_a_plan()).await;
-    let (_, drafts) = server.drafts(&reviewer(), first.session).await.unwrap();
+    let (_, drafts) = notes::drafts(&server.session(&reviewer(), first.session)).await.unwrap();
     assert!(drafts[0].placement.main.current.as_ref().unwrap().selector.ends_with("li:nth-of-type(3)"));
 
     let of_draft = || NoteInput { draft: Some(draft), ..note_on(SECOND_PLAN) };
     assert!(
-        server.drafts(&agent(), first.session).await.unwrap().1.is_empty()
+        notes::drafts(&server.session(&agent(), first.session)).await.unwrap().1.is_empty()
             && subjects(&server, head).await.is_empty()
     );
-    assert_refused!(server.delete_draft(&agent(), draft).await, Error::NotFound { .. });
-    assert_refused!(server.submit_notes(&agent(), first, vec![of_draft()]).await, Error::NotFound { .. });
-    assert_refused!(server.act_on_note(&agent(), draft, NoteAction::Resolve).await, Error::NotFound { .. });
+    assert_refused!(
+        notes::delete_draft(&server.session(&agent(), draft), draft).await,
+        Error::NotFound { .. }
+    );
+    assert_refused!(server.submit(&agent(), first, vec![of_draft()]).await, Error::NotFound { .. });
+    assert_refused!(
+        notes::act(&server.session(&agent(), draft), draft, NoteAction::Resolve).await,
+        Error::NotFound { .. }
+    );
 
     for _ in 0..2 {
-        assert_eq!(server.submit_notes(&reviewer(), first, vec![of_draft()]).await.unwrap().notes, [draft]);
+        assert_eq!(server.submit(&reviewer(), first, vec![of_draft()]).await.unwrap().notes, [draft]);
     }
     assert_eq!(subjects(&server, head).await, [plus()]);
-    assert_refused!(server.save_draft(&reviewer(), first, of_draft()).await, Error::Sealed(_));
-    assert_refused!(server.delete_draft(&reviewer(), draft).await, Error::Sealed(_));
+    assert_refused!(
+        notes::save_draft(&server.session(&reviewer(), first), None, first, of_draft()).await,
+        Error::Sealed(_)
+    );
+    assert_refused!(notes::delete_draft(&server.session(&reviewer(), draft), draft).await, Error::Sealed(_));
 }
 
 #[tokio::test]
 async fn one_bad_note_stores_none_of_its_submission() {
     let server = Server::start().await;
     let head = server.upload(PAGE).await;
-    let with = async |bad| server.submit_notes(&reviewer(), head, vec![note_on("h1"), bad]).await;
+    let with = async |bad| server.submit(&reviewer(), head, vec![note_on("h1"), bad]).await;
     let saying = |comment: &str| NoteInput { comment: comment.into(), ..note_on("h1") };
     let attaching = |bytes: &[u8]| NoteInput {
         attachments: vec![AttachmentInput::New { bytes: bytes.into(), name: None }],
@@ -160,7 +174,7 @@ async fn one_bad_note_stores_none_of_its_submission() {
 
     let note = with(attaching(b"GIF89a...")).await.unwrap().notes[1];
     let image = head.session.id(server.note(note).await.note.body.attachments[0].blob);
-    assert_eq!(server.image(&agent(), image).await.unwrap().bytes, b"GIF89a...");
+    assert_eq!(images::get(&server.session(&agent(), image), image).await.unwrap().bytes, b"GIF89a...");
 }
 
 #[tokio::test]
@@ -179,8 +193,7 @@ async fn a_notes_kind_follows_from_what_it_points_at() {
         ),
         (NoteInput { anchor: None, ..note_on("") }, NoteKind::Page, "body"),
     ] {
-        let placed =
-            server.note(server.submit_notes(&reviewer(), head, vec![input]).await.unwrap().notes[0]).await;
+        let placed = server.note(server.submit(&reviewer(), head, vec![input]).await.unwrap().notes[0]).await;
         assert_eq!((placed.note.body.kind, &*placed.placement.main.original.tag), (kind, tag));
     }
 }

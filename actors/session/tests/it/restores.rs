@@ -22,8 +22,8 @@ async fn open_styled(limits: Limits) -> (Server, VersionId) {
 async fn some_version_holds(server: &Server, any: VersionId, path: &str, text: &str) -> bool {
     let mut found = false;
     for number in 1..=server.head(any).await.part.0 {
-        let (_, manifest) = server.manifest(&agent(), any.session.id(VersionNo(number))).await.unwrap();
-        found |= manifest.assets.get(path).is_some_and(|asset| asset.digest() == Hash::of(text.as_bytes()));
+        found |= server.snapshot(any.session.id(VersionNo(number))).await.files.digest(path)
+            == Some(Hash::of(text.as_bytes()));
     }
     found
 }
@@ -129,11 +129,11 @@ async fn a_guest_undoes_a_note_but_not_to_a_file_that_has_changed_since() {
     let note = server.send(first, "img").await;
     server.edit(first, answering(note, patch("img", Action::Delete, ""))).await;
     server.write("art/logo.svg", "private");
-    assert_refused!(server.revert_note(&guest(), note).await, Error::Invalid { .. });
+    assert_refused!(server.revert(&guest(), note).await, Error::Invalid { .. });
     assert!(!some_version_holds(&server, first, "art/logo.svg", "private").await);
 
     server.write("art/logo.svg", "<svg/>");
-    server.revert_note(&guest(), note).await.unwrap();
+    server.revert(&guest(), note).await.unwrap();
     assert_eq!(server.read("page.html"), STYLED);
 }
 

@@ -7,11 +7,19 @@ use std::{
 };
 
 pub(crate) use agentic_html_engine::{Action, Patch};
-pub(crate) use agentic_html_session::*;
-pub(crate) use agentic_html_store::{
+pub(crate) use agentic_html_model::{
     Author, Hash, Id, NoteNo, NoteState, Origin, Outcome, RunNo, SessionId, SessionKey, TenantId, VersionNo,
 };
-use agentic_html_store::{InProcess, SqlStore};
+pub(crate) use agentic_html_session::{
+    edits::*,
+    notes::*,
+    open::*,
+    runs::{Finish, NewRun, NewStep, Started},
+    site::*,
+    versions::*,
+    *,
+};
+use agentic_html_store::{InProcess, SqlStore, Store};
 use tempfile::TempDir;
 
 pub(crate) const PAGE: &str =
@@ -34,6 +42,7 @@ pub(crate) use assert_refused;
 /// A node on a real database, in a project of its own.
 pub(crate) struct Server {
     sessions: Sessions,
+    pub(crate) store: Arc<dyn Store>,
     pub(crate) project: PathBuf,
     folder: TempDir,
 }
@@ -63,11 +72,11 @@ pub(crate) fn key_of(version: VersionId) -> SessionKey {
 }
 
 pub(crate) fn patch(selector: &str, action: Action, content: &str) -> NotedPatch {
-    let (old_content, quote, name, destination, position) = Default::default();
-    let content = Some(content.into());
-    let patch =
-        Patch { selector: selector.into(), action, content, old_content, quote, name, destination, position };
-    NotedPatch { patch, note: None }
+    NotedPatch::new(Patch { content: Some(content.into()), ..Patch::new(selector, action) })
+}
+
+pub(crate) fn at(path: &str, patch: NotedPatch) -> NotedPatch {
+    NotedPatch { path: Some(path.into()), ..patch }
 }
 
 pub(crate) fn set_text(selector: &str, text: &str) -> NotedPatch {
@@ -79,7 +88,7 @@ pub(crate) fn answering(note: Id<NoteNo>, patch: NotedPatch) -> NotedPatch {
 }
 
 pub(crate) fn batch(base: VersionId, patches: impl Into<Vec<NotedPatch>>) -> Batch {
-    Batch { patches: patches.into(), ..Batch::on(base) }
+    Batch::new(base, patches.into())
 }
 
 pub(crate) fn note_on(selector: &str) -> NoteInput {
@@ -107,6 +116,17 @@ pub(crate) fn on_terms(path: impl AsRef<Path>, terms: Terms) -> FileSource {
     FileSource { terms, ..file(path) }
 }
 
+pub(crate) async fn shown(resource: Resource) -> Option<String> {
+    Some(match resource {
+        Resource::Page(page) => page.path,
+        Resource::Folder => "a folder".into(),
+        Resource::File(file) => {
+            let all = 0..file.size;
+            String::from_utf8(file.read(all).await.unwrap()).unwrap()
+        }
+    })
+}
+
 /// Only a hang runs the time out.
 pub(crate) async fn eventually(mut is_so: impl AsyncFnMut() -> bool) {
     let poll = async {
@@ -129,9 +149,17 @@ impl Server {
         let leases = Arc::new(InProcess::default());
         let renderer = Arc::new(agentic_html_browser::Renderer::new(Default::default()));
         Self {
-            sessions: Sessions::start(store, leases, project.clone(), folder.path(), limits, renderer)
-                .await
-                .unwrap(),
+            sessions: Sessions::start(
+                store.clone(),
+                leases,
+                project.clone(),
+                folder.path(),
+                limits,
+                renderer,
+            )
+            .await
+            .unwrap(),
+            store,
             project,
             folder,
         }
@@ -159,14 +187,11 @@ impl Server {
     }
 
     pub(crate) async fn try_open(&self, source: Source) -> Result<Opened> {
-        self.open(&agent(), Open { source, name: None, port: None }).await
+        open::open(&self.new_session(&agent()), &self.wakeups, Open { source, name: None, port: None }).await
     }
 
     pub(crate) async fn upload(&self, html: impl AsRef<[u8]>) -> VersionId {
-        self.try_open(Source::Upload { bytes: html.as_ref().into(), assets: Vec::new(), page_path: None })
-            .await
-            .unwrap()
-            .head
+        self.try_open(Source::Upload(Uploaded::page(html.as_ref().into()))).await.unwrap().head
     }
 
     pub(crate) async fn open_file(&self, source: FileSource) -> VersionId {
@@ -174,38 +199,92 @@ impl Server {
     }
 
     pub(crate) async fn edit(&self, base: VersionId, patch: NotedPatch) -> VersionId {
-        self.apply_patch(&agent(), batch(base, [patch])).await.unwrap().version
+        self.apply(&agent(), batch(base, [patch])).await.unwrap().version
     }
 
     pub(crate) async fn head(&self, any: VersionId) -> VersionId {
-        self.branch(&agent(), any).await.unwrap().head
+        runs::branch(&self.session(&agent(), any)).await.unwrap().head
+    }
+
+    pub(crate) async fn snapshot(&self, version: VersionId) -> Arc<Snapshot> {
+        self.session(&agent(), version).snapshot(version).await.unwrap()
+    }
+
+    pub(crate) async fn page(&self, call: &Call, version: VersionId) -> Result<Page> {
+        site::page(&self.session(call, version), version, None, None).await
+    }
+
+    pub(crate) async fn rewrite(&self, call: &Call, parent: VersionId, html: &str) -> Result<Made> {
+        let rewrite = Rewrite { parent, path: None, html: html.into(), metadata: None, fork: false };
+        versions::create(&self.session(call, parent), rewrite).await
     }
 
     pub(crate) async fn text(&self, version: VersionId) -> String {
-        String::from_utf8(self.content(&agent(), version).await.unwrap()).unwrap()
+        let snapshot = self.snapshot(version).await;
+        String::from_utf8(
+            self.session(&agent(), version).read(&snapshot, &snapshot.entry).await.unwrap().to_vec(),
+        )
+        .unwrap()
+    }
+
+    pub(crate) async fn apply(&self, call: &Call, batch: Batch) -> Result<Made<Report>> {
+        edits::apply(&self.session(call, batch.base), &self.renderer, batch).await
+    }
+
+    pub(crate) async fn checkout(&self, call: &Call, target: VersionId, keep_notes: bool) -> Result<Made> {
+        versions::checkout(&self.session(call, target), target, keep_notes).await
+    }
+
+    pub(crate) async fn revert(&self, call: &Call, note: Id<NoteNo>) -> Result<Made<Report>> {
+        edits::revert(&self.session(call, note), note).await
+    }
+
+    pub(crate) async fn submit(
+        &self,
+        call: &Call,
+        version: VersionId,
+        inputs: Vec<NoteInput>,
+    ) -> Result<Sent> {
+        notes::submit(&self.session(call, version), None, version, inputs).await
+    }
+
+    pub(crate) async fn wait(
+        &self,
+        call: &Call,
+        session: SessionId,
+        after_seq: Option<u64>,
+        timeout: Duration,
+    ) -> Result<Waited> {
+        notes::wait(&self.session(call, session), &self.wakeups, &self.audience, after_seq, timeout).await
+    }
+
+    /// What a frame that goes to `url` gets: a page's path, or a file's content.
+    pub(crate) async fn visit(&self, any: VersionId, requester: Requester, url: &str) -> Option<String> {
+        let asked = Asked { requester, version: None, url, is_navigation: true };
+        shown(resource(&self.internal(&key_of(any)), asked).await.unwrap()?).await
     }
 
     pub(crate) async fn send(&self, version: VersionId, selector: &str) -> Id<NoteNo> {
-        self.submit_notes(&reviewer(), version, vec![note_on(selector)]).await.unwrap().notes[0]
+        self.submit(&reviewer(), version, vec![note_on(selector)]).await.unwrap().notes[0]
     }
 
     /// A note as it stands in the head.
     pub(crate) async fn note(&self, id: Id<NoteNo>) -> PlacedNote {
-        let head = self.branch(&agent(), id).await.unwrap().head;
-        let notes = self.notes(&agent(), head, true).await.unwrap().notes;
+        let head = runs::branch(&self.session(&agent(), id)).await.unwrap().head;
+        let notes = notes::list(&self.session(&agent(), head), head, true).await.unwrap().notes;
         notes.into_iter().find(|placed| placed.note.number == id.part).unwrap()
     }
 
     pub(crate) async fn act(&self, call: &Call, id: Id<NoteNo>, action: NoteAction) -> NoteState {
-        self.act_on_note(call, id, action).await.unwrap().note.state.clone()
+        notes::act(&self.session(call, id), id, action).await.unwrap().note.state.clone()
     }
 
     pub(crate) async fn begin(&self, base: VersionId) -> Id<RunNo> {
-        self.start_run(&agent(), new_run(base)).await.unwrap().run
+        runs::start(&self.session(&agent(), base), new_run(base)).await.unwrap().run
     }
 
     pub(crate) async fn event_kinds(&self, session: SessionId) -> Vec<String> {
-        let page = self.activity(&agent(), Some(session), 0, 1000).await.unwrap();
-        page.events.into_iter().map(|logged| logged.event.kind).collect()
+        let page = events::page(&*self.store, &TenantId::local(), Some(session), 0, 1000).await.unwrap();
+        page.events.into_iter().map(|logged| logged.event.kind.spelled().0).collect()
     }
 }

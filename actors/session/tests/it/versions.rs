@@ -11,23 +11,17 @@ async fn only_the_head_can_be_changed_and_a_fork_leaves_it() {
     let first = server.upload(PAGE).await;
     let second = server.edit(first, set_text("h1", "Two")).await;
     let again = || batch(first, [set_text("h1", "Other")]);
-    assert_refused!(server.apply_patch(&agent(), again()).await, Error::Stale { latest } if latest == second);
+    assert_refused!(server.apply(&agent(), again()).await, Error::Stale { latest } if latest == second);
     // Staleness is the cause to report, even where the patch would have failed too.
-    assert_refused!(
-        server.apply_patch(&agent(), batch(first, [set_text("h9", "")])).await,
-        Error::Stale { .. }
-    );
+    assert_refused!(server.apply(&agent(), batch(first, [set_text("h9", "")])).await, Error::Stale { .. });
 
-    let fork = server.apply_patch(&agent(), Batch { fork: true, ..again() }).await.unwrap().version;
+    let fork = server.apply(&agent(), Batch { fork: true, ..again() }).await.unwrap().version;
     assert_eq!((server.head(first).await, server.text(fork).await), (second, PAGE.replace("Ship", "Other")));
-    assert_refused!(
-        server.apply_patch(&agent(), batch(fork, [set_text("h1", "x")])).await,
-        Error::Stale { .. }
-    );
+    assert_refused!(server.apply(&agent(), batch(fork, [set_text("h1", "x")])).await, Error::Stale { .. });
 
     let copy = server.checkout(&agent(), fork, true).await.unwrap().version;
     assert_eq!((server.head(first).await, server.text(copy).await), (copy, server.text(fork).await));
-    let history = server.history(&agent(), first.session, VersionNo(1), 3).await.unwrap();
+    let history = versions::history(&server.session(&agent(), first.session), VersionNo(1), 3).await.unwrap();
     let parents: Vec<_> = history.versions.iter().map(|(version, _)| version.parent).collect();
     assert_eq!((parents, history.next), (vec![None, Some(first.part), Some(first.part)], Some(copy.part)));
 }
@@ -38,7 +32,7 @@ async fn of_racing_patches_one_wins() {
     let mut head = server.upload(PAGE).await;
     for round in 0..10 {
         let attempt = async |racer| {
-            server.apply_patch(&agent(), batch(head, [set_text("h1", &format!("{round}.{racer}"))])).await
+            server.apply(&agent(), batch(head, [set_text("h1", &format!("{round}.{racer}"))])).await
         };
         let (won, lost): (Vec<_>, Vec<_>) =
             join_all((0..8).map(attempt)).await.into_iter().partition(Result::is_ok);
@@ -55,18 +49,18 @@ async fn a_refusal_makes_no_version_and_is_logged() {
     let server = Server::start().await;
     let head = server.upload(PAGE).await;
     let mixed = || batch(head, [set_text("h1", "New"), set_text("h9", "x")]);
-    let atomic = server.apply_patch(&agent(), Batch { atomic: true, ..mixed() }).await;
+    let atomic = server.apply(&agent(), Batch { atomic: true, ..mixed() }).await;
     assert_refused!(atomic, Error::PatchesFailed(failed) if failed[0].index == 1 && failed[0].selector == "h9");
     let script = batch(head, [patch("h1", Action::Append, "<script>go()</script>")]);
-    assert_refused!(server.apply_patch(&agent(), script).await, Error::GateFailed { .. });
-    let rewrite = server.create_version(&agent(), head, "<p onclick=go()>".into(), None, false).await;
+    assert_refused!(server.apply(&agent(), script).await, Error::GateFailed { .. });
+    let rewrite = server.rewrite(&agent(), head, "<p onclick=go()>").await;
     assert_refused!(rewrite, Error::GateFailed { .. });
     assert_eq!(
         server.event_kinds(head.session).await,
         ["preview_opened", "anchor_failed", "gate_failed", "gate_failed"]
     );
 
-    let report = server.apply_patch(&agent(), mixed()).await.unwrap().report;
+    let report = server.apply(&agent(), mixed()).await.unwrap().report;
     assert_eq!((report.applied, report.failures.len()), (1, 1));
 }
 
@@ -76,22 +70,21 @@ async fn a_key_makes_a_change_happen_once_even_across_a_restart() {
     let first = server.upload(PAGE).await;
     let call = Call { idempotency_key: Some(Hash::of(b"key")), ..agent() };
     let fork = |text| Batch { fork: true, ..batch(first, [set_text("h1", text)]) };
-    assert_refused!(server.apply_patch(&call, fork("Ship")).await, Error::GateFailed { .. });
+    assert_refused!(server.apply(&call, fork("Ship")).await, Error::GateFailed { .. });
 
-    let made = join_all((0..8).map(|_| server.apply_patch(&call, fork("New")))).await;
+    let made = join_all((0..8).map(|_| server.apply(&call, fork("New")))).await;
     assert!(made.iter().all(|made| made.as_ref().unwrap().version.part == VersionNo(2)));
     let server = server.restart().await;
-    assert_eq!(server.apply_patch(&call, fork("New")).await.unwrap().version.part, VersionNo(2));
+    assert_eq!(server.apply(&call, fork("New")).await.unwrap().version.part, VersionNo(2));
     let other_arguments = Call { fingerprint: Hash::random(), ..call };
-    assert_refused!(server.apply_patch(&other_arguments, fork("Else")).await, Error::Invalid { .. });
+    assert_refused!(server.apply(&other_arguments, fork("Else")).await, Error::Invalid { .. });
 }
 
 #[tokio::test]
 async fn without_a_key_only_the_call_that_made_the_head_is_replayed() {
     let server = Server::start().await;
     let (first, call) = (server.upload(PAGE).await, agent());
-    let repeat =
-        async |server: &Server| server.apply_patch(&call, batch(first, [set_text("h1", "New")])).await;
+    let repeat = async |server: &Server| server.apply(&call, batch(first, [set_text("h1", "New")])).await;
     let made = repeat(&server).await.unwrap();
     let server = server.restart().await;
     let again = repeat(&server).await.unwrap();
@@ -105,23 +98,23 @@ async fn reverting_a_note_undoes_its_edits_alone() {
     let server = Server::start().await;
     let mut head = server.upload(PAGE).await;
     let (title, plan) = (server.send(head, "h1").await, server.send(head, "li:nth-of-type(2)").await);
-    assert_refused!(server.revert_note(&reviewer(), title).await, Error::PatchesFailed(_));
+    assert_refused!(server.revert(&reviewer(), title).await, Error::PatchesFailed(_));
     let both =
         [answering(title, set_text("h1", "Sail")), answering(plan, set_text("li:nth-of-type(2)", "Pro"))];
-    head = server.apply_patch(&agent(), batch(head, both)).await.unwrap().version;
+    head = server.apply(&agent(), batch(head, both)).await.unwrap().version;
     head = server.edit(head, patch("h1", Action::InsertBefore, "<nav></nav>")).await;
     head = server.edit(head, answering(title, patch("h1", Action::ModifyStyle, "color: red"))).await;
 
-    let reverted = server.revert_note(&reviewer(), title).await.unwrap();
+    let reverted = server.revert(&reviewer(), title).await.unwrap();
     let expected = PAGE.replace("<h1>", "<nav></nav><h1>").replace("Plus: 5 seats", "Pro");
     assert_eq!((server.text(reverted.version).await, reverted.report.applied), (expected, 2));
     let note = server.note(title).await.note;
     assert_eq!((&note.state, note.reverted_in), (&NoteState::Dropped, Some(reverted.version.part)));
     assert_eq!(note.addressed_in, [VersionNo(2), head.part]);
-    assert_refused!(server.revert_note(&reviewer(), title).await, Error::PatchesFailed(_));
+    assert_refused!(server.revert(&reviewer(), title).await, Error::PatchesFailed(_));
 
     let in_the_way = server.edit(reverted.version, set_text("li:nth-of-type(2)", "Max")).await.to_string();
-    let conflict = server.revert_note(&reviewer(), plan).await;
+    let conflict = server.revert(&reviewer(), plan).await;
     assert_refused!(conflict, Error::PatchesFailed(failed) if failed[0].reason.contains(&in_the_way));
 }
 
@@ -130,11 +123,26 @@ async fn the_author_may_sync_what_the_gate_would_refuse_even_during_a_run() {
     let server = Server::start().await;
     let (first, owner) = (server.upload(PAGE).await, call_by("local", Standing::Owner));
     server.begin(first).await;
-    let same = server.sync_source(&owner, first, PAGE.as_bytes().into()).await.unwrap();
-    let made = server.sync_source(&owner, first, b"<script>go()</script>"[..].into()).await.unwrap();
+    let same = versions::sync_source(&server.session(&owner, first), first, None, PAGE.as_bytes().into())
+        .await
+        .unwrap();
+    let made = versions::sync_source(
+        &server.session(&owner, first),
+        first,
+        None,
+        b"<script>go()</script>"[..].into(),
+    )
+    .await
+    .unwrap();
     assert_eq!((same.version, server.head(first).await), (first, made.version));
-    assert!(server.branch(&owner, first).await.unwrap().base_stale);
-    let late = server.sync_source(&call_by("local", Standing::Owner), first, b"<p>"[..].into()).await;
+    assert!(runs::branch(&server.session(&owner, first)).await.unwrap().base_stale);
+    let late = versions::sync_source(
+        &server.session(&call_by("local", Standing::Owner), first),
+        first,
+        None,
+        b"<p>"[..].into(),
+    )
+    .await;
     assert_refused!(late, Error::Stale { .. });
 }
 
@@ -145,11 +153,17 @@ async fn a_deleted_or_foreign_session_does_not_exist() {
     let foreign = Call { tenant: TenantId::new("other"), ..agent() };
     let is_hidden_from = async |call: &Call| {
         assert_refused!(server.page(call, head).await, Error::NotFound { kind: Kind::Version, .. });
-        assert_refused!(server.branch(call, head.session).await, Error::NotFound { kind: Kind::Session, .. });
-        assert_refused!(server.start_run(call, new_run(head)).await, Error::NotFound { .. });
+        assert_refused!(
+            runs::branch(&server.session(call, head.session)).await,
+            Error::NotFound { kind: Kind::Session, .. }
+        );
+        assert_refused!(
+            runs::start(&server.session(call, head), new_run(head)).await,
+            Error::NotFound { .. }
+        );
     };
     is_hidden_from(&foreign).await;
-    server.delete_session(&agent(), head.session).await.unwrap();
+    review::delete(&server.session(&agent(), head.session)).await.unwrap();
     is_hidden_from(&agent()).await;
     assert_eq!(server.event_kinds(head.session).await, ["session_deleted"]);
 }
@@ -173,16 +187,23 @@ async fn every_version_of_real_pages_reads_back_exactly() {
                 .selector(*document.select("a, li, h1, h2, td").unwrap().choose(&mut random).unwrap());
             let comment =
                 || batch(head, [patch(&target, Action::InsertBefore, &format!("<!-- é {number} -->"))]);
-            let preview = server.preview_patch(&agent(), comment()).await.unwrap();
-            if let Ok(version) = server.apply_patch(&agent(), comment()).await {
+            let preview =
+                preview(&server.session(&agent(), head), &server.renderer, comment(), true).await.unwrap();
+            if let Ok(version) = server.apply(&agent(), comment()).await {
                 head = version.version;
-                made.push((head, Hash::of(preview.document.unwrap().bytes())));
+                let page = server.page(&agent(), head).await.unwrap().document;
+                assert!(preview.html.as_deref() == Some(page.text()), "the preview was not the version");
+                made.push((head, Hash::of(page.bytes())));
             }
         }
     }
     assert!(made.len() * 10 > pages.len() / stride * edits * 9, "only {} versions were made", made.len());
     let server = server.restart().await;
     for (version, hash) in made {
-        assert_eq!(Hash::of(&server.content(&agent(), version).await.unwrap()), hash, "{version}");
+        assert_eq!(
+            Hash::of(server.page(&agent(), version).await.unwrap().document.bytes()),
+            hash,
+            "{version}"
+        );
     }
 }

@@ -11,8 +11,10 @@ async fn look(server: &Server, session: SessionId, after_seq: Option<u64>) -> Wa
 
 /// Waits from now on, and does `meanwhile` once the wait has begun.
 async fn wait_during<T>(server: &Server, session: SessionId, meanwhile: impl Future<Output = T>) -> Waited {
-    let (call, after_seq) =
-        (agent(), Some(server.activity(&agent(), None, u64::MAX, 1).await.unwrap().latest_seq));
+    let (call, after_seq) = (
+        agent(),
+        Some(events::page(&*server.store, &TenantId::local(), None, u64::MAX, 1).await.unwrap().latest_seq),
+    );
     let mut wait = std::pin::pin!(server.wait(&call, session, after_seq, FOR_EVER));
     assert!(tokio::time::timeout(Duration::from_millis(50), &mut wait).await.is_err(), "it did not wait");
     meanwhile.await;
@@ -44,14 +46,18 @@ async fn notes_sent_during_a_run_are_held_until_it_ends_but_answers_are_not() {
     let run = server.begin(head).await;
     let say = |ask| NoteAction::Reply { message: "Which?".into(), ask, from: None };
     assert_eq!(server.act(&agent(), unclear, say(true)).await, NoteState::Asked);
-    assert!(server.submit_notes(&reviewer(), head, vec![note_on("ul")]).await.unwrap().held);
+    assert!(server.submit(&reviewer(), head, vec![note_on("ul")]).await.unwrap().held);
     assert!(!look(&server, head.session, None).await.submitted);
 
     let answered = wait_during(&server, head.session, server.act(&reviewer(), unclear, say(false))).await;
     assert_eq!(numbers(&answered), [1]);
     server.act(&agent(), unclear, NoteAction::Resolve).await;
-    let released =
-        wait_during(&server, head.session, server.finish_run(&agent(), run, ending(Outcome::Failed))).await;
+    let released = wait_during(
+        &server,
+        head.session,
+        runs::finish(&server.session(&agent(), run), run, ending(Outcome::Failed)),
+    )
+    .await;
     assert_eq!(numbers(&released), [2], "a run must not fail a note that it never saw");
 }
 
@@ -61,7 +67,9 @@ async fn retrying_and_dropping_to_retry_are_submissions() {
     let head = server.upload(PAGE).await;
     let (first, second) = (server.send(head, "h1").await, server.send(head, "ul").await);
     let fail = async || {
-        server.finish_run(&agent(), server.begin(head).await, ending(Outcome::Failed)).await.unwrap()
+        runs::finish(&server.session(&agent(), head), server.begin(head).await, ending(Outcome::Failed))
+            .await
+            .unwrap()
     };
     fail().await;
     let retried =
@@ -80,10 +88,20 @@ async fn every_end_of_a_review_ends_its_waits() {
     let server = Server::start().await;
     let (call, [done, closed, deleted]) =
         (agent(), [server.upload(PAGE).await, server.upload(PAGE).await, server.upload(PAGE).await]);
-    assert!(wait_during(&server, done.session, server.finish_review(&call, done.session)).await.finished);
-    assert!(wait_during(&server, closed.session, server.close_preview(&call, closed.session)).await.finished);
     assert!(
-        wait_during(&server, deleted.session, server.delete_session(&call, deleted.session)).await.finished
+        wait_during(&server, done.session, review::finish(&server.session(&call, done.session)))
+            .await
+            .finished
+    );
+    assert!(
+        wait_during(&server, closed.session, review::close(&server.session(&call, closed.session)))
+            .await
+            .finished
+    );
+    assert!(
+        wait_during(&server, deleted.session, review::delete(&server.session(&call, deleted.session)))
+            .await
+            .finished
     );
 
     server.send(done, "h1").await;
@@ -96,7 +114,10 @@ async fn every_end_of_a_review_ends_its_waits() {
 async fn a_feed_gives_each_event_once_and_in_order() {
     let server = Server::start().await;
     let mut head = server.upload(PAGE).await;
-    let mut feed = server.feed(&agent(), Some(head.session), 1).await.unwrap();
+    let mut feed =
+        events::Feed::start(server.store.clone(), &server.wakeups, TenantId::local(), Some(head.session), 1)
+            .await
+            .unwrap();
     let write = async {
         for number in 0..20 {
             head = server.edit(head, set_text("h1", &number.to_string())).await;
@@ -127,7 +148,10 @@ async fn a_run_cannot_settle_a_note_that_the_reviewer_has_added_to_since() {
 
         let (call, finish) = (agent(), ending(Outcome::Committed));
         assert_eq!(
-            numbers(&wait_during(&server, head.session, server.finish_run(&call, run, finish)).await),
+            numbers(
+                &wait_during(&server, head.session, runs::finish(&server.session(&call, run), run, finish))
+                    .await
+            ),
             [1]
         );
         server.begin(head).await;

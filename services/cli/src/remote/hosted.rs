@@ -1,8 +1,8 @@
 //! A session on a hosted server, as a working copy needs it.
 
 use agentic_html_files::{FileId, Limits, Listing, Upload};
+use agentic_html_model::SessionId;
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::SessionId;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value as Json, json};
@@ -52,7 +52,7 @@ impl Hosted<'_> {
 
     pub(super) async fn download(&self, version_id: &str, file: &FileId) -> Result<Vec<u8>, Failure> {
         let mut arguments = json!({ "version_id": version_id, "max_bytes": DOWNLOAD_BYTES });
-        if let FileId::Asset(path) = file {
+        if let FileId::Held(path) = file {
             arguments["asset"] = path.as_str().into();
         }
         let mut bytes = Vec::new();

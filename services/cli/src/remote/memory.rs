@@ -3,7 +3,7 @@
 use std::{collections::HashSet, fs, io, path::PathBuf};
 
 use agentic_html_files::Displaced;
-use agentic_html_store::{Hash, SessionId};
+use agentic_html_model::{Hash, SessionId};
 
 use super::link::Link;
 use crate::{failure::Failure, files, hosted_server::HostedServer, lock::Lock, project::Project};

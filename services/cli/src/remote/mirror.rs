@@ -5,8 +5,8 @@
 use std::time::SystemTime;
 
 use agentic_html_files::{Conflict, FileError, FileId, Outcome, Plan, Upstream, WorkingCopy};
+use agentic_html_model::Hash;
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::Hash;
 use serde_json::{Value as Json, json};
 
 use super::{
@@ -101,7 +101,8 @@ impl Mirror<'_> {
     async fn try_level(&self, when: When, levelled: &mut Levelled) -> Result<(), Failure> {
         let (_alone, session) = (self.lock().await?, self.hosted.session);
         let (mut link, displaced) = (self.link()?, self.remote.memory.displaced(session));
-        let copy = WorkingCopy::new(&self.remote.project.root, &link.base.file, session, displaced.clone());
+        let copy = WorkingCopy::new(&self.remote.project.root, &link.base.file, session, displaced.clone())
+            .naming_files_by_url();
         copy.roll_back()?;
         for late in displaced.sweep() {
             let recovered = copy.recover(late, |file, digest| link.base.get(file) == Some(digest));
@@ -253,8 +254,8 @@ impl Fault {
             Self::Other(failure) => return failure,
         };
         let (read, overrule) = match &conflict.file {
-            FileId::Page => (String::new(), "sync_source"),
-            FileId::Asset(path) => (format!(" and the `asset` {path}"), "put_assets"),
+            FileId::Entry => (String::new(), "sync_source"),
+            FileId::Held(path) | FileId::Source(path) => (format!(" and the `asset` {path}"), "put_assets"),
         };
         let message = format!(
             "{conflict}, so neither was changed. Read the session's with export_version, giving {head}{read}. \

@@ -13,7 +13,7 @@ mod preview;
 use std::{pin::pin, time::Duration};
 
 use agentic_html_catalog::{self as catalog, Command};
-use agentic_html_store::SessionId;
+use agentic_html_model::SessionId;
 use serde_json::Value as Json;
 
 use self::{

@@ -1,13 +1,14 @@
 //! `preview_html` of a file: uploads it with its assets, or resumes the session that it has.
 
-use std::sync::Arc;
+use std::collections::HashMap;
 
 use agentic_html_catalog::ApiError;
 use agentic_html_engine::Document;
 use agentic_html_files::{
-    Base, DiskFile, FileError, FileId, FileSource, Limits, Located, Scan, Site, Stamps, Terms,
+    Base, DiskFile, FileError, FileId, FileSource, Limits, Located, Scanner, Site, Stamps, Terms, Upload,
+    urls_in_page,
 };
-use agentic_html_store::SessionId;
+use agentic_html_model::{FileMap, SessionId};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
@@ -84,16 +85,24 @@ impl Remote {
     ) -> Result<(SessionId, Json), Failure> {
         let limits = self.connection.limits().await?;
         let page = self.read_page(&located, limits).await?;
-        let mut base = Base::new(located.source_file(terms, page.bytes()));
-        let site = Site::of(&self.project.root, &base.file);
+        let mut base = Base::new(located.source_file(terms, &page));
+        let site = Site::of(&self.project.root, &base.file).naming_files_by_url();
         arguments["html_base64"] = BASE64_STANDARD.encode(page.bytes()).into();
-        arguments["page_path"] = site.page_path.as_str().into();
+        arguments["page_path"] = site.entry.as_str().into();
         if arguments["name"].is_null() {
             arguments["name"] = located.name.into();
         }
 
-        let scan = Scan::of_everything(site, limits, &page, Arc::default(), Stamps::default());
-        let (warnings, mut uploads) = (scan.warnings(), scan.bundle.into_uploads());
+        let mut pieces = HashMap::new();
+        let (known, keep) = (&FileMap::default(), &mut |hash, bytes| drop(pieces.insert(hash, bytes)));
+        let scanner = Scanner { site: &site, file: &base.file, limits, known, keep };
+        let scan = scanner.everything(&urls_in_page(&site.entry, &page), &[], Stamps::default());
+        let warnings = scan.warnings();
+        let uploads = scan.found.into_iter().map(|(path, found)| {
+            let chunks = || found.file.chunks.iter().flat_map(|hash| pieces[hash].iter().copied()).collect();
+            Upload { path, bytes: found.text.as_deref().map_or_else(chunks, Vec::from), offset: 0 }
+        });
+        let mut uploads: Vec<_> = uploads.collect();
         // As many as fit go with the page, so that its first version is whole as a rule.
         let mut size = 0;
         uploads.retain(|upload| {
@@ -102,7 +111,7 @@ impl Remote {
         });
         arguments["assets"] = in_calls(&uploads).concat().into();
         for upload in uploads {
-            let file = FileId::Asset(upload.path);
+            let file = FileId::Held(upload.path);
             base.set(&file, file.digest(&upload.bytes));
         }
 

@@ -18,6 +18,9 @@ pub(super) struct HostingOptions {
     /// Keep the data in PostgreSQL, not in the project
     #[arg(long, env = "AGENTIC_HTML_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     pub(super) database_url: Option<String>,
+    /// Keep large files at s3://bucket/prefix or file:///folder, not in PostgreSQL
+    #[arg(long, env = "AGENTIC_HTML_BUCKET", hide_env_values = true, value_name = "URL")]
+    pub(super) bucket: Option<String>,
     /// Join the cluster that shares this Redis and the database
     #[arg(long, env = "AGENTIC_HTML_REDIS_URL", hide_env_values = true, value_name = "URL")]
     redis_url: Option<String>,
@@ -88,6 +91,7 @@ impl HostingOptions {
                 "must start with redis:// or rediss://",
             ),
             (self.database_url.is_some() && !self.needs_keys(host), "--database-url", "needs --auth"),
+            (self.bucket.is_some() && self.database_url.is_none(), "--bucket", "needs --database-url"),
             (in_cluster && self.database_url.is_none(), "--redis-url", "needs --database-url"),
             (in_cluster && self.cluster_secret.is_none(), "--redis-url", "needs --cluster-secret"),
             (

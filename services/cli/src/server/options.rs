@@ -115,6 +115,7 @@ impl Options {
             },
             operator_key: self.hosting.operator_key.clone(),
             database_url: self.hosting.database_url.clone(),
+            bucket: self.hosting.bucket.clone(),
             cluster: self.hosting.cluster(),
             tls: self.hosting.tls(),
             oidc: self.hosting.oidc(),

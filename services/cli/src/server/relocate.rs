@@ -18,6 +18,9 @@ pub(crate) struct Relocation {
     /// The hosted server's PostgreSQL database
     #[arg(long, env = "AGENTIC_HTML_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     database_url: String,
+    /// The bucket that the hosted server keeps large files in, if it has one
+    #[arg(long, env = "AGENTIC_HTML_BUCKET", hide_env_values = true, value_name = "URL")]
+    bucket: Option<String>,
 }
 
 /// It shows no secret.
@@ -43,9 +46,13 @@ impl Relocation {
         }
         let folder = project.service_folder()?;
         let _owning = lock_to_own(&folder).await?;
-        let (copied, skipped) =
-            agentic_html_gateway::move_into_tenant(&project.root, &self.database_url, &self.tenant_id)
-                .await?;
+        let (copied, skipped) = agentic_html_gateway::move_into_tenant(
+            &project.root,
+            &self.database_url,
+            self.bucket.as_deref(),
+            &self.tenant_id,
+        )
+        .await?;
         output.data(&json!({ "copied": copied, "already_there": skipped }), |text| {
             text.line(format!("Sessions copied to {}: {copied}. Already there: {skipped}.", self.tenant_id));
             text.line(format!("This project's own copy stays in {} until you delete it.", folder.display()));

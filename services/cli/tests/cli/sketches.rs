@@ -2,8 +2,8 @@
 
 use std::fs;
 
+use agentic_html_model::Hash;
 use agentic_html_sketch::MOST_IMAGE_BYTES;
-use agentic_html_store::Hash;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 

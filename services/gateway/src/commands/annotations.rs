@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use agentic_html_model::NoteNo;
 use agentic_html_proto::v1::*;
-use agentic_html_store::NoteNo;
+use agentic_html_session::{Sessions, notes, site::StyleHints};
 
 use super::{Cx, Result, cursor, note_input, note_output};
 use crate::{present, registry::Handlers};
@@ -21,12 +22,17 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
         .with(delete_draft)
 }
 
+/// A hosted server spends a browser only on notes that a person is writing.
+fn hints(cx: &Cx) -> Option<&StyleHints> {
+    (cx.caller.visit.is_some() || !cx.gateway.settings.is_hosted()).then_some(&cx.sessions().style_hints)
+}
+
 async fn submit_annotations(cx: Cx, request: SubmitAnnotationsRequest) -> Result<SubmitAnnotationsResponse> {
     let version = cx.id(&request.version_id)?;
     let notes = request.annotations.into_iter().enumerate();
     let notes = notes.map(|(index, note)| note_input::note(&cx, note, format!("annotations[{index}]")));
     let notes = notes.collect::<Result<_>>()?;
-    let sent = cx.sessions().submit_notes(&cx.call, version, notes).await?;
+    let sent = notes::submit(&cx.at(version), hints(&cx), version, notes).await?;
     Ok(SubmitAnnotationsResponse {
         count: present::count(sent.notes.len()),
         receipts: sent.notes.iter().map(|id| Receipt { annotation_id: id.to_string() }).collect(),
@@ -38,7 +44,8 @@ async fn submit_annotations(cx: Cx, request: SubmitAnnotationsRequest) -> Result
 async fn wait_for_submission(cx: Cx, request: WaitForSubmissionRequest) -> Result<WaitForSubmissionResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
     let timeout = Duration::from_secs(request.timeout_s().into());
-    let mut waited = cx.sessions().wait(&cx.call, session, request.after_seq, timeout).await?;
+    let Sessions { wakeups, audience, .. } = cx.sessions();
+    let mut waited = notes::wait(&cx.at(session), wakeups, audience, request.after_seq, timeout).await?;
     let truncated = waited.notes.len() > NOTES_IN_A_WAIT;
     waited.notes.truncate(NOTES_IN_A_WAIT);
     Ok(WaitForSubmissionResponse {
@@ -54,7 +61,8 @@ async fn wait_for_submission(cx: Cx, request: WaitForSubmissionRequest) -> Resul
 }
 
 async fn get_annotations(cx: Cx, request: GetAnnotationsRequest) -> Result<GetAnnotationsResponse> {
-    let mut listing = cx.sessions().notes(&cx.call, cx.id(&request.version_id)?, request.all).await?;
+    let version = cx.id(&request.version_id)?;
+    let mut listing = notes::list(&cx.at(version), version, request.all).await?;
     if request.status.is_some() {
         listing.notes.retain(|placed| note_output::status(&placed.note) == request.status());
     }
@@ -75,17 +83,20 @@ async fn get_annotations(cx: Cx, request: GetAnnotationsRequest) -> Result<GetAn
 async fn save_draft(cx: Cx, request: SaveDraftRequest) -> Result<SaveDraftResponse> {
     let version = cx.id(&request.version_id)?;
     let note = note_input::note(&cx, request.annotation.unwrap_or_default(), "annotation".into())?;
-    Ok(SaveDraftResponse { draft_id: cx.sessions().save_draft(&cx.call, version, note).await?.to_string() })
+    Ok(SaveDraftResponse {
+        draft_id: notes::save_draft(&cx.at(version), hints(&cx), version, note).await?.to_string(),
+    })
 }
 
 async fn list_drafts(cx: Cx, request: ListDraftsRequest) -> Result<ListDraftsResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
-    let (head, drafts) = cx.sessions().drafts(&cx.call, session).await?;
+    let (head, drafts) = notes::drafts(&cx.at(session)).await?;
     let drafts = note_output::annotations(&cx, drafts).await?;
     Ok(ListDraftsResponse { session_id: session.to_string(), version_id: head.to_string(), drafts })
 }
 
 async fn delete_draft(cx: Cx, request: DeleteDraftRequest) -> Result<DeleteDraftResponse> {
-    cx.sessions().delete_draft(&cx.call, cx.id(&request.draft_id)?).await?;
+    let draft = cx.id(&request.draft_id)?;
+    notes::delete_draft(&cx.at(draft), draft).await?;
     Ok(DeleteDraftResponse { success: true })
 }

@@ -1,6 +1,9 @@
+use agentic_html_model::{Id, Mark, VersionNo};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{AssetChanges, Limits, Upload};
-use agentic_html_store::{Id, VersionNo};
+use agentic_html_session::{
+    Limits, Upload, site,
+    versions::{self, AssetChanges},
+};
 
 use super::{Cx, Result};
 use crate::registry::Handlers;
@@ -28,22 +31,26 @@ async fn put_assets(cx: Cx, request: PutAssetsRequest) -> Result<PutAssetsRespon
         expected,
         by_author: cx.caller.may_sync_source,
     };
-    let version = cx.sessions().put_assets(&cx.call, session, changes).await?;
+    let version = versions::put_assets(&cx.at(session), changes).await?;
     Ok(PutAssetsResponse { session_id: version.session.to_string(), version_id: version.to_string() })
 }
 
 async fn list_assets(cx: Cx, request: ListAssetsRequest) -> Result<ListAssetsResponse> {
-    let (version, manifest) = cx.sessions().manifest(&cx.call, cx.id(&request.version_id)?).await?;
-    let assets = manifest.assets.into_iter().map(|(path, asset)| ListedAsset {
-        bytes: asset.size,
-        hash: asset.digest().to_string(),
-        authored: manifest.authored.contains(&path),
-        path,
-    });
+    let version = cx.id(&request.version_id)?;
+    let session = cx.at(version);
+    let (snapshot, listed) = (session.snapshot(version).await?, site::listed_url(&session).await?);
+    let assets =
+        snapshot.files.iter().filter(|(path, _)| *path != snapshot.entry).map(|(path, file)| ListedAsset {
+            path: listed(path),
+            bytes: file.size,
+            hash: file.digest().to_string(),
+            authored: file.mark == Some(Mark::Authored),
+            added: file.mark == Some(Mark::Added),
+        });
     Ok(ListAssetsResponse {
         assets: assets.collect(),
-        removed: manifest.removed.into_iter().collect(),
-        page_hash: version.hash.to_string(),
+        removed: snapshot.files.removed().map(&listed).collect(),
+        page_hash: snapshot.version.hash.to_string(),
     })
 }
 

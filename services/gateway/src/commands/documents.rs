@@ -1,8 +1,8 @@
-//! Reads of one version's page.
+//! Reads of a version's pages.
 
 use agentic_html_engine::{self as engine, Document, NodeId, ResolveError};
 use agentic_html_proto::v1::*;
-use agentic_html_session::Error as Refusal;
+use agentic_html_session::{Error as Refusal, FileKind, site};
 
 use super::{Cx, Result, cursor};
 use crate::{CallError, present, registry::Handlers};
@@ -11,13 +11,15 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(get_document_outline).with(get_region).with(get_dom_snapshot).with(find_elements)
 }
 
+/// With the page's path.
 async fn read<T: Send + 'static>(
     cx: &Cx,
-    version: &str,
-    read: impl FnOnce(&Document) -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let page = cx.sessions().page(&cx.call, cx.id(version)?).await?;
-    cx.sessions().compute_over(page.size(), move || read(&page.document)).await?
+    (version, path, selector): (&str, Option<String>, Option<String>),
+    read: impl FnOnce(&Document, Option<String>) -> Result<T> + Send + 'static,
+) -> Result<(String, T)> {
+    let (session, page) = cx.page(version, path.as_deref(), selector.as_deref()).await?;
+    let (size, document) = (page.size(), page.document);
+    Ok((page.path, session.cores().run_over(size, move || read(&document, selector)).await??))
 }
 
 fn refusal(parameter: &str, cause: ResolveError) -> CallError {
@@ -32,14 +34,16 @@ async fn get_document_outline(
     cx: Cx,
     request: GetDocumentOutlineRequest,
 ) -> Result<GetDocumentOutlineResponse> {
-    let (max_depth, selector) = (request.max_depth() as usize, request.selector);
-    let outline = read(&cx, &request.version_id, move |document| {
-        let from = selector.map(|selector| resolve(document, &selector)).transpose()?;
-        Ok(document.outline(from.unwrap_or_else(|| document.body()), max_depth))
-    });
-    let engine::Outline { root, truncated } = outline.await?;
+    let max_depth = request.max_depth() as usize;
+    let outline =
+        read(&cx, (&request.version_id, request.path, request.selector), move |document, selector| {
+            let from = selector.map(|selector| resolve(document, &selector)).transpose()?;
+            Ok(document.outline(from.unwrap_or_else(|| document.body()), max_depth))
+        });
+    let (path, engine::Outline { root, truncated }) = outline.await?;
     Ok(GetDocumentOutlineResponse {
         version_id: request.version_id,
+        path,
         truncated,
         outline: Some(outline_node(root)),
     })
@@ -50,11 +54,15 @@ fn outline_node(engine::OutlineNode { tag, selector, text, children }: engine::O
 }
 
 async fn get_region(cx: Cx, request: GetRegionRequest) -> Result<GetRegionResponse> {
-    let (max_chars, selector) = (request.max_chars() as usize, request.selector);
-    let region = move |document: &Document| Ok(document.region(resolve(document, &selector)?, max_chars));
-    let region = read(&cx, &request.version_id, region).await?;
+    let max_chars = request.max_chars() as usize;
+    let region = move |document: &Document, selector: Option<String>| {
+        Ok(document.region(resolve(document, &selector.unwrap_or_default())?, max_chars))
+    };
+    let (path, region) =
+        read(&cx, (&request.version_id, request.path, Some(request.selector)), region).await?;
     Ok(GetRegionResponse {
         version_id: request.version_id,
+        path,
         selector: region.selector,
         tag: region.tag,
         attributes: attributes(region.attributes),
@@ -72,24 +80,25 @@ fn attributes(pairs: Vec<(String, String)>) -> Vec<Attribute> {
 }
 
 fn summary(engine::Summary { selector, tag, text }: engine::Summary) -> ElementSummary {
-    ElementSummary { selector, tag, text: Some(text) }
+    ElementSummary { selector, tag, text: Some(text), path: None }
 }
 
 async fn get_dom_snapshot(cx: Cx, request: GetDomSnapshotRequest) -> Result<GetDomSnapshotResponse> {
-    read(&cx, &request.version_id, move |document| {
-        let element =
-            request.selector.map(|selector| document.resolve(&selector)).transpose().map_err(|cause| {
-                let code = match cause {
-                    ResolveError::Invalid { .. } => ErrorCode::SnapshotSelectorInvalid,
-                    ResolveError::NotFound { .. } => ErrorCode::SnapshotElementNotFound,
-                    ResolveError::Ambiguous { .. } => ErrorCode::AnchorAmbiguous,
-                };
-                refusal("selector", cause).recode(code)
-            })?;
-        let engine::Snapshot { html, root, truncated } = document.snapshot(element);
-        Ok(GetDomSnapshotResponse { html, tree: Some(snapshot_node(root)), truncated })
-    })
-    .await
+    let snapshot =
+        read(&cx, (&request.version_id, request.path, request.selector), move |document, selector| {
+            let element =
+                selector.map(|selector| document.resolve(&selector)).transpose().map_err(|cause| {
+                    let code = match cause {
+                        ResolveError::Invalid { .. } => ErrorCode::SnapshotSelectorInvalid,
+                        ResolveError::NotFound { .. } => ErrorCode::SnapshotElementNotFound,
+                        ResolveError::Ambiguous { .. } => ErrorCode::AnchorAmbiguous,
+                    };
+                    refusal("selector", cause).recode(code)
+                })?;
+            Ok(document.snapshot(element))
+        });
+    let (path, engine::Snapshot { html, root, truncated }) = snapshot.await?;
+    Ok(GetDomSnapshotResponse { html, tree: Some(snapshot_node(root)), truncated, path })
 }
 
 fn snapshot_node(node: engine::SnapshotNode) -> SnapshotNode {
@@ -108,16 +117,48 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
     if text.is_none() && css.is_none() {
         return Err(CallError::invalid("text", "or `css` is required"));
     }
-    read(&cx, &request.version_id, move |document| {
-        let found = document.find(text.as_deref(), css.as_deref(), offset, limit);
+    let version = cx.id(&request.version_id)?;
+    let session = cx.at(version);
+    let (snapshot, paths) = match &request.path {
+        Some(pattern) => site::matching(&session, version, "path", pattern, FileKind::Page).await?,
+        None => {
+            site::page(&session, version, None, None).await.map(|page| (page.snapshot, vec![page.path]))?
+        }
+    };
+    match &paths[..] {
+        [] => return Err(CallError::invalid("path", "matches no page. list_files has the paths")),
+        // It says why, if that is no page.
+        [only] => drop(site::page(&session, version, Some(only), None).await?),
+        _ => {}
+    }
+
+    let (mut matches, mut total) = (Vec::new(), 0);
+    for path in paths {
+        let Some(page) = session.usable_document(&snapshot, &path).await? else { continue };
+        let (text, css, skipped, room) =
+            (text.clone(), css.clone(), usize::saturating_sub(offset, total), limit - matches.len());
+        let found = session
+            .cores()
+            .run_over(page.bytes().len(), move || page.find(text.as_deref(), css.as_deref(), skipped, room));
         let found =
-            found.map_err(|cause| refusal("css", cause).recode(ErrorCode::SnapshotSelectorInvalid))?;
-        let next = offset.saturating_add(found.matches.len());
-        Ok(FindElementsResponse {
-            next_cursor: (next < found.total).then(|| next.to_string()),
-            total: present::count(found.total),
-            matches: found.matches.into_iter().map(summary).collect(),
-        })
+            found.await?.map_err(|cause| refusal("css", cause).recode(ErrorCode::SnapshotSelectorInvalid))?;
+        total += found.total;
+        matches.extend(
+            found
+                .matches
+                .into_iter()
+                .map(|found| ElementSummary { path: Some(path.clone()), ..summary(found) }),
+        );
+    }
+    let elsewhere = match text.filter(|_| offset == 0) {
+        Some(text) => site::find_text(&session, &snapshot, &text).await?,
+        None => Vec::new(),
+    };
+    let next = offset.saturating_add(matches.len());
+    Ok(FindElementsResponse {
+        next_cursor: (next < total).then(|| next.to_string()),
+        total: present::count(total),
+        matches,
+        elsewhere: elsewhere.into_iter().map(present::place).collect(),
     })
-    .await
 }

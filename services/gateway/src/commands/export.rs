@@ -5,7 +5,10 @@ use std::collections::BTreeMap;
 use agentic_html_browser::RenderError;
 use agentic_html_catalog as catalog;
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error, Screenshot};
+use agentic_html_session::{
+    Error, images, notes,
+    verify::{self, Screenshot},
+};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 
@@ -30,7 +33,8 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 async fn export_annotations(cx: Cx, request: ExportAnnotationsRequest) -> Result<ExportAnnotationsResponse> {
-    let listing = cx.sessions().notes(&cx.call, cx.id(&request.version_id)?, request.all).await?;
+    let version = cx.id(&request.version_id)?;
+    let listing = notes::list(&cx.at(version), version, request.all).await?;
     let notes = note_output::annotations(&cx, listing.notes).await?;
     let images = if request.include_screenshots {
         Images::of(&cx, &request.version_id, &notes).await?
@@ -57,13 +61,14 @@ async fn export_annotations(cx: Cx, request: ExportAnnotationsRequest) -> Result
 
 impl Images {
     async fn of(cx: &Cx, version: &str, notes: &[Annotation]) -> Result<Self> {
-        let mut images = Self::default();
+        let (mut images, version) = (Self::default(), cx.id(version)?);
+        let session = cx.at(version);
         for Attachment { image_id, .. } in notes.iter().flat_map(|note| &note.attachments) {
-            let image = cx.sessions().image(&cx.call, cx.id(image_id)?).await?;
+            let image = images::get(&session, cx.id(image_id)?).await?;
             images.add(image_id.clone(), image.media_type, &image.bytes)?;
         }
         for note in notes {
-            match cx.sessions().note_screenshot(&cx.call, cx.id(version)?, cx.id(&note.id)?).await {
+            match verify::screenshot_of_note(&session, cx.renderer(), version, cx.id(&note.id)?).await {
                 Ok(Screenshot { id, image }) => {
                     images.add(id.to_string(), "image/png", &image.png)?;
                     images.renders.insert(note.id.clone(), id.to_string());
@@ -103,6 +108,7 @@ fn markdown(version: &str, notes: &[Annotation], images: &Images) -> String {
         blocks.push(format!("## {number}. {} ({state})", note.id));
         let mut add = |label: &str, text: &str| blocks.extend([format!("{label}:"), fenced(text)]);
         add("Comment", &note.comment);
+        add("Page", &note.path);
         for anchor in note.anchor_element.iter().chain(&note.more_anchors) {
             if !anchor.selector.is_empty() {
                 add("Element", &anchor.selector);
@@ -123,6 +129,9 @@ fn markdown(version: &str, notes: &[Annotation], images: &Images) -> String {
                 if reply.from() == Side::Agent { "The agent replied" } else { "The reviewer replied" },
                 &reply.message,
             );
+        }
+        if let Some(reason) = &note.taken_back {
+            add("It is open again", reason);
         }
         if let Some(reason) = &note.failure {
             add("It failed", reason);

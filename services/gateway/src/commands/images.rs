@@ -1,11 +1,13 @@
 //! The commands that deal in pixels.
 
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error, Screenshot, VerifyOptions};
-use agentic_html_store as store;
+use agentic_html_session::{
+    Error, images,
+    verify::{self, Screenshot, VerifyOptions},
+};
 use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::{Cx, Result};
+use super::{Cx, Result, note_input};
 use crate::{present, registry::Handlers};
 
 const PNG: &str = "image/png";
@@ -15,7 +17,8 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 async fn get_image(cx: Cx, request: GetImageRequest) -> Result<GetImageResponse> {
-    let image = cx.sessions().image(&cx.call, cx.id(&request.image_id)?).await?;
+    let id = cx.id(&request.image_id)?;
+    let image = images::get(&cx.at(id), id).await?;
     Ok(GetImageResponse {
         image_id: request.image_id,
         media_type: image.media_type.into(),
@@ -24,11 +27,11 @@ async fn get_image(cx: Cx, request: GetImageRequest) -> Result<GetImageResponse>
 }
 
 async fn screenshot(cx: Cx, request: ScreenshotRequest) -> Result<ScreenshotResponse> {
-    let ScreenshotRequest { version_id, selector, viewport, fragment } = request;
-    let viewport = viewport.map(|Viewport { width, height }| store::Viewport { width, height });
-    let (version, fragment) = (cx.id(&version_id)?, fragment.unwrap_or_default());
+    let ScreenshotRequest { version_id, selector, viewport, fragment, path } = request;
+    let (session, page) = cx.page(&version_id, path.as_deref(), selector.as_deref()).await?;
+    let (viewport, fragment) = (viewport.map(note_input::viewport), fragment.unwrap_or_default());
     let Screenshot { id, image } =
-        cx.sessions().screenshot(&cx.call, version, selector, viewport, &fragment).await?;
+        verify::screenshot(&session, cx.renderer(), page, selector, viewport, &fragment).await?;
     Ok(ScreenshotResponse {
         image_id: id.to_string(),
         media_type: PNG.into(),
@@ -42,7 +45,9 @@ async fn get_annotation_screenshot(
     cx: Cx,
     GetAnnotationScreenshotRequest { version_id, annotation_id }: GetAnnotationScreenshotRequest,
 ) -> Result<GetAnnotationScreenshotResponse> {
-    let shot = cx.sessions().note_screenshot(&cx.call, cx.id(&version_id)?, cx.id(&annotation_id)?).await;
+    let version = cx.id(&version_id)?;
+    let shot =
+        verify::screenshot_of_note(&cx.at(version), cx.renderer(), version, cx.id(&annotation_id)?).await;
     let reply = GetAnnotationScreenshotResponse { version_id, annotation_id, ..Default::default() };
     match shot {
         Ok(Screenshot { id, image }) => Ok(GetAnnotationScreenshotResponse {
@@ -62,6 +67,7 @@ async fn verify_versions(cx: Cx, request: VerifyVersionsRequest) -> Result<Verif
     let VerifyVersionsRequest { version_a, version_b, expect, fragment } = request;
     let versions = [cx.id(&version_a)?, cx.id(&version_b)?];
     let verification =
-        cx.sessions().verify_versions(&cx.call, versions, VerifyOptions { expect, fragment }).await?;
+        verify::versions(&cx.at(versions[1]), cx.renderer(), versions, VerifyOptions { expect, fragment })
+            .await?;
     Ok(VerifyVersionsResponse { verification: Some(present::verification(verification)) })
 }

@@ -15,21 +15,22 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 
 async fn read<T: Send + 'static>(
     cx: &Cx,
-    version: Option<String>,
+    (version, path): (Option<String>, Option<String>),
     html: Option<String>,
     read: impl FnOnce(&Document) -> Result<T> + Send + 'static,
 ) -> Result<T> {
     match (version, html) {
         (Some(version), None) => {
-            let page = cx.sessions().page(&cx.call, cx.id(&version)?).await?;
-            cx.sessions().compute_over(page.size(), move || read(&page.document)).await?
+            let (_, page) = cx.page(&version, path.as_deref(), None).await?;
+            cx.sessions().cores().run_over(page.size(), move || read(&page.document)).await?
         }
         (None, Some(html)) => {
             let limits = cx.sessions().limits();
             limits.check_text(&html)?;
             let limits = limits.of_page();
             cx.sessions()
-                .compute_over(html.len(), move || read(&inspection::parse(encode_page(&html), limits)?))
+                .cores()
+                .run_over(html.len(), move || read(&inspection::parse(encode_page(&html), limits)?))
                 .await?
         }
         _ => Err(CallError::invalid("version_id", "or `html` is required, but not both")),
@@ -38,9 +39,9 @@ async fn read<T: Send + 'static>(
 
 async fn inspect_page(cx: Cx, request: InspectPageRequest) -> Result<InspectPageResponse> {
     let view = request.view();
-    let InspectPageRequest { version_id, html, intent, origin, .. } = request;
+    let InspectPageRequest { version_id, html, intent, origin, path, .. } = request;
     origin.as_deref().map(inspection::check_origin).transpose()?;
-    read(&cx, version_id, html, move |page| {
+    read(&cx, (version_id, path), html, move |page| {
         let (result, selection) = inspection::view(page, view, intent.as_deref(), origin.as_deref())?;
         let selection = selection.map(|selection| Narrowing {
             narrowed: selection.narrowed,
@@ -54,11 +55,11 @@ async fn inspect_page(cx: Cx, request: InspectPageRequest) -> Result<InspectPage
 }
 
 async fn prepare_action(cx: Cx, request: PrepareActionRequest) -> Result<PrepareActionResponse> {
-    let PrepareActionRequest { version_id, html, tool, target, args, origin } = request;
+    let PrepareActionRequest { version_id, html, tool, target, args, origin, path } = request;
     inspection::check_origin(&origin)?;
     let args = args.map(|args| serde_json::from_str::<Map<_, _>>(&args)).transpose();
     let args = args.map_err(|_| CallError::invalid("args", "must be an object"))?;
-    read(&cx, version_id, html, move |page| {
+    read(&cx, (version_id, path), html, move |page| {
         let graph = microformats::extract(page)?;
         let action = graph.find_action(&tool, target.as_deref()).ok_or_else(|| {
             let target = target.map(|target| format!(" for {}", quoted(&target))).unwrap_or_default();

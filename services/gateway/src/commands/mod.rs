@@ -6,7 +6,9 @@ mod admin;
 mod annotations;
 mod assets;
 mod documents;
+mod download;
 mod export;
+mod files;
 mod images;
 mod microformats;
 mod note_actions;
@@ -39,7 +41,9 @@ pub(crate) fn handlers() -> Handlers {
         annotations::register,
         assets::register,
         documents::register,
+        download::register,
         export::register,
+        files::register,
         images::register,
         microformats::register,
         note_actions::register,

@@ -1,8 +1,8 @@
 //! The commands that change one sent note and return it.
 
+use agentic_html_model as model;
 use agentic_html_proto::v1::*;
-use agentic_html_session::NoteAction;
-use agentic_html_store as store;
+use agentic_html_session::notes::{self, NoteAction};
 
 use super::{Cx, Result, note_input, note_output};
 use crate::registry::Handlers;
@@ -12,7 +12,8 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 async fn act(cx: &Cx, id: &str, action: NoteAction) -> Result<Option<Annotation>> {
-    let placed = cx.sessions().act_on_note(&cx.call, cx.id(id)?, action).await?;
+    let id = cx.id(id)?;
+    let placed = notes::act(&cx.at(id), id, action).await?;
     Ok(note_output::annotations(cx, vec![placed]).await?.pop())
 }
 
@@ -39,8 +40,8 @@ async fn withdraw(cx: Cx, request: DropAnnotationRequest) -> Result<DropAnnotati
 
 async fn reply(cx: Cx, request: ReplyToAnnotationRequest) -> Result<ReplyToAnnotationResponse> {
     let from = match request.from() {
-        Side::Agent => Some(store::Side::Agent),
-        Side::Reviewer => Some(store::Side::Reviewer),
+        Side::Agent => Some(model::Side::Agent),
+        Side::Reviewer => Some(model::Side::Reviewer),
         _ => None,
     };
     let action = NoteAction::Reply { message: request.message, ask: request.ask, from };

@@ -1,9 +1,9 @@
 //! Notes as callers write them.
 
 use agentic_html_engine::Quote;
+use agentic_html_model::{NoteKind, Rect, Rendered, Viewport};
 use agentic_html_proto::v1::{self, AnnotationKind};
-use agentic_html_session::{AnchorInput, AttachmentInput, NoteInput};
-use agentic_html_store::{NoteKind, Rect, Viewport};
+use agentic_html_session::notes::{AnchorInput, AttachmentInput, NoteInput};
 
 use super::{Cx, Result};
 use crate::CallError;
@@ -23,13 +23,15 @@ pub(super) fn note(cx: &Cx, given: v1::AnnotationInput, parameter: String) -> Re
     Ok(NoteInput {
         attachments: attachments.collect::<Result<_>>()?,
         parameter,
+        path: given.path.filter(|path| !path.is_empty()),
+        rendered: given.rendered.map(rendered),
         anchor: given.anchor_element.map(anchor),
         more: given.more_anchors.into_iter().map(anchor).collect(),
         hits: given.hit_elements.into_iter().map(anchor).collect(),
         comment: given.comment,
         kind,
         script_made: given.script_made,
-        viewport: given.viewport.map(|v1::Viewport { width, height }| Viewport { width, height }),
+        viewport: given.viewport.map(viewport),
         region: given.region.map(rect),
         ink: given.ink.into_iter().map(stroke).collect(),
         fragment: given.fragment,
@@ -44,6 +46,14 @@ pub(super) fn anchor(given: v1::AnchorInput) -> AnchorInput {
 
 pub(super) fn quote(v1::Quote { exact, prefix, suffix }: v1::Quote) -> Quote {
     Quote { exact, prefix, suffix }
+}
+
+pub(super) fn viewport(v1::Viewport { width, height }: v1::Viewport) -> Viewport {
+    Viewport { width, height }
+}
+
+fn rendered(v1::Rendered { selector, text, html, rect: seen_at, point }: v1::Rendered) -> Rendered {
+    Rendered { selector, text, html, rect: seen_at.map(rect), point: point.map(|point| [point.x, point.y]) }
 }
 
 fn rect(v1::Rect { x, y, width, height }: v1::Rect) -> Rect {

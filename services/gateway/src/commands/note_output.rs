@@ -1,11 +1,13 @@
 //! Notes as callers read them.
 
-use agentic_html_engine::Document;
-use agentic_html_proto::v1::{self, AnchorStatus, Annotation, AnnotationKind, AnnotationStatus, Disposition};
-use agentic_html_session::PlacedNote;
-use agentic_html_store::{Note, NoteKind, NoteState, Pin, Reply, Side};
+use std::collections::BTreeMap;
 
-use super::{Cx, Result};
+use agentic_html_engine::Document;
+use agentic_html_model::{Note, NoteKind, NoteState, Pin, Rendered, Reply, Side};
+use agentic_html_proto::v1::{self, AnchorStatus, Annotation, AnnotationKind, AnnotationStatus, Disposition};
+use agentic_html_session::notes::PlacedNote;
+
+use super::{Cx, Result, files};
 use crate::present;
 
 const SOURCE_CHARS: usize = 1500;
@@ -20,11 +22,41 @@ pub(super) async fn annotations_with_source(cx: &Cx, notes: Vec<PlacedNote>) -> 
 }
 
 async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<Vec<Annotation>> {
-    let Some(first) = notes.first() else { return Ok(Vec::new()) };
-    let page = cx.sessions().page(&cx.call, first.version).await?;
-    let describe =
-        move || notes.iter().map(|placed| annotation(&page.document, placed, with_source)).collect();
-    Ok(cx.sessions().compute(describe).await?)
+    let Some(version) = notes.first().map(|first| first.version) else { return Ok(Vec::new()) };
+    let session = cx.at(version);
+    let (snapshot, mut by_page) = (session.snapshot(version).await?, BTreeMap::<String, Vec<_>>::new());
+    for (index, placed) in notes.into_iter().enumerate() {
+        by_page.entry(snapshot.page_of(&placed.note).into()).or_default().push((index, placed));
+    }
+
+    let mut described = BTreeMap::new();
+    for (path, notes) in by_page {
+        let page = session.usable_document(&snapshot, &path).await?;
+        let describe = move || {
+            let describe = |(index, placed)| {
+                (
+                    index,
+                    Annotation { path: path.clone(), ..annotation(page.as_deref(), &placed, with_source) },
+                )
+            };
+            notes.into_iter().map(describe).collect::<Vec<_>>()
+        };
+        described.extend(session.cores().run(describe).await?);
+    }
+    for note in described.values_mut() {
+        // A guest is not told the names of the project's other files.
+        note.source_candidates.retain(|_| !cx.call.is_guest);
+        let selector = note.anchor_element.as_ref().filter(|_| with_source).map(|anchor| &anchor.selector);
+        let styles = selector
+            .and_then(|selector| cx.sessions().style_hints.get(&session, version.part, &note.path, selector));
+        note.styles =
+            styles.iter().flat_map(|styles| styles.iter().cloned()).map(files::declaration).collect();
+        note.styles
+            .iter_mut()
+            .filter(|_| cx.call.is_guest)
+            .for_each(|declaration| declaration.built_from = None);
+    }
+    Ok(described.into_values().collect())
 }
 
 pub(super) fn status(note: &Note) -> AnnotationStatus {
@@ -33,7 +65,7 @@ pub(super) fn status(note: &Note) -> AnnotationStatus {
 }
 
 fn annotation(
-    document: &Document,
+    document: Option<&Document>,
     PlacedNote { version, note, placement }: &PlacedNote,
     with_source: bool,
 ) -> Annotation {
@@ -72,7 +104,6 @@ fn annotation(
         timestamp: present::time(note.created_at),
         anchor_element: Some(anchor(document, &placement.main, with_source)),
         hit_elements: placement.hits.iter().map(|pin| hit_element(document, pin)).collect(),
-        screenshot_path: None,
         author: present::author(&note.author),
         replies: note.replies.iter().map(reply).collect(),
         script_made: body.script_made,
@@ -94,13 +125,29 @@ fn annotation(
         text_changed,
         original_quote: original.quote.clone().filter(|_| text_changed || is_orphaned).map(present::quote),
         original_selector: is_orphaned.then(|| original.selector.clone()),
+        rendered: body.rendered.clone().map(rendered),
+        source_candidates: body.source_candidates.iter().cloned().map(present::place).collect(),
+        taken_back: note.taken_back.as_ref().filter(|_| note.state.is_pending()).map(|it| it.reason.clone()),
+        ..Annotation::default()
+    }
+}
+
+fn rendered(Rendered { selector, text, html, rect, point }: Rendered) -> v1::Rendered {
+    v1::Rendered {
+        selector,
+        text,
+        html,
+        rect: rect.map(present::rect),
+        point: point.map(|[x, y]| v1::Point { x, y }),
     }
 }
 
 /// An orphan has no selector, and shows what it was about.
-fn anchor(document: &Document, pin: &Pin, with_source: bool) -> v1::Anchor {
+fn anchor(document: Option<&Document>, pin: &Pin, with_source: bool) -> v1::Anchor {
     let selector = pin.current.as_ref().map(|current| current.selector.clone());
-    let element = selector.as_ref().and_then(|selector| document.resolve(selector).ok());
+    let element = document
+        .zip(selector.as_ref())
+        .and_then(|(page, selector)| Some((page, page.resolve(selector).ok()?)));
     let shown = pin.current.as_ref().unwrap_or(&pin.original);
     v1::Anchor {
         selector: selector.unwrap_or_default(),
@@ -110,14 +157,14 @@ fn anchor(document: &Document, pin: &Pin, with_source: bool) -> v1::Anchor {
             outer_html_summary: shown.summary.clone(),
             bounding_rect: pin.seen_at.map(present::rect),
         }),
-        node: element.map(|element| document.node_number(element)),
+        node: element.map(|(page, element)| page.node_number(element)),
         outer_html: element
             .filter(|_| with_source)
-            .map(|element| document.region(element, SOURCE_CHARS).outer_html),
+            .map(|(page, element)| page.region(element, SOURCE_CHARS).outer_html),
     }
 }
 
-fn hit_element(document: &Document, pin: &Pin) -> v1::HitElement {
+fn hit_element(document: Option<&Document>, pin: &Pin) -> v1::HitElement {
     let v1::Anchor { selector, node, node_preview, .. } = anchor(document, pin, false);
     let v1::NodePreview { tag, outer_html_summary, bounding_rect } = node_preview.unwrap_or_default();
     v1::HitElement { selector, tag, outer_html_summary, bounding_rect, node }

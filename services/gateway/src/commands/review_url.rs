@@ -1,8 +1,8 @@
 //! The `url` with which several commands let a person into a review.
 
 use agentic_html_accounts::{entry, links};
-use agentic_html_session::{Call, Opened};
-use agentic_html_store::UrlKind;
+use agentic_html_model::UrlKind;
+use agentic_html_session::{Call, open::Opened};
 
 use super::{Cx, Result};
 

@@ -1,6 +1,9 @@
+use agentic_html_model::{self as model, Id, NoteNo, Outcome, RunNo, SessionId, VersionNo};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Address, Finish, NewRun, NewStep};
-use agentic_html_store::{self as store, Id, NoteNo, Outcome, RunNo, SessionId, VersionNo};
+use agentic_html_session::{
+    Address,
+    runs::{self, Finish, NewRun, NewStep},
+};
 
 use super::{Cx, Result};
 use crate::{CallError, present, registry::Handlers};
@@ -15,7 +18,7 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
         .with(cancel_run)
 }
 
-fn status(outcome: Option<Outcome>) -> i32 {
+pub(super) fn status(outcome: Option<Outcome>) -> i32 {
     i32::from(match outcome {
         None => RunStatus::Running,
         Some(Outcome::Committed) => RunStatus::Committed,
@@ -26,7 +29,7 @@ fn status(outcome: Option<Outcome>) -> i32 {
 
 async fn get_branch(cx: Cx, request: GetBranchRequest) -> Result<GetBranchResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
-    let branch = cx.sessions().branch(&cx.call, session).await?;
+    let branch = runs::branch(&cx.at(session)).await?;
     let state = if branch.active_run.is_some() { BranchState::Releasing } else { BranchState::Dev };
     let branch = Branch {
         state: state.into(),
@@ -47,7 +50,7 @@ async fn start_run(cx: Cx, request: StartRunRequest) -> Result<StartRunResponse>
         return Err(CallError::invalid("base_version_id", "is a version of another session"));
     }
     let label = request.session_id.filter(|_| !is_ours);
-    let started = cx.sessions().start_run(&cx.call, NewRun { base, ttl_seconds, exclusive, label }).await?;
+    let started = runs::start(&cx.at(base), NewRun { base, ttl_seconds, exclusive, label }).await?;
     Ok(StartRunResponse {
         run_id: started.run.to_string(),
         base_version_id: request.base_version_id,
@@ -59,13 +62,14 @@ async fn start_run(cx: Cx, request: StartRunRequest) -> Result<StartRunResponse>
 
 async fn report_step(cx: Cx, request: ReportStepRequest) -> Result<ReportStepResponse> {
     let kind = match request.kind() {
-        StepKind::Thinking => store::StepKind::Thinking,
-        StepKind::Tool => store::StepKind::Tool,
-        StepKind::Note => store::StepKind::Note,
+        StepKind::Thinking => model::StepKind::Thinking,
+        StepKind::Tool => model::StepKind::Tool,
+        StepKind::Note => model::StepKind::Note,
         _ => return Err(CallError::invalid("kind", "is required")),
     };
     let step = NewStep { kind, summary: request.summary, detail: request.detail, ok: request.ok };
-    Ok(ReportStepResponse { seq: cx.sessions().report_step(&cx.call, cx.id(&request.run_id)?, step).await? })
+    let run = cx.id(&request.run_id)?;
+    Ok(ReportStepResponse { seq: runs::report_step(&cx.at(run), run, step).await? })
 }
 
 async fn finish_run(cx: Cx, request: FinishRunRequest) -> Result<FinishRunResponse> {
@@ -78,34 +82,35 @@ async fn finish_run(cx: Cx, request: FinishRunRequest) -> Result<FinishRunRespon
     };
     let output = cx.optional_id(request.output_version_id.as_deref())?;
     let failure = request.failure.map(|given| failure(&cx, run.session, given)).transpose()?;
-    let output = cx.sessions().finish_run(&cx.call, run, Finish { outcome, output, failure }).await?;
+    let output = runs::finish(&cx.at(run), run, Finish { outcome, output, failure }).await?;
     let output_version_id = output.map(|output| output.to_string());
     Ok(FinishRunResponse { run_id: request.run_id, status: status(Some(outcome)), output_version_id })
 }
 
-fn failure(cx: &Cx, session: SessionId, given: FailureInput) -> Result<store::Failure> {
+fn failure(cx: &Cx, session: SessionId, given: FailureInput) -> Result<model::Failure> {
     let notes = given.offending_annotation_ids.iter().map(|id| {
         let id: Id<NoteNo> = cx.id(id)?;
         if id.session == session { Ok(id.part) } else { Err(id.not_found().into()) }
     });
     let notes = notes.collect::<Result<_>>()?;
     let reason = if given.reason.is_empty() { "agent_error".into() } else { given.reason };
-    Ok(store::Failure { reason, message: given.message, notes })
+    Ok(model::Failure { reason, message: given.message, notes })
 }
 
 async fn cancel_run(cx: Cx, request: CancelRunRequest) -> Result<CancelRunResponse> {
-    cx.sessions().cancel_run(&cx.call, cx.id(&request.run_id)?).await?;
+    let run = cx.id(&request.run_id)?;
+    runs::cancel(&cx.at(run), run).await?;
     Ok(CancelRunResponse { run_id: request.run_id, status: status(Some(Outcome::Cancelled)) })
 }
 
 async fn get_run(cx: Cx, request: GetRunRequest) -> Result<GetRunResponse> {
     let id: Id<RunNo> = cx.id(&request.run_id)?;
-    let (record, steps) = cx.sessions().run(&cx.call, id, request.after_seq, request.limit()).await?;
+    let (record, steps) = runs::get(&cx.at(id), id, request.after_seq, request.limit()).await?;
     let has_more = steps.last().is_some_and(|last| last.seq < record.steps);
     Ok(GetRunResponse { run: Some(run(id, record)), steps: steps.into_iter().map(step).collect(), has_more })
 }
 
-fn run(id: Id<RunNo>, record: store::Run) -> Run {
+fn run(id: Id<RunNo>, record: model::Run) -> Run {
     let (session, ending) = (id.session, record.ending.as_ref());
     let failure = ending.and_then(|ending| ending.failure.clone()).map(|failure| RunFailure {
         reason: failure.reason,
@@ -132,11 +137,14 @@ fn run(id: Id<RunNo>, record: store::Run) -> Run {
     }
 }
 
-fn step(store::Step { seq, kind, summary, detail, ok, at }: store::Step) -> Step {
-    let kind = match kind {
-        store::StepKind::Thinking => StepKind::Thinking,
-        store::StepKind::Tool => StepKind::Tool,
-        store::StepKind::Note => StepKind::Note,
-    };
-    Step { kind: kind.into(), summary, seq, ts: present::time(at), detail, ok }
+fn step(model::Step { seq, kind, summary, detail, ok, at }: model::Step) -> Step {
+    Step { kind: step_kind(kind).into(), summary, seq, ts: present::time(at), detail, ok }
+}
+
+pub(super) fn step_kind(kind: model::StepKind) -> StepKind {
+    match kind {
+        model::StepKind::Thinking => StepKind::Thinking,
+        model::StepKind::Tool => StepKind::Tool,
+        model::StepKind::Note => StepKind::Note,
+    }
 }

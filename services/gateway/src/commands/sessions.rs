@@ -1,6 +1,11 @@
 use agentic_html_engine::encode_page;
+use agentic_html_model::UploadedProject;
 use agentic_html_proto::v1::*;
-use agentic_html_session::{FileSource, Open, Source, Terms};
+use agentic_html_session::{
+    FileSource, Terms,
+    open::{self, Open, Source, Uploaded},
+    review, site,
+};
 
 use super::{Cx, Result, assets::uploads, cursor, opening, review_url};
 use crate::{CallError, present, registry::Handlers};
@@ -41,21 +46,24 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let port = bound.as_ref().map(|bound| bound.address.port()).or(asked_port);
 
     let call = opening(&cx).await?;
+    let (new, wakeups) = (cx.sessions().new_session(&call), &cx.sessions().wakeups);
     let opened =
-        cx.sessions().open(&call, Open { source, name, port }).await.map_err(CallError::of_opening)?;
+        open::open(&new, wakeups, Open { source, name, port }).await.map_err(CallError::of_opening)?;
     // A repeated call's reply names the port of the first.
     if let Some(bound) = bound.filter(|_| opened.review.port == port) {
         listeners.serve_for_review(bound);
     }
     let session = opened.head.session;
     cx.mark_used(session);
-    let page = cx.sessions().page(&cx.call, opened.head).await?;
+    let page = site::page(&cx.at(session), opened.head, None, None).await?;
+    let path = page.path.clone();
     let (size, examine) = (page.size(), move || (page.document.has_errors(), page.document.cautions()));
-    let (has_errors, cautions) = cx.sessions().compute_over(size, examine).await?;
+    let (has_errors, cautions) = cx.sessions().cores().run_over(size, examine).await?;
     Ok(PreviewHtmlResponse {
         url: review_url(&cx, &call, &opened).await?,
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
+        path,
         has_errors,
         warnings: [opened.warnings, cautions, Vec::from_iter(is_xhtml.then(|| XHTML_CAUTION.into()))]
             .concat(),
@@ -64,7 +72,16 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
 
 fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
     let PreviewHtmlRequest {
-        file_path, html, html_base64, assets, root, watch, write_back, page_path, ..
+        file_path,
+        html,
+        html_base64,
+        assets,
+        root,
+        watch,
+        write_back,
+        page_path,
+        in_project,
+        ..
     } = request;
     let bytes = match (file_path, html, html_base64) {
         (Some(_), None, None) if !assets.is_empty() => {
@@ -93,26 +110,33 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
             ));
         }
     };
-    if root.is_some() {
+    if root.is_some() && !in_project {
         return Err(CallError::invalid("root", "goes with `file_path`. Send this page's files as `assets`"));
     }
     let is_plain = |name: &str| !matches!(name, "" | "." | "..") && !name.contains(['\\', '\0']);
     if page_path.as_ref().is_some_and(|path| path.len() > LONGEST_PATH || !path.split('/').all(is_plain)) {
         return Err(CallError::invalid("page_path", "must be a path such as docs/start.html, with no `..`"));
     }
-    Ok(Source::Upload { bytes: bytes.into(), assets: uploads(assets), page_path })
+    if root
+        .as_ref()
+        .is_some_and(|root| root.len() > LONGEST_PATH || !(root.is_empty() || root.split('/').all(is_plain)))
+    {
+        return Err(CallError::invalid("root", "must be a folder such as public, with no `..`"));
+    }
+    let project = in_project.then_some(UploadedProject { root });
+    Ok(Source::Upload(Uploaded { page: bytes.into(), assets: uploads(assets), page_path, project }))
 }
 
 async fn close_preview(cx: Cx, request: ClosePreviewRequest) -> Result<ClosePreviewResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
-    cx.sessions().close_preview(&cx.call, session).await?;
-    cx.gateway.listeners.close_unused(cx.sessions()).await?;
+    review::close(&cx.at(session)).await?;
+    cx.gateway.listeners.close_unused(&*cx.gateway.store).await?;
     Ok(ClosePreviewResponse { success: true, session_id: session.to_string() })
 }
 
 async fn finish_review(cx: Cx, request: FinishReviewRequest) -> Result<FinishReviewResponse> {
     let session = cx.session(request.session_id.as_deref()).await?;
-    cx.sessions().finish_review(&cx.call, session).await?;
+    review::finish(&cx.at(session)).await?;
     Ok(FinishReviewResponse { success: true, session_id: session.to_string() })
 }
 
@@ -121,11 +145,14 @@ async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessi
         return Err(CallError::new(ErrorCode::Forbidden, "A review link admits to its own session only."));
     }
     let (offset, limit): (u32, _) = (cursor(request.cursor.as_deref())?.unwrap_or(0), request.limit());
-    let found = cx.sessions().list(&cx.call, offset, limit + 1).await?;
+    let found = cx.gateway.store.sessions(&cx.call.tenant, offset, limit + 1).await?;
     let next_cursor = (found.len() > limit as usize).then(|| offset.saturating_add(limit).to_string());
     let sessions = found.into_iter().take(limit as usize).map(|(id, record)| SessionSummary {
         session_id: id.to_string(),
-        source_path: cx.sessions().source_path(&record),
+        source_path: record
+            .file
+            .as_ref()
+            .map(|file| cx.sessions().project().join(&file.path).display().to_string()),
         latest_version_id: id.id(record.head).to_string(),
         open: record.review.is_some(),
         created_at: present::time(record.created_at),
@@ -138,8 +165,8 @@ async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessi
 
 async fn delete_session(cx: Cx, request: DeleteSessionRequest) -> Result<DeleteSessionResponse> {
     let session = cx.parse(&request.session_id)?;
-    cx.sessions().delete_session(&cx.call, session).await?;
+    review::delete(&cx.at(session)).await?;
     cx.forget_session(session);
-    cx.gateway.listeners.close_unused(cx.sessions()).await?;
+    cx.gateway.listeners.close_unused(&*cx.gateway.store).await?;
     Ok(DeleteSessionResponse { success: true })
 }

@@ -1,24 +1,29 @@
 //! The calls that only the studio makes, for its viewer.
 
-use agentic_html_preview::{decoded_path, label_of_version};
+use agentic_html_model::{Admission, DocumentKind, Id, VersionNo};
+use agentic_html_preview::label_of_version;
 use agentic_html_proto::studio::v1::*;
-use agentic_html_store::{Admission, DocumentKind, Id, StoreError, VersionNo};
-use url::Url;
+use agentic_html_session::{Sessions, events, review, site};
+use agentic_html_store::StoreError;
 
-use super::{Cx, Result, opening, review_url};
-use crate::{CallError, present, preview_ports, registry::Handlers};
+use super::{Cx, Result};
+use crate::{present, preview_ports, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    handlers.with(get_viewer).with(name_viewer).with(get_frame).with(follow_link)
+    handlers.with(get_viewer).with(name_viewer).with(get_frame)
 }
 
 async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
     let Admission { key, viewer, credential } = cx.admission().await?;
-    let last_seq = cx.sessions().activity(&cx.call, Some(key.session), u64::MAX, 1).await?.latest_seq;
+    let last_seq =
+        events::page(&*cx.gateway.store, &key.tenant, Some(key.session), u64::MAX, 1).await?.latest_seq;
     let record = cx.gateway.store.session(&key).await?.ok_or(StoreError::NoSession)?;
-    let frame_url = match record.kind {
-        DocumentKind::Page => Some(frame_url(&cx, &viewer.grant).await?),
-        DocumentKind::Sketch(_) => None,
+    let (frame_url, path) = match record.kind {
+        DocumentKind::Page => {
+            let head = cx.at(key.session).snapshot(key.session.id(record.head)).await?;
+            (Some(frame_url(&cx, &viewer.grant, None).await?), Some(head.entry.clone()))
+        }
+        DocumentKind::Sketch(_) => (None, None),
     };
     Ok(GetViewerResponse {
         session_id: key.session.to_string(),
@@ -26,37 +31,33 @@ async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
         viewer: present::author(&viewer.author),
         name_is_fixed: credential.grant.names_its_holder(),
         frame_url,
+        path,
         finished: record.review.is_none_or(|review| review.finished),
         last_seq,
     })
 }
 
 async fn name_viewer(cx: Cx, request: NameViewerRequest) -> Result<NameViewerResponse> {
-    cx.sessions().name_viewer(&cx.call, cx.admission().await?, &request.name).await?;
+    let (admission, Sessions { wakeups, audience, .. }) = (cx.admission().await?, cx.sessions());
+    review::name_viewer(&cx.at(admission.key.session), wakeups, audience, admission, &request.name).await?;
     Ok(NameViewerResponse {})
 }
 
 async fn get_frame(cx: Cx, request: GetFrameRequest) -> Result<GetFrameResponse> {
-    let version: Id<VersionNo> = cx.id(&request.version_id)?;
-    cx.sessions().page(&cx.call, version).await?;
-    let label = label_of_version(&cx.admission().await?.viewer.grant, version.part);
-    Ok(GetFrameResponse { url: frame_url(&cx, &label).await? })
+    let (Admission { key, viewer, .. }, version) =
+        (cx.admission().await?, cx.optional_id::<Id<VersionNo>>(request.version_id.as_deref())?);
+    let session = cx.at(key.session);
+    let shown = version.unwrap_or(key.session.id(session.record().await?.head));
+    let (_, path) = site::file(&session, shown, request.path.as_deref()).await?;
+    let label =
+        version.map_or_else(|| viewer.grant.clone(), |version| label_of_version(&viewer.grant, version.part));
+    Ok(GetFrameResponse { url: frame_url(&cx, &label, Some(&path)).await? })
 }
 
-async fn frame_url(cx: &Cx, label: &str) -> Result<String> {
+async fn frame_url(cx: &Cx, label: &str, path: Option<&str>) -> Result<String> {
     let visit = cx.caller.visit.as_ref().ok_or(StoreError::Revoked)?;
     let key = cx.call.key(cx.session(None).await?);
-    let (path, port) = (cx.sessions().page_path(&key).await?, preview_ports::lease(&cx.gateway, &key).await?);
+    let (path, port) =
+        (site::url_of(&cx.at(key.session), path).await?, preview_ports::lease(&cx.gateway, &key).await?);
     Ok(cx.gateway.origins.frame_url(&visit.origin, port, label, &path))
-}
-
-async fn follow_link(cx: Cx, request: FollowLinkRequest) -> Result<FollowLinkResponse> {
-    let Admission { key, viewer, .. } = cx.admission().await?;
-    let url = Url::parse(&request.url);
-    let url = url.map_err(|_| CallError::invalid("url", "must be a URL on the page's own origin"))?;
-    let path = decoded_path(url.path());
-    let path = path.strip_prefix(&format!("{}/", viewer.grant)).unwrap_or(&path).to_owned();
-    let call = opening(&cx).await?;
-    let opened = cx.sessions().follow_link(&call, key.session, path).await?;
-    Ok(FollowLinkResponse { url: review_url(&cx, &call, &opened).await? })
 }

@@ -2,8 +2,9 @@
 
 use agentic_html_browser::RenderError;
 use agentic_html_engine::{ParseError, ResolveError};
+use agentic_html_model::Verdict;
 use agentic_html_proto::v1::{self, ErrorCode as Code};
-use agentic_html_session::{Error, FailedPatch, FileError, Kind, Verdict};
+use agentic_html_session::{Error, FailedPatch, FileError, Kind};
 use agentic_html_store::StoreError;
 
 use super::CallError;
@@ -32,7 +33,8 @@ impl From<Error> for CallError {
             Error::RunFinished(_) => coded(Code::RunAlreadyFinished),
             Error::Sealed(_) => coded(Code::AnnotationVersionSealed),
             Error::NothingSaid(parameter) => coded(Code::AnnotationEmpty).about(parameter),
-            Error::NoPatches => coded(Code::PatchEmpty),
+            Error::NoPatches | Error::NothingChanged => coded(Code::PatchEmpty),
+            Error::NoFile(_) => coded(Code::InvalidParams).about("path".into()),
             Error::Page(ParseError::Empty) => coded(Code::VersionHtmlEmpty),
             Error::Page(ParseError::TooLarge { .. }) => Self::limit("page_bytes", message),
             Error::Page(cause) => Self::unopenable(&cause, message),
@@ -45,6 +47,10 @@ impl From<Error> for CallError {
             Error::Render(RenderError::NotShown | RenderError::Gone | RenderError::Page(_)) => {
                 coded(Code::RenderFailed)
             }
+            Error::Render(RenderError::NoSuchProperty(name)) => Self::invalid(
+                "properties",
+                format!("has {}, which is no CSS property", agentic_html_catalog::quoted(&name)),
+            ),
             Error::Render(_) => coded(Code::Unavailable),
             Error::Unverified(verification) => coded(match verification.verdict {
                 Verdict::Unavailable => Code::Unavailable,
@@ -53,7 +59,7 @@ impl From<Error> for CallError {
             .with(|details| details.verification = Some(present::verification(*verification))),
             Error::File(FileError::Unusable(_, cause)) => Self::unopenable(&cause, message),
             Error::File(FileError::Missing(_)) => coded(Code::PreviewFileNotFound),
-            Error::File(FileError::NotHtml(_)) => coded(Code::PreviewInvalidFormat),
+            Error::File(FileError::NotHtml(_) | FileError::NoPages(_)) => coded(Code::PreviewInvalidFormat),
             Error::File(FileError::OutsideProject(_)) => coded(Code::Forbidden),
             Error::File(FileError::ReadOnly(_) | FileError::Io(..)) => coded(Code::FileNotAccessible),
             Error::File(FileError::DiskFull(_)) => coded(Code::StorageFull),
@@ -101,7 +107,7 @@ impl From<StoreError> for CallError {
                 return Self::new(Code::QuotaExceeded, message)
                     .with(|details| details.limit = Some(name.into()));
             }
-            StoreError::Backend(_) | StoreError::Coordination(_) => {
+            StoreError::Backend(_) | StoreError::Bucket(_) | StoreError::Coordination(_) => {
                 (Code::Unavailable, "Call again with the same `idempotency_key`.")
             }
             StoreError::SchemaTooNew { .. } => (Code::InternalError, "Upgrade agentic-html."),

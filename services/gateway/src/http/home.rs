@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use agentic_html_catalog as catalog;
+use agentic_html_model::Hash;
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::Hash;
 use axum::{
     Json, Router,
     body::Body,

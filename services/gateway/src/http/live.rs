@@ -6,10 +6,10 @@
 use std::{pin::pin, time::Duration};
 
 use agentic_html_catalog::typed_to_json;
+use agentic_html_model::SessionId;
 use agentic_html_preview::Hold;
 use agentic_html_proto::v1::Event;
 use agentic_html_session::Presence;
-use agentic_html_store::SessionId;
 use axum::{
     extract::ws::{Message, WebSocket, WebSocketUpgrade},
     response::Response,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agentic_html_catalog::typed_to_json;
 use agentic_html_proto::v1::{ErrorCode, ReadRelayResponse};
-use agentic_html_session::sketch::RELAY_BYTES;
+use agentic_html_session::sketch::relay::RELAY_BYTES;
 use agentic_html_sketch::export::file_stem;
 use axum::{
     Router,

@@ -5,8 +5,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use agentic_html_accounts::entry::Arrival;
+use agentic_html_model::{Admission, DocumentKind, Hash, SessionId, ViewerCredential};
 use agentic_html_proto::v1::{ErrorCode, GetImageResponse};
-use agentic_html_store::{Admission, DocumentKind, Hash, SessionId, ViewerCredential};
 use axum::{
     Extension, Json, Router,
     body::Body,
@@ -193,7 +193,7 @@ async fn follow_live(
         events => events?,
     };
     let key = context.call.key(session);
-    let presence = gateway.sessions.attend(&key, context.caller.principal.author);
+    let presence = gateway.sessions.audience.attend(&key, context.caller.principal.author);
     let preview_port = gateway.previews.ports.as_ref().and_then(|ports| ports.hold(&key));
     Ok(live::serve(upgrade, session, events, presence, preview_port))
 }

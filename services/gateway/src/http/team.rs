@@ -6,8 +6,8 @@ use agentic_html_accounts::{
     identity::{Attempt, Fault},
     sign_in::{self, Membership, SIGN_IN_LIFE},
 };
+use agentic_html_model::{Hash, new_secret};
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::{Hash, new_secret};
 use axum::{
     Extension, Json, Router,
     body::Body,

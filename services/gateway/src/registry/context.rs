@@ -6,10 +6,15 @@ use std::{
 };
 
 use agentic_html_accounts::Account;
+use agentic_html_browser::Renderer;
 use agentic_html_catalog::Command;
+use agentic_html_model::{Admission, Hash, SessionId, ViewerCredential};
 use agentic_html_proto::v1::{ErrorCode, Role};
-use agentic_html_session::{Address, Call, Error, Sessions};
-use agentic_html_store::{Admission, Hash, SessionId, StoreError, ViewerCredential};
+use agentic_html_session::{
+    Address, Call, Error, Session, Sessions,
+    site::{self, Page},
+};
+use agentic_html_store::StoreError;
 use prost::Message;
 use prost_reflect::DynamicMessage;
 use tokio::time::Instant;
@@ -71,6 +76,28 @@ impl Context {
         &self.gateway.sessions
     }
 
+    pub(crate) fn renderer(&self) -> &Renderer {
+        &self.gateway.sessions.renderer
+    }
+
+    /// The caller's handle on the session that an id names.
+    pub(crate) fn at(&self, address: impl Address) -> Session {
+        self.sessions().session(&self.call, address)
+    }
+
+    /// See [`site::page`].
+    pub(crate) async fn page(
+        &self,
+        version: &str,
+        path: Option<&str>,
+        selector: Option<&str>,
+    ) -> Result<(Session, Page), CallError> {
+        let version = self.id(version)?;
+        let session = self.at(version);
+        let page = site::page(&session, version, path, selector).await?;
+        Ok((session, page))
+    }
+
     /// The caller's own tenant.
     pub(crate) fn account(&self) -> Account<'_> {
         Account {
@@ -117,7 +144,7 @@ impl Context {
         if let Some(session) = named.or_else(|| self.gateway.recent.of(&self.caller)) {
             return Ok(session);
         }
-        let latest = self.sessions().list(&self.call, 0, 1).await?.pop();
+        let latest = self.gateway.store.sessions(&self.call.tenant, 0, 1).await?.pop();
         let none = || {
             CallError::new(
                 ErrorCode::PreviewSessionNotFound,

@@ -129,7 +129,7 @@ impl Gateway {
         size: usize,
         work: impl FnOnce() -> Result<T, CallError> + Send + 'static,
     ) -> Result<T, CallError> {
-        if size <= SMALL_MESSAGE { work() } else { self.sessions.compute_over(size, work).await? }
+        if size <= SMALL_MESSAGE { work() } else { self.sessions.cores().run_over(size, work).await? }
     }
 }
 

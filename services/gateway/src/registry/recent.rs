@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use agentic_html_store::{SessionId, TenantId};
+use agentic_html_model::{SessionId, TenantId};
 use parking_lot::Mutex;
 
 use crate::caller::Caller;

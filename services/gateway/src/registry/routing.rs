@@ -3,10 +3,10 @@
 use std::{sync::Arc, time::Duration};
 
 use agentic_html_catalog::Command;
+use agentic_html_model::{SessionId, SessionKey};
 use agentic_html_session::Error;
-use agentic_html_store::{SessionId, SessionKey};
 use prost::Message;
-use prost_reflect::DynamicMessage;
+use prost_reflect::{DynamicMessage, Value};
 
 use super::Gateway;
 use crate::{
@@ -22,7 +22,9 @@ const ATTEMPTS: usize = 3;
 /// A studio's own session, or else the first that the request names.
 fn session_addressed(command: &Command, caller: &Caller, request: &DynamicMessage) -> Option<SessionKey> {
     let mut ids = command.parameters().iter().filter(|field| field.rules.routes);
-    let named = || ids.find_map(|field| SessionId::named_by(request.get_field(&field.descriptor).as_str()?));
+    let first_in =
+        |value: &Value| SessionId::named_by(value.as_list().map_or(Some(value), <[_]>::first)?.as_str()?);
+    let named = || ids.find_map(|field| first_in(&request.get_field(&field.descriptor)));
     Some(SessionKey { tenant: caller.tenant.clone(), session: caller.scope.or_else(named)? })
 }
 

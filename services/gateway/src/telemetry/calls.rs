@@ -3,7 +3,8 @@
 use std::{collections::HashSet, sync::LazyLock, time::Instant};
 
 use agentic_html_catalog::{ApiError, Command};
-use agentic_html_store::{SECONDS, TenantId};
+use agentic_html_model::TenantId;
+use agentic_html_store::SECONDS;
 use opentelemetry::{
     KeyValue, global,
     metrics::{Counter, Histogram, Meter},

@@ -3,7 +3,8 @@
 use std::{sync::Arc, time::Duration};
 
 use agentic_html_browser::{self as browser, Renderer};
-use agentic_html_store::{Store, TenantId, Usage};
+use agentic_html_model::{TenantId, Usage};
+use agentic_html_store::Store;
 use opentelemetry::KeyValue;
 use parking_lot::Mutex;
 

@@ -1,6 +1,6 @@
 //! OTLP over gRPC, set up by the standard variables. The SDK reads most of them itself.
 
-use agentic_html_store::new_secret;
+use agentic_html_model::new_secret;
 use opentelemetry::KeyValue;
 use opentelemetry_otlp::{ExporterBuildError, MetricExporter, SpanExporter, WithTonicConfig};
 use opentelemetry_sdk::{

@@ -5,8 +5,8 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use agentic_html_model::{Hash, TenantId};
 use agentic_html_session::Error;
-use agentic_html_store::{Hash, TenantId};
 use parking_lot::Mutex;
 
 use crate::caller::Caller;

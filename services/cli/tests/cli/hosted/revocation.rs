@@ -3,9 +3,8 @@
 use std::{collections::BTreeSet, fs, path::Path};
 
 use agentic_html_catalog as catalog;
-use agentic_html_store::{
-    AccountWrite, Accounts, Credential, Grant, Hash, SqlStore, TenantId, Timestamp, new_secret,
-};
+use agentic_html_model::{Credential, Grant, Hash, TenantId, Timestamp, new_secret};
+use agentic_html_store::{AccountWrite, Accounts, SqlStore};
 use reqwest::Method;
 use serde_json::{Value as Json, json};
 

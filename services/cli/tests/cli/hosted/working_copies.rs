@@ -2,7 +2,7 @@
 
 use std::{fs, io::Write, path::Path};
 
-use agentic_html_store::Hash;
+use agentic_html_model::Hash;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Value as Json, json};
 

@@ -1,8 +1,8 @@
 //! How long a tenant's data is kept, and taking all of it away.
 
 use agentic_html_accounts::tenants;
+use agentic_html_model as model;
 use agentic_html_proto::v1::*;
-use agentic_html_store as store;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use serde_json::{Value as Json, json};
 
@@ -14,7 +14,7 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 }
 
 pub(super) fn retention(
-    store::Retention { events_s, images_s, idle_sessions_s, audit_s }: store::Retention,
+    model::Retention { events_s, images_s, idle_sessions_s, audit_s }: model::Retention,
 ) -> Retention {
     Retention { events_s, images_s, idle_sessions_s, audit_s }
 }
@@ -22,7 +22,7 @@ pub(super) fn retention(
 async fn set_retention(cx: Cx, request: SetRetentionRequest) -> Result<SetRetentionResponse> {
     let account = account(&cx, request.tenant_id.as_deref())?;
     let Retention { events_s, images_s, idle_sessions_s, audit_s } = request.retention.unwrap_or_default();
-    let stored = store::Retention { events_s, images_s, idle_sessions_s, audit_s };
+    let stored = model::Retention { events_s, images_s, idle_sessions_s, audit_s };
     tenants::set_retention(&account, stored).await?;
     cx.sessions().apply_retention(account.tenant);
     Ok(SetRetentionResponse { retention: Some(retention(stored)) })

@@ -2,8 +2,8 @@ use agentic_html_accounts::{
     Issued,
     keys::{self, NewKey},
 };
+use agentic_html_model::{Credential, Grant};
 use agentic_html_proto::v1::*;
-use agentic_html_store::{Credential, Grant};
 
 use super::{Cx, Result, account, roles, seconds};
 use crate::{present, registry::Handlers};

@@ -1,6 +1,7 @@
 use agentic_html_accounts::{Issued, links};
+use agentic_html_model::{Credential, Timestamp};
 use agentic_html_proto::v1::*;
-use agentic_html_store::{Credential, CredentialQuery, Credentials, Timestamp};
+use agentic_html_store::{CredentialQuery, Credentials};
 
 use super::{Cx, Result, seconds};
 use crate::{commands::bad_cursor, present, registry::Handlers};
@@ -30,7 +31,7 @@ async fn create_share_link(cx: Cx, request: CreateShareLinkRequest) -> Result<Cr
 async fn list_share_links(cx: Cx, request: ListShareLinksRequest) -> Result<ListShareLinksResponse> {
     let session = cx.optional_id(request.session_id.as_deref())?;
     if let Some(session) = session {
-        cx.sessions().branch(&cx.call, session).await?;
+        cx.at(session).record().await?;
     }
     let cursor = request.cursor.as_deref().filter(|text| !text.is_empty());
     let after = cursor.map(|text| place_of(text).ok_or_else(bad_cursor)).transpose()?;

@@ -1,6 +1,6 @@
 use agentic_html_accounts::members;
+use agentic_html_model::{Credential, Grant};
 use agentic_html_proto::v1::*;
-use agentic_html_store::{Credential, Grant};
 
 use super::{Cx, Result, account, roles};
 use crate::{present, registry::Handlers};

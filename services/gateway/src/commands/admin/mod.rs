@@ -8,8 +8,9 @@ mod roles;
 mod tenants;
 
 use agentic_html_accounts::Account;
+use agentic_html_model::{SignedDuration, TenantId};
 use agentic_html_proto::v1::{self, GetAuditLogRequest, GetAuditLogResponse, Role};
-use agentic_html_store::{SignedDuration, StoreError, TenantId};
+use agentic_html_store::StoreError;
 
 use super::{Cx, Result};
 use crate::{present, registry::Handlers};

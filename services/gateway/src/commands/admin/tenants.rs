@@ -1,6 +1,6 @@
 use agentic_html_accounts::tenants;
+use agentic_html_model::{self as model, TenantId};
 use agentic_html_proto::v1::*;
-use agentic_html_store::{self as store, TenantId};
 
 use super::{Cx, Result, account, data};
 use crate::{present, registry::Handlers};
@@ -11,12 +11,12 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 
 fn stored(
     Quotas { sessions, bytes, calls_per_minute, renders_per_hour, open_streams }: Quotas,
-) -> store::Quotas {
-    store::Quotas { sessions, bytes, calls_per_minute, renders_per_hour, open_streams }
+) -> model::Quotas {
+    model::Quotas { sessions, bytes, calls_per_minute, renders_per_hour, open_streams }
 }
 
-fn tenant(id: &TenantId, record: store::Tenant, usage: store::Usage) -> Tenant {
-    let store::Quotas { sessions, bytes, calls_per_minute, renders_per_hour, open_streams } = record.quotas;
+fn tenant(id: &TenantId, record: model::Tenant, usage: model::Usage) -> Tenant {
+    let model::Quotas { sessions, bytes, calls_per_minute, renders_per_hour, open_streams } = record.quotas;
     Tenant {
         tenant_id: id.as_str().into(),
         name: record.name,

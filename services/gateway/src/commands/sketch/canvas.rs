@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use agentic_html_catalog as catalog;
+use agentic_html_model::VersionNo;
 use agentic_html_proto::studio::v1::*;
+use agentic_html_session::sketch;
 use agentic_html_sketch::{Backdrop, Item, Sketch, kit};
-use agentic_html_store::VersionNo;
 use serde_json::{Value, json};
 
 use super::{Cx, Result};
@@ -36,9 +37,11 @@ async fn get_sketch_kit(_: Cx, _: GetSketchKitRequest) -> Result<GetSketchKitRes
 
 async fn get_sketch_items(cx: Cx, request: GetSketchItemsRequest) -> Result<GetSketchItemsResponse> {
     let session = cx.session(None).await?;
-    let (name, head) = cx.sessions().drawing(&cx.call, session, None).await?;
+    let (name, head) = sketch::drawing(&cx.at(session), &cx.sessions().sketches, None).await?;
     let known = match request.since.map(VersionNo) {
-        Some(since) => cx.sessions().drawing(&cx.call, session, Some(since)).await?.1.sketch.clone(),
+        Some(since) => {
+            sketch::drawing(&cx.at(session), &cx.sessions().sketches, Some(since)).await?.1.sketch.clone()
+        }
         None => Sketch::default(),
     };
     let list = move || {
@@ -52,13 +55,13 @@ async fn get_sketch_items(cx: Cx, request: GetSketchItemsRequest) -> Result<GetS
         let changes = changes.collect::<Value>().to_string();
         GetSketchItemsResponse { name, version: head.id.part.0, changes }
     };
-    Ok(cx.sessions().compute(list).await?)
+    Ok(cx.sessions().cores().run(list).await?)
 }
 
 async fn report_canvas(cx: Cx, request: ReportCanvasRequest) -> Result<ReportCanvasResponse> {
     let text = Some(request.report).filter(|text| text.len() <= LONGEST_REPORT);
     let report = text.and_then(|text| serde_json::from_str(&text).ok());
     let report = report.ok_or_else(|| CallError::invalid("report", "is not a canvas's report"))?;
-    cx.sessions().report_studio(&cx.call.key(cx.session(None).await?), report);
+    cx.sessions().sketches.studios.report(&cx.call.key(cx.session(None).await?), report);
     Ok(ReportCanvasResponse {})
 }

@@ -2,12 +2,12 @@
 
 use agentic_html_accounts::entry::Pass;
 use agentic_html_browser::AllowList;
+use agentic_html_model::SessionId;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
     Address,
-    sketch::{CaptureOf, CaptureSource, Direction, DrawnBy, Edited, Reason, WhichStep},
+    sketch::{self, CaptureOf, CaptureSource, Direction, DrawnBy, Edited, Reason, WhichStep},
 };
-use agentic_html_store::SessionId;
 use url::Url;
 
 use super::{Cx, Result, describe, given_file, sketch_session};
@@ -54,7 +54,8 @@ async fn outcome(cx: &Cx, session: SessionId, edited: Edited, describes: bool) -
             (reply.ok, reply.results) = (true, describe::results(&ids));
             (reply.summary, reply.version_id) = (Some(summary), Some(version.to_string()));
             if describes {
-                let (name, drawing) = cx.sessions().drawing(&cx.call, session, Some(version.part)).await?;
+                let (name, drawing) =
+                    sketch::drawing(&cx.at(session), &cx.sessions().sketches, Some(version.part)).await?;
                 reply.description = Some(describe::description(&name, &drawing.sketch, None, Some(session)));
             }
         }
@@ -87,7 +88,8 @@ async fn napkin_apply_operations(
         (false, _) => DrawnBy::Agent,
     };
     let operations = operations_in(&request)?;
-    let edited = cx.sessions().apply_operations(&cx.call, session, drawn_by, operations).await?;
+    let edited =
+        sketch::apply_operations(&cx.at(session), &cx.sessions().sketches, drawn_by, operations).await?;
     Ok(outcome(&cx, session, edited, request.include_description()).await?.0)
 }
 
@@ -102,14 +104,18 @@ pub fn operations_in(request: &NapkinApplyOperationsRequest) -> Result<serde_jso
 async fn napkin_undo(cx: Cx, request: NapkinUndoRequest) -> Result<NapkinUndoResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
     let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
-    let edited = cx.sessions().step_back(&cx.call, session, who_draws(&cx), Direction::Undo, which).await?;
+    let edited =
+        sketch::step_back(&cx.at(session), &cx.sessions().sketches, who_draws(&cx), Direction::Undo, which)
+            .await?;
     Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
 }
 
 async fn napkin_redo(cx: Cx, request: NapkinRedoRequest) -> Result<NapkinRedoResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
     let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
-    let edited = cx.sessions().step_back(&cx.call, session, who_draws(&cx), Direction::Redo, which).await?;
+    let edited =
+        sketch::step_back(&cx.at(session), &cx.sessions().sketches, who_draws(&cx), Direction::Redo, which)
+            .await?;
     Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
 }
 
@@ -118,14 +124,16 @@ async fn import_sketch(cx: Cx, request: ImportSketchRequest) -> Result<ImportSke
     let napkin = given_file(&cx, request.napkin, request.relay).await?;
     let napkin = napkin.ok_or_else(|| CallError::invalid("napkin", "or `relay` is required"))?;
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
-    let edited = cx.sessions().import_sketch(&cx.call, session, who_draws(&cx), napkin).await?;
+    let edited = sketch::import(&cx.at(session), &cx.sessions().sketches, who_draws(&cx), napkin).await?;
     Ok(outcome(&cx, session, edited, describes).await?.into())
 }
 
 async fn trace_frame(cx: Cx, request: TraceFrameRequest) -> Result<TraceFrameResponse> {
     let (session, describes) =
         (sketch_session(&cx, request.session_id.as_deref()).await?, request.include_description());
-    let edited = cx.sessions().trace_frame(&cx.call, session, who_draws(&cx), request.frame_id).await?;
+    let edited =
+        sketch::trace_frame(&cx.at(session), &cx.sessions().sketches, who_draws(&cx), request.frame_id)
+            .await?;
     Ok(outcome(&cx, session, edited, describes).await?.into())
 }
 
@@ -138,7 +146,9 @@ async fn capture_page(cx: Cx, request: CapturePageRequest) -> Result<CapturePage
         _ => return Err(CallError::invalid("url", "or `version_id` is required, and only one of them")),
     };
     let of = CaptureOf { source, frame: request.frame_id, width: request.width, trace: request.trace };
-    let edited = cx.sessions().capture_page(&cx.call, session, who_draws(&cx), of).await?;
+    let edited =
+        sketch::capture_page(&cx.at(session), &cx.sessions().sketches, cx.renderer(), who_draws(&cx), of)
+            .await?;
     Ok(outcome(&cx, session, edited, describes).await?.into())
 }
 

@@ -1,9 +1,12 @@
 //! The commands that make something else of a sketch.
 
+use agentic_html_model::{Grant, Id, VersionNo};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Address, sketch::MadePage};
+use agentic_html_session::{
+    Address, Sessions,
+    sketch::{self, MadePage},
+};
 use agentic_html_sketch::{Napkin, export};
-use agentic_html_store::{Grant, Id, VersionNo};
 
 use super::{Cx, Result, opening, review_url, sketch_session};
 use crate::{CallError, registry::Handlers};
@@ -21,10 +24,12 @@ async fn export_sketch(cx: Cx, request: ExportSketchRequest) -> Result<ExportSke
     if let Some(foreign) = version.filter(|version| version.session != session) {
         return Err(foreign.not_found().into());
     }
-    let (version, napkin) = cx.sessions().napkin(&cx.call, session, version.map(|it| it.part)).await?;
-    let (mut reply, picture) = cx.sessions().compute(move || exported(&napkin, &request)).await??;
+    let (version, napkin) =
+        sketch::napkin(&cx.at(session), &cx.sessions().sketches, version.map(|it| it.part)).await?;
+    let (mut reply, picture) = cx.sessions().cores().run(move || exported(&napkin, &request)).await??;
     if let Some(picture) = picture {
-        reply.content_base64 = Some(Box::pin(cx.sessions().rasterise(&cx.call, picture)).await?.into());
+        reply.content_base64 =
+            Some(Box::pin(sketch::rasterise(&cx.at(session), cx.renderer(), picture)).await?.into());
     }
     Ok(ExportSketchResponse { version_id: version.to_string(), ..reply })
 }
@@ -92,7 +97,9 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
         ));
     }
     let call = opening(&cx).await?;
-    let MadePage { opened, notes } = cx.sessions().make_page(&call, sketch, request.frame_id).await?;
+    let Sessions { sketches, wakeups, .. } = cx.sessions();
+    let MadePage { opened, notes } =
+        sketch::make_page(&cx.sessions().session(&call, sketch), sketches, wakeups, request.frame_id).await?;
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(MakePageResponse {

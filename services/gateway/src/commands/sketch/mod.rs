@@ -6,10 +6,10 @@ pub(crate) mod edits;
 pub(crate) mod exports;
 mod relay;
 
+use agentic_html_model::{self as model, SessionId, SessionRecord};
 use agentic_html_proto::v1::*;
-use agentic_html_session::Error;
+use agentic_html_session::{Error, sketch};
 use agentic_html_sketch::Napkin;
-use agentic_html_store::{self as store, SessionId, SessionRecord};
 
 use super::{Cx, Result, opening, review_url};
 use crate::{CallError, registry::Handlers};
@@ -24,8 +24,8 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 
 pub(super) fn kind_of(record: &SessionRecord) -> DocumentKind {
     match record.kind {
-        store::DocumentKind::Page => DocumentKind::Page,
-        store::DocumentKind::Sketch(_) => DocumentKind::Sketch,
+        model::DocumentKind::Page => DocumentKind::Page,
+        model::DocumentKind::Sketch(_) => DocumentKind::Sketch,
     }
 }
 
@@ -35,10 +35,12 @@ async fn sketch_session(cx: &Cx, named: Option<&str>) -> Result<SessionId> {
     if named.is_some() || cx.caller.scope.is_some() {
         return Ok(session);
     }
-    let Err(refusal @ Error::NotASketch(_)) = cx.sessions().drawing(&cx.call, session, None).await else {
+    let Err(refusal @ Error::NotASketch(_)) =
+        sketch::drawing(&cx.at(session), &cx.sessions().sketches, None).await
+    else {
         return Ok(session);
     };
-    let mut recent = cx.sessions().list(&cx.call, 0, RECENT_SESSIONS).await?.into_iter();
+    let mut recent = cx.gateway.store.sessions(&cx.call.tenant, 0, RECENT_SESSIONS).await?.into_iter();
     Ok(recent.find(|(_, record)| kind_of(record) == DocumentKind::Sketch).ok_or(refusal)?.0)
 }
 
@@ -50,13 +52,15 @@ async fn given_file(cx: &Cx, napkin: Option<String>, link: Option<String>) -> Re
         (None, Some(link)) => relay::fetch(cx, &link).await?.napkin,
         (None, None) => return Ok(None),
     };
-    Ok(Some(cx.sessions().read_napkin(text).await?))
+    Ok(Some(sketch::read_napkin(cx.sessions().cores(), text).await?))
 }
 
 async fn create_sketch(cx: Cx, request: CreateSketchRequest) -> Result<CreateSketchResponse> {
     let napkin = given_file(&cx, request.napkin, request.relay).await?.unwrap_or_default();
     let call = opening(&cx).await?;
-    let opened = cx.sessions().create_sketch(&call, request.name, napkin).await?;
+    let opened =
+        sketch::create(&cx.sessions().new_session(&call), &cx.sessions().wakeups, request.name, napkin)
+            .await?;
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(CreateSketchResponse {
@@ -68,17 +72,17 @@ async fn create_sketch(cx: Cx, request: CreateSketchRequest) -> Result<CreateSke
 
 async fn rename_sketch(cx: Cx, request: RenameSketchRequest) -> Result<RenameSketchResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
-    let name = cx.sessions().rename_sketch(&cx.call, session, &request.name).await?;
+    let name = sketch::rename(&cx.at(session), &request.name).await?;
     Ok(RenameSketchResponse { session_id: session.to_string(), name })
 }
 
 async fn napkin_describe(cx: Cx, request: NapkinDescribeRequest) -> Result<NapkinDescribeResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
-    let (name, drawing) = cx.sessions().drawing(&cx.call, session, None).await?;
+    let (name, drawing) = sketch::drawing(&cx.at(session), &cx.sessions().sketches, None).await?;
     let read = describe::reading(&name, &drawing.sketch, request.frame_id.as_deref(), Some(session));
     Ok(NapkinDescribeResponse {
         version_id: Some(drawing.id.to_string()),
-        studio: Some(describe::studio(cx.sessions().studio(&cx.call, session))),
+        studio: Some(describe::studio(cx.sessions().sketches.studios.latest(&cx.call.key(session)))),
         ..read
     })
 }

@@ -1,13 +1,16 @@
 //! Handing a sketch over by a link.
 
 use agentic_html_accounts::Rate;
+use agentic_html_model::{SignedDuration, TenantId};
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
     Call,
-    sketch::{Parcel, Relayed},
+    sketch::{
+        self,
+        relay::{self, Parcel, Relayed},
+    },
 };
 use agentic_html_sketch::Sketch;
-use agentic_html_store::{SignedDuration, TenantId};
 
 use super::{Cx, Result, sketch_session};
 use crate::{CallError, present, registry::Handlers};
@@ -28,20 +31,22 @@ async fn send_relay(cx: Cx, request: SendRelayRequest) -> Result<SendRelayRespon
     let life = SignedDuration::from_secs(request.ttl_s().into());
     let napkin = match (request.napkin, request.session_id.as_deref()) {
         (Some(_), Some(_)) => return Err(CallError::invalid("napkin", "cannot go with `session_id`")),
-        (Some(text), None) => cx.sessions().read_napkin(text).await?,
-        (None, named) => cx.sessions().napkin(&cx.call, sketch_session(&cx, named).await?, None).await?.1,
+        (Some(text), None) => sketch::read_napkin(cx.sessions().cores(), text).await?,
+        (None, named) => {
+            sketch::napkin(&cx.at(sketch_session(&cx, named).await?), &cx.sessions().sketches, None).await?.1
+        }
     };
     cx.gateway.metering.count(&cx.caller.tenant, Rate::Relays).await?;
     let count = || format!("Since it was empty: {}.", napkin.sketch.summary_since(&Sketch::default()));
     let (name, summary) = (napkin.name.to_string(), request.summary.unwrap_or_else(count));
-    let napkin = cx.sessions().compute(move || napkin.write()).await?;
+    let napkin = cx.sessions().cores().run(move || napkin.write()).await?;
     let parcel = Parcel { name, summary, tenant: tenant_of(&cx).cloned(), napkin };
     // Anonymous callers have no log, and must not get each other's links by sharing an idempotency key.
     let call = match cx.caller.is_anonymous() {
         true => Call::new(TenantId::local(), cx.caller.principal.clone()),
         false => cx.call.clone(),
     };
-    let Relayed { token, expires_at } = cx.sessions().send_parcel(&call, parcel, life).await?;
+    let Relayed { token, expires_at } = relay::send(&cx.sessions().new_session(&call), parcel, life).await?;
     let url = format!("{}/relay/{token}", cx.gateway.origins.url());
     Ok(SendRelayResponse { url, expires_at: present::time(expires_at), notice: NOTICE.into() })
 }
@@ -57,7 +62,8 @@ pub(super) async fn fetch(cx: &Cx, link: &str) -> Result<ReadRelayResponse> {
         link.rsplit_once("/relay/").map_or(link, |(_, rest)| rest).split('/').next().unwrap_or_default();
     let is_readable =
         |parcel: &Parcel| reader.zip(parcel.tenant.as_ref()).is_none_or(|(reader, sender)| reader == sender);
-    let found = cx.sessions().parcel(token.trim()).await?.filter(|(parcel, _)| is_readable(parcel));
+    let found =
+        relay::fetch(&*cx.gateway.store, token.trim()).await?.filter(|(parcel, _)| is_readable(parcel));
     let gone = || {
         CallError::new(
             ErrorCode::RelayNotFound,

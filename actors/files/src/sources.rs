@@ -1,0 +1,103 @@
+//! The project's text files, among which are the sources of a page that a tool builds.
+
+use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
+
+use agentic_html_model::{File, FileMap, Hash, Place, Slot};
+
+use crate::{
+    Site, media,
+    snapshot::{Stamp, TOO_FRESH_TO_TRUST, stamp_of},
+    walk,
+};
+
+const MOST_SOURCES: usize = 10_000;
+const SOURCE_BYTES: u64 = 1 << 20;
+const ALL_SOURCE_BYTES: u64 = 64 << 20;
+const MOST_PLACES: usize = 5;
+
+/// What each file held when it was last read. `None` is not text.
+#[derive(Default)]
+pub struct SourceStamps(HashMap<String, (Stamp, Option<File>)>);
+
+/// The files that may be text, those nearest to the top first, as far as the limits go.
+fn listed(site: &Site) -> impl Iterator<Item = (String, PathBuf, Stamp)> {
+    let files = walk::files_in(site.base()).files.into_iter();
+    let files = files.filter(|file| media::named_type_of(file).is_none_or(media::is_text));
+    let files = files.filter_map(|file| Some((site.path_of(&file), stamp_of(&file).ok()?, file)));
+    let small =
+        files.filter(|(path, (size, _), _)| *size <= SOURCE_BYTES && site.place_of_source(path).is_some());
+    small.take(MOST_SOURCES).scan(0, |total, (path, stamp, file)| {
+        *total += stamp.0;
+        (*total <= ALL_SOURCE_BYTES).then_some((path, file, stamp))
+    })
+}
+
+fn is_text(bytes: &[u8]) -> bool {
+    matches!(bytes, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) || !bytes.contains(&0)
+}
+
+/// The project's text files as they are now. `keep` takes the bytes of those that `known` lacks.
+pub fn read_sources(
+    site: &Site,
+    known: &FileMap,
+    stamps: &mut SourceStamps,
+    keep: &mut dyn FnMut(Hash, Arc<[u8]>),
+) -> FileMap {
+    let (mut sources, mut old) = (known.clone(), std::mem::take(&mut stamps.0));
+    known.paths().for_each(|path| sources.set(path, Slot::Absent));
+    for (path, place, stamp) in listed(site) {
+        let is_current = |(seen, file): &(Stamp, Option<File>)| {
+            *seen == stamp && (file.is_none() || file.as_ref() == known.get(&path))
+        };
+        let file = old.remove(&path).filter(is_current).map(|(_, file)| file).unwrap_or_else(|| {
+            let bytes =
+                fs::read(&place).ok().filter(|bytes| is_text(bytes) && bytes.len() as u64 <= SOURCE_BYTES)?;
+            let file = File::of(&bytes);
+            if known.get(&path) != Some(&file) {
+                keep(file.digest(), bytes.into());
+            }
+            Some(file)
+        });
+        if let Some(file) = &file {
+            sources.insert(&path, file.clone());
+        }
+        if stamp.1.elapsed().is_ok_and(|age| age > TOO_FRESH_TO_TRUST) {
+            stamps.0.insert(path, (stamp, file));
+        }
+    }
+    sources
+}
+
+/// For each of `phrases`, the first few lines of the project's files that hold it.
+///
+/// A source may wrap its lines or mark a word up, so a phrase that is nowhere is tried by its start.
+pub fn find_in_sources(site: &Site, phrases: &[String]) -> Vec<Vec<Place>> {
+    const FIRST_WORDS: usize = 3;
+    let start = |phrase: &String| phrase.split_whitespace().take(FIRST_WORDS).collect::<Vec<_>>().join(" ");
+    let mut searches: Vec<_> =
+        phrases.iter().map(|it| [it.trim().into(), start(it)].map(|it| (it, Vec::new()))).collect();
+    for (path, file, _) in listed(site) {
+        let Ok(bytes) = fs::read(file) else { continue };
+        let text = String::from_utf8_lossy(&bytes);
+        for (words, places) in searches.iter_mut().flatten().filter(|(words, _)| !words.is_empty()) {
+            if let Some(at) = text.find(words.as_str()).filter(|_| places.len() < MOST_PLACES) {
+                places.push(Place { path: path.clone(), line: text[..at].matches('\n').count() + 1 });
+            }
+        }
+    }
+    searches
+        .into_iter()
+        .map(|[(_, whole), (_, by_start)]| if whole.is_empty() { by_start } else { whole })
+        .collect()
+}
+
+/// Whether git ignores the file, as it does a build's output.
+pub fn is_ignored(site: &Site, path: &str) -> bool {
+    walk::is_ignored(site.base(), &site.base().join(path))
+}
+
+/// One of the project's files that no version holds. `None` if it is missing or past the limit.
+pub fn read_source(site: &Site, path: &str, most_bytes: u64) -> Option<Vec<u8>> {
+    let place = site.place_of_source(path)?;
+    stamp_of(&place).ok().filter(|(size, _)| *size <= most_bytes).and_then(|_| fs::read(place).ok())
+}

@@ -1,0 +1,218 @@
+//! Carries notes from version to version.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use agentic_html_engine::{Anchor, Document, Edit};
+use agentic_html_model::{NoteNo, Origin, Pin, Placement, Slot, VersionNo};
+
+use super::{Change, Draft};
+use crate::{
+    Error, Result, Session, Snapshot,
+    contents::Parsed,
+    state::{State, TrackedNote},
+};
+
+/// Each version on the way costs a parse. Past this many, the two ends are compared instead.
+const LONGEST_CHAIN: usize = 256;
+/// How far back a save is recognised as an earlier page come again, as by `git stash pop`.
+const VERSIONS_RECOGNISED: u32 = 64;
+/// How many earlier pages are searched for the elements of orphans. Each costs a parse.
+const VERSIONS_LOOKED_BACK_AT: usize = 8;
+
+type Placements = Vec<(NoteNo, Arc<Placement>)>;
+
+/// A page in two versions, and how the one became the other. `None` if either lacks it.
+type Step = Option<(Arc<Document>, Edit, Arc<Document>)>;
+
+fn follow(placement: &Placement, step: &Step) -> Placement {
+    let anchor = |anchor: &Anchor| step.as_ref().and_then(|(old, edit, new)| old.reanchor(anchor, edit, new));
+    let pin = |pin: &Pin| Pin { current: pin.current.as_ref().and_then(anchor), ..pin.clone() };
+    Placement {
+        main: pin(&placement.main),
+        more: placement.more.iter().map(pin).collect(),
+        hits: placement.hits.iter().map(pin).collect(),
+    }
+}
+
+/// The placements that the new version needs of its own. What is parsed or compared for them stays in the draft.
+pub(super) async fn carry(session: &Session, state: &State, draft: &mut Draft) -> Result<Placements> {
+    let (parent, mut placements) = (draft.parent.clone(), Placements::new());
+    let mut by_page = BTreeMap::<_, Vec<_>>::new();
+    for tracked in state.notes.values().filter(|tracked| !draft.fork || tracked.note.state.is_pending()) {
+        let Some(before) = state.placement(tracked, parent.id.part) else { continue };
+        match parent.page_of(&tracked.note) {
+            page if draft.alters(page) => by_page.entry(page).or_default().push((tracked, before)),
+            _ if draft.fork => placements.push((tracked.note.number, before.clone())),
+            _ => {}
+        }
+    }
+    let is_saved = matches!(draft.origin, Origin::OutsideEdit | Origin::Assets);
+    let recent = match is_saved && !by_page.is_empty() {
+        true => {
+            session.heads_from(state, VersionNo(parent.id.part.0.saturating_sub(VERSIONS_RECOGNISED))).await?
+        }
+        false => Vec::new(),
+    };
+
+    for (path, notes) in by_page {
+        let digest = draft.changes[path].digest();
+        let same = recent.iter().rfind(|earlier| earlier.files.digest(path) == digest);
+        let original = draft.copy_of.or(same.map(|earlier| earlier.id.part));
+        let new = new_page(session, draft, path).await?;
+        if let Some(new) = new.as_ref().filter(|_| !draft.fork && draft.origin != Origin::Patch) {
+            // What is carried is surer than what is found again, so it is placed after this.
+            placements.extend(revive(session, state, path, &notes, new).await?);
+        }
+
+        let mut unplaced = Placements::new();
+        for (tracked, before) in notes {
+            match original.and_then(|original| state.placement(tracked, original)) {
+                // Unless the reviewer has pointed the note at something else since.
+                Some(then) if then.main.original == before.main.original => {
+                    placements
+                        .extend((draft.fork || then != before).then(|| (tracked.note.number, then.clone())));
+                }
+                _ => unplaced.push((tracked.note.number, before.clone())),
+            }
+        }
+        if unplaced.is_empty() {
+            continue;
+        }
+        let (old, is_fork) = (session.usable_document(&parent, path).await?, draft.fork);
+        let known = draft.changes[path].text().and_then(|text| text.edit.clone());
+        let size = new.as_ref().map_or(0, |new| new.bytes().len());
+        let follow_all = move || {
+            let step = old.zip(new).map(|(old, new)| {
+                let edit = known.unwrap_or_else(|| Edit::between(old.bytes(), new.bytes()));
+                (old, edit, new)
+            });
+            let moved = unplaced.into_iter().filter_map(|(note, before)| {
+                let after = follow(&before, &step);
+                (is_fork || after != *before).then(|| (note, Arc::new(after)))
+            });
+            (moved.collect::<Placements>(), step.map(|(_, edit, _)| edit))
+        };
+        let (moved, edit) = session.cores().run_over(size, follow_all).await?;
+        placements.extend(moved);
+        if let Some(Change::Written(text) | Change::Read(text)) = draft.changes.get_mut(path) {
+            text.edit = text.edit.take().or(edit);
+        }
+    }
+    Ok(placements)
+}
+
+async fn new_page(session: &Session, draft: &mut Draft, path: &str) -> Result<Option<Arc<Document>>> {
+    let bytes = match draft.changes.get_mut(path) {
+        Some(Change::Written(text) | Change::Read(text)) => match &text.parsed {
+            Some(Parsed::Page(page)) => return Ok(Some(page.clone())),
+            _ => text.bytes.clone(),
+        },
+        Some(Change::Restored(Slot::File(file))) => session.contents().read_file(&session.key, file).await?,
+        _ => return Ok(None),
+    };
+    match session.contents().parse(bytes).await {
+        Err(Error::Page(_)) => Ok(None),
+        page => page.map(Some),
+    }
+}
+
+/// Finds the elements of pending orphans again when a whole page comes back, as after an editor's undo.
+async fn revive(
+    session: &Session,
+    state: &State,
+    path: &str,
+    notes: &[(&TrackedNote, &Arc<Placement>)],
+    new: &Arc<Document>,
+) -> Result<Placements> {
+    // Each orphan's last attached placement, by the last version in which that held.
+    let mut orphans = BTreeMap::<_, Placements>::new();
+    for (tracked, _) in notes.iter().filter(|(tracked, _)| tracked.note.state.is_pending()) {
+        let in_heads = tracked.placements.iter().rev().filter(|(version, _)| !state.forks.contains(version));
+        let lost_in = in_heads.take_while(|(_, placement)| placement.main.current.is_none()).last();
+        if let Some(last_seen_in) = lost_in.and_then(|(&lost_in, _)| state.head_before(lost_in))
+            && let Some(placement) = state.placement(tracked, last_seen_in)
+        {
+            orphans.entry(last_seen_in).or_default().push((tracked.note.number, placement.clone()));
+        }
+    }
+    let mut revived = Placements::new();
+    for (last_seen_in, orphans) in orphans.into_iter().rev().take(VERSIONS_LOOKED_BACK_AT) {
+        let (then, new) = (session.snapshot_in(&state.record, last_seen_in).await?, new.clone());
+        let Some(old) = session.usable_document(&then, path).await? else { continue };
+        revived.extend(session.cores().run(move || find_again(old, new, orphans)).await?);
+    }
+    Ok(revived)
+}
+
+/// Only an element that is just as it was counts. Anything less could be a newcomer in its place.
+fn find_again(old: Arc<Document>, new: Arc<Document>, orphans: Placements) -> Placements {
+    let step = Some((old.clone(), Edit::between(old.bytes(), new.bytes()), new));
+    let source = |placement: &Placement| {
+        placement.main.current.as_ref().map(|anchor| (anchor.summary.clone(), anchor.quote.clone()))
+    };
+    let found = orphans.into_iter().filter_map(|(note, before)| {
+        let after = follow(&before, &step);
+        (source(&after) == source(&before)).then(|| (note, Arc::new(after)))
+    });
+    found.collect()
+}
+
+/// The new notes of one page, on their way from the version that they were made on to the head.
+pub(crate) struct Trail {
+    path: String,
+    reached: Arc<Snapshot>,
+    /// For each note, its placement in the first version and wherever it changed.
+    pub(crate) placements: Vec<Vec<(VersionNo, Arc<Placement>)>>,
+}
+
+impl Trail {
+    pub(crate) fn new(made_on: Arc<Snapshot>, path: String, placements: Vec<Arc<Placement>>) -> Self {
+        let placements = placements.into_iter().map(|placement| vec![(made_on.id.part, placement)]).collect();
+        Self { path, reached: made_on, placements }
+    }
+
+    pub(crate) async fn catch_up(mut self, session: &Session, state: &State) -> Result<Self> {
+        let heads: Vec<_> = state.heads_after(self.reached.id.part).take(LONGEST_CHAIN + 1).collect();
+        if self.reached.version.fork {
+            return self.step(session, session.head(state).await?, true).await;
+        }
+        if heads.len() > LONGEST_CHAIN {
+            self = self.step(session, session.head(state).await?, true).await?;
+            // Where they were in between is unknown.
+            for trail in &mut self.placements {
+                let lost = Arc::new(follow(&trail[0].1, &None));
+                trail.insert(trail.len() - 1, (heads[0], lost));
+            }
+            return Ok(self);
+        }
+        for number in heads {
+            self = self.step(session, session.snapshot_in(&state.record, number).await?, false).await?;
+        }
+        Ok(self)
+    }
+
+    /// After a jump each note needs a placement, whether or not it has moved.
+    async fn step(mut self, session: &Session, next: Arc<Snapshot>, is_jump: bool) -> Result<Self> {
+        let path = &self.path;
+        if !is_jump && self.reached.files.digest(path) == next.files.digest(path) {
+            return Ok(Self { reached: next, ..self });
+        }
+        let (old, new) = (
+            session.usable_document(&self.reached, path).await?,
+            session.usable_document(&next, path).await?,
+        );
+        let edit = session.edit([&self.reached, &next], path).await?;
+        let follow_all = move || {
+            let step = old.zip(new).map(|(old, new)| (old, edit, new));
+            for trail in &mut self.placements {
+                let Some((_, before)) = trail.last() else { continue };
+                let after = follow(before, &step);
+                if is_jump || after != **before {
+                    trail.push((next.id.part, Arc::new(after)));
+                }
+            }
+            Self { reached: next, ..self }
+        };
+        session.cores().run(follow_all).await
+    }
+}

@@ -1,0 +1,69 @@
+//! What a node keeps of its project's files, and how a scan of them gets into the store.
+
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use agentic_html_files::{Displaced, SourceStamps, Stamps, Watcher, WorkingCopy};
+use agentic_html_model::{Hash, SessionKey, SourceFile, TenantId};
+use agentic_html_store::{BlobUse, Store, Write};
+use parking_lot::Mutex;
+use tokio::sync::mpsc;
+
+use crate::{Result, cores::blocking};
+
+pub(crate) struct Disk {
+    pub(crate) project: PathBuf,
+    pub(crate) watcher: Watcher<SessionKey>,
+    pub(crate) displaced: Displaced,
+    memory: Mutex<HashMap<SessionKey, Memory>>,
+}
+
+/// What spares a session reading its files again. Losing it costs only time.
+#[derive(Default)]
+pub(crate) struct Memory {
+    pub(crate) stamps: Stamps,
+    pub(crate) source_stamps: SourceStamps,
+}
+
+impl Disk {
+    /// The files that writes replace are parked in `data_folder`.
+    pub(crate) fn new(project: PathBuf, data_folder: &Path) -> Self {
+        let displaced = Displaced::new(data_folder.join("displaced"));
+        Self { project, watcher: Watcher::default(), displaced, memory: Mutex::default() }
+    }
+
+    pub(crate) fn working_copy(&self, key: &SessionKey, file: &SourceFile) -> WorkingCopy {
+        WorkingCopy::new(&self.project, file, key.session, self.displaced.clone())
+    }
+
+    pub(crate) fn memory<T>(&self, key: &SessionKey, with: impl FnOnce(&mut Memory) -> T) -> T {
+        with(self.memory.lock().entry(key.clone()).or_default())
+    }
+
+    pub(crate) fn keep_memory_of(&self, is_in_use: impl Fn(&SessionKey) -> bool) {
+        self.memory.lock().retain(|key, _| is_in_use(key));
+    }
+}
+
+/// Runs `read`, and stages each piece that it hands over before it reads far ahead. So a video is never in memory whole.
+pub(crate) async fn read_into_store<T: Send + 'static>(
+    store: &dyn Store,
+    tenant: &TenantId,
+    purpose: BlobUse,
+    read: impl FnOnce(&mut dyn FnMut(Hash, Arc<[u8]>)) -> T + Send + 'static,
+) -> Result<(T, Vec<Write>)> {
+    let (sender, mut pieces) = mpsc::channel(2);
+    // If staging has failed, the rest of the reading goes nowhere.
+    let read = blocking(move || read(&mut |hash, bytes| drop(sender.blocking_send((hash, bytes)))));
+    let stage = async move {
+        let mut writes = Vec::new();
+        while let Some((hash, bytes)) = pieces.recv().await {
+            writes.push(Write::Blob(purpose, store.stage(tenant, hash, bytes).await?));
+        }
+        Ok(writes)
+    };
+    tokio::try_join!(read, stage)
+}

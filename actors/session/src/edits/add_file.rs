@@ -1,0 +1,60 @@
+//! Puts a picture that the session holds, such as a note's attachment, among the site's files.
+
+use agentic_html_engine::{Diff, Edit, EditKind, FailureCode, Splice};
+use agentic_html_files::{FileKind, OnDisk, media};
+use agentic_html_model::{Hash, Id, Mark, SessionRecord};
+
+use super::report::FileEdit;
+use crate::{
+    Error, Result, Session, Snapshot,
+    chain::{Change, Text},
+    cores::blocking,
+    images,
+};
+
+/// The inner error fails this patch alone.
+pub(super) async fn add_file(
+    session: &Session,
+    record: &SessionRecord,
+    base: &Snapshot,
+    (index, path, image): (usize, String, Option<Id<Hash>>),
+) -> Result<Result<FileEdit, (FailureCode, String)>> {
+    let refusal = |reason: String| Ok(Err((FailureCode::ApplyError, reason)));
+    let Some(id) = image else {
+        return Ok(Err((FailureCode::MissingContent, "add_file needs `image_id`".into())));
+    };
+    let image = match images::get(session, id).await {
+        Err(missing @ Error::NotFound { .. }) => return refusal(missing.to_string()),
+        image => image?,
+    };
+    let taken = format!("{path} exists, and add_file never overwrites; choose another name");
+    if base.files.contains(&path) {
+        return refusal(taken);
+    }
+    if media::named_type_of(path.as_ref()) != Some(image.media_type) {
+        return refusal(format!("the picture is {}, so give `path` that extension", image.media_type));
+    }
+    let is_plain =
+        path.split('/').all(|name| !name.is_empty() && !name.starts_with('.') && !name.contains('\0'));
+    let outside = format!(
+        "no page could load {path}; choose a path in the site's folder, with no name that starts with a dot"
+    );
+    if !is_plain || session.site(record).url_of(&path).is_none() {
+        return refusal(outside);
+    }
+    if let Some(file) = &record.file {
+        let (copy, path) = (session.disk().working_copy(&session.key, file), path.clone());
+        match blocking(move || copy.read(&path, 0)).await?? {
+            Some(OnDisk::Missing) => {}
+            Some(_) => return refusal(taken),
+            None => return refusal(outside),
+        }
+    }
+
+    let size = image.bytes.len();
+    let mut text = session.cores().run_over(size, || Text::new(FileKind::Image, image.bytes.into())).await?;
+    // The splice ties the file to its patch, and so to that patch's note.
+    let splices = vec![Splice { new: 0..size, patch: Some(index), ..Splice::default() }];
+    (text.edit, text.file.mark) = (Some(Edit { kind: EditKind::Patched, splices }), Some(Mark::Added));
+    Ok(Ok(FileEdit::ungated(path, Some(Change::Written(text)), Diff::default())))
+}

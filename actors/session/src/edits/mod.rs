@@ -1,0 +1,20 @@
+//! Edits that answer notes: patches, edits made with other tools, and the undoing of either.
+
+mod add_file;
+mod patch;
+mod record;
+mod report;
+mod revert;
+mod route;
+mod undo;
+mod wording;
+
+pub(crate) use self::report::log_refusal;
+pub use self::{
+    patch::{Batch, Preview, apply, preview},
+    record::{Recording, record},
+    report::{FileDiff, Report},
+    revert::revert,
+    route::{NotedPatch, Operation},
+    wording::{Rewording, fix_wording},
+};

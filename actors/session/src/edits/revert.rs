@@ -1,0 +1,221 @@
+//! Undoes what was done for one note, and keeps every other change.
+
+use std::{collections::BTreeSet, sync::Arc};
+
+use agentic_html_engine::{Diff, FailureCode};
+use agentic_html_files::{FileId, FileKind};
+use agentic_html_model::{Id, Mark, Note, NoteNo, NoteState, Origin, Slot};
+
+use super::{
+    report::{FileDiff, FileEdit, Report, assemble, check_gate},
+    undo::restorations,
+};
+use crate::{
+    Error, FailedPatch, Made, Result, Session, Snapshot,
+    chain::{
+        self, Change, Draft, Text, sources,
+        standing::{Answer, Fate},
+    },
+    state::{State, notes},
+    sync::{self, publish},
+};
+
+pub async fn revert(session: &Session, id: Id<NoteNo>) -> Result<Made<Report>> {
+    let revert = async {
+        // The caller named no base, so the head stays as it is while the undoing is worked out.
+        let lock = session.lock_chain().await?;
+        session.state().await?.sent_note(id)?;
+        let (state, scan) = sync::take_in_everything(session, &lock).await?;
+        if let Some(earlier) = sync::earlier_reply(session, &state).await? {
+            return Ok(earlier);
+        }
+        let state = sync::check(session, state, |state| state.check_lock(&session.call)).await?;
+        let (draft, report) = Box::pin(prepare(session, &state, id, scan.unused)).await?;
+
+        publish(session, &lock, &state, draft, report, move |turn, mut version| {
+            turn.state.check_lock(turn.call)?;
+            let (note, reverted_in) =
+                (Note::clone(&turn.state.sent_note(id)?.note), Some(version.snapshot.id.part));
+            version.notes.taken_back.remove(&note.number);
+            notes::update(
+                turn,
+                Note { state: NoteState::Dropped, held: false, taken_back: None, reverted_in, ..note },
+            );
+            version.commit_in(turn)
+        })
+        .await
+    };
+    session.once(revert).await
+}
+
+fn refusal(id: Id<NoteNo>, path: &str, reason: String) -> Error {
+    let (path, selector, note, code) =
+        (path.into(), String::new(), Some(id.to_string()), FailureCode::ApplyError);
+    Error::PatchesFailed(vec![FailedPatch {
+        index: 0,
+        code,
+        reason,
+        path,
+        selector,
+        note,
+        candidates: Vec::new(),
+    }])
+}
+
+fn in_the_way(id: Id<NoteNo>, path: &str) -> Error {
+    refusal(
+        id,
+        path,
+        format!("a later edit to {path} is in the way; undo that edit first, or change the file by hand"),
+    )
+}
+
+async fn prepare(
+    session: &Session,
+    state: &State,
+    id: Id<NoteNo>,
+    unused: Vec<String>,
+) -> Result<(Draft, Report)> {
+    let (note, head, mut answers) = (&state.sent_note(id)?.note, session.head(state).await?, Vec::new());
+    for version in note.answers() {
+        answers.push(Answer::load(session, state, id.part, version).await?);
+    }
+    let nothing = || {
+        refusal(
+            id,
+            head.page_of(note),
+            "no patch that names this note is in effect, so there is nothing to undo".into(),
+        )
+    };
+    let first = answers.first().ok_or_else(nothing)?;
+    let heads = session.heads_from(state, first.after.id.part).await?;
+
+    let mut files = Vec::new();
+    for path in answers.iter().flat_map(|answer| &answer.paths).collect::<BTreeSet<_>>() {
+        let standing = standing(session, &head, path, &answers).await?;
+        let file = match standing.iter().any(|answer| answer.is_recorded())
+            || !head.kind_of(path).is_editable()
+        {
+            _ if standing.is_empty() => None,
+            true => merge_out(session, &head, path, &standing).await?.ok_or_else(|| in_the_way(id, path))?,
+            false => Some(splice_out(session, id, path, &standing, &heads).await?),
+        };
+        files.extend(file.map(|file| file.lightened(files.len())));
+    }
+    let (mut draft, mut report) = assemble(head.clone(), Origin::Revert, files);
+    let changes = answers.iter().flat_map(Answer::sources).collect();
+    if let Some(path) = sources::undo(session, state, changes, &mut draft).await? {
+        // A guest is not told the names of the project's other files.
+        return Err(in_the_way(id, if session.call.is_guest { "one of the page's sources" } else { &path }));
+    }
+    if report.gate.ok() && draft.changes.is_empty() && draft.sources.is_empty() {
+        return Err(nothing());
+    }
+
+    let sources = draft.sources.keys().filter(|_| !session.call.is_guest);
+    report.files.extend(sources.map(|path| FileDiff { path: path.clone(), additions: 0, deletions: 0 }));
+    report.applied = answers.iter().map(|answer| answer.patches.len()).sum();
+    // A recorded edit is one change, whichever of its notes is undone.
+    draft.takes_back =
+        answers.iter().filter(|answer| answer.is_recorded()).map(|answer| answer.after.id.part).collect();
+    // The head still lists what a patch stopped using. If that is used again, it is read as it is now.
+    for path in unused {
+        draft.changes.entry(path).or_insert(Change::Listed(Slot::Absent));
+    }
+    chain::add_references(session, &state.record, &mut draft).await?;
+    chain::check_guest_may_bring_back(
+        session,
+        &state.record,
+        &draft,
+        &[&first.before, &first.after],
+        "annotation_id",
+    )?;
+    Ok((draft, check_gate(report)?))
+}
+
+/// The answers that changed the file, but for those whose change something else has taken back.
+async fn standing<'a>(
+    session: &Session,
+    head: &Snapshot,
+    path: &str,
+    answers: &'a [Answer],
+) -> Result<Vec<&'a Answer>> {
+    let (mut standing, digest) = (Vec::new(), head.files.digest(path));
+    for answer in
+        answers.iter().filter(|answer| digest.is_some() && answer.paths.contains(path)).collect::<Vec<_>>()
+    {
+        let is_taken_back =
+            if digest == answer.after.files.digest(path) || digest == answer.before.files.digest(path) {
+                digest != answer.after.files.digest(path)
+            } else if FileId::Held(path.into()).can_be_merged() {
+                let (change, now) = (answer.change_to(session, path).await?, session.read(head, path).await?);
+                session.cores().run(move || change.fate_in(&now)).await? == Fate::TakenBack
+            } else {
+                false
+            };
+        standing.extend((!is_taken_back).then_some(answer));
+    }
+    Ok(standing)
+}
+
+/// Patches say exactly which bytes were theirs.
+async fn splice_out(
+    session: &Session,
+    id: Id<NoteNo>,
+    path: &str,
+    answers: &[&Answer],
+    heads: &[Arc<Snapshot>],
+) -> Result<FileEdit> {
+    let head = heads.last().ok_or_else(|| in_the_way(id, path))?;
+    let restorations =
+        restorations(session, path, answers, heads).await?.map_err(|(version, conflict)| {
+            refusal(id, path, format!("{} is in the way in {path}: {conflict}", id.session.id(version)))
+        })?;
+    let name = path.to_owned();
+    if head.kind_of(path) == FileKind::Page {
+        let page = session.document(head, path).await?;
+        session
+            .cores()
+            .run_over(page.bytes().len(), move || FileEdit::of_page(name, &page, page.restore(&restorations)))
+            .await
+    } else {
+        let sheet = session.stylesheet(head, path).await?;
+        session.cores().run(move || FileEdit::of_stylesheet(name, &sheet, sheet.restore(&restorations))).await
+    }
+}
+
+/// A three-way merge for each answer, the latest first. The outer `None` is a later edit in the way.
+async fn merge_out(
+    session: &Session,
+    head: &Snapshot,
+    path: &str,
+    answers: &[&Answer],
+) -> Result<Option<Option<FileEdit>>> {
+    let whole =
+        |slot| Some(Some(FileEdit::ungated(path.into(), Some(Change::Restored(slot)), Diff::default())));
+    let (first, last) = (answers[0], answers[answers.len() - 1]);
+    let Some(original) = first.before.files.get(path) else {
+        // The only file that is ever deleted is one that a patch added, and that nobody has changed.
+        let is_ours = head.files.get(path).is_some_and(|file| file.mark == Some(Mark::Added));
+        return Ok(if is_ours { whole(Slot::Removed) } else { Some(None) });
+    };
+    if !FileId::Held(path.into()).can_be_merged() {
+        let is_untouched = head.files.digest(path) == last.after.files.digest(path);
+        return Ok(whole(Slot::File(original.clone())).filter(|_| is_untouched));
+    }
+
+    let (old, mut sides) = (session.read(head, path).await?, Vec::new());
+    for answer in answers.iter().rev() {
+        sides.push(answer.change_to(session, path).await?.into_sides());
+    }
+    let (path, kind) = (path.to_owned(), head.kind_of(path));
+    let merge = move || {
+        let undo = |now, [before, after]: [Vec<u8>; 2]| {
+            sources::undone(before.into(), Some(after.into()), Some(now))
+        };
+        let new = sides.into_iter().try_fold(old.clone(), undo)?;
+        let diff = Diff::of_bytes(&old, &new);
+        Some(Some(FileEdit::ungated(path, Some(Change::Written(Text::new(kind, new))), diff)))
+    };
+    session.cores().run(merge).await
+}

@@ -1,0 +1,176 @@
+//! Which files each patch of a batch is for.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use agentic_html_engine::{FailureCode, Patch};
+use agentic_html_files::FileKind;
+use agentic_html_model::{Hash, Id, NoteNo, VersionNo};
+
+use crate::{
+    Error, FailedPatch, Limit, Result, Session, Snapshot,
+    site::{self, RuleName},
+    state::State,
+};
+
+const FILE_PATCHES: Limit =
+    Limit::new("file_patches", 20_000, "patches in a call, counted once for each file");
+
+pub struct NotedPatch {
+    pub operation: Operation,
+    /// A file, or a glob.
+    pub path: Option<String>,
+    /// The id of the note that it answers, as the caller wrote it.
+    pub note: Option<String>,
+}
+
+pub enum Operation {
+    /// With the name of a rule, if that is its target.
+    Edit(Patch, Option<String>),
+    AddFile(Option<Id<Hash>>),
+}
+
+impl NotedPatch {
+    pub fn new(patch: Patch) -> Self {
+        Self { operation: Operation::Edit(patch, None), path: None, note: None }
+    }
+
+    fn selector(&self) -> &str {
+        if let Operation::Edit(patch, _) = &self.operation { &patch.selector } else { "" }
+    }
+
+    pub(super) fn note_in(&self, state: &State) -> Option<NoteNo> {
+        Some(state.sent_note(self.note.as_ref()?.parse().ok()?).ok()?.note.number)
+    }
+
+    pub(super) fn failure(&self, index: usize, path: &str, code: FailureCode, reason: String) -> FailedPatch {
+        let (path, selector) = (path.into(), self.selector().into());
+        FailedPatch { index, code, reason, path, selector, note: self.note.clone(), candidates: Vec::new() }
+    }
+}
+
+pub(super) struct Routed {
+    /// With any page that a patch has had it take in.
+    pub(super) base: Arc<Snapshot>,
+    /// By path. Each has its index in the batch as its `number`.
+    pub(super) edits: BTreeMap<String, Vec<Patch>>,
+    /// Each with its index in the batch.
+    pub(super) additions: Vec<(usize, String, Option<Id<Hash>>)>,
+    pub(super) failures: Vec<FailedPatch>,
+}
+
+pub(super) async fn route(
+    session: &Session,
+    state: &State,
+    base: Id<VersionNo>,
+    patches: &[NotedPatch],
+) -> Result<Routed> {
+    let base = session.snapshot(base).await?;
+    let (mut routed, mut count) =
+        (Routed { base, edits: BTreeMap::new(), additions: Vec::new(), failures: Vec::new() }, 0);
+    for (index, noted) in patches.iter().enumerate() {
+        let parameter = format!("patches[{index}].path");
+        let (patch, rule) = match (&noted.operation, &noted.path) {
+            (Operation::AddFile(_), None) => {
+                return Err(Error::invalid(parameter, "is required for add_file"));
+            }
+            (Operation::AddFile(image), Some(path)) => {
+                routed.additions.push((index, site::plain_path(path), *image));
+                continue;
+            }
+            (Operation::Edit(patch, rule), _) => {
+                (patch, rule.as_deref().map(str::parse::<RuleName>).transpose())
+            }
+        };
+        let rule = rule.map_err(|()| {
+            Error::invalid(format!("patches[{index}].rule"), "is not a `rule` from get_styles")
+        })?;
+        let paths = match (&rule, &noted.path, noted.note_in(state)) {
+            (Some(rule), ..) => vec![rule.path.clone()],
+            (None, Some(pattern), _) => {
+                let kind = if patch.selector.is_empty() { FileKind::Stylesheet } else { FileKind::Page };
+                let paths;
+                (routed.base, paths) =
+                    site::matching(session, routed.base.id, &parameter, pattern, kind).await?;
+                if paths.is_empty() {
+                    let what = if kind == FileKind::Page {
+                        "page"
+                    } else {
+                        "stylesheet, and a patch to a page needs a `selector`"
+                    };
+                    let reason = format!("the glob matches no {what}; list_files has the paths");
+                    routed.failures.push(noted.failure(index, pattern, FailureCode::AnchorNotFound, reason));
+                }
+                paths
+            }
+            (None, None, Some(note)) => vec![routed.base.page_of(&state.notes[&note].note).into()],
+            (None, None, None) => {
+                site::check_entry_is_meant(session, state, &routed.base, &parameter, &patch.selector).await?;
+                vec![routed.base.entry.clone()]
+            }
+        };
+        count += paths.len();
+        FILE_PATCHES.check(count)?;
+        for path in paths {
+            match refusal(state, &routed.base, &path, patch, rule.as_ref()) {
+                Some((code, reason)) => routed.failures.push(noted.failure(index, &path, code, reason)),
+                None => {
+                    let patch = Patch {
+                        number: Some(index),
+                        rule: rule.as_ref().map(|rule| rule.offset),
+                        ..patch.clone()
+                    };
+                    routed.edits.entry(path).or_default().push(patch);
+                }
+            }
+        }
+    }
+    Ok(routed)
+}
+
+/// Why the patch cannot be tried on this file.
+fn refusal(
+    state: &State,
+    base: &Snapshot,
+    path: &str,
+    patch: &Patch,
+    rule: Option<&RuleName>,
+) -> Option<(FailureCode, String)> {
+    let Some(digest) = base.files.digest(path) else {
+        return Some((
+            FailureCode::AnchorNotFound,
+            format!("this version has no file {path}; list_files has the paths"),
+        ));
+    };
+    Some(match base.kind_of(path) {
+        _ if state.record.file.as_ref().is_some_and(|file| file.generated.contains(path)) => {
+            (FailureCode::ApplyError, built_by_a_tool(state, base, path))
+        }
+        _ if rule.is_some_and(|rule| !rule.is_for(digest)) => (
+            FailureCode::ContentMismatch,
+            format!("{path} has changed since this `rule` was named; call get_styles again"),
+        ),
+        FileKind::Page if rule.is_none() && patch.selector.is_empty() => {
+            (FailureCode::MissingContent, "a patch to a page needs a `selector` or a `rule`".into())
+        }
+        FileKind::Page | FileKind::Stylesheet => return None,
+        _ => (
+            FailureCode::ApplyError,
+            format!("only pages and stylesheets can be patched; edit {path} yourself, then call record_edit"),
+        ),
+    })
+}
+
+fn built_by_a_tool(state: &State, base: &Snapshot, path: &str) -> String {
+    let notes =
+        state.sent_notes().rev().map(|tracked| &*tracked.note).filter(|note| base.page_of(note) == path);
+    let mut sources = Vec::new();
+    for place in notes.flat_map(|note| &note.body.source_candidates) {
+        if sources.len() < 5 && !sources.contains(&place.path.as_str()) {
+            sources.push(&place.path);
+        }
+    }
+    let sources = if sources.is_empty() { String::new() } else { format!(" (try {})", sources.join(", ")) };
+    format!(
+        "a build writes {path}, and has taken a patch out of it before; edit its source{sources}, build, then call record_edit"
+    )
+}

@@ -1,0 +1,211 @@
+//! What someone dropped on the home page: an HTML file, a folder or a zip.
+
+use std::{
+    collections::BTreeMap,
+    io::{Cursor, Read},
+    path::Path,
+};
+
+use agentic_html_files::{FileError, FileKind, MOST_FILES, MOUNT, References, Site, Upload, media, urls_in};
+use agentic_html_model::UploadedProject;
+use zip::ZipArchive;
+
+use super::{Opened, Uploaded, open_upload};
+use crate::{Error, Limit, Result, Session, Wakeups};
+
+const FILES: Limit = Limit::new("assets", MOST_FILES, "files in a version");
+const MISSING_NAMED: usize = 10;
+
+pub enum Dropped {
+    Opened(Opened),
+    /// Any of these pages may be meant, so nothing was stored.
+    Choice(Vec<String>),
+}
+
+pub async fn open_dropped(
+    new: &Session,
+    wakeups: &Wakeups,
+    uploads: Vec<Upload>,
+    page: Option<String>,
+) -> Result<Dropped> {
+    let limit = new.limits().of_assets();
+    let unpacked = new.cores().run(move || Parcel::open(uploads)?.unpack(page, limit)).await??;
+    let Unpacked { upload, name, warnings } = match unpacked {
+        Ok(unpacked) => unpacked,
+        Err(pages) => return Ok(Dropped::Choice(pages)),
+    };
+    new.limits().check_text(&name)?;
+    new.once(open_upload(new, wakeups, upload, Some(name), None, warnings)).await.map(Dropped::Opened)
+}
+
+struct Unpacked {
+    upload: Uploaded,
+    name: String,
+    warnings: Vec<String>,
+}
+
+/// The files that a page may load, by path. A zip's are unpacked only when they are taken.
+#[derive(Default)]
+struct Parcel {
+    files: BTreeMap<String, Packed>,
+    zip: Option<(String, ZipArchive<Cursor<Vec<u8>>>)>,
+}
+
+enum Packed {
+    Bytes(Vec<u8>),
+    InZip(usize),
+}
+
+fn unreadable(cause: impl std::fmt::Display) -> Error {
+    Error::invalid("files[0].content_base64", format!("is not a zip that can be read: {cause}"))
+}
+
+impl Parcel {
+    fn open(mut uploads: Vec<Upload>) -> Result<Self> {
+        let mut parcel = Self::default();
+        let is_zip = matches!(&uploads[..], [only] if only.path.to_ascii_lowercase().ends_with(".zip"));
+        if let Some(Upload { path, bytes, .. }) = uploads.pop_if(|_| is_zip) {
+            let mut zip = ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
+            for index in 0..zip.len() {
+                let entry = zip.by_index_raw(index).map_err(unreadable)?;
+                let path = web_path(&entry.name().map_err(unreadable)?)?.filter(|_| entry.is_file());
+                parcel.files.extend(path.map(|path| (path, Packed::InZip(index))));
+            }
+            parcel.zip = Some((Path::new(&path).file_stem().unwrap_or_default().display().to_string(), zip));
+        }
+        for Upload { path, bytes, offset } in uploads {
+            if offset > 0 {
+                return Err(Error::invalid("files", "must each be sent whole, with no `offset`"));
+            }
+            parcel.files.extend(web_path(&path)?.map(|path| (path, Packed::Bytes(bytes))));
+        }
+        Ok(parcel)
+    }
+
+    /// The inner error is the pages among which one must be chosen.
+    fn unpack(mut self, page: Option<String>, limit: Limit) -> Result<Result<Unpacked, Vec<String>>> {
+        let own: Vec<_> = self.files.keys().filter(|path| !is_installed(path)).cloned().collect();
+        let pages: Vec<_> = own.iter().filter(|path| FileKind::of(path) == FileKind::Page).cloned().collect();
+        if pages.is_empty() {
+            return Err(FileError::NotHtml("The upload".into()).into());
+        }
+        let Some(page) = page.or_else(|| front_page(&pages).cloned()) else { return Ok(Err(pages)) };
+        if !pages.contains(&page) {
+            return Err(Error::invalid("page", "is none of the upload's HTML files"));
+        }
+        FILES.check(own.len())?;
+
+        // A dropped folder's own name is on every path, and in no URL.
+        let top = page
+            .split_inclusive('/')
+            .next()
+            .filter(|top| top.ends_with('/') && own.iter().all(|path| path.starts_with(top)));
+        let (top, project) = (top.unwrap_or_default().to_owned(), UploadedProject::default());
+        let site = Site::of_upload(&page[top.len()..], Some(&project));
+        let (mut taken, mut size, mut references) = (BTreeMap::new(), 0, References::default());
+        let (mut wanted, mut missing) = (own, Vec::new());
+        while let Some(path) = wanted.pop() {
+            if let Some(bytes) = self.take(&path, &mut size, limit)? {
+                let path = path[top.len()..].to_owned();
+                references.push(&site.url_of(&path).map(|url| urls_in(&url, &bytes)).unwrap_or_default());
+                taken.insert(path, bytes);
+            }
+            while wanted.is_empty()
+                && let Some(url) = references.next()
+            {
+                let paths = site.paths_at(&url);
+                if paths.iter().all(|path| !taken.contains_key(path)) {
+                    match paths
+                        .iter()
+                        .map(|path| format!("{top}{path}"))
+                        .find(|path| self.files.contains_key(path))
+                    {
+                        Some(installed) => wanted.push(installed),
+                        None => missing.push(url.strip_prefix(MOUNT).unwrap_or(&url).to_owned()),
+                    }
+                }
+            }
+        }
+
+        let site_name = Some(top.trim_end_matches('/').to_owned())
+            .filter(|top| !top.is_empty())
+            .or(self.zip.map(|(name, _)| name));
+        let bytes = taken.remove(&site.entry).unwrap_or_default();
+        let assets = taken.into_iter().map(|(path, bytes)| Upload { path, bytes, offset: 0 }).collect();
+        // An app must lie at the top, and the front page's folder holds every page.
+        let folder = site
+            .entry
+            .rsplit_once('/')
+            .map(|(folder, _)| folder.to_owned())
+            .filter(|_| is_app_shell(&site.entry, &bytes));
+        let upload = Uploaded {
+            page: bytes.into(),
+            assets,
+            page_path: Some(site.entry),
+            project: Some(UploadedProject { root: folder }),
+        };
+        let name = site_name.filter(|_| pages.len() > 1).unwrap_or(page);
+        Ok(Ok(Unpacked { upload, name, warnings: Vec::from_iter(missing_warning(missing)) }))
+    }
+
+    fn take(&mut self, path: &str, size: &mut usize, limit: Limit) -> Result<Option<Vec<u8>>> {
+        let bytes = match (self.files.remove(path), &mut self.zip) {
+            (Some(Packed::Bytes(bytes)), _) => bytes,
+            (Some(Packed::InZip(index)), Some((_, zip))) => {
+                // An entry can understate its size, so what comes out is counted.
+                let (mut bytes, room) = (Vec::new(), limit.most.saturating_sub(*size) as u64);
+                zip.by_index(index)
+                    .map_err(unreadable)?
+                    .take(room.saturating_add(1))
+                    .read_to_end(&mut bytes)
+                    .map_err(unreadable)?;
+                bytes
+            }
+            _ => return Ok(None),
+        };
+        *size += bytes.len();
+        limit.check(*size).map(|()| Some(bytes))
+    }
+}
+
+fn is_app_shell(path: &str, page: &[u8]) -> bool {
+    let limits = crate::Limits::default().of_page();
+    agentic_html_engine::Document::parse(page.into(), limits)
+        .is_ok_and(|page| agentic_html_files::is_app(path, &page))
+}
+
+fn missing_warning(mut missing: Vec<String>) -> Option<String> {
+    missing.retain(|path| media::type_of(path.as_ref()).is_some());
+    missing.sort();
+    let (count, more) = (missing.len(), if missing.len() > MISSING_NAMED { ", …" } else { "" });
+    missing.truncate(MISSING_NAMED);
+    (count > 0).then(|| {
+        format!("The upload lacks {count} of the files that its pages use: {}{more}", missing.join(", "))
+    })
+}
+
+/// Such a file is kept only if a page uses it.
+fn is_installed(path: &str) -> bool {
+    path.split('/').any(|name| name == "node_modules")
+}
+
+/// The path in its plain form. `None` for a file that no page may load, such as `.git/config`.
+fn web_path(path: &str) -> Result<Option<String>> {
+    let names: Vec<_> = path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect();
+    let has_drive = names.first().is_some_and(|name| name.len() == 2 && name.ends_with(':'));
+    if path.starts_with(['/', '\\']) || has_drive || names.contains(&"..") {
+        return Err(Error::invalid("files[].path", "leads out of the upload's folder"));
+    }
+    let is_hidden = names.iter().any(|name| name.starts_with('.') || *name == "__MACOSX");
+    Ok(Some(names.join("/")).filter(|path| !is_hidden && media::named_type_of(Path::new(path)).is_some()))
+}
+
+/// The only page, or an `index.html` that has all the others in its folder.
+fn front_page(pages: &[String]) -> Option<&String> {
+    let leads = |page: &&String| {
+        let (folder, name) = page.split_at(page.rfind('/').map_or(0, |slash| slash + 1));
+        let is_index = matches!(name.to_ascii_lowercase().as_str(), "index.html" | "index.htm");
+        pages.len() == 1 || is_index && pages.iter().all(|other| other.starts_with(folder))
+    };
+    pages.iter().find(leads)
+}

@@ -1,0 +1,123 @@
+//! Edits made with other tools.
+
+use crate::support::*;
+
+const PAGE: &str = "<link rel=stylesheet href=site.css><h1>Ship</h1><p>Total</p><script src=app.js></script>";
+const SASS: &str = "$brand: red;\n\n\n\n$gap: 1px;\n";
+
+async fn project() -> (Server, VersionId) {
+    let server = Server::start().await;
+    for (name, text) in [
+        ("site.css", "h1{color:red}"),
+        ("app.js", "one()\n"),
+        ("src/site.scss", SASS),
+        (".env", "a"),
+        ("secret.txt", "a"),
+        (".gitignore", "secret.txt"),
+    ] {
+        server.write(name, text);
+    }
+    let first = server.open_file(file(server.write("page.html", PAGE))).await;
+    (server, first)
+}
+
+async fn record(server: &Server, notes: &[Id<NoteNo>], paths: &[&str]) -> Result<Made<Report>> {
+    let paths = paths.iter().map(|path| path.to_string()).collect();
+    let recording = Recording { notes: notes.into(), paths, summary: None, verify: None, resolve: true };
+    edits::record(&server.session(&agent(), notes[0]), &server.renderer, recording).await
+}
+
+fn paths(made: &Made<Report>) -> Vec<&str> {
+    made.report.files.iter().map(|file| &*file.path).collect()
+}
+
+fn build(server: &Server, colour: &str) {
+    server.write("src/site.scss", server.read("src/site.scss").replace("red", colour));
+    server.write("site.css", format!("h1{{color:{colour}}}"));
+}
+
+#[tokio::test]
+async fn it_holds_what_changed_since_the_note_and_nothing_hidden_or_patched() {
+    let (server, first) = project().await;
+    server.write("app.js", "before()\n");
+    let note = server.send(first, "h1").await;
+    assert_refused!(record(&server, &[note], &[]).await, Error::NothingChanged);
+
+    build(&server, "blue");
+    server.write(".env", "b");
+    server.write("secret.txt", "b");
+    server.edit(server.head(first).await, set_text("p", "Sum")).await;
+    let server = server.restart().await;
+    let made = record(&server, &[note], &[]).await.unwrap();
+    assert_eq!(paths(&made), ["src/site.scss", "site.css"]);
+    assert_eq!(server.note(note).await.note.state, NoteState::Resolved);
+    assert_refused!(record(&server, &[note], &[]).await, Error::NothingChanged);
+
+    let after = server.snapshot(made.version).await;
+    let before = server.snapshot(first.session.id(after.version.compared_with().unwrap())).await;
+    assert_eq!(Vec::from_iter(before.files.differences(&after.files)), ["site.css"]);
+    for (call, seen) in [(agent(), 2), (Call { is_guest: true, ..reviewer() }, 1)] {
+        assert_eq!(
+            compare(&server.session(&call, first), &before, &after, None).await.unwrap().files.len(),
+            seen
+        );
+    }
+}
+
+#[tokio::test]
+async fn two_edits_are_recorded_and_undone_apart() {
+    let (server, first) = project().await;
+    let (colour, total) = (server.send(first, "h1").await, server.send(first, "p").await);
+    build(&server, "blue");
+    server.write("app.js", "two()\n");
+    assert_eq!(paths(&record(&server, &[total], &["app.js"]).await.unwrap()), ["app.js"]);
+    assert_eq!(paths(&record(&server, &[colour], &[]).await.unwrap()), ["src/site.scss", "site.css"]);
+
+    server.write("src/site.scss", server.read("src/site.scss").replace("1px", "2px"));
+    server.revert(&reviewer(), colour).await.unwrap();
+    assert_eq!(
+        [server.read("src/site.scss"), server.read("site.css"), server.read("app.js")],
+        [&SASS.replace("1px", "2px"), "h1{color:red}", "two()\n"]
+    );
+    assert_eq!(server.note(total).await.note.state, NoteState::Resolved);
+}
+
+#[tokio::test]
+async fn a_later_edit_in_the_way_refuses_the_undo_and_changes_no_file() {
+    let (server, first) = project().await;
+    let note = server.send(first, "h1").await;
+    build(&server, "blue");
+    record(&server, &[note], &[]).await.unwrap();
+    server.write("src/site.scss", SASS.replace("red", "green"));
+    assert_refused!(server.revert(&agent(), note).await, Error::PatchesFailed(all) if all[0].reason.contains("src/site.scss"));
+    assert_refused!(server.checkout(&agent(), first, true).await, Error::Invalid { fault, .. } if fault.contains("src/site.scss"));
+    assert_eq!(server.read("site.css"), "h1{color:blue}");
+}
+
+#[tokio::test]
+async fn undoing_one_note_of_an_edit_reopens_the_others() {
+    let (server, first) = project().await;
+    let notes = [server.send(first, "h1").await, server.send(first, "p").await];
+    server.write("src/site.scss", SASS.replace("red", "blue"));
+    record(&server, &notes, &[]).await.unwrap();
+    server.revert(&reviewer(), notes[0]).await.unwrap();
+    assert_eq!(server.note(notes[1]).await.note.state, NoteState::Open);
+    assert_refused!(record(&server, &notes[1..], &[]).await, Error::NothingChanged);
+}
+
+#[tokio::test]
+async fn restore_takes_the_sources_back_and_forth_with_the_site() {
+    let (server, first) = project().await;
+    let note = server.send(first, "h1").await;
+    build(&server, "blue");
+    let recorded = record(&server, &[note], &[]).await.unwrap().version;
+    for (target, colour, state) in [(first, "red", NoteState::Open), (recorded, "blue", NoteState::Resolved)]
+    {
+        server.checkout(&reviewer(), target, true).await.unwrap();
+        assert_eq!(
+            [server.read("src/site.scss"), server.read("site.css")],
+            [SASS.replace("red", colour), format!("h1{{color:{colour}}}")]
+        );
+        assert_eq!(server.note(note).await.note.state, state);
+    }
+}
