@@ -30,6 +30,8 @@ pub struct File {
 pub enum Mark {
     /// It was uploaded by someone who may change a page past the gate.
     Authored,
+    /// Someone else uploaded it with this digest, and only gated edits have changed it since.
+    Uploaded(Hash),
     /// A patch made it, and nobody has changed it since.
     Added,
 }

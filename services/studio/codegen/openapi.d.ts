@@ -2277,6 +2277,7 @@ export interface components {
             hash: string;
             authored: boolean;
             added: boolean;
+            uploaded_hash?: string;
         };
         PutAssetsResponse: {
             session_id: string;

@@ -102,7 +102,7 @@ pub(super) fn assemble(parent: Arc<Snapshot>, origin: Origin, files: Vec<FileEdi
         // What passed the gate is as much to be trusted as what it was made from.
         if let Some(Change::Written(text)) = &mut file.change {
             text.file.mark =
-                text.file.mark.or(old.and_then(|old| old.mark).filter(|mark| *mark == Mark::Authored));
+                text.file.mark.or(old.and_then(|old| old.mark).filter(|mark| *mark != Mark::Added));
         }
         draft.changes.extend(file.change.map(|change| (file.path.clone(), change)));
         diffs.push((file.path, file.diff));

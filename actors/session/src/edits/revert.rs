@@ -208,6 +208,9 @@ async fn merge_out(
     for answer in answers.iter().rev() {
         sides.push(answer.change_to(session, path).await?.into_sides());
     }
+    // What comes back is trusted no more than it was, although an author has replaced it since.
+    let is_authored = head.files.get(path).is_some_and(|file| file.mark == Some(Mark::Authored));
+    let mark = original.mark.filter(|mark| is_authored && matches!(mark, Mark::Uploaded(_)));
     let (path, kind) = (path.to_owned(), head.kind_of(path));
     let merge = move || {
         let undo = |now, [before, after]: [Vec<u8>; 2]| {
@@ -215,7 +218,9 @@ async fn merge_out(
         };
         let new = sides.into_iter().try_fold(old.clone(), undo)?;
         let diff = Diff::of_bytes(&old, &new);
-        Some(Some(FileEdit::ungated(path, Some(Change::Written(Text::new(kind, new))), diff)))
+        let mut text = Text::new(kind, new);
+        text.file.mark = mark;
+        Some(Some(FileEdit::ungated(path, Some(Change::Written(text)), diff)))
     };
     session.cores().run(merge).await
 }

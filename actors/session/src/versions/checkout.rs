@@ -56,7 +56,7 @@ async fn prepare(
     let later = session.heads_from(&state, VersionNo(number.0 + 1)).await?;
     let wanted = match &state.record.file {
         Some(_) => local_files(session, &state, &target, &head, &later, doubtful).await?,
-        None => uploaded_files(&target, &head),
+        None => uploaded_files(&target, &head, &later),
     };
     let mut draft = Draft { copy_of: Some(number), ..Draft::new(head.clone(), Origin::Checkout) };
     draft.takes_back = later.iter().map(|it| it.id.part).collect();
@@ -99,11 +99,11 @@ async fn prepare(
     Ok((state, draft))
 }
 
-fn uploaded_files(target: &Snapshot, head: &Snapshot) -> BTreeMap<String, Slot> {
+fn uploaded_files(target: &Snapshot, head: &Snapshot, later: &[Arc<Snapshot>]) -> BTreeMap<String, Slot> {
     let slot = |path: &str| match target.files.slot(path) {
         Some(slot) => slot.clone(),
         None if is_added(head, path) => Slot::Removed,
-        None => Slot::Absent,
+        None => before_our_first_edit(path, later).unwrap_or(Slot::Absent),
     };
     target.files.differences(&head.files).into_iter().map(|path| (path.clone(), slot(&path))).collect()
 }

@@ -139,16 +139,18 @@ fn take_one(
             format!("must be 0, or {}: the bytes sent so far", file.size),
         ));
     }
-    file.mark = file.mark.filter(|mark| by_author && *mark == Mark::Authored);
+    let is_authored = by_author && file.mark == Some(Mark::Authored);
+    let mark = |file: &File| Some(if is_authored { Mark::Authored } else { Mark::Uploaded(file.digest()) });
     let kind = FileKind::of(path);
     if offset == 0 && kind.is_editable() && bytes.len() <= CHUNK_BYTES {
         let mut text = Text::new(kind, bytes.into());
-        text.file.mark = file.mark;
+        text.file.mark = mark(&text.file);
         return Ok(Change::Read(text));
     }
     file.size += bytes.len() as u64;
     for chunk in bytes.chunks(CHUNK_BYTES) {
         file.chunks.push(pieces.push_mut((Hash::of(chunk), chunk.into())).0);
     }
+    file.mark = mark(&file);
     Ok(Change::Listed(Slot::File(file)))
 }

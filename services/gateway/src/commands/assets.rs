@@ -46,6 +46,10 @@ async fn list_assets(cx: Cx, request: ListAssetsRequest) -> Result<ListAssetsRes
             hash: file.digest().to_string(),
             authored: file.mark == Some(Mark::Authored),
             added: file.mark == Some(Mark::Added),
+            uploaded_hash: match file.mark {
+                Some(Mark::Uploaded(digest)) => Some(digest.to_string()),
+                _ => None,
+            },
         });
     Ok(ListAssetsResponse {
         assets: assets.collect(),
