@@ -26,6 +26,8 @@ mod watcher;
 mod working_copy;
 mod writers;
 
+pub use agentic_html_engine::{Document, Limits as PageLimits, ParseError};
+
 pub use self::{
     base::Base,
     disk::DiskFile,
@@ -36,7 +38,7 @@ pub use self::{
     locate::{FileSource, Located, Terms, is_app},
     media::FileKind,
     merge::{Overlap, merge},
-    reconcile::{Conflict, Listed, Listing, Plan, Upload, Upstream},
+    reconcile::{Conflict, Index, Listed, Listing, Plan, Upload, Upstream},
     references::{MOST_FILES, References, links_in, url_from, urls_in, urls_in_page},
     scan::{Found, Limits, Scan, Scanner, Stamps, pages_under},
     site::{MOUNT, Site, with_index},

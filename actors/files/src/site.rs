@@ -103,6 +103,11 @@ impl Site {
         if self.names_files_by_url { url.into() } else { self.path_of(file) }
     }
 
+    /// What the session calls a file. `None` if no URL leads to it.
+    pub(crate) fn name_of(&self, file: &Path) -> Option<String> {
+        Some(self.name(&self.url_of_file(file)?, file))
+    }
+
     pub(crate) fn path_of(&self, file: &Path) -> String {
         relative(file, &self.base)
     }

@@ -133,6 +133,12 @@ pub fn find(name: &str) -> Result<&'static Command, ApiError> {
     })
 }
 
+/// The command whose request this is.
+pub fn taking<T: prost::Name>(_request: &T) -> &'static Command {
+    let command = commands().iter().find(|command| command.input().name() == T::NAME);
+    command.expect("the type is a command's request")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

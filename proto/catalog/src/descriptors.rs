@@ -79,6 +79,15 @@ pub fn enum_spellings(enumeration: &EnumDescriptor) -> &'static [(i32, String)] 
     SPELLINGS.get(enumeration.full_name()).map_or(&[], Vec::as_slice)
 }
 
+/// How JSON spells the enum value with this name in the protos. Empty for an unspecified one.
+pub fn spelling(name: &str) -> &'static str {
+    let spelled = |enumeration: EnumDescriptor| {
+        let number = enumeration.get_value_by_name(name)?.number();
+        enum_spellings(&enumeration).iter().find(|(known, _)| *known == number)
+    };
+    pool().all_enums().find_map(spelled).map_or("", |(_, spelling)| spelling)
+}
+
 fn spell(enumeration: &EnumDescriptor) -> Vec<(i32, String)> {
     let prefix = format!("{}_", snake_case(enumeration.name()).to_uppercase());
     let upper_case = enum_rules(enumeration).upper_case;

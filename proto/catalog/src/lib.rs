@@ -10,19 +10,24 @@ mod error;
 mod openapi;
 mod parse;
 mod render;
+mod reply;
 mod schema;
 mod status;
 mod validate;
 mod wording;
 
 pub use self::{
-    command::{Command, SERVICE, commands, find, find_for_studio, studio_commands},
-    descriptors::{Field, comment, enum_spellings, fields, pool},
+    command::{Command, SERVICE, commands, find, find_for_studio, studio_commands, taking},
+    descriptors::{Field, comment, enum_spellings, fields, pool, spelling},
     error::ApiError,
     openapi::{openapi, studio_openapi},
     parse::{from_json, parse_arguments, typed_from_json},
     render::{to_json, typed_to_json},
+    reply::read_reply,
     schema::input_schema,
     validate::complete,
     wording::quoted,
 };
+
+/// The header by which a client that shares a credential makes itself a principal of its own.
+pub const CLIENT_HEADER: &str = "x-agentic-html-client";

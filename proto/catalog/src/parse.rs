@@ -75,7 +75,7 @@ pub(crate) fn read_field(field: &Field, json: Json, path: &str) -> Result<Value,
     items.collect::<Result<_, _>>().map(Value::List)
 }
 
-fn read_value(kind: &Kind, json: Json, path: &str) -> Result<Value, ApiError> {
+pub(crate) fn read_value(kind: &Kind, json: Json, path: &str) -> Result<Value, ApiError> {
     match (kind, json) {
         (Kind::Message(descriptor), json) => read_message(descriptor, json, path).map(Value::Message),
         (Kind::Bool, Json::Bool(flag)) => Ok(Value::Bool(flag)),

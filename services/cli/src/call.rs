@@ -1,8 +1,11 @@
 //! Runs one of the catalog's commands and delivers its result.
 
-use std::path::{Path, PathBuf};
+use std::{
+    io::{self, IsTerminal},
+    path::{Path, PathBuf},
+};
 
-use agentic_html_catalog::Command;
+use agentic_html_catalog::{ApiError, Command};
 use agentic_html_gateway::Settings;
 use agentic_html_proto::v1::ErrorCode;
 use serde_json::Value as Json;
@@ -20,14 +23,18 @@ pub(crate) struct Call {
     pub(crate) out: Option<PathBuf>,
     /// For an `admin` command that needs no server.
     pub(crate) database_url: Option<String>,
+    pub(crate) bucket: Option<String>,
 }
 
 pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<(), Failure> {
-    let Call { command, arguments, out, database_url } = call;
+    let Call { command, arguments, out, database_url, bucket } = call;
     let is_export = command.name == "export_tenant" && !output.json;
     if database_url.is_some() && project.server.is_none() {
-        let settings =
-            Settings { database_url, ..crate::server::Options::from_environment()?.settings(&project, 0) };
+        let settings = Settings {
+            database_url,
+            bucket,
+            ..crate::server::Options::from_environment()?.settings(&project, 0)
+        };
         let call = async |arguments| {
             Ok(agentic_html_gateway::administer(settings.clone(), command, arguments).await?)
         };
@@ -36,6 +43,10 @@ pub(crate) async fn run(call: Call, project: Project, output: Output) -> Result<
         }
         let data = call(arguments).await?;
         return output.data(&data, |text| render::reply(text, command, &data));
+    }
+    let is_zip = command.name == "export_version" && arguments["format"] == "zip";
+    if is_zip && out.is_none() && !output.json && io::stdout().is_terminal() {
+        return Err(ApiError::invalid("--out", "is needed, as a terminal cannot show a zip").into());
     }
     let client = Client::new(project, None)?;
     if is_export {
@@ -101,12 +112,13 @@ async fn print_all_rows(
 }
 
 /// The server names a parameter, and a person also needs to see where it is typed.
-fn with_usage(mut failure: Failure, command: &Command) -> Failure {
-    if failure.code() == "INVALID_PARAMS" {
-        let usage = format!("Usage: agentic-html {} [OPTIONS]", synopsis(command));
-        failure.0["message"] = format!("{}\n\n{usage}", failure.message()).into();
+fn with_usage(failure: Failure, command: &Command) -> Failure {
+    match failure.code() {
+        "INVALID_PARAMS" => {
+            failure.followed_by(&format!("\n\nUsage: agentic-html {} [OPTIONS]", synopsis(command)))
+        }
+        _ => failure,
     }
-    failure
 }
 
 /// Writes the bytes to `path`, which takes their place in the data.

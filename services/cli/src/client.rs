@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentic_html_catalog::{ApiError, Command};
+use agentic_html_catalog::{self as catalog, ApiError, Command};
 use serde_json::Value as Json;
 
 use crate::{
@@ -38,6 +38,15 @@ impl Client {
         Ok(Self { project, http: http::for_own_server()?, identity, remote })
     }
 
+    /// [`Self::call`] with the protos' types.
+    pub(crate) async fn ask<R: prost::Name + Default>(
+        &self,
+        request: &impl prost::Name,
+    ) -> Result<R, Failure> {
+        let data = self.call(catalog::taking(request), catalog::typed_to_json(request)).await?;
+        catalog::read_reply(&data).map_err(Failure::unreadable)
+    }
+
     /// Starts the server if none is running.
     pub(crate) async fn call(&self, command: &Command, mut arguments: Json) -> Result<Json, Failure> {
         make_paths_absolute(&mut arguments)?;
@@ -55,12 +64,10 @@ impl Client {
             };
             let (failure, was_cut_off) = match endpoint.send(&self.http, command, &arguments).await {
                 Ok(Reply::Data(data)) => return Ok(data),
-                Ok(Reply::Error(error)) => match Failure(error) {
-                    refusal if matches!(refusal.code(), "UNAVAILABLE" | "UNAUTHENTICATED") => {
-                        (refusal, false)
-                    }
-                    refusal => return Err(refusal),
-                },
+                Ok(Reply::Error(refusal)) if matches!(refusal.code(), "UNAVAILABLE" | "UNAUTHENTICATED") => {
+                    (refusal, false)
+                }
+                Ok(Reply::Error(refusal)) => return Err(refusal),
                 Err(error) => (no_answer(&server, &error), !error.is_timeout()),
             };
             tokio::time::sleep(PAUSE * attempt).await;
@@ -83,6 +90,10 @@ fn no_answer(server: &Record, error: &reqwest::Error) -> Failure {
 
 /// The server has another working directory.
 fn make_paths_absolute(arguments: &mut Json) -> Result<(), Failure> {
+    // An upload's `root` is one of its own folders.
+    if arguments.get("file_path").is_none_or(Json::is_null) {
+        return Ok(());
+    }
     for name in PATHS {
         let Some(Json::String(path)) = arguments.get_mut(name).filter(|path| *path != "") else { continue };
         if path.starts_with("http://") || path.starts_with("https://") {

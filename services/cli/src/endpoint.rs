@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use agentic_html_catalog::Command;
-use agentic_html_gateway::{CLIENT_HEADER, new_secret};
+use agentic_html_catalog::{CLIENT_HEADER, Command};
+use agentic_html_model::new_secret;
 use agentic_html_proto::v1::ErrorCode;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;
@@ -46,7 +46,7 @@ impl Endpoint<'_> {
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Reply {
     Data(Json),
-    Error(Json),
+    Error(Failure),
 }
 
 /// The bytes or the text that a reply carries.

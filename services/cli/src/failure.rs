@@ -2,13 +2,15 @@
 
 use std::{fmt, io};
 
-use agentic_html_catalog::ApiError;
+use agentic_html_catalog::{ApiError, read_reply};
+use agentic_html_files::{FileError, ParseError};
 use agentic_html_gateway::CallError;
-use agentic_html_proto::v1::ErrorCode;
+use agentic_html_proto::v1::{Error, ErrorCode, ErrorDetails};
+use serde::Deserialize;
 use serde_json::Value as Json;
 
 /// An error object. It stays JSON so that a newer server's codes and details pass through whole.
-#[derive(Debug)]
+#[derive(Debug, Deserialize)]
 pub(crate) struct Failure(pub(crate) Json);
 
 impl Failure {
@@ -18,6 +20,10 @@ impl Failure {
 
     pub(crate) fn unavailable(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::Unavailable, message)
+    }
+
+    pub(crate) fn unreadable(cause: impl fmt::Display) -> Self {
+        Self::new(ErrorCode::InternalError, format!("The server's reply cannot be read: {cause}"))
     }
 
     pub(crate) fn mcp_connection(error: impl fmt::Display) -> Self {
@@ -41,6 +47,16 @@ impl Failure {
     pub(crate) fn message(&self) -> &str {
         self.0["message"].as_str().unwrap_or_default()
     }
+
+    pub(crate) fn details(&self) -> ErrorDetails {
+        read_reply(&self.0).ok().and_then(|error: Error| error.details).unwrap_or_default()
+    }
+
+    /// Adds to the message.
+    pub(crate) fn followed_by(mut self, more: &str) -> Self {
+        self.0["message"] = format!("{}{more}", self.message()).into();
+        self
+    }
 }
 
 impl From<ApiError> for Failure {
@@ -55,14 +71,31 @@ impl From<CallError> for Failure {
     }
 }
 
-impl From<agentic_html_session::Error> for Failure {
-    fn from(error: agentic_html_session::Error) -> Self {
-        CallError::from(error).into()
-    }
-}
-
-impl From<agentic_html_files::FileError> for Failure {
-    fn from(error: agentic_html_files::FileError) -> Self {
-        agentic_html_session::Error::from(error).into()
+/// With the codes that a server gives for its own files.
+impl From<FileError> for Failure {
+    fn from(error: FileError) -> Self {
+        let message = error.to_string();
+        let code = match error {
+            FileError::Missing(_) => ErrorCode::PreviewFileNotFound,
+            FileError::NotHtml(_)
+            | FileError::NoPages(_)
+            | FileError::Unusable(_, ParseError::Empty | ParseError::Binary) => {
+                ErrorCode::PreviewInvalidFormat
+            }
+            FileError::Unusable(_, ParseError::TooLarge { .. }) => {
+                return ApiError::limit("page_bytes", message).recode(ErrorCode::PreviewFileTooLarge).into();
+            }
+            FileError::Unusable(_, ParseError::TooDeep { .. }) => {
+                return ApiError::limit("depth", message).into();
+            }
+            FileError::Unusable(_, ParseError::TooManyNodes { .. }) => {
+                return ApiError::limit("nodes", message).into();
+            }
+            FileError::OutsideProject(_) => ErrorCode::Forbidden,
+            FileError::ReadOnly(_) | FileError::Io(..) => ErrorCode::FileNotAccessible,
+            FileError::DiskFull(_) => ErrorCode::StorageFull,
+            FileError::BeingWritten(_) => ErrorCode::Unavailable,
+        };
+        Self::new(code, message)
     }
 }

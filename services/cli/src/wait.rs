@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use agentic_html_catalog::Command;
+use agentic_html_catalog::{Command, read_reply};
+use agentic_html_proto::v1::WaitForSubmissionResponse;
 use serde_json::Value as Json;
 use tokio::time::{Instant, sleep_until};
 
@@ -20,25 +21,29 @@ pub(crate) async fn until_submission(
     mut arguments: Json,
     output: Output,
 ) -> Result<Json, Failure> {
-    let is_over = |data: &Json| data["submitted"] == true || data["finished"] == true;
+    let wait = async |arguments: &Json| {
+        let data = client.call(command, arguments.clone()).await?;
+        let reply: WaitForSubmissionResponse = read_reply(&data).map_err(Failure::unreadable)?;
+        Ok::<_, Failure>((data, Some(reply).filter(|reply| !reply.submitted && !reply.finished)))
+    };
     arguments["timeout_s"] = 0.into();
-    let mut data = client.call(command, arguments.clone()).await?;
-    if !is_over(&data) {
+    let (mut data, mut unanswered) = wait(&arguments).await?;
+    if let Some(first) = &unanswered {
         output.status("Waiting for notes from the preview. Ctrl-C stops waiting and loses nothing.");
+        // "The session last used" must not change under us.
+        arguments["session_id"] = first.session_id.as_str().into();
+        arguments["timeout_s"] = ROUND_S.into();
     }
-    // "The session last used" must not change under us.
-    arguments["session_id"] = data["session_id"].clone();
-    arguments["timeout_s"] = ROUND_S.into();
     let mut audience = Audience::Awaited;
-    while !is_over(&data) {
+    while let Some(reply) = unanswered {
         let now = Instant::now();
-        audience = audience.after_counting(data["viewers"].as_u64().unwrap_or(0), now);
+        audience = audience.after_counting(reply.viewers.into(), now);
         if audience.has_left(now) {
             output.status("Nobody has had the preview open for a minute.");
             break;
         }
-        data = client.call(command, arguments.clone()).await?;
-        if !is_over(&data) {
+        (data, unanswered) = wait(&arguments).await?;
+        if unanswered.is_some() {
             sleep_until(now + SHORTEST_ROUND).await;
         }
     }

@@ -1,6 +1,7 @@
 //! Who a request comes from.
 
 use agentic_html_accounts::{Authenticator, Error, Rate, sign_in::Membership};
+use agentic_html_catalog::CLIENT_HEADER;
 use agentic_html_catalog::Command;
 use agentic_html_model::{Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, TenantId};
 use agentic_html_proto::v1::{ErrorCode, Role};
@@ -9,9 +10,6 @@ use axum::http::{HeaderMap, header::AUTHORIZATION};
 use serde::{Deserialize, Serialize};
 
 use crate::{Access, CallError, Settings, origins::StudioOrigin};
-
-/// Sent by a process that is a principal of its own, so that two agents cannot share a lock.
-pub const CLIENT_HEADER: &str = "x-agentic-html-client";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Caller {

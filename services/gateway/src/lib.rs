@@ -32,7 +32,6 @@ pub use agentic_html_model::new_secret;
 pub use agentic_html_session::Limits;
 
 pub use self::{
-    caller::CLIENT_HEADER,
     commands::sketch::{
         describe as describe_sketch, edits::operations_in, exports::exported as export_sketch,
     },

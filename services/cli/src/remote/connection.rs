@@ -28,8 +28,12 @@ impl Connection {
         Ok(Self { server, http: http::for_hosted_server()?, identity })
     }
 
-    pub(super) async fn ask(&self, name: &str, arguments: Json) -> Result<Json, Failure> {
-        self.call(catalog::find(name)?, &arguments).await
+    pub(super) async fn ask<R: prost::Name + Default>(
+        &self,
+        request: &impl prost::Name,
+    ) -> Result<R, Failure> {
+        let data = self.call(catalog::taking(request), &catalog::typed_to_json(request)).await?;
+        catalog::read_reply(&data).map_err(Failure::unreadable)
     }
 
     pub(super) async fn call(&self, command: &Command, arguments: &Json) -> Result<Json, Failure> {
@@ -41,17 +45,18 @@ impl Connection {
             let (failure, may_pass) = match endpoint.send(&self.http, command, &arguments).await {
                 Ok(Reply::Data(data)) => return Ok(data),
                 // This program knows the command, so the server is an earlier release.
-                Ok(Reply::Error(error)) if error["code"] == "UNKNOWN_TOOL" => {
+                Ok(Reply::Error(refusal)) if refusal.code() == "UNKNOWN_TOOL" => {
                     let message = format!(
                         "The server at {origin} is older than this program. Ask its operator to upgrade it."
                     );
                     return Err(Failure::new(ErrorCode::UnknownTool, message));
                 }
-                Ok(Reply::Error(error)) => {
+                Ok(Reply::Error(refusal)) => {
                     // A missing renderer is not worth waiting for.
-                    let may_pass =
-                        error["code"] == "UNAVAILABLE" && !command.renders && error["details"].is_null();
-                    (Failure(error), may_pass)
+                    let may_pass = refusal.code() == "UNAVAILABLE"
+                        && !command.renders
+                        && refusal.details() == Default::default();
+                    (refusal, may_pass)
                 }
                 Err(error) => {
                     let message = format!(

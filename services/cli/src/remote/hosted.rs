@@ -1,75 +1,105 @@
 //! A session on a hosted server, as a working copy needs it.
 
-use agentic_html_files::{FileId, Limits, Listing, Upload};
+use std::{fmt, str::FromStr, time::Duration};
+
+use agentic_html_files::{FileId, Limits, Listed, Listing, PageLimits, Upload};
 use agentic_html_model::SessionId;
-use agentic_html_proto::v1::ErrorCode;
-use base64::{Engine, prelude::BASE64_STANDARD};
-use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::{Value as Json, json};
+use agentic_html_proto::v1::*;
 
 use super::connection::Connection;
-use crate::{endpoint::content, failure::Failure};
+use crate::failure::Failure;
 
-/// Of assets in one call.
+/// Of files in one call.
 pub(super) const UPLOAD_BYTES: usize = 8 << 20;
-const DOWNLOAD_BYTES: usize = 32 << 20;
+const DOWNLOAD_BYTES: u64 = 32 << 20;
+/// Of waiting for the tenant's rate to allow a download.
+const MOST_PAUSES: usize = 5;
+const LONGEST_PAUSE_S: u32 = 10;
 
 pub(super) struct Hosted<'a> {
     pub(super) connection: &'a Connection,
     pub(super) session: SessionId,
-    /// The caller's, which lets assets be sent during their exclusive run.
-    pub(super) run_token: Json,
+    /// The caller's, which lets files be sent during their exclusive run.
+    pub(super) run_token: Option<String>,
 }
 
 impl Connection {
     pub(super) async fn limits(&self) -> Result<Limits, Failure> {
-        #[derive(Deserialize)]
-        struct Reply {
-            page_bytes: usize,
-            depth: usize,
-            nodes: usize,
-            asset_bytes: u64,
-        }
-        let Reply { page_bytes, depth, nodes, asset_bytes } = read(self.ask("get_limits", json!({})).await?)?;
-        let page = agentic_html_engine::Limits { max_bytes: page_bytes, max_depth: depth, max_nodes: nodes };
-        Ok(Limits { page, asset_bytes })
+        let GetLimitsResponse { page_bytes, depth, nodes, asset_bytes } =
+            self.ask(&GetLimitsRequest {}).await?;
+        let [max_bytes, max_depth, max_nodes] =
+            [page_bytes, depth, nodes].map(|limit| limit.try_into().unwrap_or(usize::MAX));
+        Ok(Limits { page: PageLimits { max_bytes, max_depth, max_nodes }, asset_bytes })
     }
 }
 
 impl Hosted<'_> {
-    pub(super) async fn ask(&self, command: &str, mut arguments: Json) -> Result<Json, Failure> {
-        arguments["session_id"] = self.session.to_string().into();
-        self.connection.ask(command, arguments).await
+    fn id(&self) -> Option<String> {
+        Some(self.session.to_string())
+    }
+
+    pub(super) async fn resume(&self) -> Result<ResumePreviewResponse, Failure> {
+        self.connection.ask(&ResumePreviewRequest { session_id: self.id(), ..Default::default() }).await
     }
 
     pub(super) async fn head(&self) -> Result<String, Failure> {
-        read(self.ask("get_branch", json!({})).await?["branch"]["latestVersionId"].take())
+        let reply: GetBranchResponse =
+            self.connection.ask(&GetBranchRequest { session_id: self.id() }).await?;
+        Ok(reply.branch.unwrap_or_default().latest_version_id)
     }
 
     pub(super) async fn list(&self, version_id: &str) -> Result<Listing, Failure> {
-        read(self.connection.ask("list_assets", json!({ "version_id": version_id })).await?)
+        let ListAssetsResponse { assets, removed, page_hash } =
+            self.connection.ask(&ListAssetsRequest { version_id: version_id.into() }).await?;
+        let listed = |ListedAsset { path, bytes, hash, authored, added, uploaded_hash }| {
+            let uploaded_hash = uploaded_hash.as_deref().map(parse).transpose()?;
+            Ok((path, Listed { bytes, hash: parse(&hash)?, authored, added, uploaded_hash }))
+        };
+        Ok(Listing {
+            page_hash: parse(&page_hash)?,
+            assets: assets.into_iter().map(listed).collect::<Result<_, Failure>>()?,
+            removed: removed.into_iter().collect(),
+        })
     }
 
     pub(super) async fn download(&self, version_id: &str, file: &FileId) -> Result<Vec<u8>, Failure> {
-        let mut arguments = json!({ "version_id": version_id, "max_bytes": DOWNLOAD_BYTES });
-        if let FileId::Held(path) = file {
-            arguments["asset"] = path.as_str().into();
-        }
+        let mut request = ExportVersionRequest {
+            version_id: version_id.into(),
+            max_bytes: Some(DOWNLOAD_BYTES),
+            asset: if let FileId::Held(path) = file { Some(path.clone()) } else { None },
+            ..Default::default()
+        };
         let mut bytes = Vec::new();
         loop {
-            arguments["offset"] = bytes.len().into();
-            let piece = self.connection.ask("export_version", arguments.clone()).await?;
-            bytes.extend(content(&piece)?);
-            if piece["next_offset"].is_null() {
-                return Ok(bytes);
-            }
+            let piece = self.export(&request).await?;
+            bytes.extend(piece.content_base64);
+            let Some(next) = piece.next_offset else { return Ok(bytes) };
+            request.offset = next;
         }
     }
 
+    /// A patch to every page takes a call for each. Giving up at the rate would only start them all again.
+    async fn export(&self, request: &ExportVersionRequest) -> Result<ExportVersionResponse, Failure> {
+        for _ in 0..MOST_PAUSES {
+            let outcome = self.connection.ask(request).await;
+            match outcome.as_ref().err().and_then(|refusal| refusal.details().retry_after_s) {
+                Some(seconds @ ..=LONGEST_PAUSE_S) => {
+                    tokio::time::sleep(Duration::from_secs(seconds.into())).await
+                }
+                _ => return outcome,
+            }
+        }
+        self.connection.ask(request).await
+    }
+
     /// Builds on `head`, and returns the new one.
-    pub(super) async fn send_page(&self, head: &str, bytes: &[u8]) -> Result<String, Failure> {
-        let edit = json!({ "expected_version_id": head, "html_base64": BASE64_STANDARD.encode(bytes) });
-        read(self.ask("sync_source", edit).await?["version_id"].take())
+    pub(super) async fn send_page(&self, head: String, bytes: &[u8]) -> Result<String, Failure> {
+        let edit = SyncSourceRequest {
+            expected_version_id: head,
+            html_base64: Some(bytes.into()),
+            ..Default::default()
+        };
+        self.connection.ask(&edit).await.map(|made: SyncSourceResponse| made.version_id)
     }
 
     /// Builds on `head`, and returns the new one.
@@ -83,30 +113,40 @@ impl Hosted<'_> {
         if !removals.is_empty() {
             // With the first call, so that the room which they leave can be used.
             calls.resize_with(calls.len().max(1), Vec::new);
-            calls[0].extend(removals.iter().map(|path| json!({ "path": path, "remove": true })));
+            let removal = |path: &String| Asset { path: path.clone(), remove: true, ..Default::default() };
+            calls[0].extend(removals.iter().map(removal));
         }
         for assets in calls {
-            let put = json!({ "assets": assets, "expected_version_id": head, "run_token": self.run_token });
-            head = read(self.ask("put_assets", put).await?["version_id"].take())?;
+            let put = PutAssetsRequest {
+                session_id: self.id(),
+                assets,
+                expected_version_id: Some(head),
+                run_token: self.run_token.clone(),
+                ..Default::default()
+            };
+            head = self.connection.ask(&put).await.map(|made: PutAssetsResponse| made.version_id)?;
         }
         Ok(head)
     }
 }
 
-pub(super) fn read<T: DeserializeOwned>(reply: Json) -> Result<T, Failure> {
-    serde_json::from_value(reply).map_err(|error| {
-        Failure::new(ErrorCode::InternalError, format!("The server's reply cannot be read: {error}."))
-    })
+/// An id or a hash in a reply.
+pub(super) fn parse<T: FromStr<Err: fmt::Debug>>(text: &str) -> Result<T, Failure> {
+    text.parse().map_err(|_| Failure::unreadable(format!("{text:?} is not an id or a hash.")))
 }
 
-/// Splits the assets into calls of bounded size.
-pub(super) fn in_calls(uploads: &[Upload]) -> Vec<Vec<Json>> {
-    let (mut calls, mut room) = (Vec::<Vec<Json>>::new(), 0);
+/// Splits the files into calls of bounded size.
+pub(super) fn in_calls(uploads: &[Upload]) -> Vec<Vec<Asset>> {
+    let (mut calls, mut room) = (Vec::<Vec<Asset>>::new(), 0);
     for Upload { path, bytes, .. } in uploads {
         for offset in (0..bytes.len().max(1)).step_by(UPLOAD_BYTES) {
             let piece = &bytes[offset..bytes.len().min(offset + UPLOAD_BYTES)];
-            let asset =
-                json!({ "path": path, "content_base64": BASE64_STANDARD.encode(piece), "offset": offset });
+            let asset = Asset {
+                path: path.clone(),
+                content_base64: piece.into(),
+                offset: offset as u64,
+                remove: false,
+            };
             match calls.last_mut().filter(|_| piece.len() <= room) {
                 Some(call) => call.push(asset),
                 None => {
@@ -133,7 +173,7 @@ mod tests {
             upload("large", UPLOAD_BYTES + 1),
             upload("last", 9),
         ]);
-        let piece = |asset: &Json| format!("{}@{}", asset["path"].as_str().unwrap(), asset["offset"]);
+        let piece = |asset: &Asset| format!("{}@{}", asset.path, asset.offset);
         let pieces: Vec<_> =
             calls.iter().map(|call| call.iter().map(piece).collect::<Vec<_>>().join(" ")).collect();
         assert_eq!(pieces, ["empty@0 small@0", "large@0", "large@8388608 last@0"]);

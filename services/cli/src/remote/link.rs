@@ -1,6 +1,7 @@
 //! What is known of a file that has a session on a hosted server.
 
 use std::{
+    collections::BTreeMap,
     path::{Path, PathBuf},
     time::{Duration, SystemTime},
 };
@@ -19,11 +20,23 @@ pub(super) struct Link {
     pub(super) base: Base,
     /// The last head that the files were brought level with. It holds the bytes of the base.
     pub(super) version_id: String,
-    /// `None` unless the assets were level too.
+    /// `None` unless the other files were level too.
     pub(super) scan: Option<Scanned>,
+    /// For each version to which only joined pages were added, the version that this made.
+    #[serde(default)]
+    pub(super) successors: BTreeMap<String, String>,
 }
 
-/// Spares reading every asset before every call.
+impl Link {
+    /// A local session takes in a page without a new version, so its callers go on with the id that they hold.
+    pub(super) fn with_joined_pages<'a>(&'a self, version: &'a str) -> &'a str {
+        let chain =
+            std::iter::successors(Some(version), |version| self.successors.get(*version).map(String::as_str));
+        chain.take(self.successors.len() + 1).last().unwrap_or(version)
+    }
+}
+
+/// Spares asking the server for its files before every call.
 #[derive(Serialize, Deserialize)]
 pub(super) struct Scanned {
     files: Vec<PathBuf>,
@@ -32,8 +45,12 @@ pub(super) struct Scanned {
 
 impl Scanned {
     /// `None` if one of them may have changed since they were read, from `read_at` on.
-    pub(super) fn of(page: &Path, mut files: Vec<PathBuf>, read_at: SystemTime) -> Option<Self> {
-        files.retain(|file| file.to_str().is_some());
+    pub(super) fn of(
+        page: &Path,
+        files: impl IntoIterator<Item = PathBuf>,
+        read_at: SystemTime,
+    ) -> Option<Self> {
+        let files: Vec<_> = files.into_iter().filter(|file| file.to_str().is_some()).collect();
         let stamp = stamp(page, &files);
         let mut changes = files.iter().filter_map(|file| file.metadata().ok()?.modified().ok());
         let is_settled =

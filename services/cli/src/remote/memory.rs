@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, fs, io, path::PathBuf};
 
-use agentic_html_files::Displaced;
+use agentic_html_files::{Displaced, Index};
 use agentic_html_model::{Hash, SessionId};
 
 use super::link::Link;
@@ -80,6 +80,22 @@ impl Memory {
 
     pub(super) fn displaced(&self, session: SessionId) -> Displaced {
         Displaced::new(self.folder.join(session.to_string()).join("displaced"))
+    }
+
+    fn index_file(&self, session: SessionId) -> PathBuf {
+        self.folder.join(session.to_string()).join("index.json")
+    }
+
+    pub(super) fn index(&self, session: SessionId) -> Index {
+        let json = fs::read(self.index_file(session)).unwrap_or_default();
+        serde_json::from_slice(&json).unwrap_or_default()
+    }
+
+    /// If it cannot be kept, the files are only read again.
+    pub(super) fn keep_index(&self, session: SessionId, index: &Index) {
+        if let Ok(json) = serde_json::to_vec(index) {
+            drop(files::write_in_new_folders(&self.index_file(session), &json));
+        }
     }
 
     fn bases(&self, session: SessionId) -> PathBuf {

@@ -4,23 +4,25 @@
 
 use std::time::SystemTime;
 
+use agentic_html_catalog::{ApiError, typed_to_json};
 use agentic_html_files::{Conflict, FileError, FileId, Outcome, Plan, Upstream, WorkingCopy};
 use agentic_html_model::Hash;
-use agentic_html_proto::v1::ErrorCode;
-use serde_json::{Value as Json, json};
+use agentic_html_proto::v1::{ErrorCode, WriteBack, WriteBackStatus};
+use serde_json::Value as Json;
 
 use super::{
-    Remote,
     hosted::Hosted,
     link::{Link, Scanned},
+    memory::Memory,
 };
-use crate::{failure::Failure, lock::Lock};
+use crate::{failure::Failure, lock::Lock, project::Project};
 
 /// Of meeting a save or a new head on the way, and planning again.
 const ATTEMPTS: usize = 4;
 
 pub(super) struct Mirror<'a> {
-    pub(super) remote: &'a Remote,
+    pub(super) project: &'a Project,
+    pub(super) memory: &'a Memory,
     pub(super) hosted: Hosted<'a>,
 }
 
@@ -36,7 +38,9 @@ pub(super) enum When {
 pub(super) struct Levelled {
     /// The new head that the files were given.
     pulled: Option<String>,
-    has_sent_page: bool,
+    has_sent_edit: bool,
+    /// The head to which the files' side was added.
+    built_on: Option<String>,
     /// The head, if it is level with the files now and was not before.
     head: Option<String>,
     warnings: Vec<String>,
@@ -48,21 +52,30 @@ impl Levelled {
         self.warnings.into_iter().chain(self.failure.map(|failure| failure.message().to_owned()))
     }
 
+    /// The head before and after, if the session gained files and none of its own was edited.
+    pub(super) fn additions(&self) -> Option<(String, String)> {
+        self.built_on.clone().zip(self.head.clone()).filter(|(old, new)| old != new && !self.has_sent_edit)
+    }
+
     /// Corrects the reply to a change, since the server knows of no file.
     pub(super) fn amend(&mut self, data: &mut Json) {
         let Some(pulled) = &self.pulled else {
             if let Some(failure) = self.failure.take() {
-                let status = if failure.code() == "SOURCE_CONFLICT" { "conflict" } else { "pending" };
-                data["write_back"] = json!({ "status": status, "message": failure.message() });
+                let status = if failure.code() == "SOURCE_CONFLICT" {
+                    WriteBackStatus::Conflict
+                } else {
+                    WriteBackStatus::Pending
+                };
+                set_write_back(data, status, Some(failure.message()));
             }
             return;
         };
-        if self.has_sent_page {
-            let message = "The file was saved at that moment. It and the latest version hold both changes.";
-            data["write_back"] = json!({ "status": "merged", "message": message });
-            return;
+        if self.has_sent_edit {
+            let message =
+                "A file was saved at that moment. The files and the latest version hold both changes.";
+            return set_write_back(data, WriteBackStatus::Merged, Some(message));
         }
-        data["write_back"] = json!({ "status": "written" });
+        set_write_back(data, WriteBackStatus::Written, None);
         // The assets that the change brought in made a later version, on which the next change must build.
         if let (Some(head), Some(fields)) = (&self.head, data.as_object_mut()) {
             fields.values_mut().filter(|id| *id == pulled).for_each(|id| *id = head.as_str().into());
@@ -70,24 +83,36 @@ impl Levelled {
     }
 }
 
+fn set_write_back(data: &mut Json, status: WriteBackStatus, message: Option<&str>) {
+    data["write_back"] =
+        typed_to_json(&WriteBack { status: status.into(), message: message.map(Into::into) });
+}
+
 impl Mirror<'_> {
-    pub(super) async fn lock(&self) -> Result<Lock, Failure> {
-        self.remote.memory.lock(&self.hosted.session.to_string()).await
+    async fn lock(&self) -> Result<Lock, Failure> {
+        self.memory.lock(&self.hosted.session.to_string()).await
     }
 
     pub(super) fn link(&self) -> Result<Link, Failure> {
-        self.remote.memory.link(self.hosted.session)
+        self.memory.link(self.hosted.session)
     }
 
     pub(super) fn keep(&self, link: &Link) -> Result<(), Failure> {
-        self.remote.memory.keep(self.hosted.session, link)
+        self.memory.keep(self.hosted.session, link)
+    }
+
+    pub(super) async fn edit_link(&self, edit: impl FnOnce(&mut Link)) -> Result<Link, Failure> {
+        let _alone = self.lock().await?;
+        let mut link = self.link()?;
+        edit(&mut link);
+        self.keep(&link).map(|()| link)
     }
 
     /// The session has moved on from the files, and the page is still there to be written.
     pub(super) async fn has_edits_to_write(&self) -> Result<bool, Failure> {
         // A link that cannot be read leads to no file.
         let Ok(Link { base, version_id, .. }) = self.link() else { return Ok(false) };
-        let is_written = base.file.write_back && self.remote.project.root.join(&base.file.path).exists();
+        let is_written = base.file.write_back && self.project.root.join(&base.file.path).exists();
         Ok(is_written && self.hosted.head().await? != version_id)
     }
 
@@ -100,9 +125,8 @@ impl Mirror<'_> {
 
     async fn try_level(&self, when: When, levelled: &mut Levelled) -> Result<(), Failure> {
         let (_alone, session) = (self.lock().await?, self.hosted.session);
-        let (mut link, displaced) = (self.link()?, self.remote.memory.displaced(session));
-        let copy = WorkingCopy::new(&self.remote.project.root, &link.base.file, session, displaced.clone())
-            .naming_files_by_url();
+        let (mut link, displaced) = (self.link()?, self.memory.displaced(session));
+        let copy = link.base.working_copy(&self.project.root, session, displaced.clone());
         copy.roll_back()?;
         for late in displaced.sweep() {
             let recovered = copy.recover(late, |file, digest| link.base.get(file) == Some(digest));
@@ -140,13 +164,15 @@ impl Mirror<'_> {
         head: String,
         levelled: &mut Levelled,
     ) -> Result<bool, Failure> {
-        let (listing, limits) = tokio::try_join!(self.hosted.list(&head), self.remote.connection.limits())?;
+        let (listing, limits) = tokio::try_join!(self.hosted.list(&head), self.hosted.connection.limits())?;
         let (versions, read_at) =
             (Versions { mirror: self, base: &link.version_id, head: &head }, SystemTime::now());
         let plan =
-            copy.reconcile(&link.base, &listing, &versions, limits).await.map_err(|fault| fault.at(&head))?;
+            copy.reconcile(&link.base, self.memory.index(self.hosted.session), &listing, &versions, limits);
+        let plan = plan.await.map_err(|fault| fault.at(&head))?;
+        self.memory.keep_index(self.hosted.session, &plan.index);
         for (digest, bytes) in plan.unwritten() {
-            self.remote.memory.keep_base(self.hosted.session, digest, bytes)?;
+            self.memory.keep_base(self.hosted.session, digest, bytes)?;
         }
         // Nobody may come to finish it, so a write that fails is taken back.
         if copy.stage(plan.writes())?.apply().inspect_err(|_| drop(copy.roll_back()))? == Outcome::Declined {
@@ -157,7 +183,9 @@ impl Mirror<'_> {
         }
         plan.record_writes(&mut link.base);
         link.scan = None;
-        self.send(&plan, link, head, levelled).await?;
+        levelled.built_on = Some(head.clone());
+        self.send(&plan, link, head).await?;
+        levelled.has_sent_edit |= plan.sends_an_edit();
         if plan.makes_room() {
             return self.keep(link).map(|()| false);
         }
@@ -165,31 +193,24 @@ impl Mirror<'_> {
         levelled.warnings.extend(plan.warnings());
         link.scan = Scanned::of(copy.page().path(), plan.looked_at, read_at);
         self.keep(link)?;
-        self.remote.memory.drop_bases_except(self.hosted.session, link.base.digests());
+        self.memory.drop_bases_except(self.hosted.session, link.base.digests());
         Ok(true)
     }
 
-    async fn send(
-        &self,
-        plan: &Plan,
-        link: &mut Link,
-        mut head: String,
-        levelled: &mut Levelled,
-    ) -> Result<(), Failure> {
+    async fn send(&self, plan: &Plan, link: &mut Link, mut head: String) -> Result<(), Failure> {
         // Files that are never written have their base in the older version until they are sent.
         if link.base.file.write_back {
             link.version_id.clone_from(&head);
         }
         if let Some(page) = plan.page_to_send() {
             self.keep(link)?;
-            head = self.hosted.send_page(&head, page).await.map_err(|refusal| match refusal.code() {
+            head = self.hosted.send_page(head, page).await.map_err(|refusal| match refusal.code() {
                 "FORBIDDEN" => Failure::new(
                     ErrorCode::Forbidden,
                     format!("{} was edited here, and this key may not send that. Use a key made with --may-sync-source, or undo the edit.", link.base.file.path),
                 ),
                 _ => refusal,
             })?;
-            levelled.has_sent_page = true;
             plan.record_page_sent(&mut link.base);
             link.version_id.clone_from(&head);
         }
@@ -219,12 +240,12 @@ impl Upstream for Versions<'_> {
     }
 
     async fn base(&self, file: &FileId, digest: Hash) -> Result<Option<Vec<u8>>, Fault> {
-        let Mirror { remote, hosted } = self.mirror;
-        if let Some(kept) = remote.memory.base(hosted.session, digest) {
+        let Mirror { memory, hosted, .. } = self.mirror;
+        if let Some(kept) = memory.base(hosted.session, digest) {
             return Ok(Some(kept));
         }
         match hosted.download(self.base, file).await {
-            Err(absent) if absent.0["details"]["parameter"] == "asset" => Ok(None),
+            Err(absent) if absent.details().parameter() == "asset" => Ok(None),
             downloaded => downloaded.map(Some).map_err(Fault::Other),
         }
     }
@@ -261,8 +282,7 @@ impl Fault {
             "{conflict}, so neither was changed. Read the session's with export_version, giving {head}{read}. \
              Then make the file agree with it, or send the file as it should be with {overrule}."
         );
-        let mut failure = Failure::new(ErrorCode::SourceConflict, message);
-        failure.0["details"] = json!({ "latestVersionId": head });
-        failure
+        let refusal = ApiError::new(ErrorCode::SourceConflict, message);
+        refusal.with(|details| details.latest_version_id = Some(head.into())).into()
     }
 }

@@ -8,6 +8,7 @@ mod hosted;
 mod link;
 mod memory;
 mod mirror;
+mod named_files;
 mod preview;
 
 use std::{pin::pin, time::Duration};
@@ -26,6 +27,8 @@ use crate::{failure::Failure, hosted_server::HostedServer, project::Project};
 
 /// How often a wait brings the file and the session level.
 const WATCH: Duration = Duration::from_secs(2);
+const SITE_FILES_ONLY: &str = "A hosted server records only the files that the site's pages load. An edit to any \
+    other file, such as Sass or a template, is not recorded, and undo leaves it in that file.";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Remote {
@@ -47,12 +50,14 @@ impl Remote {
     pub(crate) async fn call(&self, command: &Command, arguments: Json) -> Result<Json, Failure> {
         // A mistake gets the server's own error before any file is read.
         catalog::from_json(&command.input(), arguments.clone())?;
-        if command.name == "preview_html" && arguments["file_path"].is_string() {
-            return self.preview(arguments).await;
+        if command.name == "preview_html" && text_in(&arguments, "file_path").is_some() {
+            let opened = self.preview(catalog::typed_from_json(arguments)?).await?;
+            return Ok(catalog::typed_to_json(&opened));
         }
         match self.call_in_step(command, &arguments).await {
             Err(refusal)
-                if refusal.0["details"]["parameter"] == "session_id" && arguments["session_id"].is_null() =>
+                if refusal.details().parameter() == "session_id"
+                    && text_in(&arguments, "session_id").is_none() =>
             {
                 self.call_on_last(command, arguments, self.memory.last(Last::Session).ok_or(refusal)?).await
             }
@@ -85,10 +90,10 @@ impl Remote {
 
     /// Sends an outside edit before the call, and writes the files after it.
     async fn call_in_step(&self, command: &Command, arguments: &Json) -> Result<Json, Failure> {
-        let session = session_in(arguments).filter(|_| !command.is_admin());
+        let session = session_named(command, arguments).filter(|_| !command.is_admin());
         let mirror = session
             .filter(|&session| self.memory.has_link(session))
-            .map(|session| self.mirror(session, arguments));
+            .map(|session| self.mirror(session, text_in(arguments, "run_token")));
         let Some(mirror) = mirror else {
             let data = self.connection.call(command, arguments).await?;
             self.remember(command, arguments, &data)?;
@@ -98,20 +103,26 @@ impl Remote {
             return self.delete(&mirror, command, arguments).await;
         }
         let changes_page = command.method.output().get_field_by_name("write_back").is_some();
+        let is_recording = command.name == "record_edit";
 
         // Only a change must not go ahead on a page that the file has left behind. But sync_source is
         // how a conflict is settled.
         let mut before = mirror.level(When::Edited).await;
-        if let Some(failure) = before.failure.take().filter(|_| changes_page && command.name != "sync_source")
-        {
+        let must_be_level = is_recording || (changes_page && command.name != "sync_source");
+        if let Some(failure) = before.failure.take().filter(|_| must_be_level) {
             return Err(failure);
         }
+        let arguments = &mirror.prepare(command, arguments).await?;
         let call = self.connection.call(command, arguments);
         let outcome =
             if command.name == "wait_for_submission" { watching(&mirror, call).await } else { call.await };
-        if outcome.as_ref().is_err_and(|refusal| refusal.code() != "BASE_VERSION_STALE") {
-            return outcome;
-        }
+        let outcome = match outcome {
+            Err(empty) if is_recording && empty.code() == "PATCH_EMPTY" => {
+                return Err(empty.followed_by(&format!(" {SITE_FILES_ONLY}")));
+            }
+            Err(refusal) if refusal.code() != "BASE_VERSION_STALE" => return Err(refusal),
+            outcome => outcome,
+        };
 
         // Any call may be the last, and a reviewer's own edits have no other way to the file.
         let mut after = mirror.level(When::EitherChanged).await;
@@ -120,7 +131,8 @@ impl Remote {
         if changes_page && arguments["fork"] != true {
             after.amend(&mut data);
         }
-        warn(&mut data, before.into_warnings().chain(after.into_warnings()));
+        let recorded = is_recording.then(|| SITE_FILES_ONLY.into());
+        warn(&mut data, before.into_warnings().chain(after.into_warnings()).chain(recorded));
         Ok(data)
     }
 
@@ -144,14 +156,18 @@ impl Remote {
         Ok(data)
     }
 
-    fn mirror(&self, session: SessionId, arguments: &Json) -> Mirror<'_> {
-        let run_token = arguments["run_token"].clone();
-        Mirror { remote: self, hosted: Hosted { connection: &self.connection, session, run_token } }
+    fn mirror(&self, session: SessionId, run_token: Option<&str>) -> Mirror<'_> {
+        let Self { connection, memory, project } = self;
+        Mirror {
+            project,
+            memory,
+            hosted: Hosted { connection, session, run_token: run_token.map(Into::into) },
+        }
     }
 
     fn remember(&self, command: &Command, arguments: &Json, data: &Json) -> Result<(), Failure> {
         // The reply comes first, as it names the page that was made of a sketch.
-        let used = session_in(data).or_else(|| session_in(arguments));
+        let used = session_in(data).or_else(|| session_named(command, arguments));
         let Some(used) = used.filter(|_| !command.is_admin()) else { return Ok(()) };
         if command.name == "delete_session" {
             return self.memory.forget(used);
@@ -161,7 +177,7 @@ impl Remote {
             return Ok(());
         }
         if is_for_sketches(command) {
-            let named = arguments["session_id"].as_str().and_then(SessionId::named_by);
+            let named = session_in(arguments);
             self.memory.set_last(Last::Sketch, named.unwrap_or(used))?;
         }
         self.memory.set_last(Last::Session, used)
@@ -172,12 +188,20 @@ fn is_for_sketches(command: &Command) -> bool {
     command.profile.as_deref() == Some("sketch")
 }
 
-/// Every id names its session.
+fn text_in<'a>(object: &'a Json, field: &str) -> Option<&'a str> {
+    object.get(field)?.as_str()
+}
+
 fn session_in(object: &Json) -> Option<SessionId> {
-    let fields =
-        object.as_object()?.iter().filter(|(name, _)| !matches!(name.as_str(), "tenant_id" | "key_id"));
-    let mut ids = fields.filter(|(name, _)| name.ends_with("_id") || name.starts_with("version_"));
-    ids.find_map(|(_, id)| SessionId::named_by(id.as_str()?))
+    SessionId::named_by(text_in(object, "session_id")?)
+}
+
+/// The ids that route a call each name its session.
+fn session_named(command: &Command, arguments: &Json) -> Option<SessionId> {
+    let routing = command.parameters().iter().filter(|field| field.rules.routes);
+    let mut ids =
+        routing.flat_map(|field| [&field.name, &field.rules.alias]).filter_map(|name| arguments.get(name));
+    ids.find_map(|id| SessionId::named_by(id.get(0).unwrap_or(id).as_str()?))
 }
 
 /// In the reply itself, since an MCP client sees nothing else.

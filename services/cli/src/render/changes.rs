@@ -1,117 +1,101 @@
-//! Patches, versions and the record of who did what.
+//! Patches, recorded edits, comparisons and their verdicts.
 
-use serde_json::Value as Json;
+use agentic_html_catalog::spelling;
+use agentic_html_proto::v1::*;
 
 use super::{
-    BAD, CAUTION, FAINT, GOOD, NAME, PLAIN, Text, counted, field, fields, items, number, plain, string,
-    warnings,
+    text::{BAD, FAINT, GOOD, NAME, PLAIN, Text},
+    words::{counted, size},
 };
 
-pub(super) fn patch(text: &mut Text, data: &Json) {
-    text.diff(string(&data["diff"]));
-    refusals(text, data);
-    warnings(text, data);
-    let patches = counted(number(&data["applied_count"]), "patch", "patches");
-    let (style, verdict) = match (data["new_version_id"].is_string(), data["gate"]["ok"] == true) {
-        (true, _) => (GOOD, format!("Applied {patches}")),
-        (false, true) => (GOOD, format!("The gate would accept {patches}")),
-        (false, false) => (BAD, "The gate would refuse this".to_owned()),
+pub(super) fn patch(text: &mut Text, reply: &ApplyPatchResponse) {
+    text.diff(&reply.diff);
+    files(text, &reply.files);
+    refusals(text, &reply.failed_patches, reply.gate.as_ref());
+    text.warnings(&reply.warnings);
+    let patches = counted(reply.applied_count, "patch", "patches");
+    let (style, verdict) = match &reply.gate {
+        _ if !reply.new_version_id.is_empty() => (GOOD, format!("Applied {patches}")),
+        Some(Gate { ok: true, .. }) => (GOOD, format!("The gate would accept {patches}")),
+        _ => (BAD, "The gate would refuse this".to_owned()),
     };
-    text.parts(&[(style, &verdict), (FAINT, &line_counts(data))]);
-    field(text, "new_version_id", &data["new_version_id"]);
-    if let Some(status) = data["write_back"]["status"].as_str() {
-        text.parts(&[(FAINT, "file:"), (PLAIN, status), (PLAIN, string(&data["write_back"]["message"]))]);
+    text.parts(&[(style, &verdict), (FAINT, &line_counts(reply.additions, reply.deletions))]);
+    text.field("new_version_id", &reply.new_version_id);
+    if let Some(written) = &reply.write_back {
+        let label = if reply.files.len() > 1 { "files:" } else { "file:" };
+        text.parts(&[
+            (FAINT, label),
+            (PLAIN, spelling(written.status().as_str_name())),
+            (PLAIN, written.message()),
+        ]);
     }
-    verification(text, data);
+    verification(text, reply.verification.as_ref());
 }
 
-pub(super) fn verification(text: &mut Text, data: &Json) {
-    let report = &data["verification"];
-    let Some(status) = report["status"].as_str().filter(|status| *status != "dom_only") else { return };
-    let (findings, style) = (items(&report["findings"]), if report["passed"] == true { GOOD } else { BAD });
-    let summary = if findings.is_empty() { string(&report["summary"]) } else { "" };
+pub(super) fn recording(text: &mut Text, reply: &RecordEditResponse) {
+    text.diff(&reply.diff);
+    files(text, &reply.files);
+    text.warnings(&reply.warnings);
+    text.parts(&[(
+        GOOD,
+        &format!("Recorded an edit to {}", counted(reply.files.len() as u64, "file", "files")),
+    )]);
+    text.field("new_version_id", &reply.new_version_id);
+    verification(text, reply.verification.as_ref());
+}
+
+pub(super) fn comparison(text: &mut Text, reply: &CompareVersionsResponse) {
+    let diff = reply.diff.as_ref();
+    text.diff(diff.map_or("", |diff| &diff.raw));
+    files(text, &reply.files);
+    text.parts(&[(FAINT, &diff.map(|diff| line_counts(diff.additions, diff.deletions)).unwrap_or_default())]);
+    let only_use_a_file = |page: &&String| reply.files.iter().all(|file| file.path != **page);
+    text.fields("also affects", reply.affected_pages.iter().filter(only_use_a_file));
+    text.warnings(&reply.warnings);
+}
+
+fn files(text: &mut Text, files: &[FileDiff]) {
+    text.table(files.iter().map(|file| [file.path.clone(), line_counts(file.additions, file.deletions)]));
+}
+
+fn line_counts(additions: u32, deletions: u32) -> String {
+    format!("+{additions} -{deletions}")
+}
+
+pub(super) fn verified(text: &mut Text, reply: &VerifyVersionsResponse) {
+    verification(text, reply.verification.as_ref());
+}
+
+pub(super) fn verification(text: &mut Text, report: Option<&Verification>) {
+    let Some(report) = report.filter(|report| report.status() != VerificationStatus::DomOnly) else { return };
+    let (status, style) = (spelling(report.status().as_str_name()), if report.passed { GOOD } else { BAD });
+    let summary = if report.findings.is_empty() { &report.summary } else { "" };
     text.parts(&[(FAINT, "verification:"), (style, status), (PLAIN, summary)]);
-    let size = |of: &Json| format!("{}x{}", of["viewport"]["width"], of["viewport"]["height"]);
     text.indented(|text| {
-        for finding in findings {
+        for finding in &report.findings {
             text.parts(&[
-                (BAD, string(&finding["kind"])),
-                (FAINT, &size(finding)),
-                (PLAIN, string(&finding["message"])),
+                (BAD, spelling(finding.kind().as_str_name())),
+                (NAME, &finding.path),
+                (FAINT, &size(finding.viewport)),
+                (PLAIN, &finding.message),
             ]);
         }
-        warnings(text, report);
-        for view in items(&report["views"]) {
-            field(text, &format!("after at {}", size(view)), &view["after_image_id"]);
+        text.warnings(&report.warnings);
+        for view in &report.views {
+            let label = format!("after at {}:", size(view.viewport));
+            text.parts(&[(FAINT, &label), (PLAIN, &view.after_image_id), (NAME, &view.path)]);
         }
     });
 }
 
 /// The patches and gate checks that failed, from a reply or from an error's details.
-pub(super) fn refusals(text: &mut Text, report: &Json) {
-    for failed in items(&report["failed_patches"]) {
-        let label = format!("patch {} {}", failed["index"], string(&failed["code"]));
-        text.parts(&[(BAD, &label), (NAME, string(&failed["selector"])), (PLAIN, string(&failed["reason"]))]);
-        text.indented(|text| candidates(text, failed));
+pub(super) fn refusals(text: &mut Text, patches: &[FailedPatch], gate: Option<&Gate>) {
+    for failed in patches {
+        let label = format!("patch {} {}", failed.index, spelling(failed.code().as_str_name()));
+        text.parts(&[(BAD, &label), (NAME, &failed.path), (NAME, &failed.selector), (PLAIN, &failed.reason)]);
+        text.indented(|text| text.fields("candidate", &failed.candidates));
     }
-    for check in items(&report["gate"]["checks"]).iter().filter(|check| check["ok"] != true) {
-        text.parts(&[(BAD, string(&check["code"])), (PLAIN, string(&check["message"]))]);
-    }
-}
-
-pub(super) fn candidates(text: &mut Text, report: &Json) {
-    field(text, "candidate", &report["candidates"]);
-}
-
-fn line_counts(diff: &Json) -> String {
-    format!("+{} -{}", diff["additions"], diff["deletions"])
-}
-
-pub(super) fn comparison(text: &mut Text, data: &Json) {
-    text.diff(string(&data["diff"]["raw"]));
-    text.parts(&[(FAINT, &line_counts(&data["diff"]))]);
-    warnings(text, data);
-}
-
-pub(super) fn history(text: &mut Text, data: &Json) {
-    text.table(items(&data["versions"]).iter().map(|version| {
-        let mark = match version {
-            _ if version["id"] == data["graph"]["currentId"] => "latest",
-            _ if version["fork"] == true => "fork",
-            _ => "",
-        };
-        [
-            plain(&version["id"]),
-            plain(&version["version"]),
-            plain(&version["timestamp"]),
-            plain(&version["origin"]),
-            counted(number(&version["htmlSize"]), "byte", "bytes"),
-            counted(number(&version["annotationCount"]), "note", "notes"),
-            mark.to_owned(),
-        ]
-    }));
-}
-
-pub(super) fn activity(text: &mut Text, data: &Json) {
-    let events = items(&data["events"]);
-    if events.is_empty() {
-        text.line("No events.");
-    }
-    text.table(events.iter().map(|event| ["seq", "ts", "type", "summary"].map(|key| plain(&event[key]))));
-    more_after(text, data, &data["last_seq"]);
-}
-
-pub(super) fn run(text: &mut Text, data: &Json) {
-    fields(text, &data["run"]);
-    let steps = items(&data["steps"]);
-    text.table(steps.iter().map(|step| ["seq", "ts", "kind", "summary"].map(|key| plain(&step[key]))));
-    if let Some(last) = steps.last() {
-        more_after(text, data, &last["seq"]);
-    }
-}
-
-fn more_after(text: &mut Text, data: &Json, seq: &Json) {
-    if data["has_more"] == true {
-        text.parts(&[(CAUTION, &format!("There is more: add --after-seq {seq}"))]);
+    for check in gate.iter().flat_map(|gate| &gate.checks).filter(|check| !check.ok) {
+        text.parts(&[(BAD, spelling(check.code().as_str_name())), (PLAIN, &check.message)]);
     }
 }

@@ -1,121 +1,89 @@
-//! Replies and errors for people to read. A command with no layout of its own has its fields listed.
+//! Replies and errors for people to read.
 
 mod changes;
+mod fields;
+mod history;
 mod notes;
 mod pages;
 mod sketches;
+mod styles;
 mod text;
+mod words;
 
-use agentic_html_catalog::Command;
+use agentic_html_catalog::{ApiError, Command, read_reply, spelling};
 use serde_json::Value as Json;
 
-pub(crate) use self::text::{BAD, CAUTION, GOOD, PLAIN, Text, is_unsafe_to_print};
-use self::text::{FAINT, NAME, STRONG};
+use self::text::FAINT;
+pub(crate) use self::{
+    fields::{items, plain},
+    text::{BAD, CAUTION, GOOD, PLAIN, Text, is_unsafe_to_print},
+};
 use crate::{failure::Failure, spelling::with_cli_names};
 
 pub(crate) fn reply(text: &mut Text, command: &Command, data: &Json) {
-    match command.name.as_str() {
-        "preview_html" => pages::preview(text, data),
-        "list_sessions" => pages::sessions(text, data),
-        "get_document_outline" => pages::outline(text, data),
-        "get_region" => pages::region(text, data),
-        "get_dom_snapshot" => text.block(string(&data["html"])),
-        "find_elements" => pages::matches(text, data),
-        "verify_versions" => changes::verification(text, data),
-        "get_image" | "screenshot" => pages::image(text, data),
-        "get_annotation_screenshot" if data["available"] == true => pages::note_image(text, data),
-        "wait_for_submission" => notes::submission(text, data),
-        "get_annotations" => notes::list(text, data),
-        "list_drafts" => notes::drafts(text, data),
-        "apply_patch" | "preview_patch" | "revert_annotation" => changes::patch(text, data),
-        "get_version_history" => changes::history(text, data),
-        "compare_versions" => changes::comparison(text, data),
-        "get_activity" => changes::activity(text, data),
-        "get_run" => changes::run(text, data),
-        "read_relay" => sketches::relay(text, data),
-        _ if data["description"]["frames"].is_array() => sketches::drawing(text, data),
-        _ if data["annotation"].is_object() => notes::note(text, &data["annotation"]),
-        _ if is_an_empty_list(data) => text.parts(&[(FAINT, "There are none.")]),
-        _ => fields(text, data),
+    if !matches!(lay_out(text, command, data), Some(Ok(()))) {
+        fields::reply(text, data);
     }
-    if let Some(cursor) = data["next_cursor"].as_str() {
+    if let Some(cursor) = data.get("next_cursor").and_then(Json::as_str) {
         text.parts(&[(FAINT, &format!("There is more: add --cursor {cursor}"))]);
     }
 }
 
+/// `None` for a command with no layout of its own. Several replies are read as one that has the same fields.
+fn lay_out(text: &mut Text, command: &Command, data: &Json) -> Option<Result<(), ApiError>> {
+    fn with<T: prost::Name + Default>(
+        layout: fn(&mut Text, &T),
+        text: &mut Text,
+        data: &Json,
+    ) -> Result<(), ApiError> {
+        read_reply(data).map(|reply| layout(text, &reply))
+    }
+    Some(match command.name.as_str() {
+        "preview_html" => with(pages::preview, text, data),
+        "list_sessions" => with(pages::sessions, text, data),
+        "list_files" => with(pages::files, text, data),
+        "get_document_outline" => with(pages::outline, text, data),
+        "get_region" => with(pages::region, text, data),
+        "get_dom_snapshot" => with(pages::snapshot, text, data),
+        "find_elements" => with(pages::matches, text, data),
+        "get_image" | "screenshot" => with(pages::image, text, data),
+        "get_annotation_screenshot" => with(pages::note_image, text, data),
+        "get_styles" => with(styles::list, text, data),
+        "wait_for_submission" => with(notes::submission, text, data),
+        "get_annotations" => with(notes::list, text, data),
+        "list_drafts" => with(notes::drafts, text, data),
+        "apply_patch" | "preview_patch" | "revert_annotation" => with(changes::patch, text, data),
+        "record_edit" => with(changes::recording, text, data),
+        "compare_versions" => with(changes::comparison, text, data),
+        "verify_versions" => with(changes::verified, text, data),
+        "get_version_history" => with(history::versions, text, data),
+        "get_activity" => with(history::activity, text, data),
+        "get_run" => with(history::run, text, data),
+        "read_relay" => with(sketches::relay, text, data),
+        "napkin_describe" if data.get("description").is_some() => with(sketches::drawing, text, data),
+        _ if data.get("description").is_some_and(Json::is_object) => with(sketches::change, text, data),
+        _ if data.get("annotation").is_some() => with(notes::changed, text, data),
+        _ => return None,
+    })
+}
+
 pub(crate) fn failure(text: &mut Text, failure: &Failure) {
     let (first, rest) = failure.message().split_once('\n').unwrap_or((failure.message(), ""));
-    let details = &failure.0["details"];
+    let details = failure.details();
     // The message ends with the gate's failed checks, which get a line each below.
-    let checks = items(&details["gate"]["checks"]).iter();
-    let end = checks.filter_map(|check| first.find(&format!(" {}: ", string(&check["code"])))).min();
+    let checks = details.gate.iter().flat_map(|gate| &gate.checks);
+    let end =
+        checks.filter_map(|check| first.find(&format!(" {}: ", spelling(check.code().as_str_name())))).min();
     text.parts(&[
         (BAD, &format!("error {}", failure.code())),
         (PLAIN, &with_cli_names(&first[..end.unwrap_or(first.len())])),
     ]);
     text.block(rest);
     text.indented(|text| {
-        changes::refusals(text, details);
-        changes::candidates(text, details);
-        changes::verification(text, details);
-        for key in ["latestVersionId", "activeRunId"] {
-            field(text, key, &details[key]);
-        }
+        changes::refusals(text, &details.failed_patches, details.gate.as_ref());
+        text.fields("candidate", &details.candidates);
+        changes::verification(text, details.verification.as_ref());
+        text.field("latestVersionId", details.latest_version_id());
+        text.field("activeRunId", details.active_run_id());
     });
-}
-
-fn is_an_empty_list(data: &Json) -> bool {
-    let values = || data.as_object().into_iter().flat_map(|object| object.values());
-    values().any(Json::is_array)
-        && values().all(|it| it.is_null() || it.as_array().is_some_and(Vec::is_empty))
-}
-
-fn fields(text: &mut Text, object: &Json) {
-    for (key, value) in object.as_object().into_iter().flatten() {
-        field(text, key, value);
-    }
-}
-
-fn field(text: &mut Text, key: &str, value: &Json) {
-    let label = format!("{key}:");
-    match value {
-        Json::Null => {}
-        Json::Array(items) => items.iter().for_each(|item| field(text, key, item)),
-        Json::Object(_) => {
-            text.parts(&[(FAINT, &label)]);
-            text.indented(|text| fields(text, value));
-        }
-        scalar => text.parts(&[(FAINT, &label), (PLAIN, &plain(scalar))]),
-    }
-}
-
-fn warnings(text: &mut Text, data: &Json) {
-    for warning in items(&data["warnings"]) {
-        text.parts(&[(CAUTION, "warning"), (PLAIN, string(warning))]);
-    }
-}
-
-fn string(value: &Json) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-pub(crate) fn items(value: &Json) -> &[Json] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// A value without JSON's quotes.
-pub(crate) fn plain(value: &Json) -> String {
-    match value {
-        Json::Null => String::new(),
-        Json::String(text) => text.clone(),
-        other => other.to_string(),
-    }
-}
-
-fn counted(count: u64, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
-}
-
-fn number(value: &Json) -> u64 {
-    value.as_u64().unwrap_or(0)
 }

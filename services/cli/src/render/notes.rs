@@ -1,83 +1,113 @@
 //! The reviewer's notes.
 
-use serde_json::Value as Json;
+use agentic_html_catalog::spelling;
+use agentic_html_proto::v1::*;
 
-use super::{CAUTION, FAINT, NAME, PLAIN, STRONG, Text, counted, field, items, number, plain, string};
+use super::{
+    styles,
+    text::{CAUTION, FAINT, NAME, PLAIN, STRONG, Text},
+    words::{counted, place},
+};
 
-pub(super) fn submission(text: &mut Text, data: &Json) {
-    each(text, &data["annotations"]);
-    if data["finished"] == true {
+pub(super) fn submission(text: &mut Text, reply: &WaitForSubmissionResponse) {
+    each(text, &reply.annotations);
+    if reply.finished {
         text.line("The review is over.");
-    } else if data["submitted"] != true {
+    } else if !reply.submitted {
         text.line("No notes arrived.");
     }
-    if data["truncated"] == true {
+    if reply.truncated {
         text.parts(&[(CAUTION, "More notes are open. `agentic-html annotations list` shows them all.")]);
     }
-    for key in ["session_id", "version_id", "last_seq", "viewers"] {
-        field(text, key, &data[key]);
-    }
+    text.field("session_id", &reply.session_id);
+    text.field("version_id", &reply.version_id);
+    text.field("last_seq", &reply.last_seq.to_string());
+    text.field("viewers", &reply.viewers.to_string());
 }
 
-pub(super) fn list(text: &mut Text, data: &Json) {
-    each(text, &data["annotations"]);
-    text.parts(&[(FAINT, &counted(number(&data["count"]), "note", "notes"))]);
-    if let newer @ 1.. = number(&data["newer_pending"]) {
+pub(super) fn list(text: &mut Text, reply: &GetAnnotationsResponse) {
+    each(text, &reply.annotations);
+    text.parts(&[(FAINT, &counted(reply.count, "note", "notes"))]);
+    if reply.newer_pending > 0 {
         let (newer, latest) =
-            (counted(newer, "newer note", "newer notes"), string(&data["latest_version_id"]));
+            (counted(reply.newer_pending, "newer note", "newer notes"), &reply.latest_version_id);
         text.parts(&[(CAUTION, &format!("{newer} pending on the latest version, {latest}"))]);
     }
 }
 
-pub(super) fn drafts(text: &mut Text, data: &Json) {
-    each(text, &data["drafts"]);
-    text.parts(&[(FAINT, &counted(items(&data["drafts"]).len() as u64, "draft", "drafts"))]);
+pub(super) fn drafts(text: &mut Text, reply: &ListDraftsResponse) {
+    each(text, &reply.drafts);
+    text.parts(&[(FAINT, &counted(reply.drafts.len() as u64, "draft", "drafts"))]);
 }
 
-fn each(text: &mut Text, notes: &Json) {
-    for listed in items(notes) {
+pub(super) fn changed(text: &mut Text, reply: &ResolveAnnotationResponse) {
+    reply.annotation.iter().for_each(|changed| note(text, changed));
+}
+
+fn each(text: &mut Text, notes: &[Annotation]) {
+    for listed in notes {
         note(text, listed);
         text.line("");
     }
 }
 
-pub(super) fn note(text: &mut Text, note: &Json) {
-    let anchor = &note["anchor_element"];
-    let state = format!("{}, {}", string(&note["status"]), string(&note["disposition"]));
-    text.parts(&[(STRONG, string(&note["id"])), (FAINT, &state), (NAME, string(&anchor["selector"]))]);
+fn note(text: &mut Text, note: &Annotation) {
+    let state = [note.status().as_str_name(), note.disposition().as_str_name()].map(spelling).join(", ");
+    let selector = note.anchor_element.as_ref().map_or("", |anchor| &anchor.selector);
+    text.parts(&[(STRONG, &note.id), (FAINT, &state), (NAME, &note.path), (NAME, selector)]);
     text.indented(|text| {
-        said(text, &note["comment"]);
-        for reply in items(&note["replies"]) {
-            let verb = if reply["ask"] == true { "asks" } else { "replies" };
-            text.parts(&[(FAINT, &format!("The {} {verb}:", string(&reply["from"])))]);
-            said(text, &reply["message"]);
+        said(text, &note.comment);
+        for reply in &note.replies {
+            let (side, verb) =
+                (spelling(reply.from().as_str_name()), if reply.ask { "asks" } else { "replies" });
+            text.parts(&[(FAINT, &format!("The {side} {verb}:"))]);
+            said(text, &reply.message);
         }
-        if note["anchor_status"] == "orphaned" {
-            text.parts(&[
-                (CAUTION, "Its element is gone. It was"),
-                (PLAIN, string(&note["original_selector"])),
-            ]);
-        }
-        if note["script_made"] == true {
-            text.parts(&[(CAUTION, "A script made what was pointed at. This is its nearest ancestor.")]);
-        }
-        field(text, "failure", &note["failure"]);
-        field(text, "quote", &anchor["quote"]["exact"]);
-        for (label, list, key) in [
-            ("also", "more_anchors", "selector"),
-            ("circled", "hit_elements", "selector"),
-            ("image", "attachments", "image_id"),
-        ] {
-            items(&note[list]).iter().for_each(|item| field(text, label, &item[key]));
-        }
-        if let Some(source) = anchor["outer_html"].as_str() {
-            text.parts(&[(FAINT, "source:")]);
-            text.indented(|text| text.block(source));
+        cautions(text, note);
+        targets(text, note);
+        if !note.styles.is_empty() {
+            text.parts(&[(FAINT, "styles:")]);
+            text.indented(|text| styles::declarations(text, &note.styles));
         }
     });
 }
 
+fn cautions(text: &mut Text, note: &Annotation) {
+    if let Some(why) = &note.taken_back {
+        text.parts(&[(CAUTION, "It is open again."), (PLAIN, why)]);
+    }
+    if note.anchor_status() == AnchorStatus::Orphaned {
+        text.parts(&[(CAUTION, "Its element is gone. It was"), (PLAIN, note.original_selector())]);
+    }
+    if note.script_made {
+        text.parts(&[(CAUTION, "A script made what was pointed at. This is its nearest ancestor.")]);
+    }
+    if !note.source_candidates.is_empty() {
+        text.parts(&[(
+            CAUTION,
+            "A build may write this page. Edit its source, build, and run `edit record`.",
+        )]);
+        text.fields("source candidate", note.source_candidates.iter().map(place));
+    }
+    text.field("failure", note.failure());
+}
+
+fn targets(text: &mut Text, note: &Annotation) {
+    if let Some(seen) = &note.rendered {
+        text.parts(&[(FAINT, "rendered:"), (NAME, &seen.selector), (PLAIN, &seen.text)]);
+    }
+    let anchor = note.anchor_element.as_ref();
+    text.fields("quote", anchor.and_then(|anchor| Some(&anchor.quote.as_ref()?.exact)));
+    text.fields("also", note.more_anchors.iter().map(|anchor| &anchor.selector));
+    text.fields("circled", note.hit_elements.iter().map(|element| &element.selector));
+    text.fields("image", note.attachments.iter().map(|image| &image.image_id));
+    if let Some(source) = anchor.and_then(|anchor| anchor.outer_html.as_ref()) {
+        text.parts(&[(FAINT, "source:")]);
+        text.indented(|text| text.block(source));
+    }
+}
+
 /// Every line is marked, so that a comment cannot pass for output of ours.
-fn said(text: &mut Text, words: &Json) {
-    plain(words).lines().for_each(|line| text.line(format!("> {line}")));
+fn said(text: &mut Text, words: &str) {
+    words.lines().for_each(|line| text.line(format!("> {line}")));
 }

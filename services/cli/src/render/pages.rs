@@ -1,74 +1,103 @@
-//! Sessions, and what is read from a page.
+//! Sessions, their files, and what is read from a page.
 
-use serde_json::Value as Json;
+use agentic_html_catalog::spelling;
+use agentic_html_proto::v1::*;
 
-use super::{FAINT, NAME, PLAIN, STRONG, Text, counted, field, items, number, plain, string, warnings};
+use super::{
+    text::{FAINT, NAME, PLAIN, STRONG, Text},
+    words::{counted, place, time},
+};
 
-pub(super) fn preview(text: &mut Text, data: &Json) {
-    text.parts(&[(STRONG, string(&data["url"]))]);
-    field(text, "session_id", &data["session_id"]);
-    field(text, "version_id", &data["version_id"]);
-    warnings(text, data);
+pub(super) fn preview(text: &mut Text, reply: &PreviewHtmlResponse) {
+    text.parts(&[(STRONG, &reply.url)]);
+    text.field("session_id", &reply.session_id);
+    text.field("version_id", &reply.version_id);
+    text.field("path", &reply.path);
+    text.warnings(&reply.warnings);
     text.parts(&[(FAINT, "Open the URL, click something and send a note. `agentic-html wait` receives it.")]);
 }
 
-pub(super) fn sessions(text: &mut Text, data: &Json) {
-    let sessions = items(&data["sessions"]);
-    if sessions.is_empty() {
+pub(super) fn sessions(text: &mut Text, reply: &ListSessionsResponse) {
+    if reply.sessions.is_empty() {
         text.line("No sessions. `agentic-html preview <file>` opens one.");
     }
-    text.table(sessions.iter().map(|session| {
+    text.table(reply.sessions.iter().map(|session| {
         [
-            plain(&session["session_id"]),
-            if session["open"] == true { "open" } else { "closed" }.to_owned(),
-            plain(&session["kind"]),
-            plain(&session["latest_version_id"]),
-            plain(&session["updated_at"]),
-            plain(session.get("source_path").unwrap_or(&session["name"])),
+            session.session_id.clone(),
+            if session.open { "open" } else { "closed" }.into(),
+            spelling(session.kind().as_str_name()).into(),
+            session.latest_version_id.clone(),
+            time(session.updated_at),
+            session.source_path.as_ref().unwrap_or(&session.name).clone(),
         ]
     }));
 }
 
-pub(super) fn outline(text: &mut Text, data: &Json) {
-    branch(text, &data["outline"]);
-    if data["truncated"] == true {
+pub(super) fn files(text: &mut Text, reply: &ListFilesResponse) {
+    text.table(reply.files.iter().map(|file| {
+        [file.path.clone(), spelling(file.kind().as_str_name()).into(), counted(file.bytes, "byte", "bytes")]
+    }));
+    text.parts(&[(FAINT, &counted(reply.files.len() as u64, "file", "files"))]);
+}
+
+pub(super) fn outline(text: &mut Text, reply: &GetDocumentOutlineResponse) {
+    text.field("path", &reply.path);
+    reply.outline.iter().for_each(|root| branch(text, root));
+    if reply.truncated {
         text.parts(&[(FAINT, "Some elements are left out. Look inside one with --selector.")]);
     }
 }
 
-fn branch(text: &mut Text, node: &Json) {
-    element(text, node);
-    text.indented(|text| items(&node["children"]).iter().for_each(|child| branch(text, child)));
+fn branch(text: &mut Text, node: &OutlineNode) {
+    element(text, &node.tag, &node.selector, node.text());
+    text.indented(|text| node.children.iter().for_each(|child| branch(text, child)));
 }
 
-fn element(text: &mut Text, node: &Json) {
-    let tag = format!("<{}>", string(&node["tag"]));
-    text.parts(&[(FAINT, &tag), (NAME, string(&node["selector"])), (PLAIN, string(&node["text"]))]);
+fn element(text: &mut Text, tag: &str, selector: &str, words: &str) {
+    text.parts(&[(FAINT, &format!("<{tag}>")), (NAME, selector), (PLAIN, words)]);
 }
 
-pub(super) fn region(text: &mut Text, data: &Json) {
-    field(text, "selector", &data["selector"]);
-    for neighbour in ["parent", "previous_sibling", "next_sibling"] {
-        field(text, neighbour, &data[neighbour]["selector"]);
+pub(super) fn region(text: &mut Text, reply: &GetRegionResponse) {
+    text.field("path", &reply.path);
+    text.field("selector", &reply.selector);
+    for (label, neighbour) in [
+        ("parent", &reply.parent),
+        ("previous_sibling", &reply.previous_sibling),
+        ("next_sibling", &reply.next_sibling),
+    ] {
+        text.fields(label, neighbour.iter().map(|element| &element.selector));
     }
     text.line("");
-    text.block(string(&data["outer_html"]));
-    if data["truncated"] == true {
+    text.block(&reply.outer_html);
+    if reply.truncated {
         text.parts(&[(FAINT, "This is cut short. Raise --max-chars to see more.")]);
     }
 }
 
-pub(super) fn matches(text: &mut Text, data: &Json) {
-    items(&data["matches"]).iter().for_each(|found| element(text, found));
-    text.parts(&[(FAINT, &counted(number(&data["total"]), "match", "matches"))]);
+pub(super) fn snapshot(text: &mut Text, reply: &GetDomSnapshotResponse) {
+    text.block(&reply.html);
 }
 
-pub(super) fn image(text: &mut Text, data: &Json) {
-    field(text, "image_id", &data["image_id"]);
-    field(text, "media_type", &data["media_type"]);
+pub(super) fn matches(text: &mut Text, reply: &FindElementsResponse) {
+    for page in reply.matches.chunk_by(|a, b| a.path == b.path) {
+        text.parts(&[(STRONG, page[0].path())]);
+        text.indented(|text| {
+            page.iter().for_each(|found| element(text, &found.tag, &found.selector, found.text()))
+        });
+    }
+    text.parts(&[(FAINT, &counted(reply.total, "match", "matches"))]);
+    text.fields("elsewhere", reply.elsewhere.iter().map(place));
+}
+
+pub(super) fn image(text: &mut Text, reply: &GetImageResponse) {
+    text.field("image_id", &reply.image_id);
+    text.field("media_type", &reply.media_type);
     text.parts(&[(FAINT, "Save it with --out <file>.")]);
 }
 
-pub(super) fn note_image(text: &mut Text, data: &Json) {
-    text.parts(&[(FAINT, &format!("Save it with `image {} --out <file>`.", string(&data["image_id"])))]);
+pub(super) fn note_image(text: &mut Text, reply: &GetAnnotationScreenshotResponse) {
+    match reply.available {
+        true => text.parts(&[(FAINT, &format!("Save it with `image {} --out <file>`.", reply.image_id()))]),
+        false => text.parts(&[(PLAIN, "There is no picture."), (PLAIN, reply.reason())]),
+    }
 }

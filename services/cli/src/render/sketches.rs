@@ -1,49 +1,56 @@
 //! Sketches, and what the relay holds.
 
-use serde_json::Value as Json;
+use agentic_html_proto::v1::*;
 
-use super::{CAUTION, FAINT, GOOD, NAME, PLAIN, STRONG, Text, field, items, string};
+use super::{
+    text::{CAUTION, FAINT, GOOD, NAME, PLAIN, STRONG, Text},
+    words::time,
+};
 
-pub(super) fn drawing(text: &mut Text, data: &Json) {
-    let description = &data["description"];
-    text.parts(&[(STRONG, string(&description["name"])), (FAINT, string(&data["version_id"]))]);
-    if let Some(summary) = data["summary"].as_str() {
-        let added: Vec<_> =
-            items(&data["results"]).iter().filter_map(|result| result["id"].as_str()).collect();
-        return text.parts(&[(GOOD, summary), (NAME, &added.join(" "))]);
-    }
-    for frame in items(&description["frames"]) {
-        item(text, frame, string(&frame["frameType"]), &frame["name"], &place(frame));
+pub(super) fn change(text: &mut Text, reply: &NapkinApplyOperationsResponse) {
+    let name = reply.description.as_ref().map_or("", |sketch| &sketch.name);
+    text.parts(&[(STRONG, name), (FAINT, reply.version_id())]);
+    let added: Vec<_> = reply.results.iter().filter_map(|result| result.id.as_deref()).collect();
+    text.parts(&[(GOOD, reply.summary()), (NAME, &added.join(" "))]);
+}
+
+pub(super) fn drawing(text: &mut Text, reply: &NapkinDescribeResponse) {
+    let Some(sketch) = &reply.description else { return };
+    text.parts(&[(STRONG, &sketch.name), (FAINT, reply.version_id())]);
+    for SketchFrame { id, frame_type, name, x, y, width, height, elements, .. } in &sketch.frames {
+        item(text, id, frame_type, name, &bounds([x, y, width, height]));
         text.indented(|text| {
-            for block in items(&frame["elements"]) {
-                item(text, block, string(&block["blockType"]), &block["label"], &place(block));
+            for SketchElement { id, block_type, label, x, y, width, height, .. } in elements {
+                item(text, id, block_type, label, &bounds([x, y, width, height]));
             }
         });
     }
-    for note in items(&description["notes"]) {
-        let subject = format!("on {}", string(note.get("elementId").unwrap_or(&note["frameId"])));
-        item(text, note, &subject, &note["note"], string(&note["intent"]));
+    for note in &sketch.notes {
+        let subject = format!("on {}", note.element_id.as_ref().unwrap_or(&note.frame_id));
+        item(text, &note.id, &subject, &note.note, &note.intent);
     }
-    for flow in items(&description["flows"]) {
-        let source = string(flow.get("elementId").unwrap_or(&flow["fromFrameId"]));
-        item(text, flow, &format!("{source} to {}", string(&flow["toFrameId"])), &flow["intent"], "");
+    for flow in &sketch.flows {
+        let source = flow.element_id.as_ref().unwrap_or(&flow.from_frame_id);
+        item(text, &flow.id, &format!("{source} to {}", flow.to_frame_id), &flow.intent, "");
     }
-    for shape in items(&description["shapes"]) {
-        item(text, shape, string(&shape["kind"]), &shape["text"], &place(shape));
+    for SketchShape { id, kind, text: words, x, y, width, height, .. } in &sketch.shapes {
+        item(text, id, kind, words, &bounds([x, y, width, height]));
     }
-    field(text, "selected", &data["studio"]["selection"]["ids"]);
+    text.fields("selected", reply.studio.iter().flat_map(|studio| &studio.selection).flat_map(|it| &it.ids));
 }
 
-fn item(text: &mut Text, item: &Json, kind: &str, words: &Json, aside: &str) {
-    text.parts(&[(NAME, string(&item["id"])), (FAINT, kind), (PLAIN, string(words)), (FAINT, aside)]);
+fn item(text: &mut Text, id: &str, kind: &str, words: &str, aside: &str) {
+    text.parts(&[(NAME, id), (FAINT, kind), (PLAIN, words), (FAINT, aside)]);
 }
 
-fn place(item: &Json) -> String {
-    format!("{}×{} at {},{}", item["width"], item["height"], item["x"], item["y"])
+fn bounds([x, y, width, height]: [&f64; 4]) -> String {
+    format!("{width}×{height} at {x},{y}")
 }
 
-pub(super) fn relay(text: &mut Text, data: &Json) {
-    ["name", "summary", "expires_at"].into_iter().for_each(|key| field(text, key, &data[key]));
-    text.parts(&[(CAUTION, string(&data["notice"]))]);
+pub(super) fn relay(text: &mut Text, reply: &ReadRelayResponse) {
+    text.field("name", &reply.name);
+    text.field("summary", &reply.summary);
+    text.field("expires_at", &time(reply.expires_at));
+    text.parts(&[(CAUTION, &reply.notice)]);
     text.parts(&[(FAINT, "Save it with --out <file>, or open it with `sketch new --relay <link>`.")]);
 }

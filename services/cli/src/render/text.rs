@@ -56,6 +56,21 @@ impl Text {
         self.parts(&[(PLAIN, line.as_ref())]);
     }
 
+    /// Nothing is written for an empty value.
+    pub(crate) fn field(&mut self, label: &str, value: &str) {
+        if !value.is_empty() {
+            self.parts(&[(FAINT, &format!("{label}:")), (PLAIN, value)]);
+        }
+    }
+
+    pub(crate) fn fields(&mut self, label: &str, values: impl IntoIterator<Item: AsRef<str>>) {
+        values.into_iter().for_each(|value| self.field(label, value.as_ref()));
+    }
+
+    pub(crate) fn warnings(&mut self, warnings: &[String]) {
+        warnings.iter().for_each(|warning| self.parts(&[(CAUTION, "warning"), (PLAIN, warning)]));
+    }
+
     pub(crate) fn block(&mut self, lines: &str) {
         lines.lines().for_each(|line| self.line(line));
     }
@@ -84,9 +99,13 @@ impl Text {
     }
 
     pub(crate) fn diff(&mut self, diff: &str) {
-        let mut in_header = true;
-        for line in diff.lines() {
-            in_header &= line.starts_with("--- ") || line.starts_with("+++ ");
+        let lines: Vec<_> = diff.lines().collect();
+        let starts_a_file = |at: usize| {
+            matches!(lines[at..], [old, new, hunk, ..]
+                if old.starts_with("--- ") && new.starts_with("+++ ") && hunk.starts_with("@@"))
+        };
+        for (at, line) in lines.iter().enumerate() {
+            let in_header = starts_a_file(at) || starts_a_file(at.saturating_sub(1));
             let style = match line.as_bytes().first() {
                 _ if in_header => STRONG,
                 Some(b'+') => GOOD,

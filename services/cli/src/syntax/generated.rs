@@ -14,6 +14,7 @@ use crate::spelling::{first_sentence, flag_name, synopsis, type_name, with_cli_n
 
 pub(super) const OUT: &str = "out";
 pub(super) const DATABASE_URL: &str = "database-url";
+pub(super) const BUCKET: &str = "bucket";
 
 pub(super) fn add_commands(mut root: clap::Command, in_full: impl Fn(&Command) -> bool) -> clap::Command {
     for command in catalog::commands() {
@@ -57,14 +58,15 @@ fn topic(group: &str) -> &str {
         "assets" => "A page's stylesheets, images and other files",
         "branch" => "The latest version and the lock",
         "drafts" => "Notes that are not sent yet",
+        "edit" => "Edits made with other tools",
         "microformats" => "A page's data-agent-* annotations, read by the server",
-        "patch" => "Edit elements of a page",
+        "patch" => "Edit elements and CSS rules",
         "review" => "The review as a whole",
-        "run" => "Lock a page and report progress",
-        "sessions" => "The pages that have been opened",
+        "run" => "Lock a site and report progress",
+        "sessions" => "The pages and sites that have been opened",
         "sketch" => "Wireframes, before there is a page",
         "relay" => "Hand a sketch over by a link",
-        "versions" => "A page's history",
+        "versions" => "A site's history",
         other => other,
     }
 }
@@ -110,6 +112,9 @@ fn define(blank: clap::Command, command: &Command) -> clap::Command {
             Arg::new(DATABASE_URL).long(DATABASE_URL).env("AGENTIC_HTML_DATABASE_URL").hide_env_values(true);
         defined = defined
             .arg(url.value_name("URL").help("Work straight on this PostgreSQL database, as its operator"));
+        let bucket = Arg::new(BUCKET).long(BUCKET).env("AGENTIC_HTML_BUCKET").hide_env_values(true);
+        defined = defined
+            .arg(bucket.value_name("URL").help("With --database-url: the bucket that keeps its large files"));
     }
     if command.name == "wait_for_submission" {
         let help = "Give up after this many seconds. Without it, wait until notes arrive, the review \

@@ -33,12 +33,12 @@ const ABOUT: &str = "\
 Point at a live page and leave notes; an agent patches exactly that.
 
 The loop:
-  agentic-html preview page.html               prints a URL, where a person leaves notes
+  agentic-html preview site                    prints a URL for a page or a folder, where a person leaves notes
   agentic-html wait                            blocks until they send some, and prints them
-  agentic-html region <version_id> <selector>  shows the source of one element
-  agentic-html patch apply --version-id <version_id> --patches \\
-      '[{\"selector\": \"h1\", \"action\": \"set_text\", \"content\": \"Hello\"}]'
-  agentic-html annotations resolve <annotation_id>
+  agentic-html patch apply --version-id <version_id> --resolve --patches \\
+      '[{\"selector\": \"h1\", \"action\": \"set_text\", \"content\": \"Hello\", \"annotation_id\": \"<id>\"}]'
+  agentic-html edit record --resolve --annotation-ids '[\"<id>\"]'
+                                               records an edit that another tool made
 
 An accepted patch is written to the file, and changes no other byte of it.";
 
@@ -89,7 +89,7 @@ pub(crate) enum Action {
     /// Read or install the guide for agents
     #[command(subcommand)]
     Skills(skills::Command),
-    /// Try the whole loop on a sample page, with an agent that follows a few rules and needs no model
+    /// Try the whole loop on a sample site, with an agent that follows a few rules and needs no model
     Demo,
     /// Print a script that completes commands and flags in a shell
     Completions { shell: Shell },
@@ -175,20 +175,26 @@ fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
     }
     let Some(command) = named(&path) else { return Ok(None) };
     let out = matches.try_get_one::<PathBuf>(generated::OUT).ok().flatten().cloned();
-    let database_url = matches.try_get_one::<String>(generated::DATABASE_URL).ok().flatten().cloned();
+    let [database_url, bucket] = [generated::DATABASE_URL, generated::BUCKET]
+        .map(|id| matches.try_get_one::<String>(id).ok().flatten().cloned());
     let mut arguments = values::arguments(command, matches)?;
-    if let Some(format) = out.as_deref().and_then(sketch_format).filter(|_| command.name == "export_sketch")
+    if let Some(format) = out.as_deref().and_then(|file| format_of(command, file))
         && arguments["format"].is_null()
     {
         arguments["format"] = format.into();
     }
-    Ok(Some(Call { command, arguments, out, database_url }))
+    Ok(Some(Call { command, arguments, out, database_url, bucket }))
 }
 
-fn sketch_format(file: &Path) -> Option<&'static str> {
-    let formats = [("png", "png"), ("svg", "svg"), ("md", "markdown"), ("html", "html")];
+/// The format that an export's file name asks for.
+fn format_of(command: &catalog::Command, file: &Path) -> Option<&'static str> {
+    let formats: &[_] = match command.name.as_str() {
+        "export_sketch" => &[("png", "png"), ("svg", "svg"), ("md", "markdown"), ("html", "html")],
+        "export_version" => &[("zip", "zip")],
+        _ => &[],
+    };
     let extension = file.extension()?;
-    formats.into_iter().find_map(|(known, format)| extension.eq_ignore_ascii_case(known).then_some(format))
+    formats.iter().find_map(|&(known, format)| extension.eq_ignore_ascii_case(known).then_some(format))
 }
 
 /// Under `--json`, an unknown flag gets the error that an unknown parameter gets through every transport.

@@ -29,6 +29,17 @@ fn the_demo_answers_real_notes_and_leaves_nothing_behind() {
     let wanted = wanted.replace("<p class=\"banner\">Nobody reads this banner.</p>", "");
     eventually("both edits are in the file", || fs::read_to_string(&file).unwrap() == wanted);
 
+    let head = string(&call(&["branch", "status"])["branch"]["latestVersionId"]);
+    let on_prices = |selector, comment| json!({ "path": "prices.html", "anchor_element": { "selector": selector }, "comment": comment });
+    let notes = json!([
+        on_prices("article:nth-of-type(1) a", "Make every button green"),
+        on_prices("article:nth-of-type(2) a", "Make it blue"),
+    ]);
+    call(&["annotations", "submit", &head, "--annotations", &notes.to_string()]);
+    let read = |name| fs::read_to_string(folder.join(name)).unwrap();
+    eventually("the element is restyled", || read("prices.html").contains("#1558c0"));
+    assert!(read("site.css").contains("99px; color: #1b6e3a;") && !read("prices.html").contains("#1b6e3a"));
+
     call(&["review", "finish"]);
     assert!(demo.wait().unwrap().success());
     assert!(!folder.exists());

@@ -40,6 +40,62 @@ fn the_loop_can_be_followed_by_eye() {
 }
 
 #[test]
+fn a_site_can_be_followed_by_eye_from_any_of_its_folders() {
+    let project = Project::new();
+    fs::create_dir(project.root.join("site")).unwrap();
+    let page = format!("{PAGE}<link rel=stylesheet href=a.css><script src=a.js></script>");
+    ["site/index.html", "site/b.html"].iter().for_each(|name| project.write(name, &page));
+    project.write("site/a.css", ":root { --ink: red }\nh1 { color: var(--ink) }\n");
+    project.write("site/a.js", "const plan = 'Plus'\n");
+    let shows = |words: &[&str], expected: &[&str]| {
+        let output = project.command(words).current_dir(project.root.join("site")).output().unwrap();
+        let text = stdout(&output);
+        assert!(expected.iter().all(|part| text.contains(part)), "{words:?} printed:\n{text}");
+    };
+    let head = || string(&project.data(&["branch", "status"])["branch"]["latestVersionId"]);
+
+    shows(&["preview", "."], &["path:  site/index.html"]);
+    let (first, on_b) = (head(), "--path=site/b.html");
+    shows(&["files", &first], &["site/a.css       stylesheet", "4 files"]);
+    shows(
+        &["find", &first, "--text=Plus", "--path=**/*.html"],
+        &["site/b.html\n  <li>", "elsewhere:  site/a.js:1"],
+    );
+    shows(
+        &["styles", &first, "h1", on_b, r#"--properties=["color"]"#],
+        &[
+            "h1  matches 2 elements\n  rule:  ",
+            "color: var(--ink)  = rgb(255, 0, 0)  site/a.css:2",
+            "--ink: red  site/a.css:1",
+        ],
+    );
+
+    let notes = json!([{ "path": "site/b.html", "anchor_element": { "selector": "h1" }, "comment": "Sail" }]);
+    let sent = project.data(&["annotations", "submit", &first, "--annotations", &notes.to_string()]);
+    let note = string(&sent["receipts"][0]["annotation_id"]);
+    let patches = json!([
+        { "path": "site/*.html", "selector": "h1", "action": "set_text", "content": "Sail", "annotation_id": note },
+        { "path": "site/b.html", "selector": "h2", "action": "delete" },
+    ]);
+    shows(
+        &["patch", "apply", "--version-id", &first, "--resolve", "--patches", &patches.to_string()],
+        &["site/b.html      +1 -1", "patch 1 ANCHOR_NOT_FOUND  site/b.html  h2", "files:  written"],
+    );
+    shows(&["versions", "diff", &first, &head()], &["site/index.html  +1 -1"]);
+    shows(&["versions", "list"], &["site/b.html, site/index.html"]);
+    shows(&["versions", "checkout", &first], &["written"]);
+    shows(&["wait"], &["open  site/b.html  body > h1", "It is open again."]);
+
+    project.write("site/a.js", "const plan = 'Sail'\n");
+    shows(
+        &["edit", "record", "--resolve", "--annotation-ids", &json!([note]).to_string()],
+        &["+const plan = 'Sail'", "site/a.js  +1 -1", "Recorded an edit to 1 file"],
+    );
+    shows(&["export", &head(), "--out", "../site.zip"], &["Wrote"]);
+    assert!(fs::read(project.root.join("site.zip")).unwrap().starts_with(b"PK"));
+}
+
+#[test]
 fn a_refusal_lists_what_to_fix() {
     let project = Project::new();
     let refused =

@@ -15,6 +15,7 @@ mod races;
 mod remote;
 mod revocation;
 mod sharing;
+mod sites;
 mod telemetry;
 mod upgrade;
 mod working_copies;

@@ -15,14 +15,14 @@ const FILES: [(&str, &str); 4] =
     [("page.html", PAGE), ("site.css", SHEET), ("app.js", "go()"), ("logo.png", "logo")];
 
 /// A hosted session, and a key that may do anything to it.
-struct Team {
-    admin: Client,
-    session: Json,
+pub(super) struct Team {
+    pub(super) admin: Client,
+    pub(super) session: Json,
     _served: Served,
 }
 
 impl Team {
-    fn with_flags(flags: &[&str]) -> Self {
+    pub(super) fn with_flags(flags: &[&str]) -> Self {
         let served =
             Served::start(Project::new(), &[&["--auth", "--operator-key", OPERATOR], flags].concat());
         let admin = Client { port: served.port, key: OPERATOR.into() }.new_tenant(json!({})).1;
@@ -36,27 +36,27 @@ impl Team {
         (team, copy)
     }
 
-    fn run(&self, copy: &Project, words: &[&str]) -> Json {
+    pub(super) fn run(&self, copy: &Project, words: &[&str]) -> Json {
         copy.data(&[words, &flags(&self.admin).each_ref().map(String::as_str)].concat())
     }
 
-    fn refusal(&self, copy: &Project, words: &[&str]) -> Json {
+    pub(super) fn refusal(&self, copy: &Project, words: &[&str]) -> Json {
         copy.error(&[words, &flags(&self.admin).each_ref().map(String::as_str)].concat())
     }
 
     /// Any command brings a copy level. Returns its warnings.
-    fn level(&self, copy: &Project) -> String {
+    pub(super) fn level(&self, copy: &Project) -> String {
         self.run(copy, &["branch", "status"]).get("warnings").map(Json::to_string).unwrap_or_default()
     }
 
-    fn head(&self) -> String {
+    pub(super) fn head(&self) -> String {
         string(
             &self.admin.data("get_branch", json!({ "session_id": self.session }))["branch"]["latestVersionId"],
         )
     }
 
     /// What the head holds.
-    fn read(&self, name: &str) -> Option<String> {
+    pub(super) fn read(&self, name: &str) -> Option<String> {
         let asset = Some(name).filter(|name| *name != "page.html");
         let exported =
             self.admin.call("export_version", json!({ "version_id": self.head(), "asset": asset })).ok()?;
@@ -69,12 +69,12 @@ impl Team {
         self.admin.data("fix_wording", fix);
     }
 
-    fn put(&self, sender: &Client, path: &str, text: &str) {
+    pub(super) fn put(&self, sender: &Client, path: &str, text: &str) {
         sender.data("put_assets", json!({ "session_id": self.session, "assets": [asset(path, text)] }));
     }
 
     #[track_caller]
-    fn assert_all_hold(&self, copies: &[&Project], name: &str, text: &str) {
+    pub(super) fn assert_all_hold(&self, copies: &[&Project], name: &str, text: &str) {
         assert_eq!(self.read(name).as_deref(), Some(text), "the session's {name}");
         copies.iter().for_each(|copy| assert_eq!(copy.read(name), text));
     }
@@ -90,13 +90,13 @@ fn furnished() -> Project {
     project
 }
 
-fn copy_of(original: &Project) -> Project {
+pub(super) fn copy_of(original: &Project) -> Project {
     let copy = Project::new();
     assert!(original.program("cp").args(["-R", "."]).arg(&copy.root).status().unwrap().success());
     copy
 }
 
-fn edit(copy: &Project, name: &str, from: &str, to: &str) {
+pub(super) fn edit(copy: &Project, name: &str, from: &str, to: &str) {
     copy.write(name, copy.read(name).replace(from, to));
 }
 

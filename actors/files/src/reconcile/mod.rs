@@ -1,0 +1,32 @@
+//! Works out what brings a working copy level with a session on another machine.
+//!
+//! Each file is compared three ways: on disk, in the head, and in the [`Base`]. The caller writes
+//! first and sends second, as one pulls before a push, and either may be cut short and planned again.
+
+mod compare;
+mod index;
+mod plan;
+mod planner;
+mod upstream;
+
+use self::{compare::Sides, planner::Planner};
+pub use self::{
+    index::Index,
+    plan::{Plan, Upload},
+    upstream::{Conflict, Listed, Listing, Upstream},
+};
+use crate::{Base, Limits, WorkingCopy};
+
+impl WorkingCopy {
+    /// Changes nothing. `index` is from an earlier plan, and spares reading what has not changed since.
+    pub async fn reconcile<U: Upstream>(
+        &self,
+        base: &Base,
+        index: Index,
+        head: &Listing,
+        upstream: &U,
+        limits: Limits,
+    ) -> Result<Plan, U::Error> {
+        Planner::new(Sides { copy: self, base, head, upstream }, index, limits).plan().await
+    }
+}
