@@ -43,7 +43,7 @@ pub use self::{
     scan::{Found, Limits, Scan, Scanner, Stamps, pages_under},
     site::{MOUNT, Site, with_index},
     sources::{SourceStamps, find_in_sources, is_ignored, read_source, read_sources},
-    watcher::Watcher,
+    watcher::{Changed, Watcher},
     working_copy::{OnDisk, WorkingCopy},
 };
 

@@ -108,7 +108,7 @@ impl Site {
         Some(self.name(&self.url_of_file(file)?, file))
     }
 
-    pub(crate) fn path_of(&self, file: &Path) -> String {
+    pub fn path_of(&self, file: &Path) -> String {
         relative(file, &self.base)
     }
 

@@ -7,7 +7,6 @@ use std::{
     collections::{HashMap, HashSet},
     fs::Metadata,
     hash::Hash,
-    mem,
     path::{Path, PathBuf},
     sync::Arc,
     time::{Duration, SystemTime},
@@ -30,6 +29,9 @@ pub(crate) fn any_page_in(folder: &Path) -> PathBuf {
     folder.join("*")
 }
 
+/// The files that may have changed. `None` is any of them.
+pub type Changed = Option<HashSet<PathBuf>>;
+
 /// `K` names a session.
 pub struct Watcher<K> {
     shared: Arc<Shared<K>>,
@@ -47,14 +49,27 @@ struct Interests<K> {
     paths: HashMap<K, HashSet<PathBuf>>,
     /// The folders that the system is watching. A watch follows its folder, wherever that is moved.
     armed: HashMap<PathBuf, Identity>,
-    changed: HashSet<K>,
+    changed: HashMap<K, Changed>,
     to_retry: HashSet<K>,
 }
 
 impl<K: Clone + Eq + Hash + Send + 'static> Interests<K> {
     fn touch(&mut self, is_touched: impl Fn(&HashSet<PathBuf>) -> bool) {
-        self.changed
-            .extend(self.paths.iter().filter(|(_, paths)| is_touched(paths)).map(|(key, _)| key.clone()));
+        self.changed.extend(
+            self.paths.iter().filter(|(_, paths)| is_touched(paths)).map(|(key, _)| (key.clone(), None)),
+        );
+    }
+
+    fn touch_file(&mut self, file: &Path) {
+        let new_page = file.parent().filter(|_| is_html(file) || file.is_dir()).map(any_page_in);
+        let is_watched = |paths: &HashSet<PathBuf>| {
+            paths.contains(file) || new_page.as_ref().is_some_and(|any| paths.contains(any))
+        };
+        for (key, _) in self.paths.iter().filter(|(_, paths)| is_watched(paths)) {
+            if let Some(files) = self.changed.entry(key.clone()).or_insert_with(|| Some(HashSet::new())) {
+                files.insert(file.into());
+            }
+        }
     }
 
     fn touch_folder(&mut self, folder: &Path) {
@@ -79,10 +94,7 @@ impl<K: Clone + Eq + Hash + Send + 'static> Shared<K> {
                     if interests.armed.remove(path).is_some() {
                         interests.touch_folder(path);
                     }
-                    let new_page = path.parent().filter(|_| is_html(path) || path.is_dir()).map(any_page_in);
-                    interests.touch(|paths| {
-                        paths.contains(path) || new_page.as_ref().is_some_and(|any| paths.contains(any))
-                    });
+                    interests.touch_file(path);
                 }
             }
             _ => interests.touch(|_| true),
@@ -95,7 +107,7 @@ impl<K> Default for Watcher<K> {
         let interests = Interests {
             paths: HashMap::new(),
             armed: HashMap::new(),
-            changed: HashSet::new(),
+            changed: HashMap::new(),
             to_retry: HashSet::new(),
         };
         let shared = Shared { interests: Mutex::new(interests), has_changes: Notify::new() };
@@ -110,8 +122,13 @@ impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
         }
     }
 
-    pub fn watch_also(&self, key: &K, path: PathBuf) {
-        if self.shared.interests.lock().paths.entry(key.clone()).or_default().insert(path) {
+    pub fn watch_also(&self, key: &K, paths: impl IntoIterator<Item = PathBuf>) {
+        let has_grown = {
+            let mut interests = self.shared.interests.lock();
+            let watched = interests.paths.entry(key.clone()).or_default();
+            paths.into_iter().fold(false, |has_grown, path| watched.insert(path) | has_grown)
+        };
+        if has_grown {
             self.arm();
         }
     }
@@ -128,11 +145,12 @@ impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
     /// Called now and then, for folders that have appeared and for those that must be polled.
     pub fn mend(&self) {
         self.arm();
-        self.shared.update(|interests| interests.changed.extend(mem::take(&mut interests.to_retry)));
+        self.shared
+            .update(|interests| interests.changed.extend(interests.to_retry.drain().map(|key| (key, None))));
     }
 
     /// Waits until there are some.
-    pub async fn changed(&self) -> Vec<K> {
+    pub async fn changed(&self) -> Vec<(K, Changed)> {
         self.shared.has_changes.notified().await;
         tokio::time::sleep(DEBOUNCE).await;
         self.shared.interests.lock().changed.drain().collect()

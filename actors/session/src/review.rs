@@ -22,7 +22,7 @@ pub async fn resume(session: &Session) -> Result<Opened> {
         Ok(Opened { head: turn.state.head(), review, warnings: Vec::new() })
     });
     let opened = opened.await?;
-    sync::refresh(session).await;
+    sync::refresh(session, None).await;
     Ok(opened)
 }
 

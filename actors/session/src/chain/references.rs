@@ -37,6 +37,9 @@ pub(crate) async fn add_references(
         scanner.additions(&urls, &[])
     };
     let (scan, blobs) = scan(session, file, draft.files(), additions).await?;
+    if file.watch && record.review.is_some() {
+        session.disk().watcher.watch_also(&session.key, scan.looked_at);
+    }
     for (path, found) in scan.found {
         // One that the draft deletes is still on disk.
         if !draft.changes.get(&path).is_some_and(Change::is_for_disk) {

@@ -4,6 +4,7 @@ mod retention;
 
 use std::{sync::Arc, time::Duration};
 
+use agentic_html_files::Changed;
 use agentic_html_model::{SessionId, SessionKey, TenantId};
 use agentic_html_store::{Broadcast, News, Store};
 use futures_util::{StreamExt, stream};
@@ -50,7 +51,7 @@ impl Housekeeping {
         }
         let open =
             self.store().open_sessions().await?.into_iter().filter(|(_, record)| record.file.is_some());
-        self.refresh(open.map(|(key, _)| key).collect()).await;
+        self.refresh(open.map(|(key, _)| (key, None)).collect()).await;
 
         let this = self.clone();
         self.spawn(async move {
@@ -122,9 +123,9 @@ impl Housekeeping {
         self.session(&SessionKey { tenant: TenantId::local(), session })
     }
 
-    async fn refresh(&self, keys: Vec<SessionKey>) {
-        let refresh = |key| async move { sync::refresh(&self.session(&key)).await };
-        stream::iter(keys).for_each_concurrent(SESSIONS_AT_ONCE, refresh).await;
+    async fn refresh(&self, sessions: Vec<(SessionKey, Changed)>) {
+        let refresh = |(key, changed)| async move { sync::refresh(&self.session(&key), changed).await };
+        stream::iter(sessions).for_each_concurrent(SESSIONS_AT_ONCE, refresh).await;
     }
 
     async fn sweep(self) -> Result<()> {

@@ -112,6 +112,6 @@ async fn reopen(
     });
     let opened = opened.await?;
     drop(lock);
-    sync::refresh(session).await;
+    sync::refresh(session, None).await;
     Ok(opened)
 }

@@ -4,6 +4,7 @@ mod archive;
 mod hints;
 mod resource;
 mod search;
+mod source_map;
 mod styles;
 mod usage;
 

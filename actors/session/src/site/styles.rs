@@ -2,17 +2,14 @@
 
 use std::{collections::HashMap, fmt, str::FromStr, sync::Arc};
 
-use agentic_html_browser::{self as browser, DeclaredIn, Position, Properties, Renderer, RuleSource, Sheet};
-use agentic_html_engine::{NodeId, RuleInfo, original_position};
-use agentic_html_files::{Site, url_from};
+use agentic_html_browser::{self as browser, DeclaredIn, Properties, Renderer, RuleSource, Sheet};
+use agentic_html_engine::{NodeId, RuleInfo};
 use agentic_html_model::{Hash, Place, Viewport};
-use base64::{Engine, prelude::BASE64_STANDARD};
 
-use super::{Page, window};
-use crate::{Error, Limit, Result, Session, cores::blocking, render::Rendition};
+use super::{Page, source_map::SourceMap, window};
+use crate::{Error, Limit, Result, Session, render::Rendition};
 
 const PROPERTIES: Limit = Limit::new("properties", 200, "properties");
-const SOURCE_MAP_BYTES: u64 = 32 << 20;
 
 /// What a patch calls a rule. It stops being good when its file changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -122,10 +119,7 @@ pub(super) async fn of_elements(
     let found =
         Box::pin(renderer.styles(session.key.tenant.as_str(), &staged, viewport, elements, properties))
             .await?;
-    let record = session.record().await?;
-    // A source map names the project's other files, which are not a guest's to know of.
-    let site = Some(session.site(&record)).filter(|_| record.file.is_some() && !session.call.is_guest);
-    let mut tracer = Tracer { session, page, rendition, site, maps: HashMap::new() };
+    let mut tracer = Tracer { session, page, rendition, maps: HashMap::new() };
 
     let mut lists = Vec::new();
     for declarations in found {
@@ -194,10 +188,8 @@ struct Tracer<'a> {
     session: &'a Session,
     page: &'a Page,
     rendition: Rendition,
-    /// Set if source maps may be followed.
-    site: Option<Site>,
-    /// By a stylesheet's path, its source map and the path that the map's own URLs start from.
-    maps: HashMap<String, Option<(String, Arc<[u8]>)>>,
+    /// By their stylesheets' paths.
+    maps: HashMap<String, Option<SourceMap>>,
 }
 
 impl Tracer<'_> {
@@ -218,7 +210,13 @@ impl Tracer<'_> {
             Sheet::File(url) => match self.rendition.path_at(&url) {
                 Some(path) => {
                     let sheet = self.session.stylesheet(snapshot, &path).await?;
-                    let built_from = self.built_from(&path, sheet.source_map_url(), declaration).await?;
+                    if !self.maps.contains_key(&path) {
+                        self.maps.insert(path.clone(), SourceMap::of(self.session, snapshot, &path).await?);
+                    }
+                    let built_from = match &self.maps[&path] {
+                        Some(map) => map.source_of(declaration).await?,
+                        None => None,
+                    };
                     (Some(path), sheet.rule_at(rule.line, rule.column), built_from)
                 }
                 None => (None, None, None),
@@ -233,31 +231,4 @@ impl Tracer<'_> {
         let place = Some(Place { path, line: line + declaration.line.saturating_sub(rule.line) });
         Ok(Some(Rule { name, conditions, place, ..unnamed }))
     }
-
-    /// Only a source that is there is named.
-    async fn built_from(&mut self, path: &str, map_url: Option<&str>, at: Position) -> Result<Option<Place>> {
-        let (Some(site), Some(map_url)) = (self.site.clone(), map_url.map(str::to_owned)) else {
-            return Ok(None);
-        };
-        let (known, sheet) = (self.maps.get(path).cloned(), path.to_owned());
-        let trace = move || {
-            let map = known.unwrap_or_else(|| read_map(&site, &sheet, &map_url));
-            let place = map.as_ref().and_then(|(from, map)| {
-                let (source, line) = original_position(map, at.line, at.column)?;
-                Some(Place { path: site.source_named(from, &source)?, line })
-            });
-            (map, place)
-        };
-        let (map, place) = blocking(trace).await?;
-        self.maps.insert(path.into(), map);
-        Ok(place)
-    }
-}
-
-fn read_map(site: &Site, sheet: &str, url: &str) -> Option<(String, Arc<[u8]>)> {
-    if let Some((_, encoded)) = url.strip_prefix("data:").and_then(|data| data.split_once(";base64,")) {
-        return Some((sheet.into(), BASE64_STANDARD.decode(encoded).ok()?.into()));
-    }
-    let path = url_from(sheet, url)?;
-    agentic_html_files::read_source(site, &path, SOURCE_MAP_BYTES).map(|map| (path, map.into()))
 }

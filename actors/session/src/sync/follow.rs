@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agentic_html_engine::Document;
-use agentic_html_files::{FileError, OnDisk, Scan};
+use agentic_html_files::{Changed, FileError, OnDisk, Scan};
 use agentic_html_model::{Hash, SourceFile};
 
 use super::{
@@ -75,9 +75,9 @@ pub(crate) async fn take_in_everything(session: &Session, lock: &ChainLock) -> R
 }
 
 /// Brings a session level with its files, and watches them. A failure meets the next caller who changes one.
-pub(crate) async fn refresh(session: &Session) {
+pub(crate) async fn refresh(session: &Session, changed: Changed) {
     let (key, watcher) = (&session.key, &session.disk().watcher);
-    match Box::pin(try_refresh(session)).await {
+    match Box::pin(try_refresh(session, changed)).await {
         Ok(()) => {}
         Err(Error::File(FileError::BeingWritten(_))) => watcher.retry(key),
         Err(error @ (Error::File(_) | Error::NotFound { .. })) => {
@@ -92,7 +92,7 @@ pub(crate) async fn refresh(session: &Session) {
     }
 }
 
-async fn try_refresh(session: &Session) -> Result<()> {
+async fn try_refresh(session: &Session, changed: Changed) -> Result<()> {
     let (lock, watcher) = (session.lock_chain().await?, &session.disk().watcher);
     let state = session.likely_state().await?;
     let Some(file) = &state.record.file else { return Ok(()) };
@@ -101,9 +101,20 @@ async fn try_refresh(session: &Session) -> Result<()> {
         watcher.forget(&session.key);
         return settled(session, &lock).await.map(drop);
     }
+    // Most of what the watcher sees are our own writes, and a large site is not scanned for those.
+    if let Some(files) = changed.filter(|_| !file.pending_write) {
+        let (site, head) = (session.site(&state.record), session.head(&state).await?);
+        let paths: Vec<_> = files.iter().map(|file| site.path_of(file)).collect();
+        if paths.iter().all(|path| head.files.contains(path))
+            && saved_entry(session, file).await?.is_none()
+            && are_as_known(session, &state, file, &paths).await?
+        {
+            return Ok(());
+        }
+    }
     // Even a page that cannot be read now is watched, for the save that mends it.
     let entry = session.disk().project.join(&file.path);
-    watcher.watch_also(&session.key, entry.clone());
+    watcher.watch_also(&session.key, [entry.clone()]);
     let (_, Scan { mut looked_at, .. }) = take_in_everything(session, &lock).await?;
     looked_at.insert(entry);
     watcher.watch(&session.key, looked_at);
