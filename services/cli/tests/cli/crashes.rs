@@ -176,3 +176,39 @@ fn a_kill_during_a_checkout_leaves_all_the_files_of_one_version() {
             .for_each(|sheet| assert_eq!(served.project.read(sheet), colour, "{sheet} after kill {kill}"));
     }
 }
+
+#[test]
+fn a_kill_during_a_patch_to_a_site_leaves_it_on_every_page_or_on_none() {
+    let pages: Vec<_> = (0..8).map(|index| format!("{index}.html")).collect();
+    let (mut random, mut served) = (StdRng::seed_from_u64(4), Served::new());
+    pages.iter().for_each(|name| served.project.write(name, page(0)));
+    let (mut head, entries) = (served.open("."), served.project.entries());
+
+    for kill in 0..if is_full_run() { 100 } else { 8 } {
+        let ((acknowledge, acknowledgements), before) =
+            (mpsc::channel(), served.export(&head).matches("<li>").count());
+        let acknowledged = thread::scope(|scope| {
+            let (served, mut head) = (&served, head.clone());
+            let writer = scope.spawn(move || {
+                let sent = (before..).map_while(|edits| {
+                    let patch = json!({ "path": "*.html", "selector": "ul", "action": "append", "content": format!("<li>{edits}</li>") });
+                    let reply = served.try_call("apply_patch", &json!({ "version_id": head, "patches": [patch] })).ok()?;
+                    head = string(&reply.unwrap()["new_version_id"]);
+                    acknowledge.send(()).ok()
+                });
+                before + sent.count()
+            });
+            acknowledgements.recv().unwrap();
+            thread::sleep(Duration::from_micros(random.random_range(0..60_000)));
+            signal(served.process.id().into(), Signal::KILL);
+            writer.join().unwrap()
+        });
+
+        served = served.restart();
+        assert_eq!(served.project.entries(), entries, "after kill {kill}");
+        head = served.open(".");
+        let all = served.export(&head);
+        assert!(all == page(acknowledged) || all == page(acknowledged + 1), "after kill {kill}");
+        pages.iter().for_each(|name| assert!(served.project.read(name) == all, "{name} after kill {kill}"));
+    }
+}

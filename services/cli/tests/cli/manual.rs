@@ -14,7 +14,7 @@ use serde_json::json;
 use crate::support::{BINARY, Project, Running, Served, first_line, stdout, string};
 
 const PAGE: &str = "<!doctype html><style>.lead { color: red }</style><h1 id=headline>Ship</h1>
-<p class=lead>For 5 seats</p><div id=pricing><h2>Plans</h2><a class=cta href=/docs>Buy</a></div>";
+<nav id=menu></nav><p class=lead>For 5 seats</p><div id=pricing><h2>Plans</h2><a class=cta href=/docs>Buy</a></div>";
 const SHOP: &str = include_str!("../../../../tests/fixtures/annotated.html");
 const FOLDERS: [&str; 4] = ["", "docs", "services/cli/skill", "services/cli/skill/references"];
 /// These pages are about a hosted server.
@@ -65,8 +65,12 @@ struct Stage {
 impl Stage {
     fn new(is_hosted: bool) -> Self {
         let project = Project::new();
-        ["docs", ".claude"].iter().for_each(|folder| fs::create_dir(project.root.join(folder)).unwrap());
-        ["page.html", "index.html", "docs/start.html"].iter().for_each(|file| project.write(file, PAGE));
+        ["docs", "site", ".claude"]
+            .iter()
+            .for_each(|folder| fs::create_dir(project.root.join(folder)).unwrap());
+        ["page.html", "index.html", "docs/start.html", "site/index.html"]
+            .iter()
+            .for_each(|file| project.write(file, PAGE));
         project.write(
             "shop.napkin",
             fs::read(repository().join("tests/fixtures/sketches/shop.napkin")).unwrap(),
@@ -124,11 +128,24 @@ impl Stage {
                     .replace(gap, &string(&self.served.data("get_branch", json!({}))["branch"][field]));
             }
         }
+        if command.contains("<rule>") {
+            let version = self.served.data("get_branch", json!({}))["branch"]["latestVersionId"].take();
+            let asked = json!({ "version_id": version, "selector": "p.lead", "properties": ["color"] });
+            command = command.replace(
+                "<rule>",
+                &string(&self.served.data("get_styles", asked)["declarations"][0]["rule"]),
+            );
+        }
         command
     }
 
     fn run(&mut self, command: &str) -> Result<(), String> {
         let command = self.filled(command);
+        if command.contains("edit record") {
+            self.served
+                .project
+                .write("page.html", self.served.project.read("page.html").replace("Buy", "Try"));
+        }
         if command.starts_with("export ") {
             self.exports += &format!("{command}\n");
         } else if command.starts_with("agentic-html serve") || command.starts_with("agentic-html demo") {

@@ -21,7 +21,7 @@ fn tools_are_listed_with_every_hint_and_without_a_server() {
 #[test]
 fn profiles_limit_what_is_listed_and_called() {
     let project = Project::new();
-    assert_eq!(project.text(&["mcp", "--list-tools", "--tools", "patch"]).lines().count(), 3);
+    assert_eq!(project.text(&["mcp", "--list-tools", "--tools", "patch"]).lines().count(), 4);
     assert_eq!(project.error(&["mcp", "--tools", "pach"])["details"]["parameter"], "tools");
     let mut agent = Agent::connect(&project, &["--tools", "patch"]);
     for tool in ["get_branch", "sync_source", "nothing"] {

@@ -21,7 +21,7 @@ fn what_is_not_a_page_is_not_opened() {
         ("empty.html", "PREVIEW_INVALID_FORMAT", "empty"),
         ("image.html", "PREVIEW_INVALID_FORMAT", "binary"),
         ("notes.txt", "PREVIEW_INVALID_FORMAT", "not an HTML file"),
-        ("folder.html", "PREVIEW_INVALID_FORMAT", "not an HTML file"),
+        ("folder.html", "PREVIEW_INVALID_FORMAT", "no .html file"),
         ("absent.html", "PREVIEW_FILE_NOT_FOUND", "no file"),
         ("page.html/inner.html", "PREVIEW_FILE_NOT_FOUND", "no file"),
     ] {

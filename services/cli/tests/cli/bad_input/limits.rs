@@ -130,7 +130,7 @@ fn the_fixed_limits_of_assets_and_runs_hold() {
     holds_at(&served, "preview_html", "asset_path_bytes", 1024, |length| {
         with_assets(1, &"a".repeat(length - 5), 1)
     });
-    passes_limit(&served, "preview_html", with_assets(10_001, "", 1), "assets", 10_000);
+    passes_limit(&served, "preview_html", with_assets(50_001, "", 1), "assets", 50_000);
 
     let run =
         served.data("start_run", json!({ "base_version_id": served.open("page.html") }))["run_id"].take();

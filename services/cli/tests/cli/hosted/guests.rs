@@ -54,7 +54,7 @@ fn a_guest_reads_the_version_and_what_the_owners_preview_has_loaded() {
     assert_eq!(of_first_version.status, 404);
 
     assert!(owner.asset("config.js").contains("Secret"));
-    assert_eq!(readable(&guest), ["config.js"]);
+    assert_eq!(readable(&guest), ["config.js", "/config.js"], "both lead to that one file");
     assert_eq!(served.data("get_branch", json!({}))["branch"]["latestVersionId"], opened["version_id"]);
     assert_eq!(readable(&owner), others);
 }
@@ -131,20 +131,15 @@ fn a_guest_is_told_no_path() {
 #[test]
 fn a_page_that_a_guest_went_on_to_ends_with_their_link() {
     let Review { served, owner, guest, link_id, .. } = share(json!({}));
-    let follow = |page: &Page, name| {
-        page.call("follow_link", json!({ "url": page.frame.join(name).unwrap().as_str() }))
-    };
-    assert_eq!(follow(&guest, "draft.html").status, 404);
-    let [owners, guests] =
-        [&owner, &guest].map(|page| string(&follow(page, "about.html").json()["data"]["url"]));
-    let onward = Page::enter(served.port, &guests).unwrap();
-    assert_eq!(onward.call("get_viewer", json!({})).json()["data"]["viewer"]["name"], "Ada");
-    assert!(onward.preview().body.contains("Secret") && !onward.asset("config.js").contains("Secret"));
+    assert_eq!(guest.go_to("draft.html").status, 404);
+    assert!(!guest.asset("about.html").contains("Secret"), "only a frame that goes there takes it in");
+    assert!(
+        guest.go_to("about.html").body.contains("Secret") && !guest.asset("config.js").contains("Secret")
+    );
 
     served.data("revoke_share_link", json!({ "link_id": link_id }));
-    assert_eq!((onward.call("get_branch", json!({})).status, onward.preview().status), (401, 404));
-    assert!(Page::enter(served.port, &guests).is_none());
-    assert!(Page::enter(served.port, &owners).unwrap().asset("config.js").contains("Secret"));
+    assert_eq!((guest.call("get_branch", json!({})).status, guest.go_to("about.html").status), (401, 404));
+    assert!(owner.go_to("draft.html").body.contains("Secret"));
 }
 
 #[test]

@@ -90,13 +90,21 @@ impl Page {
         self.frame.host_str().unwrap().replace(".localhost", "")
     }
 
+    fn request_to(&self, label: &str, path: &str) -> reqwest::RequestBuilder {
+        http_client()
+            .get(format!("http://127.0.0.1:{}{path}", self.port))
+            .header("host", format!("{label}.localhost"))
+    }
+
+    /// What the frame gets when it follows a link.
+    pub(super) fn go_to(&self, url: &str) -> Fetched {
+        let request = self.request_to(&self.grant(), self.frame.join(url).unwrap().path());
+        fetch(request.header("accept", "text/html,application/xhtml+xml"))
+    }
+
     /// A request to the origin that has this label.
     pub(super) fn on_origin(&self, label: &str, path: &str) -> Fetched {
-        fetch(
-            http_client()
-                .get(format!("http://127.0.0.1:{}{path}", self.port))
-                .header("host", format!("{label}.localhost")),
-        )
+        fetch(self.request_to(label, path))
     }
 
     pub(super) fn preview(&self) -> Fetched {

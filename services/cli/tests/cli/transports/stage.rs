@@ -64,6 +64,7 @@ impl<'a> Stage<'a> {
             "$note" => ("submit_annotations", json!({ "version_id": "$first", "annotations": [note] }), "/receipts/0/annotation_id"),
             "$draft" => ("save_draft", json!({ "version_id": "$first", "annotation": note }), "/draft_id"),
             "$second" => ("apply_patch", json!({ "version_id": "$first", "patches": [edit] }), "/new_version_id"),
+            "$saved" => ("sync_source", json!({ "html_base64": "PGgxPk5ldzwvaDE+", "expected_version_id": "$first" }), "/version_id"),
             "$resolved" => ("resolve_annotation", json!({ "annotation_id": "$note" }), "/annotation/id"),
             "$image" => ("resolve_annotation", json!({ "annotation_id": "$note" }), "/annotation/attachments/0/image_id"),
             "$sketch" => ("create_sketch", json!({ "napkin": crate::sketches::sample() }), "/session_id"),
