@@ -3,6 +3,7 @@
 //! It knows no store, session or transport, so a local server and a hosted server's client share it.
 
 mod base;
+mod data_folder;
 mod disk;
 mod displaced;
 mod error;
@@ -30,6 +31,10 @@ pub use agentic_html_engine::{Document, Limits as PageLimits, ParseError};
 
 pub use self::{
     base::Base,
+    data_folder::{
+        DATA_FOLDER, DATABASE_FILE, SERVER_LOCK_FILE, data_folder, exposed_folder, folder_in_use,
+        protected_folder,
+    },
     disk::DiskFile,
     displaced::{Displaced, LateWrite},
     error::FileError,

@@ -2,20 +2,17 @@
 
 use std::{net::TcpListener, process::ExitCode, time::Duration};
 
-use agentic_html_catalog as catalog;
-use agentic_html_gateway::{DATA_FOLDER, exposed_folder};
+use agentic_html_catalog::{self as catalog, ApiError};
+use agentic_html_client::{
+    Failure, Output, Project, http,
+    local::{Record, VERSION, log::LOG_FILE},
+    render::{BAD, CAUTION, GOOD, PLAIN},
+};
+use agentic_html_files::{DATA_FOLDER, exposed_folder};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
-use crate::{
-    client::Client,
-    failure::Failure,
-    http,
-    output::Output,
-    project::Project,
-    render::{BAD, CAUTION, GOOD, PLAIN},
-    server::{self, LOG_FILE, Record, VERSION},
-};
+use crate::server;
 
 const HEALTH_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -116,7 +113,9 @@ async fn database(project: &Project) -> Check {
     let finding = match project.has_data() {
         // To open it would migrate it, under a server that cannot use the result.
         true if has_older_server => Ok("not checked while an older server uses it".to_owned()),
-        true => agentic_html_gateway::check_database(&project.root).await.map_err(Failure::from),
+        true => agentic_html_gateway::check_database(&project.root)
+            .await
+            .map_err(|error| ApiError::from(error).into()),
         false => Ok("none yet; the first command makes it".to_owned()),
     };
     let remedy = "If a newer release wrote it, upgrade. Otherwise run `agentic-html stop` and move \
@@ -126,7 +125,7 @@ async fn database(project: &Project) -> Check {
 
 async fn hosted_server(project: Project) -> Check {
     let finding = async {
-        Client::new(project, None)?.call(catalog::find("list_sessions")?, json!({ "limit": 1 })).await?;
+        server::client(project, None)?.call(catalog::find("list_sessions")?, json!({ "limit": 1 })).await?;
         Ok("the hosted server answers, and takes the key".to_owned())
     };
     Check::new("server", finding.await, "Check --server and --api-key, or their variables.")

@@ -1,41 +1,22 @@
 //! The `agentic-html` binary: the server, and the clients that find or start it.
 
-mod call;
-mod client;
+mod admin;
 mod demo;
-mod desktop;
 mod doctor;
-mod endpoint;
-mod failure;
-mod files;
-mod hosted_server;
-mod http;
 mod inspect;
-mod lock;
 mod mcp;
 mod operate;
-mod output;
-mod platform;
-mod project;
-mod remote;
-mod render;
 mod server;
 mod site;
 mod sketch;
-mod skills;
-mod spelling;
 mod syntax;
 mod usage;
-mod wait;
 
 use std::process::ExitCode;
 
-use self::{
-    failure::Failure,
-    output::Output,
-    project::Project,
-    syntax::{Action, Invocation},
-};
+use agentic_html_client::{Failure, Output, Project, call, local, platform, skills};
+
+use self::syntax::{Action, Invocation};
 
 fn main() -> ExitCode {
     let words: Vec<_> = std::env::args_os().collect();
@@ -69,9 +50,12 @@ async fn act(
         || Project::find(project.as_deref()).map(|project| Project { server: server.clone(), ..project });
     match action {
         Action::Help(text) => output.styled(&text)?,
-        Action::Call(call) => call::run(call, project()?, output).await?,
+        Action::Call(call, Some(database)) if server.is_none() => {
+            admin::run(call, database, &project()?, output).await?
+        }
+        Action::Call(call, _) => call::run(call, &server::client(project()?, None)?, output).await?,
         Action::Serve(options) => server::serve(*options, &project()?, output).await?,
-        Action::Stop => server::stop(&project()?, output).await?,
+        Action::Stop => local::stop(&project()?, output).await?,
         Action::MoveToTenant(relocation) => relocation.run(&project()?, output).await?,
         Action::Inspect(options) => return Ok(inspect::run(&options, project(), output).await),
         Action::Operate(options) => return operate::run(&options, output).await,

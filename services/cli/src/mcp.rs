@@ -1,15 +1,11 @@
 //! `agentic-html mcp`: the MCP transport on stdio, in front of the project's server.
 
-use agentic_html_catalog::Command;
-use agentic_html_gateway::{
-    mcp::{self, Dispatch, Profiles},
-    new_secret,
-};
-use serde_json::{Value as Json, json};
+use agentic_html_client::{Failure, Output, Project, http, spelling::first_sentence};
+use agentic_html_mcp::{self as mcp, Profiles};
+use agentic_html_model::new_secret;
+use serde_json::json;
 
-use crate::{
-    client::Client, failure::Failure, http, output::Output, project::Project, spelling::first_sentence,
-};
+use crate::server;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Options {
@@ -29,19 +25,8 @@ pub(crate) struct Options {
     pub(crate) site_options: Box<crate::site::Options>,
 }
 
-impl Dispatch for Client {
-    async fn call(
-        &self,
-        command: &'static Command,
-        arguments: Json,
-        _: Option<&mcp::Parts>,
-    ) -> Result<Json, Json> {
-        Client::call(self, command, arguments).await.map_err(|failure| failure.0)
-    }
-}
-
 pub(crate) async fn serve(options: &Options, project: Project) -> Result<(), Failure> {
-    let client = Client::new(project, Some(new_secret()))?;
+    let client = server::client(project, Some(new_secret()))?;
     mcp::serve_stdio(client, options.tools.parse()?).await.map_err(Failure::mcp_connection)
 }
 

@@ -8,13 +8,11 @@ mod caller;
 mod cluster;
 mod commands;
 mod connection;
-mod data_folder;
 mod error;
 mod grpc;
 mod http;
 pub mod inspection;
 mod listeners;
-pub mod mcp;
 mod origins;
 mod present;
 mod preview_ports;
@@ -28,15 +26,11 @@ mod tls;
 mod workload;
 
 pub use agentic_html_accounts::identity::OidcSettings;
-pub use agentic_html_model::new_secret;
 pub use agentic_html_session::Limits;
 
 pub use self::{
     commands::sketch::{
         describe as describe_sketch, edits::operations_in, exports::exported as export_sketch,
-    },
-    data_folder::{
-        DATA_FOLDER, DATABASE_FILE, SERVER_LOCK_FILE, data_folder, exposed_folder, protected_folder,
     },
     error::CallError,
     relocation::{end_local_links, move_into_tenant},

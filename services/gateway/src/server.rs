@@ -130,7 +130,7 @@ async fn assemble(
         Some(cluster) => (cluster.redis.clone(), cluster.redis.clone()),
         None => (Arc::new(InProcess::default()), Arc::new(InProcess::default())),
     };
-    let (project, data) = (settings.project.clone(), crate::data_folder::folder_in_use(&settings.project));
+    let (project, data) = (settings.project.clone(), agentic_html_files::folder_in_use(&settings.project));
     let sessions = Sessions::start(store.clone(), leases, project, &data, settings.limits, renderer).await?;
     if let Some(cluster) = &cluster {
         sessions.join_cluster(cluster.redis.clone());

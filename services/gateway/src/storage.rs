@@ -2,10 +2,11 @@
 
 use std::{io, path::Path};
 
+use agentic_html_files::{DATA_FOLDER, DATABASE_FILE, data_folder};
 use agentic_html_proto::v1::ErrorCode;
 use agentic_html_store::{SqlStore, StoreError};
 
-use crate::{CallError, DATA_FOLDER, DATABASE_FILE, data_folder};
+use crate::CallError;
 
 pub(crate) fn open_sqlite(project: &Path) -> Result<SqlStore, CallError> {
     let folder = data_folder(project).map_err(|error| unusable(&project.join(DATA_FOLDER), &error))?;

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use super::Render;
-use crate::image::{Bitmap, Rgb};
 use crate::{Image, Rect};
+use agentic_html_picture::{Bitmap, Rgb};
 
 pub(crate) struct Canvas {
     pub render: Arc<Render>,

@@ -1,6 +1,6 @@
 use std::fmt;
 
-use crate::image::Rgb;
+use agentic_html_picture::Rgb;
 
 /// sRGB channels from 0 to 255, and an alpha from 0 to 1.
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -3,8 +3,8 @@
 use agentic_html_model::{Evidence, View};
 
 use super::scene::{Scene, Side, differs};
-use crate::image::{Bitmap, Rgb};
 use crate::{Image, Rect};
+use agentic_html_picture::{Bitmap, Rgb};
 
 /// Models scale down anything much taller.
 const MAX_HEIGHT: f32 = 1500.0;

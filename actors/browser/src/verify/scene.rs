@@ -8,9 +8,9 @@ use agentic_html_engine::{Document, NodeId};
 
 use super::intent::{Aim, Element, Intent, Target};
 use super::noise::Noise;
-use crate::image::Rgb;
 use crate::render::{Canvas, Layout, Node, Render};
 use crate::{Rect, Viewport};
+use agentic_html_picture::Rgb;
 
 /// One version's half of a scene.
 pub(super) struct Side {

@@ -1,10 +1,10 @@
 //! The demo's agent, which answers one note at a time.
 
 use agentic_html_catalog::typed_to_json;
+use agentic_html_client::{Client, Failure, Output};
 use agentic_html_proto::v1::*;
 
 use super::rules::{ABILITIES, Wish, wish_in};
-use crate::{client::Client, failure::Failure, output::Output};
 
 pub(super) struct Agent {
     pub(super) client: Client,

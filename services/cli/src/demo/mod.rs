@@ -4,14 +4,12 @@ mod agent;
 mod rules;
 
 use agentic_html_catalog::typed_to_json;
+use agentic_html_client::{Failure, Output, Project, desktop, files, local, platform::StopSignals};
 use agentic_html_model::new_secret;
 use agentic_html_proto::v1::{PreviewHtmlRequest, PreviewHtmlResponse};
 
 use self::agent::Agent;
-use crate::{
-    client::Client, desktop, failure::Failure, files, output::Output, platform::StopSignals,
-    project::Project, server,
-};
+use crate::server;
 
 const SITE: [(&str, &str); 3] = [
     ("index.html", include_str!("../../demo/index.html")),
@@ -29,7 +27,7 @@ pub(crate) async fn run(output: Output) -> Result<(), Failure> {
     let mut signals = StopSignals::listen().map_err(|error| Failure::io("listen for signals", &error))?;
 
     let (client, site) =
-        (Client::new(project.clone(), Some(new_secret()))?, project.root.display().to_string());
+        (server::client(project.clone(), Some(new_secret()))?, project.root.display().to_string());
     let opened: PreviewHtmlResponse =
         client.ask(&PreviewHtmlRequest { file_path: Some(site.clone()), ..Default::default() }).await?;
     let mut data = typed_to_json(&opened);
@@ -47,6 +45,6 @@ pub(crate) async fn run(output: Output) -> Result<(), Failure> {
         outcome = agent.work() => outcome,
         () = signals.next() => Ok(()),
     };
-    server::stop_quietly(&project).await?;
+    local::stop_quietly(&project).await?;
     outcome
 }

@@ -5,13 +5,14 @@ mod source;
 
 use std::process::ExitCode;
 
+use agentic_html_catalog::ApiError;
+use agentic_html_client::{Failure, Output, Project};
 use agentic_html_gateway::{CallError, inspection};
 use agentic_html_microformats::{Level, to_json_pretty, validate};
 use agentic_html_proto::v1::{ErrorCode, View};
 use serde_json::Value as Json;
 
 use self::{report::Report, source::Source};
-use crate::{failure::Failure, output::Output, project::Project};
 
 /// Leaves 1 to mean that the page was read and has errors.
 const UNREADABLE: u8 = 2;
@@ -85,17 +86,18 @@ async fn inspect(
     let usage =
         "There is nothing to inspect.\n\nUsage: agentic-html inspect <file, URL or version_id> [OPTIONS]";
     let target = options.target.as_deref().ok_or_else(|| Failure::new(ErrorCode::InvalidParams, usage))?;
-    options.origin.as_deref().map(inspection::check_origin).transpose()?;
+    options.origin.as_deref().map(inspection::check_origin).transpose().map_err(ApiError::from)?;
     let source = output.with_progress("Reading the page", Source::load(target, project)).await?;
     let origin = options.origin.as_deref().or(source.url.as_deref());
     let issues = match options.view() {
         None | Some(View::Graph | View::Compact | View::Validate) => {
-            validate(&source.page, origin).map_err(CallError::from)?
+            validate(&source.page, origin).map_err(CallError::from).map_err(ApiError::from)?
         }
         Some(_) => Vec::new(),
     };
     if let Some(view) = options.view() {
-        let (data, selection) = inspection::view(&source.page, view, options.intent.as_deref(), origin)?;
+        let (data, selection) = inspection::view(&source.page, view, options.intent.as_deref(), origin)
+            .map_err(ApiError::from)?;
         if let Some(selection) = selection {
             output.status(&selection.reason);
         }
@@ -107,7 +109,7 @@ async fn inspect(
             _ => print(&data, output),
         }?;
     } else {
-        let report = Report::new(target, &source, &issues)?;
+        let report = Report::new(target, &source, &issues).map_err(ApiError::from)?;
         output.data(&report.to_json(), |text| report.describe(text))?;
     }
     let has_errors = issues.iter().any(|issue| issue.level == Level::Error);

@@ -1,11 +1,11 @@
 //! What `inspect` prints for people.
 
+use agentic_html_client::render::{BAD, CAUTION, GOOD, PLAIN, Text, items, plain};
 use agentic_html_gateway::CallError;
 use agentic_html_microformats::{Graph, Issue, Level, announced_version, extract, to_json};
 use serde_json::{Value as Json, json};
 
 use super::source::Source;
-use crate::render::{BAD, CAUTION, GOOD, PLAIN, Text, items, plain};
 
 pub(super) struct Report<'a> {
     target: &'a str,

@@ -1,18 +1,12 @@
 //! Getting the page to inspect.
 
-use agentic_html_catalog as catalog;
+use agentic_html_catalog::{self as catalog, ApiError};
+use agentic_html_client::{Failure, Project, content, files, http};
 use agentic_html_engine::{Document, Limits};
 use agentic_html_gateway::inspection;
 use serde_json::json;
 
-use crate::{
-    client::Client,
-    endpoint::content,
-    failure::Failure,
-    files, http,
-    project::Project,
-    site::{self, Web},
-};
+use crate::site::{self, Web};
 
 pub(super) struct Source {
     pub(super) page: Document,
@@ -38,12 +32,18 @@ impl Source {
                 {
                     let export = catalog::find("export_version")?;
                     content(
-                        &Client::new(project, None)?.call(export, json!({ "version_id": target })).await?,
+                        &crate::server::client(project, None)?
+                            .call(export, json!({ "version_id": target }))
+                            .await?,
                     )?
                 }
                 (Err(error), _) => return Err(Failure::io(&format!("read {target}"), &error)),
             };
-        Ok(Self { page: inspection::parse(bytes, Limits::default())?, url: None, announcement: None })
+        Ok(Self {
+            page: inspection::parse(bytes, Limits::default()).map_err(ApiError::from)?,
+            url: None,
+            announcement: None,
+        })
     }
 }
 

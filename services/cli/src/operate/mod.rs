@@ -8,6 +8,10 @@ use std::{
     process::ExitCode,
 };
 
+use agentic_html_client::{
+    Failure, Output, http,
+    render::{BAD, CAUTION, PLAIN, Text},
+};
 use agentic_html_microformats::{
     Control, Episode, Executor, HostError, Mode, Operator, Page, Prepared, Request, Response, State, Step,
     Task, operate,
@@ -16,13 +20,7 @@ use serde_json::{Value as Json, json};
 use url::Url;
 
 use self::model::Model;
-use crate::{
-    failure::Failure,
-    http,
-    output::Output,
-    render::{BAD, CAUTION, PLAIN, Text},
-    site::{self, Site},
-};
+use crate::site::{self, Site};
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Actions that need confirmation are put to you at the terminal. Without one, they \
@@ -79,7 +77,7 @@ struct Agent<'a> {
 
 impl Agent<'_> {
     fn say(&self, write: impl FnOnce(&mut Text)) {
-        let mut text = Text::new(crate::output::wants_colour(&io::stderr()));
+        let mut text = Text::new(agentic_html_client::output::wants_colour(&io::stderr()));
         write(&mut text);
         self.output.status(text.as_str().trim_end());
     }

@@ -2,16 +2,14 @@
 
 use std::{process::Stdio, time::Duration};
 
+use agentic_html_client::{http, platform};
 use agentic_html_microformats::{ActionError, HostError, SelectOptions, State, select_tools};
 use serde_json::{Value as Json, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use url::Url;
 
 use super::provider::{Provider, decision_in};
-use crate::{
-    http, platform,
-    site::{Reply, Web},
-};
+use crate::site::{Reply, Web};
 
 const TIMEOUT: Duration = Duration::from_secs(300);
 const MAX_DECISION_BYTES: u64 = 1 << 20;

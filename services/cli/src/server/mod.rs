@@ -1,23 +1,17 @@
-//! The one server of a project: running it, finding it, starting it in the background, stopping it.
+//! Running the one server of a project, or a hosted one.
 
-mod copies;
 mod hosting;
-mod launch;
-mod log;
 mod options;
-mod presence;
 mod relocate;
 mod renderer;
 mod run;
 mod telemetry;
 
-pub(crate) use self::{
-    launch::{find_or_start, stop, stop_quietly},
-    log::LOG_FILE,
-    options::Options,
-    presence::Record,
-    relocate::Relocation,
-    run::serve,
-};
+use agentic_html_client::{Client, Failure, Project};
 
-pub(crate) const VERSION: &str = env!("CARGO_PKG_VERSION");
+pub(crate) use self::{options::Options, relocate::Relocation, run::serve};
+
+/// One that starts this program as the project's server, if need be.
+pub(crate) fn client(project: Project, identity: Option<String>) -> Result<Client, Failure> {
+    Client::new(project, identity, || Options::from_environment().map(drop))
+}

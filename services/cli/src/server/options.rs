@@ -3,11 +3,13 @@
 use std::net::{IpAddr, Ipv4Addr};
 
 use agentic_html_catalog::ApiError;
-use agentic_html_gateway::{Access, Limits, Settings, new_secret};
+use agentic_html_client::{Project, http};
+use agentic_html_gateway::{Access, Limits, Settings};
+use agentic_html_model::new_secret;
 use clap::Parser;
 
 use super::{hosting::HostingOptions, renderer::RendererOptions, telemetry::TelemetryOptions};
-use crate::{http, project::Project, usage::usage_error};
+use crate::usage::usage_error;
 
 /// The port of an explicit `serve`.
 pub(super) const DEFAULT_PORT: u16 = 4173;
@@ -105,7 +107,7 @@ impl Options {
             preview_domain: self.preview_domain.clone(),
             preview_port: self.preview_port,
             token: new_secret(),
-            skill_installer: crate::skills::installer,
+            skill_installer: agentic_html_client::skills::installer,
             renderer: self.renderer.settings(),
             sketches: self.sketches.settings(),
             access: match self.background {

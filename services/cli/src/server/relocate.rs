@@ -1,14 +1,11 @@
 //! `agentic-html move-to-tenant`
 
 use agentic_html_catalog::ApiError;
-use serde_json::json;
-
-use super::{
-    Record,
-    launch::dismiss,
-    presence::{lock_to_own, lock_to_start},
+use agentic_html_client::{
+    Failure, Output, Project,
+    local::{Record, dismiss, lock_to_own, lock_to_start},
 };
-use crate::{failure::Failure, output::Output, project::Project};
+use serde_json::json;
 
 #[derive(clap::Args)]
 pub(crate) struct Relocation {
@@ -52,7 +49,8 @@ impl Relocation {
             self.bucket.as_deref(),
             &self.tenant_id,
         )
-        .await?;
+        .await
+        .map_err(ApiError::from)?;
         output.data(&json!({ "copied": copied, "already_there": skipped }), |text| {
             text.line(format!("Sessions copied to {}: {copied}. Already there: {skipped}.", self.tenant_id));
             text.line(format!("This project's own copy stays in {} until you delete it.", folder.display()));

@@ -7,22 +7,17 @@ use std::{
     time::Duration,
 };
 
+use agentic_html_catalog::ApiError;
+use agentic_html_client::{
+    Failure, Lock, Output, Project,
+    local::{Record, VERSION, copies, dismiss, lock_to_own, lock_to_start, log},
+    platform::{self, StopSignals},
+};
 use agentic_html_gateway::{Server, Telemetry};
 use agentic_html_proto::v1::ErrorCode;
 use serde_json::json;
 
-use super::{
-    VERSION, copies, launch, log,
-    options::{DEFAULT_PORT, Options},
-    presence::{Record, lock_to_own, lock_to_start},
-};
-use crate::{
-    failure::Failure,
-    lock::Lock,
-    output::Output,
-    platform::{self, StopSignals},
-    project::Project,
-};
+use super::options::{DEFAULT_PORT, Options};
 
 const HOUSEKEEPING: Duration = Duration::from_millis(500);
 
@@ -40,7 +35,8 @@ pub(crate) async fn serve(options: Options, project: &Project, output: Output) -
 
 async fn run_observed(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {
     options.check()?;
-    let telemetry = Telemetry::start(options.telemetry.settings(options.background)).await?;
+    let telemetry =
+        Telemetry::start(options.telemetry.settings(options.background)).await.map_err(ApiError::from)?;
     let outcome = run(options, project, output).await;
     telemetry.stop().await;
     outcome
@@ -110,7 +106,7 @@ async fn make_room(options: &Options, project: &Project) -> Result<Lock, Failure
     if port != running.port && is_taken() {
         return conflict(format!("Port {port} is in use. Choose another with --port."));
     }
-    launch::dismiss(&running, project).await?;
+    dismiss(&running, project).await?;
     Ok(starting)
 }
 
@@ -123,7 +119,7 @@ async fn take_ownership(project: &Project, folder: &Path) -> Result<Lock, Failur
     }
     let ownership = lock_to_own(folder).await?;
     if is_copy {
-        agentic_html_gateway::end_local_links(&project.root).await?;
+        agentic_html_gateway::end_local_links(&project.root).await.map_err(ApiError::from)?;
     }
     copies::stamp(folder)?;
     Ok(ownership)
@@ -145,7 +141,7 @@ async fn start(options: &Options, project: &Project, folder: &Path) -> Result<(S
             started => started,
         },
     };
-    Ok(started?)
+    Ok(started.map_err(ApiError::from)?)
 }
 
 /// Returns when the server has no reason to stay.

@@ -2,10 +2,9 @@
 
 use std::{io, net::SocketAddr};
 
+use agentic_html_client::output::wants_colour;
 use agentic_html_gateway::{LogFormat, TelemetrySettings};
 use tracing_subscriber::EnvFilter;
-
-use crate::output::wants_colour;
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Telemetry (OTLP follows the OTEL_* variables)")]

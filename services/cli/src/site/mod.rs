@@ -8,6 +8,7 @@ mod web;
 use std::path::PathBuf;
 
 use agentic_html_browser::AllowList;
+use agentic_html_client::{Failure, http};
 use agentic_html_microformats::{Control, HostError, Mode, Page, Prepared, Request, Response};
 use agentic_html_proto::v1::ErrorCode;
 use serde_json::json;
@@ -18,7 +19,6 @@ use self::{
     browser::Browser,
     pace::{Pace, Retries},
 };
-use crate::{failure::Failure, http};
 
 #[derive(Debug, clap::Args)]
 #[group(id = "site options")]

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use agentic_html_client::http;
 use agentic_html_engine::{Document, Limits, encode_page};
 use agentic_html_gateway::inspection;
 use agentic_html_microformats::{HostError, Request, Response};
@@ -11,8 +12,6 @@ use reqwest::{
     header::{self, HeaderMap},
 };
 use url::Url;
-
-use crate::http;
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_REDIRECTS: usize = 5;

@@ -5,17 +5,13 @@
 use std::{io::ErrorKind, path::PathBuf, sync::Arc};
 
 use agentic_html_catalog::{ApiError, Command, typed_from_json, typed_to_json};
-use agentic_html_gateway::{
-    describe_sketch as describe, export_sketch,
-    mcp::{self, Dispatch, Profiles},
-    operations_in,
-};
+use agentic_html_client::{Failure, files};
+use agentic_html_gateway::{describe_sketch as describe, export_sketch, operations_in};
+use agentic_html_mcp::{self as mcp, Dispatch, Profiles};
 use agentic_html_proto::v1::*;
 use agentic_html_sketch::{Applied, Images, MOST_FILE_BYTES, MOST_OPERATIONS, Napkin, Sketch, Text};
 use serde_json::Value as Json;
 use tokio::sync::Mutex;
-
-use crate::{failure::Failure, files};
 
 const STEPS_KEPT: usize = 200;
 
@@ -88,12 +84,14 @@ impl FileSession {
                 let NapkinDescribeRequest { frame_id, .. } = typed_from_json(arguments)?;
                 Ok(typed_to_json(&describe::reading(&napkin.name, &napkin.sketch, frame_id.as_deref(), None)))
             }
-            "export_sketch" => match export_sketch(&napkin, &typed_from_json(arguments)?)? {
-                (reply, None) => Ok(typed_to_json(&reply)),
-                (_, Some(_)) => {
-                    Err(ApiError::invalid("format", "cannot be `png` without a server. Use `svg`").into())
+            "export_sketch" => {
+                match export_sketch(&napkin, &typed_from_json(arguments)?).map_err(ApiError::from)? {
+                    (reply, None) => Ok(typed_to_json(&reply)),
+                    (_, Some(_)) => {
+                        Err(ApiError::invalid("format", "cannot be `png` without a server. Use `svg`").into())
+                    }
                 }
-            },
+            }
             name => self.change_once(name, arguments, napkin).map(|reply| typed_to_json(&reply)),
         }
     }
@@ -125,7 +123,7 @@ impl FileSession {
     }
 
     fn apply(&mut self, napkin: Napkin, request: &NapkinApplyOperationsRequest) -> Result<Reply, Failure> {
-        let operations = operations_in(request)?;
+        let operations = operations_in(request).map_err(ApiError::from)?;
         match napkin.sketch.apply(&operations, MOST_OPERATIONS) {
             Ok(Applied { sketch, ids }) => {
                 let (step, reply) = self.save(napkin, sketch)?;

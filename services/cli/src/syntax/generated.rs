@@ -6,11 +6,11 @@
 use std::{ffi::OsString, path::PathBuf};
 
 use agentic_html_catalog::{self as catalog, Command, Field};
+use agentic_html_client::spelling::{first_sentence, flag_name, synopsis, type_name, with_cli_names};
 use clap::{Arg, ArgAction, value_parser};
 use prost_reflect::Kind;
 
 use super::values::Shape;
-use crate::spelling::{first_sentence, flag_name, synopsis, type_name, with_cli_names};
 
 pub(super) const OUT: &str = "out";
 pub(super) const DATABASE_URL: &str = "database-url";

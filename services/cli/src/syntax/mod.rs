@@ -11,6 +11,13 @@ use std::{
 };
 
 use agentic_html_catalog::{self as catalog, ApiError};
+use agentic_html_client::{
+    Failure,
+    call::Call,
+    hosted_server::{self, HostedServer},
+    skills,
+    spelling::synopsis,
+};
 use agentic_html_proto::v1::ErrorCode;
 use clap::{
     ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand,
@@ -21,11 +28,8 @@ use clap_complete::Shell;
 use serde_json::json;
 
 use crate::{
-    call::Call,
-    failure::Failure,
-    hosted_server::{self, HostedServer},
-    inspect, mcp, operate, server, skills,
-    spelling::synopsis,
+    admin::Database,
+    inspect, mcp, operate, server,
     usage::{culprit, usage_error},
 };
 
@@ -69,7 +73,7 @@ struct Globals {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Action {
     #[command(skip)]
-    Call(Call),
+    Call(Call, Option<Database>),
     #[command(skip)]
     Help(StyledStr),
     /// Run the project's server in the foreground, open to local programs without a key
@@ -140,7 +144,7 @@ pub(crate) fn parse(words: Vec<OsString>) -> Result<Invocation, Failure> {
         return help_for(words);
     }
     let action = match find_call(&matches)? {
-        Some(call) => Action::Call(call),
+        Some(call) => call,
         None => Action::from_arg_matches(&matches).map_err(|error| usage_error(&error))?,
     };
     Ok(Invocation {
@@ -159,7 +163,7 @@ fn help_for(words: Vec<OsString>) -> Result<Invocation, Failure> {
     parse(words.chain(["--help".into()]).collect())
 }
 
-fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
+fn find_call(mut matches: &ArgMatches) -> Result<Option<Action>, Failure> {
     let mut path = Vec::new();
     let named = |path: &[&str]| catalog::commands().iter().find(|command| command.words == path);
     while let Some((word, inner)) = matches.subcommand() {
@@ -175,7 +179,7 @@ fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
     }
     let Some(command) = named(&path) else { return Ok(None) };
     let out = matches.try_get_one::<PathBuf>(generated::OUT).ok().flatten().cloned();
-    let [database_url, bucket] = [generated::DATABASE_URL, generated::BUCKET]
+    let [url, bucket] = [generated::DATABASE_URL, generated::BUCKET]
         .map(|id| matches.try_get_one::<String>(id).ok().flatten().cloned());
     let mut arguments = values::arguments(command, matches)?;
     if let Some(format) = out.as_deref().and_then(|file| format_of(command, file))
@@ -183,7 +187,7 @@ fn find_call(mut matches: &ArgMatches) -> Result<Option<Call>, Failure> {
     {
         arguments["format"] = format.into();
     }
-    Ok(Some(Call { command, arguments, out, database_url, bucket }))
+    Ok(Some(Action::Call(Call { command, arguments, out }, url.map(|url| Database { url, bucket }))))
 }
 
 /// The format that an export's file name asks for.

@@ -8,6 +8,7 @@ use std::{
 };
 
 use agentic_html_catalog::{self as catalog, ApiError, Command, Field};
+use agentic_html_client::spelling::flag_name;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use clap::ArgMatches;
 use encoding_rs::{Encoding, UTF_8};
@@ -15,7 +16,6 @@ use prost_reflect::Kind;
 use serde_json::{Map, Value as Json};
 
 use super::generated::{is_named, negated_id, positional_id};
-use crate::spelling::flag_name;
 
 /// Past any limit that a server would be given, and short of what an endless pipe would fill.
 const MOST_INPUT_BYTES: u64 = 1 << 30;

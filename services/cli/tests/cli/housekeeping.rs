@@ -1,7 +1,7 @@
 use std::{fs, path::Path, process::Output};
 
 use agentic_html_catalog as catalog;
-use agentic_html_gateway::DATABASE_FILE;
+use agentic_html_files::DATABASE_FILE;
 use serde_json::Value as Json;
 
 use crate::support::{Project, data, string};

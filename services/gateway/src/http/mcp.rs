@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use agentic_html_catalog::{self as catalog, Command};
+use agentic_html_mcp::{self as mcp, Dispatch, Parts};
 use axum::{
     Router,
     extract::{Request, State},
@@ -12,13 +13,7 @@ use axum::{
 use serde_json::Value as Json;
 use tracing::{Instrument, Span};
 
-use crate::{
-    CallError, body,
-    caller::Caller,
-    mcp::{self, Dispatch, Parts},
-    registry::Gateway,
-    workload::Payer,
-};
+use crate::{CallError, body, caller::Caller, registry::Gateway, workload::Payer};
 
 pub(super) fn router(gateway: &Arc<Gateway>) -> Router {
     mcp::router(InProcess(gateway.clone()), gateway.settings.request_bytes())

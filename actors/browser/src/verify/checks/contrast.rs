@@ -10,9 +10,9 @@ use agentic_html_model::FindingKind;
 use super::overlap::Covers;
 use super::{Fault, and_others, by_cause};
 use crate::Rect;
-use crate::image::Rgb;
 use crate::render::{Color, Property};
 use crate::verify::scene::{Scene, Side};
+use agentic_html_picture::Rgb;
 
 const MAX_SAMPLES_PER_LINE: f32 = 1500.0;
 /// Letters and their soft edges leave at least this much of a line's box to the ground.

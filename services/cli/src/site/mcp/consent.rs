@@ -3,7 +3,7 @@
 //! Older revisions of MCP let a server ask in the middle of a call. In the stateless one, the call ends
 //! with the question and the client makes it again with the answer.
 
-use agentic_html_gateway::new_secret;
+use agentic_html_model::new_secret;
 use rmcp::{
     RoleServer,
     model::{CallToolRequestParams, ClientResult, InputRequiredResult, ServerRequest},

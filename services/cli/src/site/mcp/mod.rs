@@ -3,7 +3,8 @@
 mod consent;
 mod visit;
 
-use agentic_html_gateway::mcp::untrusted_notice;
+use agentic_html_client::{Failure, Output};
+use agentic_html_mcp::untrusted_notice;
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -21,7 +22,6 @@ use self::{
     visit::Visit,
 };
 use super::{Options, Site, unreachable};
-use crate::{failure::Failure, output::Output};
 
 const INSTRUCTIONS: &str = "\
 These tools use one website for the person. agentic_html_read_page shows what the current page holds, and \
