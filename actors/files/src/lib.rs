@@ -47,7 +47,7 @@ pub use self::{
     references::{MOST_FILES, References, links_in, url_from, urls_in, urls_in_page},
     scan::{Found, Limits, Scan, Scanner, Stamps, pages_under},
     site::{MOUNT, Site, with_index},
-    sources::{SourceStamps, find_in_sources, is_ignored, read_source, read_sources},
+    sources::{SourceStamps, find_in_sources, is_ignored, read_source, read_sources, sources_but},
     watcher::{Changed, Watcher},
     working_copy::{OnDisk, WorkingCopy},
 };

@@ -68,6 +68,12 @@ pub fn read_sources(
     sources
 }
 
+/// The project's text files with their bytes, but for those that are skipped unread.
+pub fn sources_but(site: &Site, skips: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, Vec<u8>)> {
+    let wanted = listed(site).filter(move |(path, ..)| !skips(path));
+    wanted.filter_map(|(path, place, _)| Some((path, fs::read(place).ok().filter(|bytes| is_text(bytes))?)))
+}
+
 /// For each of `phrases`, the first few lines of the project's files that hold it.
 ///
 /// A source may wrap its lines or mark a word up, so a phrase that is nowhere is tried by its start.

@@ -51,7 +51,7 @@ async fn act(
     match action {
         Action::Help(text) => output.styled(&text)?,
         Action::Call(call, Some(database)) if server.is_none() => {
-            admin::run(call, database, &project()?, output).await?
+            admin::run(call, database, &project()?, output).await?;
         }
         Action::Call(call, _) => call::run(call, &server::client(project()?, None)?, output).await?,
         Action::Serve(options) => server::serve(*options, &project()?, output).await?,

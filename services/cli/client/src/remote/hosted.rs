@@ -1,9 +1,9 @@
 //! A session on a hosted server, as a working copy needs it.
 
-use std::{fmt, str::FromStr, time::Duration};
+use std::{collections::HashMap, str::FromStr, time::Duration};
 
 use agentic_html_files::{FileId, Limits, Listed, Listing, PageLimits, Upload};
-use agentic_html_model::SessionId;
+use agentic_html_model::{Id, SessionId, VersionNo};
 use agentic_html_proto::v1::*;
 
 use super::connection::Connection;
@@ -62,6 +62,22 @@ impl Hosted<'_> {
         })
     }
 
+    /// Each with the version that undid it.
+    pub(super) async fn undone_notes(&self, head: &str) -> Result<HashMap<String, Id<VersionNo>>, Failure> {
+        let mut request = GetAnnotationsRequest { version_id: head.into(), all: true, ..Default::default() };
+        let mut undone = HashMap::new();
+        loop {
+            let page: GetAnnotationsResponse = self.connection.ask(&request).await?;
+            for Annotation { id, reverted_in, .. } in page.annotations {
+                undone.extend(reverted_in.as_deref().map(parse).transpose()?.map(|version| (id, version)));
+            }
+            request.cursor = page.next_cursor;
+            if request.cursor.is_none() {
+                return Ok(undone);
+            }
+        }
+    }
+
     pub(super) async fn download(&self, version_id: &str, file: &FileId) -> Result<Vec<u8>, Failure> {
         let mut request = ExportVersionRequest {
             version_id: version_id.into(),
@@ -84,7 +100,7 @@ impl Hosted<'_> {
             let outcome = self.connection.ask(request).await;
             match outcome.as_ref().err().and_then(|refusal| refusal.details().retry_after_s) {
                 Some(seconds @ ..=LONGEST_PAUSE_S) => {
-                    tokio::time::sleep(Duration::from_secs(seconds.into())).await
+                    tokio::time::sleep(Duration::from_secs(seconds.into())).await;
                 }
                 _ => return outcome,
             }
@@ -131,7 +147,7 @@ impl Hosted<'_> {
 }
 
 /// An id or a hash in a reply.
-pub(super) fn parse<T: FromStr<Err: fmt::Debug>>(text: &str) -> Result<T, Failure> {
+pub(super) fn parse<T: FromStr>(text: &str) -> Result<T, Failure> {
     text.parse().map_err(|_| Failure::unreadable(format!("{text:?} is not an id or a hash.")))
 }
 

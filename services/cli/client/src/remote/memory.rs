@@ -5,7 +5,7 @@ use std::{collections::HashSet, fs, io, path::PathBuf};
 use agentic_html_files::{Displaced, Index};
 use agentic_html_model::{Hash, SessionId};
 
-use super::link::Link;
+use super::{link::Link, sources::Ledger};
 use crate::{failure::Failure, files, hosted_server::HostedServer, lock::Lock, project::Project};
 
 /// What an omitted `session_id` can mean.
@@ -80,6 +80,10 @@ impl Memory {
 
     pub(super) fn displaced(&self, session: SessionId) -> Displaced {
         Displaced::new(self.folder.join(session.to_string()).join("displaced"))
+    }
+
+    pub(super) fn ledger(&self, session: SessionId) -> Ledger {
+        Ledger::load(self.folder.join(session.to_string()).join("sources"))
     }
 
     fn index_file(&self, session: SessionId) -> PathBuf {

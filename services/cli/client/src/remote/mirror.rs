@@ -5,7 +5,7 @@
 use std::time::SystemTime;
 
 use agentic_html_catalog::{ApiError, typed_to_json};
-use agentic_html_files::{Conflict, FileError, FileId, Outcome, Plan, Upstream, WorkingCopy};
+use agentic_html_files::{Conflict, FileError, FileId, Outcome, Plan, Site, Upstream, WorkingCopy};
 use agentic_html_model::Hash;
 use agentic_html_proto::v1::{ErrorCode, WriteBack, WriteBackStatus};
 use serde_json::Value as Json;
@@ -14,6 +14,7 @@ use super::{
     hosted::Hosted,
     link::{Link, Scanned},
     memory::Memory,
+    sources::Ledger,
 };
 use crate::{failure::Failure, lock::Lock, project::Project};
 
@@ -108,6 +109,14 @@ impl Mirror<'_> {
         self.keep(&link).map(|()| link)
     }
 
+    pub(super) async fn with_ledger<T>(
+        &self,
+        work: impl FnOnce(Ledger, &Link, &Site) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        let (_alone, link) = (self.lock().await?, self.link()?);
+        work(self.memory.ledger(self.hosted.session), &link, &link.base.site(&self.project.root))
+    }
+
     /// The session has moved on from the files, and the page is still there to be written.
     pub(super) async fn has_edits_to_write(&self) -> Result<bool, Failure> {
         // A link that cannot be read leads to no file.
@@ -135,6 +144,18 @@ impl Mirror<'_> {
                 .extend(recovered.err().map(|error| format!("An editor's late save is waiting. {error}")));
         }
 
+        self.exchange(&copy, &mut link, when, levelled).await?;
+        levelled.warnings.extend(self.memory.ledger(session).follow_undos(&link, &copy, &self.hosted).await?);
+        Ok(())
+    }
+
+    async fn exchange(
+        &self,
+        copy: &WorkingCopy,
+        link: &mut Link,
+        when: When,
+        levelled: &mut Levelled,
+    ) -> Result<(), Failure> {
         let is_edited = !copy.page_has(link.base.file.disk_hash)
             || !link.scan.as_ref().is_some_and(|scan| scan.still_holds(copy.page().path()));
         if !is_edited && when == When::Edited {
@@ -145,7 +166,7 @@ impl Mirror<'_> {
             if !is_edited && head == link.version_id && link.scan.is_some() {
                 return Ok(());
             }
-            match self.round(&copy, &mut link, head, levelled).await {
+            match self.round(copy, link, head, levelled).await {
                 Ok(true) => return Ok(()),
                 Err(failure) if failure.code() != "BASE_VERSION_STALE" => return Err(failure),
                 _ => {}

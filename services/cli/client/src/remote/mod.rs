@@ -10,11 +10,13 @@ mod memory;
 mod mirror;
 mod named_files;
 mod preview;
+mod sources;
 
 use std::{pin::pin, time::Duration};
 
 use agentic_html_catalog::{self as catalog, Command};
 use agentic_html_model::SessionId;
+use agentic_html_proto::v1::{RecordEditResponse, WaitForSubmissionResponse};
 use serde_json::Value as Json;
 
 use self::{
@@ -27,8 +29,8 @@ use crate::{failure::Failure, hosted_server::HostedServer, project::Project};
 
 /// How often a wait brings the file and the session level.
 const WATCH: Duration = Duration::from_secs(2);
-const SITE_FILES_ONLY: &str = "A hosted server records only the files that the site's pages load. An edit to any \
-    other file, such as Sass or a template, is not recorded, and undo leaves it in that file.";
+const BUILD_FIRST: &str = " A hosted server sees only the files that the site's pages load. After an edit to \
+    another, such as Sass or a template, build the site and call again.";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Remote {
@@ -118,7 +120,7 @@ impl Remote {
             if command.name == "wait_for_submission" { watching(&mirror, call).await } else { call.await };
         let outcome = match outcome {
             Err(empty) if is_recording && empty.code() == "PATCH_EMPTY" => {
-                return Err(empty.followed_by(&format!(" {SITE_FILES_ONLY}")));
+                return Err(empty.followed_by(BUILD_FIRST));
             }
             Err(refusal) if refusal.code() != "BASE_VERSION_STALE" => return Err(refusal),
             outcome => outcome,
@@ -131,8 +133,12 @@ impl Remote {
         if changes_page && arguments["fork"] != true {
             after.amend(&mut data);
         }
-        let recorded = is_recording.then(|| SITE_FILES_ONLY.into());
-        warn(&mut data, before.into_warnings().chain(after.into_warnings()).chain(recorded));
+        // The call has succeeded, whatever becomes of the sources.
+        let about_sources =
+            follow_sources(&mirror, command, arguments, &data).await.unwrap_or_else(|failure| {
+                Some(format!("Undo will leave an edit in sources such as Sass. {}", failure.message()))
+            });
+        warn(&mut data, before.into_warnings().chain(after.into_warnings()).chain(about_sources));
         Ok(data)
     }
 
@@ -213,6 +219,32 @@ fn warn(data: &mut Json, warnings: impl IntoIterator<Item = String>) {
         {
             said.push(warning);
         }
+    }
+}
+
+/// Returns what to tell the caller.
+async fn follow_sources(
+    mirror: &Mirror<'_>,
+    command: &Command,
+    arguments: &Json,
+    data: &Json,
+) -> Result<Option<String>, Failure> {
+    match command.name.as_str() {
+        "wait_for_submission" => {
+            let waited: WaitForSubmissionResponse = catalog::read_reply(data)?;
+            if waited.submitted {
+                mirror.with_ledger(|ledger, link, site| ledger.receive(link, site, &waited)).await?;
+            }
+            Ok(None)
+        }
+        "record_edit" => {
+            let request = catalog::typed_from_json(arguments.clone())?;
+            let RecordEditResponse { new_version_id, .. } = catalog::read_reply(data)?;
+            mirror
+                .with_ledger(|ledger, link, site| ledger.record(link, site, &request, &new_version_id))
+                .await
+        }
+        _ => Ok(None),
     }
 }
 

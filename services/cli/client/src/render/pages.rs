@@ -82,7 +82,7 @@ pub(super) fn matches(text: &mut Text, reply: &FindElementsResponse) {
     for page in reply.matches.chunk_by(|a, b| a.path == b.path) {
         text.parts(&[(STRONG, page[0].path())]);
         text.indented(|text| {
-            page.iter().for_each(|found| element(text, &found.tag, &found.selector, found.text()))
+            page.iter().for_each(|found| element(text, &found.tag, &found.selector, found.text()));
         });
     }
     text.parts(&[(FAINT, &counted(reply.total, "match", "matches"))]);

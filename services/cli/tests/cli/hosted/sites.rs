@@ -189,6 +189,34 @@ fn a_recorded_edit_is_sent_first_and_undone_on_disk_and_no_source_is_uploaded() 
 }
 
 #[test]
+fn undo_takes_a_recorded_edit_out_of_the_sources_here_unless_a_later_edit_is_in_the_way() {
+    let copy = site();
+    let team = Team::previewing(&copy, &["site"]);
+    let build_and_record = |colour: &str| {
+        let note = team.note()["id"].take();
+        team.run(&copy, &["wait"]);
+        ["site/a.scss", "site/css/a.css"].iter().for_each(|name| edit(&copy, name, "red", colour));
+        let recorded =
+            team.run(&copy, &["edit", "record", "--resolve", "--annotation-ids", &json!([note]).to_string()]);
+        assert!(recorded["warnings"].to_string().contains("(site/a.scss)"), "{recorded}");
+        json!({ "annotation_id": note })
+    };
+
+    let note = build_and_record("blue");
+    copy.write("site/a.scss", "$ink: blue;\n$gap: 1em;\n");
+    team.admin.data("revert_annotation", note);
+    assert_eq!(team.level(&copy), "");
+    assert_eq!([copy.read("site/a.scss"), copy.read("site/css/a.css")], ["$ink: red;\n$gap: 1em;\n", SHEET]);
+
+    let note = build_and_record("green");
+    edit(&copy, "site/a.scss", "green", "teal");
+    team.admin.data("revert_annotation", note);
+    assert!(team.level(&copy).contains("a later edit to site/a.scss"));
+    assert_eq!([copy.read("site/a.scss"), copy.read("site/css/a.css")], ["$ink: teal;\n$gap: 1em;\n", SHEET]);
+    assert_eq!(team.read("site/a.scss"), None);
+}
+
+#[test]
 fn a_lone_page_takes_in_the_pages_that_calls_name_and_the_callers_version_stays_good() {
     let copy = site();
     let team = Team::previewing(&copy, &[PAGES[0], "--root=site"]);
