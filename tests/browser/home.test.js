@@ -48,7 +48,7 @@ test("a dropped folder opens its index, and sessions can be searched and reopene
   const { session_id } = await server.call("preview_html", { file_path: "care.html" });
   await server.call("close_preview", { session_id });
   await page.getByRole("link", { name: "All pages" }).click();
-  await shows(page.locator(".sessions"), "site/index.html");
+  await shows(page.locator(".sessions"), "site");
   await page.getByRole("searchbox").fill("nothing like it");
   await shows(page.locator("main"), "No page matches");
   await page.getByRole("searchbox").fill("CARE");

@@ -99,7 +99,10 @@ for (const previewPort of [false, true]) {
 
     await studio.button("Source").click();
     await shows(page.locator(".source-diff del"), "Grow dinner");
-    await shows(page.locator(".source-diff ins"), '<h1 id="headline">Second</h1>');
+    await shows(
+      page.locator(".source-diff details", { hasText: /^index/ }).locator("ins"),
+      '<h1 id="headline">Second</h1>',
+    );
   });
 }
 
@@ -111,10 +114,8 @@ test("a version can be downloaded, forked and restored", async (t) => {
   await studio.giveName("Maya");
   await studio.button("History").click();
   await page.getByRole("button", { name: /^Version 1/ }).click();
-  assert.deepEqual(await studio.download(() => studio.button("Download").click()), [
-    "index.html",
-    original,
-  ]);
+  const [name, files] = await studio.downloadZip(() => studio.button("Download").click());
+  assert.deepEqual([name, files["index.html"]], ["index.zip", original]);
 
   await studio.button("Fork").click();
   const fork = page.getByRole("button", { name: /^Version 3/, pressed: true });

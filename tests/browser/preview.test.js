@@ -192,11 +192,15 @@ test("malformed messages from the page are ignored, and forged ones only suggest
   const version = await studio.head();
   await studio.inPage((version) => {
     const { port1, port2 } = new MessageChannel();
-    parent.postMessage({ type: "agentic-html:hello", version }, "*", [port2]);
+    parent.postMessage(
+      { type: "agentic-html:hello", version, path: "index.html", address: "/" },
+      "*",
+      [port2],
+    );
     const box = { x: 1, y: 1, width: 9, height: 9 };
     const quote = (exact) => ({ exact, prefix: "", suffix: "" });
     const target = {
-      ...{ node: null, tag: "p", text: "", scriptMade: false, rect: box },
+      ...{ node: null, tag: "p", text: "", scriptMade: false, rendered: null, rect: box },
       ...{ quote: quote("Well formed"), wording: null, above: [], below: null },
     };
     const pick = { type: "pick", intent: "pick", target, area: null, placed: { box, lines: [] } };

@@ -1,4 +1,4 @@
-// New versions, links, and losing and regaining the server.
+// New versions, and losing and regaining the server.
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
@@ -62,40 +62,6 @@ test("outside edits to the page and to its stylesheet appear, and forks do not",
   await eventually(async () => {
     assert.equal(await studio.inPage(() => getComputedStyle(headline).color), "rgb(1, 2, 3)");
   });
-});
-
-for (const previewPort of [false, true]) {
-  test(`a link to another page offers its review${previewPort ? ", with --preview-port" : ""}`, async (t) => {
-    const studio = await Studio.open(t, { previewPort });
-    await studio.usePage();
-    await studio.frame.getByRole("link", { name: "Care guide", exact: true }).click();
-    await shows(studio.page.locator("notice-stack"), "care.html");
-    await shows(studio.frame.locator("h1"), "Grow dinner");
-    await studio.button("Open its review").click();
-    await shows(studio.page.locator("h1"), "care.html");
-    await shows(studio.frame.locator("h1"), "Five minutes a week");
-    assert.ok(!studio.page.url().includes(studio.sessionId));
-  });
-}
-
-test("links that lead nowhere or elsewhere, and scripts that leave, are explained", async (t) => {
-  const studio = await Studio.open(t, {
-    html: `<!doctype html><a id=missing href=missing.html>Missing</a>
-      <a id=outside href="https://example.invalid/a">Outside</a>
-      <button id=leave onclick="location = 'picture.svg'">Leave</button>`,
-    files: { "picture.svg": '<svg xmlns="http://www.w3.org/2000/svg"/>' },
-  });
-  const notices = studio.page.locator("notice-stack");
-  await studio.usePage();
-  await studio.frame.locator("#missing").click();
-  await studio.button("Open its review").click();
-  await shows(notices, "doesn’t lead to a page of this project");
-  await studio.frame.locator("#outside").click();
-  const offer = notices.getByRole("link", { name: "Open in a new tab" });
-  assert.equal(await offer.getAttribute("href"), "https://example.invalid/a");
-  await studio.frame.locator("#leave").click();
-  await studio.button("Go back").click();
-  await studio.frame.locator("#leave").waitFor();
 });
 
 test("after a restart the studio reconnects, keeps what was typed and misses no event", async (t) => {

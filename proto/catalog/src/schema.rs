@@ -43,7 +43,10 @@ pub(crate) fn lenient_request(message: &MessageDescriptor) -> Json {
 }
 
 pub(crate) fn reply(message: &MessageDescriptor) -> Json {
-    object(message, |field| field.rules.nullable || !field.descriptor.supports_presence(), &reference).into()
+    let is_always_there = |field: &Field| {
+        field.rules.always_sent || field.rules.nullable || !field.descriptor.supports_presence()
+    };
+    object(message, is_always_there, &reference).into()
 }
 
 pub(crate) fn reference(message: &MessageDescriptor) -> Json {

@@ -24,6 +24,8 @@ pub(crate) struct Shown {
     pub(crate) version: Option<VersionNo>,
     /// The browser may hold what another page stored on this origin.
     pub(crate) has_changed_hands: bool,
+    /// The URL's path starts with the label, which an app would take for a part of its route.
+    pub(crate) is_under_label: bool,
 }
 
 pub(crate) async fn serve(
@@ -43,13 +45,13 @@ pub(crate) async fn serve(
         let script = agentic_html_studio::overlay_script();
         return Ok(([(header::CONTENT_TYPE, "text/javascript")], script).into_response());
     }
-    let Some(Shown { key, requester, version, has_changed_hands }) = shown else { return Ok(not_found()) };
-    let session = sessions.internal(&key);
+    let Some(shown) = shown else { return Ok(not_found()) };
+    let (session, requester, version) = (sessions.internal(&shown.key), shown.requester, shown.version);
     // Only a browser that is going somewhere asks for XHTML. `Sec-Fetch-Dest` is not sent over plain HTTP.
     let accepted = request.headers.get(header::ACCEPT).and_then(|accepted| accepted.to_str().ok());
     let is_navigation = accepted.is_some_and(|accepted| accepted.contains("application/xhtml+xml"));
     match site::resource(&session, Asked { requester, version, url: path, is_navigation }).await? {
-        Some(Resource::Page(page)) => with_overlay(&session, page, has_changed_hands).await,
+        Some(Resource::Page(page)) => with_overlay(&session, page, &shown).await,
         Some(Resource::File(file)) => of_file(&session, version, &request.headers, file).await,
         Some(Resource::Folder) => {
             let (name, query) =
@@ -68,13 +70,15 @@ pub(crate) fn not_found() -> Response {
     (StatusCode::NOT_FOUND, "This preview has no such file.").into_response()
 }
 
-async fn with_overlay(session: &Session, page: Page, clears_storage: bool) -> Result<Response> {
+async fn with_overlay(session: &Session, page: Page, shown: &Shown) -> Result<Response> {
     // Browsers obey the header only on loopback and over HTTPS. The overlay does the same elsewhere.
-    let clear = clears_storage.then_some([("clear-site-data", r#""storage""#)]);
-    let flag = if clears_storage { " data-clear-storage" } else { "" };
+    let clear = shown.has_changed_hands.then_some([("clear-site-data", r#""storage""#)]);
+    let hides_label = shown.is_under_label && session.record().await?.is_app;
+    let flags = [(shown.has_changed_hands, " data-clear-storage"), (hides_label, " data-hide-label")];
+    let flags: String = flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect();
     let (version, path) = (page.snapshot.id, utf8_percent_encode(&page.path, NON_ALPHANUMERIC));
     let overlay = format!(
-        r#"<script src="/{OVERLAY_PATH}" data-version="{version}" data-path="{path}"{flag}></script>"#
+        r#"<script src="/{OVERLAY_PATH}" data-version="{version}" data-path="{path}"{flags}></script>"#
     );
     let html = session.cores().run_over(page.size(), move || page.document.stamped(&overlay)).await?;
     Ok(([(header::CONTENT_TYPE, "text/html; charset=utf-8")], clear, html).into_response())

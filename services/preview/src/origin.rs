@@ -66,8 +66,8 @@ impl Previews {
                     cookie.same_site(SameSite::Strict).max_age(Duration::days(30)).to_string(),
                 )
             });
-            let answer =
-                serve(&self.sessions, Some(Shown { has_changed_hands, ..shown }), &request, path).await?;
+            let shown = Shown { has_changed_hands, is_under_label: true, ..shown };
+            let answer = serve(&self.sessions, Some(shown), &request, path).await?;
             return Ok((AppendHeaders(cookie), answer).into_response());
         }
         let is_from_elsewhere =
@@ -92,7 +92,7 @@ impl Previews {
         let admission = self.store.viewer(ViewerCredential::Grant(grant.into())).await?;
         Ok(admission.map(|admission| {
             let requester = if admission.is_guest() { Requester::Guest } else { Requester::Owner };
-            Shown { key: admission.key, requester, version, has_changed_hands: false }
+            Shown { key: admission.key, requester, version, has_changed_hands: false, is_under_label: false }
         }))
     }
 }

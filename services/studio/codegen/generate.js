@@ -8,23 +8,6 @@ import openapiTS, { astToString } from "openapi-typescript";
 const TARGET = new URL("openapi.d.ts", import.meta.url);
 const HEADER = "// Generated from the protos by `npm run types`. Do not edit.\n\n";
 
-/** Protobuf lets any message be absent, so the schemas cannot say that the server always sends these. */
-const ALWAYS_SENT = {
-  Annotation: ["anchor_element", "author", "timestamp"],
-  CompareVersionsResponse: ["diff"],
-  GetBranchResponse: ["branch"],
-  GetRunResponse: ["run"],
-  GetTenantResponse: ["tenant"],
-  GetViewerResponse: ["viewer"],
-  SendRelayResponse: ["expires_at"],
-  SessionSummary: ["updated_at"],
-  ShareLink: ["expires_at"],
-  Tenant: ["quotas", "usage"],
-  VerifyVersionsResponse: ["verification"],
-  VerificationView: ["region", "viewport"],
-  Version: ["author", "timestamp"],
-};
-
 const object = (properties) => ({ type: "object", properties, required: Object.keys(properties) });
 const schemaOf = (body) => body.content["application/json"].schema;
 
@@ -39,7 +22,6 @@ function commandTable(paths) {
 
 const { openapi, info, paths, components } = await json(process.stdin);
 const schemas = { Commands: commandTable(paths), ...components.schemas };
-for (const [name, fields] of Object.entries(ALWAYS_SENT)) schemas[name].required.push(...fields);
 const nodes = await openapiTS(
   { openapi, info, components: { schemas } },
   // An argument that has a default may be left out.

@@ -1411,6 +1411,12 @@ export interface components {
                 };
                 reply: components["schemas"]["GetFrameResponse"];
             };
+            get_reach: {
+                arguments: {
+                    annotation_id: string;
+                };
+                reply: components["schemas"]["GetReachResponse"];
+            };
             get_sketch_kit: {
                 arguments: Record<string, never>;
                 reply: components["schemas"]["GetSketchKitResponse"];
@@ -1514,6 +1520,10 @@ export interface components {
             kit: unknown;
             tools: unknown;
         };
+        GetReachResponse: {
+            files: string[];
+            pages: string[];
+        };
         GetFrameResponse: {
             url: string;
         };
@@ -1527,6 +1537,7 @@ export interface components {
             finished: boolean;
             last_seq: number;
             path?: string;
+            frame_root?: string;
         };
         Author: {
             id: string;

@@ -1,4 +1,5 @@
 import { boxOf, inDocument, isShown, overlapOf } from "./geometry.js";
+import { renderedOf } from "./rendered.js";
 import { linesOf, quoteOf, wholeCharacters, wordingOf } from "./text.js";
 
 /** @import { Area, FromPage, Intent, Point, Rect } from "../web/page/messages.js" */
@@ -33,10 +34,11 @@ export class Chooser {
   /**
    * @param {Element} pointed
    * @param {Intent} intent
+   * @param {Point} [point] Where they clicked.
    */
-  element(pointed, intent) {
+  element(pointed, intent, point) {
     this.#deepest = pointed;
-    this.#report(pointed, intent);
+    this.#report(pointed, intent, { point });
   }
 
   /**
@@ -81,18 +83,20 @@ export class Chooser {
   /**
    * @param {Element} pointed
    * @param {Intent} intent
-   * @param {{ range?: Range, area?: Area }} [parts]
+   * @param {{ range?: Range, area?: Area, point?: Point }} [parts]
    */
-  #report(pointed, intent, { range, area } = {}) {
+  #report(pointed, intent, { range, area, point } = {}) {
     this.#retyping.undo();
     const { element, node, scriptMade } = this.#source.nearest(pointed);
     const box = boxOf(element);
+    const isDrawn = scriptMade || pointed instanceof HTMLCanvasElement;
     const target = {
       node,
       rect: inDocument(box),
       tag: element.localName,
       text: wordsOf(element),
       scriptMade,
+      rendered: isDrawn ? renderedOf(pointed, wordsOf(pointed), point) : null,
       quote: range ? quoteOf(element, range) : null,
       wording: scriptMade || area ? null : wordingOf(element),
       above: this.#ancestorsOf(element).map(({ localName }) => localName),

@@ -2,9 +2,10 @@
 // reports boxes, and the studio draws over the frame, out of reach of the page's CSS and dialogs.
 
 import { Chooser } from "./chooser.js";
-import { watchLinks } from "./links.js";
+import { hideLabel, watchLinks } from "./links.js";
+import { reportLoads } from "./loads.js";
 import { Picker } from "./picker.js";
-import { reportPlace, restoreScrolls, suspendSmoothScrolling } from "./place.js";
+import { addressNow, reportPlace, restoreScrolls, suspendSmoothScrolling } from "./place.js";
 import { SourceMap } from "./source-map.js";
 import { Retyping } from "./text.js";
 import { Tracker } from "./tracker.js";
@@ -14,9 +15,13 @@ import { Tracker } from "./tracker.js";
 export function start() {
   const script = document.currentScript;
   const version = script?.getAttribute("data-version");
-  if (script?.hasAttribute("data-clear-storage") && !isSecureContext) clearStorage();
+  const path = decodeURIComponent(script?.getAttribute("data-path") ?? "");
   script?.remove();
-  if (!version || window.parent === window || window.parent !== window.top) return;
+  // A page in another page's frame is only a part of that one.
+  if (!version || window.parent !== window.top || window.frameElement) return;
+  if (script?.hasAttribute("data-clear-storage") && !isSecureContext) clearStorage();
+  if (script?.hasAttribute("data-hide-label")) hideLabel();
+  if (window.parent === window) return;
 
   // A port keeps our traffic away from the page's own message handlers.
   const { port1: port, port2: studioPort } = new MessageChannel();
@@ -28,8 +33,8 @@ export function start() {
   const retyping = new Retyping();
   const chooser = new Chooser(source, retyping, send);
   const picker = new Picker(chooser, tracker, send);
-  reportPlace(send);
-  watchLinks(send);
+  watchLinks(send, reportPlace(send));
+  reportLoads(send);
   const resumeSmoothScrolling = suspendSmoothScrolling();
   whenLoaded(() => {
     send({ type: "loaded" });
@@ -58,7 +63,7 @@ export function start() {
   };
 
   /** @type {Hello} */
-  const hello = { type: "agentic-html:hello", version };
+  const hello = { type: "agentic-html:hello", version, path, address: addressNow() };
   window.parent.postMessage(hello, "*", [studioPort]);
 }
 

@@ -186,7 +186,7 @@ export class Picker {
   #pickAt({ clientX, clientY }, intent) {
     this.#hitTest.forget();
     const element = this.#hitTest.at(clientX, clientY);
-    if (element) this.#chooser.element(element, intent);
+    if (element) this.#chooser.element(element, intent, { x: clientX, y: clientY });
   }
 
   /** @param {KeyboardEvent} event */

@@ -4,20 +4,32 @@
 
 /** How many scrolled boxes to remember besides the window. */
 const MAX_SCROLLERS = 20;
+/** How long a page that is still too short has to grow to the reviewer's place. */
+const GROWTH_MS = 3000;
 
-/** @param {(message: FromPage) => void} send */
+/** @type {ResizeObserver | undefined} */
+let growth;
+
+export function addressNow() {
+  return location.pathname + location.search + location.hash;
+}
+
+/**
+ * @param {(message: FromPage) => void} send
+ * @returns {() => void} Reports a step to a new address.
+ */
 export function reportPlace(send) {
   /** @type {Element[]} */
   let scrollers = [];
   let lastUrl = "";
-  const report = () => {
+  const report = (isStep = false) => {
     lastUrl = location.href;
     scrollers = scrollers.filter((each) => each.isConnected).slice(-MAX_SCROLLERS);
     const scrolls = [
       { path: [], x: scrollX, y: scrollY },
       ...scrollers.map((each) => ({ path: pathTo(each), x: each.scrollLeft, y: each.scrollTop })),
     ];
-    send({ type: "place", search: location.search, hash: location.hash, scrolls });
+    send({ type: "place", address: addressNow(), isStep, scrolls });
   };
   addEventListener(
     "scroll",
@@ -27,9 +39,10 @@ export function reportPlace(send) {
     },
     { capture: true, passive: true },
   );
-  addEventListener("hashchange", report);
+  addEventListener("hashchange", () => report());
   // Slide decks change the fragment with `history.replaceState`, which fires no event.
   setInterval(() => location.href !== lastUrl && report(), 250);
+  return () => report(true);
 }
 
 /**
@@ -45,11 +58,27 @@ export function suspendSmoothScrolling() {
   };
 }
 
-/** @param {Scroll[]} scrolls */
+/**
+ * An app may draw its content only after it has loaded, so this is tried again as the page grows.
+ * @param {Scroll[]} scrolls
+ */
 export function restoreScrolls(scrolls) {
-  for (const { path, x, y } of scrolls) {
-    const scroller = path.length === 0 ? window : elementAt(path);
-    scroller?.scrollTo({ left: x, top: y, behavior: "instant" });
+  const apply = () => {
+    for (const { path, x, y } of scrolls) {
+      const scroller = path.length === 0 ? window : elementAt(path);
+      scroller?.scrollTo({ left: x, top: y, behavior: "instant" });
+    }
+    return scrolls.every(({ path, y }) => path.length > 0 || scrollY > y - 1);
+  };
+  growth?.disconnect();
+  if (apply()) return;
+  const observer = new ResizeObserver(() => apply() && observer.disconnect());
+  const stop = () => observer.disconnect();
+  observer.observe(document.body ?? document.documentElement);
+  growth = observer;
+  setTimeout(stop, GROWTH_MS);
+  for (const type of ["wheel", "touchmove"]) {
+    addEventListener(type, stop, { once: true, capture: true, passive: true });
   }
 }
 

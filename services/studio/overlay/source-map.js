@@ -1,4 +1,4 @@
-const STAMP = "data-agentic-node";
+export const STAMP = "data-agentic-node";
 
 /** Tells the elements of the source, which the server numbered, from those that scripts made. */
 export class SourceMap {

@@ -75,6 +75,12 @@ mod tests {
         assert!(file("../overlay/main.js").is_none());
     }
 
+    /// The formatter wraps a long one, and the joined script would then not parse.
+    #[test]
+    fn each_import_of_the_overlay_fits_on_one_line() {
+        assert!(!overlay_script().contains("\n} from "));
+    }
+
     /// A script takes the encoding of the page that loads it, which may be any.
     #[test]
     fn the_overlay_is_ascii() {

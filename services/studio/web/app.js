@@ -8,10 +8,11 @@ const sessionId = location.pathname.match(/^\/s\/([^/]+)\//)?.[1];
 if (sessionId) {
   const review = new Review(sessionId);
   document.body.replaceChildren(new ReviewStudio(review));
-  review.state.watch(["connection"], ({ connection }) => {
+  review.state.watch(["connection"], ({ connection, parked }) => {
     if (connection !== "closed") return;
-    const unsent = /** @type {{ text: string } | null} */ (review.saved.get("comment"));
-    document.body.replaceChildren(closedScreen(unsent?.text));
+    const own = /** @type {{ text: string } | null} */ (review.saved.get("comment"));
+    const unsent = [own, ...parked.map(({ message }) => message)].flatMap((it) => it?.text ?? []);
+    document.body.replaceChildren(closedScreen(unsent.join("\n\n")));
   });
 } else {
   document.body.replaceChildren(new HomePage());

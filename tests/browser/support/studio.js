@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import { strFromU8, unzipSync } from "fflate";
 import { newContext } from "./browser.js";
 import { eventually } from "./eventually.js";
 import { Server, SITE } from "./server.js";
@@ -178,9 +179,28 @@ export class Studio {
   }
 
   /** The name and text of the file that `action` downloads. */
-  async download(action) {
+  async download(action, encoding = "utf8") {
     const [download] = await Promise.all([this.page.waitForEvent("download"), action()]);
-    return [download.suggestedFilename(), fs.readFileSync(await download.path(), "utf8")];
+    return [download.suggestedFilename(), fs.readFileSync(await download.path(), encoding)];
+  }
+
+  /** The name of the zip that `action` downloads, and the text of each file in it. */
+  async downloadZip(action) {
+    const [name, bytes] = await this.download(action, null);
+    const files = Object.entries(unzipSync(bytes)).map(([path, file]) => [path, strFromU8(file)]);
+    return [name, Object.fromEntries(files)];
+  }
+
+  /** Waits until the frame shows a page, and the studio knows it. */
+  async isOn(path) {
+    await this.page.locator("page-view:not([aria-busy])").waitFor();
+    await this.button(`Pages: ${path}`).waitFor();
+  }
+
+  async goTo(path) {
+    await this.page.getByRole("button", { name: /^Pages:/ }).click();
+    await this.page.getByRole("option", { name: path, exact: true }).click();
+    await this.isOn(path);
   }
 
   async typing() {
@@ -195,10 +215,11 @@ export class Studio {
   }
 
   /** Sends notes without the studio, for tests that are about what comes after. */
-  async submit(comments) {
+  async submit(comments, path) {
     const annotations = Object.entries(comments).map(([selector, comment]) => ({
       anchor_element: { selector },
       comment,
+      path,
     }));
     const args = { version_id: await this.head(), annotations };
     const { receipts } = await this.server.call("submit_annotations", args);

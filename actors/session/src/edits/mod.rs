@@ -2,6 +2,7 @@
 
 mod add_file;
 mod patch;
+mod reach;
 mod record;
 mod report;
 mod revert;
@@ -12,6 +13,7 @@ mod wording;
 pub(crate) use self::report::log_refusal;
 pub use self::{
     patch::{Batch, Preview, apply, preview},
+    reach::{Reach, reach},
     record::{Recording, record},
     report::{FileDiff, Report},
     revert::revert,

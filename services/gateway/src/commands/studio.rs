@@ -3,14 +3,14 @@
 use agentic_html_model::{Admission, DocumentKind, Id, VersionNo};
 use agentic_html_preview::label_of_version;
 use agentic_html_proto::studio::v1::*;
-use agentic_html_session::{Sessions, events, review, site};
+use agentic_html_session::{Sessions, edits, events, review, site};
 use agentic_html_store::StoreError;
 
 use super::{Cx, Result};
 use crate::{present, preview_ports, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    handlers.with(get_viewer).with(name_viewer).with(get_frame)
+    handlers.with(get_viewer).with(name_viewer).with(get_frame).with(get_reach)
 }
 
 async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
@@ -18,12 +18,13 @@ async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
     let last_seq =
         events::page(&*cx.gateway.store, &key.tenant, Some(key.session), u64::MAX, 1).await?.latest_seq;
     let record = cx.gateway.store.session(&key).await?.ok_or(StoreError::NoSession)?;
-    let (frame_url, path) = match record.kind {
+    let (frame_url, frame_root, path) = match record.kind {
         DocumentKind::Page => {
             let head = cx.at(key.session).snapshot(key.session.id(record.head)).await?;
-            (Some(frame_url(&cx, &viewer.grant, None).await?), Some(head.entry.clone()))
+            let url = frame_url(&cx, &viewer.grant, &site::url_of(&cx.at(key.session), None).await?).await?;
+            (Some(url), Some(frame_url(&cx, &viewer.grant, "").await?), Some(head.entry.clone()))
         }
-        DocumentKind::Sketch(_) => (None, None),
+        DocumentKind::Sketch(_) => (None, None, None),
     };
     Ok(GetViewerResponse {
         session_id: key.session.to_string(),
@@ -31,6 +32,7 @@ async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
         viewer: present::author(&viewer.author),
         name_is_fixed: credential.grant.names_its_holder(),
         frame_url,
+        frame_root,
         path,
         finished: record.review.is_none_or(|review| review.finished),
         last_seq,
@@ -51,13 +53,17 @@ async fn get_frame(cx: Cx, request: GetFrameRequest) -> Result<GetFrameResponse>
     let (_, path) = site::file(&session, shown, request.path.as_deref()).await?;
     let label =
         version.map_or_else(|| viewer.grant.clone(), |version| label_of_version(&viewer.grant, version.part));
-    Ok(GetFrameResponse { url: frame_url(&cx, &label, Some(&path)).await? })
+    Ok(GetFrameResponse { url: frame_url(&cx, &label, &site::url_of(&session, Some(&path)).await?).await? })
 }
 
-async fn frame_url(cx: &Cx, label: &str, path: Option<&str>) -> Result<String> {
+async fn get_reach(cx: Cx, request: GetReachRequest) -> Result<GetReachResponse> {
+    let note = cx.id(&request.annotation_id)?;
+    let edits::Reach { files, pages } = edits::reach(&cx.at(note), note).await?;
+    Ok(GetReachResponse { files: Vec::from_iter(files), pages })
+}
+
+async fn frame_url(cx: &Cx, label: &str, url_path: &str) -> Result<String> {
     let visit = cx.caller.visit.as_ref().ok_or(StoreError::Revoked)?;
-    let key = cx.call.key(cx.session(None).await?);
-    let (path, port) =
-        (site::url_of(&cx.at(key.session), path).await?, preview_ports::lease(&cx.gateway, &key).await?);
-    Ok(cx.gateway.origins.frame_url(&visit.origin, port, label, &path))
+    let port = preview_ports::lease(&cx.gateway, &cx.call.key(cx.session(None).await?)).await?;
+    Ok(cx.gateway.origins.frame_url(&visit.origin, port, label, url_path))
 }

@@ -1,6 +1,6 @@
 /** @import { Api } from "./api.js" */
 /** @import { Store } from "./store.js" */
-/** @import { Annotated, Issue, Note, State } from "./types.js" */
+/** @import { Annotated, Issue, State } from "./types.js" */
 
 /** A catalogue can have thousands, which nobody reads and which would slow the page. */
 const MAX_PARTS = 500;
@@ -34,7 +34,7 @@ export class AgentView {
   constructor(api, state) {
     this.#api = api;
     this.#state = state;
-    state.watch(["agentView", "head"], () => this.load());
+    state.watch(["agentView", "head", "path"], () => this.load());
     // A note that is chosen needs the list that this view replaces.
     state.watch(["selectedNote"], ({ selectedNote }) => selectedNote && this.toggle(false));
   }
@@ -45,17 +45,18 @@ export class AgentView {
   }
 
   async load() {
-    const { agentView, head: version } = this.#state.value;
-    if (!agentView || !version) return;
+    const { agentView, head: version, path } = this.#state.value;
+    if (!agentView || !version || !path) return;
     const offer = await this.#api
-      .call("inspect_page", { version_id: version, view: "elements" })
-      .then(({ result }) => ({ version, ...shortened(/** @type {Annotated[]} */ (result)) }))
+      .call("inspect_page", { version_id: version, path, view: "elements" })
+      .then(({ result }) => ({ version, path, ...shortened(/** @type {Annotated[]} */ (result)) }))
       .catch((error) => {
         console.warn("The page was not inspected", error);
         return /** @type {const} */ ("failed");
       });
     const now = this.#state.value;
-    if (now.agentView && now.head === version) this.#state.update({ offer, selectedPart: null });
+    if (now.agentView && now.head === version && now.path === path)
+      this.#state.update({ offer, selectedPart: null });
   }
 }
 
@@ -106,13 +107,16 @@ export function request({ message }) {
 
 /**
  * The place in `notes` of the one that already asks for it, or -1.
- * @param {Note[]} notes
+ * @param {State} state
  * @param {Annotated} part
  * @param {Issue} issue
  */
-export function indexOfRequest(notes, { node }, { message }) {
+export function indexOfRequest({ notes, path: present }, { node }, { message }) {
   return notes.findLastIndex(
-    ({ anchor_element, comment, disposition }) =>
-      anchor_element.node === node && comment.includes(message) && disposition !== "dropped",
+    ({ path, anchor_element, comment, disposition }) =>
+      path === present &&
+      anchor_element.node === node &&
+      comment.includes(message) &&
+      disposition !== "dropped",
   );
 }

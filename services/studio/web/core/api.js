@@ -125,19 +125,20 @@ export class Api extends Commands {
   }
 
   /**
-   * Where a frame can load a version.
+   * Where a frame can load a page of a version.
    * @param {string} version_id
+   * @param {string} path
    */
-  async frameUrl(version_id) {
-    return new URL((await this.call("get_frame", { version_id })).url);
+  async frameUrl(version_id, path) {
+    return new URL((await this.call("get_frame", { version_id, path })).url);
   }
 
   /**
-   * Opens the review of another page of the project.
-   * @param {URL} url Its address on the preview origin.
+   * @param {string} version_id
+   * @param {"page"} [kind]
    */
-  openLink(url) {
-    return this.call("follow_link", { url: url.href });
+  async paths(version_id, kind) {
+    return (await this.call("list_files", { version_id, kind })).files.map(({ path }) => path);
   }
 
   /**

@@ -1,10 +1,13 @@
 import { hasCode } from "./api.js";
+import { sendable } from "./drafts.js";
 import { draftPointers, pointersOf } from "./notes.js";
+import { counted } from "./words.js";
 
 /** @import { Area, Pick, Spot, Target } from "../page/messages.js" */
 /** @import { Arguments } from "./commands.js" */
+/** @import { Sendable } from "./drafts.js" */
 /** @import { Review } from "./review.js" */
-/** @import { Annotated, Draft, ErrorCode, Picture } from "./types.js" */
+/** @import { Annotated, Draft, ErrorCode, Message, Picture } from "./types.js" */
 
 const MAX_TARGETS = 50;
 const MAX_STROKES = 10;
@@ -44,10 +47,12 @@ export class Composer {
    * @param {string} fragment
    */
   pick({ intent, target, area }, version, fragment) {
-    const { draft, mode, repinning } = this.#state.value;
+    const { draft, mode, repinning, path } = this.#state.value;
+    if (!path) return;
     if (repinning) return this.#repin(repinning, target, version);
     const retyping = intent === "edit" && target.wording !== null;
     const fresh = {
+      path,
       version,
       targets: [target],
       area,
@@ -81,7 +86,14 @@ export class Composer {
    * @param {string} suggestion
    */
   aboutPart(version, { node, tag }, suggestion) {
-    const unseen = { text: "", scriptMade: false, quote: null, wording: null, below: null };
+    const unseen = {
+      text: "",
+      scriptMade: false,
+      rendered: null,
+      quote: null,
+      wording: null,
+      below: null,
+    };
     this.#start(version, [{ ...unseen, node, tag, rect: NOWHERE, above: [] }], suggestion);
   }
 
@@ -110,6 +122,39 @@ export class Composer {
     this.#finish(draft, { text });
   }
 
+  /** Sends the unsent notes of every page. Those that were begun on one version arrive as one. */
+  async sendAll() {
+    const { draft, pictures, parked } = this.#state.value;
+    const message = /** @type {Message | null} */ (this.#review.saved.get("comment"));
+    const all = sendable([...parked, { draft, message, pictures }]);
+    for (const [version, batch] of Map.groupBy(all, (each) => each.draft.version)) {
+      const notes = batch.map((it) => noteOf(it.draft, it.message.text.trim(), it.pictures));
+      const key =
+        batch.length > 1 ? `${batch.length} ${batch.at(-1)?.message.key}` : batch[0]?.message.key;
+      try {
+        await this.#call(version, notes, key);
+        this.#forget(batch);
+      } catch (error) {
+        if (!hasCode(error, "ANCHOR_QUOTE_MISMATCH")) throw error;
+        for (const it of batch) {
+          await this.#submit(it.draft, it.message.text.trim(), it.pictures, it.message.key);
+          this.#forget([it]);
+        }
+      }
+    }
+    this.#state.update({ receipt: { text: `Sent ${counted(all.length, "note")}.` } });
+  }
+
+  /** @param {Sendable[]} sent */
+  #forget(sent) {
+    const { draft, parked } = this.#state.value;
+    /** @param {Draft | null} asked */
+    const isSent = (asked) => sent.some((each) => each.draft === asked);
+    if (isSent(draft)) this.#review.saved.set("comment", null);
+    const cleared = isSent(draft) && { draft: null, draftMoved: null, pictures: [] };
+    this.#state.update({ parked: parked.filter((each) => !isSent(each.draft)), ...cleared });
+  }
+
   /**
    * Makes a version with the new words, or else a note that asks for them. Rejects as `send` does.
    * @param {string} words
@@ -125,6 +170,7 @@ export class Composer {
       const anchor_element = { node: node ?? undefined };
       const args = {
         version_id,
+        path: draft.path,
         anchor_element,
         ...texts,
         idempotency_key: `${key} ${version_id}`,
@@ -159,9 +205,10 @@ export class Composer {
    * @param {string} [suggestion]
    */
   #start(version, targets, suggestion) {
-    const [{ mode }, { viewport }] = [this.#state.value, this.#review];
+    const [{ mode, path }, { viewport }] = [this.#state.value, this.#review];
+    if (!path) return;
     this.#review.setMode(mode === "use" ? "comment" : mode);
-    const about = { version, targets, area: null, viewport, fragment: "" };
+    const about = { path, version, targets, area: null, viewport, fragment: "" };
     this.#set({ ...about, retyping: false, suggestion });
   }
 
@@ -179,7 +226,9 @@ export class Composer {
   #finish(draft, receipt) {
     // They may have pointed at the next thing already.
     if (this.#state.value.draft === draft) this.close();
-    this.#state.update({ receipt });
+    const { parked } = this.#state.value;
+    const others = parked.filter((each) => each.draft !== draft);
+    this.#state.update({ receipt, parked: others.length < parked.length ? others : parked });
   }
 
   /**
@@ -190,13 +239,9 @@ export class Composer {
    * @returns {Promise<string>} The server's receipt, in words.
    */
   async #submit(draft, comment, pictures, key) {
-    const attachments = pictures.map(({ name, dataUrl }) => ({
-      name,
-      content_base64: dataUrl.slice(dataUrl.indexOf(",") + 1),
-    }));
     /** @type {(draft: Draft, comment: string) => ReturnType<typeof this.#call>} */
     const submit = (draft, comment) =>
-      this.#call(draft, { ...noteOf(draft, comment), attachments }, key);
+      this.#call(draft.version, [noteOf(draft, comment, pictures)], key);
     const { receipts, held } = await submit(draft, comment).catch((error) => {
       if (!hasCode(error, "ANCHOR_QUOTE_MISMATCH")) throw error;
       // A script wrote these words, so the source has nothing to quote.
@@ -214,16 +259,12 @@ export class Composer {
   }
 
   /**
-   * @param {Draft} draft
-   * @param {Arguments<"save_draft">["annotation"]} note
-   * @param {string} idempotency_key
+   * @param {string} version_id
+   * @param {Arguments<"save_draft">["annotation"][]} annotations
+   * @param {string | undefined} idempotency_key
    */
-  #call({ version: version_id }, note, idempotency_key) {
-    return this.#api.call("submit_annotations", {
-      version_id,
-      annotations: [note],
-      idempotency_key,
-    });
+  #call(version_id, annotations, idempotency_key) {
+    return this.#api.call("submit_annotations", { version_id, annotations, idempotency_key });
   }
 
   /**
@@ -232,6 +273,9 @@ export class Composer {
    * @param {string} version_id
    */
   #repin(annotation_id, target, version_id) {
+    const { notes, path } = this.#state.value;
+    // Its page is still on its way.
+    if (notes.find(({ id }) => id === annotation_id)?.path !== path) return;
     this.#state.update({ repinning: null, selectedNote: annotation_id });
     const anchor_element = anchorOf(target);
     this.#review.act("reanchor_annotation", { annotation_id, anchor_element, version_id });
@@ -286,19 +330,27 @@ function anchorOf({ node, rect, quote }) {
 /**
  * @param {Draft} draft
  * @param {string} comment
+ * @param {Picture[]} [pictures]
  */
-function noteOf({ targets, area, viewport, fragment }, comment) {
+function noteOf({ path, targets, area, viewport, fragment }, comment, pictures = []) {
+  const seen = targets.find(({ rendered }) => rendered)?.rendered;
   const [anchor_element, ...more_anchors] = targets.map(anchorOf);
   return {
+    path,
     comment,
     anchor_element,
     more_anchors,
     script_made: targets.some(({ scriptMade }) => scriptMade),
+    rendered: seen ? { ...seen, point: seen.point ?? undefined } : undefined,
     region: area?.region,
     ink: area?.ink.map((points) => ({ points })),
     hit_elements: area?.hits.map(anchorOf),
     viewport,
     fragment: fragment || undefined,
+    attachments: pictures.map(({ name, dataUrl }) => ({
+      name,
+      content_base64: dataUrl.slice(dataUrl.indexOf(",") + 1),
+    })),
   };
 }
 

@@ -46,7 +46,7 @@ export class History {
     const undone = versions.findIndex(({ id }) => id === note.reverted_in);
     const edits = versions.slice(undone + 1).filter(({ id }) => note.addressed_in.includes(id));
     // An agent need not say which note a patch is for.
-    const before = edits[0]?.parentId ?? note.version_id;
+    const before = edits[0]?.beforeId ?? edits[0]?.parentId ?? note.version_id;
     const after = edits.at(-1)?.id ?? this.#state.value.head;
     if (!after || after === before) return null;
     return Promise.all([this.#side(note, before), this.#side(note, after)]);
@@ -57,10 +57,38 @@ export class History {
    * @param {Side} side
    * @returns {Promise<string>} A data URL. Rejects if no picture can be made.
    */
-  crop({ viewport, fragment }, { version: version_id, selector }) {
-    const args = { version_id, selector, viewport, fragment };
+  crop({ path, viewport, fragment }, { version: version_id, selector }) {
+    const args = { version_id, path, selector, viewport, fragment };
     return this.#once(["crop", args], () =>
       this.#inTurn(async () => dataUrl(await this.#api.call("screenshot", args))),
+    );
+  }
+
+  /**
+   * The files that were changed for a note, and the pages that use them.
+   * @param {Note} note
+   */
+  reach({ id }) {
+    return this.#api.call("get_reach", { annotation_id: id });
+  }
+
+  /**
+   * Before and after, for those of `paths` that the server checks, at about the note's width.
+   * @param {Note} note
+   * @param {{ before: string, after: string }} pair
+   * @param {string[]} paths
+   */
+  async pagePictures({ viewport }, { before, after }, paths) {
+    const { views = [] } = (await this.verify(before, after, () => true)) ?? {};
+    /** @param {(typeof views)[number]} view */
+    const misfit = (view) => Math.abs(view.viewport.width - (viewport?.width ?? 1280));
+    const nearest = views.toSorted((a, b) => misfit(a) - misfit(b));
+    const chosen = paths.flatMap((path) => nearest.find((view) => view.path === path) ?? []);
+    return Promise.all(
+      chosen.map(async ({ path, before_image_id, after_image_id }) => ({
+        path,
+        urls: await Promise.all([before_image_id, after_image_id].map((id) => this.attachment(id))),
+      })),
     );
   }
 
@@ -97,13 +125,13 @@ export class History {
    * @param {string} version
    * @returns {Promise<Side>}
    */
-  async #side({ id }, version) {
+  async #side({ id, path }, version) {
     // A note that was sent from an old version adds itself to that version's list.
     const key = ["notes", version, this.#state.value.notes.length];
     const notes = await this.#once(key, () => this.#api.notes(version));
     const selector = notes.find((note) => note.id === id)?.anchor_element.selector ?? "";
     if (!selector) return { version, selector, text: "" };
-    const args = { version_id: version, selector, max_chars: MAX_TEXT };
+    const args = { version_id: version, path, selector, max_chars: MAX_TEXT };
     return { version, selector, text: (await this.#api.call("get_region", args)).text };
   }
 

@@ -1,9 +1,10 @@
 import { Commands, hasCode } from "./api.js";
 import { readDataUrl } from "./files.js";
-import { PREFERENCES } from "./saved.js";
+import { webFiles } from "./parcel.js";
+import { PREFERENCES, Saved } from "./saved.js";
 import { Problem } from "./words.js";
 
-/** @typedef {{ path: string, file: File }} Chosen */
+/** @import { Parcel } from "./parcel.js" */
 
 /** What fits in one request, once it is in base64. */
 const MAX_UPLOAD_MB = 45;
@@ -44,14 +45,14 @@ export class Home {
   }
 
   /**
-   * @param {Chosen[]} chosen
+   * @param {Parcel} parcel
    * @param {string} [page]
    * @returns {Promise<string | string[]>} The review's address, or the pages to choose from.
    */
-  async upload(chosen, page) {
-    const wanted = chosen.filter(({ path }) => !path.split("/").some(isTooling));
-    if (wanted.length === 1 && wanted[0]?.path.endsWith(".napkin"))
-      return this.newSketch(wanted[0].file);
+  async upload(parcel, page) {
+    const only = parcel.files.length === 1 ? parcel.files[0] : undefined;
+    if (only?.path.endsWith(".napkin")) return this.newSketch(only.file);
+    const wanted = only && /\.zip$/i.test(only.path) ? [only] : await webFiles(parcel);
     const size = wanted.reduce((sum, { file }) => sum + file.size, 0);
     if (wanted.length === 0) throw new Problem(NO_PAGE);
     if (size > MAX_UPLOAD_MB * 2 ** 20 || wanted.length > MAX_FILES) {
@@ -63,9 +64,11 @@ export class Home {
     for (const { path, file } of wanted) {
       files.push({ path, content_base64: (await readDataUrl(file)).split(",")[1] ?? "" });
     }
-    const { url, pages } = await this.#api
+    const { url, pages, session_id, warnings } = await this.#api
       .call("preview_upload", { files, page })
       .catch(inPlainWords);
+    // The review says which files are missing, beside the page that lacks them.
+    if (session_id && warnings.length > 0) new Saved(session_id).set("warning", warnings.join(" "));
     return url ? onThisOrigin(url) : pages;
   }
 }
@@ -91,53 +94,10 @@ function inPlainWords(error) {
 }
 
 /**
- * Such as `.git`, which is often larger than the site and never part of it.
- * @param {string} name
- */
-function isTooling(name) {
-  return name.startsWith(".") || name === "node_modules";
-}
-
-/**
  * The server may know itself by another name than the one that this browser reaches it by.
  * @param {string} url
  */
 export function onThisOrigin(url) {
   const { pathname, search } = new URL(url);
   return pathname + search;
-}
-
-/**
- * Every file that was dropped, those inside folders too.
- * @param {DataTransfer} transfer
- * @returns {Promise<Chosen[]>}
- */
-export async function droppedFiles({ items, files }) {
-  const entries = [...items]
-    .map((item) => item.webkitGetAsEntry())
-    .filter((entry) => entry !== null);
-  if (entries.length === 0) return [...files].map((file) => ({ path: file.name, file }));
-  return (await Promise.all(entries.map(filesUnder))).flat();
-}
-
-/**
- * @param {FileSystemEntry} entry
- * @returns {Promise<Chosen[]>}
- */
-async function filesUnder(entry) {
-  if (isTooling(entry.name)) return [];
-  if (entry.isFile) {
-    const file = await new Promise((...settle) =>
-      /** @type {FileSystemFileEntry} */ (entry).file(...settle),
-    );
-    return [{ path: entry.fullPath.slice(1), file }];
-  }
-  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
-  const found = [];
-  for (;;) {
-    /** @type {FileSystemEntry[]} */
-    const batch = await new Promise((...settle) => reader.readEntries(...settle));
-    if (batch.length === 0) return found;
-    found.push(...(await Promise.all(batch.map(filesUnder))).flat());
-  }
 }

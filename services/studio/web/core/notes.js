@@ -24,6 +24,22 @@ export function passes({ disposition, author }, filter) {
 }
 
 /**
+ * It still waits for an agent, or for an answer.
+ * @param {Note} note
+ */
+export function isOpen({ disposition }) {
+  return ["open", "asked", "failed"].includes(disposition);
+}
+
+/**
+ * The notes of each page, in the order of each page's first.
+ * @param {Note[]} notes
+ */
+export function byPage(notes) {
+  return Map.groupBy(notes, ({ path }) => path);
+}
+
+/**
  * Names one of the elements that a note or the draft is about.
  * @param {string} id
  * @param {number} index

@@ -1,12 +1,15 @@
 import { AgentView } from "./agent-view.js";
-import { Api, hasCode } from "./api.js";
+import { Api } from "./api.js";
 import { Composer } from "./composer.js";
+import { parkDrafts } from "./drafts.js";
 import { History } from "./history.js";
-import { deviceOf, passes } from "./notes.js";
+import { byPage, deviceOf, passes } from "./notes.js";
 import { PREFERENCES, Saved } from "./saved.js";
+import { Site } from "./site.js";
 import { Store } from "./store.js";
 import { Sync } from "./sync.js";
-import { explain, Problem, versionName, versionSummary } from "./words.js";
+import { undoNote } from "./undo.js";
+import { explain } from "./words.js";
 
 /** @import { Arguments, Command, Exact } from "./commands.js" */
 /** @import { Layout, Note, State } from "./types.js" */
@@ -23,6 +26,10 @@ export class Review {
         viewer: null,
         presence: null,
         head: null,
+        pages: [],
+        path: null,
+        destination: null,
+        travelling: false,
         versionsSeen: 0,
         notes: [],
         filter: { state: "all", author: "" },
@@ -33,6 +40,7 @@ export class Review {
         draft: this.saved.get("draft"),
         draftMoved: null,
         pictures: /** @type {State["pictures"] | null} */ (this.saved.get("pictures")) ?? [],
+        parked: /** @type {State["parked"] | null} */ (this.saved.get("parked")) ?? [],
         retyped: "",
         selectedNote: null,
         repinning: null,
@@ -42,9 +50,10 @@ export class Review {
         page: "loading",
         link: null,
         receipt: null,
-        problem: null,
+        problem: this.saved.get("warning"),
       }),
     );
+    this.saved.set("warning", null);
     const frame = { left: 0, width: 1, height: 1, scale: 1 };
     /** @type {Store<Layout>} */
     this.layout = new Store(
@@ -58,11 +67,13 @@ export class Review {
     );
     this.api = new Api(sessionId);
     this.sync = new Sync(this.api, this.state);
+    this.site = new Site(this);
+    parkDrafts(this);
     this.composer = new Composer(this);
     this.history = new History(this.api, this.state);
     this.agentView = new AgentView(this.api, this.state);
 
-    for (const name of /** @type {const} */ (["device", "draft", "pictures"])) {
+    for (const name of /** @type {const} */ (["device", "draft", "pictures", "parked"])) {
       this.state.watch([name], (state) => this.saved.set(name, state[name]));
     }
     // A name that was given in another review holds in this one.
@@ -93,12 +104,38 @@ export class Review {
     this.state.update({ mode, link: null, repinning: null });
   }
 
+  /** @param {string} path */
+  goTo(path) {
+    const { path: present, page, travelling } = this.state.value;
+    if (path !== present || page !== "shown" || travelling)
+      this.state.update({ destination: { path } });
+  }
+
   /**
-   * Shows a note at the width that it was made at.
+   * The frame now shows this page.
+   * @param {string} path
+   */
+  arriveAt(path) {
+    const { path: left, notes, selectedNote, repinning } = this.state.value;
+    if (path === left) return;
+    /** @param {string | null} id */
+    const ifHere = (id) => (notes.find((note) => note.id === id)?.path === path ? id : null);
+    this.layout.update({ hover: null, gesture: null, boxes: new Map() });
+    this.state.update({
+      path,
+      link: null,
+      selectedNote: ifHere(selectedNote),
+      repinning: ifHere(repinning),
+    });
+  }
+
+  /**
+   * Shows a note on its page, at the width that it was made at.
    * @param {string | null} noteId
    */
   select(noteId) {
-    const seenAt = this.state.value.notes.find(({ id }) => id === noteId)?.viewport;
+    const { path, viewport: seenAt } = this.state.value.notes.find(({ id }) => id === noteId) ?? {};
+    if (path) this.goTo(path);
     if (seenAt && deviceOf(seenAt.width) !== deviceOf(this.viewport.width)) {
       this.state.update({ device: deviceOf(seenAt.width) });
     }
@@ -108,7 +145,7 @@ export class Review {
   /** @param {1 | -1} step */
   selectNext(step) {
     const { notes, filter, selectedNote } = this.state.value;
-    const listed = notes.filter((note) => passes(note, filter));
+    const listed = [...byPage(notes).values()].flat().filter((note) => passes(note, filter));
     const from = listed.findIndex(({ id }) => id === selectedNote);
     const to = from < 0 ? Math.min(step, 0) : (from + step) % listed.length;
     this.select(listed.at(to)?.id ?? null);
@@ -126,26 +163,11 @@ export class Review {
     await this.sync.refresh();
   }
 
-  /**
-   * Undoes the edits made for one note, or says which later change is in the way.
-   * @param {Note} note
-   */
+  /** @param {Note} note */
   undo(note) {
-    return this.attempt(async () => {
-      try {
-        await this.api.call("revert_annotation", { annotation_id: note.id });
-      } catch (error) {
-        if (!hasCode(error, "PATCH_ALL_FAILED", "PATCH_GATE_FAILED")) throw error;
-        const named = error.details.failed_patches?.[0]?.reason.split(" ") ?? [];
-        const later = (await this.history.versions()).find(({ id }) => named.includes(id));
-        const summary = later && versionSummary(later, this.state.value.notes).toLowerCase();
-        const what = later ? `${versionName(later)} (${summary})` : "A later change";
-        throw new Problem(`This can’t be undone by itself. ${what} is in the way.`);
-      }
-      this.state.update({
-        receipt: { text: "That change was undone. The others are as they were." },
-      });
-    });
+    return this.attempt(async () =>
+      this.state.update({ receipt: { text: await undoNote(this, note) } }),
+    );
   }
 
   /** @param {string} name */
@@ -154,22 +176,6 @@ export class Review {
     const viewer = await this.api.viewer();
     PREFERENCES.set("name", viewer.viewer.name);
     this.state.update({ viewer });
-  }
-
-  /**
-   * @param {URL} link
-   * @returns {Promise<string | null>} The address of that page's review.
-   */
-  async follow(link) {
-    try {
-      return (await this.api.openLink(link)).url;
-    } catch (error) {
-      const problem = hasCode(error, "OFFLINE")
-        ? explain(error)
-        : "That link doesn’t lead to a page of this project.";
-      this.state.update({ link: null, problem });
-      return null;
-    }
   }
 
   /**

@@ -1,6 +1,11 @@
 /** What the browser keeps across reloads, such as words that were typed but not sent. */
 export class Saved {
   #prefix;
+  /**
+   * What the browser had no room for, which still lasts until a reload.
+   * @type {Map<string, unknown>}
+   */
+  #refused = new Map();
 
   /** @param {string} scope A session's id, or another name. */
   constructor(scope) {
@@ -12,6 +17,7 @@ export class Saved {
    * @returns {unknown} Null if there is none.
    */
   get(name) {
+    if (this.#refused.has(name)) return this.#refused.get(name);
     try {
       return JSON.parse(localStorage.getItem(this.#prefix + name) ?? "null");
     } catch {
@@ -24,10 +30,12 @@ export class Saved {
    * @param {unknown} value Null removes it.
    */
   set(name, value) {
+    this.#refused.delete(name);
     try {
       localStorage.removeItem(this.#prefix + name);
       if (value !== null) localStorage.setItem(this.#prefix + name, JSON.stringify(value));
     } catch (error) {
+      this.#refused.set(name, value);
       console.warn(`The ${name} will not survive a reload`, error);
     }
   }

@@ -8,6 +8,12 @@ const FIRST_RETRY_MS = 250;
 const SLOWEST_RETRY_MS = 3000;
 
 /**
+ * These say that a finished review goes on.
+ * @type {ActivityEvent["kind"][]}
+ */
+const RESUMES = ["annotations_submitted", "annotations_held", "preview_opened"];
+
+/**
  * Keeps the state equal to the server's. An event only says that something changed, and the server
  * is then asked what is true, so no rule of its own is repeated here.
  */
@@ -24,6 +30,11 @@ export class Sync {
   /** @type {number | undefined} */
   #retryTimer;
   #notesStale = true;
+  /**
+   * The version whose pages are known.
+   * @type {string | null}
+   */
+  #pagesOf = null;
   /** The end of the queue of reads. They never overlap, so an old answer cannot undo a new one. */
   #reading = Promise.resolve();
   #readQueued = false;
@@ -63,16 +74,20 @@ export class Sync {
     return this.#queueRead();
   }
 
+  refreshPages() {
+    this.#pagesOf = null;
+    return this.refresh();
+  }
+
   /** @param {ActivityEvent} event */
-  #onEvent({ type, seq, runId }) {
+  #onEvent({ kind, seq, runId, version }) {
     this.#lastSeq = seq;
-    if (type.startsWith("run_")) this.#runId = runId;
-    if (type === "review_finished") this.#state.update({ finished: true });
-    if (["annotations_submitted", "annotations_held", "preview_opened"].includes(type)) {
-      this.#state.update({ finished: false });
-    }
-    if (type.startsWith("version_")) this.#state.update({ versionsSeen: seq });
-    if (type === "run_step") this.#queueRead();
+    if (kind.startsWith("run_")) this.#runId = runId;
+    if (kind === "review_finished") this.#state.update({ finished: true });
+    if (RESUMES.includes(kind)) this.#state.update({ finished: false });
+    if (version) this.#state.update({ versionsSeen: seq });
+    if (kind === "run_step") this.#queueRead();
+    else if (kind === "pages_joined") this.refreshPages();
     else this.refresh();
   }
 
@@ -95,8 +110,12 @@ export class Sync {
       this.#notesStale = false;
       const { branch } = await this.#api.call("get_branch", {});
       this.#runId = branch.activeRunId ?? this.#runId;
-      changes.head = branch.latestVersionId;
-      changes.notes = await this.#api.notes(branch.latestVersionId);
+      const head = branch.latestVersionId;
+      [changes.notes, changes.pages] = await Promise.all([
+        this.#api.notes(head),
+        this.#readPages(head),
+      ]);
+      changes.head = head;
     }
     if (this.#runId) changes.run = await this.#readRun(this.#runId);
     if (this.#stream?.readyState === WebSocket.OPEN) {
@@ -104,6 +123,13 @@ export class Sync {
       this.#retryMs = FIRST_RETRY_MS;
     }
     this.#state.update(changes);
+  }
+
+  /** @param {string} head */
+  #readPages(head) {
+    if (this.#pagesOf === head) return this.#state.value.pages;
+    this.#pagesOf = head;
+    return this.#api.paths(head, "page");
   }
 
   /** @param {string} run_id */
@@ -126,6 +152,7 @@ export class Sync {
 
   /** @param {unknown} error Null when the stream ended, which does not say why. */
   #lost(error) {
+    this.#pagesOf = null;
     this.#hangUp();
     if (this.#state.value.connection === "closed") return;
     if (hasCode(error, "UNAUTHENTICATED")) {

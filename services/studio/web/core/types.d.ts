@@ -58,6 +58,8 @@ export type Device = "desktop" | "tablet" | "phone";
 
 /** What an unsent note is about. */
 export interface Draft {
+  /** Its page. */
+  path: string;
   /** The version that the frame showed, which the targets' nodes belong to. */
   version: string;
   /** Empty for the page as a whole. */
@@ -75,6 +77,20 @@ export interface Draft {
 export interface Picture {
   name: string;
   dataUrl: string;
+}
+
+/** Unsent words, and the idempotency key that they go with. */
+export interface Message {
+  text: string;
+  key: string;
+}
+
+/** What was left unsent on a page that is no longer in view. */
+export interface Parked {
+  path: string;
+  draft: Draft | null;
+  message: Message | null;
+  pictures: Picture[];
 }
 
 /** An element in one version. A null node is the page. */
@@ -97,6 +113,7 @@ export interface Receipt {
 
 /** What one version offers to agents. */
 export interface Offer {
+  path: string;
   version: string;
   /** In document order. */
   parts: Annotated[];
@@ -110,6 +127,14 @@ export interface State {
   presence: Presence | null;
   /** The latest version, which `notes` are anchored in. */
   head: string | null;
+  /** The paths of its pages. The one that the session opened at is first. */
+  pages: string[];
+  /** The page in view, which is one of `pages`. */
+  path: string | null;
+  /** The page that was last asked for. */
+  destination: { path: string } | null;
+  /** Another address is loading. */
+  travelling: boolean;
   /** Rises with every new version, forks included. */
   versionsSeen: number;
   /** Oldest first. A note's number is its place here. */
@@ -125,6 +150,7 @@ export interface State {
   /** Where the draft's targets are in a later version than its own. Null for one that is gone. */
   draftMoved: { version: string; pointers: (Pointer | null)[] } | null;
   pictures: Picture[];
+  parked: Parked[];
   /** What has been typed in place of the draft's words. */
   retyped: string;
   selectedNote: string | null;
@@ -136,7 +162,7 @@ export interface State {
   offer: Offer | "failed" | null;
   selectedPart: Annotated | null;
   page: "loading" | "shown" | "left" | "failed";
-  /** A link that the reviewer followed, and has yet to confirm. */
+  /** A link that the reviewer followed, and that leads to no page of the site. */
   link: URL | null;
   receipt: Receipt | null;
   /** Why the last action failed, in plain words. */

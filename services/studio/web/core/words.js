@@ -50,7 +50,7 @@ export function elementName(tag) {
  * @param {boolean} running A run is under way.
  * @returns {{ tone: Tone, label: string }}
  */
-export function noteState({ disposition, status, held, reverted_in }, running) {
+export function noteState({ disposition, status, held, reverted_in, taken_back }, running) {
   switch (disposition) {
     case "asked":
       return { tone: "asked", label: "Needs your answer" };
@@ -65,7 +65,7 @@ export function noteState({ disposition, status, held, reverted_in }, running) {
     default:
       if (held) return { tone: "waiting", label: "Up next" };
       if (running) return { tone: "working", label: "In progress" };
-      return { tone: "waiting", label: "Sent" };
+      return { tone: "waiting", label: taken_back ? "Open again" : "Sent" };
   }
 }
 
@@ -107,18 +107,37 @@ export function versionAuthor({ author, origin, metadata }) {
 }
 
 /**
+ * @param {number} count
+ * @param {string} thing
+ */
+export function counted(count, thing) {
+  return `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Such as "notes 1 and 3".
+ * @param {Note[]} notes All of them.
+ * @param {(note: Note) => boolean} isMeant
+ */
+export function noteNames(notes, isMeant) {
+  const numbers = notes.flatMap((note, index) => (isMeant(note) ? [String(index + 1)] : []));
+  const list = new Intl.ListFormat("en-GB").format(numbers);
+  return numbers.length === 0 ? "a note" : `${numbers.length === 1 ? "note" : "notes"} ${list}`;
+}
+
+/** @param {Version} version */
+export function versionFiles({ paths, fileCount }) {
+  return fileCount > 2 ? `${counted(fileCount, "file")}: ${paths.join(", ")}` : paths.join(", ");
+}
+
+/**
  * What a version did, in a few words.
  * @param {Version} version
  * @param {Note[]} notes
  */
 export function versionSummary({ id, origin, fork, author, annotationIds, metadata }, notes) {
-  /** @param {(note: Note) => boolean} isMeant */
-  const named = (isMeant) => {
-    const numbers = notes.flatMap((note, index) => (isMeant(note) ? [String(index + 1)] : []));
-    const list = new Intl.ListFormat("en-GB").format(numbers);
-    return numbers.length === 0 ? "a note" : `${numbers.length === 1 ? "note" : "notes"} ${list}`;
-  };
-  if (annotationIds.length > 0) return `Changed for ${named((n) => annotationIds.includes(n.id))}`;
+  if (annotationIds.length > 0)
+    return `Changed for ${noteNames(notes, (n) => annotationIds.includes(n.id))}`;
   return (
     metadata?.promptSummary ||
     {
@@ -126,12 +145,14 @@ export function versionSummary({ id, origin, fork, author, annotationIds, metada
       patch: isReviewer(author) ? "Wording fixed" : "Edited",
       rewrite: "Rewritten",
       checkout: fork ? "A copy to try things on" : "An earlier version restored",
-      revert: `Undid ${named((note) => note.reverted_in === id)}`,
+      revert: `Undid ${noteNames(notes, (note) => note.reverted_in === id)}`,
       drawing: "Drawn",
       undo: "A step undone",
       redo: "A step redone",
       outside_edit: "The file was edited",
       assets: "Styles or images changed",
+      recorded: "Edited",
+      before_recorded: "Before an edit",
     }[origin]
   );
 }

@@ -1,6 +1,7 @@
+import { fileAt } from "../core/site.js";
 import { parseHello, parseMessage } from "./validate.js";
 
-/** @import { FromPage, ToPage } from "./messages.js" */
+/** @import { FromPage, Scroll, ToPage } from "./messages.js" */
 
 /**
  * What a frame reports: the overlay's messages, `hello` when an overlay starts, and `silent` when a
@@ -15,6 +16,8 @@ const SANDBOX =
 /** A small page's greeting can arrive just after its load event. */
 const GREETING_GRACE_MS = 300;
 
+const MAX_LOADED = 10_000;
+
 /** One sandboxed frame, and the channel to the overlay inside it. */
 export class Frame {
   element = document.createElement("iframe");
@@ -23,6 +26,17 @@ export class Frame {
    * @type {string | null}
    */
   version = null;
+  /** The page's file, by its own account. */
+  path = "";
+  /** Its URL, from the path on. */
+  address = "/";
+  /** @type {Scroll[]} */
+  scrolls = [];
+  /**
+   * The names of the files that it has loaded.
+   * @type {Set<string>}
+   */
+  loaded = new Set();
   /** @type {MessagePort | null} */
   #port = null;
   #removed = new AbortController();
@@ -46,12 +60,17 @@ export class Frame {
         source === this.element.contentWindow && origin === url.origin && parseHello(data);
       if (!hello || !port) return;
       greeted = true;
-      this.version = hello.version;
+      if (hello.path !== this.path) this.scrolls = [];
+      [this.version, this.path, this.address] = [hello.version, hello.path, hello.address];
       this.#port?.close();
       this.#port = port;
       port.onmessage = (event) => {
         const message = parseMessage(event.data);
-        if (message && !signal.aborted) report(message);
+        if (!message || signal.aborted) return;
+        if (message.type === "place")
+          [this.address, this.scrolls] = [message.address, message.scrolls];
+        if (message.type !== "fetched") report(message);
+        else if (this.loaded.size < MAX_LOADED) this.loaded.add(fileAt(message.urlPath));
       };
       report({ type: "hello" });
     };

@@ -29,12 +29,23 @@ export interface Spot {
   rect: Rect;
 }
 
+/** An element that a script made or drew on, as the reviewer saw it. Each text is clipped. */
+export interface Rendered {
+  selector: string;
+  text: string;
+  html: string;
+  rect: Rect;
+  /** Where they clicked, from the top left corner of the document. */
+  point: Point | null;
+}
+
 /** What the reviewer pointed at. */
 export interface Target extends Spot {
   tag: string;
   text: string;
   /** They pointed at something that a script made inside it. */
   scriptMade: boolean;
+  rendered: Rendered | null;
   /** The words that they selected in it. */
   quote: Quote | null;
   /** All of its text, if that is one run of words that could be retyped. */
@@ -88,6 +99,10 @@ export interface TextEdit {
 export interface Hello {
   type: "agentic-html:hello";
   version: string;
+  /** The page's file. */
+  path: string;
+  /** Its URL, from the path on. */
+  address: string;
 }
 
 /** `add` is a shift-click, `edit` a double click, and `adjust` a selection still being made. */
@@ -105,7 +120,9 @@ export interface Pick {
 export type FromPage =
   | { type: "loaded" }
   | { type: "restored" }
-  | { type: "place"; search: string; hash: string; scrolls: Scroll[] }
+  /** `isStep` marks a new address that Back should return from. */
+  | { type: "place"; address: string; isStep: boolean; scrolls: Scroll[] }
+  | { type: "fetched"; urlPath: string }
   | {
       type: "layout";
       hover: { tag: string; box: Rect } | null;

@@ -58,6 +58,7 @@ const point = record({ x: pixels, y: pixels });
 const rect = record({ x: pixels, y: pixels, width: pixels, height: pixels });
 const name = text(200);
 const prose = text(2000);
+const address = text(8192, /^\//);
 const lines = list(100, rect);
 const stroke = list(1000, point);
 const spot = { node: nullable(index), rect };
@@ -67,11 +68,16 @@ const target = record({
   tag: name,
   text: name,
   scriptMade: flag,
+  rendered: nullable(
+    record({ selector: prose, text: prose, html: prose, rect, point: nullable(point) }),
+  ),
   quote: nullable(record({ exact: prose, prefix: name, suffix: name })),
   wording: nullable(prose),
   above: list(3, name),
   below: nullable(name),
 });
+
+const hello = record({ type: oneOf("agentic-html:hello"), version: name, path: prose, address });
 
 /** @type {{ [M in FromPage as M["type"]]: Parser<Omit<M, "type">> }} */
 const BODIES = {
@@ -79,9 +85,10 @@ const BODIES = {
   restored: record({}),
   key: record({ key: text(6) }),
   link: record({ url: text(8192, /^https?:\/\//) }),
+  fetched: record({ urlPath: address }),
   place: record({
-    search: text(8192, /^(\?|$)/),
-    hash: text(8192, /^(#|$)/),
+    address,
+    isStep: flag,
     scrolls: list(32, record({ path: list(2048, index), x: pixels, y: pixels })),
   }),
   layout: record({
@@ -116,7 +123,9 @@ export function parseMessage(data) {
  * @returns {Hello | null}
  */
 export function parseHello(data) {
-  const { type, version } = Object(data);
-  const valid = type === "agentic-html:hello" && typeof version === "string";
-  return valid && version.length <= 200 ? { type, version } : null;
+  try {
+    return hello(data);
+  } catch {
+    return null;
+  }
 }

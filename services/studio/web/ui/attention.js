@@ -12,12 +12,14 @@ const QUESTION = "The agent has a question";
 export function watchForNews({ state }) {
   let [before, unseen] = [state.value, ""];
   const retitle = () => {
-    const { viewer, notes, run } = state.value;
+    const { viewer, notes, run, path } = state.value;
     const isAsked = notes.some(({ disposition }) => disposition === "asked");
     const lead = isAsked ? QUESTION : run?.status === "running" ? "Working…" : unseen;
-    document.title = [lead, viewer?.name, !lead && "Review"].filter(Boolean).join(" · ");
+    document.title = [lead, path !== viewer?.path && path, viewer?.name, !lead && "Review"]
+      .filter(Boolean)
+      .join(" · ");
   };
-  state.watch(["viewer", "notes", "run"], (now) => {
+  state.watch(["viewer", "notes", "run", "path"], (now) => {
     const news = before.head && newsBetween(before, now);
     before = now;
     if (news && news !== QUESTION) unseen = news;

@@ -60,6 +60,8 @@ export class CommentBox extends HTMLElement {
     this.#note.firstChild?.after(tray);
     this.append(about, this.#note, this.#wording);
 
+    // This comes first, since the watches below save the text that they find in the form.
+    state.watch(["parked"], () => this.#note.restore());
     let shown = state.value.draft;
     state.watch(["draft", "mode", "page"], ({ draft, mode, page }) => {
       const [wasHidden, hadFocus] = [this.hidden, this.contains(document.activeElement)];

@@ -3,6 +3,7 @@ import { explain } from "../core/words.js";
 import { button, h, isComposing } from "./dom.js";
 
 /** @import { Saved } from "../core/saved.js" */
+/** @import { Message } from "../core/types.js" */
 
 /**
  * @typedef {object} MessageFormOptions
@@ -35,7 +36,7 @@ export class MessageForm extends HTMLElement {
   constructor(options) {
     super();
     this.#options = options;
-    const { label, placeholder, saved, name, verb = "Send", tools = [] } = options;
+    const { label, placeholder, verb = "Send", tools = [] } = options;
     this.#field = h("textarea", { "aria-label": label, placeholder, rows: "2", dir: "auto" });
     this.#sendButton = button({ class: "primary" }, () => this.#send(), verb);
     const cancel = button({ class: "quiet" }, () => this.#cancel(), "Cancel");
@@ -43,12 +44,18 @@ export class MessageForm extends HTMLElement {
     const actions = h("div", { class: "form-actions" }, toolRow, cancel, this.#sendButton);
     this.append(this.#field, this.#error, actions);
 
-    const unsent = /** @type {{ text: string, key: string } | null} */ (saved.get(name));
-    this.#field.value = unsent?.text ?? "";
-    this.#key = unsent?.key ?? this.#key;
-    this.#sendButton.disabled = this.text === "";
+    this.restore();
     this.#field.addEventListener("input", () => this.changed());
     this.addEventListener("keydown", (event) => this.#onKey(event));
+  }
+
+  /** Shows the text that is saved. */
+  restore() {
+    const { saved, name } = this.#options;
+    const unsent = /** @type {Message | null} */ (saved.get(name));
+    this.#field.value = unsent?.text ?? "";
+    this.#key = unsent?.key ?? newKey();
+    this.#sendButton.disabled = this.text === "";
   }
 
   get text() {
@@ -98,8 +105,10 @@ export class MessageForm extends HTMLElement {
     this.#field.readOnly = true;
     this.complain("");
     try {
-      await this.#options.send(this.text, this.#key);
-      this.text = "";
+      const { text } = this;
+      await this.#options.send(text, this.#key);
+      // Another page's words may have taken their place meanwhile.
+      if (this.text === text) this.text = "";
     } catch (error) {
       this.complain(`Not sent. ${explain(error)}`);
     } finally {

@@ -26,8 +26,11 @@ export class MoreMenu extends HTMLElement {
           (await api.call("export_annotations", args)).content,
         );
       });
-    const downloadPage = async () =>
-      downloadVersion(await api.call("export_version", { version_id: await head() }));
+    /** @param {{ path?: string, format?: "zip" }} what */
+    const save = (what) =>
+      review.attempt(async () =>
+        downloadVersion(await api.call("export_version", { version_id: await head(), ...what })),
+      );
     const notify = menuItem("Notify me when the agent needs me", async () => {
       const problem =
         "Your browser blocks notifications from this page. The tab’s title will tell you.";
@@ -38,7 +41,8 @@ export class MoreMenu extends HTMLElement {
     const { opener, list } = moreMenu(
       menuItem("Export notes as Markdown", exportAs("markdown", "md")),
       menuItem("Export notes as JSON", exportAs("json", "json")),
-      menuItem("Download the page", () => review.attempt(downloadPage)),
+      menuItem("Download the page", () => save({ path: state.value.path ?? undefined })),
+      menuItem("Download all files as a zip", () => save({ format: "zip" })),
       h("hr"),
       notify,
       menuItem("Your name", () => askName(review)),

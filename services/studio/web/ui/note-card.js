@@ -1,4 +1,4 @@
-import { deviceOf } from "../core/notes.js";
+import { deviceOf, isOpen } from "../core/notes.js";
 import { noteState, shortTime, withoutJargon } from "../core/words.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
@@ -54,7 +54,7 @@ export class NoteCard extends HTMLElement {
     if (review.saved.get(`reply:${note.id}`)) this.#addForm();
 
     this.addEventListener("click", ({ target }) => {
-      const control = target instanceof Element && target.closest("button, message-form");
+      const control = target instanceof Element && target.closest("button, details, message-form");
       if (control && control !== this.#heading) return;
       review.select(review.state.value.selectedNote === note.id ? null : note.id);
     });
@@ -111,6 +111,8 @@ export class NoteCard extends HTMLElement {
     fill(
       this.#thread,
       isAdrift(note) && h("p", { class: "aside" }, "This part of the page has been removed."),
+      note.taken_back &&
+        h("p", { class: "taken-back" }, note.taken_back.replace(/ to v(\d+) /, " to version $1 ")),
       ...note.replies.map((reply) => this.#reply(reply)),
       tone === "failed" && h("p", { class: "failure", dir: "auto" }, reason),
     );
@@ -177,7 +179,10 @@ export class NoteCard extends HTMLElement {
     const act = (command) => () => review.act(command, { annotation_id: id });
     const dropAndRetry = () => review.act("drop_annotation", { annotation_id: id, retry: true });
     const [primary, quiet] = [{ class: "primary" }, { class: "quiet" }];
-    const repin = () => review.state.update({ mode: "comment", repinning: id, selectedNote: null });
+    const repin = () => {
+      review.goTo(note.path);
+      review.state.update({ mode: "comment", repinning: id, selectedNote: null });
+    };
     const dropTitle = { title: "Drop this note and send the others again" };
 
     const hadFocus = this.#actions.contains(document.activeElement);
@@ -230,8 +235,8 @@ export class NoteCard extends HTMLElement {
  * It still needs an element, and has lost its own.
  * @param {Note} note
  */
-function isAdrift({ anchor_status, disposition }) {
-  return anchor_status === "orphaned" && ["open", "asked", "failed"].includes(disposition);
+function isAdrift(note) {
+  return note.anchor_status === "orphaned" && isOpen(note);
 }
 
 customElements.define("note-card", NoteCard);

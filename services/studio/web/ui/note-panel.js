@@ -1,18 +1,53 @@
-import { passes, STATE_FILTERS } from "../core/notes.js";
+import { byPage, passes, STATE_FILTERS } from "../core/notes.js";
 import { AgentStatus } from "./agent-status.js";
 import { button, fill, h } from "./dom.js";
 import { icon, iconButton } from "./icons.js";
 import { NoteCard } from "./note-card.js";
+import { UnsentNotes } from "./unsent-notes.js";
 
 /** @import { Review } from "../core/review.js" */
 /** @import { Filter, State } from "../core/types.js" */
+
+/** One page's notes, under a heading that leads there. */
+class NoteGroup extends HTMLElement {
+  cards = h("div", { role: "list" });
+  #link;
+  #heading;
+
+  /**
+   * @param {Review} review
+   * @param {string} path
+   */
+  constructor(review, path) {
+    super();
+    this.#link = button(
+      { class: "quiet" },
+      () => review.goTo(path),
+      icon("page"),
+      h("bdi", {}, path),
+    );
+    this.#heading = h("h3", { class: "page-heading" }, this.#link);
+    this.append(this.#heading, this.cards);
+  }
+
+  /**
+   * @param {boolean} isNamed
+   * @param {boolean} isInView
+   */
+  update(isNamed, isInView) {
+    this.#heading.hidden = !isNamed;
+    this.#link.ariaCurrent = String(isInView);
+  }
+}
 
 /** The notes and the agent's progress: a sidebar, or on a phone a sheet that folds away. */
 export class NotePanel extends HTMLElement {
   #review;
   /** @type {Map<string, NoteCard>} */
   #cards = new Map();
-  #list = h("div", { role: "list" });
+  /** @type {Map<string, NoteGroup>} */
+  #groups = new Map();
+  #list = h("div");
   #count = h("span", { class: "count" });
   #hint = h("span", { class: "panel-hint" }, "Tap the page to add one");
   #summary = h("span", { class: "panel-summary", role: "status" });
@@ -51,6 +86,7 @@ export class NotePanel extends HTMLElement {
     const add = iconButton("plus", "Note on the whole page", () => composer.aboutPage());
     this.append(
       h("div", { class: "panel-header" }, title, this.#hint, this.#summary, add, this.#toggle),
+      new UnsentNotes(review),
       this.#filters,
       h("div", { class: "panel-body" }, this.#empty, this.#noMatch, this.#list),
       new AgentStatus(review),
@@ -62,7 +98,9 @@ export class NotePanel extends HTMLElement {
       });
       state.update({ filter });
     });
-    state.watch(["head", "notes", "run", "selectedNote", "filter"], (now) => this.#render(now));
+    state.watch(["head", "pages", "path", "notes", "run", "selectedNote", "filter"], (now) =>
+      this.#render(now),
+    );
     state.watch(["notes", "filter"], (now) => this.#renderFilters(now));
     state.watch(["agentView"], ({ agentView }) => {
       this.hidden = agentView;
@@ -94,7 +132,7 @@ export class NotePanel extends HTMLElement {
   }
 
   /** @param {State} state */
-  #render({ head, notes, viewer, filter }) {
+  #render({ head, pages, path, notes, viewer, filter }) {
     const listed = notes.filter((note) => passes(note, filter));
     this.#empty.hidden = head === null || notes.length > 0;
     this.#hint.hidden = this.#empty.hidden;
@@ -104,10 +142,20 @@ export class NotePanel extends HTMLElement {
     const summary = summarise(notes);
     if (summary !== this.#summary.textContent) this.#summary.textContent = summary;
 
+    const listedPages = byPage(listed);
+    for (const page of byPage(notes).keys()) {
+      const group =
+        this.#groups.get(page) ?? this.#list.appendChild(new NoteGroup(this.#review, page));
+      this.#groups.set(page, group);
+      group.hidden = !listedPages.has(page);
+      group.update(pages.length > 1, page === path);
+    }
+
     const firstRender = this.#cards.size === 0;
     notes.forEach((note, index) => {
       const known = this.#cards.get(note.id);
-      const card = known ?? this.#list.appendChild(new NoteCard(this.#review, note));
+      const card = known ?? new NoteCard(this.#review, note);
+      if (!known) this.#groups.get(note.path)?.cards.append(card);
       this.#cards.set(note.id, card);
       card.hidden = !passes(note, filter);
       card.update(note, index + 1);
@@ -158,4 +206,5 @@ function summarise(notes) {
   return done > 0 ? `${done} of ${notes.length - count("dropped")} done` : "";
 }
 
+customElements.define("note-group", NoteGroup);
 customElements.define("note-panel", NotePanel);

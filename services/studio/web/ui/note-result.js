@@ -1,19 +1,13 @@
 import { wordDiff } from "../core/word-diff.js";
+import { beforeAndAfter, CAPTIONS } from "./crops.js";
 import { button, fill, h } from "./dom.js";
 import { openHistory } from "./history/version-history.js";
-import { openPictures } from "./modal.js";
+import { noteReach } from "./note-reach.js";
 
 /** @import { Side } from "../core/history.js" */
 /** @import { Review } from "../core/review.js" */
 /** @import { Note } from "../core/types.js" */
 
-const CAPTIONS = ["Before", "After"];
-/** Crops wider than this, for their height, are stacked. */
-const WIDE = 1.8;
-const HEIGHT = 140;
-const STACKED_HEIGHT = 96;
-/** A tall crop is cut off at its foot sooner than shrunk below this. */
-const LEAST_WIDTH = 120;
 /** How much unchanged text is kept on either side of a change. */
 const CONTEXT_CHARS = 60;
 
@@ -42,13 +36,15 @@ export class NoteResult extends HTMLElement {
       return fill(this, h("p", { class: "aside" }, "The page wasn’t changed for this note."));
     const [before, after] = sides;
     const shown = h("div", {}, texts(before, after));
-    const compare = () => openHistory(review, { before: before.version, after: after.version });
-    fill(this, shown, button({ class: "link" }, compare, "Compare the whole page"));
+    const pair = { before: before.version, after: after.version };
+    const reach = await noteReach(review, note, pair);
+    const compare = () => openHistory(review, { ...pair, path: note.path });
+    fill(this, shown, ...reach, button({ class: "link" }, compare, "Compare the whole page"));
 
     const crops = sides.map((side) => (side.selector ? review.history.crop(note, side) : ""));
     // Hidden content, or a server without a browser, has no picture. The words then stay.
     const urls = await Promise.all(crops).catch(() => []);
-    if (urls.some(Boolean) && urls[0] !== urls[1]) fill(shown, await pictures(urls));
+    if (urls.some(Boolean) && urls[0] !== urls[1]) fill(shown, await beforeAndAfter(urls));
   }
 }
 
@@ -108,39 +104,6 @@ function phrases(before, after) {
     }
   }
   return joined;
-}
-
-/** @param {string[]} urls Empty for a side where the element does not exist. */
-async function pictures(urls) {
-  const sides = urls.map((url, index) => ({ url, caption: CAPTIONS[index] ?? "" }));
-  const made = sides.filter(({ url }) => url);
-  const images = sides.map(({ url }) => (url ? h("img", { src: url, alt: "" }) : null));
-  await Promise.all(images.map((image) => image?.decode()));
-  const isWide = images.some((image) => image && image.naturalWidth > WIDE * image.naturalHeight);
-  scaleAlike(
-    images.filter((image) => image !== null),
-    isWide ? STACKED_HEIGHT : HEIGHT,
-  );
-  const crops = sides.map(({ caption }, index) =>
-    h("span", { class: "crop" }, h("span", {}, caption), images[index] ?? h("i", {}, "Removed")),
-  );
-  const attributes = { class: isWide ? "crops stacked" : "crops", title: "Enlarge" };
-  return button(attributes, () => openPictures("Before and after", made), ...crops);
-}
-
-/**
- * Fitted one by one, they would suggest that the element had changed its size.
- * @param {HTMLImageElement[]} images
- * @param {number} height The most that they should take.
- */
-function scaleAlike(images, height) {
-  const widest = Math.max(...images.map((image) => image.naturalWidth));
-  const tallest = Math.max(...images.map((image) => image.naturalHeight));
-  const scale = Math.min(1, Math.max(height / tallest, LEAST_WIDTH / widest));
-  for (const image of images) {
-    image.style.width = `min(${(100 * image.naturalWidth) / widest}%, ${scale * image.naturalWidth}px)`;
-    image.style.maxHeight = `${height}px`;
-  }
 }
 
 customElements.define("note-result", NoteResult);

@@ -1,3 +1,4 @@
+import { fileAt } from "../core/site.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { askName } from "./people.js";
@@ -31,7 +32,7 @@ export class NoticeStack extends HTMLElement {
     this.#slot(["page", "connection"], ({ page, connection }) => {
       if (page === "left") {
         const back = button({}, reloadPage, "Go back");
-        return [icon("page"), words("This isn’t the page under review."), back];
+        return [icon("page"), words("This isn’t a page of the site under review."), back];
       }
       if (page !== "failed" || connection !== "live") return [];
       const again = button({}, reloadPage, "Try again");
@@ -99,18 +100,15 @@ export class NoticeStack extends HTMLElement {
   /** @param {URL} link */
   #offer(link) {
     const { state } = this.#review;
-    const local = link.origin === URL.parse(state.value.viewer?.frame_url ?? "")?.origin;
     const dismiss = this.#dismiss({ link: null });
-    const name = h("b", {}, h("bdi", {}, local ? fileName(link) : link.host));
-    if (local && /(\.x?html?|\/[^./]*)$/i.test(link.pathname)) {
-      const open = async () => {
-        const url = await this.#review.follow(link);
-        if (!url) return;
-        state.update({ link: null });
-        location.assign(url);
-      };
-      const action = button({ class: "primary" }, open, "Open its review");
-      return [icon("page"), words("This link leads to ", name), action, dismiss];
+    const isLocal = this.#review.site.routeOf(link.href) !== null;
+    const name = h("b", {}, h("bdi", {}, isLocal ? fileAt(link.pathname) : link.host));
+    if (isLocal && /(\.x?html?|\/[^./]*)$/i.test(link.pathname)) {
+      return [
+        icon("alert"),
+        words("This link leads to ", name, ", which isn’t in this site."),
+        dismiss,
+      ];
     }
     const attributes = { href: link.href, target: "_blank", rel: "noopener noreferrer" };
     const action = h("a", { class: "button", ...attributes }, "Open in a new tab");
@@ -122,16 +120,6 @@ export class NoticeStack extends HTMLElement {
 /** @param {Child[]} children */
 function words(...children) {
   return h("p", {}, ...children);
-}
-
-/** @param {URL} url */
-function fileName({ pathname }) {
-  const name = pathname.split("/").at(-1) || "another page";
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    return name;
-  }
 }
 
 customElements.define("notice-stack", NoticeStack);

@@ -1,35 +1,24 @@
 import { partKey } from "../core/agent-view.js";
 import { DRAFT, deviceOf, draftPointers, markKey, pointersOf } from "../core/notes.js";
 import { wordDiff } from "../core/word-diff.js";
-import { Frame } from "../page/frame.js";
+import { Browsing } from "../page/browsing.js";
 
 /** @import { Review } from "../core/review.js" */
 /** @import { Device, Pointer } from "../core/types.js" */
-/** @import { FrameEvent } from "../page/frame.js" */
-/** @import { Pick, Scroll, Watched } from "../page/messages.js" */
-
-/** A page that never finishes parsing is shown as it is after this long. */
-const LOAD_TIMEOUT_MS = 8000;
+/** @import { Frame, FrameEvent } from "../page/frame.js" */
+/** @import { Pick, Watched } from "../page/messages.js" */
 
 /** @type {Record<Device, number>} */
 const DEVICE_WIDTHS = { desktop: 1280, tablet: 768, phone: 390 };
 
-/**
- * Shows the latest version. A new one loads behind the old, is scrolled to the same place, and only
- * then takes over, so nothing flashes or jumps. Fires `shortcut` for a key pressed in the page.
- */
+/** Holds the page's frame, and tells it what to follow. Fires `shortcut` for a key pressed in it. */
 export class PageView extends HTMLElement {
   #review;
-  /** @type {Frame | null} */
-  #shown = null;
-  /** @type {Frame | null} */
-  #incoming = null;
-  /** @type {{ search: string, hash: string, scrolls: Scroll[] }} */
-  #place = { search: "", hash: "", scrolls: [] };
+  #browsing;
   /** @type {WeakMap<Frame, Watched[]>} */
   #watchedNotes = new WeakMap();
-  /** Where the page was last loaded from. A page on a port of its own may be given another. */
-  #address = "";
+  /** The selected note has yet to be scrolled into view, since its page may still be loading. */
+  #mustReveal = false;
   /** A click has opened the note's box, and the reviewer has done nothing in the studio since. */
   #hasJustPicked = false;
 
@@ -38,18 +27,22 @@ export class PageView extends HTMLElement {
     super();
     this.#review = review;
     const { state, layout } = review;
-    state.watch(["head", "connection"], ({ head, connection }) => {
-      const newest = this.#incoming ?? this.#shown;
-      if (connection === "live" && head && newest?.version !== head) this.reload();
+    this.#browsing = new Browsing(review, {
+      add: ({ element }) => this.prepend(Object.assign(element, { inert: true })),
+      brief: (frame) => this.#brief(frame),
+      report: (frame, event) => this.#onShown(frame, event),
     });
-    state.watch(["viewer"], ({ viewer }) => {
-      if (this.#address && this.#address !== viewer?.frame_url) this.reload();
+    state.watch(["travelling"], ({ travelling }) => {
+      this.ariaBusy = travelling ? "true" : null;
     });
-    state.watch(["mode"], () => this.#sendMode(this.#shown));
+    state.watch(["mode"], () => this.#sendMode());
     state.watch(["notes", "draft", "draftMoved", "offer"], () => this.#sendWatched());
     state.watch(["draft", "draftMoved", "retyped"], () => this.#sendRetyped());
     state.watch(["device"], () => this.#fit());
-    state.watch(["selectedNote"], () => this.#reveal());
+    state.watch(["selectedNote"], () => {
+      this.#mustReveal = true;
+      this.#reveal();
+    });
     state.watch(["selectedPart"], ({ selectedPart }) => {
       if (selectedPart && this.#offered().includes(selectedPart)) {
         this.#shown?.send({ type: "reveal", node: selectedPart.node });
@@ -71,7 +64,10 @@ export class PageView extends HTMLElement {
     // A loading page's script may grab the focus from someone who is typing. So may a click on a disabled
     // control, which cannot be cancelled, and whose focus can arrive after the box has opened.
     document.addEventListener("focusout", ({ target }) => {
-      const thieves = [this.#incoming?.element, this.#hasJustPicked && this.#shown?.element];
+      const thieves = [
+        this.#browsing.incoming?.element,
+        this.#hasJustPicked && this.#shown?.element,
+      ];
       if (!(target instanceof HTMLTextAreaElement)) return;
       setTimeout(() => thieves.some((it) => it === document.activeElement) && target.focus());
     });
@@ -85,22 +81,12 @@ export class PageView extends HTMLElement {
     if (this.parentElement) new ResizeObserver(() => this.#fit()).observe(this.parentElement);
   }
 
+  get #shown() {
+    return this.#browsing.shown;
+  }
+
   reload() {
-    const { viewer } = this.#review.state.value;
-    if (!viewer?.frame_url) return;
-    this.#address = viewer.frame_url;
-    const url = new URL(viewer.frame_url);
-    url.search = this.#place.search || url.search;
-    url.hash = this.#place.hash;
-    const frame = new Frame(url, "The page under review", (event) => {
-      if (frame === this.#incoming) this.#onIncoming(frame, event);
-      else this.#onShown(frame, event);
-    });
-    this.#incoming?.remove();
-    this.#incoming = frame;
-    frame.element.inert = true;
-    this.prepend(frame.element);
-    setTimeout(() => frame.version && this.#show(frame), LOAD_TIMEOUT_MS);
+    this.#browsing.reload();
   }
 
   /**
@@ -142,27 +128,9 @@ export class PageView extends HTMLElement {
     const { notes, head, selectedNote } = this.#review.state.value;
     const note = notes.find(({ id }) => id === selectedNote);
     const pointer = note && pointersOf(note).find(Boolean);
-    if (!pointer || this.#shown?.version !== head) return;
+    if (!pointer || this.#shown?.version !== head || this.#shown.path !== note.path) return;
+    this.#mustReveal = false;
     this.#shown.send({ type: "reveal", node: pointer.node, fragment: note.fragment });
-  }
-
-  /**
-   * @param {Frame} frame
-   * @param {FrameEvent} event
-   */
-  #onIncoming(frame, event) {
-    switch (event.type) {
-      case "hello":
-        return this.#sendMode(frame);
-      case "loaded":
-        return frame.send({ type: "restore", scrolls: this.#place.scrolls });
-      case "restored":
-        return this.#show(frame);
-      case "silent":
-        frame.remove();
-        this.#incoming = null;
-        return this.#review.state.update({ page: "failed" });
-    }
   }
 
   /**
@@ -173,14 +141,6 @@ export class PageView extends HTMLElement {
     const { state, layout } = this.#review;
     const isUsed = state.value.mode === "use";
     switch (event.type) {
-      case "hello":
-        return this.#brief(frame);
-      case "silent":
-        layout.update({ hover: null, gesture: null, boxes: new Map() });
-        return state.update({ page: "left" });
-      case "place":
-        this.#place = event;
-        return;
       case "layout": {
         const moved = event.boxes && new Map(event.boxes.map((placed) => [placed.key, placed]));
         const boxes = moved ?? layout.value.boxes;
@@ -190,8 +150,6 @@ export class PageView extends HTMLElement {
         return layout.update({ gesture: isUsed ? null : event.gesture });
       case "pick":
         return isUsed || this.#onPick(frame, event);
-      case "link":
-        return isUsed && state.update({ link: URL.parse(event.url) });
       case "key":
         if (isUsed || document.activeElement !== frame.element) return;
         return this.dispatchEvent(new CustomEvent("shortcut", { detail: event.key }));
@@ -202,12 +160,12 @@ export class PageView extends HTMLElement {
    * @param {Frame} frame
    * @param {Pick} pick
    */
-  #onPick({ version }, pick) {
-    if (!version) return;
+  #onPick({ version, path, address }, pick) {
     const { state, layout, composer } = this.#review;
+    if (!version || path !== state.value.path) return;
     // A finger selects words in the frame, which needs the focus for that.
     this.#hasJustPicked = pick.intent === "pick" && matchMedia("(pointer: fine)").matches;
-    composer.pick(pick, version, this.#place.hash.slice(1));
+    composer.pick(pick, version, address.replace(/^[^#]*#?/, ""));
     // The box opens in its place, without waiting for the page to report it.
     const index = state.value.draft?.targets.indexOf(pick.target) ?? -1;
     if (index < 0) return;
@@ -215,31 +173,18 @@ export class PageView extends HTMLElement {
   }
 
   /** @param {Frame} frame */
-  #show(frame) {
-    if (frame !== this.#incoming) return;
-    const hadFocus = document.activeElement === this.#shown?.element;
-    // The reviewer may have scrolled on while it loaded.
-    if (this.#shown) frame.send({ type: "restore", scrolls: this.#place.scrolls });
-    this.#shown?.remove();
-    this.#shown = frame;
-    this.#incoming = null;
-    frame.element.inert = false;
-    if (hadFocus) this.focus();
-    this.#brief(frame);
-  }
-
-  /** @param {Frame} frame */
   #brief(frame) {
     this.dataset.version = frame.version ?? "";
-    this.#sendMode(frame);
+    this.#sendMode();
     this.#sendWatched();
     this.#sendRetyped();
     this.#review.state.update({ page: "shown" });
+    if (this.#mustReveal) this.#reveal();
   }
 
-  /** @param {Frame | null} frame */
-  #sendMode(frame) {
-    frame?.send({ type: "mode", mode: this.#review.state.value.mode });
+  #sendMode() {
+    for (const frame of [this.#shown, this.#browsing.incoming])
+      frame?.send({ type: "mode", mode: this.#review.state.value.mode });
   }
 
   /** Node numbers belong to one version, so a frame that is behind keeps the notes that it has. */
@@ -247,7 +192,8 @@ export class PageView extends HTMLElement {
     const [frame, state] = [this.#shown, this.#review.state.value];
     if (!frame) return;
     if (frame.version === state.head) {
-      const elements = state.notes.flatMap((note) => watched(note.id, pointersOf(note)));
+      const here = state.notes.filter(({ path }) => path === frame.path);
+      const elements = here.flatMap((note) => watched(note.id, pointersOf(note)));
       this.#watchedNotes.set(frame, elements);
     }
     const drafted = watched(DRAFT, draftPointers(state, frame.version));
@@ -259,7 +205,10 @@ export class PageView extends HTMLElement {
   /** What the agent's view lists, if that is of the version on screen. */
   #offered() {
     const { offer } = this.#review.state.value;
-    return offer && offer !== "failed" && offer.version === this.#shown?.version ? offer.parts : [];
+    if (!offer || offer === "failed") return [];
+    return offer.version === this.#shown?.version && offer.path === this.#shown.path
+      ? offer.parts
+      : [];
   }
 
   /** A frame that is behind keeps the retyped words, which the next version is about to show. */

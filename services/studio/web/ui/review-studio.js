@@ -41,11 +41,13 @@ export class ReviewStudio extends HTMLElement {
     commentBox.addEventListener("close", () => page.focus());
     offers.addEventListener("close", () => toolBar.focus());
 
-    const shortcuts = shortcutsOf(review, () => panel.focus()).set("escape", () => {
-      review.composer.close();
-      review.state.update({ repinning: null });
-      if (page.contains(document.activeElement)) toolBar.focus();
-    });
+    const shortcuts = shortcutsOf(review, () => panel.focus())
+      .set("g", () => toolBar.pages.open())
+      .set("escape", () => {
+        review.composer.close();
+        review.state.update({ repinning: null });
+        if (page.contains(document.activeElement)) toolBar.focus();
+      });
     /** @param {string} key */
     const shortcutFor = (key) =>
       this.isConnected &&

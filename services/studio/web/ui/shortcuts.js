@@ -28,6 +28,7 @@ const SHEET = {
   ],
   Reviewing: [
     ["J K", "Next and previous note"],
+    ["G", "Go to another page"],
     ["P", "Note on the whole page"],
     ["H", "History"],
     ["A", "Agent’s view"],

@@ -3,6 +3,7 @@ import { button, choiceGroup, h } from "./dom.js";
 import { openHistory } from "./history/version-history.js";
 import { icon, iconButton } from "./icons.js";
 import { MoreMenu } from "./more-menu.js";
+import { PageList } from "./page-list.js";
 import { PeopleHere } from "./people.js";
 
 /** @import { Review } from "../core/review.js" */
@@ -23,6 +24,7 @@ const DEVICES = /** @type {const} */ ([
 /** The page's name, the tools and widths, who is here, and Done. */
 export class ToolBar extends HTMLElement {
   #tools;
+  pages;
 
   /** @param {Review} review */
   constructor(review) {
@@ -58,9 +60,16 @@ export class ToolBar extends HTMLElement {
     );
     const history = iconButton("history", "History", () => openHistory(review));
     const agentView = iconButton("eye", "Agent’s view", () => review.agentView.toggle());
+    this.pages = new PageList(review);
     const more = new MoreMenu(review);
     this.append(
-      h("div", { class: "identity" }, h("a", { href: "/", title: "All pages" }, logo), name),
+      h(
+        "div",
+        { class: "identity" },
+        h("a", { href: "/", title: "All pages" }, logo),
+        name,
+        this.pages,
+      ),
       h("div", { class: "tools" }, this.#tools.element, devices.element),
       h("div", { class: "ending" }, new PeopleHere(review), agentView, history, more, done),
     );
@@ -69,6 +78,9 @@ export class ToolBar extends HTMLElement {
       name.textContent = viewer?.name ?? "Review";
       this.#tools.press(mode);
       done.classList.toggle("primary", !finished);
+    });
+    state.watch(["viewer", "pages"], ({ viewer, pages }) => {
+      name.classList.toggle("unseen", pages.length > 1 && /\.x?html?$/i.test(viewer?.name ?? ""));
     });
     state.watch(["agentView"], (now) => {
       agentView.ariaPressed = String(now.agentView);

@@ -89,7 +89,7 @@ export class Server extends Api {
       if (viewers) this.#state.update({ others: viewers.filter(({ id }) => id !== ownId) });
       // A step is announced only once it shows, since people act on the notice.
       if (event) await this.#pull().catch(() => stream.close());
-      const author = event?.type === "version_committed" && event.detail.author;
+      const author = event?.kind === "version_committed" && event.version.author;
       if (author && author.id !== ownId) this.#onStep(author.name, event.summary);
     };
     return new Promise((resolve) => {

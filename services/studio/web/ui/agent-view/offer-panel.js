@@ -104,7 +104,7 @@ export class OfferPanel extends HTMLElement {
    */
   #problem({ version }, part, issue) {
     const { state, composer } = this.#review;
-    const asked = () => indexOfRequest(state.value.notes, part, issue);
+    const asked = () => indexOfRequest(state.value, part, issue);
     const note = button({}, () => {
       const sent = state.value.notes[asked()];
       if (sent) return this.#review.select(sent.id);

@@ -12,7 +12,8 @@ class VersionPane extends HTMLElement {
   #onScroll;
   /** Scrolls that we asked for and that have not landed. Their echoes are not the reviewer's. */
   #unanswered = 0;
-  window = h("div", { class: "pane-window" });
+  #absent = h("p", { class: "no-match", hidden: "" }, "This version doesn’t have the page.");
+  window = h("div", { class: "pane-window" }, this.#absent);
   /** @type {Scroll[]} */
   scrolls = [];
 
@@ -27,10 +28,15 @@ class VersionPane extends HTMLElement {
     this.append(this.window, h("span", { class: "pane-caption" }, caption));
   }
 
-  /** @param {URL} url */
+  /** @param {URL | null} url Null where the version lacks the page. */
   load(url) {
-    if (this.#frame?.element.src === url.href) return;
+    if (url && this.#frame?.element.src === url.href) return;
     this.#frame?.remove();
+    this.#absent.hidden = url !== null;
+    if (!url) {
+      [this.#frame, this.ariaBusy] = [null, null];
+      return;
+    }
     this.ariaBusy = "true";
     this.#frame = new Frame(url, this.#caption, (event) => {
       if (event.type === "hello") this.#unanswered = 0;
@@ -70,6 +76,7 @@ export class PagePair extends HTMLElement {
   /** @type {Finding[]} */
   #findings = [];
   #pageWidth = 1280;
+  #path = "";
 
   constructor() {
     super();
@@ -81,10 +88,14 @@ export class PagePair extends HTMLElement {
   }
 
   /**
-   * @param {URL} before
-   * @param {URL} after
+   * @param {string} path
+   * @param {URL | null} before
+   * @param {URL | null} after
    */
-  load(before, after) {
+  load(path, before, after) {
+    if (path !== this.#path) [this.#before.scrolls, this.#after.scrolls] = [[], []];
+    this.#path = path;
+    this.#drawFindings();
     this.#before.load(before);
     this.#after.load(after);
   }
@@ -127,8 +138,8 @@ export class PagePair extends HTMLElement {
   #drawFindings() {
     const { x = 0, y = 0 } = this.#after.scrolls[0] ?? {};
     const scale = Number(this.style.getPropertyValue("--scale"));
-    const marks = this.#findings.map(({ region, viewport }, index) => {
-      if (!region || viewport?.width !== this.#pageWidth) return null;
+    const marks = this.#findings.map(({ path, region, viewport }, index) => {
+      if (!region || path !== this.#path || viewport?.width !== this.#pageWidth) return null;
       const mark = h("div", { class: "finding" }, h("span", { class: "badge" }, String(index + 1)));
       return cover(mark, { ...region, x: region.x - x, y: region.y - y }, scale);
     });

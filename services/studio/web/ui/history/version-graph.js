@@ -1,9 +1,15 @@
-import { shortTime, versionAuthor, versionName, versionSummary } from "../../core/words.js";
+import {
+  shortTime,
+  versionAuthor,
+  versionFiles,
+  versionName,
+  versionSummary,
+} from "../../core/words.js";
 import { button, fill, h, svg } from "../dom.js";
 
 /** @import { Note, Version } from "../../core/types.js" */
 
-const ROW_HEIGHT = 64;
+const ROW_HEIGHT = 80;
 const LANE_WIDTH = 14;
 
 /** A session's versions, newest first, with a line from each to its parent. */
@@ -26,7 +32,7 @@ export class VersionGraph extends HTMLElement {
     const places = new Map(
       versions.map(({ id }, index) => {
         const [lane, row] = [lanes[index] ?? 0, versions.length - 1 - index];
-        return [id, { x: 18 + lane * LANE_WIDTH, y: row * ROW_HEIGHT + 17 }];
+        return [id, { x: 18 + lane * LANE_WIDTH, y: row * ROW_HEIGHT + 16 }];
       }),
     );
     const [lines, dots] = [svg("g", {}), svg("g", {})];
@@ -45,6 +51,7 @@ export class VersionGraph extends HTMLElement {
         () => this.#choose(version),
         h("b", {}, versionName(version), tag && h("span", { class: "chip" }, tag)),
         h("bdi", {}, versionSummary(version, notes)),
+        h("small", { title: versionFiles(version) }, h("bdi", {}, versionFiles(version))),
         h("small", {}, h("bdi", {}, versionAuthor(version)), ` · ${shortTime(version.timestamp)}`),
       );
       return h("li", {}, row);

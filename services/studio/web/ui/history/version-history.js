@@ -1,3 +1,4 @@
+import { hasCode } from "../../core/api.js";
 import { downloadVersion } from "../../core/files.js";
 import { deviceOf } from "../../core/notes.js";
 import { explain, FINDINGS, versionName } from "../../core/words.js";
@@ -11,7 +12,7 @@ import { VersionGraph } from "./version-graph.js";
 
 /** @import { Review } from "../../core/review.js" */
 /** @import { Finding, Verification, Version } from "../../core/types.js" */
-/** @typedef {{ before: string, after: string }} Pair */
+/** @typedef {{ before: string, after: string, path?: string }} Pair */
 /** @typedef {"side" | "slider" | "source"} View */
 
 /** The widths that the server checks at, unless it is set otherwise. */
@@ -44,6 +45,9 @@ class VersionHistory extends HTMLElement {
   #source = h("div", { class: "source" });
   #before = h("select", { "aria-label": "Before" });
   #after = h("select", { "aria-label": "After" });
+  #page = h("select", { class: "page-choice", "aria-label": "Page", hidden: "" });
+  /** @type {Verification | null} */
+  #verification = null;
   #verdict = h("div", { class: "verdict", role: "status" });
   #message = h("div", { class: "history-message", role: "alert" });
   #restore = button({ class: "primary" }, () => this.#attempt(() => this.#restoreVersion()));
@@ -74,10 +78,11 @@ class VersionHistory extends HTMLElement {
     super();
     this.#review = review;
     this.#pair = pair;
-    const choice = h("div", { class: "pair-choice" }, this.#before, "to", this.#after);
-    choice.addEventListener("change", () =>
-      this.#compare({ before: this.#before.value, after: this.#after.value }),
-    );
+    const choice = h("div", { class: "pair-choice" }, this.#before, "to", this.#after, this.#page);
+    choice.addEventListener("change", ({ target }) => {
+      if (target === this.#page) this.#attempt(() => this.#showPage(this.#page.value));
+      else this.#compare({ before: this.#before.value, after: this.#after.value });
+    });
     const actions = h(
       "div",
       { class: "version-actions" },
@@ -114,12 +119,16 @@ class VersionHistory extends HTMLElement {
     const { head, notes } = this.#review.state.value;
     if (versions.length < this.#versions.length) return;
     this.#versions = versions;
-    this.#graph.draw(versions, head, notes);
+    const listed = versions.filter(({ origin }) => origin !== "before_recorded");
+    this.#graph.draw(listed, head, notes);
     for (const select of [this.#before, this.#after]) {
-      fill(
-        select,
-        ...versions.toReversed().map((version) => new Option(versionName(version), version.id)),
-      );
+      fill(select, ...listed.toReversed().map((it) => new Option(versionName(it), it.id)));
+    }
+    // Such a version can be the earlier side of its own edit, but is nothing to choose.
+    for (const { id, beforeId } of listed) {
+      if (!beforeId || listed.some((it) => it.id === beforeId)) continue;
+      const label = `Just before ${this.#nameOf(id).toLowerCase()}`;
+      this.#before.append(h("option", { value: beforeId, hidden: "" }, label));
     }
     const latest = versions.find(({ id }) => id === head);
     const pair = this.#pair ?? (latest && withParent(latest));
@@ -142,6 +151,7 @@ class VersionHistory extends HTMLElement {
     this.#pair = pair;
     this.#showChoice(pair);
     this.#pages.findings = [];
+    this.#verification = null;
     this.#say();
     fill(
       this.#verdict,
@@ -149,14 +159,14 @@ class VersionHistory extends HTMLElement {
       before !== after && "Checking for side effects…",
     );
     try {
-      const [first, second, { diff }] = await Promise.all([
-        api.frameUrl(before),
-        api.frameUrl(after),
-        api.call("compare_versions", { version_a: before, version_b: after }),
-      ]);
+      const versions = { version_a: before, version_b: after };
+      const comparison = await api.call("compare_versions", versions);
       if (!isWanted()) return;
-      this.#pages.load(first, second);
-      fill(this.#source, sourceDiff(diff));
+      /** @param {string} path */
+      const readOne = async (path) =>
+        (await api.call("compare_versions", { ...versions, path })).diff;
+      fill(this.#source, sourceDiff(comparison, readOne));
+      await this.#showPage(this.#offerPages(comparison.affected_pages, pair.path));
     } catch (error) {
       if (isWanted()) this.#say(explain(error));
     }
@@ -165,9 +175,51 @@ class VersionHistory extends HTMLElement {
     if (isWanted()) this.#showVerdict(verification);
   }
 
+  /**
+   * @param {string[]} affected
+   * @param {string} [asked]
+   * @returns {string} The page to start with: one that changed, and the reviewer's own if that did.
+   */
+  #offerPages(affected, asked) {
+    const { pages, path } = this.#review.state.value;
+    const [changed, present] = [new Set(affected), this.#page.value || path || pages[0] || ""];
+    /** @type {(label: string, paths: string[]) => Node | false} */
+    const group = (label, paths) =>
+      paths.length > 0 && h("optgroup", { label }, ...paths.map((it) => new Option(it, it)));
+    const others = pages.filter((page) => !changed.has(page));
+    fill(this.#page, group("Affected pages", affected), group("Other pages", others));
+    this.#page.hidden = this.#page.length < 2;
+    return asked ?? (changed.has(present) ? present : (affected[0] ?? present));
+  }
+
+  /** @param {string} path */
+  async #showPage(path) {
+    const pair = this.#pair;
+    if (!pair) return;
+    this.#page.value = path;
+    /** @param {string} version */
+    const urlIn = (version) =>
+      this.#review.api.frameUrl(version, path).catch((error) => {
+        if (hasCode(error, "INVALID_PARAMS")) return null;
+        throw error;
+      });
+    const urls = await Promise.all([urlIn(pair.before), urlIn(pair.after)]);
+    if (this.#pair !== pair || this.#page.value !== path) return;
+    this.#pages.load(path, ...urls);
+    this.#revealEdit();
+  }
+
+  #revealEdit() {
+    const edited = this.#verification?.views.find(
+      ({ path, viewport }) => path === this.#page.value && viewport.width === this.#pages.pageWidth,
+    );
+    if (edited && this.#pages.isAtTop) this.#pages.reveal(edited.region.y);
+  }
+
   /** @param {Verification | null} verification */
   #showVerdict(verification) {
-    const { findings = [], views = [], status = "unavailable" } = verification ?? {};
+    const { findings = [], status = "unavailable" } = verification ?? {};
+    this.#verification = verification;
     this.#pages.findings = findings;
     const offers = findings.map((finding, index) =>
       button(
@@ -178,6 +230,7 @@ class VersionHistory extends HTMLElement {
         finding.viewport &&
           deviceOf(finding.viewport.width) !== "desktop" &&
           ` on a ${deviceOf(finding.viewport.width)}`,
+        !this.#page.hidden && ` in ${finding.path}`,
       ),
     );
     this.#verdict.dataset.tone =
@@ -189,12 +242,12 @@ class VersionHistory extends HTMLElement {
         icon(status === "passed" ? "check" : "alert"),
         h("p", {}, VERDICTS[status] ?? UNCHECKED),
       );
-    const edited = views.find(({ viewport }) => viewport.width === this.#pages.pageWidth);
-    if (edited && this.#pages.isAtTop) this.#pages.reveal(edited.region.y);
+    this.#revealEdit();
   }
 
   /** @param {Finding} finding */
-  #showFinding({ viewport, region }) {
+  async #showFinding({ path, viewport, region }) {
+    if (path !== this.#page.value) await this.#attempt(() => this.#showPage(path));
     if (this.dataset.view === "source") this.#setView("side");
     if (viewport) this.#setWidth(viewport.width);
     if (region) requestAnimationFrame(() => this.#pages.reveal(region.y));
@@ -213,9 +266,9 @@ class VersionHistory extends HTMLElement {
   }
 
   async #download() {
-    downloadVersion(
-      await this.#review.api.call("export_version", { version_id: this.#after.value }),
-    );
+    const [{ api }, version_id] = [this.#review, this.#after.value];
+    const format = (await api.paths(version_id)).length > 1 ? "zip" : "file";
+    downloadVersion(await api.call("export_version", { version_id, format }));
   }
 
   async #restoreVersion() {
@@ -266,8 +319,8 @@ class VersionHistory extends HTMLElement {
 }
 
 /** @param {Version} version */
-function withParent({ id, parentId }) {
-  return { before: parentId ?? id, after: id };
+function withParent({ id, beforeId, parentId }) {
+  return { before: beforeId ?? parentId ?? id, after: id };
 }
 
 customElements.define("version-history", VersionHistory);

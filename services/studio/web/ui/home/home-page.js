@@ -1,12 +1,13 @@
 import { hasCode } from "../../core/api.js";
-import { droppedFiles, Home } from "../../core/home.js";
+import { Home } from "../../core/home.js";
+import { chosenParcel, droppedParcel } from "../../core/parcel.js";
 import { explain, shortTime } from "../../core/words.js";
 import { button, fill, h } from "../dom.js";
 import { icon } from "../icons.js";
 import { openModal } from "../modal.js";
 import { lockedScreen } from "../screens.js";
 
-/** @import { Chosen } from "../../core/home.js" */
+/** @import { Parcel } from "../../core/parcel.js" */
 /** @import { Session } from "../../core/types.js" */
 
 /** Lists the sessions, and starts one from whatever is dropped on it. */
@@ -55,7 +56,7 @@ export class HomePage extends HTMLElement {
     this.addEventListener("drop", (event) => {
       event.preventDefault();
       target.classList.remove("inviting");
-      if (event.dataTransfer) this.#upload(droppedFiles(event.dataTransfer));
+      if (event.dataTransfer) this.#upload(droppedParcel(event.dataTransfer));
     });
     // A new key changes only the fragment, which loads nothing.
     addEventListener("hashchange", () => location.reload());
@@ -73,7 +74,7 @@ export class HomePage extends HTMLElement {
     input.addEventListener("change", () => {
       const files = [...(input.files ?? [])];
       input.value = "";
-      this.#upload(files.map((file) => ({ path: file.webkitRelativePath || file.name, file })));
+      this.#upload(chosenParcel(files));
     });
     return [input, button({ class: className }, () => input.click(), label)];
   }
@@ -128,7 +129,7 @@ export class HomePage extends HTMLElement {
   }
 
   /**
-   * @param {Chosen[] | Promise<Chosen[]>} files
+   * @param {Parcel | Promise<Parcel>} files
    * @param {string} [page]
    */
   async #upload(files, page) {
