@@ -56,7 +56,7 @@ pub(crate) fn edits(input: &[u8]) {
 
     let (mut undo, mut bytes) = (Undo::default(), candidate.bytes.to_vec());
     undo.step(&candidate.edit, &[0], Some(page.bytes())).expect("nothing came after the edit");
-    for restoration in undo.finish().into_iter().rev() {
+    for restoration in undo.finish(&bytes).expect("nothing is in the way").into_iter().rev() {
         bytes.splice(restoration.range, restoration.bytes);
     }
     assert_eq!(bytes, **page.bytes());
@@ -104,7 +104,8 @@ pub(crate) fn rules(input: &[u8]) {
         };
         let mut undo = Undo::default();
         undo.step(&edited.edit, &[0], Some(bytes)).expect("nothing came after the edit");
-        assert_eq!(*edited.document.expect("the gate passed it").restore(&undo.finish()).bytes, *bytes);
+        let restorations = undo.finish(&edited.bytes).expect("nothing is in the way");
+        assert_eq!(*edited.document.expect("the gate passed it").restore(&restorations).bytes, *bytes);
     }
 }
 

@@ -141,7 +141,7 @@ impl Stylesheet {
     /// Puts earlier bytes back, as [`crate::Document::restore`] does.
     pub fn restore(&self, restorations: &[Restoration]) -> Candidate<Self> {
         let mut splicer = Splicer::new(&self.bytes);
-        for Restoration { range, bytes } in restorations {
+        for Restoration { range, bytes, .. } in restorations {
             splicer.push(Splice { old: range.clone(), ..Splice::default() }, bytes);
         }
         let (bytes, edit) = splicer.finish();

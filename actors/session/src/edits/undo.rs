@@ -20,22 +20,27 @@ pub(super) async fn restorations(
     heads: &[Arc<Snapshot>],
 ) -> Result<Result<Vec<Restoration>, InTheWay>> {
     let answer_of = |head: &Snapshot| answers.iter().find(|answer| answer.after.id == head.id);
-    let mut undo = Undo::default();
+    let (mut undo, mut in_the_way) = (Undo::default(), None);
     // Each stretch but the first starts with a version that patched the note.
     for stretch in heads.chunk_by(|_, next| answer_of(next).is_none()).collect::<Vec<_>>() {
         let Some(Answer { before, after, patches, .. }) = answer_of(&stretch[0]) else { continue };
         let (edit, bytes) = (session.edit([before, after], path).await?, session.read(before, path).await?);
+        if undo.is_possible(&bytes) {
+            in_the_way = Some(after.id.part);
+        }
         if let Err(conflict) = undo.step(&edit, patches, Some(&bytes)) {
             return Ok(Err((after.id.part, conflict)));
         }
-        if let Some(in_the_way) = carry(session, path, &mut undo, stretch).await? {
-            return Ok(Err(in_the_way));
+        if let Some(refusal) = carry(session, path, &mut undo, stretch, &mut in_the_way).await? {
+            return Ok(Err(refusal));
         }
     }
-    Ok(Ok(undo.finish()))
+    let Some((head, in_the_way)) = heads.last().zip(in_the_way) else { return Ok(Ok(Vec::new())) };
+    Ok(undo.finish(&session.read_or_empty(head, path).await?).map_err(|conflict| (in_the_way, conflict)))
 }
 
-/// Takes `undo` from the first of `heads` to the last, or returns the version that is in the way.
+/// Takes `undo` from the first of `heads` to the last, or returns the version that it cannot pass. A version that
+/// is only in the way until it is undone goes into `in_the_way`.
 ///
 /// A version that took the change away is not in the way if a later one brought it back, as
 /// `git stash pop` or an editor's redo does.
@@ -44,6 +49,7 @@ async fn carry(
     path: &str,
     undo: &mut Undo,
     heads: &[Arc<Snapshot>],
+    in_the_way: &mut Option<VersionNo>,
 ) -> Result<Option<InTheWay>> {
     let last_alike: HashMap<_, _> =
         heads.iter().enumerate().map(|(index, head)| (head.files.digest(path), index)).collect();
@@ -52,19 +58,23 @@ async fn carry(
         at = last_alike[&heads[at].files.digest(path)];
         let Some(next) = heads.get(at + 1) else { return Ok(None) };
         let edit = session.edit([&heads[at], next], path).await?;
-        let Err(conflict) = undo.step(&edit, &[], None) else {
-            at += 1;
-            continue;
-        };
-        // A patch says exactly what it replaced, and a diff is not to second-guess that.
-        let bridged = match edit.kind {
-            EditKind::Rewritten => bridge(session, path, undo, &heads[at..]).await?,
-            EditKind::Patched => None,
-        };
-        match bridged {
-            Some(length) => at += length,
-            None => return Ok(Some((next.id.part, conflict))),
+        if undo.step(&edit, &[], None).is_err() {
+            let before = session.read_or_empty(&heads[at], path).await?;
+            if undo.is_possible(&before) {
+                // A patch says exactly what it replaced, and a diff is not to second-guess that.
+                if edit.kind == EditKind::Rewritten
+                    && let Some(length) = bridge(session, path, undo, &heads[at..]).await?
+                {
+                    at += length;
+                    continue;
+                }
+                *in_the_way = Some(next.id.part);
+            }
+            if let Err(conflict) = undo.step(&edit, &[], Some(&before)) {
+                return Ok(Some((next.id.part, conflict)));
+            }
         }
+        at += 1;
     }
 }
 

@@ -10,5 +10,6 @@ mod runs;
 mod sites;
 mod standing;
 mod support;
+mod undoing;
 mod versions;
 mod waits;

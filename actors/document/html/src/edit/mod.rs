@@ -52,6 +52,18 @@ pub(crate) struct Rider<'a> {
 }
 
 impl Edit {
+    /// The splices of these patches, in order. One that rode in another patch's move is where it began.
+    pub fn splices_of(&self, patches: &[usize]) -> Vec<Splice> {
+        let is_own = |splice: &Splice| splice.patch.is_some_and(|patch| patches.contains(&patch));
+        let mut splices = self.splices.clone();
+        for rider in self.riders().filter(|rider| !is_own(rider.carrier)) {
+            splices[rider.index].old = rider.old;
+        }
+        splices.retain(is_own);
+        splices.sort_by_key(|splice| (splice.old.start, splice.old.end));
+        splices
+    }
+
     /// What moves with changes in it arrives as pieces, and between each two is the splice of another patch,
     /// which stands for the bytes that the pieces skip.
     pub(crate) fn riders(&self) -> impl Iterator<Item = Rider<'_>> {
@@ -78,4 +90,6 @@ impl Splice {
 pub struct Restoration {
     pub range: Range<usize>,
     pub bytes: Vec<u8>,
+    /// Where the bytes are now, if this takes back a move. Another restoration removes them there.
+    pub moved_from: Option<usize>,
 }

@@ -44,9 +44,13 @@ impl Document {
         let elements: HashSet<Range<usize>> =
             tree.elements().map(|id| self.byte_range(tree.span(id))).collect();
         let mut splicer = Splicer::new(self.bytes());
-        for Restoration { range, bytes } in restorations {
-            let replaces_element = !range.is_empty() && !bytes.is_empty() && elements.contains(range);
-            splicer.push(Splice { old: range.clone(), replaces_element, ..Splice::default() }, bytes);
+        for &Restoration { ref range, ref bytes, moved_from } in restorations {
+            let is_replacement = !range.is_empty() && !bytes.is_empty() && moved_from.is_none();
+            let replaces_element = is_replacement && elements.contains(range);
+            splicer.push(
+                Splice { old: range.clone(), moved_from, replaces_element, ..Splice::default() },
+                bytes,
+            );
         }
         let (bytes, edit) = splicer.finish();
         let document = self.reparse(bytes.clone());

@@ -86,7 +86,7 @@ fn undoing_every_patch_gives_the_first_version() {
             undo.step(&edit, &[0, 1, 2, 3], Some(&head)).unwrap();
             head = new;
         }
-        assert_eq!(restore(&head, &undo.finish()), first);
+        assert_eq!(restore(&head, &undo.finish(&head).unwrap()), first);
     }
 }
 
@@ -119,7 +119,7 @@ fn undo_history(page: &str, versions: &[&[(&str, &str, bool)]]) -> Result<String
         undo.step(&Edit { kind: EditKind::Patched, splices }, &undone, before)?;
         head = new;
     }
-    Ok(String::from_utf8(restore(head.as_bytes(), &undo.finish())).unwrap())
+    Ok(String::from_utf8(restore(head.as_bytes(), &undo.finish(head.as_bytes())?)).unwrap())
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod soup;
 mod stamps;
 mod stylesheets;
 mod support;
+mod undoing;
 mod views;
 mod whole;
 mod wording;

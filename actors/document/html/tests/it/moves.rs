@@ -31,14 +31,14 @@ fn edits_travel_with_a_move_and_can_be_undone_alone() {
     let without = |undone: &[usize]| {
         let mut undo = Undo::default();
         undo.step(&candidate.edit, undone, Some(old.bytes()))?;
-        let restored = new.restore(&undo.finish());
+        let restored = new.restore(&undo.finish(new.bytes())?);
         assert!(restored.gate.ok(), "{:?}", restored.gate);
-        Ok(restored.document.unwrap().text().to_owned())
+        Ok::<_, UndoConflict>(restored.document.unwrap().text().to_owned())
     };
     assert_eq!(without(&[0]).unwrap(), "<main></main><footer><section id=a><p>One</p>Two</section></footer>");
     assert_eq!(without(&[2]).unwrap(), "<main></main><footer><section id=b><p>One<hr>Two</section></footer>");
     assert_eq!(without(&[0, 1, 2]).unwrap(), PAGE);
-    assert_eq!(without(&[1]), Err(UndoConflict));
+    assert_eq!(without(&[1]).unwrap(), "<main><section id=b><p>One</p>Two</section></main><footer></footer>");
 }
 
 #[test]

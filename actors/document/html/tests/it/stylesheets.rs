@@ -67,7 +67,11 @@ fn limits_hold_for_a_file_and_for_an_edit() {
 #[test]
 fn an_undo_may_bring_back_code_but_not_disturb_other_rules() {
     let restore = |bytes: &str| {
-        failed(&sheet(".a{}.b{}").restore(&[Restoration { range: 3..3, bytes: bytes.into() }]).gate)
+        failed(
+            &sheet(".a{}.b{}")
+                .restore(&[Restoration { range: 3..3, bytes: bytes.into(), moved_from: None }])
+                .gate,
+        )
     };
     assert_eq!(restore("top:expression(x)"), []);
     assert_eq!(restore("/*"), [CheckCode::NoOutOfBounds]);
@@ -151,7 +155,7 @@ fn accepted_batches_change_only_their_targets_and_can_be_undone() {
 
         let mut undo = Undo::default();
         undo.step(&candidate.edit, &patched.applied, Some(old.bytes())).unwrap();
-        let restored = new.restore(&undo.finish());
+        let restored = new.restore(&undo.finish(new.bytes()).unwrap());
         assert!(restored.bytes == *old.bytes() && restored.gate.ok(), "{story}\n{:?}", restored.gate);
     }
     assert!(accepted > rounds / 5, "only {accepted} were accepted");

@@ -35,7 +35,7 @@ fn restored_code_is_not_new() {
     let stripped = old.patch(&patches).candidate.unwrap();
     let mut undo = Undo::default();
     undo.step(&stripped.edit, &[0, 1, 2], Some(old.bytes())).unwrap();
-    let restored = stripped.document.unwrap().restore(&undo.finish());
+    let restored = stripped.document.unwrap().restore(&undo.finish(&stripped.bytes).unwrap());
     assert_eq!((refused(&restored), &restored.bytes), (vec![], old.bytes()));
 }
 
@@ -43,7 +43,11 @@ fn restored_code_is_not_new() {
 fn restoring_must_not_disturb_what_came_later() {
     let without = |html: &str, part: &str| {
         let start = html.find(part).unwrap();
-        refused(&page(html).restore(&[Restoration { range: start..start + part.len(), bytes: Vec::new() }]))
+        refused(&page(html).restore(&[Restoration {
+            range: start..start + part.len(),
+            bytes: Vec::new(),
+            moved_from: None,
+        }]))
     };
     assert_eq!(without("<p>a</p><b>later</b>", "</p>"), ["NO_OUT_OF_BOUNDS"]);
     assert_eq!(without("<p>a<!--<img onerror=b()>-->", "<!--"), ["NO_DANGEROUS_NODE"]);

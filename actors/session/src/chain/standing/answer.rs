@@ -55,8 +55,7 @@ impl Answer {
     fn own_splices(&self, path: &str) -> Vec<Splice> {
         let edit =
             if path == self.after.entry { Some(&self.edits.entry) } else { self.edits.files.get(path) };
-        let is_own = |splice: &&Splice| splice.patch.is_some_and(|index| self.patches.contains(&index));
-        edit.iter().flat_map(|edit| &edit.splices).filter(is_own).cloned().collect()
+        edit.map(|edit| edit.splices_of(&self.patches)).unwrap_or_default()
     }
 
     pub(crate) async fn change_to(&self, session: &Session, path: &str) -> Result<OwnChange> {

@@ -84,7 +84,7 @@ fn check_bytes(page: &Document, patches: &[Patch], candidate: &Candidate) -> Res
 fn check_undo(page: &Document, applied: &[usize], candidate: &Candidate) -> Result<(), String> {
     let mut undo = Undo::default();
     undo.step(&candidate.edit, applied, Some(page.bytes())).unwrap();
-    let restored = candidate.document.as_ref().unwrap().restore(&undo.finish());
+    let restored = candidate.document.as_ref().unwrap().restore(&undo.finish(&candidate.bytes).unwrap());
     let leaves_a_tag = candidate.edit.splices.iter().any(|splice| splice.patch.is_none());
     // A known false alarm: a `<select>` ends an open one, so moving either can swap which tag is the element.
     let is_allowed = restored.gate.ok() || page.text().contains("<select><select>");
