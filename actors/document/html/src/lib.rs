@@ -11,6 +11,7 @@ mod edit;
 mod encoding;
 mod gate;
 mod logic;
+mod lookup;
 mod names;
 mod parse;
 mod patch;

@@ -1,9 +1,8 @@
 //! An element's text as a reader takes it in.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::{Document, NodeId, NodeKind, Tree};
+use crate::{NodeId, NodeKind, Tree};
 
 /// The text in an element, whitespace collapsed. Blocks and line breaks are set apart by a space, and code
 /// inside the element (scripts, styles) is left out.
@@ -53,21 +52,6 @@ impl Text {
     pub(crate) fn parts<'a>(&'a self, tree: &'a Tree) -> impl Iterator<Item = (NodeId, Range<usize>)> {
         let nodes = tree.subtree(self.root).filter(|&id| tree.kind(id) == NodeKind::Text);
         nodes.map(|id| (id, self.range(tree, id))).filter(|(_, part)| !part.is_empty())
-    }
-}
-
-impl Document {
-    /// The whole page's text, from which any element's is a slice.
-    pub(crate) fn page_text(&self) -> &Text {
-        self.page_text.get_or_init(|| Text::of(self.tree(), NodeId::DOCUMENT))
-    }
-
-    pub(crate) fn text_in(&self, element: NodeId) -> Cow<'_, str> {
-        let (tree, text) = (self.tree(), self.page_text());
-        match &text.shown[text.range(tree, element)] {
-            "" if holds_code(tree, element) => Text::of(tree, element).shown.into(),
-            shown => shown.into(),
-        }
     }
 }
 

@@ -12,7 +12,6 @@ use html5ever::tree_builder::QuirksMode;
 use html5ever::{LocalName, local_name};
 
 use crate::names;
-use crate::parse::Work;
 
 /// A node of one [`Tree`]. Ids sort in document order.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord, Default)]
@@ -122,6 +121,16 @@ pub struct Tree {
     /// After a resumed parse: the nodes that it made, and those of the earlier tree that they replace. All others
     /// are copies of that tree's.
     pub(crate) regrown: Option<Regrown>,
+}
+
+/// What parsing a tree's whole source takes. After a resumed parse these are upper bounds.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Work {
+    pub steps: u64,
+    /// Counted before neighbouring text is joined.
+    pub nodes: usize,
+    /// The source that resumed parses have read or dropped since the last full one.
+    pub resumed_bytes: usize,
 }
 
 /// The line, from 1, that holds an offset of any text.

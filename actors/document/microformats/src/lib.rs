@@ -49,11 +49,13 @@ mod compact;
 mod compare;
 mod content;
 mod dom;
+mod error;
 mod extract;
 mod graph;
 mod json;
 mod origin;
 mod prepare;
+mod response;
 mod run;
 mod sdk;
 mod select;
@@ -68,13 +70,15 @@ pub use compact::{FormatError, expand};
 pub use compare::{Change, ChangeKind, compare};
 pub use content::{Content, Envelope, Field, Quarantined, Section, Selector, observe_content};
 pub use dom::{Dom, TooComplex};
+pub use error::{ActionError, ErrorKind};
 pub use extract::{announced_version, extract};
 pub use graph::{Action, Graph, Hints, Param, Property, Resource};
 pub use json::{to_json, to_json_pretty};
 pub use prepare::{Prepared, prepare_action};
+pub use response::Response;
 pub use run::{
-    ActionError, Control, Episode, ErrorKind, Executor, HostError, Mode, Operator, Outcome, Page, Request,
-    Response, State, Step, Task, execute_tool, operate,
+    Control, Episode, Executor, HostError, Mode, Operator, Outcome, Page, Request, State, Step, Task,
+    execute_tool, operate,
 };
 pub use sdk::Sdk;
 pub use select::{Intent, Narrow, Ranked, SelectOptions, Selection, select_tools};

@@ -6,6 +6,7 @@
 mod backdrop;
 mod changes;
 pub mod export;
+mod fault;
 mod file;
 mod id;
 mod item;
@@ -17,11 +18,12 @@ mod values;
 pub use self::{
     backdrop::Capture,
     changes::{Conflict, ItemChange},
+    fault::Fault,
     file::{FileError, Images, MOST_FILE_BYTES, MOST_IMAGE_BYTES, Napkin},
     id::{ItemId, Kind},
     item::*,
     kit::BlockType,
     operations::{Applied, MOST_OPERATIONS, Refusal, operations_schema},
-    sketch::{Fault, Sketch},
+    sketch::Sketch,
     values::{Coordinate, FontSize, Length, Rect, Text},
 };

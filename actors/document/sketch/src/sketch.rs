@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::{Backdrop, Bounds, Coordinate, Element, Flow, Frame, Item, ItemId, Kind, Note, Part};
+use crate::{Backdrop, Bounds, Coordinate, Element, Fault, Flow, Frame, Item, ItemId, Kind, Note, Part};
 
 const MOST_FRAMES: usize = 500;
 const MOST_ITEMS: usize = 10_000;
@@ -10,17 +10,6 @@ const MOST_ITEMS: usize = 10_000;
 const MOST_WEIGHT: usize = 3 << 20;
 /// A file may give an item any number. New ids do not go on from one above this, or too few might be left.
 const HIGHEST_NUMBER_FOLLOWED: u32 = u32::MAX / 2;
-
-/// What is wrong, as a sentence without its full stop.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Fault(String);
-
-impl Fault {
-    pub(crate) fn new(message: impl Into<String>) -> Self {
-        Self(message.into())
-    }
-}
 
 /// Cheap to clone. Two are equal when their items are.
 #[derive(Clone, Debug, Default)]

@@ -32,7 +32,7 @@ impl Batch<'_> {
         });
         let mut checked = HashSet::new();
         selectors.filter_map(move |(index, selector)| {
-            let keys = (!names.is_empty() && checked.insert(selector)).then(|| Document::selector_keys(selector))??;
+            let keys = (!names.is_empty() && checked.insert(selector)).then(|| SelectorKeys::of(selector))??;
             keys.ids.iter().chain(&keys.classes).find(|key| names.contains(&key.to_ascii_lowercase()))?;
             let (key, matches) = self.keys_of(selector, &keys, new).into_iter().find_map(|key| {
                 let matches = new.select(&key).ok().filter(|matches| matches.len() > 1)?;

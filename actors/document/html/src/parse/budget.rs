@@ -10,16 +10,6 @@ const FREE_STEPS: u64 = 100_000_000;
 /// One call may parse a thousand fragments.
 const FREE_FRAGMENT_STEPS: u64 = 2_000_000;
 
-/// What parsing a tree's whole source takes. After a resumed parse these are upper bounds.
-#[derive(Debug, Clone, Copy, Default)]
-pub(crate) struct Work {
-    pub steps: u64,
-    /// Counted before neighbouring text is joined.
-    pub nodes: usize,
-    /// The source that resumed parses have read or dropped since the last full one.
-    pub resumed_bytes: usize,
-}
-
 pub(super) fn max_steps(source_len: usize, is_fragment: bool) -> u64 {
     STEPS_PER_BYTE * source_len as u64 + if is_fragment { FREE_FRAGMENT_STEPS } else { FREE_STEPS }
 }

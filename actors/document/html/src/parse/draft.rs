@@ -7,10 +7,9 @@ use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::QuirksMode;
 use html5ever::{Attribute, LocalName, local_name};
 
-use super::Work;
 use super::strings::slice_range;
 use crate::names;
-use crate::tree::{Namespace, Node, NodeId, NodeKind, Span, StoredAttribute, Tree};
+use crate::tree::{Namespace, Node, NodeId, NodeKind, Span, StoredAttribute, Tree, Work};
 
 /// In a link, the document stands for "none".
 pub(super) const NONE: NodeId = NodeId::DOCUMENT;

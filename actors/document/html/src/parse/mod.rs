@@ -21,7 +21,6 @@ use html5ever::tendril::StrTendril;
 use html5ever::tree_builder::{TreeBuilder, TreeBuilderOpts};
 use html5gum::{State, Tokenizer};
 
-pub(crate) use self::budget::Work;
 use self::emitter::Emitter;
 use self::reader::Reader;
 pub(crate) use self::resume::resume;

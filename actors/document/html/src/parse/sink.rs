@@ -9,9 +9,9 @@ use html5ever::tree_builder::{ElemName, ElementFlags, NodeOrText, QuirksMode, Tr
 use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 
 use super::draft::{Draft, NONE};
-use super::{Limits, Options, ParseError, Start, Work, budget};
+use super::{Limits, Options, ParseError, Start, budget};
 use crate::names;
-use crate::tree::{Namespace, NodeId, NodeKind, Span, Tree};
+use crate::tree::{Namespace, NodeId, NodeKind, Span, Tree, Work};
 
 /// What comparing one attribute of two formatting tags costs, in steps.
 const STEPS_PER_COMPARISON: u64 = 32;

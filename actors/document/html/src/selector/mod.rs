@@ -16,7 +16,7 @@ mod work;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::{Document, NodeId};
+use crate::{NodeId, Tree};
 use dialect::Step;
 use index::Index;
 
@@ -47,7 +47,7 @@ impl ResolveError {
     }
 }
 
-/// What a [`Document`] keeps between look-ups.
+/// What a page keeps between look-ups.
 #[derive(Default)]
 pub(crate) struct Cache {
     index: OnceLock<Index>,
@@ -61,9 +61,27 @@ pub(crate) struct SelectorKeys {
     pub(crate) classes: Vec<String>,
 }
 
-impl Document {
-    /// The one element that a selector in the dialect matches.
-    pub fn resolve(&self, selector: &str) -> Result<NodeId, ResolveError> {
+impl SelectorKeys {
+    /// `None` for a selector outside the dialect.
+    pub(crate) fn of(selector: &str) -> Option<Self> {
+        let list = grammar::parse(selector).ok()?;
+        let mut keys = Self::default();
+        for step in dialect::steps(&list)? {
+            keys.ids.extend(step.ids.into_iter().map(str::to_owned));
+            keys.classes.extend(step.classes.into_iter().map(str::to_owned));
+        }
+        Some(keys)
+    }
+}
+
+/// Looks elements up in one page.
+pub(crate) struct Lookup<'a> {
+    pub(crate) tree: &'a Tree,
+    pub(crate) cache: &'a Cache,
+}
+
+impl Lookup<'_> {
+    pub(crate) fn resolve(&self, selector: &str) -> Result<NodeId, ResolveError> {
         let (found, in_dialect) = self.query(selector)?;
         let candidates =
             || found.iter().take(MAX_CANDIDATES).map(|&element| self.selector(element)).collect();
@@ -90,25 +108,12 @@ impl Document {
         }
     }
 
-    /// A selector that matches this element alone, here and in a browser.
-    pub fn selector(&self, element: NodeId) -> String {
-        naming::selector(self.tree(), self.selector_index(), element)
+    pub(crate) fn selector(&self, element: NodeId) -> String {
+        naming::selector(self.tree, self.index(), element)
     }
 
-    /// Every element that any CSS selector matches, in document order.
-    pub fn select(&self, css: &str) -> Result<Vec<NodeId>, ResolveError> {
+    pub(crate) fn select(&self, css: &str) -> Result<Vec<NodeId>, ResolveError> {
         Ok(self.query(css)?.0)
-    }
-
-    /// `None` for a selector outside the dialect.
-    pub(crate) fn selector_keys(selector: &str) -> Option<SelectorKeys> {
-        let list = grammar::parse(selector).ok()?;
-        let mut keys = SelectorKeys::default();
-        for step in dialect::steps(&list)? {
-            keys.ids.extend(step.ids.into_iter().map(str::to_owned));
-            keys.classes.extend(step.classes.into_iter().map(str::to_owned));
-        }
-        Some(keys)
     }
 
     /// The matches, and whether `css` is in the dialect.
@@ -117,18 +122,18 @@ impl Document {
         let steps = dialect::steps(&list);
         let is_long = css.len() > MAX_MATCHED_BYTES;
         let narrowed = steps.as_deref().filter(|steps| is_long || self.wants_index(steps));
-        let narrowed = narrowed.map(|steps| self.selector_index().narrow(steps));
+        let narrowed = narrowed.map(|steps| self.index().narrow(steps));
         let found = match narrowed {
             // Our own selector is known to match, and confirming it would count the siblings again.
             Some(few) if few.len() == 1 && self.selector(few[0]) == css => Some(few),
             Some(few) if few.is_empty() => Some(few),
             _ if is_long => return Err(ResolveError::invalid("it is too long")),
-            Some(few) => element::matching(self.tree(), &list, few.into_iter()),
+            Some(few) => element::matching(self.tree, &list, few.into_iter()),
             None => match &steps {
                 Some(steps) => {
-                    element::matching(self.tree(), &list, walk::narrow(self.tree(), steps).into_iter())
+                    element::matching(self.tree, &list, walk::narrow(self.tree, steps).into_iter())
                 }
-                None => element::matching(self.tree(), &list, self.tree().elements()),
+                None => element::matching(self.tree, &list, self.tree.elements()),
             },
         };
         let found = found.ok_or_else(|| ResolveError::invalid("matching it on this page takes too long"))?;
@@ -136,12 +141,12 @@ impl Document {
     }
 
     fn wants_index(&self, steps: &[Step]) -> bool {
-        self.selectors.index.get().is_some()
+        self.cache.index.get().is_some()
             || steps.len() > MAX_WALKED_STEPS
-            || self.selectors.walks.fetch_add(1, Ordering::Relaxed) >= WALKS_BEFORE_INDEX
+            || self.cache.walks.fetch_add(1, Ordering::Relaxed) >= WALKS_BEFORE_INDEX
     }
 
-    fn selector_index(&self) -> &Index {
-        self.selectors.index.get_or_init(|| Index::new(self.tree()))
+    fn index(&self) -> &Index {
+        self.cache.index.get_or_init(|| Index::new(self.tree))
     }
 }

@@ -6,12 +6,12 @@ use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 use url::Url;
 
-use super::{ActionError, ErrorKind, HostError};
+use super::HostError;
 use crate::json::{self, Object, plain_text};
 use crate::origin::is_http;
 use crate::prepare::{check, prepare_checked};
 use crate::text::quoted;
-use crate::{Action, Binding, Graph, Method, Prepared, arguments};
+use crate::{Action, ActionError, Binding, ErrorKind, Graph, Method, Prepared, Response, arguments};
 
 /// The caller's means of acting: a transport with its session, a person to ask, perhaps a browser.
 pub trait Executor {
@@ -66,32 +66,6 @@ pub struct Request {
     pub cross_origin: bool,
     /// It may be sent again after a retryable failure.
     pub idempotent: bool,
-}
-
-/// A site's reply.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Response {
-    /// The HTTP status.
-    pub status: u16,
-    /// JSON if the text was, else the text, or null if there was none.
-    pub body: Value,
-    /// They reach the model, so leave out cookies.
-    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "as_object")]
-    pub headers: Vec<(String, String)>,
-}
-
-fn as_object<S: Serializer>(pairs: &[(String, String)], out: S) -> Result<S::Ok, S::Error> {
-    out.collect_map(pairs.iter().map(|(name, value)| (name, value)))
-}
-
-impl Response {
-    /// A reply with this text as its body.
-    pub fn new(status: u16, headers: Vec<(String, String)>, text: &str) -> Self {
-        let body =
-            if text.is_empty() { Value::Null } else { json::parse(text).unwrap_or_else(|| text.into()) };
-        Self { status, body, headers }
-    }
 }
 
 /// A control in a live page, and what to enter in it.

@@ -6,14 +6,14 @@ use serde_json::{Value, json};
 use url::Url;
 
 use super::execute::{clear, no_such_tool};
-use super::{ActionError, Executor, HostError, Outcome};
+use super::{Executor, HostError, Outcome};
 use crate::content::content_of;
 use crate::extract::graph_of;
 use crate::json::Object;
 use crate::origin::{Reach, is_http, reach};
 use crate::text::quoted;
 use crate::tree::Tree;
-use crate::{Content, Dom, Graph, TooComplex, Tool};
+use crate::{ActionError, Content, Dom, Graph, TooComplex, Tool};
 
 /// An [`Executor`] that can also load pages and choose what to do.
 pub trait Operator: Executor {

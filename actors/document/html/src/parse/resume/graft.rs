@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::window::Window;
-use crate::parse::Work;
-use crate::tree::{Node, NodeId, NodeKind, Regrown, Span, StoredAttribute, Tree};
+use crate::tree::{Node, NodeId, NodeKind, Regrown, Span, StoredAttribute, Tree, Work};
 
 /// Renumbers what lies at `from` or beyond, so that `from` itself becomes `to`.
 #[derive(Clone, Copy)]

@@ -8,7 +8,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::Value;
 
-use super::Response;
+use crate::Response;
 use crate::coerce::whole;
 use crate::json;
 use crate::text::{head, trim};
