@@ -17,14 +17,14 @@ const actions = {
 };
 
 for await (const line of createInterface({ input: process.stdin })) {
-  /** @type {{ html: string, edits: Edit[] }} */
-  let { html, edits } = JSON.parse(line);
+  /** @type {{ text: string, edits: Edit[] }} */
+  let { text, edits } = JSON.parse(line);
   const start = performance.now();
   for (const edit of edits) {
-    const $ = load(html);
+    const $ = load(text);
     actions[edit.action]($(edit.selector), edit);
-    html = $.html();
+    text = $.html();
   }
   const ms = performance.now() - start;
-  console.log(JSON.stringify({ html, ms }));
+  console.log(JSON.stringify({ text, ms }));
 }

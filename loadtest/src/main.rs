@@ -9,6 +9,7 @@ mod plot;
 mod report;
 mod rig;
 mod server;
+mod site;
 
 use std::path::PathBuf;
 
@@ -20,7 +21,7 @@ use self::{benchmarks::Benchmark, rig::Rig};
 /// Prints each benchmark's figures as a table, and saves them as JSON and plots. Fails if a target is missed.
 #[derive(Parser)]
 struct Options {
-    /// The benchmarks to run [default: all]
+    /// The benchmarks to run [default: all, but `releases` only with --against or --smoke]
     benchmarks: Vec<Benchmark>,
     /// Run each for a moment, checking its results and not its targets
     #[arg(long)]
@@ -31,6 +32,9 @@ struct Options {
     /// The binary to measure [default: the one beside this program]
     #[arg(long, env = "AGENTIC_HTML_BIN")]
     binary: Option<PathBuf>,
+    /// Another release's binary, for `releases` [default: the same one, which shows the noise]
+    #[arg(long)]
+    against: Option<PathBuf>,
     /// Where the reports go. The servers keep their data there too, so it must be on a real disk
     #[arg(long, default_value = "target/loadtest")]
     out: PathBuf,
@@ -39,10 +43,14 @@ struct Options {
 // One thread, which leaves the other cores to the server.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let Options { benchmarks, smoke, soak_minutes, binary, out } = Options::parse();
-    let rig = Rig::new(binary, out, smoke, soak_minutes)?;
+    let Options { mut benchmarks, smoke, soak_minutes, binary, against, out } = Options::parse();
+    if benchmarks.is_empty() {
+        benchmarks.extend(Benchmark::value_variants());
+        benchmarks.retain(|&benchmark| benchmark != Benchmark::Releases || smoke || against.is_some());
+    }
+    let rig = Rig::new(binary, against, out, smoke, soak_minutes)?;
     let mut missed = Vec::new();
-    for benchmark in if benchmarks.is_empty() { Benchmark::value_variants() } else { &benchmarks } {
+    for benchmark in benchmarks {
         let name = format!("{benchmark:?}").to_lowercase();
         let report = benchmark.run(&rig).await.with_context(|| format!("`{name}` went wrong"))?;
         println!("## {name}\n\n{report}");

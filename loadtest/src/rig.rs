@@ -7,8 +7,10 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tempfile::TempDir;
 
+#[derive(Clone)]
 pub(crate) struct Rig {
     pub binary: PathBuf,
+    other_binary: PathBuf,
     pub out: PathBuf,
     pub soak_minutes: u16,
     is_smoke: bool,
@@ -17,19 +19,26 @@ pub(crate) struct Rig {
 impl Rig {
     pub(crate) fn new(
         binary: Option<PathBuf>,
+        other_binary: Option<PathBuf>,
         out: PathBuf,
         is_smoke: bool,
         soak_minutes: u16,
     ) -> Result<Self> {
-        let binary = binary.unwrap_or(env::current_exe()?.with_file_name("agentic-html"));
-        let binary = binary.canonicalize().with_context(|| format!("there is no {}", binary.display()))?;
+        let find =
+            |file: PathBuf| file.canonicalize().with_context(|| format!("there is no {}", file.display()));
+        let binary = find(binary.unwrap_or(env::current_exe()?.with_file_name("agentic-html")))?;
+        let other_binary = find(other_binary.unwrap_or_else(|| binary.clone()))?;
         fs::create_dir_all(&out)?;
         // Each stream and each call in flight is a socket.
         let most = getrlimit(Resource::Nofile).maximum;
         setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most })?;
         #[expect(deprecated, reason = "reqwest makes no client until TLS has a provider")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        Ok(Self { binary, out: out.canonicalize()?, soak_minutes, is_smoke })
+        Ok(Self { binary, other_binary, out: out.canonicalize()?, soak_minutes, is_smoke })
+    }
+
+    pub(crate) fn of_other_release(&self) -> Self {
+        Self { binary: self.other_binary.clone(), ..self.clone() }
     }
 
     pub(crate) fn size<T>(&self, smoke: T, full: T) -> T {

@@ -3,9 +3,10 @@
 use std::{
     fs,
     io::{BufRead, BufReader},
-    path::Path,
+    path::{Path, PathBuf},
     process::{Child, Command, Stdio},
-    time::Duration,
+    rc::Rc,
+    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
@@ -32,20 +33,24 @@ pub(crate) struct Server {
     process: Process,
     command: Command,
     port: u16,
-    project: TempDir,
+    project: Rc<TempDir>,
 }
 
 impl Server {
     pub(crate) fn local(rig: &Rig) -> Result<Self> {
-        Self::start(rig, &[])
+        Self::in_project(rig, rig.scratch()?.into(), &[])
     }
 
     pub(crate) fn hosted(rig: &Rig, flags: &[&str]) -> Result<Self> {
-        Self::start(rig, &[&["--auth", "--operator-key", OPERATOR_KEY], flags].concat())
+        Self::in_project(
+            rig,
+            rig.scratch()?.into(),
+            &[&["--auth", "--operator-key", OPERATOR_KEY], flags].concat(),
+        )
     }
 
-    fn start(rig: &Rig, flags: &[&str]) -> Result<Self> {
-        let (project, port) = (rig.scratch()?, agentic_html_backends::free_port());
+    pub(crate) fn in_project(rig: &Rig, project: Rc<TempDir>, flags: &[&str]) -> Result<Self> {
+        let port = agentic_html_backends::free_port();
         let mut command = Command::new(&rig.binary);
         command.args([
             "serve",
@@ -61,11 +66,17 @@ impl Server {
         Ok(Self { process: spawn(&mut command)?, command, port, project })
     }
 
-    /// Kills it without warning, and starts it again on the same data and port.
-    pub(crate) async fn crash_and_restart(&mut self) -> Result<()> {
+    /// Kills it without warning, and starts it again on the same data and port. Gives the moment of that start.
+    pub(crate) fn restart(&mut self) -> Result<Instant> {
         self.process.0.kill()?;
         self.process.0.wait()?;
+        let start = Instant::now();
         self.process = spawn(&mut self.command)?;
+        Ok(start)
+    }
+
+    pub(crate) async fn crash_and_restart(&mut self) -> Result<()> {
+        self.restart()?;
         // Clients need a moment to see that their connections are gone.
         tokio::time::sleep(Duration::from_millis(200)).await;
         Ok(())
@@ -73,6 +84,11 @@ impl Server {
 
     pub(crate) fn project(&self) -> &Path {
         self.project.path()
+    }
+
+    /// The folder of a local server's database.
+    pub(crate) fn data(&self) -> PathBuf {
+        self.project().join(".html-editor/.git/service")
     }
 
     pub(crate) fn origin(&self) -> String {

@@ -1,6 +1,6 @@
 //! The chain of edits that the engine and its peers all make.
 
-use agentic_html_engine::{Action, Document, NodeKind, Patch};
+use agentic_html_engine::{Action, Document, NodeKind, Patch, Patched};
 use anyhow::{Context, Result, bail};
 use rand::prelude::*;
 
@@ -34,7 +34,10 @@ pub(super) fn chain(first: &Document, length: usize) -> Result<Vec<Patch>> {
 
 /// The next version, which must have passed the gate.
 pub(super) fn apply(page: &Document, patch: &Patch) -> Result<Document> {
-    let patched = page.patch(std::slice::from_ref(patch));
+    accepted(patch, page.patch(std::slice::from_ref(patch)))
+}
+
+pub(super) fn accepted<T>(patch: &Patch, patched: Patched<T>) -> Result<T> {
     match patched.candidate {
         Some(candidate) if candidate.gate.ok() => Ok(candidate.document?),
         Some(candidate) => bail!("{patch:?} was refused: {:?}", candidate.gate),

@@ -24,7 +24,7 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
         session.perform(Transport::Http, Operation::Patch).await?;
     }
     let mut report = Report::default();
-    let stored = folder_size(&server.project().join(".html-editor/.git/service"))?;
+    let stored = folder_size(&server.data())?;
     report.add(format!("{edits} edits, with the write-ahead log"), stored as f64 / 1e6, "MB").at_most(10.0);
 
     // A version that has been read is cached, so each round has a new server and reads each version once.

@@ -1,5 +1,6 @@
 //! The benchmarks. Each checks its own results, whatever the times.
 
+mod assets;
 mod command_line;
 mod durable;
 mod edits;
@@ -10,17 +11,22 @@ mod memory;
 mod microformats;
 mod mixed;
 mod neighbours;
+mod releases;
 mod scaling;
+mod sites;
+mod stylesheet;
 mod throughput;
 
 use anyhow::Result;
 
 use crate::{report::Report, rig::Rig};
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
 pub(crate) enum Benchmark {
     /// A gated patch in the engine, beside cheerio, lol_html and html5ever
     Engine,
+    /// A gated patch to a rule of Bootstrap's stylesheet, beside PostCSS
+    Stylesheet,
     /// A catalogue's graph and tools, beside html5ever
     Microformats,
     /// One durable patch over HTTP, beside cheerio and the npm tool
@@ -39,6 +45,10 @@ pub(crate) enum Benchmark {
     History,
     /// Ten times the page, batch, siblings, versions and notes
     Scaling,
+    /// Opening and patching a site of 1,000 pages, beside git and cheerio, and one of 10,000
+    Sites,
+    /// A page with a video of 150 MB, and one with 2,000 pictures
+    Assets,
     /// A tenant beside one that is far over its limit
     Fairness,
     /// A busy tenant's own sessions, and a quiet tenant beside them, on PostgreSQL
@@ -47,12 +57,15 @@ pub(crate) enum Benchmark {
     Overload,
     /// Fifteen minutes of the mixed load
     Soak,
+    /// Each kind of call, beside the binary given as `--against`
+    Releases,
 }
 
 impl Benchmark {
     pub(crate) async fn run(self, rig: &Rig) -> Result<Report> {
         match self {
             Self::Engine => engine::run(rig),
+            Self::Stylesheet => stylesheet::run(rig),
             Self::Microformats => microformats::run(rig),
             Self::Durable => durable::run(rig).await,
             Self::Cli => command_line::run(rig).await,
@@ -62,10 +75,13 @@ impl Benchmark {
             Self::Memory => memory::run(rig).await,
             Self::History => history::run(rig).await,
             Self::Scaling => scaling::run(rig).await,
+            Self::Sites => sites::run(rig).await,
+            Self::Assets => assets::run(rig).await,
             Self::Fairness => isolation::from_a_noisy_tenant(rig).await,
             Self::Neighbours => neighbours::run(rig).await,
             Self::Overload => isolation::from_overload(rig).await,
             Self::Soak => mixed::soak(rig).await,
+            Self::Releases => releases::run(rig).await,
         }
     }
 }

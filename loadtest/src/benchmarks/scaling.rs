@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// Linear growth is 10, and the rest is room for noise. Quadratic growth would be 100.
-const MOST_GROWTH: f64 = 13.0;
+pub(super) const MOST_GROWTH: f64 = 13.0;
 
 #[derive(Clone, Copy)]
 enum Dimension {
