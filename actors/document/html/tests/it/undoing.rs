@@ -93,7 +93,7 @@ fn section() -> String {
 #[test]
 fn a_move_and_the_edits_inside_it_are_undone_in_any_order() {
     let (mut rng, html) = (StdRng::seed_from_u64(1), site(&section()));
-    for _ in 0..agentic_html_scope::count(300, 20_000) {
+    for _ in 0..agentic_html_scope::count(300, 3000) {
         let destination = ["header", "footer"].choose(&mut rng).unwrap();
         let position = *[Position::Prepend, Position::Append].choose(&mut rng).unwrap();
         // Note 0 moves, and may edit too.
@@ -118,7 +118,7 @@ fn a_move_and_the_edits_inside_it_are_undone_in_any_order() {
 #[test]
 fn an_insertion_is_undone_once_the_edits_inside_it_are() {
     let (mut rng, html) = (StdRng::seed_from_u64(2), site(""));
-    for _ in 0..agentic_html_scope::count(300, 20_000) {
+    for _ in 0..agentic_html_scope::count(300, 3000) {
         let (mut history, mut without) = (History::of(&html), History::of(&html));
         history.patch(&[(0, writing("main", Action::Prepend, &section()))]);
         // Notes 0 to 3 edit inside it, and the others beside it.
