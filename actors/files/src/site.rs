@@ -210,6 +210,18 @@ impl Site {
         })
     }
 
+    /// Whether a file with this path could be made: the site allows one, and nothing is in its way.
+    pub fn is_vacant(&self, path: &str) -> bool {
+        let is_missing =
+            |place: PathBuf| place.metadata().is_err_and(|it| it.kind() == std::io::ErrorKind::NotFound);
+        self.place_of(path).is_some_and(is_missing)
+    }
+
+    /// Whether the session is of a folder, and that has any page left.
+    pub fn has_pages_in_folder(&self) -> bool {
+        self.folder.as_deref().is_some_and(|folder| !crate::walk::pages_in(folder).files.is_empty())
+    }
+
     /// Where one of the project's other files lies, or would be made. No link on the way may lead elsewhere.
     pub(crate) fn place_of_source(&self, path: &str) -> Option<PathBuf> {
         self.file_named(path)

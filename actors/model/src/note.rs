@@ -53,6 +53,9 @@ pub struct TakenBack {
     pub reason: String,
     /// The state that it returns to if its change comes back.
     pub was: NoteState,
+    /// The note's baseline until then, if a save took its change back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub baseline: Option<Baseline>,
 }
 
 /// What the reviewer said and saw. It is fixed once the note is sent.

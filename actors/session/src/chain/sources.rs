@@ -2,11 +2,11 @@
 
 use std::{collections::BTreeMap, mem, sync::Arc};
 
-use agentic_html_files::{FileId, FileWrite, merge, read_source, read_sources};
-use agentic_html_model::{Baseline, File, FileMap, Hash, SourceChange, VersionNo};
+use agentic_html_files::{FileId, FileKind, FileWrite, merge, read_source, read_sources};
+use agentic_html_model::{Baseline, File, FileMap, Hash, Slot, SourceChange, VersionNo};
 use agentic_html_store::{BlobUse, StoreError, Write};
 
-use super::Draft;
+use super::{Change, Draft, Text};
 use crate::{Result, Session, cores::blocking, disk::read_into_store, state::State};
 
 /// Only a page that lies in the project has them.
@@ -82,7 +82,14 @@ pub(crate) async fn undo(
             (session.site(&state.record), path.clone(), session.limits().page_bytes as u64);
         let on_disk: Option<Arc<[u8]>> =
             blocking(move || read_source(&site, &name, limit)).await?.map(Into::into);
-        let mut now = on_disk.clone();
+        // A version may have taken the file in since, and the draft may be changing it too.
+        let planned = match draft.changes.get(&path).filter(|change| change.is_for_disk()) {
+            Some(Change::Restored(Slot::File(file))) => {
+                Some(session.contents().read_file(&session.key, file).await?)
+            }
+            change => change.and_then(Change::text).map(|text| text.bytes.clone()),
+        };
+        let mut now = planned.clone().or(on_disk.clone());
         for (before, after) in changes.into_iter().rev() {
             let before = session.contents().read_file(&session.key, &before).await?;
             let after = match after {
@@ -93,6 +100,18 @@ pub(crate) async fn undo(
                 return Ok(Some(path));
             };
             now = Some(undone);
+        }
+        if now == planned.or(on_disk.clone()) {
+            continue;
+        }
+        if draft.files().contains(&path) {
+            if let Some(page) = now.clone().filter(|_| FileKind::of(&path) == FileKind::Page) {
+                let text = session.cores().run(|| Text::new(FileKind::Page, page)).await?;
+                draft.changes.insert(path, Change::Written(text));
+                continue;
+            }
+            // The copy is private. If a page still uses the file, it comes in again from the disk.
+            draft.changes.insert(path.clone(), Change::Listed(Slot::Absent));
         }
         if now == on_disk {
             continue;

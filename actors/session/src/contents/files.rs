@@ -78,7 +78,7 @@ impl Contents {
         match parsed {
             Parsed::Page(page) => self.pages.insert(key, digest, page.clone(), page.heap_size()),
             Parsed::Stylesheet(sheet) => {
-                self.stylesheets.insert(key, digest, sheet.clone(), sheet.heap_size())
+                self.stylesheets.insert(key, digest, sheet.clone(), sheet.heap_size());
             }
         }
     }

@@ -23,6 +23,8 @@ pub(crate) struct Contents {
     pub(crate) cores: Cores,
     pub(crate) limits: Limits,
     pub(crate) project: PathBuf,
+    /// Zips, by their version and its number of files.
+    pub(crate) archives: Cache<(VersionNo, usize), Arc<[u8]>>,
     /// By number, and by how many files had joined.
     snapshots: Cache<(VersionNo, u32), Arc<Snapshot>>,
     bases: Cache<Hash, Arc<Slots>>,
@@ -40,6 +42,7 @@ impl Contents {
             cores: Cores::default(),
             limits,
             project,
+            archives: Cache::new(2 * share),
             snapshots: Cache::new(share),
             bases: Cache::new(share),
             joined: Cache::new(share),
@@ -58,6 +61,7 @@ impl Contents {
     }
 
     pub(crate) fn forget(&self, key: &SessionKey) {
+        self.archives.forget(key);
         self.snapshots.forget(key);
         self.bases.forget(key);
         self.joined.forget(key);

@@ -1,7 +1,7 @@
 //! Puts a picture that the session holds, such as a note's attachment, among the site's files.
 
 use agentic_html_engine::{Diff, Edit, EditKind, FailureCode, Splice};
-use agentic_html_files::{FileKind, OnDisk, media};
+use agentic_html_files::{FileKind, MOUNT, media};
 use agentic_html_model::{Hash, Id, Mark, SessionRecord};
 
 use super::report::FileEdit;
@@ -23,6 +23,9 @@ pub(super) async fn add_file(
     let Some(id) = image else {
         return Ok(Err((FailureCode::MissingContent, "add_file needs `image_id`".into())));
     };
+    if session.call.is_guest {
+        return refusal("a guest cannot add a file".into());
+    }
     let image = match images::get(session, id).await {
         Err(missing @ Error::NotFound { .. }) => return refusal(missing.to_string()),
         image => image?,
@@ -34,20 +37,21 @@ pub(super) async fn add_file(
     if media::named_type_of(path.as_ref()) != Some(image.media_type) {
         return refusal(format!("the picture is {}, so give `path` that extension", image.media_type));
     }
-    let is_plain =
-        path.split('/').all(|name| !name.is_empty() && !name.starts_with('.') && !name.contains('\0'));
+    let is_plain = |name: &str| !name.is_empty() && !name.starts_with('.') && !name.contains(['\0', ':']);
+    let is_under_a_file = path.match_indices('/').any(|(end, _)| base.files.contains(&path[..end]));
+    let is_plain = path.split('/').all(is_plain) && !is_under_a_file && !path.starts_with(MOUNT);
     let outside = format!(
         "no page could load {path}; choose a path in the site's folder, with no name that starts with a dot"
     );
     if !is_plain || session.site(record).url_of(&path).is_none() {
         return refusal(outside);
     }
-    if let Some(file) = &record.file {
-        let (copy, path) = (session.disk().working_copy(&session.key, file), path.clone());
-        match blocking(move || copy.read(&path, 0)).await?? {
-            Some(OnDisk::Missing) => {}
-            Some(_) => return refusal(taken),
-            None => return refusal(outside),
+    if record.file.is_some() {
+        let (site, path) = (session.site(record), path.clone());
+        match blocking(move || (site.is_vacant(&path), site.file_at(&path))).await? {
+            (true, _) => {}
+            (false, Some(_)) => return refusal(taken),
+            (false, None) => return refusal(outside),
         }
     }
 

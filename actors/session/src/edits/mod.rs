@@ -1,6 +1,7 @@
 //! Edits that answer notes: patches, edits made with other tools, and the undoing of either.
 
 mod add_file;
+mod outside;
 mod patch;
 mod reach;
 mod record;

@@ -159,7 +159,10 @@ async fn prepare(
         match add_file(session, &state.record, &base, addition).await?.and_then(|file| {
             if files.iter().any(|it: &FileEdit| it.path == path) { Err(twice) } else { Ok(file) }
         }) {
-            Ok(file) => (_, _) = (files.push(file), applied.push(index)),
+            Ok(file) => {
+                files.push(file);
+                applied.push(index);
+            }
             Err((code, reason)) => failures.push(batch.patches[index].failure(index, &path, code, reason)),
         }
     }
@@ -171,7 +174,8 @@ async fn prepare(
     let (mut draft, mut report) = assemble(base, Origin::Patch, files);
     (report.applied, report.failures, draft.fork) = (applied.len(), failures, batch.fork);
     draft.notes = notes_named(state, batch, applied.into_iter().collect(), &mut report.warnings);
-    if report.gate.ok() {
+    // A guest is not to learn what else the disk holds by naming it.
+    if report.gate.ok() && !session.call.is_guest {
         chain::add_references(session, &state.record, &mut draft).await?;
     }
     if let Some(options) = batch.verify.clone() {

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use agentic_html_engine::{Diff, FailureCode};
 use agentic_html_files::{FileId, FileKind};
-use agentic_html_model::{Id, Mark, Note, NoteNo, NoteState, Origin, Slot};
+use agentic_html_model::{File, Id, Mark, Note, NoteNo, NoteState, Origin, Slot};
 
 use super::{
     report::{FileDiff, FileEdit, Report, assemble, check_gate},
@@ -16,6 +16,7 @@ use crate::{
         self, Change, Draft, Text, sources,
         standing::{Answer, Fate},
     },
+    cores::blocking,
     state::{State, notes},
     sync::{self, publish},
 };
@@ -90,8 +91,16 @@ async fn prepare(
     let first = answers.first().ok_or_else(nothing)?;
     let heads = session.heads_from(state, first.after.id.part).await?;
 
-    let mut files = Vec::new();
+    let (mut files, mut left) = (Vec::new(), Vec::new());
     for path in answers.iter().flat_map(|answer| &answer.paths).collect::<BTreeSet<_>>() {
+        if !head.files.contains(path) {
+            match deleted_by(&answers, path) {
+                Some(file) => files.extend(bring_back(session, state, path, file).await?),
+                None => left
+                    .extend(answers.iter().any(|it| it.before.files.contains(path)).then_some(path.as_str())),
+            }
+            continue;
+        }
         let standing = standing(session, &head, path, &answers).await?;
         let file = match standing.iter().any(|answer| answer.is_recorded())
             || !head.kind_of(path).is_editable()
@@ -109,7 +118,17 @@ async fn prepare(
         return Err(in_the_way(id, if session.call.is_guest { "one of the page's sources" } else { &path }));
     }
     if report.gate.ok() && draft.changes.is_empty() && draft.sources.is_empty() {
-        return Err(nothing());
+        let made = |answer: &'_ Answer| answer.is_recorded() && answer.only_made_files();
+        let reason = "its edit only made new files, which an undo never deletes; delete them yourself";
+        return Err(if answers.iter().all(made) {
+            refusal(id, head.page_of(note), reason.into())
+        } else {
+            nothing()
+        });
+    }
+    if !left.is_empty() {
+        let paths = left[..left.len().min(10)].join(", ");
+        report.warnings.push(format!("Not undone in {paths}, which the site no longer has under that name."));
     }
 
     let sources = draft.sources.keys().filter(|_| !session.call.is_guest);
@@ -133,6 +152,20 @@ async fn prepare(
     Ok((draft, check_gate(report)?))
 }
 
+/// The file as it was, if a recorded edit deleted it.
+fn deleted_by(answers: &[Answer], path: &str) -> Option<File> {
+    let mut changed = answers.iter().filter(|answer| answer.paths.contains(path));
+    let original = changed.clone().next()?.before.files.get(path)?;
+    changed.any(|answer| !answer.after.files.contains(path)).then(|| original.clone())
+}
+
+/// `None` if something else has taken its place.
+async fn bring_back(session: &Session, state: &State, path: &str, file: File) -> Result<Option<FileEdit>> {
+    let (site, path) = (session.site(&state.record), path.to_owned());
+    let change = Some(Change::Restored(Slot::File(file)));
+    blocking(move || site.is_vacant(&path).then(|| FileEdit::ungated(path, change, Diff::default()))).await
+}
+
 /// The answers that changed the file, but for those whose change something else has taken back.
 async fn standing<'a>(
     session: &Session,
@@ -141,9 +174,7 @@ async fn standing<'a>(
     answers: &'a [Answer],
 ) -> Result<Vec<&'a Answer>> {
     let (mut standing, digest) = (Vec::new(), head.files.digest(path));
-    for answer in
-        answers.iter().filter(|answer| digest.is_some() && answer.paths.contains(path)).collect::<Vec<_>>()
-    {
+    for answer in answers.iter().filter(|answer| answer.paths.contains(path)).collect::<Vec<_>>() {
         let is_taken_back =
             if digest == answer.after.files.digest(path) || digest == answer.before.files.digest(path) {
                 digest != answer.after.files.digest(path)

@@ -2,13 +2,13 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use agentic_html_engine::{FailureCode, Patch};
+use agentic_html_engine::{FailureCode, Patch, PatchFailure};
 use agentic_html_files::FileKind;
 use agentic_html_model::{Hash, Id, NoteNo, VersionNo};
 
 use crate::{
     Error, FailedPatch, Limit, Result, Session, Snapshot,
-    site::{self, RuleName},
+    site::{self, Globs, Matched, RuleName},
     state::State,
 };
 
@@ -25,13 +25,13 @@ pub struct NotedPatch {
 
 pub enum Operation {
     /// With the name of a rule, if that is its target.
-    Edit(Patch, Option<String>),
+    Edit(Box<Patch>, Option<String>),
     AddFile(Option<Id<Hash>>),
 }
 
 impl NotedPatch {
     pub fn new(patch: Patch) -> Self {
-        Self { operation: Operation::Edit(patch, None), path: None, note: None }
+        Self { operation: Operation::Edit(patch.into(), None), path: None, note: None }
     }
 
     fn selector(&self) -> &str {
@@ -67,6 +67,7 @@ pub(super) async fn route(
     let base = session.snapshot(base).await?;
     let (mut routed, mut count) =
         (Routed { base, edits: BTreeMap::new(), additions: Vec::new(), failures: Vec::new() }, 0);
+    let mut globs = Globs::new(session);
     for (index, noted) in patches.iter().enumerate() {
         let parameter = format!("patches[{index}].path");
         let (patch, rule) = match (&noted.operation, &noted.path) {
@@ -78,20 +79,29 @@ pub(super) async fn route(
                 continue;
             }
             (Operation::Edit(patch, rule), _) => {
-                (patch, rule.as_deref().map(str::parse::<RuleName>).transpose())
+                (&**patch, rule.as_deref().map(str::parse::<RuleName>).transpose())
             }
         };
         let rule = rule.map_err(|()| {
             Error::invalid(format!("patches[{index}].rule"), "is not a `rule` from get_styles")
         })?;
         let paths = match (&rule, &noted.path, noted.note_in(state)) {
+            (Some(rule), Some(path), _) if site::plain_path(path) != rule.path => {
+                return Err(Error::invalid(
+                    parameter,
+                    format!("must be left out, as the `rule` is in {}", rule.path),
+                ));
+            }
             (Some(rule), ..) => vec![rule.path.clone()],
             (None, Some(pattern), _) => {
                 let kind = if patch.selector.is_empty() { FileKind::Stylesheet } else { FileKind::Page };
-                let paths;
-                (routed.base, paths) =
-                    site::matching(session, routed.base.id, &parameter, pattern, kind).await?;
-                if paths.is_empty() {
+                let Matched { snapshot, paths, left_out } =
+                    globs.for_patch(routed.base.id, &parameter, pattern, kind, patch).await?;
+                (routed.base, count) = (snapshot, count + left_out.len());
+                for (path, PatchFailure { code, reason, .. }) in &left_out {
+                    routed.failures.push(noted.failure(index, path, *code, reason.clone()));
+                }
+                if paths.is_empty() && left_out.is_empty() {
                     let what = if kind == FileKind::Page {
                         "page"
                     } else {
@@ -111,7 +121,7 @@ pub(super) async fn route(
         count += paths.len();
         FILE_PATCHES.check(count)?;
         for path in paths {
-            match refusal(state, &routed.base, &path, patch, rule.as_ref()) {
+            match refusal(session, state, &routed.base, &path, patch, rule.as_ref()) {
                 Some((code, reason)) => routed.failures.push(noted.failure(index, &path, code, reason)),
                 None => {
                     let patch = Patch {
@@ -129,6 +139,7 @@ pub(super) async fn route(
 
 /// Why the patch cannot be tried on this file.
 fn refusal(
+    session: &Session,
     state: &State,
     base: &Snapshot,
     path: &str,
@@ -143,7 +154,11 @@ fn refusal(
     };
     Some(match base.kind_of(path) {
         _ if state.record.file.as_ref().is_some_and(|file| file.generated.contains(path)) => {
-            (FailureCode::ApplyError, built_by_a_tool(state, base, path))
+            let for_a_guest = || "a build writes this page, so leave a note instead".into();
+            (
+                FailureCode::ApplyError,
+                if session.call.is_guest { for_a_guest() } else { built_by_a_tool(state, base, path) },
+            )
         }
         _ if rule.is_some_and(|rule| !rule.is_for(digest)) => (
             FailureCode::ContentMismatch,

@@ -35,9 +35,10 @@ pub enum Error {
     #[error("`patches` is empty. Give at least one.")]
     NoPatches,
     #[error(
-        "No file has changed since those notes were sent, or since the last edit that was recorded. Make the edit first."
+        "No file{} has changed since those notes were sent, or since the last edit that was recorded. Make the edit first.",
+        if *is_narrowed { " in `paths`" } else { "" }
     )]
-    NothingChanged,
+    NothingChanged { is_narrowed: bool },
     #[error("This version has no file `{0}`. list_files has the paths.")]
     NoFile(String),
     #[error("The page cannot be used: {0}.")]

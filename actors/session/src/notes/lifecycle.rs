@@ -48,12 +48,18 @@ pub async fn act(session: &Session, id: Id<NoteNo>, action: NoteAction) -> Resul
             session.once(change(session, id, resolve)).await
         }
         NoteAction::Accept => {
-            session
-                .once(change(session, id, |turn, note| Ok(notes::settle(turn, note, NoteState::Accepted))))
-                .await
+            let accept = |turn: &mut Turn, note| {
+                notes::settle(turn, note, NoteState::Accepted);
+                Ok(())
+            };
+            session.once(change(session, id, accept)).await
         }
         NoteAction::Drop { retry_others } => {
-            session.once(change(session, id, move |turn, note| Ok(drop_note(turn, note, retry_others)))).await
+            let drop = move |turn: &mut Turn, note| {
+                drop_note(turn, note, retry_others);
+                Ok(())
+            };
+            session.once(change(session, id, drop)).await
         }
         NoteAction::Reopen => session.once(reopen(session, id)).await,
         NoteAction::Reply { message, ask, from } => {

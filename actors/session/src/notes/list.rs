@@ -21,7 +21,7 @@ pub async fn list(session: &Session, version: Id<VersionNo>, all: bool) -> Resul
         let is_pending = tracked.note.state.is_pending();
         match placed(&state, tracked, version) {
             Some(placed) if all || is_pending || placed.note.made_on == version.part => {
-                listing.notes.push(placed)
+                listing.notes.push(placed);
             }
             Some(_) => {}
             None => listing.newer_pending += usize::from(is_pending),

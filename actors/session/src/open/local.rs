@@ -75,10 +75,16 @@ async fn reopen(
     let head = session.head(&state).await?;
     // A folder is only the default for a root that was never named.
     file.root = if terms.root.is_some() { located.root } else { file.root.or(located.root) };
+    let widened = located.folder.clone().filter(|_| located.folder != file.folder);
     file.folder = located.folder.or(file.folder);
     file.watch = terms.watch.unwrap_or(file.watch);
     file.write_back = terms.write_back.unwrap_or(file.write_back);
     let mut warnings = Vec::from_iter(DiskFile::new(&session.disk().project, &file.path).warning(&file));
+    warnings.extend(
+        widened.map(|_| {
+            "The page's session now holds the whole folder, also for those who have its links.".into()
+        }),
+    );
 
     // Edits that were kept from the files must not reach them with the next one.
     let drops_unwritten =

@@ -2,6 +2,7 @@
 
 mod archive;
 mod hints;
+mod paths;
 mod resource;
 mod search;
 mod source_map;
@@ -12,21 +13,24 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_browser::{self as browser, Renderer};
 use agentic_html_engine::Document;
-use agentic_html_files::{FileKind, pages_under};
+use agentic_html_files::FileKind;
 use agentic_html_model::{Id, VersionNo, Viewport};
-use globset::GlobBuilder;
 
-pub(crate) use self::styles::RuleName;
-pub(crate) use self::usage::{files_used_by, pages_using};
 pub use self::{
     archive::zip,
     hints::StyleHints,
+    paths::pages_matching,
     resource::{Asked, OpenFile, Requester, Resource, open_file, resource},
     search::find_text,
     styles::{Declaration, Rule, StyleQuery, Variable, styles},
     usage::{affected_pages, listed_url},
 };
-use crate::{Error, Result, Session, Snapshot, cores::blocking, render::page_url, state::State, sync};
+pub(crate) use self::{
+    paths::{Globs, Matched, plain_path},
+    styles::RuleName,
+    usage::{files_used_by, pages_using},
+};
+use crate::{Error, Result, Session, Snapshot, render::page_url, state::State};
 
 /// One page of one version, parsed.
 #[derive(Clone)]
@@ -66,29 +70,9 @@ pub async fn file(
     path: Option<&str>,
 ) -> Result<(Arc<Snapshot>, String)> {
     let path = path.map(plain_path);
-    let snapshot = holding(session, version, Vec::from_iter(path.clone())).await?;
+    let snapshot = paths::holding(session, version, Vec::from_iter(path.clone())).await?;
     let path = path.unwrap_or_else(|| snapshot.entry.clone());
     if snapshot.files.contains(&path) { Ok((snapshot, path)) } else { Err(Error::no_file(&path)) }
-}
-
-/// The version, once it has taken in the local pages among `paths`. A guest cannot ask for one by name.
-pub(crate) async fn holding(
-    session: &Session,
-    version: Id<VersionNo>,
-    mut paths: Vec<String>,
-) -> Result<Arc<Snapshot>> {
-    let snapshot = session.snapshot(version).await?;
-    paths.retain(|path| FileKind::of(path) == FileKind::Page && !snapshot.files.contains(path));
-    if paths.is_empty() || session.call.is_guest || session.record().await?.file.is_none() {
-        return Ok(snapshot);
-    }
-    Box::pin(sync::join(session, paths)).await?;
-    session.snapshot(version).await
-}
-
-pub(crate) fn plain_path(path: &str) -> String {
-    let path = path.replace('\\', "/");
-    path.strip_prefix("./").unwrap_or(&path).into()
 }
 
 /// A selector that was copied from a note on another page may well match something in the entry too.
@@ -126,43 +110,6 @@ pub(crate) async fn check_entry_is_meant(
         }
     }
     Ok(())
-}
-
-/// The files of this kind that `pattern` names: itself, or those that match it as a glob.
-pub async fn matching(
-    session: &Session,
-    version: Id<VersionNo>,
-    parameter: &str,
-    pattern: &str,
-    kind: FileKind,
-) -> Result<(Arc<Snapshot>, Vec<String>)> {
-    let (pattern, snapshot) = (plain_path(pattern), session.snapshot(version).await?);
-    let Some(first_wild) = pattern.find(['*', '?', '[', '{']).filter(|_| !snapshot.files.contains(&pattern))
-    else {
-        return Ok((holding(session, version, vec![pattern.clone()]).await?, vec![pattern]));
-    };
-    let glob = GlobBuilder::new(&pattern).literal_separator(true).build();
-    let glob = glob
-        .map_err(|cause| Error::invalid(parameter, format!("is not a glob: {}", cause.kind())))?
-        .compile_matcher();
-
-    let (record, mut on_disk) = (session.record().await?, Vec::new());
-    let (site, folder) = (
-        session.site(&record),
-        pattern[..first_wild].rsplit_once('/').map_or("", |(folder, _)| folder).to_owned(),
-    );
-    // A folder's session holds its pages already.
-    if kind == FileKind::Page
-        && !session.call.is_guest
-        && record.file.is_some_and(|file| file.folder.is_none())
-    {
-        on_disk = blocking(move || pages_under(&site, &folder)).await?;
-        on_disk.retain(|path| glob.is_match(path));
-    }
-    let snapshot = holding(session, version, on_disk).await?;
-    let paths = snapshot.files.paths().filter(|path| snapshot.kind_of(path) == kind && glob.is_match(path));
-    let paths = paths.map(Into::into).collect();
-    Ok((snapshot, paths))
 }
 
 /// The URL path at which a preview shows a page, by default the entry.

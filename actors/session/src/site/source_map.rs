@@ -105,7 +105,7 @@ mod tests {
     #[test]
     fn a_place_in_a_patched_sheet_leads_to_where_the_build_put_it() {
         let (built, now) =
-            ("a{content:'😀';top:0}\nb{left:0}\n", "i{\n  right:0\n}\na{content:'😀';top:1px}\nb{left:0}\n");
+            ("a{content:'😀';top:0}\nb{left:0}\n", "i{\n  right:0\n}\na{content:'😀';top:0}\nb{left:1px}\n");
         let patches = Edit::between(built.as_bytes(), now.as_bytes());
         let as_built = |line, column| {
             let at = position_at(built, before(&patches, offset_of(now, Position { line, column })?)?)?;

@@ -40,7 +40,7 @@ pub(crate) fn append(turn: &mut Turn, version: &Version, summary: Option<&str>) 
     notes::mark_answered(turn, version);
     match turn.state.run.clone() {
         Some(run) if version.run == Some(run.number) => {
-            turn.put_run(Run { last_version: Some(version.number), ..run })
+            turn.put_run(Run { last_version: Some(version.number), ..run });
         }
         Some(run) => turn.put_run(Run { base_stale: true, ..run }),
         None => {}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agentic_html_engine::Document;
-use agentic_html_files::{Changed, FileError, OnDisk, Scan};
+use agentic_html_files::{Changed, FileError, OnDisk, Scan, Site};
 use agentic_html_model::{Hash, SourceFile};
 
 use super::{
@@ -25,7 +25,15 @@ async fn settled(session: &Session, lock: &ChainLock) -> Result<Arc<State>> {
 
 async fn saved_entry(session: &Session, file: &SourceFile) -> Result<Option<Arc<Document>>> {
     match read_entry(session, &file.path, Some(file.disk_hash)).await {
-        Err(Error::File(FileError::Missing(_))) if !file.write_back => Ok(None),
+        Err(missing @ Error::File(FileError::Missing(_))) => {
+            // A folder's other pages go on without it. One that a build has emptied waits for the build.
+            let site = Site::of(&session.disk().project, file);
+            if !file.write_back || blocking(move || site.has_pages_in_folder()).await? {
+                Ok(None)
+            } else {
+                Err(missing)
+            }
+        }
         saved => saved,
     }
 }

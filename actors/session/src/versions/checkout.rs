@@ -1,9 +1,9 @@
 //! Going back to a version brings back all of its files.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{mem, sync::Arc};
 
 use agentic_html_files::{FileKind, OnDisk};
-use agentic_html_model::{Id, Mark, Note, NoteState, Origin, Slot, SourceFile, VersionNo};
+use agentic_html_model::{Id, Mark, Note, NoteState, Origin, Slot, Slots, SourceFile, VersionNo};
 
 use crate::{
     Error, Made, Result, Session, Snapshot,
@@ -30,7 +30,7 @@ pub async fn checkout(session: &Session, target: Id<VersionNo>, keep_notes: bool
         publish(session, &lock, &state, draft, (), move |turn, mut version| {
             turn.state.check_lock(turn.call)?;
             if !keep_notes {
-                let lost = std::mem::take(&mut version.notes.taken_back);
+                let lost = mem::take(&mut version.notes.taken_back);
                 for note in
                     turn.state.notes_where(|note| note.state.is_pending() || lost.contains_key(&note.number))
                 {
@@ -53,16 +53,25 @@ async fn prepare(
     doubtful: Vec<String>,
 ) -> Result<(Arc<State>, Draft)> {
     let (target, head) = (session.snapshot_in(&state.record, number).await?, session.head(&state).await?);
-    let later = session.heads_from(&state, VersionNo(number.0 + 1)).await?;
+    let Later { heads: later, originals } = Later::than(session, &state, &target).await?;
     let wanted = match &state.record.file {
-        Some(_) => local_files(session, &state, &target, &head, &later, doubtful).await?,
-        None => uploaded_files(&target, &head, &later),
+        Some(_) => local_files(session, &state, &target, &head, &originals, doubtful).await?,
+        None => uploaded_files(&target, &head, &originals),
     };
     let mut draft = Draft { copy_of: Some(number), ..Draft::new(head.clone(), Origin::Checkout) };
     draft.takes_back = later.iter().map(|it| it.id.part).collect();
     let entry = session.document(&target, &target.entry).await?;
     let entry = session.cores().run_over(entry.bytes().len(), || Text::of_page(entry)).await?;
-    draft.changes.insert(target.entry.clone(), Change::Written(entry));
+    // An entry that would not change is not written, so that a folder that has lost it can still go back.
+    let is_on_disk = |file: &SourceFile| {
+        file.folder.is_some() && [file.disk_hash, head.version.hash] == [target.version.hash; 2]
+    };
+    let entry = if state.record.file.as_ref().is_some_and(is_on_disk) {
+        Change::Read(entry)
+    } else {
+        Change::Written(entry)
+    };
+    draft.changes.insert(target.entry.clone(), entry);
     draft.changes.extend(
         wanted
             .into_iter()
@@ -99,11 +108,50 @@ async fn prepare(
     Ok((state, draft))
 }
 
-fn uploaded_files(target: &Snapshot, head: &Snapshot, later: &[Arc<Snapshot>]) -> BTreeMap<String, Slot> {
+/// What has been done since a version.
+struct Later {
+    /// Those whose change it lacks.
+    heads: Vec<Arc<Snapshot>>,
+    /// Each file that came into the session after it, as it was before our first edit.
+    originals: Slots,
+}
+
+impl Later {
+    async fn than(session: &Session, state: &State, target: &Arc<Snapshot>) -> Result<Self> {
+        let mut before = target.clone();
+        while let Some(parent) = before.version.parent.filter(|_| before.version.fork) {
+            before = session.snapshot_in(&state.record, parent).await?;
+        }
+        let mut later = Self { heads: Vec::new(), originals: Slots::new() };
+        for after in session.heads_from(state, VersionNo(before.id.part.0 + 1)).await? {
+            let mut before = mem::replace(&mut before, after.clone());
+            if let Some(number) = after.version.before {
+                before = session.snapshot_in(&state.record, number).await?;
+            }
+            if matches!(after.version.origin, Origin::Patch | Origin::Rewrite | Origin::Recorded) {
+                let changed = before.files.differences(&after.files);
+                // An edit is recorded after it was made, so the target may be the build that first had it.
+                let has_it = changed.iter().all(|path| target.files.digest(path) == after.files.digest(path));
+                if after.version.origin == Origin::Recorded && !changed.is_empty() && has_it {
+                    continue;
+                }
+                for path in changed.into_iter().filter(|path| !target.files.contains(path)) {
+                    if let Some(file) = before.files.get(&path) {
+                        later.originals.entry(path).or_insert_with(|| Slot::File(file.clone()));
+                    }
+                }
+            }
+            later.heads.push(after);
+        }
+        Ok(later)
+    }
+}
+
+fn uploaded_files(target: &Snapshot, head: &Snapshot, originals: &Slots) -> Slots {
     let slot = |path: &str| match target.files.slot(path) {
         Some(slot) => slot.clone(),
         None if is_added(head, path) => Slot::Removed,
-        None => before_our_first_edit(path, later).unwrap_or(Slot::Absent),
+        None => originals.get(path).cloned().unwrap_or(Slot::Absent),
     };
     target.files.differences(&head.files).into_iter().map(|path| (path.clone(), slot(&path))).collect()
 }
@@ -117,9 +165,9 @@ async fn local_files(
     state: &State,
     target: &Snapshot,
     head: &Snapshot,
-    later: &[Arc<Snapshot>],
+    originals: &Slots,
     doubtful: Vec<String>,
-) -> Result<BTreeMap<String, Slot>> {
+) -> Result<Slots> {
     let mut on_disk = head.files.clone();
     doubtful
         .iter()
@@ -145,19 +193,9 @@ async fn local_files(
         }
         // The only file that is ever deleted is one that a patch added, and that nobody has changed.
         None if is_added(head, path) => Some(Slot::Absent),
-        None => before_our_first_edit(path, later),
+        None => originals.get(path).cloned(),
     };
     Ok(differences.iter().filter_map(|path| Some((path.clone(), slot(path)?))).collect())
-}
-
-/// For a file that came into the session after the target.
-fn before_our_first_edit(path: &str, later: &[Arc<Snapshot>]) -> Option<Slot> {
-    let is_ours = |[before, after]: &&[Arc<Snapshot>; 2]| {
-        matches!(after.version.origin, Origin::Patch | Origin::Rewrite)
-            && before.files.contains(path)
-            && before.files.digest(path) != after.files.digest(path)
-    };
-    later.array_windows().find(is_ours).and_then(|[before, _]| before.files.slot(path).cloned())
 }
 
 /// A draft of whatever the disk holds, unknown to the head, in the files that `draft` would write.

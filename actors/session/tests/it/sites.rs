@@ -249,3 +249,37 @@ async fn a_save_of_a_page_with_many_assets_stores_little() {
     assert_ne!(server.open_file(file("page.html")).await, first);
     assert!(used().await - before < 4000, "{}", used().await - before);
 }
+
+#[tokio::test]
+async fn a_glob_takes_in_only_the_pages_that_it_changes() {
+    let (server, first) = open_site(file("site/index.html")).await;
+    let session = server.session(&agent(), first);
+    let (_, found, others) = site::pages_matching(&session, first, "**/*.html").await.unwrap();
+    assert_eq!((found, others), (vec!["site/index.html".to_owned()], 3));
+    let head = server.edit(first, at("**/*.html", patch("nav", Action::Append, "<a>New</a>"))).await;
+    assert!(!server.snapshot(head).await.files.contains("site/private.html"));
+    assert_refused!(
+        site::pages_matching(&session, first, &"?".repeat(200_000)).await.map(drop),
+        Error::Limit { .. }
+    );
+}
+
+#[tokio::test]
+async fn a_guests_preview_loads_no_file_that_it_names() {
+    let (server, first) = open_site(file("site/index.html")).await;
+    server.write("site/private.css", "h1{top:0}");
+    let link = batch(first, [patch("nav", Action::InsertAfter, "<link rel=stylesheet href=private.css>")]);
+    let head = server.apply(&Call { is_guest: true, ..reviewer() }, link).await.unwrap().version;
+    assert!(!server.snapshot(head).await.files.contains("site/private.css"));
+}
+
+#[tokio::test]
+async fn a_folder_goes_on_without_the_page_that_it_opened_at() {
+    let (server, first) = open_site(file("site")).await;
+    let entry = server.write("site/index.html", server.read("site/index.html"));
+    std::fs::remove_file(&entry).unwrap();
+    let second = server.edit(first, at("site/about.html", set_text("h1", "Us"))).await;
+    assert!(server.apply(&agent(), batch(second, [set_text("nav", "Gone")])).await.is_err());
+    server.checkout(&agent(), first, true).await.unwrap();
+    assert_eq!((server.read("site/about.html"), entry.exists()), (ABOUT.into(), false));
+}

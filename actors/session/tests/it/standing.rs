@@ -82,3 +82,30 @@ async fn a_build_takes_back_notes_that_built_on_each_other_and_its_output_is_pat
         Error::PatchesFailed(all) if all[0].reason.contains("src/page.njk") && all[0].reason.contains("record_edit")
     );
 }
+
+#[tokio::test]
+async fn a_note_reopens_for_any_of_its_patches_and_an_ignored_page_can_be_patched_once_they_are_back() {
+    let server = Server::start().await;
+    server.write(".gitignore", "page.html");
+    let (note, second) = done(&server, save(&server, "page.html", BUILT).await, "h1", "Sail").await;
+    server.edit(second, answering(note, set_text("li", "Two"))).await;
+    let both = server.read("page.html");
+    save(&server, "page.html", &both.replace("Sail", "Ship")).await;
+    assert_eq!(state(&server, note).await, NoteState::Open);
+    let head = save(&server, "page.html", &both).await;
+    assert!(state(&server, note).await.is_done());
+    server.edit(head, set_text("p", "Mine")).await;
+}
+
+#[tokio::test]
+async fn a_patch_to_a_stylesheet_is_looked_for_under_its_next_name() {
+    let server = Server::start().await;
+    let page = |name| format!("<link rel=stylesheet href=site-{name}.css><h1>Ship</h1>");
+    server.write("site-1.css", "h1{top:0}");
+    let first = save(&server, "page.html", &page(1)).await;
+    let note = server.send(first, "h1").await;
+    server.edit(first, answering(note, at("site-1.css", patch("", Action::Append, "p{top:0}")))).await;
+    server.write("site-2.css", "h1{top:0}");
+    save(&server, "page.html", &page(2)).await;
+    assert_eq!(state(&server, note).await, NoteState::Open);
+}

@@ -2,7 +2,7 @@
 
 use agentic_html_engine::{self as engine, Document, NodeId, ResolveError};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error as Refusal, FileKind, site};
+use agentic_html_session::{Error as Refusal, site};
 
 use super::{Cx, Result, cursor};
 use crate::{CallError, present, registry::Handlers};
@@ -119,14 +119,19 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
     }
     let version = cx.id(&request.version_id)?;
     let session = cx.at(version);
-    let (snapshot, paths) = match &request.path {
-        Some(pattern) => site::matching(&session, version, "path", pattern, FileKind::Page).await?,
+    let (snapshot, paths, unsearched) = match &request.path {
+        Some(pattern) => site::pages_matching(&session, version, pattern).await?,
         None => {
-            site::page(&session, version, None, None).await.map(|page| (page.snapshot, vec![page.path]))?
+            site::page(&session, version, None, None).await.map(|page| (page.snapshot, vec![page.path], 0))?
         }
     };
     match &paths[..] {
-        [] => return Err(CallError::invalid("path", "matches no page. list_files has the paths")),
+        [] => {
+            return Err(CallError::invalid(
+                "path",
+                "matches no page of this session. list_files has the paths",
+            ));
+        }
         // It says why, if that is no page.
         [only] => drop(site::page(&session, version, Some(only), None).await?),
         _ => {}
@@ -160,5 +165,6 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
         total: present::count(total),
         matches,
         elsewhere: elsewhere.into_iter().map(present::place).collect(),
+        pages_not_searched: (unsearched > 0).then(|| present::count(unsearched)),
     })
 }

@@ -139,7 +139,7 @@ fn edit(patch: Patch, has_path: bool) -> std::result::Result<Operation, (&'stati
         count,
         ..engine::Patch::new(selector, action)
     };
-    Ok(Operation::Edit(patch, rule))
+    Ok(Operation::Edit(patch.into(), rule))
 }
 
 fn action(action: Action) -> Option<engine::Action> {

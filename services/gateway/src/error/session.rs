@@ -33,7 +33,7 @@ impl From<Error> for CallError {
             Error::RunFinished(_) => coded(Code::RunAlreadyFinished),
             Error::Sealed(_) => coded(Code::AnnotationVersionSealed),
             Error::NothingSaid(parameter) => coded(Code::AnnotationEmpty).about(parameter),
-            Error::NoPatches | Error::NothingChanged => coded(Code::PatchEmpty),
+            Error::NoPatches | Error::NothingChanged { .. } => coded(Code::PatchEmpty),
             Error::NoFile(_) => coded(Code::InvalidParams).about("path".into()),
             Error::Page(ParseError::Empty) => coded(Code::VersionHtmlEmpty),
             Error::Page(ParseError::TooLarge { .. }) => Self::limit("page_bytes", message),

@@ -1,4 +1,4 @@
-//! Whon every transport and handler shares.
+//! What every transport and handler shares.
 
 use std::sync::Arc;
 

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, sync::Arc};
 use agentic_html_engine::Splice;
 use agentic_html_model::{Edits, NoteNo, Origin, SourceChange, VersionNo};
 
-use super::OwnChange;
+use super::fate::OwnChange;
 use crate::{Result, Session, Snapshot, state::State};
 
 pub(crate) struct Answer {
@@ -46,6 +46,11 @@ impl Answer {
     /// Then all of it is the note's, and there are no splices.
     pub(crate) fn is_recorded(&self) -> bool {
         self.after.version.origin == Origin::Recorded
+    }
+
+    pub(crate) fn only_made_files(&self) -> bool {
+        self.paths.iter().all(|path| !self.before.files.contains(path))
+            && self.edits.sources.values().all(|change| change.before.is_none())
     }
 
     pub(crate) fn sources(&self) -> impl Iterator<Item = (String, SourceChange)> {

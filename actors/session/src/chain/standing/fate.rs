@@ -2,7 +2,10 @@
 
 use agentic_html_engine::{Edit, Splice};
 use agentic_html_files::merge;
-use memchr::memmem;
+use memchr::{memchr, memmem};
+
+/// Each costs a merge of the whole file.
+const PARTS_COMPARED: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fate {
@@ -50,8 +53,20 @@ impl OwnChange {
         match merge(&self.before, &self.after, now) {
             Ok(again) if again == now || self.is_elsewhere_in(now) => Fate::Stands,
             Ok(_) => Fate::TakenBack,
-            Err(_) => Fate::Superseded,
+            Err(_) => self.fate_of_parts(now),
         }
+    }
+
+    /// One part may be what every build rewrites, such as a date. It is not to hide that the rest is gone.
+    fn fate_of_parts(&self, now: &[u8]) -> Fate {
+        let parts = Edit::between(&self.before, &self.after).splices;
+        let again = |part: &[Splice]| {
+            let alone = Self::new(&self.before, &self.after, part);
+            merge(&alone.before, &alone.after, now).ok().map(|again| again == now)
+        };
+        let mut are_there = parts.chunks(1).take(PARTS_COMPARED).filter_map(again).peekable();
+        let is_gone = parts.len() > 1 && are_there.peek().is_some() && are_there.all(|is_there| !is_there);
+        if is_gone { Fate::TakenBack } else { Fate::Superseded }
     }
 
     /// What it wrote may have been moved, or a diff may have lined a run of like rows up in another way.
@@ -60,7 +75,9 @@ impl OwnChange {
         let is_there = |Splice { old, new, .. }: Splice| {
             let (old, new) = (self.before[old].trim_ascii(), self.after[new].trim_ascii());
             match (old.is_empty(), new.is_empty()) {
-                (true, false) => count(now, new) > count(&self.before, new),
+                (true, false) => {
+                    [new, words_of(new)].iter().any(|it| count(now, it) > count(&self.before, it))
+                }
                 (false, true) => count(now, old) < count(&self.before, old),
                 (false, false) => {
                     count(now, new) > count(&self.before, new) && count(now, old) <= count(&self.after, old)
@@ -70,6 +87,13 @@ impl OwnChange {
         };
         !self.moves && Edit::between(&self.before, &self.after).splices.into_iter().all(is_there)
     }
+}
+
+/// The longest run of text between the tags, or all of it if there is none.
+fn words_of(markup: &[u8]) -> &[u8] {
+    let runs =
+        markup.split(|&byte| byte == b'<').filter_map(|tag| Some(tag[memchr(b'>', tag)? + 1..].trim_ascii()));
+    runs.filter(|run| !run.is_empty()).max_by_key(|run| run.len()).unwrap_or(markup)
 }
 
 #[cfg(test)]
@@ -89,6 +113,13 @@ mod tests {
             (page("New", one, "Foot"), page("Newer", one, "Foot"), Superseded),
             (page("Old", two, "Foot"), page("Built", one, "Again"), TakenBack),
             (page("Old", two, "Foot"), page("Old", "<li>Pricing</li>\n<li>One</li>\n", "Foot"), Stands),
+            (
+                page("Old", two, "Foot"),
+                page("Old", "<li class=a>Pricing</li>\n<li>One</li>\n", "Foot"),
+                Stands,
+            ),
+            (page("New", one, "Monday"), page("Old", one, "Tuesday"), TakenBack),
+            (page("New", one, "Monday"), page("New", one, "Tuesday"), Superseded),
             (page("Old", "", "Foot"), page("Old", one, "Other"), TakenBack),
             (page("Old", "", "Foot"), page("Old", "", "Other"), Stands),
         ] {

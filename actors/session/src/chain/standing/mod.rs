@@ -2,24 +2,19 @@
 
 mod answer;
 mod fate;
+mod judge;
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    sync::Arc,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
-use agentic_html_engine::Splice;
-use agentic_html_files::{FileId, is_ignored};
-use agentic_html_model::{Baseline, Note, NoteNo, NoteState, Origin, Slot, TakenBack, VersionNo};
+use agentic_html_files::is_ignored;
+use agentic_html_model::{Baseline, Note, NoteNo, NoteState, Origin, TakenBack, VersionNo};
 use agentic_html_store::Write;
 
-pub(crate) use self::{
-    answer::Answer,
-    fate::{Fate, OwnChange},
-};
-use super::{Change, Draft, sources};
+use self::judge::Judge;
+pub(crate) use self::{answer::Answer, fate::Fate};
+use super::{Draft, sources};
 use crate::{
-    Result, Session, Snapshot,
+    Result, Session,
     cores::blocking,
     state::{State, Turn, notes},
 };
@@ -37,12 +32,15 @@ pub(crate) struct Verdicts {
     /// The files that a build has just written over a patch.
     generated: BTreeSet<String>,
     baseline: Option<(Baseline, Vec<Write>)>,
+    /// The files of `back_again`, in which a save has kept a patch after all.
+    not_generated: BTreeSet<String>,
+    is_a_save: bool,
     /// The agents are not to be woken, since the next version brings the changes back.
     pub(crate) is_quiet: bool,
 }
 
 pub(super) async fn judge(session: &Session, state: &State, draft: &Draft) -> Result<Verdicts> {
-    let mut verdicts = Verdicts::default();
+    let mut verdicts = Verdicts { is_a_save: draft.author.is_some(), ..Verdicts::default() };
     if draft.fork || matches!(draft.origin, Origin::Patch | Origin::Recorded) {
         return Ok(verdicts);
     }
@@ -56,24 +54,34 @@ pub(super) async fn judge(session: &Session, state: &State, draft: &Draft) -> Re
 
     let is_waiting = |note: &Note| note.state == NoteState::Open && note.taken_back.is_some();
     let judged: Vec<_> = others.into_iter().filter(|note| note.state.is_done() || is_waiting(note)).collect();
-    let mut judge = Judge { session, draft, first_before: BTreeMap::new() };
+    let mut judge = Judge::new(session, draft);
     for note in &judged[judged.len().saturating_sub(NEWEST_NOTES_JUDGED)..] {
-        let answers = judge.latest_answers(state, note).await?;
+        let answers = judge.answers(state, note).await?;
         if is_waiting(note) {
-            verdicts.back_again.extend(judge.stands_again(&answers).await?.then_some(note.number));
+            if judge.stands_again(&answers).await? {
+                verdicts.back_again.push(note.number);
+                verdicts.not_generated.extend(answers.into_iter().flat_map(|answer| answer.paths));
+            }
             continue;
         }
-        for (path, answer) in answers.iter().filter(|(path, _)| draft.alters(path)) {
-            if judge.is_taken_back(path, answer).await? {
-                verdicts.taken_back.entry(note.number).or_insert_with(|| reason(draft, Some(path)));
-                let is_saved = draft.author.is_some() && !answer.is_recorded();
-                verdicts.generated.extend(is_saved.then(|| path.clone()));
+        for answer in &answers {
+            for path in answer.paths.iter().filter(|path| draft.alters(path)).collect::<Vec<_>>() {
+                if judge.is_taken_back(path, answer).await? {
+                    verdicts.taken_back.entry(note.number).or_insert_with(|| reason(draft, Some(path)));
+                    verdicts
+                        .generated
+                        .extend((verdicts.is_a_save && !answer.is_recorded()).then(|| path.clone()));
+                }
             }
         }
     }
 
     if !verdicts.taken_back.is_empty() {
         let (site, mut generated) = (session.site(&state.record), verdicts.generated);
+        // An ignored page whose words stand nowhere else is written by hand, and an editor's undo is no build.
+        if state.sent_notes().all(|tracked| tracked.note.body.source_candidates.is_empty()) {
+            generated.clear();
+        }
         verdicts.generated =
             blocking(move || generated.extract_if(.., |path| is_ignored(&site, path)).collect()).await?;
         verdicts.baseline = Some(sources::baseline(session, state, state.next_version()).await?);
@@ -95,109 +103,21 @@ fn reason(draft: &Draft, path: Option<&str>) -> String {
     }
 }
 
-struct Judge<'a> {
-    session: &'a Session,
-    draft: &'a Draft,
-    /// For each file, the version before the first of these notes changed it.
-    first_before: BTreeMap<String, Arc<Snapshot>>,
-}
-
-impl Judge<'_> {
-    /// By path, the last answer to change that file.
-    async fn latest_answers(&mut self, state: &State, note: &Note) -> Result<BTreeMap<String, Arc<Answer>>> {
-        let mut latest = BTreeMap::new();
-        for version in note.answers() {
-            let answer = Arc::new(Answer::load(self.session, state, note.number, version).await?);
-            for path in &answer.paths {
-                let first = self.first_before.entry(path.clone()).or_insert_with(|| answer.before.clone());
-                if answer.before.id.part < first.id.part {
-                    *first = answer.before.clone();
-                }
-                latest.insert(path.clone(), answer.clone());
-            }
-        }
-        Ok(latest)
-    }
-
-    async fn stands_again(&self, answers: &BTreeMap<String, Arc<Answer>>) -> Result<bool> {
-        if !answers.keys().any(|path| self.draft.alters(path)) {
-            return Ok(false);
-        }
-        for (path, answer) in answers {
-            if self.fates(path, answer).await?[1] != Fate::Stands {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    async fn is_taken_back(&self, path: &str, answer: &Answer) -> Result<bool> {
-        match self.fates(path, answer).await? {
-            [Fate::TakenBack, _] | [_, Fate::Stands] => Ok(false),
-            [_, Fate::TakenBack] => Ok(true),
-            // It may have built on an earlier note's change, and what was there before both may be back.
-            [_, Fate::Superseded] => {
-                let first = self.first_before.get(path).filter(|first| first.id != answer.before.id);
-                let (Some(first), Some(now)) = (first, self.new_bytes(path).await?) else { return Ok(false) };
-                let (old, new) = (
-                    self.session.read_or_empty(first, path).await?,
-                    self.session.read_or_empty(&answer.after, path).await?,
-                );
-                let whole = [Splice { old: 0..old.len(), new: 0..new.len(), ..Splice::default() }];
-                let fate = move || OwnChange::new(&old, &new, &whole).fate_in(&now);
-                Ok(self.session.cores().run(fate).await? == Fate::TakenBack)
-            }
-        }
-    }
-
-    /// In the parent, and in the draft.
-    async fn fates(&self, path: &str, answer: &Answer) -> Result<[Fate; 2]> {
-        let parent = &self.draft.parent;
-        let digests = [
-            parent.files.digest(path),
-            self.draft.changes.get(path).map_or(parent.files.digest(path), Change::digest),
-        ];
-        let mut fates = digests.map(|digest| match digest {
-            _ if digest == answer.after.files.digest(path) => Some(Fate::Stands),
-            _ if digest == answer.before.files.digest(path) => Some(Fate::TakenBack),
-            // A build may delete a page before it writes it again.
-            None => Some(Fate::Superseded),
-            Some(_) => (!FileId::Held(path.into()).can_be_merged()).then_some(Fate::Superseded),
-        });
-        if fates.contains(&None) {
-            let change = answer.change_to(self.session, path).await?;
-            let bytes = [Some(self.session.read_or_empty(parent, path).await?), self.new_bytes(path).await?];
-            let compare = move || {
-                let fate_in = |side: usize| bytes[side].as_ref().map(|bytes| change.fate_in(bytes));
-                let now = fates[1].or_else(|| fate_in(1));
-                // How it was matters only if it is not there now.
-                [fates[0].or_else(|| if now == Some(Fate::Stands) { now } else { fate_in(0) }), now]
-            };
-            fates = self.session.cores().run(compare).await?;
-        }
-        Ok(fates.map(|fate| fate.unwrap_or(Fate::Superseded)))
-    }
-
-    async fn new_bytes(&self, path: &str) -> Result<Option<Arc<[u8]>>> {
-        match self.draft.changes.get(path) {
-            None => self.session.read_or_empty(&self.draft.parent, path).await.map(Some),
-            Some(Change::Restored(Slot::File(file))) => {
-                self.session.contents().read_file(&self.session.key, file).await.map(Some)
-            }
-            Some(change) => Ok(change.text().map(|text| text.bytes.clone())),
-        }
-    }
-}
-
 impl Verdicts {
     pub(super) fn commit_in(self, turn: &mut Turn, by: VersionNo) {
-        let Self { taken_back, back_again, generated, baseline, is_quiet } = self;
+        let Self { taken_back, back_again, generated, not_generated, baseline, is_a_save, is_quiet } = self;
         if !back_again.is_empty() {
+            turn.state
+                .record
+                .file
+                .iter_mut()
+                .for_each(|file| file.generated.retain(|it| !not_generated.contains(it)));
             for mut note in turn
                 .state
                 .notes_where(|note| note.state == NoteState::Open && back_again.contains(&note.number))
             {
-                if let Some(TakenBack { was, .. }) = note.taken_back.take() {
+                if let Some(TakenBack { was, baseline, .. }) = note.taken_back.take() {
+                    note.baseline = baseline.or(note.baseline);
                     notes::settle(turn, note, was);
                 }
             }
@@ -212,15 +132,16 @@ impl Verdicts {
                 by,
                 reason: taken_back[&note.number].clone(),
                 was: note.state.clone(),
+                baseline: note.baseline.filter(|_| is_a_save),
             }),
             baseline: Some(baseline),
             state: NoteState::Open,
             ..note
         });
         if is_quiet {
-            reopened.for_each(|note| turn.put_note(note))
+            reopened.for_each(|note| turn.put_note(note));
         } else {
-            notes::send_again(turn, reopened.collect())
+            notes::send_again(turn, reopened.collect());
         }
     }
 }
