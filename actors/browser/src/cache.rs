@@ -7,8 +7,7 @@ use quick_cache::{OptionsBuilder, Weighter, sync::Cache};
 use tokio::time::sleep;
 
 use crate::error::Result;
-use crate::render::Render;
-use crate::renderer::Shot;
+use crate::render::{Render, Shot};
 use crate::{Page, Settings};
 
 type Renders = Cache<Key, Kept, ByBytes>;

@@ -1,6 +1,6 @@
 use agentic_html_model::{Verdict, Verification};
 
-use crate::chromium::UNPRIVILEGED_ID;
+use crate::user::UNPRIVILEGED_ID;
 
 /// Why there is no render. Each message says what to do about it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]

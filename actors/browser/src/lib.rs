@@ -20,6 +20,7 @@ mod self_test;
 mod settings;
 mod styles;
 mod survey;
+mod user;
 mod verify;
 
 pub use agentic_html_picture::Image;
@@ -29,7 +30,8 @@ pub use geometry::{Rect, Viewport};
 pub use live::LivePage;
 pub use network::{AllowList, InvalidAllowList};
 pub use page::{Assets, Page};
-pub use renderer::{Renderer, Usage};
+pub use pool::Usage;
+pub use renderer::Renderer;
 pub use screenshot::Subject;
 pub use self_test::self_test;
 pub use settings::Settings;

@@ -7,10 +7,10 @@ use tokio::time::timeout;
 use tracing::Instrument;
 
 use crate::cache::RenderCache;
-use crate::chromium::{Process, Tab};
+use crate::chromium::Tab;
 use crate::error::{RenderError, Result};
-use crate::pool::Pool;
-use crate::render::{Focus, Render, Stage};
+use crate::pool::{Pool, Usage};
+use crate::render::{Render, Shot, Stage};
 use crate::{Page, Settings, Viewport};
 
 /// Renders and judges pages. It starts no browser until one is needed.
@@ -18,39 +18,6 @@ pub struct Renderer {
     pub(crate) settings: Arc<Settings>,
     pub(crate) pool: Pool,
     pub(crate) renders: RenderCache,
-}
-
-/// What the pool is doing, and has done.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Usage {
-    /// The process ids of the running browsers.
-    pub browsers: Vec<u32>,
-    pub launches: u64,
-    pub jobs: u64,
-    /// Calls in the queue.
-    pub waiting: usize,
-}
-
-impl Usage {
-    /// How many processes the browsers have, and the sum of their resident bytes. It reads the process table.
-    pub fn footprint(&self) -> (usize, u64) {
-        Process::measure(&self.browsers)
-    }
-}
-
-/// Which render of a page is wanted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) struct Shot {
-    pub viewport: Viewport,
-    pub focus: Option<Focus>,
-    /// A second render, to learn what differs by chance.
-    pub retake: bool,
-}
-
-impl Shot {
-    pub(crate) fn plain(viewport: Viewport) -> Self {
-        Self { viewport, focus: None, retake: false }
-    }
 }
 
 impl Renderer {

@@ -3,8 +3,7 @@
 use agentic_html_engine::NodeId;
 
 use crate::error::{RenderError, Result};
-use crate::render::{Canvas, Focus, Render, compute};
-use crate::renderer::Shot;
+use crate::render::{Canvas, Focus, Render, Shot, compute};
 use crate::{Image, Page, Rect, Renderer, Viewport};
 
 /// A picture of anything taller shows its top.

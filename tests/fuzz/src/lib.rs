@@ -1,5 +1,6 @@
 //! What must hold for any input. A target panics when it does not.
 
+mod input;
 mod pages;
 mod values;
 
@@ -20,16 +21,6 @@ const TARGETS: [(&str, Target); 9] = [
 pub fn target(name: &str) -> Target {
     let found = TARGETS.iter().find(|(known, _)| *known == name);
     found.unwrap_or_else(|| panic!("the targets are {:?}", TARGETS.map(|(name, _)| name))).1
-}
-
-/// An input with several parts has `|` between them. Those that it lacks are empty.
-fn parts<const N: usize>(input: &[u8]) -> [&[u8]; N] {
-    let mut parts = input.splitn(N, |&byte| byte == b'|');
-    std::array::from_fn(|_| parts.next().unwrap_or_default())
-}
-
-fn texts<const N: usize>(input: &[u8]) -> [String; N] {
-    parts(input).map(|part| String::from_utf8_lossy(part).into_owned())
 }
 
 #[test]

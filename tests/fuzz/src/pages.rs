@@ -9,7 +9,7 @@ use std::ops::Range;
 use agentic_html_engine::{Action, Diff, Document, Limits, NodeId, Patch, Position, Stylesheet, Undo};
 use encoding_rs::{Encoding, ISO_2022_JP};
 
-use crate::{parts, texts};
+use crate::input::{parts, texts};
 
 fn open(bytes: &[u8]) -> Option<Document> {
     Document::parse(bytes.into(), Limits { max_nodes: 20_000, ..Limits::default() }).ok()

@@ -8,7 +8,7 @@ use agentic_html_microformats::{TypeHint, coerce, to_json};
 use agentic_html_sketch::{MOST_OPERATIONS, Napkin, export};
 use serde_json::Value as Json;
 
-use crate::parts;
+use crate::input::parts;
 
 /// `old|new`: the delta between them gives the new bytes. Read as a damaged delta, those do no harm.
 pub(crate) fn deltas(input: &[u8]) {

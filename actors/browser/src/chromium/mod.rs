@@ -7,7 +7,6 @@ mod pipe;
 mod process;
 mod tab;
 mod traffic;
-mod user;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -21,7 +20,6 @@ pub(crate) use process::Process;
 pub use tab::Clock;
 pub(crate) use tab::{Job, Tab};
 pub(crate) use traffic::{Request, Resource};
-pub(crate) use user::UNPRIVILEGED_ID;
 
 const PING_TIMEOUT: Duration = Duration::from_secs(5);
 

@@ -14,8 +14,8 @@ use tokio::time::timeout;
 
 use super::connection::Connection;
 use super::pipe::{self, Pipe};
-use super::user::User;
 use crate::error::{RenderError, Result};
+use crate::user::User;
 
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 

@@ -14,13 +14,31 @@ use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
 use tokio::time::{sleep, timeout};
 
+use crate::Settings;
 use crate::chromium::{Browser, Job, Process, Tab, find_chromium};
 use crate::error::{RenderError, Result};
-use crate::{Settings, Usage};
 pub(crate) use queue::{Queue, Turn};
 
 /// Measuring memory reads the whole process table, so it is not done before every job.
 const JOBS_BETWEEN_MEASURES: usize = 10;
+
+/// What the pool is doing, and has done.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Usage {
+    /// The process ids of the running browsers.
+    pub browsers: Vec<u32>,
+    pub launches: u64,
+    pub jobs: u64,
+    /// Calls in the queue.
+    pub waiting: usize,
+}
+
+impl Usage {
+    /// How many processes the browsers have, and the sum of their resident bytes. It reads the process table.
+    pub fn footprint(&self) -> (usize, u64) {
+        Process::measure(&self.browsers)
+    }
+}
 
 pub(crate) struct Pool {
     pub queue: Arc<Queue>,

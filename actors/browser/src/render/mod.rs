@@ -44,6 +44,21 @@ pub(crate) enum Focus {
     Row(u32),
 }
 
+/// Which render of a page is wanted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct Shot {
+    pub viewport: Viewport,
+    pub focus: Option<Focus>,
+    /// A second render, to learn what differs by chance.
+    pub retake: bool,
+}
+
+impl Shot {
+    pub(crate) fn plain(viewport: Viewport) -> Self {
+        Self { viewport, focus: None, retake: false }
+    }
+}
+
 pub(crate) struct Tile {
     pub top: usize,
     pub image: Image,

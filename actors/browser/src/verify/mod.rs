@@ -21,8 +21,7 @@ use futures_util::future::{try_join, try_join_all};
 
 use crate::cascade::ChangedRule;
 use crate::error::Result;
-use crate::render::{Focus, Render, compute};
-use crate::renderer::Shot;
+use crate::render::{Focus, Render, Shot, compute};
 use crate::{Image, Page, Renderer, Viewport};
 use checks::Fault;
 use effect::{Sight, best_sight};

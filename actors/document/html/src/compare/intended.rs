@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
-use crate::patch::{Cargo, Effect, TreeEdit};
+use crate::tree_edit::{Cargo, Effect, TreeEdit};
 use crate::{NodeId, NodeKind, Tree};
 
 /// A tree is its nodes in document order, each with its depth. These are borrowed from the old page and

@@ -10,8 +10,8 @@ use std::ops::Range;
 
 use self::intended::attribute_map;
 pub(crate) use self::intended::{Expected, Intended, Origin};
-use crate::patch::{Effect, TreeEdit};
 use crate::tree::Regrown;
+use crate::tree_edit::{Effect, TreeEdit};
 use crate::{NodeId, NodeKind, Tree, names};
 
 /// The depth of the children of `head` and `body`.

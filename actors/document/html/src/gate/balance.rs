@@ -6,8 +6,8 @@ use html5ever::LocalName;
 
 use super::{Allowance, Batch, MAX_PROBLEMS};
 use crate::parse::WrittenTag;
-use crate::patch::{Cargo, Effect, Fragment, TreeEdit};
 use crate::text::abridge;
+use crate::tree_edit::{Cargo, Effect, Fragment, TreeEdit};
 use crate::{NodeId, NodeKind, Tree, logic, names};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Candidate, CheckCode, Gate, StyleProblems, has_change, parse_ok};
 use crate::compare::{Fresh, Intent, Mismatch};
 use crate::edit::Splicer;
-use crate::patch::TreeEdit;
+use crate::tree_edit::TreeEdit;
 use crate::{Document, Edit, ParseError, Patch};
 
 /// Spliced bytes, parsed and compared with the intended tree.

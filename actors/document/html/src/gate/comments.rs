@@ -1,8 +1,8 @@
 //! Edits inside comments, which the tree shows nothing of.
 
 use super::{Batch, MAX_PROBLEMS};
-use crate::patch::TreeEdit;
 use crate::tag::{DecodedTag, TagReader, raw_text_len};
+use crate::tree_edit::TreeEdit;
 use crate::{NodeKind, Tree};
 
 impl Batch<'_> {

@@ -9,9 +9,9 @@ use std::ops::Range;
 use super::hazard::{Hazard, has_directive, hazards};
 use super::{Allowance, Attempt, Batch, MAX_PROBLEMS, server_code};
 use crate::compare::Fresh;
-use crate::patch::{Effect, TreeEdit};
 use crate::tag::TagReader;
 use crate::text::abridge;
+use crate::tree_edit::{Effect, TreeEdit};
 use crate::{Document, NodeId, Tree};
 
 /// Attributes that tell a framework to leave the directives in an element alone.

@@ -2,8 +2,8 @@
 
 use super::comments;
 use super::spellings::{has_script_url, is_evaluated};
-use crate::patch::Fragment;
 use crate::text::abridge;
+use crate::tree_edit::Fragment;
 use crate::{Attribute, Limits, Namespace, NodeId, Tree};
 
 /// Each level of `<noscript>` is parsed again, so deeper ones count as hazards unread.

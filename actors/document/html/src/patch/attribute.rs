@@ -4,12 +4,11 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::plan::Planner;
-use super::request::Refusal;
 use super::spelling::{escape_value, with_newlines};
-use super::tree_edit::{Cut, Slot};
-use super::{Effect, TreeEdit};
+use crate::request::Refusal;
 use crate::tag::{TagReader, WrittenAttribute};
 use crate::text::abridge;
+use crate::tree_edit::{Cut, Effect, Slot, TreeEdit};
 use crate::{NodeId, Tree, logic};
 
 impl Planner<'_> {

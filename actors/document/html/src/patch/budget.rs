@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::request::Refusal;
 use crate::Limits;
+use crate::request::Refusal;
 
 /// Each place is stored as a splice, and checked against every other for overlap.
 const MAX_PLACES: usize = 10_000;

@@ -5,11 +5,10 @@ use std::ops::Range;
 use agentic_html_css::{Batch, Change, Overlap, Rule, Sheet, with_escapes};
 
 use super::budget::{Budget, places};
-use super::request::Refusal;
 use super::spelling::LineEnds;
-use super::{Action, FailureCode, Patch, PatchFailure};
 use crate::Limits;
 use crate::quote::occurrences;
+use crate::request::{Action, FailureCode, Patch, PatchFailure, Refusal};
 use crate::text::abridge;
 use crate::tree::line_of;
 

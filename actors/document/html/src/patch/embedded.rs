@@ -6,11 +6,10 @@ use agentic_html_css::{self as css, Batch, Change, Sheet};
 
 use super::css::{CssPlanner, no_such_rule};
 use super::plan::Planner;
-use super::request::Refusal;
-use super::tree_edit::{Cut, Slot};
-use super::{Effect, Patch, TreeEdit};
 use crate::gate::StyleProblems;
+use crate::request::{Patch, Refusal};
 use crate::rules::{css_limits, css_span};
+use crate::tree_edit::{Cut, Effect, Slot, TreeEdit};
 use crate::{NodeId, Tree};
 
 /// The `<style>` elements that a batch names rules in.

@@ -10,31 +10,36 @@ mod attribute;
 mod budget;
 mod css;
 mod embedded;
-mod fragment;
 mod plan;
 mod references;
-mod request;
 mod reword;
 mod riders;
 mod seam;
 mod spelling;
 mod structure;
 mod target;
-mod tree_edit;
 mod twins;
 mod warning;
 
 pub(crate) use self::css::SheetPlan;
-pub(crate) use self::fragment::Fragment;
 use self::plan::Plan;
-pub use self::request::{Action, FailureCode, Patch, PatchFailure, Patched, Position};
 use self::seam::Seams;
-pub(crate) use self::tree_edit::{Cargo, Effect, TreeEdit};
-use self::tree_edit::{Cut, Filling};
 use crate::compare::Intent;
 use crate::edit::Splicer;
 use crate::gate::{Attempt, Batch};
-use crate::{Document, Splice};
+use crate::request::{Patch, PatchFailure};
+use crate::tree_edit::{Cut, Filling, TreeEdit};
+use crate::{Candidate, Document, Splice};
+
+/// The outcome of a batch.
+#[derive(Debug, Clone)]
+pub struct Patched<D = Document> {
+    /// In batch order, as is `applied`.
+    pub failures: Vec<PatchFailure>,
+    pub applied: Vec<usize>,
+    /// None when nothing applied.
+    pub candidate: Option<Candidate<D>>,
+}
 
 impl Document {
     /// Applies every patch that can be applied, and has the gate judge the result.

@@ -6,11 +6,11 @@ use std::ops::Range;
 use super::attribute::tags_of;
 use super::budget::Budget;
 use super::embedded::Styles;
-use super::request::Refusal;
+use super::riders;
 use super::spelling::LineEnds;
-use super::tree_edit::{Cut, Filling};
 use super::warning::warnings;
-use super::{Action, Effect, Fragment, Patch, PatchFailure, Position, TreeEdit, riders};
+use crate::request::{Action, Patch, PatchFailure, Position, Refusal};
+use crate::tree_edit::{Cut, Effect, Filling, Fragment, TreeEdit};
 use crate::{Document, Limits, NodeId, ParseError, Tree};
 
 #[derive(Default)]

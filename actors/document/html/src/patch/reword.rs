@@ -11,11 +11,10 @@ use std::ops::Range;
 use super::budget::places;
 use super::plan::Planner;
 use super::references::Decoded;
-use super::request::Refusal;
 use super::spelling::{escape_text, leading_line_end};
-use super::tree_edit::{Cut, Slot, crosses};
-use super::{Effect, FailureCode, Patch, TreeEdit};
 use crate::quote::occurrences;
+use crate::request::{FailureCode, Patch, Refusal};
+use crate::tree_edit::{Cut, Effect, Slot, TreeEdit, crosses};
 use crate::{NodeId, names};
 
 /// Each element's first child that does not end before the latest occurrence, so that no search starts over.

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use super::{Effect, TreeEdit};
 use crate::NodeId;
+use crate::tree_edit::{Effect, TreeEdit};
 
 /// Takes changes in document order, and puts those inside a moved element straight after its arrival.
 pub(super) fn seat(changes: &mut Vec<TreeEdit>) {

@@ -4,9 +4,9 @@
 //! The parser is the judge of which seams need this: one is repaired only when the trees differ beside it.
 
 use super::spelling::usual_line_end;
-use super::tree_edit::{Cut, Slot};
-use super::{Part, TreeEdit, Turn};
+use super::{Part, Turn};
 use crate::compare::{Expected, Intended, Origin};
+use crate::tree_edit::{Cut, Slot, TreeEdit};
 use crate::{Document, NodeKind, names};
 
 /// Each round parses the page again. The last one repairs every seam that is left.

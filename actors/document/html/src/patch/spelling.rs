@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use memchr::{memchr_iter, memmem};
 
 use super::plan::Planner;
-use super::request::Refusal;
+use crate::request::Refusal;
 use crate::{NodeId, NodeKind, encoding, names};
 
 /// A file's usual line end, looked for when new text first needs it.

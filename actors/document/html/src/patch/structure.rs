@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::plan::Planner;
-use super::request::Refusal;
 use super::spelling::{escape_text, leading_line_end, with_newlines};
-use super::tree_edit::{Cargo, Cut, Filling, Slot};
-use super::{Effect, Position, TreeEdit};
+use crate::request::{Position, Refusal};
+use crate::tree_edit::{Cargo, Cut, Effect, Filling, Slot, TreeEdit};
 use crate::{NodeId, logic, names};
 
 /// Where a change happens, before it is known what goes there.

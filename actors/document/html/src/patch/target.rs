@@ -1,11 +1,11 @@
 //! Finds the elements that a patch means, and checks that each is still what the caller saw.
 
 use super::plan::Planner;
-use super::request::Refusal;
-use super::{Action, FailureCode, Fragment, Patch};
 use crate::compare::same_nodes;
+use crate::request::{Action, FailureCode, Patch, Refusal};
 use crate::selector::MAX_CANDIDATES;
 use crate::text::abridge;
+use crate::tree_edit::Fragment;
 use crate::{NodeId, Tree, names};
 
 impl Planner<'_> {

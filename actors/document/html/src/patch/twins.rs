@@ -7,8 +7,9 @@ use std::ops::Range;
 use memchr::memmem;
 
 use super::references::Decoded;
-use super::{Effect, Patch, TreeEdit};
+use crate::request::Patch;
 use crate::text::{abridge, collapse, holds_code};
+use crate::tree_edit::{Effect, TreeEdit};
 use crate::{NodeId, NodeKind, Tree};
 
 const ADDRESSES: [&str; 4] = ["href", "src", "background", "poster"];

@@ -1,6 +1,6 @@
 //! What a patch does that its author may not expect, though it is what they asked for.
 
-use super::{Effect, TreeEdit};
+use crate::tree_edit::{Effect, TreeEdit};
 use crate::{Tree, logic};
 
 /// Each warning continues a sentence that begins with the patch.

@@ -6,7 +6,7 @@ use std::path::Path;
 use tokio::process::Command;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum User {
+pub(crate) enum User {
     Ours,
     Unprivileged,
 }
@@ -17,11 +17,11 @@ pub(crate) const UNPRIVILEGED_ID: u32 = 65533;
 
 #[cfg(target_os = "linux")]
 impl User {
-    pub(super) fn for_sandbox() -> Self {
+    pub(crate) fn for_sandbox() -> Self {
         if rustix::process::geteuid().is_root() { Self::Unprivileged } else { Self::Ours }
     }
 
-    pub(super) fn apply(self, browser: &mut Command, profile: &Path) -> io::Result<()> {
+    pub(crate) fn apply(self, browser: &mut Command, profile: &Path) -> io::Result<()> {
         // The other variables may hold root's secrets, or name root's folders.
         const KEPT: [&str; 8] = [
             "PATH",
@@ -46,11 +46,11 @@ impl User {
 
 #[cfg(not(target_os = "linux"))]
 impl User {
-    pub(super) fn for_sandbox() -> Self {
+    pub(crate) fn for_sandbox() -> Self {
         Self::Ours
     }
 
-    pub(super) fn apply(self, _: &mut Command, _: &Path) -> io::Result<()> {
+    pub(crate) fn apply(self, _: &mut Command, _: &Path) -> io::Result<()> {
         Ok(())
     }
 }

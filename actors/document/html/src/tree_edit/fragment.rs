@@ -30,7 +30,7 @@ impl Fragment {
     }
 
     /// The text that would stand directly in the context.
-    pub(super) fn text(&self) -> String {
+    pub(crate) fn text(&self) -> String {
         self.tree
             .stored_children(self.top)
             .filter(|&id| self.tree.kind(id) == NodeKind::Text)

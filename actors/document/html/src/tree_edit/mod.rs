@@ -1,9 +1,11 @@
 //! What a patch comes to, in the source and in the tree.
 
+mod fragment;
+
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::Fragment;
+pub(crate) use self::fragment::Fragment;
 use crate::{NodeId, Tree};
 
 /// A run of one element's children gives way to something else, or one attribute changes.
@@ -19,8 +21,8 @@ pub(crate) struct TreeEdit {
     /// The source of those nodes.
     pub source: Range<usize>,
     pub effect: Effect,
-    pub(super) slot: Slot,
-    pub(super) cuts: Vec<Cut>,
+    pub slot: Slot,
+    pub cuts: Vec<Cut>,
 }
 
 #[derive(Debug)]
@@ -49,7 +51,7 @@ pub(crate) struct Cargo {
 
 /// Orders the changes that meet between the same two nodes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Slot {
+pub(crate) enum Slot {
     Prepend,
     After,
     Before,
@@ -61,7 +63,7 @@ pub(super) enum Slot {
 
 /// A range of the old text, and what takes its place.
 #[derive(Debug, Clone)]
-pub(super) struct Cut {
+pub(crate) struct Cut {
     /// None for a tag that several patches need, which undoing one of them must leave.
     pub patch: Option<usize>,
     pub range: Range<usize>,
@@ -69,7 +71,7 @@ pub(super) struct Cut {
 }
 
 #[derive(Debug, Clone)]
-pub(super) enum Filling {
+pub(crate) enum Filling {
     Text(String),
     /// Markup that stands for the element that was there.
     Replacement(String),
@@ -78,18 +80,18 @@ pub(super) enum Filling {
 }
 
 impl Cut {
-    pub(super) fn new(patch: usize, range: Range<usize>, text: impl Into<String>) -> Self {
+    pub(crate) fn new(patch: usize, range: Range<usize>, text: impl Into<String>) -> Self {
         Self { patch: Some(patch), range, filling: Filling::Text(text.into()) }
     }
 
-    pub(super) fn text<'a>(&'a self, source: &'a str) -> &'a str {
+    pub(crate) fn text<'a>(&'a self, source: &'a str) -> &'a str {
         match &self.filling {
             Filling::Text(text) | Filling::Replacement(text) => text,
             Filling::Carried(range) => &source[range.clone()],
         }
     }
 
-    pub(super) fn alters(&self, source: &str) -> bool {
+    pub(crate) fn alters(&self, source: &str) -> bool {
         self.text(source) != &source[self.range.clone()]
     }
 }
@@ -100,12 +102,12 @@ impl TreeEdit {
     }
 
     /// Sorts changes into document order.
-    pub(super) fn order(&self, tree: &Tree) -> impl Ord + use<> {
+    pub(crate) fn order(&self, tree: &Tree) -> impl Ord + use<> {
         (self.nodes.start, Reverse(tree.depth(self.parent)), self.slot, self.patch)
     }
 
     /// Whether one of the two rewrites or removes what the other touches.
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
         let cuts_cross = || self.cuts.iter().any(|a| other.cuts.iter().any(|b| crosses(&a.range, &b.range)));
         match (&self.effect, &other.effect) {
             (Effect::Reword, Effect::Reword) => cuts_cross(),
@@ -118,14 +120,14 @@ impl TreeEdit {
     }
 
     /// Whether `lift` takes an element away to move it, and this changes something inside that element.
-    pub(super) fn rides_in(&self, lift: &Self) -> bool {
+    pub(crate) fn rides_in(&self, lift: &Self) -> bool {
         matches!(lift.effect, Effect::Lift)
             && !matches!(self.effect, Effect::Lift | Effect::Carry(_))
             && lift.nodes.contains(&self.holder().index())
     }
 
     /// The innermost element that the change alters and keeps.
-    pub(super) fn holder(&self) -> NodeId {
+    pub(crate) fn holder(&self) -> NodeId {
         if matches!(self.effect, Effect::Attribute { .. }) { self.anchor } else { self.parent }
     }
 
@@ -151,6 +153,6 @@ impl TreeEdit {
 }
 
 /// Whether two ranges share something, or an empty one lies strictly inside the other.
-pub(super) fn crosses(a: &Range<usize>, b: &Range<usize>) -> bool {
+pub(crate) fn crosses(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start < b.end && b.start < a.end
 }

@@ -1,6 +1,6 @@
 //! What a caller asks for, and why a single patch may be turned down.
 
-use crate::{Candidate, Document, Quote, ResolveError};
+use crate::{Quote, ResolveError};
 
 /// One change to a page or a stylesheet.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -56,17 +56,17 @@ impl Patch {
     }
 
     /// A field that the action cannot do without.
-    pub(super) fn required<T>(&self, field: &str, value: Option<T>) -> Result<T, Refusal> {
+    pub(crate) fn required<T>(&self, field: &str, value: Option<T>) -> Result<T, Refusal> {
         let reason = || format!("{} needs `{field}`; send the patch again with it", self.action.as_str());
         value.ok_or_else(|| Refusal::new(FailureCode::MissingContent, reason()))
     }
 
-    pub(super) fn content(&self) -> Result<&str, Refusal> {
+    pub(crate) fn content(&self) -> Result<&str, Refusal> {
         self.required("content", self.content.as_deref())
     }
 
     /// What [`Action::ReplaceText`] looks for.
-    pub(super) fn old_text(&self) -> Result<&str, Refusal> {
+    pub(crate) fn old_text(&self) -> Result<&str, Refusal> {
         self.required("old_content", self.old_content.as_deref().filter(|old| !old.is_empty()))
     }
 }
@@ -130,16 +130,6 @@ pub enum Position {
     Append,
 }
 
-/// The outcome of a batch.
-#[derive(Debug, Clone)]
-pub struct Patched<D = Document> {
-    /// In batch order, as is `applied`.
-    pub failures: Vec<PatchFailure>,
-    pub applied: Vec<usize>,
-    /// None when nothing applied.
-    pub candidate: Option<Candidate<D>>,
-}
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct PatchFailure {
     pub index: usize,
@@ -174,29 +164,29 @@ impl FailureCode {
 
 /// A [`PatchFailure`] that does not know its index yet.
 #[derive(Debug, Clone)]
-pub(super) struct Refusal {
+pub(crate) struct Refusal {
     pub code: FailureCode,
     pub reason: String,
     pub candidates: Vec<String>,
 }
 
 impl Refusal {
-    pub(super) fn new(code: FailureCode, reason: impl Into<String>) -> Self {
+    pub(crate) fn new(code: FailureCode, reason: impl Into<String>) -> Self {
         Self { code, reason: reason.into(), candidates: Vec::new() }
     }
 
-    pub(super) fn cannot_apply(reason: impl Into<String>) -> Self {
+    pub(crate) fn cannot_apply(reason: impl Into<String>) -> Self {
         Self::new(FailureCode::ApplyError, reason)
     }
 
-    pub(super) fn overlap(earlier: &str, line: usize) -> Self {
+    pub(crate) fn overlap(earlier: &str, line: usize) -> Self {
         Self::cannot_apply(format!(
             "the patches overlap: this one and {earlier} change the same source, at line {line}; merge the two, or \
              send this one in a later call"
         ))
     }
 
-    pub(super) fn of_patch(self, index: usize) -> PatchFailure {
+    pub(crate) fn of_patch(self, index: usize) -> PatchFailure {
         PatchFailure { index, code: self.code, reason: self.reason, candidates: self.candidates }
     }
 }
