@@ -36,15 +36,19 @@ use serde_json::Value as Json;
 pub use self::{profiles::Profiles, untrusted::untrusted_notice};
 
 const INSTRUCTIONS: &str = "\
-A person points at a live preview of an HTML page and leaves notes. You turn the notes into small \
-patches, which are checked and written to the file. Tool names start with agentic_html_.
+A person points at a live preview of a page or a site and leaves notes. You turn the notes into small \
+patches, which are checked and written to the files. Tool names start with agentic_html_.
 
 1. preview_html, and give the person the `url`.
-2. wait_for_submission. Call it again while `submitted` is false, and stop when `finished` is true.
-3. start_run on the `version_id` that it returned. Tell the person what you are doing with report_step.
-4. get_region to read each element, then one apply_patch with an `annotation_id` on every patch. If a \
-note is unclear, reply_to_annotation with `ask`.
-5. resolve_annotation for each note that you handled, then finish_run, even after a failure. Go to 2.
+2. wait_for_submission. Call it again while `submitted` is false, and stop when `finished` is true. \
+Each note brings its `path`, its element's source and, when they are ready, its `styles`.
+3. One apply_patch with `resolve`, and an `annotation_id` on every patch. Where a note means this \
+button, patch its `selector`. Where it means every button, patch the `rule` from its `styles`.
+4. For what a script, Sass, a template or a build writes, do not patch: edit the source, build, and \
+call record_edit with `annotation_ids` and `resolve`. Go to 2.
+
+If a note is unclear, reply_to_annotation with `ask`. Add `verify` to an edit that could move or \
+restyle things. Only long work needs start_run, and then always finish_run.
 
 Copy selectors from notes, get_document_outline or find_elements; never compose one. An edit exists \
 only once you hold its `new_version_id`. A refusal changes nothing and says what to do next. A reply \

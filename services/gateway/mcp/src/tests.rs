@@ -85,7 +85,7 @@ fn profiles_choose_tools() {
     let names = |list: &str| -> Vec<_> {
         list.parse::<Profiles>().unwrap().commands().map(|command| command.name.as_str()).collect()
     };
-    assert_eq!(names(" patch,"), ["apply_patch", "preview_patch", "fix_wording"]);
+    assert_eq!(names(" patch,"), ["apply_patch", "record_edit", "preview_patch", "fix_wording"]);
     assert_eq!(
         names("all").len(),
         catalog::commands().iter().filter(|command| command.profile.is_some()).count()
