@@ -143,6 +143,7 @@ fn flags(field: &Field, is_positional: bool) -> Vec<Arg> {
             return vec![on, off.conflicts_with(field.name.clone())];
         }
         Shape::Number => "N",
+        Shape::Words => "A,B|JSON|@FILE|-",
         Shape::Structure | Shape::AnyJson => "JSON|@FILE|-",
         Shape::Page if field.name == "napkin" => "JSON|@FILE|-",
         Shape::Page => "HTML|@FILE|-",

@@ -41,7 +41,7 @@ The loop:
   agentic-html wait                            blocks until they send some, and prints them
   agentic-html patch apply --version-id <version_id> --resolve --patches \\
       '[{\"selector\": \"h1\", \"action\": \"set_text\", \"content\": \"Hello\", \"annotation_id\": \"<id>\"}]'
-  agentic-html edit record --resolve --annotation-ids '[\"<id>\"]'
+  agentic-html edit record --resolve --annotation-ids <id>
                                                records an edit that another tool made
 
 An accepted patch is written to the file, and changes no other byte of it.";

@@ -29,6 +29,8 @@ pub(super) enum Shape {
     Word,
     Page,
     Bytes,
+    /// A JSON array of strings, or else the items with commas between them.
+    Words,
     Structure,
     /// JSON, or else a string.
     AnyJson,
@@ -38,6 +40,7 @@ impl Shape {
     pub(super) fn of(field: &Field) -> Self {
         match field.descriptor.kind() {
             _ if field.rules.raw_json => Self::AnyJson,
+            Kind::String if field.descriptor.is_list() => Self::Words,
             _ if field.descriptor.is_list() => Self::Structure,
             Kind::Message(_) => Self::Structure,
             Kind::Bool => Self::Switch,
@@ -134,13 +137,12 @@ fn value(shape: Shape, word: &str) -> Result<Json, String> {
         (Shape::Bytes, Some(bytes)) => Ok(BASE64_STANDARD.encode(bytes).into()),
         (Shape::Page, Some(bytes)) => decode(bytes).map(Json::String),
         (Shape::Word | Shape::Bytes | Shape::Page, _) => Ok(word.into()),
-        (Shape::Structure | Shape::AnyJson, contents) => {
+        (Shape::Words, None) if !looks_like_json(word) => items(word).map(Json::from),
+        (Shape::Words | Shape::Structure | Shape::AnyJson, contents) => {
             let is_inline = contents.is_none();
             let text = contents.map_or_else(|| Ok(word.to_owned()), decode)?;
             let text = text.trim_start_matches('\u{feff}');
-            // cmd.exe passes single quotes on, and both it and PowerShell take double ones away.
-            let looks_like_json = text.trim_start().trim_start_matches('\'').starts_with(['[', '{']);
-            let may_be_a_string = shape == Shape::AnyJson || (is_inline && !looks_like_json);
+            let may_be_a_string = shape == Shape::AnyJson || (is_inline && !looks_like_json(text));
             match serde_json::from_str(text) {
                 Ok(json) => Ok(json),
                 Err(_) if may_be_a_string => Ok(text.into()),
@@ -153,6 +155,29 @@ fn value(shape: Shape, word: &str) -> Result<Json, String> {
     }
 }
 
+/// cmd.exe passes single quotes on, and both it and PowerShell take double ones away.
+fn looks_like_json(text: &str) -> bool {
+    text.trim_start().trim_start_matches('\'').starts_with(['[', '{'])
+}
+
+/// Splits at commas, but for those in brackets, which belong to a selector such as `:is(h1, h2)`.
+fn items(list: &str) -> Result<Vec<&str>, String> {
+    let mut depth = 0_usize;
+    let separates = |letter| {
+        match letter {
+            '(' | '[' | '{' => depth += 1,
+            ')' | ']' | '}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        letter == ',' && depth == 0
+    };
+    let items: Vec<_> = list.split(separates).map(str::trim).collect();
+    if items.contains(&"") {
+        return Err("has an empty item. Write the items as a,b or as a JSON array".to_owned());
+    }
+    Ok(items)
+}
+
 /// With its `@` forgotten, a file's name would become the page.
 fn is_meant_as_a_file(shape: Shape, word: &str) -> bool {
     let path = Path::new(word);
@@ -160,7 +185,7 @@ fn is_meant_as_a_file(shape: Shape, word: &str) -> bool {
         known.iter().any(|it| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(it)))
     };
     match shape {
-        Shape::Switch | Shape::Number | Shape::Word => false,
+        Shape::Switch | Shape::Number | Shape::Word | Shape::Words => false,
         Shape::AnyJson => path.is_file() && has_extension(&["json"]),
         _ => {
             path.is_file()
@@ -197,4 +222,29 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
         None => String::from_utf8(bytes).ok(),
     };
     text.ok_or_else(|| "is not UTF-8 text. Save it as UTF-8, or open a page with `preview <file>`".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_list_of_strings_is_json_or_items_between_commas() {
+        let parameters = catalog::find("record_edit").unwrap().parameters();
+        let shape = Shape::of(parameters.iter().find(|field| field.name == "paths").unwrap());
+        for (word, list) in [
+            ("color", json!(["color"])),
+            ("42", json!(["42"])),
+            ("Cargo.toml, a b.html", json!(["Cargo.toml", "a b.html"])),
+            (":is(h1, h2),p", json!([":is(h1, h2)", "p"])),
+            (r#"["a,b", "c"]"#, json!(["a,b", "c"])),
+        ] {
+            assert_eq!(value(shape, word), Ok(list));
+        }
+        for bad in ["", "a,,b", "[a]", "@absent.json"] {
+            assert!(value(shape, bad).is_err(), "{bad}");
+        }
+    }
 }
