@@ -38,7 +38,9 @@ fn the_demo_answers_real_notes_and_leaves_nothing_behind() {
     call(&["annotations", "submit", &head, "--annotations", &notes.to_string()]);
     let read = |name| fs::read_to_string(folder.join(name)).unwrap();
     eventually("the element is restyled", || read("prices.html").contains("#1558c0"));
-    assert!(read("site.css").contains("99px; color: #1b6e3a;") && !read("prices.html").contains("#1b6e3a"));
+    assert!(
+        read("site.css").contains("99px;\n  color: #1b6e3a;") && !read("prices.html").contains("#1b6e3a")
+    );
 
     call(&["review", "finish"]);
     assert!(demo.wait().unwrap().success());
