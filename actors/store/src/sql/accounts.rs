@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 
 use super::{
-    SqlStore, commit,
+    SqlStore, commit, look_up, objects,
     quota::{self, Charge},
     statement::{Row, Statement, sql},
     transaction::Transaction,
@@ -169,7 +169,7 @@ impl Accounts for SqlStore {
         let is_limited = charge == Charge::Limited;
         self.write(Transaction { is_limited, ..Transaction::new(tenant, statements) }).await?;
         if deletes {
-            self.free_space(tenant).await;
+            objects::free_space(self, tenant).await;
         }
         Ok(())
     }
@@ -214,7 +214,7 @@ impl Accounts for SqlStore {
 
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>> {
         let query = concat!("SELECT tenant, record FROM credentials AS c WHERE secret = $2 AND ", works!());
-        self.look_up(secret, sql(query).bind(self.now()).bind(secret), |tenant, row| {
+        look_up::by_secret(self, secret, sql(query).bind(self.now()).bind(secret), |tenant, row| {
             Ok((tenant, row.record()?))
         })
         .await
@@ -246,7 +246,7 @@ impl Accounts for SqlStore {
             let key = SessionKey { tenant, session: row.take()? };
             Ok(Admission { key, viewer: row.record()?, credential: row.record()? })
         };
-        self.look_up(secret, statement, read).await
+        look_up::by_secret(self, secret, statement, read).await
     }
 
     async fn has_viewers(&self, tenant: &TenantId, secret: Hash) -> Result<bool> {

@@ -61,85 +61,88 @@ fn within(size: u64, part: &Range<u64>) -> Range<u64> {
     start..part.end.clamp(start, size)
 }
 
-impl SqlStore {
-    /// As much of `part` as the blob has.
-    pub(super) async fn read_blob(
-        &self,
-        key: &SessionKey,
-        hash: Hash,
-        part: Range<u64>,
-    ) -> Result<Option<Bytes>> {
-        if let Some(bytes) = self.stored_blob(key, hash, &part).await? {
-            return Ok(Some(bytes));
-        }
-        let Some(bytes) = self.rebuilt_blob(key, hash).await? else { return Ok(None) };
-        let part = within(bytes.len() as u64, &part);
-        Ok(Some(Bytes::from(bytes).slice(part.start as usize..part.end as usize)))
+/// As much of `part` as the blob has.
+pub(super) async fn read(
+    store: &SqlStore,
+    key: &SessionKey,
+    hash: Hash,
+    part: Range<u64>,
+) -> Result<Option<Bytes>> {
+    if let Some(bytes) = stored(store, key, hash, &part).await? {
+        return Ok(Some(bytes));
     }
+    let Some(bytes) = rebuilt(store, key, hash).await? else { return Ok(None) };
+    let part = within(bytes.len() as u64, &part);
+    Ok(Some(Bytes::from(bytes).slice(part.start as usize..part.end as usize)))
+}
 
-    async fn stored_blob(&self, key: &SessionKey, hash: Hash, part: &Range<u64>) -> Result<Option<Bytes>> {
-        let mut location = self.locate(key, hash, part).await?;
-        loop {
-            match &location {
-                None => return Ok(None),
-                Some(Location::Row(bytes)) => return Ok(Some(Bytes::from_owner(bytes.clone()))),
-                Some(Location::Object { part, .. }) if part.is_empty() => return Ok(Some(Bytes::new())),
-                Some(Location::Object { name, part }) => {
-                    let lacking =
-                        "this node has none, and a file is kept there. Give every node the same `--bucket`";
-                    let bucket = self.bucket.as_ref().ok_or_else(|| StoreError::Bucket(lacking.into()))?;
-                    let bytes = bucket.get(&key.tenant, name, part.clone()).await?;
-                    if let Some(bytes) = bytes.filter(|bytes| bytes.len() as u64 == part.end - part.start) {
-                        return Ok(Some(bytes));
-                    }
+async fn stored(store: &SqlStore, key: &SessionKey, hash: Hash, part: &Range<u64>) -> Result<Option<Bytes>> {
+    let mut location = locate(store, key, hash, part).await?;
+    loop {
+        match &location {
+            None => return Ok(None),
+            Some(Location::Row(bytes)) => return Ok(Some(Bytes::from_owner(bytes.clone()))),
+            Some(Location::Object { part, .. }) if part.is_empty() => return Ok(Some(Bytes::new())),
+            Some(Location::Object { name, part }) => {
+                let lacking =
+                    "this node has none, and a file is kept there. Give every node the same `--bucket`";
+                let bucket = store.bucket.as_ref().ok_or_else(|| StoreError::Bucket(lacking.into()))?;
+                let bytes = bucket.get(&key.tenant, name, part.clone()).await?;
+                if let Some(bytes) = bytes.filter(|bytes| bytes.len() as u64 == part.end - part.start) {
+                    return Ok(Some(bytes));
                 }
             }
-            // The blob may have been deleted since its row was read.
-            let now = self.locate(key, hash, part).await?;
-            if let Some(Location::Object { name, .. }) = &now
-                && now == location
-            {
-                let tenant = key.tenant.as_str();
-                return Err(StoreError::Corrupt(format!(
-                    "the bucket lacks all or part of the object {tenant}/{name}"
-                )));
-            }
-            location = now;
         }
+        // The blob may have been deleted since its row was read.
+        let now = locate(store, key, hash, part).await?;
+        if let Some(Location::Object { name, .. }) = &now
+            && now == location
+        {
+            let tenant = key.tenant.as_str();
+            return Err(StoreError::Corrupt(format!(
+                "the bucket lacks all or part of the object {tenant}/{name}"
+            )));
+        }
+        location = now;
     }
+}
 
-    async fn locate(&self, key: &SessionKey, hash: Hash, part: &Range<u64>) -> Result<Option<Location>> {
-        // Numbers are bound as 64 bits, and PostgreSQL's `substr` takes 32.
-        let query = "WITH held AS (SELECT 1 FROM blob_users WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1)
-                     SELECT substr(content, CAST(CAST($4 AS BIGINT) AS INTEGER), CAST(CAST($5 AS BIGINT) AS INTEGER)), object, size
-                     FROM held CROSS JOIN blobs WHERE tenant = $1 AND hash = $3";
-        let in_row = within(LARGEST_ROW, part);
-        let query = in_session(key, query).bind(hash).bind(in_row.start + 1).bind(in_row.end - in_row.start);
-        let read = |row: &mut Row| {
-            // SQLite's `substr` of no bytes is null.
-            let bytes = row.take::<Option<_>>()?.unwrap_or_default();
-            let Some(name) = row.take()? else { return Ok(Location::Row(bytes)) };
-            Ok(Location::Object { name, part: within(row.take()?, part) })
-        };
-        self.one(query, read).await
-    }
+async fn locate(
+    store: &SqlStore,
+    key: &SessionKey,
+    hash: Hash,
+    part: &Range<u64>,
+) -> Result<Option<Location>> {
+    // Numbers are bound as 64 bits, and PostgreSQL's `substr` takes 32.
+    let query = "WITH held AS (SELECT 1 FROM blob_users WHERE tenant = $1 AND session = $2 AND hash = $3 LIMIT 1)
+                 SELECT substr(content, CAST(CAST($4 AS BIGINT) AS INTEGER), CAST(CAST($5 AS BIGINT) AS INTEGER)), object, size
+                 FROM held CROSS JOIN blobs WHERE tenant = $1 AND hash = $3";
+    let in_row = within(LARGEST_ROW, part);
+    let query = in_session(key, query).bind(hash).bind(in_row.start + 1).bind(in_row.end - in_row.start);
+    let read = |row: &mut Row| {
+        // SQLite's `substr` of no bytes is null.
+        let bytes = row.take::<Option<_>>()?.unwrap_or_default();
+        let Some(name) = row.take()? else { return Ok(Location::Row(bytes)) };
+        Ok(Location::Object { name, part: within(row.take()?, part) })
+    };
+    store.one(query, read).await
+}
 
-    async fn rebuilt_blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
-        let query = "WITH RECURSIVE chain (depth, base, content) AS (
-                         SELECT 1, base, content FROM deltas WHERE tenant = $1 AND session = $2 AND hash = $3
-                         UNION ALL
-                         SELECT chain.depth + 1, d.base, d.content FROM chain CROSS JOIN deltas AS d
-                         WHERE d.tenant = $1 AND d.session = $2 AND d.hash = chain.base AND chain.depth < CAST($4 AS BIGINT)
-                     )
-                     SELECT content, base FROM chain ORDER BY depth DESC";
-        let mut rows = self.read(in_session(key, query).bind(hash).bind(LONGEST_CHAIN)).await?;
-        let chain = rows.iter_mut().map(|row| Ok(Content { is_delta: true, frame: row.take()? }));
-        let chain: Vec<_> = chain.collect::<Result<_>>()?;
-        let Some(oldest) = rows.first_mut() else { return Ok(None) };
+async fn rebuilt(store: &SqlStore, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
+    let query = "WITH RECURSIVE chain (depth, base, content) AS (
+                     SELECT 1, base, content FROM deltas WHERE tenant = $1 AND session = $2 AND hash = $3
+                     UNION ALL
+                     SELECT chain.depth + 1, d.base, d.content FROM chain CROSS JOIN deltas AS d
+                     WHERE d.tenant = $1 AND d.session = $2 AND d.hash = chain.base AND chain.depth < CAST($4 AS BIGINT)
+                 )
+                 SELECT content, base FROM chain ORDER BY depth DESC";
+    let mut rows = store.read(in_session(key, query).bind(hash).bind(LONGEST_CHAIN)).await?;
+    let chain = rows.iter_mut().map(|row| Ok(Content { is_delta: true, frame: row.take()? }));
+    let chain: Vec<_> = chain.collect::<Result<_>>()?;
+    let Some(oldest) = rows.first_mut() else { return Ok(None) };
 
-        let base = self.stored_blob(key, oldest.take()?, &WHOLE).await?;
-        let unpack = move || Content::unpack(base?.into(), chain).filter(|bytes| Hash::of(bytes) == hash);
-        let bytes = tokio::task::spawn_blocking(unpack).await.ok().flatten();
-        bytes.ok_or_else(|| StoreError::Corrupt(format!("the blob {hash} does not match its hash"))).map(Some)
-    }
+    let base = stored(store, key, oldest.take()?, &WHOLE).await?;
+    let unpack = move || Content::unpack(base?.into(), chain).filter(|bytes| Hash::of(bytes) == hash);
+    let bytes = tokio::task::spawn_blocking(unpack).await.ok().flatten();
+    bytes.ok_or_else(|| StoreError::Corrupt(format!("the blob {hash} does not match its hash"))).map(Some)
 }

@@ -69,67 +69,70 @@ fn start(cursor: Option<&str>) -> Option<(usize, Vec<Value>, usize)> {
     Some((place, tables()[place].read_key(&after)?, offset))
 }
 
-impl SqlStore {
-    pub(super) async fn export_page(
-        &self,
-        tenant: &TenantId,
-        cursor: Option<&str>,
-    ) -> Result<Option<ExportPage>> {
-        let Some((mut place, mut after, mut offset)) = start(cursor) else { return Ok(None) };
-        let (mut rows, mut room) = (Vec::new(), PAGE_BYTES);
-        while let Some(table) = tables().get(place) {
-            let query = sql(&table.page).bind(tenant).bind(ROWS_AT_ONCE);
-            let found = self.read(query.bind_all(after.clone())).await?;
-            if found.is_empty() {
-                place += 1;
-                (after, offset) = (tables().get(place).map(Table::first_key).unwrap_or_default(), 0);
-            }
-            for mut values in found.into_iter().map(Row::into_values) {
-                let columns = table.describe(&values)?;
-                values.truncate(table.key.len());
-                let content = self.content_of(tenant, table, Row::from(values.clone())).await?;
-                let rest = content.as_deref().map(|content| content.get(offset..).unwrap_or_default());
-                let piece = rest.map(|rest| &rest[..rest.len().min(room)]);
-                let (given, is_whole) =
-                    (piece.map_or(0, <[u8]>::len), piece.map(<[u8]>::len) == rest.map(<[u8]>::len));
-                room = room.saturating_sub(given + serde_json::to_string(&columns)?.len());
-                rows.push(ExportedRow {
-                    table: table.name,
-                    columns,
-                    content: piece.map(Into::into),
-                    offset: offset as u64,
-                });
-                (after, offset) = if is_whole { (values, 0) } else { (after, offset + given) };
-                if room == 0 {
-                    let next =
-                        Cursor { table: table.name.into(), after: after.iter().map(json).collect(), offset };
-                    return Ok(Some(ExportPage { rows, next: Some(serde_json::to_string(&next)?) }));
-                }
+pub(super) async fn page(
+    store: &SqlStore,
+    tenant: &TenantId,
+    cursor: Option<&str>,
+) -> Result<Option<ExportPage>> {
+    let Some((mut place, mut after, mut offset)) = start(cursor) else { return Ok(None) };
+    let (mut rows, mut room) = (Vec::new(), PAGE_BYTES);
+    while let Some(table) = tables().get(place) {
+        let query = sql(&table.page).bind(tenant).bind(ROWS_AT_ONCE);
+        let found = store.read(query.bind_all(after.clone())).await?;
+        if found.is_empty() {
+            place += 1;
+            (after, offset) = (tables().get(place).map(Table::first_key).unwrap_or_default(), 0);
+        }
+        for mut values in found.into_iter().map(Row::into_values) {
+            let columns = table.describe(&values)?;
+            values.truncate(table.key.len());
+            let content = content_of(store, tenant, table, Row::from(values.clone())).await?;
+            let rest = content.as_deref().map(|content| content.get(offset..).unwrap_or_default());
+            let piece = rest.map(|rest| &rest[..rest.len().min(room)]);
+            let (given, is_whole) =
+                (piece.map_or(0, <[u8]>::len), piece.map(<[u8]>::len) == rest.map(<[u8]>::len));
+            room = room.saturating_sub(given + serde_json::to_string(&columns)?.len());
+            rows.push(ExportedRow {
+                table: table.name,
+                columns,
+                content: piece.map(Into::into),
+                offset: offset as u64,
+            });
+            (after, offset) = if is_whole { (values, 0) } else { (after, offset + given) };
+            if room == 0 {
+                let next =
+                    Cursor { table: table.name.into(), after: after.iter().map(json).collect(), offset };
+                return Ok(Some(ExportPage { rows, next: Some(serde_json::to_string(&next)?) }));
             }
         }
-        Ok(Some(ExportPage { rows, next: None }))
     }
+    Ok(Some(ExportPage { rows, next: None }))
+}
 
-    /// A version or a delta is given as the file that it is, and not as it is stored.
-    async fn content_of(&self, tenant: &TenantId, table: &Table, mut key: Row) -> Result<Option<Arc<[u8]>>> {
-        match table.name {
-            "versions" => {
-                let session = SessionKey { tenant: tenant.clone(), session: key.take()? };
-                Ok(self.content(&session, key.take()?).await?.map(Into::into))
-            }
-            "deltas" => {
-                let session = SessionKey { tenant: tenant.clone(), session: key.take()? };
-                self.blob_part(&session, key.take()?, WHOLE).await
-            }
-            "blobs" => {
-                let hash = key.take()?;
-                let user = sql("SELECT session FROM blob_users WHERE tenant = $1 AND hash = $2 LIMIT 1");
-                let Some(session) = self.one(user.bind(tenant).bind(hash), Row::take).await? else {
-                    return Ok(None);
-                };
-                self.blob_part(&SessionKey { tenant: tenant.clone(), session }, hash, WHOLE).await
-            }
-            _ => Ok(None),
+/// A version or a delta is given as the file that it is, and not as it is stored.
+async fn content_of(
+    store: &SqlStore,
+    tenant: &TenantId,
+    table: &Table,
+    mut key: Row,
+) -> Result<Option<Arc<[u8]>>> {
+    match table.name {
+        "versions" => {
+            let session = SessionKey { tenant: tenant.clone(), session: key.take()? };
+            Ok(store.content(&session, key.take()?).await?.map(Into::into))
         }
+        "deltas" => {
+            let session = SessionKey { tenant: tenant.clone(), session: key.take()? };
+            store.blob_part(&session, key.take()?, WHOLE).await
+        }
+        "blobs" => {
+            let hash = key.take()?;
+            let user = sql("SELECT session FROM blob_users WHERE tenant = $1 AND hash = $2 LIMIT 1");
+            let Some(session) = store.one(user.bind(tenant).bind(hash), Row::take).await? else {
+                return Ok(None);
+            };
+            store.blob_part(&SessionKey { tenant: tenant.clone(), session }, hash, WHOLE).await
+        }
+        _ => Ok(None),
     }
 }

@@ -22,21 +22,19 @@ impl Default for KnownSecrets {
     }
 }
 
-impl SqlStore {
-    /// The first column of `query` is the tenant.
-    pub(super) async fn look_up<T>(
-        &self,
-        secret: Hash,
-        query: Statement,
-        read: impl FnOnce(TenantId, &mut Row) -> Result<T>,
-    ) -> Result<Option<T>> {
-        let known = &self.known_secrets.0;
-        let Some(mut row) = self.read(query.on_behalf_of(known.get(&secret))).await?.pop() else {
-            known.remove(&secret);
-            return Ok(None);
-        };
-        let tenant: TenantId = row.take()?;
-        known.insert(secret, tenant.clone());
-        read(tenant, &mut row).map(Some)
-    }
+/// The first column of `query` is the tenant.
+pub(super) async fn by_secret<T>(
+    store: &SqlStore,
+    secret: Hash,
+    query: Statement,
+    read: impl FnOnce(TenantId, &mut Row) -> Result<T>,
+) -> Result<Option<T>> {
+    let known = &store.known_secrets.0;
+    let Some(mut row) = store.read(query.on_behalf_of(known.get(&secret))).await?.pop() else {
+        known.remove(&secret);
+        return Ok(None);
+    };
+    let tenant: TenantId = row.take()?;
+    known.insert(secret, tenant.clone());
+    read(tenant, &mut row).map(Some)
 }

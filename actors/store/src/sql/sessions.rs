@@ -3,9 +3,10 @@ use std::{ops::Range, sync::Arc};
 use async_trait::async_trait;
 
 use super::{
-    SqlStore, blobs, commit,
+    SqlStore, blobs, commit, objects,
     statement::{Row, in_session, sql},
     transaction::Transaction,
+    upkeep,
 };
 use crate::{content::Content, *};
 
@@ -51,7 +52,7 @@ impl Store for SqlStore {
         let deletes = next.writes.iter().any(|write| matches!(write, Write::DeleteSession));
         self.write(commit::fenced(key, epoch, next, self.now())).await?;
         if deletes {
-            self.free_space(&key.tenant).await;
+            objects::free_space(self, &key.tenant).await;
         }
         Ok(())
     }
@@ -144,11 +145,11 @@ impl Store for SqlStore {
     }
 
     async fn stage(&self, tenant: &TenantId, hash: Hash, bytes: Arc<[u8]>) -> Result<Blob> {
-        Ok(Blob { hash, staged: self.stage_bytes(tenant, hash, bytes).await? })
+        Ok(Blob { hash, staged: objects::stage(self, tenant, hash, bytes).await? })
     }
 
     async fn blob(&self, key: &SessionKey, hash: Hash) -> Result<Option<Vec<u8>>> {
-        Ok(self.read_blob(key, hash, blobs::WHOLE).await?.map(Vec::from))
+        Ok(blobs::read(self, key, hash, blobs::WHOLE).await?.map(Vec::from))
     }
 
     async fn blob_size(&self, key: &SessionKey, hash: Hash) -> Result<Option<u64>> {
@@ -159,7 +160,7 @@ impl Store for SqlStore {
     }
 
     async fn blob_part(&self, key: &SessionKey, hash: Hash, part: Range<u64>) -> Result<Option<Arc<[u8]>>> {
-        Ok(self.read_blob(key, hash, part).await?.map(|bytes| bytes[..].into()))
+        Ok(blobs::read(self, key, hash, part).await?.map(|bytes| bytes[..].into()))
     }
 
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage> {
@@ -221,6 +222,6 @@ impl Store for SqlStore {
     }
 
     async fn remove_expired(&self) -> Result<()> {
-        self.remove_expired_rows().await.and(self.sweep_all().await)
+        upkeep::remove_expired_rows(self).await.and(objects::sweep_all(self).await)
     }
 }

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 
 use super::{
-    SqlStore,
+    SqlStore, export, objects,
     statement::{Row, sql},
     transaction::Transaction,
 };
@@ -19,24 +19,22 @@ macro_rules! lapsed {
     };
 }
 
-impl SqlStore {
-    /// Tenant by tenant, as every write is. One that fails does not keep the others from their turn.
-    pub(super) async fn remove_expired_rows(&self) -> Result<()> {
-        let holders = "SELECT tenant FROM receipts WHERE expires_at <= $1
-                       UNION SELECT tenant FROM viewers WHERE expires_at <= $1
-                       UNION SELECT tenant FROM credentials WHERE expires_at <= $1";
-        let removals = [
-            "DELETE FROM receipts WHERE tenant = $1 AND expires_at <= $2",
-            "DELETE FROM viewers WHERE tenant = $1 AND expires_at <= $2",
-            "DELETE FROM credentials WHERE tenant = $1 AND expires_at <= $2",
-        ];
-        let (now, mut outcome) = (self.now(), Ok(()));
-        for tenant in self.all(sql(holders).bind(now), Row::take::<TenantId>).await? {
-            let statements = removals.map(|removal| sql(removal).bind(&tenant).bind(now));
-            outcome = outcome.and(self.write(Transaction::new(&tenant, statements)).await.map(drop));
-        }
-        outcome
+/// Tenant by tenant, as every write is. One that fails does not keep the others from their turn.
+pub(super) async fn remove_expired_rows(store: &SqlStore) -> Result<()> {
+    let holders = "SELECT tenant FROM receipts WHERE expires_at <= $1
+                   UNION SELECT tenant FROM viewers WHERE expires_at <= $1
+                   UNION SELECT tenant FROM credentials WHERE expires_at <= $1";
+    let removals = [
+        "DELETE FROM receipts WHERE tenant = $1 AND expires_at <= $2",
+        "DELETE FROM viewers WHERE tenant = $1 AND expires_at <= $2",
+        "DELETE FROM credentials WHERE tenant = $1 AND expires_at <= $2",
+    ];
+    let (now, mut outcome) = (store.now(), Ok(()));
+    for tenant in store.all(sql(holders).bind(now), Row::take::<TenantId>).await? {
+        let statements = removals.map(|removal| sql(removal).bind(&tenant).bind(now));
+        outcome = outcome.and(store.write(Transaction::new(&tenant, statements)).await.map(drop));
     }
+    outcome
 }
 
 #[async_trait]
@@ -92,7 +90,7 @@ impl Upkeep for SqlStore {
                           LIMIT $2) RETURNING 1";
         let removal = || Transaction::new(tenant, [sql(unused).bind(tenant).bind(AT_ONCE)]);
         while !self.write(removal()).await?.is_empty() {}
-        self.free_space(tenant).await;
+        objects::free_space(self, tenant).await;
         Ok(())
     }
 
@@ -103,6 +101,6 @@ impl Upkeep for SqlStore {
     }
 
     async fn export(&self, tenant: &TenantId, cursor: Option<&str>) -> Result<Option<ExportPage>> {
-        self.export_page(tenant, cursor).await
+        export::page(self, tenant, cursor).await
     }
 }
