@@ -1,9 +1,11 @@
 //! Renders pages in pooled Chromium workers and judges what an edit did to them.
 //!
-//! [`Renderer`] is the way in. Beneath it, `pool` lends browsers, `chromium` drives one, `network` is all
-//! that a page can reach, `render` records what a page looks like, and `verify` compares two such records.
+//! [`Renderer`] is the way in. Beneath it, `backend` admits calls, `pool` lends browsers, `chromium` drives
+//! one, `network` is all that a page can reach, `render` records what a page looks like, and `verify`
+//! compares two such records.
 //! `cascade` reads a page's style sheets, and `styles` leads from an element to the rules that style it.
 
+mod backend;
 mod cache;
 mod cascade;
 mod chromium;

@@ -7,11 +7,12 @@ use serde_json::Value;
 use tokio::time::{sleep, timeout};
 use url::Url;
 
+use crate::backend::Backend;
 use crate::chromium::{Job, Tab};
 use crate::error::{RenderError, Result};
 use crate::network::{Policy, check_scheme};
 use crate::pool::{Lease, Turn};
-use crate::{Clock, Renderer, Viewport};
+use crate::{Clock, Viewport};
 
 const REACTION_TIME: Duration = Duration::from_millis(150);
 
@@ -24,19 +25,21 @@ pub struct LivePage {
     _turn: Turn,
 }
 
-impl Renderer {
-    /// Opens a URL. The page may reach that origin, wherever it is, and the allow list. So the URL must come
-    /// from someone who could open it from this machine themselves.
-    pub async fn visit(&self, tenant: &str, url: &Url, viewport: Viewport, clock: Clock) -> Result<LivePage> {
-        let network = Policy { site: None, allow: self.settings.allow.clone().with_origin(url) };
-        let place = timeout(self.settings.call_timeout, self.pool.queue.join(tenant)?);
-        let turn = place.await.map_err(|_| RenderError::Busy)??;
-        let (tab, lease) =
-            self.pool.attempt(&Job { network, clock, viewport }, |tab| async { Ok(tab) }).await?;
-        let page = LivePage { tab, step_timeout: self.settings.job_timeout, _lease: lease, _turn: turn };
-        page.navigate(url).await?;
-        Ok(page)
-    }
+pub(crate) async fn visit(
+    backend: &Backend,
+    tenant: &str,
+    url: &Url,
+    viewport: Viewport,
+    clock: Clock,
+) -> Result<LivePage> {
+    let network = Policy { site: None, allow: backend.settings.allow.clone().with_origin(url) };
+    let place = timeout(backend.settings.call_timeout, backend.pool.queue.join(tenant)?);
+    let turn = place.await.map_err(|_| RenderError::Busy)??;
+    let (tab, lease) =
+        backend.pool.attempt(&Job { network, clock, viewport }, |tab| async { Ok(tab) }).await?;
+    let page = LivePage { tab, step_timeout: backend.settings.job_timeout, _lease: lease, _turn: turn };
+    page.navigate(url).await?;
+    Ok(page)
 }
 
 impl LivePage {

@@ -1,83 +1,92 @@
-//! The crate's front: admits calls, and gets renders from the cache or the pool.
+//! The crate's front. Each call is carried out by the module of its subject.
 
-use std::sync::Arc;
+use agentic_html_engine::NodeId;
+use agentic_html_model::Verification;
+use url::Url;
 
-use futures_util::future::BoxFuture;
-use tokio::time::timeout;
-use tracing::Instrument;
-
-use crate::cache::RenderCache;
-use crate::chromium::Tab;
-use crate::error::{RenderError, Result};
-use crate::pool::{Pool, Usage};
-use crate::render::{Render, Shot, Stage};
-use crate::{Page, Settings, Viewport};
+use crate::backend::Backend;
+use crate::error::Result;
+use crate::live::{self, LivePage};
+use crate::screenshot::{self, Subject};
+use crate::styles::{self, Declaration, Properties};
+use crate::survey::{self, Survey};
+use crate::verify::{self, Comparison};
+use crate::{AllowList, Clock, Image, Page, Settings, Usage, Viewport};
 
 /// Renders and judges pages. It starts no browser until one is needed.
 pub struct Renderer {
-    pub(crate) settings: Arc<Settings>,
-    pub(crate) pool: Pool,
-    pub(crate) renders: RenderCache,
+    backend: Backend,
 }
 
 impl Renderer {
     /// Must be called inside a Tokio runtime.
     pub fn new(settings: Settings) -> Self {
-        let settings = Arc::new(settings);
-        Self { pool: Pool::new(settings.clone()), renders: RenderCache::new(&settings), settings }
+        Self { backend: Backend::new(settings) }
     }
 
     /// The viewport for a picture whose caller names none.
     pub fn default_viewport(&self) -> Viewport {
-        self.settings.viewports.first().copied().unwrap_or(Viewport::DESKTOP)
+        self.backend.default_viewport()
     }
 
     pub fn usage(&self) -> Usage {
-        self.pool.usage()
+        self.backend.pool.usage()
     }
 
     /// Stops the browsers. Later calls fail as busy.
     pub async fn close(&self) {
-        self.pool.close().await;
+        self.backend.pool.close().await;
     }
 
-    /// Runs a call in its turn, and within its time. It is boxed because a render's future is so large that
-    /// an unoptimised caller, which copies it from frame to frame, overflows its stack.
-    pub(crate) async fn admit<T>(&self, tenant: &str, call: BoxFuture<'_, Result<T>>) -> Result<T> {
-        let place = self.pool.queue.join(tenant)?;
-        let admitted = async {
-            let _turn = place.await?;
-            call.await
-        };
-        timeout(self.settings.call_timeout, admitted.instrument(tracing::debug_span!("browser")))
-            .await
-            .unwrap_or(Err(RenderError::Busy))
+    /// Whatever goes wrong is said in the verdict.
+    pub async fn verify(&self, tenant: &str, change: &Comparison) -> Verification<Image> {
+        verify::judge(&self.backend, tenant, change).await
     }
 
-    pub(crate) async fn render(&self, tenant: &str, page: &Page, shot: Shot) -> Result<Arc<Render>> {
-        let fresh = async {
-            let stage = Stage::new(page, shot.viewport, &self.settings.allow).await?;
-            self.pool.run(&stage.job, |tab| stage.render(tab, shot.focus)).await
-        };
-        self.renders.get_or_make(tenant, page, shot, fresh).await
-    }
-
-    /// Loads a page to ask it something, without taking its picture.
-    pub(crate) async fn inspect<T, F>(
+    /// A picture of the page as a verification sees it, one pixel to each CSS pixel.
+    pub async fn screenshot(
         &self,
+        tenant: &str,
         page: &Page,
         viewport: Viewport,
-        ask: impl Fn(Tab) -> F,
-    ) -> Result<T>
-    where
-        F: Future<Output = Result<T>>,
-    {
-        let stage = Stage::new(page, viewport, &self.settings.allow).await?;
-        let (stage, ask) = (&stage, &ask);
-        let load_and_ask = |tab| async move {
-            stage.load(&tab).await?;
-            ask(tab).await
-        };
-        self.pool.run(&stage.job, load_and_ask).await
+        subject: Subject,
+    ) -> Result<Image> {
+        screenshot::take(&self.backend, tenant, page, viewport, subject).await
+    }
+
+    /// The winning declarations of each element, from one load of the page. An element that a script removed has
+    /// none. A name that is no property is
+    /// [`RenderError::NoSuchProperty`](crate::RenderError::NoSuchProperty).
+    pub async fn styles(
+        &self,
+        tenant: &str,
+        page: &Page,
+        viewport: Viewport,
+        elements: &[NodeId],
+        properties: Properties,
+    ) -> Result<Vec<Vec<Declaration>>> {
+        styles::of_elements(&self.backend, tenant, page, viewport, elements, properties).await
+    }
+
+    /// The page's picture together with its parts.
+    pub async fn survey(&self, tenant: &str, page: &Page, viewport: Viewport) -> Result<Survey> {
+        survey::of_page(&self.backend, tenant, page, viewport).await
+    }
+
+    /// The page, and each redirect on the way to it, may reach `hosts` besides the allow list.
+    pub async fn survey_url(
+        &self,
+        tenant: &str,
+        url: &Url,
+        hosts: &AllowList,
+        viewport: Viewport,
+    ) -> Result<Survey> {
+        survey::of_url(&self.backend, tenant, url, hosts, viewport).await
+    }
+
+    /// Opens a URL. The page may reach that origin, wherever it is, and the allow list. So the URL must come
+    /// from someone who could open it from this machine themselves.
+    pub async fn visit(&self, tenant: &str, url: &Url, viewport: Viewport, clock: Clock) -> Result<LivePage> {
+        live::visit(&self.backend, tenant, url, viewport, clock).await
     }
 }

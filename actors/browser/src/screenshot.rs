@@ -2,9 +2,10 @@
 
 use agentic_html_engine::NodeId;
 
+use crate::backend::Backend;
 use crate::error::{RenderError, Result};
 use crate::render::{Canvas, Focus, Render, Shot, compute};
-use crate::{Image, Page, Rect, Renderer, Viewport};
+use crate::{Image, Page, Rect, Viewport};
 
 /// A picture of anything taller shows its top.
 const MAX_HEIGHT: f32 = 16_384.0;
@@ -24,28 +25,25 @@ pub enum Subject {
     },
 }
 
-impl Renderer {
-    /// A picture of the page as a verification sees it, one pixel to each CSS pixel.
-    pub async fn screenshot(
-        &self,
-        tenant: &str,
-        page: &Page,
-        viewport: Viewport,
-        subject: Subject,
-    ) -> Result<Image> {
-        let shoot = async {
-            let plain = Shot::plain(viewport);
-            let mut render = self.render(tenant, page, plain).await?;
-            let (mut area, focus) = locate(&render, page, subject)?;
-            if focus.is_some() {
-                render = self.render(tenant, page, Shot { focus, ..plain }).await?;
-                area = locate(&render, page, subject)?.0;
-            }
-            let area = Rect { height: area.height.min(MAX_HEIGHT), ..area };
-            compute(move || Canvas::new(render).crop(area)).await?.ok_or(RenderError::NotShown)
-        };
-        self.admit(tenant, Box::pin(shoot)).await
-    }
+pub(crate) async fn take(
+    backend: &Backend,
+    tenant: &str,
+    page: &Page,
+    viewport: Viewport,
+    subject: Subject,
+) -> Result<Image> {
+    let shoot = async {
+        let plain = Shot::plain(viewport);
+        let mut render = backend.render(tenant, page, plain).await?;
+        let (mut area, focus) = locate(&render, page, subject)?;
+        if focus.is_some() {
+            render = backend.render(tenant, page, Shot { focus, ..plain }).await?;
+            area = locate(&render, page, subject)?.0;
+        }
+        let area = Rect { height: area.height.min(MAX_HEIGHT), ..area };
+        compute(move || Canvas::new(render).crop(area)).await?.ok_or(RenderError::NotShown)
+    };
+    backend.admit(tenant, Box::pin(shoot)).await
 }
 
 /// Where the subject is, and what to focus on if this render misses some of it.

@@ -4,11 +4,12 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
+use crate::backend::Backend;
 use crate::chromium::{Clock, Job, Tab};
 use crate::error::Result;
 use crate::network::{Policy, check_scheme};
 use crate::render::{Stage, settle};
-use crate::{AllowList, Image, Page, Rect, Renderer, Viewport};
+use crate::{AllowList, Image, Page, Rect, Viewport};
 
 const SURVEY: &str = include_str!("../page/survey.js");
 /// Of a longer page, this much is taken.
@@ -29,37 +30,39 @@ struct Found {
     parts: Vec<Value>,
 }
 
-impl Renderer {
-    pub async fn survey(&self, tenant: &str, page: &Page, viewport: Viewport) -> Result<Survey> {
-        let look = async {
-            let stage = &Stage::new(page, viewport, &self.settings.allow).await?;
-            let load_and_survey = |tab| async move {
-                stage.load(&tab).await?;
-                survey(&tab, viewport).await
-            };
-            self.pool.run(&stage.job, load_and_survey).await
-        };
-        self.admit(tenant, Box::pin(look)).await
-    }
-
-    /// The page, and each redirect on the way to it, may reach `hosts` besides the allow list.
-    pub async fn survey_url(
-        &self,
-        tenant: &str,
-        url: &Url,
-        hosts: &AllowList,
-        viewport: Viewport,
-    ) -> Result<Survey> {
-        check_scheme(url)?;
-        let network = Policy { site: None, allow: self.settings.allow.clone().with(hosts) };
-        let job = Job { network, clock: Clock::Frozen, viewport };
-        let load_and_survey = |tab: Tab| async move {
-            tab.navigate(url).await?;
-            settle(&tab).await?;
+pub(crate) async fn of_page(
+    backend: &Backend,
+    tenant: &str,
+    page: &Page,
+    viewport: Viewport,
+) -> Result<Survey> {
+    let look = async {
+        let stage = &Stage::new(page, viewport, &backend.settings.allow).await?;
+        let load_and_survey = |tab| async move {
+            stage.load(&tab).await?;
             survey(&tab, viewport).await
         };
-        self.admit(tenant, Box::pin(self.pool.run(&job, load_and_survey))).await
-    }
+        backend.pool.run(&stage.job, load_and_survey).await
+    };
+    backend.admit(tenant, Box::pin(look)).await
+}
+
+pub(crate) async fn of_url(
+    backend: &Backend,
+    tenant: &str,
+    url: &Url,
+    hosts: &AllowList,
+    viewport: Viewport,
+) -> Result<Survey> {
+    check_scheme(url)?;
+    let network = Policy { site: None, allow: backend.settings.allow.clone().with(hosts) };
+    let job = Job { network, clock: Clock::Frozen, viewport };
+    let load_and_survey = |tab: Tab| async move {
+        tab.navigate(url).await?;
+        settle(&tab).await?;
+        survey(&tab, viewport).await
+    };
+    backend.admit(tenant, Box::pin(backend.pool.run(&job, load_and_survey))).await
 }
 
 async fn survey(tab: &Tab, viewport: Viewport) -> Result<Survey> {

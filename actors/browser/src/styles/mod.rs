@@ -8,51 +8,48 @@ mod variables;
 
 use agentic_html_engine::NodeId;
 
+use crate::backend::Backend;
 use crate::cascade::{Cascade, Inspector};
 use crate::chromium::Tab;
 use crate::error::{RenderError, Result};
 use crate::render::stamp_selector;
-use crate::{Page, Renderer, Viewport};
+use crate::{Page, Viewport};
 use choice::Choice;
 pub use declaration::{Declaration, DeclaredIn, Position, Properties, RuleSource, Sheet, Variable};
 use sources::Sources;
 
-impl Renderer {
-    /// The winning declarations of each element, from one load of the page. An element that a script removed has
-    /// none. A name that is no property is [`RenderError::NoSuchProperty`].
-    pub async fn styles(
-        &self,
-        tenant: &str,
-        page: &Page,
-        viewport: Viewport,
-        elements: &[NodeId],
-        properties: Properties,
-    ) -> Result<Vec<Vec<Declaration>>> {
-        let (names, properties) = (&properties.names(), &properties);
-        let ask = |tab: Tab| async move {
-            let inspector = Inspector::open(&tab).await?;
-            let mut sources = Sources::new(&tab, page);
-            let mut lists = Vec::new();
-            for &element in elements {
-                let cascade = inspector.cascade(&stamp_selector(&page.document, element), names).await?;
-                let Some(cascade) = cascade else {
-                    lists.push(Vec::new());
-                    continue;
-                };
-                // The inner error is the caller's, and no reason to give up the browser.
-                if let Some(unknown) = names.iter().find(|name| cascade.longhands(name).is_empty()) {
-                    return Ok(Err(RenderError::NoSuchProperty(unknown.clone())));
-                }
-                let mut list = Vec::new();
-                for choice in choice::choose(&cascade, properties) {
-                    list.push(describe(&cascade, choice, &mut sources).await?);
-                }
-                lists.push(list);
+pub(crate) async fn of_elements(
+    backend: &Backend,
+    tenant: &str,
+    page: &Page,
+    viewport: Viewport,
+    elements: &[NodeId],
+    properties: Properties,
+) -> Result<Vec<Vec<Declaration>>> {
+    let (names, properties) = (&properties.names(), &properties);
+    let ask = |tab: Tab| async move {
+        let inspector = Inspector::open(&tab).await?;
+        let mut sources = Sources::new(&tab, page);
+        let mut lists = Vec::new();
+        for &element in elements {
+            let cascade = inspector.cascade(&stamp_selector(&page.document, element), names).await?;
+            let Some(cascade) = cascade else {
+                lists.push(Vec::new());
+                continue;
+            };
+            // The inner error is the caller's, and no reason to give up the browser.
+            if let Some(unknown) = names.iter().find(|name| cascade.longhands(name).is_empty()) {
+                return Ok(Err(RenderError::NoSuchProperty(unknown.clone())));
             }
-            Ok(Ok(lists))
-        };
-        self.admit(tenant, Box::pin(self.inspect(page, viewport, ask))).await?
-    }
+            let mut list = Vec::new();
+            for choice in choice::choose(&cascade, properties) {
+                list.push(describe(&cascade, choice, &mut sources).await?);
+            }
+            lists.push(list);
+        }
+        Ok(Ok(lists))
+    };
+    backend.admit(tenant, Box::pin(backend.inspect(page, viewport, ask))).await?
 }
 
 async fn describe(cascade: &Cascade, choice: Choice<'_>, sources: &mut Sources<'_>) -> Result<Declaration> {

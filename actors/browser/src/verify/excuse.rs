@@ -30,7 +30,7 @@ impl Excuse {
 
 impl Review<'_> {
     pub(super) async fn explain(&self, intent: &Intent, target: &Target) -> Result<Excuse> {
-        let (page, viewport) = (&self.change.after, self.renderer.default_viewport());
+        let (page, viewport) = (&self.change.after, self.backend.default_viewport());
         let element = target.elements.first().and_then(|element| element.after);
         let element = element.map(|element| stamp_selector(&page.document, element));
         let element = element.as_deref();
@@ -41,14 +41,14 @@ impl Review<'_> {
                     let rules = ChangedRule::find(&tab, slice::from_ref(style), &[viewport]).await?;
                     Ok(excuse_inline(&rules, &cascade(&tab, element).await?))
                 };
-                self.renderer.inspect(page, viewport, ask).await
+                self.backend.inspect(page, viewport, ask).await
             }
             Aim::Classes(added) if added.is_empty() => {
                 Ok(Excuse::other("The classes that were removed did nothing here."))
             }
             Aim::Classes(added) => {
                 let ask = |tab| async move { Ok(excuse_classes(added, &cascade(&tab, element).await?)) };
-                self.renderer.inspect(page, viewport, ask).await
+                self.backend.inspect(page, viewport, ask).await
             }
             _ => Ok(Excuse::other(
                 "A script may rewrite the text, or the part that changed may be covered or cut off.",
@@ -70,9 +70,9 @@ impl Review<'_> {
         if rule.nodes.is_empty() {
             return Ok(Excuse::Other(format!("The rule `{:.120}` matches no element.", rule.selector)));
         }
-        let viewport = rule.viewport.unwrap_or(self.renderer.default_viewport());
+        let viewport = rule.viewport.unwrap_or(self.backend.default_viewport());
         let ask = |tab| async move { cascade(&tab, rule.query.as_deref()).await };
-        let cascade = self.renderer.inspect(&self.change.after, viewport, ask).await?;
+        let cascade = self.backend.inspect(&self.change.after, viewport, ask).await?;
 
         let is_alike =
             |it: &Candidate| selector(it).is_some_and(|it| rules.iter().any(|rule| rule.selector == it));

@@ -19,10 +19,11 @@ use agentic_html_model::{Verdict, Verification};
 use futures_util::FutureExt;
 use futures_util::future::{try_join, try_join_all};
 
+use crate::backend::Backend;
 use crate::cascade::ChangedRule;
 use crate::error::Result;
 use crate::render::{Focus, Render, Shot, compute};
-use crate::{Image, Page, Renderer, Viewport};
+use crate::{Image, Page, Viewport};
 use checks::Fault;
 use effect::{Sight, best_sight};
 use excuse::Excuse;
@@ -47,17 +48,15 @@ pub struct Comparison {
     pub expect: Vec<String>,
 }
 
-impl Renderer {
-    /// Whatever goes wrong is said in the verdict.
-    pub async fn verify(&self, tenant: &str, change: &Comparison) -> Verification<Image> {
-        self.admit(tenant, Review { renderer: self, tenant, change }.run().boxed())
-            .await
-            .unwrap_or_else(Verification::from)
-    }
+pub(crate) async fn judge(backend: &Backend, tenant: &str, change: &Comparison) -> Verification<Image> {
+    backend
+        .admit(tenant, Review { backend, tenant, change }.run().boxed())
+        .await
+        .unwrap_or_else(Verification::from)
 }
 
 struct Review<'a> {
-    renderer: &'a Renderer,
+    backend: &'a Backend,
     tenant: &'a str,
     change: &'a Comparison,
 }
@@ -65,14 +64,14 @@ struct Review<'a> {
 impl Review<'_> {
     async fn run(self) -> Result<Verification<Image>> {
         let Comparison { before, after, .. } = self.change;
-        let viewports = &self.renderer.settings.viewports;
+        let viewports = &self.backend.settings.viewports;
         let change = self.change.clone();
         let renders = try_join_all(viewports.iter().map(|&viewport| self.render_both(viewport, [None; 2])));
         let (mut intent, renders) = try_join(compute(move || Intent::of(&change)), renders).await?;
 
         let resources = Resources::of(&renders);
         if let Some(url) = resources.unreliable() {
-            [before, after].into_iter().for_each(|page| self.renderer.renders.forget(self.tenant, page));
+            [before, after].into_iter().for_each(|page| self.backend.renders.forget(self.tenant, page));
             let summary = format!("Not verified: {url} loaded for only one of the two versions. Try again.");
             return Ok(Verification::new(Verdict::Inconclusive, summary));
         }
@@ -90,7 +89,7 @@ impl Review<'_> {
         if !intent.sheets.is_empty() {
             let sheets = &intent.sheets;
             let find = |tab| async move { ChangedRule::find(&tab, sheets, viewports).await };
-            intent.add_rules(self.renderer.inspect(after, self.renderer.default_viewport(), find).await?);
+            intent.add_rules(self.backend.inspect(after, self.backend.default_viewport(), find).await?);
         }
 
         let intent = Arc::new(intent);
@@ -103,7 +102,7 @@ impl Review<'_> {
 
     async fn render_both(&self, viewport: Viewport, focus: [Option<Focus>; 2]) -> Result<[Arc<Render>; 2]> {
         let render =
-            |page, focus| self.renderer.render(self.tenant, page, Shot { focus, ..Shot::plain(viewport) });
+            |page, focus| self.backend.render(self.tenant, page, Shot { focus, ..Shot::plain(viewport) });
         let both = try_join(render(&self.change.before, focus[0]), render(&self.change.after, focus[1]));
         Ok(both.await?.into())
     }
@@ -112,7 +111,8 @@ impl Review<'_> {
     async fn look_closer(&self, intent: &Arc<Intent>, scenes: &mut Vec<Arc<Scene>>) -> Result<()> {
         let plain = scenes.clone();
         let shared = plain.clone();
-        let missed = compute(move || shared.iter().find_map(|scene| scene.missed_change())).await?;
+        let missed =
+            compute(move || shared.iter().find_map(|scene| whereabouts::missed_change(scene))).await?;
         for target in intent.targets.iter().filter(|target| target.should_show()).chain(&missed) {
             let is_missed = |scene: &&Arc<Scene>| {
                 let alike = scenes.iter().filter(|other| other.viewport() == scene.viewport());
@@ -145,7 +145,7 @@ impl Review<'_> {
             return Ok(faults);
         }
         let shot = Shot { viewport: scene.viewport(), focus: scene.before.canvas.render.focus, retake: true };
-        let retake = self.renderer.render(self.tenant, &self.change.before, shot).await?;
+        let retake = self.backend.render(self.tenant, &self.change.before, shot).await?;
         let scene = scene.clone();
         compute(move || {
             scene.noise.get_or_init(|| Noise::between(&scene.before.canvas, retake));

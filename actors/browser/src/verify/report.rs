@@ -7,6 +7,7 @@ use agentic_html_model::{Finding, FindingKind, Verdict, Verification, View};
 
 use super::checks::Fault;
 use super::effect::{Sight, best_sight};
+use super::evidence;
 use super::intent::{Intent, Target};
 use super::scene::Scene;
 use crate::Image;
@@ -70,7 +71,7 @@ impl Report {
             viewport: scene.viewport().into(),
             region: fault.region.into(),
             message: fault.message.clone(),
-            crop: scene.crop(&scene.after, fault.node, fault.region),
+            crop: evidence::crop(scene, &scene.after, fault.node, fault.region),
         };
         distinct.into_iter().take(MAX_FINDINGS).map(finding).collect()
     }
@@ -89,7 +90,7 @@ impl Report {
             viewport: scene.viewport().into(),
             region: placed.map(|(_, (.., area))| area).unwrap_or_default().into(),
             message: format!("The edit to {subject} changed no pixel. {why}"),
-            crop: placed.and_then(|(_, (side, node, area))| scene.crop(side, node, area)),
+            crop: placed.and_then(|(_, (side, node, area))| evidence::crop(scene, side, node, area)),
         })
     }
 
@@ -177,7 +178,7 @@ impl Report {
         let view = |(plain, faults): (&Arc<Scene>, &Vec<Fault>)| {
             let closer =
                 self.scenes.iter().find(|scene| !is_plain(scene) && scene.viewport() == plain.viewport());
-            closer.unwrap_or(plain).view(faults.first().map(|fault| fault.region))
+            evidence::view(closer.unwrap_or(plain), faults.first().map(|fault| fault.region))
         };
         self.scenes.iter().zip(&self.faults).filter(|(scene, _)| is_plain(scene)).filter_map(view).collect()
     }
