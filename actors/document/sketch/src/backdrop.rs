@@ -17,68 +17,50 @@ pub struct Capture {
     pub layout: Vec<Outline>,
 }
 
-impl Sketch {
-    /// Puts the page behind `frame`, or behind a new frame of its size. The one id is the frame's.
-    pub fn capture(&self, frame: Option<ItemId>, capture: Capture) -> Result<Applied, Fault> {
-        let Capture { title, source, image, width, height, layout } = capture;
-        let mut sketch = self.clone();
-        let frame = match frame {
-            Some(id) => Frame { hide_backdrop: false, ..self.get::<Frame>(id)?.clone() },
-            None => {
-                let (x, y) = self.free_place();
-                let (id, frame_type) = (sketch.new_id(Kind::Frame)?, FrameType::for_width(width.get()));
-                Frame { id, name: title, frame_type, x, y, width, height, hide_backdrop: false }
-            }
-        };
-        let frame_id = frame.id;
-        sketch.put(Item::Frame(frame))?;
-        sketch.delete_backdrop(frame_id);
-        let (id, layout) = (sketch.new_id(Kind::Backdrop)?, layout.into());
-        sketch.put(Item::Backdrop(Backdrop { id, frame_id, image, source, width, height, layout }))?;
-        Ok(Applied { sketch, ids: vec![Some(frame_id)] })
-    }
-
-    /// Adds a block for each part of the frame's backdrop, and hides the picture.
-    pub fn trace(&self, frame_id: ItemId) -> Result<Applied, Fault> {
-        let frame = self.get::<Frame>(frame_id)?;
-        let backdrop = self.backdrop_of(frame_id).ok_or_else(|| {
-            Fault::new(format!("`{frame_id}` has no backdrop to trace. Capture a page behind it first"))
-        })?;
-        let scale = frame.width.get() / backdrop.width.get();
-        let (mut sketch, mut ids) = (self.clone(), Vec::new());
-        for part in backdrop.layout.iter().filter(|part| part.y.get() * scale < frame.height.get()) {
-            let id = sketch.new_id(Kind::Element)?;
-            sketch.put(Item::Element(Element {
-                id,
-                frame_id,
-                block_type: part.block_type,
-                label: part.label.clone(),
-                x: Coordinate::nearest(part.x.get() * scale),
-                y: Coordinate::nearest(part.y.get() * scale),
-                width: Length::nearest(part.width.get() * scale),
-                height: Length::nearest(part.height.get() * scale),
-                font_size: part.font_size.map(|size| FontSize::nearest(size.get() * scale)),
-                align: part.align,
-                active: part.active,
-                layer: 0,
-            }))?;
-            ids.push(Some(id));
+pub(crate) fn capture(original: &Sketch, frame: Option<ItemId>, capture: Capture) -> Result<Applied, Fault> {
+    let Capture { title, source, image, width, height, layout } = capture;
+    let mut sketch = original.clone();
+    let frame = match frame {
+        Some(id) => Frame { hide_backdrop: false, ..original.get::<Frame>(id)?.clone() },
+        None => {
+            let (x, y) = original.free_place();
+            let (id, frame_type) = (sketch.new_id(Kind::Frame)?, FrameType::for_width(width.get()));
+            Frame { id, name: title, frame_type, x, y, width, height, hide_backdrop: false }
         }
-        sketch.put(Item::Frame(Frame { hide_backdrop: true, ..frame.clone() }))?;
-        Ok(Applied { sketch, ids })
-    }
+    };
+    let frame_id = frame.id;
+    sketch.put(Item::Frame(frame))?;
+    sketch.delete_backdrop(frame_id);
+    let (id, layout) = (sketch.new_id(Kind::Backdrop)?, layout.into());
+    sketch.put(Item::Backdrop(Backdrop { id, frame_id, image, source, width, height, layout }))?;
+    Ok(Applied { sketch, ids: vec![Some(frame_id)] })
+}
 
-    pub(crate) fn delete_backdrop(&mut self, frame: ItemId) {
-        if let Some(id) = self.backdrop_of(frame).map(|backdrop| backdrop.id) {
-            self.delete(id);
-        }
+pub(crate) fn trace(original: &Sketch, frame_id: ItemId) -> Result<Applied, Fault> {
+    let frame = original.get::<Frame>(frame_id)?;
+    let backdrop = original.backdrop_of(frame_id).ok_or_else(|| {
+        Fault::new(format!("`{frame_id}` has no backdrop to trace. Capture a page behind it first"))
+    })?;
+    let scale = frame.width.get() / backdrop.width.get();
+    let (mut sketch, mut ids) = (original.clone(), Vec::new());
+    for part in backdrop.layout.iter().filter(|part| part.y.get() * scale < frame.height.get()) {
+        let id = sketch.new_id(Kind::Element)?;
+        sketch.put(Item::Element(Element {
+            id,
+            frame_id,
+            block_type: part.block_type,
+            label: part.label.clone(),
+            x: Coordinate::nearest(part.x.get() * scale),
+            y: Coordinate::nearest(part.y.get() * scale),
+            width: Length::nearest(part.width.get() * scale),
+            height: Length::nearest(part.height.get() * scale),
+            font_size: part.font_size.map(|size| FontSize::nearest(size.get() * scale)),
+            align: part.align,
+            active: part.active,
+            layer: 0,
+        }))?;
+        ids.push(Some(id));
     }
-
-    /// To the right of every frame, level with the last of them.
-    pub(crate) fn free_place(&self) -> (Coordinate, Coordinate) {
-        const GAP: f64 = 120.0;
-        let last = self.all::<Frame>().map(Frame::rect).max_by(|a, b| a.right().total_cmp(&b.right()));
-        let (x, y) = last.map_or((0.0, 0.0), |last| (last.right() + GAP, last.y));
-        (Coordinate::nearest(x), Coordinate::nearest(y))
-    }
+    sketch.put(Item::Frame(Frame { hide_backdrop: true, ..frame.clone() }))?;
+    Ok(Applied { sketch, ids })
 }

@@ -23,72 +23,68 @@ pub enum Conflict {
     Full,
 }
 
-impl Sketch {
-    pub fn changes_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = ItemChange<'a>> {
-        let ids = self.items.keys().chain(earlier.items.keys().filter(|id| !self.items.contains_key(id)));
-        let change = |&id| ItemChange {
-            id,
-            before: earlier.items.get(&id).map(AsRef::as_ref),
-            after: self.items.get(&id).map(AsRef::as_ref),
+pub(crate) fn since<'a>(sketch: &'a Sketch, earlier: &'a Sketch) -> impl Iterator<Item = ItemChange<'a>> {
+    let ids = sketch.items.keys().chain(earlier.items.keys().filter(|id| !sketch.items.contains_key(id)));
+    let change = |&id| ItemChange {
+        id,
+        before: earlier.items.get(&id).map(AsRef::as_ref),
+        after: sketch.items.get(&id).map(AsRef::as_ref),
+    };
+    ids.map(change).filter(|change| change.before != change.after)
+}
+
+pub(crate) fn summary_since(sketch: &Sketch, earlier: &Sketch) -> String {
+    let changes: Vec<_> = since(sketch, earlier).collect();
+    let verbs = [("added", (false, true)), ("changed", (true, true)), ("deleted", (true, false))];
+    let clauses = verbs.into_iter().filter_map(|(verb, exists)| {
+        let done = || changes.iter().filter(|it| (it.before.is_some(), it.after.is_some()) == exists);
+        let counted = |kind: Kind| match done().filter(|it| it.id.kind == kind).count() {
+            0 => None,
+            1 => Some(format!("1 {kind}")),
+            count => Some(format!("{count} {kind}s")),
         };
-        ids.map(change).filter(|change| change.before != change.after)
-    }
+        let counts: Vec<_> = Kind::ALL.into_iter().filter_map(counted).collect();
+        Some(match counts.split_last()? {
+            (only, []) => format!("{verb} {only}"),
+            (last, others) => format!("{verb} {} and {last}", others.join(", ")),
+        })
+    });
+    let summary = clauses.collect::<Vec<_>>().join(", ");
+    if summary.is_empty() { "changed nothing".into() } else { summary }
+}
 
-    /// As in "added 1 frame and 2 blocks, deleted 1 note". It quotes nobody's text.
-    pub fn summary_since(&self, earlier: &Self) -> String {
-        let changes: Vec<_> = self.changes_since(earlier).collect();
-        let verbs = [("added", (false, true)), ("changed", (true, true)), ("deleted", (true, false))];
-        let clauses = verbs.into_iter().filter_map(|(verb, exists)| {
-            let done = || changes.iter().filter(|it| (it.before.is_some(), it.after.is_some()) == exists);
-            let counted = |kind: Kind| match done().filter(|it| it.id.kind == kind).count() {
-                0 => None,
-                1 => Some(format!("1 {kind}")),
-                count => Some(format!("{count} {kind}s")),
-            };
-            let counts: Vec<_> = Kind::ALL.into_iter().filter_map(counted).collect();
-            Some(match counts.split_last()? {
-                (only, []) => format!("{verb} {only}"),
-                (last, others) => format!("{verb} {} and {last}", others.join(", ")),
-            })
-        });
-        let summary = clauses.collect::<Vec<_>>().join(", ");
-        if summary.is_empty() { "changed nothing".into() } else { summary }
-    }
-
-    /// Takes back the step from `before` to `after`, and keeps whatever has been done since.
-    pub fn revert(&self, before: &Self, after: &Self) -> Result<Self, Conflict> {
-        let mut reverted = self.clone();
-        for ItemChange { id, before, after } in after.changes_since(before) {
-            let now = self.items.get(&id).map(AsRef::as_ref);
-            let restored = match (before, after, now) {
-                _ if now == after || now == before => before.cloned(),
-                (Some(before), Some(after), Some(now)) => {
-                    Some(revert_fields(before, after, now).ok_or(Conflict::Changed(id))?)
-                }
-                _ => return Err(Conflict::Changed(id)),
-            };
-            reverted.set(id, restored);
-        }
-        reverted.bring_latecomers(self, [before, after]);
-        reverted.check_limits(Kind::Frame).map_err(|_| Conflict::Full)?;
-        let stranded = reverted.items().find(|item| reverted.check_references(item).is_err()).map(Item::id);
-        stranded.map_or(Ok(reverted), |id| Err(Conflict::Stranded(id)))
-    }
-
-    /// A step knows nothing of the notes and flows that were put on its blocks later. They follow the
-    /// blocks from where `head` has them.
-    fn bring_latecomers(&mut self, head: &Self, step: [&Self; 2]) {
-        let followers = self.changes_since(head).flat_map(|change| match (change.before, change.after) {
-            (Some(Item::Element(old)), Some(Item::Element(new))) => self.followers(old, new),
-            _ => Vec::new(),
-        });
-        let is_latecomer = |item: &Item| {
-            let mut earlier = step.iter().filter_map(|sketch| sketch.items.get(&item.id()));
-            earlier.all(|earlier| earlier.element_id() != item.element_id())
+pub(crate) fn revert(head: &Sketch, before: &Sketch, after: &Sketch) -> Result<Sketch, Conflict> {
+    let mut reverted = head.clone();
+    for ItemChange { id, before, after } in since(after, before) {
+        let now = head.items.get(&id).map(AsRef::as_ref);
+        let restored = match (before, after, now) {
+            _ if now == after || now == before => before.cloned(),
+            (Some(before), Some(after), Some(now)) => {
+                Some(revert_fields(before, after, now).ok_or(Conflict::Changed(id))?)
+            }
+            _ => return Err(Conflict::Changed(id)),
         };
-        for item in followers.filter(is_latecomer).collect::<Vec<_>>() {
-            self.set(item.id(), Some(item));
-        }
+        reverted.set(id, restored);
+    }
+    bring_latecomers(&mut reverted, head, [before, after]);
+    reverted.check_limits(Kind::Frame).map_err(|_| Conflict::Full)?;
+    let stranded = reverted.items().find(|item| reverted.check_references(item).is_err()).map(Item::id);
+    stranded.map_or(Ok(reverted), |id| Err(Conflict::Stranded(id)))
+}
+
+/// A step knows nothing of the notes and flows that were put on its blocks later. They follow the
+/// blocks from where `head` has them.
+fn bring_latecomers(sketch: &mut Sketch, head: &Sketch, step: [&Sketch; 2]) {
+    let followers = since(sketch, head).flat_map(|change| match (change.before, change.after) {
+        (Some(Item::Element(old)), Some(Item::Element(new))) => sketch.followers(old, new),
+        _ => Vec::new(),
+    });
+    let is_latecomer = |item: &Item| {
+        let mut earlier = step.iter().filter_map(|sketch| sketch.items.get(&item.id()));
+        earlier.all(|earlier| earlier.element_id() != item.element_id())
+    };
+    for item in followers.filter(is_latecomer).collect::<Vec<_>>() {
+        sketch.set(item.id(), Some(item));
     }
 }
 

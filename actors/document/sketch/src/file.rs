@@ -89,7 +89,7 @@ impl Napkin {
         )
     }
 
-    fn read_without_needing_images(bytes: &[u8]) -> Result<Self, FileError> {
+    pub(crate) fn read_without_needing_images(bytes: &[u8]) -> Result<Self, FileError> {
         let mut members = open(bytes)?;
         let name = members.remove("name").map(serde_json::from_value).transpose();
         let name = name.map_err(|error| invalid("name", error))?.unwrap_or_default();
@@ -102,17 +102,6 @@ impl Napkin {
             Some(unknown) => Err(invalid(unknown, format!("version {VERSION} has no such member"))),
             None => Ok(Self { name, sketch, images }),
         }
-    }
-}
-
-/// How a sketch is stored where its name and images are kept apart.
-impl Sketch {
-    pub fn to_bytes(&self) -> Vec<u8> {
-        Napkin { sketch: self.clone(), ..Napkin::default() }.write().into_bytes()
-    }
-
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self, FileError> {
-        Ok(Napkin::read_without_needing_images(bytes)?.sketch)
     }
 }
 

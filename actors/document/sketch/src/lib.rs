@@ -11,6 +11,7 @@ mod file;
 mod id;
 mod item;
 pub mod kit;
+mod methods;
 mod operations;
 mod sketch;
 mod values;

@@ -119,6 +119,20 @@ impl Sketch {
         }
     }
 
+    pub(crate) fn delete_backdrop(&mut self, frame: ItemId) {
+        if let Some(id) = self.backdrop_of(frame).map(|backdrop| backdrop.id) {
+            self.delete(id);
+        }
+    }
+
+    /// To the right of every frame, level with the last of them.
+    pub(crate) fn free_place(&self) -> (Coordinate, Coordinate) {
+        const GAP: f64 = 120.0;
+        let last = self.all::<Frame>().map(Frame::rect).max_by(|a, b| a.right().total_cmp(&b.right()));
+        let (x, y) = last.map_or((0.0, 0.0), |last| (last.right() + GAP, last.y));
+        (Coordinate::nearest(x), Coordinate::nearest(y))
+    }
+
     /// A block's notes and flows, taken along as it goes from `old` to `new`.
     pub(crate) fn followers(&self, old: &Element, new: &Element) -> Vec<Item> {
         let shifted = |at: Coordinate, from: Coordinate, to: Coordinate| {

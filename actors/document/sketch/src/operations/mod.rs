@@ -32,101 +32,94 @@ pub struct Refusal {
     pub failed_index: Option<usize>,
 }
 
-impl Sketch {
-    /// Applies all of `operations`, of which there may be `most`, or none.
-    pub fn apply(&self, operations: &Json, most: usize) -> Result<Applied, Refusal> {
-        let Some(operations) = operations.as_array().filter(|all| (1..=most).contains(&all.len())) else {
-            return Err(Refusal {
-                error: format!("`operations` must be an array of 1 to {most} operations."),
-                failed_index: operations.get(most).map(|_| most),
-            });
+pub(crate) fn apply(sketch: &Sketch, operations: &Json, most: usize) -> Result<Applied, Refusal> {
+    let Some(operations) = operations.as_array().filter(|all| (1..=most).contains(&all.len())) else {
+        return Err(Refusal {
+            error: format!("`operations` must be an array of 1 to {most} operations."),
+            failed_index: operations.get(most).map(|_| most),
+        });
+    };
+    let (mut edited, mut ids) = (sketch.clone(), Vec::new());
+    for (index, operation) in operations.iter().enumerate() {
+        let created = Parsed::read(operation, &ids).and_then(|parsed| perform(&mut edited, parsed));
+        ids.push(created.map_err(|fault| Refusal {
+            error: format!("Operation {index} was refused, and nothing was changed: {fault}."),
+            failed_index: Some(index),
+        })?);
+    }
+    Ok(Applied { sketch: edited, ids })
+}
+
+fn perform(
+    sketch: &mut Sketch,
+    Parsed { verb, kind, target, frame, fields }: Parsed,
+) -> Result<Option<ItemId>, Fault> {
+    let Some(target) = target else { return add(sketch, kind, fields).map(Some) };
+    let old = sketch.item(kind, target)?.clone();
+    if let (Some(named), Some((_, own))) = (frame, old.references().next())
+        && named != own
+    {
+        return Err(Fault::new(format!("`{target}` is in `{own}`, not in `{named}`")));
+    }
+    match verb {
+        Verb::Delete => sketch.delete(target),
+        _ => change(sketch, &old, fields)?,
+    }
+    Ok(None)
+}
+
+fn add(sketch: &mut Sketch, kind: Kind, given: Fields) -> Result<ItemId, Fault> {
+    let mut fields = defaults(sketch, kind, &given);
+    let id = sketch.new_id(kind)?;
+    fields.insert("id".into(), json!(id));
+    fields.extend(given);
+    sketch.put(Item::from_fields(kind, fields.into())?)?;
+    Ok(id)
+}
+
+/// A choice that cannot be read gets some default here, and is refused with the other fields.
+fn defaults(sketch: &Sketch, kind: Kind, given: &Fields) -> Fields {
+    fn choice<T: for<'de> Deserialize<'de>>(given: &Fields, name: &str, otherwise: T) -> T {
+        given.get(name).and_then(|json| T::deserialize(json).ok()).unwrap_or(otherwise)
+    }
+    let mut fields = Map::new();
+    let [width, height] = match kind {
+        Kind::Frame => {
+            let (frame_type, (x, y)) = (choice(given, "frameType", FrameType::Custom), sketch.free_place());
+            let name = format!("Frame {}", sketch.all::<Frame>().count() + 1);
+            let own =
+                [("name", json!(name)), ("frameType", json!(frame_type)), ("x", json!(x)), ("y", json!(y))];
+            fields.extend(own.map(|(name, value)| (name.to_owned(), value)));
+            frame_type.size()
+        }
+        Kind::Element => choice(given, "blockType", BlockType::Text).recipe().size,
+        Kind::Shape => choice(given, "kind", ShapeKind::Text).recipe().size,
+        Kind::Note | Kind::Flow | Kind::Backdrop => return fields,
+    };
+    fields.extend([("width".into(), json!(width)), ("height".into(), json!(height))]);
+    fields
+}
+
+fn change(sketch: &mut Sketch, old: &Item, mut patch: Fields) -> Result<(), Fault> {
+    match patch.remove("backdrop") {
+        Some(Json::Null) => sketch.delete_backdrop(old.id()),
+        Some(_) => return Err(Fault::new("`backdrop` can only be set to null, which removes it")),
+        None => {}
+    }
+    let mut fields = old.fields();
+    for (name, value) in patch {
+        if value.is_null() {
+            fields.remove(&name)
+        } else {
+            fields.insert(name, value)
         };
-        let (mut sketch, mut ids) = (self.clone(), Vec::new());
-        for (index, operation) in operations.iter().enumerate() {
-            let created = Parsed::read(operation, &ids).and_then(|parsed| sketch.perform(parsed));
-            ids.push(created.map_err(|fault| Refusal {
-                error: format!("Operation {index} was refused, and nothing was changed: {fault}."),
-                failed_index: Some(index),
-            })?);
-        }
-        Ok(Applied { sketch, ids })
     }
-
-    fn perform(
-        &mut self,
-        Parsed { verb, kind, target, frame, fields }: Parsed,
-    ) -> Result<Option<ItemId>, Fault> {
-        let Some(target) = target else { return self.add(kind, fields).map(Some) };
-        let old = self.item(kind, target)?.clone();
-        if let (Some(named), Some((_, own))) = (frame, old.references().next())
-            && named != own
-        {
-            return Err(Fault::new(format!("`{target}` is in `{own}`, not in `{named}`")));
+    let new = Item::from_fields(old.id().kind, fields.into())?;
+    sketch.put(new.clone())?;
+    match (old, &new) {
+        (Item::Element(old), Item::Element(new)) => {
+            sketch.followers(old, new).into_iter().try_for_each(|item| sketch.put(item))
         }
-        match verb {
-            Verb::Delete => self.delete(target),
-            _ => self.change(&old, fields)?,
-        }
-        Ok(None)
-    }
-
-    fn add(&mut self, kind: Kind, given: Fields) -> Result<ItemId, Fault> {
-        let mut fields = self.defaults(kind, &given);
-        let id = self.new_id(kind)?;
-        fields.insert("id".into(), json!(id));
-        fields.extend(given);
-        self.put(Item::from_fields(kind, fields.into())?)?;
-        Ok(id)
-    }
-
-    /// A choice that cannot be read gets some default here, and is refused with the other fields.
-    fn defaults(&self, kind: Kind, given: &Fields) -> Fields {
-        fn choice<T: for<'de> Deserialize<'de>>(given: &Fields, name: &str, otherwise: T) -> T {
-            given.get(name).and_then(|json| T::deserialize(json).ok()).unwrap_or(otherwise)
-        }
-        let mut fields = Map::new();
-        let [width, height] = match kind {
-            Kind::Frame => {
-                let (frame_type, (x, y)) = (choice(given, "frameType", FrameType::Custom), self.free_place());
-                let name = format!("Frame {}", self.all::<Frame>().count() + 1);
-                let own = [
-                    ("name", json!(name)),
-                    ("frameType", json!(frame_type)),
-                    ("x", json!(x)),
-                    ("y", json!(y)),
-                ];
-                fields.extend(own.map(|(name, value)| (name.to_owned(), value)));
-                frame_type.size()
-            }
-            Kind::Element => choice(given, "blockType", BlockType::Text).recipe().size,
-            Kind::Shape => choice(given, "kind", ShapeKind::Text).recipe().size,
-            Kind::Note | Kind::Flow | Kind::Backdrop => return fields,
-        };
-        fields.extend([("width".into(), json!(width)), ("height".into(), json!(height))]);
-        fields
-    }
-
-    fn change(&mut self, old: &Item, mut patch: Fields) -> Result<(), Fault> {
-        match patch.remove("backdrop") {
-            Some(Json::Null) => self.delete_backdrop(old.id()),
-            Some(_) => return Err(Fault::new("`backdrop` can only be set to null, which removes it")),
-            None => {}
-        }
-        let mut fields = old.fields();
-        for (name, value) in patch {
-            if value.is_null() {
-                fields.remove(&name)
-            } else {
-                fields.insert(name, value)
-            };
-        }
-        let new = Item::from_fields(old.id().kind, fields.into())?;
-        self.put(new.clone())?;
-        match (old, &new) {
-            (Item::Element(old), Item::Element(new)) => {
-                self.followers(old, new).into_iter().try_for_each(|item| self.put(item))
-            }
-            _ => Ok(()),
-        }
+        _ => Ok(()),
     }
 }
