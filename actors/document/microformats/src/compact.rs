@@ -36,41 +36,25 @@ pub enum FormatError {
     UnknownTemplate(String),
 }
 
-impl Graph {
-    /// The graph with repeated actions written once. Nothing is lost: [`expand`] restores it to the byte.
-    ///
-    /// ```
-    /// use agentic_html_microformats::{expand, extract, to_json};
-    ///
-    /// let html = r#"<a data-agent="action" data-agent-name="open" data-agent-target="north"></a>
-    ///               <a data-agent="action" data-agent-name="open" data-agent-target="south"></a>"#;
-    /// # let dom = agentic_html_engine::Document::parse(html.as_bytes().into(), Default::default())?;
-    /// let graph = extract(&dom)?;
-    /// let compact = graph.compact();
-    /// assert_eq!(to_json(&compact["actions"][1])?, r#"{"$template":"t1","target":"south"}"#);
-    /// assert_eq!(to_json(&expand(compact)?)?, to_json(&graph)?);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
-    pub fn compact(&self) -> Value {
-        let mut templates = Object::new();
-        let mut references = HashMap::new();
-        for members in groups(self) {
-            let (id, template) = (format!("t{}", templates.len() + 1), Template::of(&members));
-            references.extend(members.iter().map(|&(at, action)| (at, template.reference(&id, action))));
-            templates.insert(id, template.into_value());
-        }
-        let mut graph = value_of(self);
-        for (at, action) in actions_mut(&mut graph).into_iter().enumerate() {
-            if let Some(reference) = references.remove(&at) {
-                *action = reference;
-            }
-        }
-        if !templates.is_empty() {
-            graph["agentGraphCompact"] = COMPACT_VERSION.into();
-            graph["actionTemplates"] = templates.into();
-        }
-        graph
+pub(crate) fn of(graph: &Graph) -> Value {
+    let mut templates = Object::new();
+    let mut references = HashMap::new();
+    for members in groups(graph) {
+        let (id, template) = (format!("t{}", templates.len() + 1), Template::of(&members));
+        references.extend(members.iter().map(|&(at, action)| (at, template.reference(&id, action))));
+        templates.insert(id, template.into_value());
     }
+    let mut compact = value_of(graph);
+    for (at, action) in actions_mut(&mut compact).into_iter().enumerate() {
+        if let Some(reference) = references.remove(&at) {
+            *action = reference;
+        }
+    }
+    if !templates.is_empty() {
+        compact["agentGraphCompact"] = COMPACT_VERSION.into();
+        compact["actionTemplates"] = templates.into();
+    }
+    compact
 }
 
 /// An action and its place in tool order.

@@ -47,19 +47,6 @@ impl Graph {
         self.actions.iter().chain(self.all_resources().flat_map(|resource| &resource.actions))
     }
 
-    /// The first action with this name and, if one is given, this target. Resources' actions are tried
-    /// before the page's own. The unique names of [`Self::sdk_tools`] work too.
-    pub fn find_action(&self, name: &str, target: Option<&str>) -> Option<&Action> {
-        let has_target = |action: &&Action| target.is_none() || action.target.as_deref() == target;
-        let by_unique_name = || {
-            let mut named = self.all_actions().zip(self.unique_names());
-            named.find_map(|(action, unique)| (unique == name).then_some(action)).filter(has_target)
-        };
-        let actions = self.all_resources().flat_map(|resource| &resource.actions).chain(&self.actions);
-        let mut actions = actions.filter(has_target);
-        actions.find(|action| action.name == name || action.tool_name() == name).or_else(by_unique_name)
-    }
-
     /// The time to leave between requests: what the page's rate limit asks for, or else a second.
     pub fn request_interval(&self) -> Duration {
         let policies = self.meta.get("agentPolicies");

@@ -53,6 +53,8 @@ mod error;
 mod extract;
 mod graph;
 mod json;
+mod methods;
+mod naming;
 mod origin;
 mod prepare;
 mod response;

@@ -92,11 +92,8 @@ pub enum Binding {
     Http { method: Method, endpoint: String, same_origin_only: bool },
 }
 
-impl Graph {
-    /// A WebMCP descriptor for each action, in tool order.
-    pub fn tools(&self) -> Vec<Tool> {
-        self.all_actions().map(Action::tool).collect()
-    }
+pub(crate) fn of(graph: &Graph) -> Vec<Tool> {
+    graph.all_actions().map(Action::tool).collect()
 }
 
 impl Action {

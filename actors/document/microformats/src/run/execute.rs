@@ -8,6 +8,7 @@ use url::Url;
 
 use super::HostError;
 use crate::json::{self, Object, plain_text};
+use crate::naming::find_action;
 use crate::origin::is_http;
 use crate::prepare::{check, prepare_checked};
 use crate::text::quoted;
@@ -138,7 +139,7 @@ pub async fn execute_tool(
     target: Option<&str>,
     arguments: &Map<String, Value>,
 ) -> Outcome {
-    let Some(action) = graph.find_action(tool, target) else {
+    let Some(action) = find_action(graph, tool, target) else {
         return Outcome::Failed(ActionError::new(ErrorKind::Client, no_such_tool(tool, target)));
     };
     match clear(executor, action, page_url, arguments).await {

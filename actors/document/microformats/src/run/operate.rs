@@ -10,10 +10,11 @@ use super::{Executor, HostError, Outcome};
 use crate::content::content_of;
 use crate::extract::graph_of;
 use crate::json::Object;
+use crate::naming::find_action;
 use crate::origin::{Reach, is_http, reach};
 use crate::text::quoted;
 use crate::tree::Tree;
-use crate::{ActionError, Content, Dom, Graph, TooComplex, Tool};
+use crate::{ActionError, Content, Dom, Graph, TooComplex, Tool, tools};
 
 /// An [`Executor`] that can also load pages and choose what to do.
 pub trait Operator: Executor {
@@ -235,7 +236,7 @@ impl<O: Operator> Visit<'_, O> {
     async fn decide(&mut self, history: &[Step]) -> Result<Value, HostError> {
         let Page { url, graph, content } = &self.page;
         let (task, observed_at) = (&self.task.goal, &self.observed_at);
-        let (tools, steps_left) = (graph.tools(), self.task.max_steps - history.len());
+        let (tools, steps_left) = (tools::of(graph), self.task.max_steps - history.len());
         self.operator
             .decide(&State { url, graph, tools, content, history, steps_left, task, observed_at })
             .await
@@ -253,7 +254,7 @@ impl<O: Operator> Visit<'_, O> {
     }
 
     async fn invoke(&mut self, tool: &str, target: Option<&str>, arguments: &Object, step: &mut Step) {
-        let Some(action) = self.page.graph.find_action(tool, target) else {
+        let Some(action) = find_action(&self.page.graph, tool, target) else {
             step.error = Some(no_such_tool(tool, target));
             return;
         };

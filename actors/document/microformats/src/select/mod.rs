@@ -7,8 +7,8 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 pub use self::intent::Intent;
-use crate::Graph;
 use crate::json::serialize_number;
+use crate::{Graph, compact};
 
 /// How readily [`select_tools`] leaves resources out.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -79,7 +79,7 @@ impl Selection {
     /// The result's compact graph. If narrowed, it tells its reader that it is a part of the page.
     pub fn compact(&self) -> Value {
         let Self { shown, total, .. } = self;
-        let mut graph = self.result.compact();
+        let mut graph = compact::of(&self.result);
         if self.narrowed {
             let note = format!(
                 "Only {shown} of the page's {total} resources are shown, chosen for the task. \
