@@ -55,65 +55,60 @@ impl Drop for Staged {
     }
 }
 
-impl WorkingCopy {
-    /// Does all of a write that can fail for want of room or permission, and changes no file.
-    pub fn stage(&self, mut writes: Vec<FileWrite>) -> Result<Staged> {
-        if let Some(earlier) = Journal::find(self)? {
-            earlier.roll_back()?;
-        }
-        // The page is swapped last, so whoever reloads on its change finds its assets in place.
-        writes.sort_by(|a, b| a.file.cmp(&b.file));
-        let (mut entries, mut contents) = (Vec::new(), BTreeMap::new());
-        for FileWrite { file, from, bytes } in writes {
-            let (target, to) = (self.target(&file)?, bytes.as_deref().map(Hash::of));
-            // Two URLs may lead to one file.
-            if from != to && !contents.contains_key(&target) {
-                from.map(|_| check_writable(&target)).transpose()?;
-                entries.push(Entry { file, from, to });
-                contents.insert(target, bytes);
-            }
-        }
-        if entries.is_empty() {
-            return Ok(Staged(None));
-        }
-
-        let staged = Staged(Some(Journal::new(self, Phase::Staged, entries)?));
-        if let Some(journal) = &staged.0 {
-            journal.write(&contents)?;
-        }
-        Ok(staged)
+pub(crate) fn stage(copy: &WorkingCopy, mut writes: Vec<FileWrite>) -> Result<Staged> {
+    if let Some(earlier) = Journal::find(copy)? {
+        earlier.roll_back()?;
     }
-
-    /// Finishes a write that was cut short after it was staged. `None` if there is none.
-    pub fn resume(&self) -> Result<Option<Outcome>> {
-        Journal::find(self)?.map(Journal::apply).transpose()
-    }
-
-    /// Takes back a write that was cut short, unless all of its files were in place.
-    pub fn roll_back(&self) -> Result<()> {
-        match Journal::find(self)? {
-            Some(journal) => journal.roll_back(),
-            // A power cut can take the journal of a lone file and leave its staged bytes.
-            None => {
-                let staged = self.staged_path(self.page.path(), 0);
-                remove_if_present(&staged).map_err(FileError::at(&staged))
-            }
+    // The page is swapped last, so whoever reloads on its change finds its assets in place.
+    writes.sort_by(|a, b| a.file.cmp(&b.file));
+    let (mut entries, mut contents) = (Vec::new(), BTreeMap::new());
+    for FileWrite { file, from, bytes } in writes {
+        let (target, to) = (copy.target(&file)?, bytes.as_deref().map(Hash::of));
+        // Two URLs may lead to one file.
+        if from != to && !contents.contains_key(&target) {
+            from.map(|_| check_writable(&target)).transpose()?;
+            entries.push(Entry { file, from, to });
+            contents.insert(target, bytes);
         }
     }
-
-    fn staged_path(&self, target: &Path, index: usize) -> PathBuf {
-        let number = if index == 0 { String::new() } else { format!(".{index}") };
-        target.with_file_name(format!(".agentic-html-{}{number}.swap", self.session))
+    if entries.is_empty() {
+        return Ok(Staged(None));
     }
 
-    fn journal_path(&self, phase: Phase) -> PathBuf {
-        let phase = match phase {
-            Phase::Staged => "staged",
-            Phase::Swapping => "swapping",
-            Phase::Swapped => "swapped",
-        };
-        self.page.path().with_file_name(format!(".agentic-html-{}.{phase}", self.session))
+    let staged = Staged(Some(Journal::new(copy, Phase::Staged, entries)?));
+    if let Some(journal) = &staged.0 {
+        journal.write(&contents)?;
     }
+    Ok(staged)
+}
+
+pub(crate) fn resume(copy: &WorkingCopy) -> Result<Option<Outcome>> {
+    Journal::find(copy)?.map(Journal::apply).transpose()
+}
+
+pub(crate) fn roll_back(copy: &WorkingCopy) -> Result<()> {
+    match Journal::find(copy)? {
+        Some(journal) => journal.roll_back(),
+        // A power cut can take the journal of a lone file and leave its staged bytes.
+        None => {
+            let staged = staged_path(&copy.session, copy.page.path(), 0);
+            remove_if_present(&staged).map_err(FileError::at(&staged))
+        }
+    }
+}
+
+fn staged_path(session: &str, target: &Path, index: usize) -> PathBuf {
+    let number = if index == 0 { String::new() } else { format!(".{index}") };
+    target.with_file_name(format!(".agentic-html-{session}{number}.swap"))
+}
+
+fn journal_path(copy: &WorkingCopy, phase: Phase) -> PathBuf {
+    let phase = match phase {
+        Phase::Staged => "staged",
+        Phase::Swapping => "swapping",
+        Phase::Swapped => "swapped",
+    };
+    copy.page.path().with_file_name(format!(".agentic-html-{}.{phase}", copy.session))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -144,7 +139,7 @@ impl Journal {
     fn new(copy: &WorkingCopy, phase: Phase, entries: Vec<Entry>) -> Result<Self> {
         let swap = |(index, Entry { file, from, to }): (usize, &Entry)| {
             let target = copy.target(file)?;
-            Ok(Swap { beside: copy.staged_path(&target, index), target, from: *from, to: *to })
+            Ok(Swap { beside: staged_path(&copy.session, &target, index), target, from: *from, to: *to })
         };
         let swaps = entries.iter().enumerate().map(swap).collect::<Result<_>>()?;
         Ok(Self { copy: copy.clone(), phase, entries, swaps })
@@ -152,7 +147,7 @@ impl Journal {
 
     fn find(copy: &WorkingCopy) -> Result<Option<Self>> {
         for phase in [Phase::Staged, Phase::Swapping, Phase::Swapped] {
-            let path = copy.journal_path(phase);
+            let path = journal_path(copy, phase);
             let Some(json) = if_present(fs::read(&path)).map_err(FileError::at(&path))? else { continue };
             match serde_json::from_slice(&json) {
                 Ok(entries) => return Self::new(copy, phase, entries).map(Some),
@@ -164,7 +159,7 @@ impl Journal {
     }
 
     fn path(&self) -> PathBuf {
-        self.copy.journal_path(self.phase)
+        journal_path(&self.copy, self.phase)
     }
 
     /// One rename is whole by itself, so the journal of a lone file that a version holds is not worth a sync.
@@ -193,7 +188,7 @@ impl Journal {
     }
 
     fn enter(&mut self, phase: Phase) -> Result<()> {
-        let (path, failed) = (self.copy.journal_path(phase), FileError::at(self.copy.page.path()));
+        let (path, failed) = (journal_path(&self.copy, phase), FileError::at(self.copy.page.path()));
         fs::rename(self.path(), &path).map_err(&failed)?;
         self.phase = phase;
         if self.must_be_durable() { sync_folder(&path).map_err(failed) } else { Ok(()) }

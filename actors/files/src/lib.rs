@@ -12,6 +12,7 @@ mod journal;
 mod locate;
 pub mod media;
 mod merge;
+mod methods;
 mod names;
 mod reach;
 mod reconcile;

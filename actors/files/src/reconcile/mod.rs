@@ -17,16 +17,13 @@ pub use self::{
 };
 use crate::{Base, Limits, WorkingCopy};
 
-impl WorkingCopy {
-    /// Changes nothing. `index` is from an earlier plan, and spares reading what has not changed since.
-    pub async fn reconcile<U: Upstream>(
-        &self,
-        base: &Base,
-        index: Index,
-        head: &Listing,
-        upstream: &U,
-        limits: Limits,
-    ) -> Result<Plan, U::Error> {
-        Planner::new(Sides { copy: self, base, head, upstream }, index, limits).plan().await
-    }
+pub(crate) async fn plan<U: Upstream>(
+    copy: &WorkingCopy,
+    base: &Base,
+    index: Index,
+    head: &Listing,
+    upstream: &U,
+    limits: Limits,
+) -> Result<Plan, U::Error> {
+    Planner::new(Sides { copy, base, head, upstream }, index, limits).plan().await
 }
