@@ -31,24 +31,22 @@ impl Dom for Document {
     }
 }
 
-impl Document {
-    fn has_annotations(&self) -> bool {
-        self.tree().attributes.iter().any(|attribute| attribute.name.starts_with("data-agent"))
-    }
+fn has_annotations(page: &Document) -> bool {
+    page.tree().attributes.iter().any(|attribute| attribute.name.starts_with("data-agent"))
+}
 
-    /// What agents would lose, or be told wrongly, if `edited` replaced this page.
-    pub fn agent_warnings(&self, edited: &Self) -> Vec<String> {
-        if !self.has_annotations() && !edited.has_annotations() {
-            return Vec::new();
-        }
-        let mut warnings: Vec<_> = match compare(self, edited) {
-            Ok(changes) => changes.into_iter().map(|change| change.message).collect(),
-            Err(error) => vec![format!("The effect on agents was not checked: {error}.")],
-        };
-        if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
-            warnings.truncate(MAX_WARNINGS);
-            warnings.push(format!("There are {more} more changes to what the page offers agents."));
-        }
-        warnings
+/// See [`Document::agent_warnings`].
+pub(crate) fn agent_warnings(page: &Document, edited: &Document) -> Vec<String> {
+    if !has_annotations(page) && !has_annotations(edited) {
+        return Vec::new();
     }
+    let mut warnings: Vec<_> = match compare(page, edited) {
+        Ok(changes) => changes.into_iter().map(|change| change.message).collect(),
+        Err(error) => vec![format!("The effect on agents was not checked: {error}.")],
+    };
+    if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
+        warnings.truncate(MAX_WARNINGS);
+        warnings.push(format!("There are {more} more changes to what the page offers agents."));
+    }
+    warnings
 }

@@ -6,36 +6,34 @@ use crate::selector::Lookup;
 use crate::text::{Text, holds_code};
 use crate::{Document, NodeId, ResolveError};
 
-impl Document {
-    /// The one element that a selector in the dialect matches.
-    pub fn resolve(&self, selector: &str) -> Result<NodeId, ResolveError> {
-        self.lookup().resolve(selector)
-    }
+/// See [`Document::resolve`].
+pub(crate) fn resolve(page: &Document, selector: &str) -> Result<NodeId, ResolveError> {
+    lookup(page).resolve(selector)
+}
 
-    /// A selector that matches this element alone, here and in a browser.
-    pub fn selector(&self, element: NodeId) -> String {
-        self.lookup().selector(element)
-    }
+/// See [`Document::selector`].
+pub(crate) fn selector(page: &Document, element: NodeId) -> String {
+    lookup(page).selector(element)
+}
 
-    /// Every element that any CSS selector matches, in document order.
-    pub fn select(&self, css: &str) -> Result<Vec<NodeId>, ResolveError> {
-        self.lookup().select(css)
-    }
+/// See [`Document::select`].
+pub(crate) fn select(page: &Document, css: &str) -> Result<Vec<NodeId>, ResolveError> {
+    lookup(page).select(css)
+}
 
-    fn lookup(&self) -> Lookup<'_> {
-        Lookup { tree: self.tree(), cache: &self.selectors }
-    }
+fn lookup(page: &Document) -> Lookup<'_> {
+    Lookup { tree: page.tree(), cache: &page.selectors }
+}
 
-    /// The whole page's text, from which any element's is a slice.
-    pub(crate) fn page_text(&self) -> &Text {
-        self.page_text.get_or_init(|| Text::of(self.tree(), NodeId::DOCUMENT))
-    }
+/// The whole page's text, from which any element's is a slice.
+pub(crate) fn page_text(page: &Document) -> &Text {
+    page.page_text.get_or_init(|| Text::of(page.tree(), NodeId::DOCUMENT))
+}
 
-    pub(crate) fn text_in(&self, element: NodeId) -> Cow<'_, str> {
-        let (tree, text) = (self.tree(), self.page_text());
-        match &text.shown[text.range(tree, element)] {
-            "" if holds_code(tree, element) => Text::of(tree, element).shown.into(),
-            shown => shown.into(),
-        }
+pub(crate) fn text_in(page: &Document, element: NodeId) -> Cow<'_, str> {
+    let (tree, text) = (page.tree(), page_text(page));
+    match &text.shown[text.range(tree, element)] {
+        "" if holds_code(tree, element) => Text::of(tree, element).shown.into(),
+        shown => shown.into(),
     }
 }

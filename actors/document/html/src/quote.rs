@@ -35,26 +35,24 @@ pub enum QuoteMismatch {
     Ambiguous(String),
 }
 
-impl Document {
-    /// Whether the element still holds the quoted words. Context that reaches outside it is not compared.
-    pub fn check_quote(&self, element: NodeId, quote: &Quote) -> Result<(), QuoteMismatch> {
-        let exact = collapse(&quote.exact);
-        let context = Context::of(quote);
-        let shown = Text::of(self.tree(), element).shown;
-        let mut occurs = false;
-        let mut is_in = |text: &str| {
-            let has_words = text.contains(&exact);
-            occurs |= has_words;
-            let text = squeeze(text);
-            has_words && occurrences(&text, &squeeze(&exact)).any(|at| context.fits(&text, &at))
-        };
-        // A quote may come from our views or from the DOM, and the two space blocks differently.
-        if exact.is_empty() || is_in(&shown) || is_in(&text_content(self.tree(), element)) {
-            return Ok(());
-        }
-        let now = abridge(&shown, QUOTED_CHARS);
-        Err(if occurs { QuoteMismatch::Elsewhere(now) } else { QuoteMismatch::Absent(now) })
+/// See [`Document::check_quote`].
+pub(crate) fn check_quote(page: &Document, element: NodeId, quote: &Quote) -> Result<(), QuoteMismatch> {
+    let exact = collapse(&quote.exact);
+    let context = Context::of(quote);
+    let shown = Text::of(page.tree(), element).shown;
+    let mut occurs = false;
+    let mut is_in = |text: &str| {
+        let has_words = text.contains(&exact);
+        occurs |= has_words;
+        let text = squeeze(text);
+        has_words && occurrences(&text, &squeeze(&exact)).any(|at| context.fits(&text, &at))
+    };
+    // A quote may come from our views or from the DOM, and the two space blocks differently.
+    if exact.is_empty() || is_in(&shown) || is_in(&text_content(page.tree(), element)) {
+        return Ok(());
     }
+    let now = abridge(&shown, QUOTED_CHARS);
+    Err(if occurs { QuoteMismatch::Elsewhere(now) } else { QuoteMismatch::Absent(now) })
 }
 
 impl Quote {

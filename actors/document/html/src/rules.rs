@@ -25,18 +25,16 @@ impl RuleInfo {
     }
 }
 
-impl Document {
-    /// The innermost rule at a position in the text of a `<style>`: a line from 0, and a UTF-16 column.
-    pub fn rule_at(&self, style: NodeId, line: usize, column: usize) -> Option<RuleInfo> {
-        let tree = self.tree();
-        let span = css_span(tree, tree.node_at(style.index())?)?;
-        let sheet = Sheet::parse(self.text()[span.clone()].to_owned(), css_limits(self.limits())).ok()?;
-        // The parser turns a lone CR into a line end. This does so too, and keeps every offset.
-        let as_read = sheet.text().replace("\r\n", " \n").replace('\r', "\n");
-        let rule = sheet.rule_around(offset_at(&as_read, line, column)?)?;
-        let start = span.start + rule.span().start;
-        Some(RuleInfo::new(rule, self.byte_offset(start), tree.line_of(start)))
-    }
+/// See [`Document::rule_at`].
+pub(crate) fn rule_at(page: &Document, style: NodeId, line: usize, column: usize) -> Option<RuleInfo> {
+    let tree = page.tree();
+    let span = css_span(tree, tree.node_at(style.index())?)?;
+    let sheet = Sheet::parse(page.text()[span.clone()].to_owned(), css_limits(page.limits())).ok()?;
+    // The parser turns a lone CR into a line end. This does so too, and keeps every offset.
+    let as_read = sheet.text().replace("\r\n", " \n").replace('\r', "\n");
+    let rule = sheet.rule_around(offset_at(&as_read, line, column)?)?;
+    let start = span.start + rule.span().start;
+    Some(RuleInfo::new(rule, page.byte_offset(start), tree.line_of(start)))
 }
 
 /// The source of a `<style>`'s text, if that is the CSS itself. In SVG it may have references, comments or CDATA.

@@ -6,19 +6,17 @@ use crate::{Document, NodeId, NodeKind, Tree, names};
 /// Enough for "Loading…" and the app's name.
 const MAX_PLACEHOLDER_CHARS: usize = 60;
 
-impl Document {
-    /// Whether the page loads a script, and its body has no content but a placeholder where the app will go.
-    pub fn is_app_shell(&self) -> bool {
-        let tree = self.tree();
-        let loads_script = |id| {
-            tree.html_name(id) == "script"
-                && (tree.attribute(id, "src").is_some()
-                    || tree.attribute(id, "type") == Some("module")
-                    || tree.children(id).any(|text| tree.value(text).contains("import(")))
-        };
-        let body = tree.child_elements(tree.root()).find(|&id| tree.html_name(id) == "body");
-        body.is_some_and(|body| is_bare(tree, body)) && tree.elements().any(loads_script)
-    }
+/// See [`Document::is_app_shell`].
+pub(crate) fn is_app_shell(page: &Document) -> bool {
+    let tree = page.tree();
+    let loads_script = |id| {
+        tree.html_name(id) == "script"
+            && (tree.attribute(id, "src").is_some()
+                || tree.attribute(id, "type") == Some("module")
+                || tree.children(id).any(|text| tree.value(text).contains("import(")))
+    };
+    let body = tree.child_elements(tree.root()).find(|&id| tree.html_name(id) == "body");
+    body.is_some_and(|body| is_bare(tree, body)) && tree.elements().any(loads_script)
 }
 
 fn is_bare(tree: &Tree, body: NodeId) -> bool {

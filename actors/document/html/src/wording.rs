@@ -6,7 +6,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use crate::quote::{common_prefix, common_suffix, occurrences};
 use crate::text::{collapse, holds_code, squeeze};
-use crate::{Action, Document, NodeId, NodeKind, Patch, Tree};
+use crate::{Action, Document, NodeId, NodeKind, Patch, Tree, lookup};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 pub enum WordingError {
@@ -29,38 +29,40 @@ struct Letter {
 /// Source to remove, and what takes its place.
 type Cut = (Range<usize>, String);
 
-impl Document {
-    /// The patch after which `element` reads `new`. With `old`, it must read that now.
-    pub fn rewording(&self, element: NodeId, old: Option<&str>, new: &str) -> Result<Patch, WordingError> {
-        let tree = self.tree();
-        let letters = letters_of(tree, element);
-        let (shown, new) = (letters.iter().map(|letter| letter.shown).collect::<String>(), collapse(new));
-        if old.is_some_and(|old| squeeze(old) != squeeze(&shown)) {
-            return Err(WordingError::Differs);
-        }
-        let mut cuts = Vec::new();
-        for (range, words) in differences(&shown, &new) {
-            cuts.extend(cuts_for(&letters, range, words).ok_or(WordingError::NotWords)?);
-        }
-        cuts.sort_by_key(|(range, _)| (range.start, range.end));
-        let (Some((first, _)), Some((last, _))) = (cuts.first(), cuts.last()) else {
-            return Err(WordingError::Unchanged);
-        };
-
-        let changed = first.start..last.end;
-        let holds_it = |&id: &NodeId| tree.is_element(id) && covers(&tree.inner_span(id), &changed);
-        let target = tree.subtree(element).filter(holds_it).last().ok_or(WordingError::NotWords)?;
-        let (source, quoted) =
-            (tree.source(), unique_around(tree.source(), tree.inner_span(target), changed));
-        let (mut content, mut copied) = (String::new(), quoted.start);
-        for (range, words) in cuts {
-            content.extend([source.get(copied..range.start).ok_or(WordingError::NotWords)?, &words]);
-            copied = range.end;
-        }
-        content.push_str(&source[copied..quoted.end]);
-        let (content, old_content) = (Some(content), Some(source[quoted].to_owned()));
-        Ok(Patch { content, old_content, ..Patch::new(self.selector(target), Action::ReplaceText) })
+/// See [`Document::rewording`].
+pub(crate) fn rewording(
+    page: &Document,
+    element: NodeId,
+    old: Option<&str>,
+    new: &str,
+) -> Result<Patch, WordingError> {
+    let tree = page.tree();
+    let letters = letters_of(tree, element);
+    let (shown, new) = (letters.iter().map(|letter| letter.shown).collect::<String>(), collapse(new));
+    if old.is_some_and(|old| squeeze(old) != squeeze(&shown)) {
+        return Err(WordingError::Differs);
     }
+    let mut cuts = Vec::new();
+    for (range, words) in differences(&shown, &new) {
+        cuts.extend(cuts_for(&letters, range, words).ok_or(WordingError::NotWords)?);
+    }
+    cuts.sort_by_key(|(range, _)| (range.start, range.end));
+    let (Some((first, _)), Some((last, _))) = (cuts.first(), cuts.last()) else {
+        return Err(WordingError::Unchanged);
+    };
+
+    let changed = first.start..last.end;
+    let holds_it = |&id: &NodeId| tree.is_element(id) && covers(&tree.inner_span(id), &changed);
+    let target = tree.subtree(element).filter(holds_it).last().ok_or(WordingError::NotWords)?;
+    let (source, quoted) = (tree.source(), unique_around(tree.source(), tree.inner_span(target), changed));
+    let (mut content, mut copied) = (String::new(), quoted.start);
+    for (range, words) in cuts {
+        content.extend([source.get(copied..range.start).ok_or(WordingError::NotWords)?, &words]);
+        copied = range.end;
+    }
+    content.push_str(&source[copied..quoted.end]);
+    let (content, old_content) = (Some(content), Some(source[quoted].to_owned()));
+    Ok(Patch { content, old_content, ..Patch::new(lookup::selector(page, target), Action::ReplaceText) })
 }
 
 fn covers(outer: &Range<usize>, inner: &Range<usize>) -> bool {

@@ -4,7 +4,7 @@
 //! alone, that might be a twin which outlived the element.
 
 use super::{Revision, only};
-use crate::{Document, NodeId};
+use crate::{Document, NodeId, lookup};
 
 /// How far out to look for an ancestor that sets an element apart from its twins.
 const MAX_ANCESTORS: usize = 8;
@@ -27,7 +27,7 @@ impl Likeness {
             && match self {
                 Self::Id => id_of(page, a).is_some() && id_of(page, a) == id_of(other_page, b),
                 Self::Source => tree.outer_source(a) == other.outer_source(b),
-                Self::Text => page.text_in(a) == other_page.text_in(b),
+                Self::Text => lookup::text_in(page, a) == lookup::text_in(other_page, b),
                 Self::Attributes => tree.attributes(a).eq(other.attributes(b)),
             }
     }
@@ -75,7 +75,7 @@ impl Revision<'_> {
             };
             alike(self.old, old).filter(|&found| found == element).and_then(|_| alike(self.new, new))
         };
-        let has_text = !self.old.text_in(element).is_empty();
+        let has_text = !lookup::text_in(self.old, element).is_empty();
         let by_content =
             by(Likeness::Source, element).or_else(|| by(Likeness::Text, element).filter(|_| has_text));
         // A container whose content changed is still itself if it kept its attributes and a child.

@@ -8,7 +8,7 @@ use super::trace::Fate;
 use super::{Revision, only};
 use crate::quote::occurrences;
 use crate::text::{first_chars, last_chars};
-use crate::{Document, NodeId};
+use crate::{Document, NodeId, lookup};
 
 /// How much of the text beside a selection must come with it, when its element cannot be found.
 const CONTEXT_CHARS: usize = 16;
@@ -63,20 +63,21 @@ impl Revision<'_> {
         words: &Range<usize>,
     ) -> Option<(NodeId, Range<usize>)> {
         let Some(found) = self.counterpart(element) else { return self.match_passage(element, words) };
-        let (before, now) = (self.old.text_in(element), self.new.text_in(found));
+        let (before, now) = (lookup::text_in(self.old, element), lookup::text_in(self.new, found));
         let aligned = align(&before, words, &now)?;
         (before[words.clone()] == now[aligned.clone()]).then_some((found, aligned))
     }
 
     /// Looks for the words together with what precedes or follows them, once only in each page.
     fn match_passage(&self, element: NodeId, words: &Range<usize>) -> Option<(NodeId, Range<usize>)> {
-        let (before, tree, text) = (self.old.text_in(element), self.new.tree(), self.new.page_text());
+        let (before, tree, text) =
+            (lookup::text_in(self.old, element), self.new.tree(), lookup::page_text(self.new));
         let lead = last_chars(&before[..words.start], CONTEXT_CHARS).len();
         let trail = first_chars(&before[words.end..], CONTEXT_CHARS).len();
         let mut starts = [(lead, 0), (0, trail)].into_iter().filter_map(|(lead, trail)| {
             let passage = &before[words.start - lead..words.end + trail];
             passage.chars().nth(CONTEXT_CHARS)?;
-            only(occurrences(&self.old.page_text().shown, passage))?;
+            only(occurrences(&lookup::page_text(self.old).shown, passage))?;
             Some(only(occurrences(&text.shown, passage))?.start + lead)
         });
         let start = starts.next().filter(|&start| starts.all(|other| other == start))?;

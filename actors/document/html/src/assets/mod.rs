@@ -19,28 +19,25 @@ pub struct AssetUrls {
     pub urls: Vec<String>,
 }
 
-impl Document {
-    /// What the page's markup, styles and modules load, templates included. Links to other pages do not count.
-    pub fn asset_urls(&self) -> AssetUrls {
-        let tree = self.tree();
-        let mut urls = Vec::new();
-        for element in tree.stored_subtree(NodeId::DOCUMENT) {
-            let is_svg = tree.namespace(element) == Namespace::Svg;
-            collect(tree.name(element), is_svg, tree.attributes(element), &mut urls);
-            let text = || tree.children(element).map(|text| tree.value(text)).collect::<String>();
-            match tree.name(element) {
-                "style" => urls.extend(css::urls(&text())),
-                "script" if tree.attribute(element, "type") == Some("module") => {
-                    urls.extend(imported_urls(&text()));
-                }
-                _ => {}
+/// See [`Document::asset_urls`].
+pub(crate) fn asset_urls(page: &Document) -> AssetUrls {
+    let tree = page.tree();
+    let mut urls = Vec::new();
+    for element in tree.stored_subtree(NodeId::DOCUMENT) {
+        let is_svg = tree.namespace(element) == Namespace::Svg;
+        collect(tree.name(element), is_svg, tree.attributes(element), &mut urls);
+        let text = || tree.children(element).map(|text| tree.value(text)).collect::<String>();
+        match tree.name(element) {
+            "style" => urls.extend(css::urls(&text())),
+            "script" if tree.attribute(element, "type") == Some("module") => {
+                urls.extend(imported_urls(&text()));
             }
+            _ => {}
         }
-        let mut bases = tree.elements().filter(|&element| tree.html_name(element) == "base");
-        let base =
-            bases.find_map(|base| tree.attribute(base, "href")).map(|href| href.trim_ascii().to_owned());
-        AssetUrls { base, urls: distinct(urls) }
     }
+    let mut bases = tree.elements().filter(|&element| tree.html_name(element) == "base");
+    let base = bases.find_map(|base| tree.attribute(base, "href")).map(|href| href.trim_ascii().to_owned());
+    AssetUrls { base, urls: distinct(urls) }
 }
 
 /// The URLs in `url()`, `@import` and `image-set()`, unescaped, in order and without repeats.

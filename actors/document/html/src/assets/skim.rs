@@ -18,7 +18,7 @@ const MAX_SVG_DEPTH: usize = 64;
 
 /// What [`Document::asset_urls`] gives for these bytes. A file that is no page has none.
 pub fn asset_urls_of(page: &[u8]) -> AssetUrls {
-    let parsed = || Document::parse(page.into(), Limits::default()).map(|page| page.asset_urls());
+    let parsed = || Document::parse(page.into(), Limits::default()).map(|page| super::asset_urls(&page));
     skim(page).unwrap_or_else(|| parsed().unwrap_or_default())
 }
 

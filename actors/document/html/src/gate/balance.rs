@@ -8,7 +8,7 @@ use super::{Allowance, Batch, MAX_PROBLEMS};
 use crate::parse::WrittenTag;
 use crate::text::abridge;
 use crate::tree_edit::{Cargo, Effect, Fragment, TreeEdit};
-use crate::{NodeId, NodeKind, Tree, logic, names};
+use crate::{Document, NodeId, NodeKind, Tree, logic, names};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 enum Flaw {
@@ -32,66 +32,60 @@ struct Fault {
     offset: usize,
 }
 
-impl Batch<'_> {
-    /// The problems for TAG_BALANCED, and those for NO_OUT_OF_BOUNDS that show in the markup alone.
-    pub(super) fn markup_faults(&self) -> (Vec<String>, Vec<String>) {
-        let (mut unbalanced, mut misplaced) = (Vec::new(), Vec::new());
-        let old = self.old.written();
-        for change in self.changes {
-            let (source, faults) = match &change.effect {
-                Effect::Write(fragment) => (fragment.tree.source(), self.new_faults(change, fragment)),
-                Effect::Carry(Cargo { element: moved, .. }) => {
-                    let is_stray_in = |parent| is_fostered(old, *moved, old.html_name(parent));
-                    let is_newly = is_stray_in(change.parent) && !is_stray_in(old.node(*moved).parent);
-                    let fault =
-                        Fault { flaw: Flaw::Fostered, name: old.node(*moved).name.clone(), offset: 0 };
-                    (old.outer_source(*moved), is_newly.then_some(fault).into_iter().collect())
-                }
-                _ => continue,
-            };
-            for fault in faults {
-                let is_balance = matches!(fault.flaw, Flaw::Unclosed | Flaw::StrayEndTag | Flaw::Unfinished);
-                let problems = if is_balance { &mut unbalanced } else { &mut misplaced };
-                if problems.len() <= MAX_PROBLEMS {
-                    problems.push(format!("{}: {}", self.label(change.patch), fault.describe(source)));
-                }
+/// The problems for TAG_BALANCED, and those for NO_OUT_OF_BOUNDS that show in the markup alone.
+pub(super) fn markup_faults(batch: &Batch) -> (Vec<String>, Vec<String>) {
+    let (mut unbalanced, mut misplaced) = (Vec::new(), Vec::new());
+    let old = batch.old.written();
+    for change in batch.changes {
+        let (source, faults) = match &change.effect {
+            Effect::Write(fragment) => (fragment.tree.source(), new_faults(batch.old, change, fragment)),
+            Effect::Carry(Cargo { element: moved, .. }) => {
+                let is_stray_in = |parent| is_fostered(old, *moved, old.html_name(parent));
+                let is_newly = is_stray_in(change.parent) && !is_stray_in(old.node(*moved).parent);
+                let fault = Fault { flaw: Flaw::Fostered, name: old.node(*moved).name.clone(), offset: 0 };
+                (old.outer_source(*moved), is_newly.then_some(fault).into_iter().collect())
+            }
+            _ => continue,
+        };
+        for fault in faults {
+            let is_balance = matches!(fault.flaw, Flaw::Unclosed | Flaw::StrayEndTag | Flaw::Unfinished);
+            let problems = if is_balance { &mut unbalanced } else { &mut misplaced };
+            if problems.len() <= MAX_PROBLEMS {
+                problems.push(format!("{}: {}", batch.label(change.patch), fault.describe(source)));
             }
         }
-        (unbalanced, misplaced)
     }
+    (unbalanced, misplaced)
+}
 
-    /// The fragment's faults, but for those that the source it replaces had too.
-    fn new_faults(&self, change: &TreeEdit, fragment: &Fragment) -> Vec<Fault> {
-        let old = self.old.written();
-        let context = old.html_name(change.parent);
-        let mut found = faults(fragment, context);
-        if change.anchor != change.parent && is_fostered(old, change.anchor, context) {
-            // In a browser the target stands before the table, so what goes beside it must be moved there too.
-            found.retain(|fault| fault.flaw != Flaw::Fostered);
-            let tree = &fragment.tree;
-            let stays = |&id: &NodeId| tree.is_element(id) && !is_fostered(tree, id, context);
-            let fault = |id| Fault {
-                flaw: Flaw::LeftInTable,
-                name: LocalName::default(),
-                offset: tree.span(id).start,
-            };
-            found.extend(tree.stored_children(fragment.top).find(stays).map(fault));
-        }
-        if !found.is_empty()
-            && let Ok(replaced) =
-                Fragment::parse(&old.source()[change.source.clone()], old, change.parent, self.old.limits())
-        {
-            let mut had =
-                Allowance::of(faults(&replaced, context).into_iter().map(|fault| (fault.flaw, fault.name)));
-            found.retain(|fault| {
-                let key = (fault.flaw, fault.name.clone());
-                // A list that leaves out `</li>` may grow in the same style.
-                let is_habit = fault.flaw == Flaw::Unclosed && names::has_optional_end(&fault.name);
-                !(had.excuses(&key) || (is_habit && had.ever_had(&key)))
-            });
-        }
-        found
+/// The fragment's faults, but for those that the source it replaces had too.
+fn new_faults(page: &Document, change: &TreeEdit, fragment: &Fragment) -> Vec<Fault> {
+    let old = page.written();
+    let context = old.html_name(change.parent);
+    let mut found = faults(fragment, context);
+    if change.anchor != change.parent && is_fostered(old, change.anchor, context) {
+        // In a browser the target stands before the table, so what goes beside it must be moved there too.
+        found.retain(|fault| fault.flaw != Flaw::Fostered);
+        let tree = &fragment.tree;
+        let stays = |&id: &NodeId| tree.is_element(id) && !is_fostered(tree, id, context);
+        let fault =
+            |id| Fault { flaw: Flaw::LeftInTable, name: LocalName::default(), offset: tree.span(id).start };
+        found.extend(tree.stored_children(fragment.top).find(stays).map(fault));
     }
+    if !found.is_empty()
+        && let Ok(replaced) =
+            Fragment::parse(&old.source()[change.source.clone()], old, change.parent, page.limits())
+    {
+        let mut had =
+            Allowance::of(faults(&replaced, context).into_iter().map(|fault| (fault.flaw, fault.name)));
+        found.retain(|fault| {
+            let key = (fault.flaw, fault.name.clone());
+            // A list that leaves out `</li>` may grow in the same style.
+            let is_habit = fault.flaw == Flaw::Unclosed && names::has_optional_end(&fault.name);
+            !(had.excuses(&key) || (is_habit && had.ever_had(&key)))
+        });
+    }
+    found
 }
 
 impl Fault {

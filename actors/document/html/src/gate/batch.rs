@@ -1,9 +1,8 @@
-//! Puts the result of a batch of patches through the gate.
+//! What the checks are told of a batch of patches: what was asked for, and what came of it.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Candidate, CheckCode, Gate, StyleProblems, has_change, parse_ok};
 use crate::compare::{Fresh, Intent, Mismatch};
 use crate::edit::Splicer;
 use crate::tree_edit::TreeEdit;
@@ -11,9 +10,9 @@ use crate::{Document, Edit, ParseError, Patch};
 
 /// Spliced bytes, parsed and compared with the intended tree.
 pub(crate) struct Attempt {
-    bytes: Arc<[u8]>,
+    pub(super) bytes: Arc<[u8]>,
     pub(super) edit: Edit,
-    document: Result<Document, ParseError>,
+    pub(super) document: Result<Document, ParseError>,
     pub(super) comparison: Result<Vec<Fresh>, Mismatch>,
 }
 
@@ -30,7 +29,7 @@ impl Attempt {
     }
 }
 
-/// What was asked for. Each check adds its method in its own file.
+/// What was asked for.
 pub(crate) struct Batch<'a> {
     pub old: &'a Document,
     pub patches: &'a [Patch],
@@ -40,30 +39,6 @@ pub(crate) struct Batch<'a> {
 }
 
 impl Batch<'_> {
-    pub(crate) fn judge(&self, attempt: Attempt, styles: StyleProblems, warnings: Vec<String>) -> Candidate {
-        let (page, mismatch) = (&attempt.document, attempt.mismatch());
-        let (unbalanced, misplaced) = self.markup_faults();
-        let checks = vec![
-            parse_ok(page),
-            has_change(self.old.bytes(), &attempt.bytes),
-            CheckCode::TagBalanced.finds(unbalanced.into_iter().chain(styles.unbalanced)),
-            CheckCode::NoDangerousNode
-                .finds_in(page, |new| self.dangers(new, &attempt).into_iter().chain(styles.dangerous)),
-            CheckCode::NoOutOfBounds.finds_in(page, |new| {
-                let markup = misplaced.into_iter().chain(self.broken_comments());
-                markup
-                    .chain(styles.out_of_bounds)
-                    .chain(mismatch.map(|at| self.explain(at, new, &attempt.edit)))
-            }),
-            CheckCode::SelectorUnique.finds_in(page, |new| self.duplicated_keys(new, &attempt)),
-        ];
-        let differences = page.as_ref().ok().zip(mismatch);
-        let unexpected_changes =
-            differences.map_or(0, |(new, at)| self.intent.whole().count_differences(new.written(), at));
-        let Attempt { bytes, edit, document, .. } = attempt;
-        Candidate { bytes, document, edit, gate: Gate { checks }, warnings, unexpected_changes }
-    }
-
     pub(super) fn label(&self, patch: usize) -> String {
         self.patches[patch].label(patch)
     }

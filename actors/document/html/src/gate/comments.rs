@@ -3,55 +3,53 @@
 use super::{Batch, MAX_PROBLEMS};
 use crate::tag::{DecodedTag, TagReader, raw_text_len};
 use crate::tree_edit::TreeEdit;
-use crate::{NodeKind, Tree};
+use crate::{NodeKind, Patch, Tree};
 
-impl Batch<'_> {
-    /// The patches that reword the inside of a comment and end it there, which puts the rest of it on the page.
-    ///
-    /// A single `replace_text` in a plain comment may mean to. Nothing does in Outlook's markup, or with `all`.
-    pub(super) fn broken_comments(&self) -> Vec<String> {
-        let old = self.old.written();
-        let ended = self.changes.iter().flat_map(|change| self.ended_early(old, change));
-        let describe = |(patch, offset)| {
-            format!(
-                "{}: the comment at line {} would end early, and the rest of it would show on the page. Keep `-->` \
-                 out of it; write `--&gt;`.",
-                self.label(patch),
-                old.line_of(offset)
-            )
+/// The patches that reword the inside of a comment and end it there, which puts the rest of it on the page.
+///
+/// A single `replace_text` in a plain comment may mean to. Nothing does in Outlook's markup, or with `all`.
+pub(super) fn broken_comments(batch: &Batch) -> Vec<String> {
+    let old = batch.old.written();
+    let ended = batch.changes.iter().flat_map(|change| ended_early(batch.patches, old, change));
+    let describe = |(patch, offset)| {
+        format!(
+            "{}: the comment at line {} would end early, and the rest of it would show on the page. Keep `-->` \
+             out of it; write `--&gt;`.",
+            batch.label(patch),
+            old.line_of(offset)
+        )
+    };
+    ended.take(MAX_PROBLEMS + 1).map(describe).collect()
+}
+
+/// The patch and the offset for each such comment among the nodes that a change rewrites.
+fn ended_early(patches: &[Patch], old: &Tree, change: &TreeEdit) -> Vec<(usize, usize)> {
+    const OPENER: &str = "<!--";
+    let (source, mut found) = (old.source(), Vec::new());
+    let mut cuts = change.rewrites(source).peekable();
+    let comments = change.nodes.clone().filter_map(|index| old.node_at(index));
+    for comment in comments.filter(|&id| old.kind(id) == NodeKind::Comment) {
+        let span = old.span(comment);
+        let Some(data) =
+            old.outer_source(comment).strip_prefix(OPENER).and_then(|rest| rest.strip_suffix("-->"))
+        else {
+            continue;
         };
-        ended.take(MAX_PROBLEMS + 1).map(describe).collect()
-    }
-
-    /// The patch and the offset for each such comment among the nodes that a change rewrites.
-    fn ended_early(&self, old: &Tree, change: &TreeEdit) -> Vec<(usize, usize)> {
-        const OPENER: &str = "<!--";
-        let (source, mut found) = (old.source(), Vec::new());
-        let mut cuts = change.rewrites(source).peekable();
-        let comments = change.nodes.clone().filter_map(|index| old.node_at(index));
-        for comment in comments.filter(|&id| old.kind(id) == NodeKind::Comment) {
-            let span = old.span(comment);
-            let Some(data) =
-                old.outer_source(comment).strip_prefix(OPENER).and_then(|rest| rest.strip_suffix("-->"))
-            else {
-                continue;
-            };
-            let (mut at, end) = (span.start + OPENER.len(), span.start + OPENER.len() + data.len());
-            while cuts.next_if(|(_, range, _)| range.start < at).is_some() {}
-            let (mut reworded, mut culprit) = (String::new(), None);
-            while let Some((patch, range, text)) = cuts.next_if(|(_, range, _)| range.end <= end) {
-                reworded.extend([&source[at..range.start], text]);
-                at = range.end;
-                let is_meant_to_stay = self.patches[patch].all || old.is_conditional_comment(comment);
-                culprit = culprit.or(is_meant_to_stay.then_some(patch));
-            }
-            reworded.push_str(&source[at..end]);
-            let ends = ["-->", "--!>"].iter().any(|closer| reworded.contains(closer))
-                || [">", "->"].iter().any(|abrupt| reworded.starts_with(abrupt));
-            found.extend(culprit.filter(|_| ends).map(|patch| (patch, span.start)));
+        let (mut at, end) = (span.start + OPENER.len(), span.start + OPENER.len() + data.len());
+        while cuts.next_if(|(_, range, _)| range.start < at).is_some() {}
+        let (mut reworded, mut culprit) = (String::new(), None);
+        while let Some((patch, range, text)) = cuts.next_if(|(_, range, _)| range.end <= end) {
+            reworded.extend([&source[at..range.start], text]);
+            at = range.end;
+            let is_meant_to_stay = patches[patch].all || old.is_conditional_comment(comment);
+            culprit = culprit.or(is_meant_to_stay.then_some(patch));
         }
-        found
+        reworded.push_str(&source[at..end]);
+        let ends = ["-->", "--!>"].iter().any(|closer| reworded.contains(closer))
+            || [">", "->"].iter().any(|abrupt| reworded.starts_with(abrupt));
+        found.extend(culprit.filter(|_| ends).map(|patch| (patch, span.start)));
     }
+    found
 }
 
 /// The start tags in a comment's text, each script with its body. No tree is built, as a conditional comment

@@ -44,43 +44,40 @@ impl Danger {
     }
 }
 
-impl Batch<'_> {
-    pub(super) fn dangers(&self, new: &Document, attempt: &Attempt) -> Vec<String> {
-        let (before, after) = (self.old.written(), new.written());
-        let mut found = Vec::new();
-        // Where the tree is the intended one only the fresh elements can differ, and each target answers for its own.
-        for fresh in attempt.comparison.iter().flat_map(|fresh| fresh.chunk_by(|a, b| a.change == b.change)) {
-            found.extend(self.dangers_of(&self.changes[fresh[0].change], after, fresh));
-        }
-        if found.is_empty() {
-            let reaches_further =
-                attempt.comparison.is_err() || self.changes.iter().any(|change| has_reach(before, change));
-            found = if reaches_further {
-                anywhere(before, after, |_| false)
-            } else {
-                new_server_code(before, after, |_| false)
-            };
-        }
-        let describe = |danger: &Danger| {
-            danger.describe(&self.label(self.nearest_patch(new, &attempt.edit, danger.place.clone())), new)
-        };
-        found.iter().take(MAX_PROBLEMS + 1).map(describe).collect()
+pub(super) fn dangers(batch: &Batch, new: &Document, attempt: &Attempt) -> Vec<String> {
+    let (before, after) = (batch.old.written(), new.written());
+    let mut found = Vec::new();
+    // Where the tree is the intended one only the fresh elements can differ, and each target answers for its own.
+    for fresh in attempt.comparison.iter().flat_map(|fresh| fresh.chunk_by(|a, b| a.change == b.change)) {
+        found.extend(dangers_of(before, &batch.changes[fresh[0].change], after, fresh));
     }
+    if found.is_empty() {
+        let reaches_further =
+            attempt.comparison.is_err() || batch.changes.iter().any(|change| has_reach(before, change));
+        found = if reaches_further {
+            anywhere(before, after, |_| false)
+        } else {
+            new_server_code(before, after, |_| false)
+        };
+    }
+    let describe = |danger: &Danger| {
+        danger.describe(&batch.label(batch.nearest_patch(new, &attempt.edit, danger.place.clone())), new)
+    };
+    found.iter().take(MAX_PROBLEMS + 1).map(describe).collect()
+}
 
-    fn dangers_of(&self, change: &TreeEdit, after: &Tree, fresh: &[Fresh]) -> Vec<Danger> {
-        let before = self.old.written();
-        let held = match change.effect {
-            Effect::Attribute { .. } => change.anchor.index()..change.anchor.index() + 1,
-            _ => change.nodes.clone(),
-        };
-        let held = || held.clone().filter_map(|index| before.node_at(index));
-        let written = || fresh.iter().map(|fresh| fresh.element);
-        let mut found = new_hazards(before, held(), after, written(), |_| false);
-        if held().any(|id| is_shield(before, id)) {
-            found.extend(unshielded(before, held(), after, written()));
-        }
-        found
+fn dangers_of(before: &Tree, change: &TreeEdit, after: &Tree, fresh: &[Fresh]) -> Vec<Danger> {
+    let held = match change.effect {
+        Effect::Attribute { .. } => change.anchor.index()..change.anchor.index() + 1,
+        _ => change.nodes.clone(),
+    };
+    let held = || held.clone().filter_map(|index| before.node_at(index));
+    let written = || fresh.iter().map(|fresh| fresh.element);
+    let mut found = new_hazards(before, held(), after, written(), |_| false);
+    if held().any(|id| is_shield(before, id)) {
+        found.extend(unshielded(before, held(), after, written()));
     }
+    found
 }
 
 /// Whether a change can alter what an element does without rewriting it.

@@ -8,6 +8,7 @@ mod bounds;
 mod comments;
 mod danger;
 mod hazard;
+mod patched;
 mod server_code;
 mod spellings;
 mod styles;
@@ -19,7 +20,9 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 pub(crate) use self::batch::{Attempt, Batch};
+pub(crate) use self::patched::judge;
 pub(crate) use self::styles::StyleProblems;
+pub(crate) use self::whole::{restore, rewrite};
 use crate::{Document, Edit, ParseError};
 
 /// A check's message lists this many problems at most.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use agentic_html_css::{self as css, Batch, Change, Sheet};
 
 use super::css::{CssPlanner, no_such_rule};
-use super::plan::Planner;
+use super::planner::Planner;
 use crate::gate::StyleProblems;
 use crate::request::{Patch, Refusal};
 use crate::rules::{css_limits, css_span};

@@ -11,6 +11,7 @@ mod budget;
 mod css;
 mod embedded;
 mod plan;
+mod planner;
 mod references;
 mod reword;
 mod riders;
@@ -26,7 +27,7 @@ use self::plan::Plan;
 use self::seam::Seams;
 use crate::compare::Intent;
 use crate::edit::Splicer;
-use crate::gate::{Attempt, Batch};
+use crate::gate::{self, Attempt, Batch};
 use crate::request::{Patch, PatchFailure};
 use crate::tree_edit::{Cut, Filling, TreeEdit};
 use crate::{Candidate, Document, Splice};
@@ -41,83 +42,79 @@ pub struct Patched<D = Document> {
     pub candidate: Option<Candidate<D>>,
 }
 
-impl Document {
-    /// Applies every patch that can be applied, and has the gate judge the result.
-    pub fn patch(&self, patches: &[Patch]) -> Patched {
-        let Plan { changes, applied, failures, warnings, styles } = Plan::new(self, patches);
-        let candidate = (!applied.is_empty()).then(|| {
-            let intent = Intent::new(self.written(), &changes);
-            let attempt = self.realise(&changes, &intent);
-            let batch = Batch { old: self, patches, applied: &applied, changes: &changes, intent: &intent };
-            let mut candidate = batch.judge(attempt, styles.judge(self.written(), patches), warnings);
-            if let Some(new) = candidate.document.as_ref().ok().filter(|_| candidate.gate.ok()) {
-                candidate.warnings.extend(twins::stale(self.written(), new.tree(), &changes, patches));
-            }
-            candidate
-        });
-        Patched { failures, applied, candidate }
-    }
-
-    /// Splices the source until it parses as intended, or no implied tag is left that could help.
-    fn realise(&self, changes: &[TreeEdit], intent: &Intent) -> Attempt {
-        let attempt = |repairs| Attempt::new(self, self.splice(changes, repairs), intent);
-        let mut latest = attempt(Vec::new());
-        let mut seams = None;
-        while let Some(mismatch) = latest.mismatch() {
-            let seams = seams.get_or_insert_with(|| Seams::new(self, changes, intent.whole()));
-            let Some(repairs) = seams.repair(mismatch.expected) else { break };
-            latest = attempt(repairs);
+/// See [`Document::patch`].
+pub(crate) fn patch(page: &Document, patches: &[Patch]) -> Patched {
+    let Plan { changes, applied, failures, warnings, styles } = Plan::new(page, patches);
+    let candidate = (!applied.is_empty()).then(|| {
+        let intent = Intent::new(page.written(), &changes);
+        let attempt = realise(page, &changes, &intent);
+        let batch = Batch { old: page, patches, applied: &applied, changes: &changes, intent: &intent };
+        let mut candidate = gate::judge(&batch, attempt, styles.judge(page.written(), patches), warnings);
+        if let Some(new) = candidate.document.as_ref().ok().filter(|_| candidate.gate.ok()) {
+            candidate.warnings.extend(twins::stale(page.written(), new.tree(), &changes, patches));
         }
-        latest
-    }
+        candidate
+    });
+    Patched { failures, applied, candidate }
+}
 
-    /// Makes the changes' cuts, and those of the repairs beside them.
-    fn splice(&self, changes: &[TreeEdit], repairs: Vec<(Turn, Cut)>) -> Splicer<'_> {
-        let mut cuts: Vec<(Turn, &Cut)> = repairs.iter().map(|(turn, cut)| (*turn, cut)).collect();
-        for (index, change) in changes.iter().enumerate() {
-            let effective = change.cuts.iter().filter(|cut| cut.alters(self.text()));
-            cuts.extend(effective.map(|cut| ((index, Part::TreeEdit), cut)));
+/// Splices the source until it parses as intended, or no implied tag is left that could help.
+fn realise(page: &Document, changes: &[TreeEdit], intent: &Intent) -> Attempt {
+    let attempt = |repairs| Attempt::new(page, splice(page, changes, repairs), intent);
+    let mut latest = attempt(Vec::new());
+    let mut seams = None;
+    while let Some(mismatch) = latest.mismatch() {
+        let seams = seams.get_or_insert_with(|| Seams::new(page, changes, intent.whole()));
+        let Some(repairs) = seams.repair(mismatch.expected) else { break };
+        latest = attempt(repairs);
+    }
+    latest
+}
+
+/// Makes the changes' cuts, and those of the repairs beside them.
+fn splice<'a>(page: &'a Document, changes: &[TreeEdit], repairs: Vec<(Turn, Cut)>) -> Splicer<'a> {
+    let mut cuts: Vec<(Turn, &Cut)> = repairs.iter().map(|(turn, cut)| (*turn, cut)).collect();
+    for (index, change) in changes.iter().enumerate() {
+        let effective = change.cuts.iter().filter(|cut| cut.alters(page.text()));
+        cuts.extend(effective.map(|cut| ((index, Part::TreeEdit), cut)));
+    }
+    cuts.sort_by_key(|(turn, cut)| (cut.range.start, cut.range.end, *turn));
+
+    let carriers = riders::carriers(changes);
+    let (mut riding, cuts): (Vec<_>, Vec<_>) =
+        cuts.into_iter().partition(|((index, _), _)| carriers[*index].is_some());
+    riding.sort_by_key(|((index, _), _)| carriers[*index]);
+
+    let mut splicer = Splicer::new(page.bytes());
+    for ((index, _), cut) in cuts {
+        let splice =
+            Splice { old: page.byte_range(cut.range.clone()), patch: cut.patch, ..Splice::default() };
+        let Filling::Carried(source) = &cut.filling else {
+            write(page, &mut splicer, splice, cut);
+            continue;
+        };
+        // What moves arrives in pieces, with each rider's text between two. See `Edit::riders`.
+        let carry = |splicer: &mut Splicer, piece| {
+            let piece = page.byte_range(piece);
+            splicer.push(Splice { moved_from: Some(piece.start), ..splice.clone() }, &page.bytes()[piece]);
+        };
+        let first = riding.partition_point(|((rider, _), _)| carriers[*rider] < Some(index));
+        let mut at = source.start;
+        for (_, rider) in riding[first..].iter().take_while(|((rider, _), _)| carriers[*rider] == Some(index))
+        {
+            let start = rider.range.start.clamp(at, source.end);
+            carry(&mut splicer, at..start);
+            write(page, &mut splicer, Splice { patch: rider.patch, ..splice.clone() }, rider);
+            at = rider.range.end.clamp(start, source.end);
         }
-        cuts.sort_by_key(|(turn, cut)| (cut.range.start, cut.range.end, *turn));
-
-        let carriers = riders::carriers(changes);
-        let (mut riding, cuts): (Vec<_>, Vec<_>) =
-            cuts.into_iter().partition(|((index, _), _)| carriers[*index].is_some());
-        riding.sort_by_key(|((index, _), _)| carriers[*index]);
-
-        let mut splicer = Splicer::new(self.bytes());
-        for ((index, _), cut) in cuts {
-            let splice =
-                Splice { old: self.byte_range(cut.range.clone()), patch: cut.patch, ..Splice::default() };
-            let Filling::Carried(source) = &cut.filling else {
-                self.write(&mut splicer, splice, cut);
-                continue;
-            };
-            // What moves arrives in pieces, with each rider's text between two. See `Edit::riders`.
-            let carry = |splicer: &mut Splicer, piece| {
-                let piece = self.byte_range(piece);
-                splicer
-                    .push(Splice { moved_from: Some(piece.start), ..splice.clone() }, &self.bytes()[piece]);
-            };
-            let first = riding.partition_point(|((rider, _), _)| carriers[*rider] < Some(index));
-            let mut at = source.start;
-            for (_, rider) in
-                riding[first..].iter().take_while(|((rider, _), _)| carriers[*rider] == Some(index))
-            {
-                let start = rider.range.start.clamp(at, source.end);
-                carry(&mut splicer, at..start);
-                self.write(&mut splicer, Splice { patch: rider.patch, ..splice.clone() }, rider);
-                at = rider.range.end.clamp(start, source.end);
-            }
-            carry(&mut splicer, at..source.end);
-        }
-        splicer
+        carry(&mut splicer, at..source.end);
     }
+    splicer
+}
 
-    fn write(&self, splicer: &mut Splicer, splice: Splice, cut: &Cut) {
-        let replaces_element = matches!(cut.filling, Filling::Replacement(_));
-        splicer.push(Splice { replaces_element, ..splice }, &self.encode(cut.text(self.text())));
-    }
+fn write(page: &Document, splicer: &mut Splicer, splice: Splice, cut: &Cut) {
+    let replaces_element = matches!(cut.filling, Filling::Replacement(_));
+    splicer.push(Splice { replaces_element, ..splice }, &page.encode(cut.text(page.text())));
 }
 
 /// Orders the cuts at one offset: by change, which is document order, and then by part.

@@ -1,17 +1,15 @@
 //! Turns a batch into changes that do not collide, and says why the other patches fail.
 
-use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 
-use super::attribute::tags_of;
-use super::budget::Budget;
+use super::attribute::{self, tags_of};
 use super::embedded::Styles;
-use super::riders;
-use super::spelling::LineEnds;
+use super::planner::Planner;
 use super::warning::warnings;
+use super::{reword, riders, structure, target};
 use crate::request::{Action, Patch, PatchFailure, Position, Refusal};
-use crate::tree_edit::{Cut, Effect, Filling, Fragment, TreeEdit};
-use crate::{Document, Limits, NodeId, ParseError, Tree};
+use crate::tree_edit::{Cut, Effect, Filling, TreeEdit};
+use crate::{Document, NodeId, Tree};
 
 #[derive(Default)]
 pub(super) struct Plan {
@@ -21,18 +19,6 @@ pub(super) struct Plan {
     pub failures: Vec<PatchFailure>,
     pub warnings: Vec<String>,
     pub styles: Styles,
-}
-
-/// What planning any patch needs. Each family of actions adds its methods in its own file.
-pub(super) struct Planner<'a> {
-    pub page: &'a Document,
-    pub tree: &'a Tree,
-    pub line_ends: LineEnds<'a>,
-    pub budget: Budget,
-    /// The elements of `tree` by serial number, for a page that a browser reads in another order.
-    pub by_serial: OnceCell<Vec<NodeId>>,
-    /// The batch's fragments share one limit, as they are all held at once.
-    nodes_left: Cell<usize>,
 }
 
 impl Plan {
@@ -53,16 +39,7 @@ impl Plan {
         patches: &[Patch],
         mut barred: Vec<PatchFailure>,
     ) -> Result<Self, Vec<PatchFailure>> {
-        let (tree, limits) = (page.written(), page.limits());
-        let (line_ends, nodes_left) = (LineEnds::of(tree.source()), Cell::new(limits.max_nodes));
-        let planner = Planner {
-            page,
-            tree,
-            line_ends,
-            budget: Budget::new(limits),
-            by_serial: OnceCell::new(),
-            nodes_left,
-        };
+        let (planner, tree) = (Planner::new(page), page.written());
         let mut plan = Self::default();
         for index in (0..patches.len()).filter(|&index| barred.iter().all(|failure| failure.index != index)) {
             match plan.add(&planner, patches, index) {
@@ -77,8 +54,8 @@ impl Plan {
         let unsettled =
             plan.changes.extract_if(.., |change| matches!(change.effect, Effect::Reword)).collect();
         let known = barred.len();
-        for mut change in planner.join_rewordings(unsettled) {
-            match planner.settle_rewording(&mut change) {
+        for mut change in reword::join_rewordings(unsettled) {
+            match reword::settle_rewording(&planner, &mut change) {
                 Ok(()) => plan.changes.push(change),
                 Err(refusal) => {
                     let joined = change.cuts.iter().filter_map(|cut| cut.patch).chain([change.patch]);
@@ -111,7 +88,7 @@ impl Plan {
         };
         let new = match patch.rule {
             Some(rule) => self.styles.add(planner, patches, index, rule, check)?,
-            None => planner.changes(index, patch).and_then(|new| check(&new).map(|()| new))?,
+            None => changes_for(planner, index, patch).and_then(|new| check(&new).map(|()| new))?,
         };
         self.warnings.extend(warnings(tree, &new).map(|what| format!("{} {what}", patch.label(index))));
         self.changes.extend(new);
@@ -119,53 +96,42 @@ impl Plan {
     }
 }
 
-impl Planner<'_> {
-    fn changes(&self, index: usize, patch: &Patch) -> Result<Vec<TreeEdit>, Refusal> {
-        let targets = self.targets(patch)?;
-        let each = |change: &dyn Fn(NodeId) -> Result<TreeEdit, Refusal>| {
-            targets.iter().copied().map(change).collect()
-        };
-        let insert = |position| each(&|target| self.insert(index, target, position, patch.content()?));
-        let name = || patch.required("name", patch.name.as_deref());
-        match patch.action {
-            Action::Replace => each(&|target| self.replace(index, target, patch.content()?)),
-            Action::Delete => each(&|target| Ok(self.remove(index, target, Effect::Delete))),
-            Action::InsertBefore => insert(Position::Before),
-            Action::InsertAfter => insert(Position::After),
-            Action::Prepend => insert(Position::Prepend),
-            Action::Append => insert(Position::Append),
-            Action::ModifyStyle => each(&|target| self.modify_style(index, target, patch.content()?)),
-            Action::SetText => each(&|target| self.set_text(index, target, patch.content()?)),
-            Action::ReplaceText => self.reword(index, patch, &targets),
-            Action::SetAttribute => {
-                each(&|target| self.set_attribute(index, target, name()?, patch.content()?))
-            }
-            Action::RemoveAttribute => each(&|target| self.remove_attribute(index, target, name()?)),
-            Action::Move => {
-                let destination = patch.required("destination", patch.destination.as_deref())?;
-                let position = patch.required("position", patch.position)?;
-                let destination = self.destination(destination)?;
-                let mut changes: Vec<_> = each(&|target| Ok(self.remove(index, target, Effect::Lift)))?;
-                changes.extend(each(&|target| self.carry(index, target, destination, position))?);
-                Ok(changes)
-            }
+fn changes_for(planner: &Planner, index: usize, patch: &Patch) -> Result<Vec<TreeEdit>, Refusal> {
+    let targets = target::targets(planner, patch)?;
+    let each =
+        |change: &dyn Fn(NodeId) -> Result<TreeEdit, Refusal>| targets.iter().copied().map(change).collect();
+    let insert =
+        |position| each(&|target| structure::insert(planner, index, target, position, patch.content()?));
+    let name = || patch.required("name", patch.name.as_deref());
+    match patch.action {
+        Action::Replace => each(&|target| structure::replace(planner, index, target, patch.content()?)),
+        Action::Delete => each(&|target| Ok(structure::remove(planner.tree, index, target, Effect::Delete))),
+        Action::InsertBefore => insert(Position::Before),
+        Action::InsertAfter => insert(Position::After),
+        Action::Prepend => insert(Position::Prepend),
+        Action::Append => insert(Position::Append),
+        Action::ModifyStyle => {
+            each(&|target| attribute::modify_style(planner, index, target, patch.content()?))
         }
-    }
-
-    /// Parses new markup as the content of `parent`.
-    pub(super) fn fragment(&self, markup: &str, parent: NodeId) -> Result<Box<Fragment>, Refusal> {
-        let limits = self.page.limits();
-        let fragment =
-            Fragment::parse(markup, self.tree, parent, Limits { max_nodes: self.nodes_left.get(), ..limits });
-        let fragment = fragment.map_err(|error| {
-            let why = match error {
-                ParseError::TooManyNodes { .. } => "it makes too many nodes".to_owned(),
-                error => error.to_string(),
-            };
-            Refusal::cannot_apply(format!("`content` cannot be parsed: {why}; send less, properly nested"))
-        })?;
-        self.nodes_left.update(|left| left.saturating_sub(fragment.nodes().count()));
-        Ok(Box::new(fragment))
+        Action::SetText => each(&|target| structure::set_text(planner, index, target, patch.content()?)),
+        Action::ReplaceText => reword::reword(planner, index, patch, &targets),
+        Action::SetAttribute => {
+            each(&|target| attribute::set_attribute(planner, index, target, name()?, patch.content()?))
+        }
+        Action::RemoveAttribute => {
+            each(&|target| attribute::remove_attribute(planner.tree, index, target, name()?))
+        }
+        Action::Move => {
+            let destination = patch.required("destination", patch.destination.as_deref())?;
+            let position = patch.required("position", patch.position)?;
+            let destination = target::destination(planner, destination)?;
+            let mut changes: Vec<_> =
+                each(&|target| Ok(structure::remove(planner.tree, index, target, Effect::Lift)))?;
+            changes.extend(each(&|target| {
+                structure::carry(planner.tree, index, target, destination, position)
+            })?);
+            Ok(changes)
+        }
     }
 }
 

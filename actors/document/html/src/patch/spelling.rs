@@ -5,10 +5,6 @@ use std::cell::OnceCell;
 
 use memchr::{memchr_iter, memmem};
 
-use super::plan::Planner;
-use crate::request::Refusal;
-use crate::{NodeId, NodeKind, encoding, names};
-
 /// A file's usual line end, looked for when new text first needs it.
 pub(super) struct LineEnds<'a> {
     source: &'a str,
@@ -27,46 +23,6 @@ impl<'a> LineEnds<'a> {
             Some(line_end) => with_newlines(text).replace('\n', line_end).into(),
             None => text.into(),
         }
-    }
-}
-
-impl Planner<'_> {
-    pub(super) fn with_line_ends<'t>(&self, text: &'t str) -> Cow<'t, str> {
-        self.line_ends.apply(text)
-    }
-
-    /// Markup for the inside of `parent`, with the file's line ends and only characters that it can hold.
-    pub(super) fn spell(&self, markup: &str, parent: NodeId) -> Result<String, Refusal> {
-        let markup = self.with_line_ends(markup);
-        let spelt = encoding::with_references(&markup, |c| self.page.can_encode(c));
-        if let Cow::Owned(_) = spelt {
-            self.check_references(&markup, parent)?;
-        }
-        Ok(spelt.into_owned())
-    }
-
-    /// Refuses a character that needs a reference where references are not decoded.
-    fn check_references(&self, markup: &str, parent: NodeId) -> Result<(), Refusal> {
-        let fragment = self.fragment(markup, parent)?;
-        let tree = &fragment.tree;
-        for text in fragment.nodes().filter(|&id| tree.kind(id) == NodeKind::Text) {
-            let holder = tree.node(text).parent;
-            let holder =
-                if holder == fragment.top { self.tree.html_name(parent) } else { tree.html_name(holder) };
-            // The content of a `<noscript>` is markup again wherever it is shown.
-            if names::is_raw_text(holder)
-                && holder != "noscript"
-                && let Some(c) = tree.value(text).chars().find(|&c| !self.page.can_encode(c))
-            {
-                return Err(Refusal::cannot_apply(format!(
-                    "the page's encoding, {}, has no `{c}`, and <{holder}> does not decode character references; \
-                     write an escape, as `\\{:06X}` in CSS",
-                    self.page.encoding(),
-                    u32::from(c),
-                )));
-            }
-        }
-        Ok(())
     }
 }
 

@@ -1,9 +1,9 @@
 //! Searches a page by its words and by CSS.
 
-use super::{MAX_SELECTOR_BYTES, Summary};
+use super::{MAX_SELECTOR_BYTES, Summary, summary};
 use crate::quote::occurrences;
 use crate::text::{collapse, holds_code};
-use crate::{Document, NodeId, ResolveError};
+use crate::{Document, NodeId, ResolveError, lookup};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Found {
@@ -12,61 +12,61 @@ pub struct Found {
     pub total: usize,
 }
 
-impl Document {
-    /// Among the elements that match `css`, the innermost one around each occurrence of `text`.
-    ///
-    /// Whitespace is collapsed, and case is ignored if nothing is found otherwise. Scripts and styles are
-    /// searched only when `css` matches them.
-    pub fn find(
-        &self,
-        text: Option<&str>,
-        css: Option<&str>,
-        offset: usize,
-        limit: usize,
-    ) -> Result<Found, ResolveError> {
-        let tree = self.tree();
-        let words = text.map(collapse).filter(|words| !words.is_empty());
-        let mut found = match css {
-            Some(css) => self.select(css)?,
-            None => tree.elements().filter(|&id| words.is_none() || !holds_code(tree, id)).collect(),
-        };
-        if let Some(words) = words {
-            let exact = self.innermost_holding(&found, &words, str::to_owned);
-            found = if exact.is_empty() { self.innermost_holding(&found, &words, fold_case) } else { exact };
-        }
-        let mut selector_bytes = 0;
-        let page = found.iter().skip(offset).take(limit).map(|&element| self.summary(element));
-        let page = page.take_while(|summary| {
-            let has_room = selector_bytes <= MAX_SELECTOR_BYTES;
-            selector_bytes += summary.selector.len();
-            has_room
-        });
-        Ok(Found { matches: page.collect(), total: found.len() })
+/// See [`Document::find`].
+pub(crate) fn find(
+    page: &Document,
+    text: Option<&str>,
+    css: Option<&str>,
+    offset: usize,
+    limit: usize,
+) -> Result<Found, ResolveError> {
+    let tree = page.tree();
+    let words = text.map(collapse).filter(|words| !words.is_empty());
+    let mut found = match css {
+        Some(css) => lookup::select(page, css)?,
+        None => tree.elements().filter(|&id| words.is_none() || !holds_code(tree, id)).collect(),
+    };
+    if let Some(words) = words {
+        let exact = innermost_holding(page, &found, &words, str::to_owned);
+        found = if exact.is_empty() { innermost_holding(page, &found, &words, fold_case) } else { exact };
     }
+    let mut selector_bytes = 0;
+    let matches = found.iter().skip(offset).take(limit).map(|&element| summary(page, element));
+    let matches = matches.take_while(|summary| {
+        let has_room = selector_bytes <= MAX_SELECTOR_BYTES;
+        selector_bytes += summary.selector.len();
+        has_room
+    });
+    Ok(Found { matches: matches.collect(), total: found.len() })
+}
 
-    /// `fold` must leave every character at its offset.
-    fn innermost_holding(&self, elements: &[NodeId], words: &str, fold: fn(&str) -> String) -> Vec<NodeId> {
-        let (tree, text, words) = (self.tree(), self.page_text(), fold(words));
-        let starts: Vec<usize> = occurrences(&fold(&text.shown), &words).map(|at| at.start).collect();
-        // For each element, the occurrences that it holds and that none of the others inside it does.
-        let mut own = vec![0; elements.len()];
-        let mut around: Vec<usize> = Vec::new();
-        for (index, &element) in elements.iter().enumerate() {
-            if holds_code(tree, element) {
-                own[index] = usize::from(fold(&self.text_in(element)).contains(&words));
-                continue;
-            }
-            let range = text.range(tree, element);
-            let from_here = &starts[starts.partition_point(|&start| start < range.start)..];
-            own[index] = from_here.partition_point(|&start| start + words.len() <= range.end);
-            while around.pop_if(|outer| !tree.contains(elements[*outer], element)).is_some() {}
-            if let Some(&outer) = around.last() {
-                own[outer] -= own[index];
-            }
-            around.push(index);
+/// `fold` must leave every character at its offset.
+fn innermost_holding(
+    page: &Document,
+    elements: &[NodeId],
+    words: &str,
+    fold: fn(&str) -> String,
+) -> Vec<NodeId> {
+    let (tree, text, words) = (page.tree(), lookup::page_text(page), fold(words));
+    let starts: Vec<usize> = occurrences(&fold(&text.shown), &words).map(|at| at.start).collect();
+    // For each element, the occurrences that it holds and that none of the others inside it does.
+    let mut own = vec![0; elements.len()];
+    let mut around: Vec<usize> = Vec::new();
+    for (index, &element) in elements.iter().enumerate() {
+        if holds_code(tree, element) {
+            own[index] = usize::from(fold(&lookup::text_in(page, element)).contains(&words));
+            continue;
         }
-        elements.iter().zip(own).filter(|(_, own)| *own > 0).map(|(&element, _)| element).collect()
+        let range = text.range(tree, element);
+        let from_here = &starts[starts.partition_point(|&start| start < range.start)..];
+        own[index] = from_here.partition_point(|&start| start + words.len() <= range.end);
+        while around.pop_if(|outer| !tree.contains(elements[*outer], element)).is_some() {}
+        if let Some(&outer) = around.last() {
+            own[outer] -= own[index];
+        }
+        around.push(index);
     }
+    elements.iter().zip(own).filter(|(_, own)| *own > 0).map(|(&element, _)| element).collect()
 }
 
 /// Lower case, but for the few letters whose lower case has another length.

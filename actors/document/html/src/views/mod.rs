@@ -5,11 +5,14 @@ mod region;
 mod trees;
 
 pub use find::Found;
+pub(crate) use find::find;
 pub use region::Region;
+pub(crate) use region::region;
 pub use trees::{Outline, OutlineNode, Snapshot, SnapshotNode};
+pub(crate) use trees::{outline, snapshot};
 
 use crate::text::abridge;
-use crate::{Document, NodeId};
+use crate::{Document, NodeId, lookup};
 
 const SUMMARY_CHARS: usize = 120;
 /// A path can be as long as the page is deep, so a count of elements alone does not bound a view.
@@ -24,20 +27,16 @@ pub struct Summary {
     pub text: String,
 }
 
-impl Document {
-    /// The `body` element, or the `frameset` that stands in its place.
-    pub fn body(&self) -> NodeId {
-        let (tree, root) = (self.tree(), self.tree().root());
-        tree.child_elements(root)
-            .find(|&id| matches!(tree.html_name(id), "body" | "frameset"))
-            .unwrap_or(root)
-    }
+/// See [`Document::body`].
+pub(crate) fn body(page: &Document) -> NodeId {
+    let (tree, root) = (page.tree(), page.tree().root());
+    tree.child_elements(root).find(|&id| matches!(tree.html_name(id), "body" | "frameset")).unwrap_or(root)
+}
 
-    fn summary(&self, element: NodeId) -> Summary {
-        Summary {
-            selector: self.selector(element),
-            tag: self.tree().name(element).to_owned(),
-            text: abridge(&self.text_in(element), SUMMARY_CHARS),
-        }
+fn summary(page: &Document, element: NodeId) -> Summary {
+    Summary {
+        selector: lookup::selector(page, element),
+        tag: page.tree().name(element).to_owned(),
+        text: abridge(&lookup::text_in(page, element), SUMMARY_CHARS),
     }
 }
