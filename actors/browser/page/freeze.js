@@ -8,6 +8,9 @@ export default function freeze() {
   const MAX_CALLBACKS = 2000;
   const MAX_ERRORS = 20;
 
+  // Chromium resizes the window for a moment to take a picture, and a page may fold its menu for good.
+  addEventListener("resize", (event) => event.isTrusted && event.stopImmediatePropagation(), true);
+
   let elapsed = 0;
   // Each reading moves the clock a little, or a loop that waits for it would never end.
   const now = () => (elapsed += 0.001);

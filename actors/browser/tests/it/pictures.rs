@@ -30,3 +30,15 @@ async fn shoots_a_page_an_element_or_a_region_however_far_down() {
     renderer.screenshot("another tenant", &page, viewport, element("#near")).await.unwrap();
     assert_eq!(renderer.usage().jobs, 4, "tenants share no render");
 }
+
+#[tokio::test]
+async fn a_page_does_not_hear_the_resize_that_a_picture_causes() {
+    let renderer = Renderer::new(settings());
+    let page = page(
+        "<body style='margin:0;height:20000px;background:#00f'>
+         <script>addEventListener('resize', () => document.body.style.background = '#f00')</script>",
+    );
+    let whole =
+        renderer.screenshot(TENANT, &page, Viewport::new(300, 500).unwrap(), Subject::Page).await.unwrap();
+    assert_eq!([pixel(&whole, 9, 9), pixel(&whole, 9, 16_000)], [[0, 0, 255]; 2]);
+}

@@ -1,6 +1,6 @@
 //! Carries notes from version to version.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{collections::BTreeMap, iter, sync::Arc};
 
 use agentic_html_engine::{Anchor, Document, Edit};
 use agentic_html_model::{NoteNo, Origin, Pin, Placement, Slot, VersionNo};
@@ -46,7 +46,8 @@ pub(super) async fn carry(session: &Session, state: &State, draft: &mut Draft) -
             _ => {}
         }
     }
-    let is_saved = matches!(draft.origin, Origin::OutsideEdit | Origin::Assets);
+    placements.extend(find_reworded(session, state, draft).await?);
+    let is_saved = matches!(draft.origin, Origin::OutsideEdit | Origin::Assets | Origin::BeforeRecorded);
     let recent = match is_saved && !by_page.is_empty() {
         true => {
             session.heads_from(state, VersionNo(parent.id.part.0.saturating_sub(VERSIONS_RECOGNISED))).await?
@@ -114,6 +115,42 @@ async fn new_page(session: &Session, draft: &mut Draft, path: &str) -> Result<Op
         Err(Error::Page(_)) => Ok(None),
         page => page.map(Some),
     }
+}
+
+/// A save that rewords an element leaves nothing to know it by. But an edit that is recorded for its note was
+/// about that element, so the one in its very place is taken for it.
+async fn find_reworded(session: &Session, state: &State, draft: &Draft) -> Result<Placements> {
+    let (mut found, parent) = (Placements::new(), &draft.parent);
+    let Some((before, _)) = draft.before else { return Ok(found) };
+    let before = session.snapshot_in(&state.record, before).await?;
+    for tracked in draft.notes.values().filter_map(|note| state.notes.get(note)).collect::<Vec<_>>() {
+        let lost = state.placement(tracked, parent.id.part).filter(|now| now.main.current.is_none());
+        let then = state.placement(tracked, before.id.part).and_then(|then| then.main.current.clone());
+        let (Some(lost), Some(anchor), path) = (lost, then, parent.page_of(&tracked.note)) else { continue };
+        let pages =
+            session.usable_document(&before, path).await?.zip(session.usable_document(parent, path).await?);
+        let Some((old, new)) = pages else { continue };
+        if let Some(current) = session.cores().run(move || in_the_same_place(&old, &anchor, &new)).await? {
+            let main = Pin { current: Some(current), ..lost.main.clone() };
+            found.push((tracked.note.number, Arc::new(Placement { main, ..Placement::clone(lost) })));
+        }
+    }
+    Ok(found)
+}
+
+/// `None` unless each element on the way down has children of the same names in both.
+fn in_the_same_place(old: &Document, anchor: &Anchor, new: &Document) -> Option<Anchor> {
+    let (element, was, now) = (old.resolve(&anchor.selector).ok()?, old.tree(), new.tree());
+    let way_up: Vec<_> = iter::successors(Some(element), |&id| was.parent_element(id)).collect();
+    let mut found = now.root();
+    for &[child, parent] in way_up.array_windows().rev() {
+        let (siblings, others) = (was.child_elements(parent), now.child_elements(found));
+        if !siblings.clone().map(|id| was.name(id)).eq(others.clone().map(|id| now.name(id))) {
+            return None;
+        }
+        (_, found) = siblings.zip(others).find(|(sibling, _)| *sibling == child)?;
+    }
+    new.anchor(found, None).ok()
 }
 
 /// Finds the elements of pending orphans again when a whole page comes back, as after an editor's undo.

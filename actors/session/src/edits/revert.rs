@@ -2,8 +2,8 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use agentic_html_engine::{Diff, FailureCode};
-use agentic_html_files::{FileId, FileKind};
+use agentic_html_engine::{Diff, Edit, FailureCode, Splice};
+use agentic_html_files::{FileId, FileKind, is_ignored, merge};
 use agentic_html_model::{File, Id, Mark, Note, NoteNo, NoteState, Origin, Slot};
 
 use super::{
@@ -14,12 +14,15 @@ use crate::{
     Error, FailedPatch, Made, Result, Session, Snapshot,
     chain::{
         self, Change, Draft, Text, sources,
-        standing::{Answer, Fate},
+        standing::{Answer, Fate, OwnChange},
     },
     cores::blocking,
     state::{State, notes},
     sync::{self, publish},
 };
+
+/// Each costs a merge of the whole file.
+const PARTS_UNDONE: usize = 256;
 
 pub async fn revert(session: &Session, id: Id<NoteNo>) -> Result<Made<Report>> {
     let revert = async {
@@ -102,13 +105,17 @@ async fn prepare(
             continue;
         }
         let standing = standing(session, &head, path, &answers).await?;
-        let file = match standing.iter().any(|answer| answer.is_recorded())
-            || !head.kind_of(path).is_editable()
-        {
-            _ if standing.is_empty() => None,
-            true => merge_out(session, &head, path, &standing).await?.ok_or_else(|| in_the_way(id, path))?,
-            false => Some(splice_out(session, id, path, &standing, &heads).await?),
-        };
+        let file =
+            match standing.iter().any(|answer| answer.is_recorded()) || !head.kind_of(path).is_editable() {
+                _ if standing.is_empty() => None,
+                true => {
+                    let is_built = is_built(session, state, path, &standing).await?;
+                    merge_out(session, &head, path, &standing, is_built)
+                        .await?
+                        .ok_or_else(|| in_the_way(id, path))?
+                }
+                false => Some(splice_out(session, id, path, &standing, &heads).await?),
+            };
         files.extend(file.map(|file| file.lightened(files.len())));
     }
     let (mut draft, mut report) = assemble(head.clone(), Origin::Revert, files);
@@ -131,6 +138,8 @@ async fn prepare(
         report.warnings.push(format!("Not undone in {paths}, which the site no longer has under that name."));
     }
 
+    report.warnings.extend(what_is_left(&answers, &head).filter(|_| !session.call.is_guest));
+
     let sources = draft.sources.keys().filter(|_| !session.call.is_guest);
     report.files.extend(sources.map(|path| FileDiff { path: path.clone(), additions: 0, deletions: 0 }));
     report.applied = answers.iter().map(|answer| answer.patches.len()).sum();
@@ -150,6 +159,24 @@ async fn prepare(
         "annotation_id",
     )?;
     Ok((draft, check_gate(report)?))
+}
+
+/// What the undoing of a recorded edit leaves for its caller to do.
+fn what_is_left(answers: &[Answer], head: &Snapshot) -> Option<String> {
+    let recorded = || answers.iter().filter(|answer| answer.is_recorded());
+    let is_made = |answer: &Answer, path: &str| {
+        !answer.before.files.contains(path) && head.kind_of(path) == FileKind::Page
+    };
+    let pages =
+        recorded().flat_map(|answer| answer.paths.iter().filter(move |path| is_made(answer, path)).cloned());
+    let sources = recorded().flat_map(Answer::sources).filter(|(_, change)| change.before.is_none());
+    let made: Vec<_> = sources.map(|(path, _)| path).chain(pages).take(10).collect();
+    (!made.is_empty()).then(|| {
+        format!(
+            "The edit made {}. An undo deletes no such file, so delete what is not wanted.",
+            made.join(", ")
+        )
+    })
 }
 
 /// The file as it was, if a recorded edit deleted it.
@@ -215,12 +242,22 @@ async fn splice_out(
     }
 }
 
+/// Whether the file looks like a build's output from the sources that these answers changed.
+async fn is_built(session: &Session, state: &State, path: &str, answers: &[&Answer]) -> Result<bool> {
+    let (site, path) = (session.site(&state.record), path.to_owned());
+    let have_sources = answers.iter().all(|answer| answer.sources().next().is_some());
+    Ok(have_sources && blocking(move || is_ignored(&site, &path)).await?)
+}
+
 /// A three-way merge for each answer, the latest first. The outer `None` is a later edit in the way.
+///
+/// In a file that `is_built`, what a later build wrote over the change stays. It is the sources that count.
 async fn merge_out(
     session: &Session,
     head: &Snapshot,
     path: &str,
     answers: &[&Answer],
+    is_built: bool,
 ) -> Result<Option<Option<FileEdit>>> {
     let whole =
         |slot| Some(Some(FileEdit::ungated(path.into(), Some(Change::Restored(slot)), Diff::default())));
@@ -243,9 +280,10 @@ async fn merge_out(
     let is_authored = head.files.get(path).is_some_and(|file| file.mark == Some(Mark::Authored));
     let mark = original.mark.filter(|mark| is_authored && matches!(mark, Mark::Uploaded(_)));
     let (path, kind) = (path.to_owned(), head.kind_of(path));
-    let merge = move || {
-        let undo = |now, [before, after]: [Vec<u8>; 2]| {
-            sources::undone(before.into(), Some(after.into()), Some(now))
+    let merge_all = move || {
+        let undo = |now: Arc<[u8]>, [before, after]: [Vec<u8>; 2]| {
+            sources::undone(before[..].into(), Some(after[..].into()), Some(now.clone()))
+                .or_else(|| is_built.then(|| undone_in_part(&before, &after, &now))?)
         };
         let new = sides.into_iter().try_fold(old.clone(), undo)?;
         let diff = Diff::of_bytes(&old, &new);
@@ -253,5 +291,16 @@ async fn merge_out(
         text.file.mark = mark;
         Some(Some(FileEdit::ungated(path, Some(Change::Written(text)), diff)))
     };
-    session.cores().run(merge).await
+    session.cores().run(merge_all).await
+}
+
+/// `now` without those parts of the change that nothing has written over.
+fn undone_in_part(before: &[u8], after: &[u8], now: &[u8]) -> Option<Arc<[u8]>> {
+    let parts = Some(Edit::between(after, before).splices).filter(|parts| parts.len() <= PARTS_UNDONE)?;
+    let without = |parts: &[Splice]| {
+        let [_, undone] = OwnChange::new(after, before, parts).into_sides();
+        merge(after, &undone, now).ok()
+    };
+    let free: Vec<_> = parts.chunks(1).filter(|part| without(part).is_some()).flatten().cloned().collect();
+    without(&free).map(Into::into)
 }

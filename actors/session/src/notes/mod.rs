@@ -15,7 +15,7 @@ pub use self::{
     input::{AnchorInput, AttachmentInput, NoteInput},
     lifecycle::{NoteAction, act},
     list::{Listing, drafts, list},
-    submit::{Sent, delete_draft, save_draft, submit},
+    submit::{Sent, delete_draft, expect, save_draft, submit},
     wait::{Waited, wait},
 };
 use crate::state::{State, TrackedNote};

@@ -74,6 +74,17 @@ pub async fn submit(
     session.once(submit).await
 }
 
+/// Starts on the styles of a note that is still being written.
+pub async fn expect(
+    session: &Session,
+    hints: Option<&StyleHints>,
+    version: Id<VersionNo>,
+    input: NoteInput,
+) -> Result<()> {
+    let incoming = Incoming::receive(session, version, vec![input]).await?;
+    incoming.carry(session, &*session.state().await?, hints).await.map(drop)
+}
+
 pub async fn save_draft(
     session: &Session,
     hints: Option<&StyleHints>,

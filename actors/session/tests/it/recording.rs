@@ -236,3 +236,26 @@ async fn an_edit_to_sources_alone_counts_from_its_first_note_and_is_done_again_a
         assert_eq!(server.note(earlier).await.note.state, state);
     }
 }
+
+#[tokio::test]
+async fn a_reworded_element_keeps_its_note_and_a_later_builds_date_does_not_stop_the_undo() {
+    let server = Server::start().await;
+    server.write(".gitignore", "dist");
+    let page = |words: &str, day: &str| format!("<p>{words}</p>\n<p>Other</p>\n<hr>\n<!-- {day} -->\n");
+    let build = |words, day| {
+        server.write("page.md", words);
+        server.write("dist/page.html", page(words, day))
+    };
+    let first = server.open_file(file(build("Ship", "Monday"))).await;
+    let note = server.send(first, "p:first-child").await;
+    build("Sail", "Tuesday");
+    server.write("new.md", "New");
+    let recorded = record(&server, &[note], &[]).await.unwrap().version;
+    let anchor = server.note(note).await.placement.main.current.clone();
+    assert_eq!(anchor.map(|anchor| anchor.summary).as_deref(), Some("<p>Sail</p>"), "{recorded}");
+
+    build("Sail", "Friday");
+    let warnings = server.revert(&reviewer(), note).await.unwrap().report.warnings;
+    assert_eq!([server.read("page.md"), server.read("dist/page.html")], ["Ship", &page("Ship", "Friday")]);
+    assert!(warnings[0].contains("new.md"), "{warnings:?}");
+}

@@ -3,7 +3,10 @@
 use std::time::Duration;
 
 use agentic_html_model::NoteNo;
-use agentic_html_proto::v1::*;
+use agentic_html_proto::{
+    studio::v1::{ExpectNoteRequest, ExpectNoteResponse},
+    v1::*,
+};
 use agentic_html_session::{Sessions, notes, site::StyleHints};
 
 use super::{Cx, Result, cursor, note_input, note_output};
@@ -17,6 +20,7 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
         .with(submit_annotations)
         .with(wait_for_submission)
         .with(get_annotations)
+        .with(expect_note)
         .with(save_draft)
         .with(list_drafts)
         .with(delete_draft)
@@ -78,6 +82,13 @@ async fn get_annotations(cx: Cx, request: GetAnnotationsRequest) -> Result<GetAn
         latest_version_id: listing.head.to_string(),
         newer_pending: present::count(listing.newer_pending),
     })
+}
+
+async fn expect_note(cx: Cx, request: ExpectNoteRequest) -> Result<ExpectNoteResponse> {
+    let version = cx.id(&request.version_id)?;
+    let note = note_input::note(&cx, request.annotation.unwrap_or_default(), "annotation".into())?;
+    notes::expect(&cx.at(version), hints(&cx), version, note).await?;
+    Ok(ExpectNoteResponse {})
 }
 
 async fn save_draft(cx: Cx, request: SaveDraftRequest) -> Result<SaveDraftResponse> {

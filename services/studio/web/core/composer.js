@@ -71,7 +71,16 @@ export class Composer {
       this.#set({ ...draft, area: joined(draft.area, area) });
     } else {
       this.#set(fresh);
+      if (!area && !retyping) this.#expect();
     }
+  }
+
+  /** The agent gets the element's styles only if they are ready, so they are begun now. */
+  #expect() {
+    const { draft } = this.#state.value;
+    if (!draft) return;
+    const annotation = noteOf(draft, "…");
+    this.#api.call("expect_note", { version_id: draft.version, annotation }).catch(() => {});
   }
 
   aboutPage() {

@@ -42,9 +42,14 @@ export class NoteResult extends HTMLElement {
     fill(this, shown, ...reach, button({ class: "link" }, compare, "Compare the whole page"));
 
     const crops = sides.map((side) => (side.selector ? review.history.crop(note, side) : ""));
-    // Hidden content, or a server without a browser, has no picture. The words then stay.
-    const urls = await Promise.all(crops).catch(() => []);
-    if (urls.some(Boolean) && urls[0] !== urls[1]) fill(shown, await beforeAndAfter(urls));
+    let urls = await Promise.all(crops).catch(() => []);
+    // The element may look the same or be hidden, while something near it has changed.
+    if (urls[0] === urls[1]) {
+      const pictures = await review.history.pagePictures(note, pair, [note.path]).catch(() => []);
+      urls = pictures[0]?.urls ?? [];
+    }
+    // A server without a browser has no picture. The words then stay.
+    if (urls[0] !== urls[1]) fill(shown, await beforeAndAfter(urls));
   }
 }
 

@@ -11,7 +11,10 @@ use agentic_html_model::{Baseline, Note, NoteNo, NoteState, Origin, TakenBack, V
 use agentic_html_store::Write;
 
 use self::judge::Judge;
-pub(crate) use self::{answer::Answer, fate::Fate};
+pub(crate) use self::{
+    answer::Answer,
+    fate::{Fate, OwnChange},
+};
 use super::{Draft, sources};
 use crate::{
     Result, Session,
