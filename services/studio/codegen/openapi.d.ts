@@ -2390,6 +2390,7 @@ export interface components {
             total: number;
             next_cursor?: string;
             elsewhere: components["schemas"]["Place"][];
+            pages_not_searched?: number;
         };
         ElementSummary: {
             selector: string;
