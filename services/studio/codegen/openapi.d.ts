@@ -1417,6 +1417,155 @@ export interface components {
                 };
                 reply: components["schemas"]["GetReachResponse"];
             };
+            expect_note: {
+                arguments: {
+                    version_id: string;
+                    annotation: {
+                        anchor_element?: {
+                            selector?: string | null;
+                            quote?: {
+                                exact: string;
+                                prefix?: string | null;
+                                suffix?: string | null;
+                            } | null;
+                            node?: number | null;
+                            boundingRect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                            nodePreview?: {
+                                tag?: string | null;
+                                outerHtmlSummary?: string | null;
+                                boundingRect?: {
+                                    x?: number | null;
+                                    y?: number | null;
+                                    width?: number | null;
+                                    height?: number | null;
+                                } | null;
+                            } | null;
+                            tag?: string | null;
+                            outerHtmlSummary?: string | null;
+                            bounding_rect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                        } | null;
+                        comment?: string | null;
+                        region?: {
+                            x?: number | null;
+                            y?: number | null;
+                            width?: number | null;
+                            height?: number | null;
+                        } | null;
+                        hit_elements?: {
+                            selector?: string | null;
+                            quote?: {
+                                exact: string;
+                                prefix?: string | null;
+                                suffix?: string | null;
+                            } | null;
+                            node?: number | null;
+                            boundingRect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                            nodePreview?: {
+                                tag?: string | null;
+                                outerHtmlSummary?: string | null;
+                                boundingRect?: {
+                                    x?: number | null;
+                                    y?: number | null;
+                                    width?: number | null;
+                                    height?: number | null;
+                                } | null;
+                            } | null;
+                            tag?: string | null;
+                            outerHtmlSummary?: string | null;
+                            bounding_rect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                        }[] | null;
+                        kind?: "element" | "text" | "region" | "page" | null;
+                        more_anchors?: {
+                            selector?: string | null;
+                            quote?: {
+                                exact: string;
+                                prefix?: string | null;
+                                suffix?: string | null;
+                            } | null;
+                            node?: number | null;
+                            boundingRect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                            nodePreview?: {
+                                tag?: string | null;
+                                outerHtmlSummary?: string | null;
+                                boundingRect?: {
+                                    x?: number | null;
+                                    y?: number | null;
+                                    width?: number | null;
+                                    height?: number | null;
+                                } | null;
+                            } | null;
+                            tag?: string | null;
+                            outerHtmlSummary?: string | null;
+                            bounding_rect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                        }[] | null;
+                        viewport?: {
+                            width: number;
+                            height: number;
+                        } | null;
+                        ink?: {
+                            points?: {
+                                x?: number | null;
+                                y?: number | null;
+                            }[] | null;
+                        }[] | null;
+                        fragment?: string | null;
+                        attachments?: {
+                            content_base64?: string | null;
+                            image_id?: string | null;
+                            name?: string | null;
+                        }[] | null;
+                        script_made?: boolean | null;
+                        draft_id?: string | null;
+                        path?: string | null;
+                        rendered?: {
+                            selector?: string | null;
+                            text?: string | null;
+                            html?: string | null;
+                            rect?: {
+                                x?: number | null;
+                                y?: number | null;
+                                width?: number | null;
+                                height?: number | null;
+                            } | null;
+                            point?: {
+                                x?: number | null;
+                                y?: number | null;
+                            } | null;
+                        } | null;
+                    };
+                };
+                reply: components["schemas"]["ExpectNoteResponse"];
+            };
             get_sketch_kit: {
                 arguments: Record<string, never>;
                 reply: components["schemas"]["GetSketchKitResponse"];
@@ -1520,6 +1669,7 @@ export interface components {
             kit: unknown;
             tools: unknown;
         };
+        ExpectNoteResponse: Record<string, never>;
         GetReachResponse: {
             files: string[];
             pages: string[];

@@ -192,7 +192,7 @@ fn routes_in(folder: &Path) -> BTreeSet<String> {
 
 /// Each route by both methods, and each command by the route that this way would call it on.
 fn requests_for(way: Way) -> BTreeSet<(String, String)> {
-    let routes = routes_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../gateway/src"));
+    let routes = routes_in(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../gateway"));
     let by_both =
         |route: &String| ["GET", "POST"].map(|it| (it.into(), route.replace("{name}", "get_branch")));
     let tools = match way {
