@@ -186,6 +186,13 @@ test("with a browser, notes show crops and findings are drawn on the page", asyn
   await isAccessible(page, "enlarged crops");
   await studio.button("Close").click();
 
+  const [beside] = await studio.submit({ "#words": "Say more below" });
+  const more = { selector: "#words", action: "insert_after", content: "<h2>More</h2>" };
+  await studio.patch({ ...more, annotation_id: beside });
+  const picture = cards.filter({ hasText: "Say more below" }).locator(".crop img").last();
+  await picture.waitFor(slowly);
+  assert.ok((await picture.evaluate((image) => image.naturalWidth)) > 400, "not only the element");
+
   await cards.first().getByRole("button", { name: "Compare the whole page" }).click();
   await page.getByRole("button", { name: "Text became hard to read" }).waitFor(slowly);
   const [mark, pane] = [

@@ -4,7 +4,7 @@
 
 /**
  * A note's element in one version. It has no selector where it does not exist.
- * @typedef {{ version: string, selector: string, text: string }} Side
+ * @typedef {{ version: string, selector: string, text: string, html: string }} Side
  */
 
 const MAX_REMEMBERED = 200;
@@ -130,9 +130,10 @@ export class History {
     const key = ["notes", version, this.#state.value.notes.length];
     const notes = await this.#once(key, () => this.#api.notes(version));
     const selector = notes.find((note) => note.id === id)?.anchor_element.selector ?? "";
-    if (!selector) return { version, selector, text: "" };
+    if (!selector) return { version, selector, text: "", html: "" };
     const args = { version_id: version, path, selector, max_chars: MAX_TEXT };
-    return { version, selector, text: (await this.#api.call("get_region", args)).text };
+    const { text, outer_html: html } = await this.#api.call("get_region", args);
+    return { version, selector, text, html };
   }
 
   /**

@@ -18,9 +18,9 @@ const MAX_LISTED = 50;
  * @param {Review} review
  * @param {Note} note
  * @param {Pair} pair
+ * @param {{ files: string[], pages: string[] }} reach
  */
-export async function noteReach(review, note, pair) {
-  const { files, pages } = await review.history.reach(note);
+export function noteReach(review, note, pair, { files, pages }) {
   const others = pages.filter((path) => path !== note.path);
   const isPlain = review.state.value.pages.length < 2 && files.every((path) => path === note.path);
   return [

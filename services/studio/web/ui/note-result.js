@@ -37,16 +37,19 @@ export class NoteResult extends HTMLElement {
     const [before, after] = sides;
     const shown = h("div", {}, texts(before, after));
     const pair = { before: before.version, after: after.version };
-    const reach = await noteReach(review, note, pair);
+    const reach = await review.history.reach(note);
     const compare = () => openHistory(review, { ...pair, path: note.path });
-    fill(this, shown, ...reach, button({ class: "link" }, compare, "Compare the whole page"));
+    const whole = button({ class: "link" }, compare, "Compare the whole page");
+    fill(this, shown, ...noteReach(review, note, pair, reach), whole);
 
     const crops = sides.map((side) => (side.selector ? review.history.crop(note, side) : ""));
     let urls = await Promise.all(crops).catch(() => []);
-    // The element may look the same or be hidden, while something near it has changed.
-    if (urls[0] === urls[1]) {
+    // The change may lie beside the element, as a new item in its menu does.
+    const isBeside =
+      before.html === after.html && !reach.files.some((path) => /\.css$/i.test(path));
+    if (isBeside || urls[0] === urls[1]) {
       const pictures = await review.history.pagePictures(note, pair, [note.path]).catch(() => []);
-      urls = pictures[0]?.urls ?? [];
+      urls = pictures[0]?.urls ?? urls;
     }
     // A server without a browser has no picture. The words then stay.
     if (urls[0] !== urls[1]) fill(shown, await beforeAndAfter(urls));
