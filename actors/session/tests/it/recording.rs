@@ -247,7 +247,7 @@ async fn a_reworded_element_keeps_its_note_and_a_later_builds_date_does_not_stop
         server.write("dist/page.html", page(words, day))
     };
     let first = server.open_file(file(build("Ship", "Monday"))).await;
-    let note = server.send(first, "p:first-child").await;
+    let note = server.send(first, "body > p:nth-of-type(1)").await;
     build("Sail", "Tuesday");
     server.write("new.md", "New");
     let recorded = record(&server, &[note], &[]).await.unwrap().version;
