@@ -78,7 +78,8 @@ export async function tour(studio, look) {
   await studio.retype(".lead", "Three easy herbs, one bright window and five minutes a week.");
   await shows(studio.frame.locator(".lead"), "easy");
   await look("retyping");
-  await studio.button("Save").click();
+  // The box lies over the frame and moves as the words do, so a click could land in the page.
+  await studio.button("Save").press("Enter");
   await shows(studio.notices, "The wording is changed");
   await studio.button("More").click();
   await look("menu");
