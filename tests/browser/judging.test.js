@@ -189,18 +189,23 @@ test("with a browser, notes show crops and findings are drawn on the page", asyn
   const [beside] = await studio.submit({ "#words": "Say more below" });
   const more = { selector: "#words", action: "insert_after", content: "<h2>More</h2>" };
   await studio.patch({ ...more, annotation_id: beside });
-  const picture = cards.filter({ hasText: "Say more below" }).locator(".crop img").last();
+  const card = cards.filter({ hasText: "Say more below" });
+  // A card makes its pictures only once it has been in view.
+  await card.scrollIntoViewIfNeeded();
+  const picture = card.locator(".crop img").last();
   await picture.waitFor(slowly);
   assert.ok((await picture.evaluate((image) => image.naturalWidth)) > 400, "not only the element");
 
   await cards.first().getByRole("button", { name: "Compare the whole page" }).click();
   await page.getByRole("button", { name: "Text became hard to read" }).waitFor(slowly);
-  const [mark, pane] = [
-    await page.locator(".finding").boundingBox(),
-    await page.locator("iframe[title=After]").boundingBox(),
-  ];
-  const [x, y] = [mark.x - pane.x, mark.y - pane.y].map((offset) => (offset * 1280) / pane.width);
-  assert.ok(Math.abs(x - 60) < 12 && Math.abs(y - 60) < 12, `${x}, ${y}`);
+  await eventually(async () => {
+    const [mark, pane] = [
+      await page.locator(".finding").boundingBox(),
+      await page.locator("iframe[title=After]").boundingBox(),
+    ];
+    const [x, y] = [mark.x - pane.x, mark.y - pane.y].map((offset) => (offset * 1280) / pane.width);
+    assert.ok(Math.abs(x - 60) < 12 && Math.abs(y - 60) < 12, `${x}, ${y}`);
+  });
   await isAccessible(page, "findings");
 });
 
