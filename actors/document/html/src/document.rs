@@ -232,14 +232,20 @@ pub fn encode_page(html: &str) -> Vec<u8> {
 }
 
 fn declared_encoding(html: &str) -> Option<&'static Encoding> {
-    let parsed = parse(html, Options::default()).ok();
-    parsed.and_then(|(tree, _)| sniff::declared_in(&tree)).or_else(|| sniff::prescan(html.as_bytes()))
+    // Most pages say it at once, which spares parsing the rest.
+    const START_BYTES: usize = 2048;
+    let tree_of = |html| parse(html, Options::default()).ok().map(|(tree, _)| tree);
+    tree_of(&html[..html.floor_char_boundary(START_BYTES)])
+        .and_then(|start| sniff::declared_in_head(&start))
+        .or_else(|| sniff::declared_in(&tree_of(html)?))
+        .or_else(|| sniff::prescan(html.as_bytes()))
 }
 
 /// Scripts and styles do not decode character references, so they must fit the encoding as they are.
 fn references_suffice(html: &str, encoding: &'static Encoding) -> bool {
     let fits = |text: &str| text.chars().all(|c| encoding::can_encode(c, encoding));
-    fits(html)
+    encoding == UTF_8
+        || fits(html)
         || parse(html, Options::default()).is_ok_and(|(tree, _)| {
             let mut literal = tree.elements().filter(|&id| matches!(tree.html_name(id), "script" | "style"));
             literal.all(|id| fits(tree.outer_source(id)))

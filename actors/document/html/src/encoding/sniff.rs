@@ -55,9 +55,19 @@ pub(crate) fn of_any_text(bytes: &[u8]) -> &'static Encoding {
 
 /// The first declaration among the parsed elements, which overrides the prescan and detection.
 pub(crate) fn declared_in(tree: &Tree) -> Option<&'static Encoding> {
+    first_declaration(tree).map(|(_, encoding)| encoding)
+}
+
+/// [`declared_in`] for the tree of a page's start. Later markup can come before what is in a body, but not in a head.
+pub(crate) fn declared_in_head(tree: &Tree) -> Option<&'static Encoding> {
+    let (meta, encoding) = first_declaration(tree)?;
+    (tree.html_name(tree.parent_element(meta)?) == "head").then_some(encoding)
+}
+
+fn first_declaration(tree: &Tree) -> Option<(NodeId, &'static Encoding)> {
     let mut metas =
         tree.stored_subtree(NodeId::DOCUMENT).filter(|&id| tree.node(id).name == local_name!("meta"));
-    metas.find_map(|meta| declared_by(|name| tree.attribute(meta, name).map(str::as_bytes)))
+    metas.find_map(|meta| Some((meta, declared_by(|name| tree.attribute(meta, name).map(str::as_bytes))?)))
 }
 
 fn first_meta(bytes: &[u8]) -> Option<&'static Encoding> {

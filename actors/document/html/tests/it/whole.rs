@@ -53,3 +53,16 @@ fn restoring_must_not_disturb_what_came_later() {
     assert_eq!(without("<p>a<!--<img onerror=b()>-->", "<!--"), ["NO_DANGEROUS_NODE"]);
     assert_eq!(refused(&page("<p>a").restore(&[])), ["HAS_CHANGE"]);
 }
+
+#[test]
+fn a_text_is_encoded_as_its_first_declaration_says_wherever_its_start_is_cut() {
+    for padding in (1980..2050).map(|length| " ".repeat(length)) {
+        for html in [
+            format!("<head>{padding}<meta charset=iso-8859-15><meta charset=utf-8>€"),
+            // The later one is moved in front of the table.
+            format!("<table><td><meta charset=utf-8></td>{padding}<meta charset=iso-8859-15></table>€"),
+        ] {
+            assert_eq!(agentic_html_engine::encode_page(&html).last(), Some(&0xA4), "{}", padding.len());
+        }
+    }
+}
