@@ -35,6 +35,11 @@ pub type Result<T, E = StoreError> = std::result::Result<T, E>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Epoch(u64);
 
+impl Epoch {
+    /// Whoever creates a session owns it, until it is claimed.
+    pub const CREATED: Self = Self(0);
+}
+
 /// Every call names its tenant, in a [`SessionKey`] or alone, and sees nothing of any other. The
 /// exceptions are the node's own housekeeping and the look-ups that find a credential's tenant.
 #[async_trait]

@@ -20,21 +20,47 @@ pub(super) fn creating(
     now: Timestamp,
 ) -> Transaction {
     let insert = "INSERT INTO sessions (tenant, id, file_path, is_open, updated_at, record, epoch)
-                  VALUES ($1, $2, $3, $4, $5, $6, 0) ON CONFLICT DO NOTHING RETURNING 1";
+                  VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING 1";
     let count = "UPDATE tenants SET sessions = sessions + 1
                  WHERE id = $1 AND (max_sessions IS NULL OR sessions < max_sessions) RETURNING 1";
     let opening = vec![
         tenant_exists(&key.tenant),
-        with_record(in_session(key, insert), record).or_refuse(StoreError::FileTaken),
+        with_record(in_session(key, insert), record).bind(Epoch::CREATED).or_refuse(StoreError::FileTaken),
         sql(count).bind(&key.tenant).or_refuse(StoreError::Quota("sessions")),
     ];
     Transaction { is_limited: true, ..of_commit(key, opening, commit, now) }
 }
 
-pub(super) fn fenced(key: &SessionKey, epoch: Epoch, commit: Commit, now: Timestamp) -> Transaction {
-    // It locks the session's row, so that the fence holds whatever else a claim does or does not lock.
-    let fence = "UPDATE sessions SET epoch = $3 WHERE tenant = $1 AND id = $2 AND epoch = $3 RETURNING 1";
-    of_commit(key, vec![in_session(key, fence).bind(epoch).or_refuse(StoreError::Fenced)], commit, now)
+/// The fence locks the session's row, so that it holds whatever else a claim does or does not lock.
+pub(super) fn fenced(key: &SessionKey, epoch: Epoch, mut commit: Commit, now: Timestamp) -> Transaction {
+    let is_limited = !winds_down(&commit);
+    let fence = match take_row(&mut commit.writes) {
+        Some((record, head_reply)) => {
+            let update = "UPDATE sessions SET file_path = $3, is_open = $4, updated_at = $5, record = $6,
+                                              head_reply = coalesce($7, head_reply)
+                          WHERE tenant = $1 AND id = $2 AND epoch = $8 RETURNING 1";
+            with_record(in_session(key, update), &record).bind(head_reply)
+        }
+        None => in_session(
+            key,
+            "UPDATE sessions SET epoch = $3 WHERE tenant = $1 AND id = $2 AND epoch = $3 RETURNING 1",
+        ),
+    };
+    let fence = fence.bind(epoch).or_refuse(StoreError::Fenced);
+    Transaction { is_limited, ..of_commit(key, vec![fence], commit, now) }
+}
+
+/// Takes out the session's new record, if it has one, and the head's reply with it. Each update of their row
+/// costs a copy of it and a run of its triggers, so the fence writes both.
+fn take_row(writes: &mut Vec<Write>) -> Option<(Box<SessionRecord>, Option<String>)> {
+    let Write::Session(record) = writes.extract_if(.., |write| matches!(write, Write::Session(_))).last()?
+    else {
+        return None;
+    };
+    match writes.extract_if(.., |write| matches!(write, Write::HeadReply(_))).last() {
+        Some(Write::HeadReply(reply)) => Some((record, Some(reply))),
+        _ => Some((record, None)),
+    }
 }
 
 pub(super) fn tenant_exists(tenant: &TenantId) -> Statement {
@@ -42,15 +68,20 @@ pub(super) fn tenant_exists(tenant: &TenantId) -> Statement {
 }
 
 fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Timestamp) -> Transaction {
+    let Commit { writes, events } = commit;
+    let mut audits = writes.iter().filter(|write| matches!(write, Write::Audit(_))).count() as u64;
     let mut transaction = Transaction::new(&key.tenant, opening);
-    transaction.is_limited = !winds_down(&commit);
-    for write in commit.writes {
+    if audits > 0 || !events.is_empty() {
+        transaction.start_by_updating_tenant(reserve(&key.tenant, events.len() as u64, audits));
+    }
+    for write in writes {
         if let Write::Blob(_, blob) = &write {
             objects::add_blob(&mut transaction, blob);
         }
-        transaction.statements.extend(of_write(key, write, now));
+        audits -= u64::from(matches!(write, Write::Audit(_)));
+        transaction.statements.extend(of_write(key, write, audits, now));
     }
-    transaction.statements.extend(of_events(key, &commit.events));
+    transaction.statements.extend(of_events(key, &events));
     transaction
 }
 
@@ -86,7 +117,7 @@ fn with_record(statement: Statement, record: &SessionRecord) -> Statement {
     statement.bind(file.map(|file| &*file.path)).bind(is_open).bind(record.updated_at).bind_record(record)
 }
 
-fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
+fn of_write(key: &SessionKey, write: Write, later_audits: u64, now: Timestamp) -> Vec<Statement> {
     let of = |text| in_session(key, text);
     vec![match write {
         Write::Session(record) => with_record(
@@ -138,7 +169,7 @@ fn of_write(key: &SessionKey, write: Write, now: Timestamp) -> Vec<Statement> {
         Write::AmendReceipt(id, receipt) => {
             of("UPDATE receipts SET record = $4 WHERE tenant = $1 AND session = $2 AND key = $3").bind(id).bind_record(&receipt)
         }
-        Write::Audit(entry) => return of_audit(&key.tenant, &entry).into(),
+        Write::Audit(entry) => insert_audit(&key.tenant, &entry, later_audits),
     }]
 }
 
@@ -175,22 +206,29 @@ pub(super) fn of_receipt(
     insert.bind(now).or_refuse(StoreError::DuplicateReceipt)
 }
 
-pub(super) fn of_audit(tenant: &TenantId, entry: &AuditEntry) -> [Statement; 2] {
-    let insert = "INSERT INTO audit (tenant, seq, record) VALUES ($1, (SELECT last_audit FROM tenants WHERE id = $1), $2)";
-    [
-        sql("UPDATE tenants SET last_audit = last_audit + 1 WHERE id = $1").bind(tenant),
-        sql(insert).bind(tenant).bind_record(entry),
-    ]
+/// Numbers for so many events and audit entries.
+///
+/// A database's sequence would give numbers in the order asked for, which is not commit order.
+fn reserve(tenant: &TenantId, events: u64, audits: u64) -> Statement {
+    let reserve = "UPDATE tenants SET last_seq = last_seq + $2, last_audit = last_audit + $3 WHERE id = $1";
+    sql(reserve).bind(tenant).bind(events).bind(audits)
 }
 
-/// A database's sequence would give numbers in the order asked for, which is not commit order.
+pub(super) fn of_audit(tenant: &TenantId, entry: &AuditEntry) -> [Statement; 2] {
+    [reserve(tenant, 0, 1), insert_audit(tenant, entry, 0)]
+}
+
+/// `later` of the reserved numbers are for entries after this one.
+fn insert_audit(tenant: &TenantId, entry: &AuditEntry, later: u64) -> Statement {
+    let insert = "INSERT INTO audit (tenant, seq, record)
+                  VALUES ($1, (SELECT last_audit - $2 FROM tenants WHERE id = $1), $3)";
+    sql(insert).bind(tenant).bind(later).bind_record(entry)
+}
+
 fn of_events(key: &SessionKey, events: &[Event]) -> impl Iterator<Item = Statement> {
-    let reserve = "UPDATE tenants SET last_seq = last_seq + $2 WHERE id = $1";
     let insert = "INSERT INTO events (tenant, session, seq, kind, at, record)
                   VALUES ($1, $2, (SELECT last_seq - $3 FROM tenants WHERE id = $1), $4, $5, $6)";
-    let count = events.len() as u64;
-    let inserts = events.iter().zip((0..count).rev()).map(move |(event, later)| {
+    events.iter().zip((0..events.len() as u64).rev()).map(move |(event, later)| {
         in_session(key, insert).bind(later).bind(event.kind.spelled().0).bind(event.at).bind_record(event)
-    });
-    (count > 0).then(|| sql(reserve).bind(&key.tenant).bind(count)).into_iter().chain(inserts)
+    })
 }

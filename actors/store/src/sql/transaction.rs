@@ -10,7 +10,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use super::statement::{Statement, sql};
-use crate::{StoreError, TenantId, hold::Hold};
+use crate::{TenantId, hold::Hold};
 
 /// It writes to one tenant, and takes effect wholly before or after each of that tenant's others.
 pub(super) struct Transaction {
@@ -22,6 +22,8 @@ pub(super) struct Transaction {
     pub(super) statements: Vec<Statement>,
     /// It is refused if it leaves the tenant with more bytes than its quota.
     pub(super) is_limited: bool,
+    /// Its first statement takes the lock on the tenant's row, so the database need not.
+    pub(super) locks_tenant: bool,
 }
 
 impl Transaction {
@@ -33,16 +35,17 @@ impl Transaction {
             holds: Vec::new(),
             statements: statements.into(),
             is_limited: false,
+            locks_tenant: false,
         }
+    }
+
+    pub(super) fn start_by_updating_tenant(&mut self, update: Statement) {
+        self.statements.insert(0, update);
+        self.locks_tenant = true;
     }
 }
 
 pub(super) fn insert_blob(tenant: &TenantId, hash: &str, content: &Arc<[u8]>) -> Statement {
     let insert = "INSERT INTO blobs (tenant, hash, content) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING";
     sql(insert).bind(tenant).bind(hash).bind(content.clone())
-}
-
-pub(super) fn check_quota(tenant: &TenantId) -> Statement {
-    let check = "SELECT 1 FROM tenants WHERE id = $1 AND (max_bytes IS NULL OR bytes <= max_bytes)";
-    sql(check).bind(tenant).or_refuse(StoreError::Quota("bytes"))
 }

@@ -100,12 +100,13 @@ pub(crate) async fn the_audit_log_commits_with_what_it_tells_of(store: &dyn Stor
     let (epoch, _) = store.claim(&key).await.unwrap().unwrap();
     store.administer(&key.tenant, vec![AccountWrite::Audit(entry("first"))]).await.unwrap();
     store.commit(&key, stale, writes([Write::Audit(entry("fenced"))])).await.unwrap_err();
-    store.commit(&key, epoch, writes([Write::Audit(entry("second")), Write::DeleteSession])).await.unwrap();
+    let [second, third] = ["second", "third"].map(|command| Write::Audit(entry(command)));
+    store.commit(&key, epoch, writes([second, Write::DeleteSession, third])).await.unwrap();
     assert_eq!(
         store.audit_log(&key.tenant, 0, 9).await.unwrap(),
-        [(1, entry("first")), (2, entry("second"))]
+        [(1, entry("first")), (2, entry("second")), (3, entry("third"))]
     );
-    assert_eq!(store.audit_log(&key.tenant, 1, 9).await.unwrap().len(), 1);
+    assert_eq!(store.audit_log(&key.tenant, 2, 9).await.unwrap().len(), 1);
     assert_eq!(store.audit_log(&tenant(store, "b").await, 0, 9).await.unwrap(), []);
 }
 

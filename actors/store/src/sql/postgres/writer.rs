@@ -24,10 +24,10 @@ use super::{
     pool::Pool,
 };
 use crate::{
-    Result, TenantId,
+    Result, StoreError, TenantId,
     sql::{
         statement::{Row, Statement, Value, sql},
-        transaction::{Transaction, check_quota, insert_blob},
+        transaction::{Transaction, insert_blob},
     },
 };
 
@@ -42,6 +42,8 @@ const BACKOFF: Duration = Duration::from_millis(20);
 const LOCK_TENANT: &str = "SELECT 1 FROM tenants WHERE id = $1 FOR NO KEY UPDATE";
 /// The triggers of migration 3 have summed the growth.
 const COUNT_BYTES: &str = "UPDATE tenants SET bytes = bytes + growth() WHERE id = $1 AND growth() <> 0";
+const COUNT_BYTES_WITHIN_QUOTA: &str = "UPDATE tenants SET bytes = bytes + growth()
+    WHERE id = $1 AND (max_bytes IS NULL OR bytes + growth() <= max_bytes) RETURNING 1";
 
 struct Job {
     transaction: Transaction,
@@ -136,11 +138,14 @@ impl Writer {
     async fn commit(&self, tenant: &TenantId, group: &[&Transaction]) -> Result<Vec<Vec<Row>>, Failure> {
         let blobs: BTreeMap<_, _> = group.iter().flat_map(|member| &member.blobs).collect();
         let uploads = blobs.into_iter().map(|(hash, content)| insert_blob(tenant, hash, content));
-        let opening: Vec<_> = uploads.chain([sql(LOCK_TENANT).bind(tenant)]).collect();
-        let mut closing = vec![sql(COUNT_BYTES).bind(tenant)];
-        closing.extend(group.iter().any(|member| member.is_limited).then(|| check_quota(tenant)));
+        let needs_lock = group.first().is_none_or(|first| !first.locks_tenant);
+        let opening: Vec<_> = uploads.chain(needs_lock.then(|| sql(LOCK_TENANT).bind(tenant))).collect();
+        let closing = match group.iter().any(|member| member.is_limited) {
+            true => sql(COUNT_BYTES_WITHIN_QUOTA).bind(tenant).or_refuse(StoreError::Quota("bytes")),
+            false => sql(COUNT_BYTES).bind(tenant),
+        };
         let own = group.iter().flat_map(|member| &member.statements);
-        let statements: Vec<_> = opening.iter().chain(own).chain(&closing).collect();
+        let statements: Vec<_> = opening.iter().chain(own).chain([&closing]).collect();
 
         let mut connection = self.pool.get(Some(tenant)).await.map_err(Failure::Lost)?;
         let write = async {

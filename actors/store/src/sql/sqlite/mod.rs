@@ -18,9 +18,9 @@ use super::{
     Database,
     schema::{self, Dialect},
     statement::{Row, Statement, Value, sql},
-    transaction::{Transaction, check_quota, insert_blob},
+    transaction::{Transaction, insert_blob},
 };
-use crate::{Result, StoreError};
+use crate::{Result, StoreError, TenantId};
 
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -68,6 +68,11 @@ fn run(connection: &Connection, statement: &Statement) -> Result<Vec<Row>> {
     statement.judge(rows.collect::<Result<_, _>>()?)
 }
 
+fn check_quota(tenant: &TenantId) -> Statement {
+    let check = "SELECT 1 FROM tenants WHERE id = $1 AND (max_bytes IS NULL OR bytes <= max_bytes)";
+    sql(check).bind(tenant).or_refuse(StoreError::Quota("bytes"))
+}
+
 #[async_trait]
 impl Database for Sqlite {
     fn system(&self) -> &'static str {
@@ -83,7 +88,7 @@ impl Database for Sqlite {
     }
 
     async fn write(&self, transaction: Transaction) -> Result<Vec<Row>> {
-        let Transaction { tenant, blobs, holds: _holds, statements, is_limited } = transaction;
+        let Transaction { tenant, blobs, holds: _holds, statements, is_limited, .. } = transaction;
         let write = move |connection: &Connection| {
             let rows = statements.iter().try_fold(Vec::new(), |_, next| run(connection, next))?;
             let uploads = blobs.iter().map(|(hash, content)| insert_blob(&tenant, hash, content));

@@ -8,8 +8,9 @@ use crate::{Result, StoreError};
 const QUEUE: usize = 1024;
 const LARGEST_GROUP: usize = 256;
 
-/// Does the writes, and returns what answers the caller once the group's fate is known.
-type Job = Box<dyn FnOnce(Result<&Connection>) -> Answer + Send>;
+/// Does the writes, and returns what answers the caller once the group's fate is known. It is told
+/// whether it is the whole group.
+type Job = Box<dyn FnOnce(Result<&Connection>, bool) -> Answer + Send>;
 type Answer = Box<dyn FnOnce(&Result<()>)>;
 
 pub(super) struct Writer(mpsc::Sender<Job>);
@@ -34,8 +35,9 @@ impl Writer {
         write: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        let job: Job = Box::new(move |connection| {
-            let written = connection.and_then(|connection| in_savepoint(connection, write));
+        let job: Job = Box::new(move |connection, is_alone| {
+            let atomically = if is_alone { alone } else { in_savepoint };
+            let written = connection.and_then(|connection| atomically(connection, write));
             Box::new(move |group| drop(reply.send(written.and_then(|value| group.clone().map(|()| value)))))
         });
         let stopped = || StoreError::Backend("the writer has stopped".into());
@@ -44,11 +46,11 @@ impl Writer {
     }
 }
 
-fn commit_group(connection: &Connection, jobs: impl Iterator<Item = Job>) {
+fn commit_group(connection: &Connection, jobs: impl ExactSizeIterator<Item = Job>) {
     let mut group = run(connection, "BEGIN IMMEDIATE");
-    let mut answers = Vec::new();
+    let (mut answers, is_alone) = (Vec::new(), jobs.len() == 1);
     for job in jobs {
-        answers.push(job(group.clone().map(|()| connection)));
+        answers.push(job(group.clone().map(|()| connection), is_alone));
         // After some errors, a full disk among them, SQLite rolls the whole transaction back.
         if group.is_ok() && connection.is_autocommit() {
             group = Err(StoreError::Backend("a write beside this one failed".into()));
@@ -62,6 +64,14 @@ fn commit_group(connection: &Connection, jobs: impl Iterator<Item = Job>) {
     }
     for answer in answers {
         answer(&group);
+    }
+}
+
+/// A savepoint copies each page that is changed, and a job with no other beside it needs none.
+fn alone<T>(connection: &Connection, write: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+    match write(connection) {
+        Err(error) if !connection.is_autocommit() => run(connection, "ROLLBACK").and(Err(error)),
+        written => written,
     }
 }
 
