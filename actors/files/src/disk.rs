@@ -51,6 +51,13 @@ impl DiskFile {
         }
     }
 
+    /// `false` also if it cannot be read. It waits on the disk.
+    pub fn holds(&self, hash: Hash, limit: usize) -> bool {
+        let file = self.target().ok().and_then(|target| File::open(target).ok());
+        let within_limit = file.filter(|file| file.metadata().is_ok_and(|it| it.len() <= limit as u64));
+        within_limit.is_some_and(|file| Hash::of_reader(file).is_ok_and(|found| found == hash))
+    }
+
     /// Bytes with the `known` hash are returned at once. Others must first stay as they are.
     pub async fn read_settled(&self, known: Option<Hash>, limit: usize) -> Result<Vec<u8>> {
         let (start, mut last) = (Instant::now(), None);

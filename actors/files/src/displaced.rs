@@ -7,7 +7,7 @@
 use std::{
     cell::LazyCell,
     fs::{self, DirBuilder, File},
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, Read, Write},
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -118,7 +118,9 @@ impl Parked {
     fn write(&self, base: &[u8]) -> io::Result<()> {
         let base = if self.header.file.can_be_merged() { base } else { &[] };
         let draft = self.record.with_extension("draft");
-        let written = fs::write(&draft, [&serde_json::to_vec(&self.header)?, &b"\n"[..], base].concat());
+        let header = serde_json::to_string(&self.header)? + "\n";
+        let written = File::create(&draft)
+            .and_then(|mut file| file.write_all(header.as_bytes()).and_then(|()| file.write_all(base)));
         written.and_then(|()| fs::rename(&draft, &self.record)).inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 

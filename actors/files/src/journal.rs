@@ -8,7 +8,7 @@ use std::{
     fs::{self, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, OnceLock},
 };
 
 use agentic_html_model::Hash;
@@ -44,6 +44,21 @@ impl Staged {
     /// After an error, [`WorkingCopy::resume`] or [`WorkingCopy::roll_back`] takes it from there.
     pub fn apply(mut self) -> Result<Outcome> {
         self.0.take().map_or(Ok(Outcome::Written), Journal::apply)
+    }
+
+    /// [`Self::apply`], up to where every file is in place. `None` is [`Outcome::Declined`].
+    pub fn swap_in(mut self) -> Result<Option<Leftovers>> {
+        self.0.take().map_or(Ok(Some(Leftovers(None))), Journal::swap_in)
+    }
+}
+
+/// The journal and the old files of a write that is done. If they are not cleared, the next write does it.
+#[must_use]
+pub struct Leftovers(Option<(Journal, Vec<Option<Snapshot>>)>);
+
+impl Leftovers {
+    pub fn clear(self) -> Result<()> {
+        self.0.map_or(Ok(()), |(journal, displaced)| journal.clear(displaced))
     }
 }
 
@@ -139,7 +154,8 @@ impl Journal {
     fn new(copy: &WorkingCopy, phase: Phase, entries: Vec<Entry>) -> Result<Self> {
         let swap = |(index, Entry { file, from, to }): (usize, &Entry)| {
             let target = copy.target(file)?;
-            Ok(Swap { beside: staged_path(&copy.session, &target, index), target, from: *from, to: *to })
+            let beside = staged_path(&copy.session, &target, index);
+            Ok(Swap { beside, target, from: *from, to: *to, staged: OnceLock::new() })
         };
         let swaps = entries.iter().enumerate().map(swap).collect::<Result<_>>()?;
         Ok(Self { copy: copy.clone(), phase, entries, swaps })
@@ -194,22 +210,27 @@ impl Journal {
         if self.must_be_durable() { sync_folder(&path).map_err(failed) } else { Ok(()) }
     }
 
-    fn apply(mut self) -> Result<Outcome> {
+    fn apply(self) -> Result<Outcome> {
         if self.phase == Phase::Swapped {
             return self.clear_after_crash().map(|()| Outcome::Written);
         }
+        self.swap_in()?
+            .map_or(Ok(Outcome::Declined), |leftovers| leftovers.clear().map(|()| Outcome::Written))
+    }
+
+    fn swap_in(mut self) -> Result<Option<Leftovers>> {
         self.enter(Phase::Swapping)?;
         let mut displaced = Vec::new();
         for swap in self.swaps.iter().rev() {
             match swap.swap_in().map_err(FileError::at(&swap.target))? {
                 Swapped::In(old) => displaced.push(old),
-                Swapped::Declined => return self.roll_back().map(|()| Outcome::Declined),
+                Swapped::Declined => return self.roll_back().map(|()| None),
             }
         }
         displaced.reverse();
         self.sync_folders()?;
         self.enter(Phase::Swapped)?;
-        self.clear(displaced).map(|()| Outcome::Written)
+        Ok(Some(Leftovers(Some((self, displaced)))))
     }
 
     fn roll_back(self) -> Result<()> {

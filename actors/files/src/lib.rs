@@ -21,6 +21,7 @@ mod references;
 mod scan;
 mod site;
 mod snapshot;
+mod source_list;
 mod sources;
 mod swap;
 mod walk;
@@ -29,6 +30,8 @@ mod working_copy;
 mod writers;
 
 pub use agentic_html_engine::{Document, Limits as PageLimits, ParseError};
+/// The words in which a working copy is described, for callers that need nothing else below it.
+pub use agentic_html_model as model;
 
 pub use self::{
     base::Base,
@@ -40,7 +43,7 @@ pub use self::{
     displaced::{Displaced, LateWrite},
     error::FileError,
     file_id::FileId,
-    journal::{FileWrite, Outcome, Staged},
+    journal::{FileWrite, Leftovers, Outcome, Staged},
     locate::{FileSource, Located, Terms, is_app},
     media::FileKind,
     merge::{Overlap, merge},
@@ -48,6 +51,7 @@ pub use self::{
     references::{MOST_FILES, References, links_in, url_from, urls_in, urls_in_page},
     scan::{Found, Limits, Scan, Scanner, Stamps, pages_under},
     site::{MOUNT, Site, with_index},
+    source_list::SourceList,
     sources::{SourceStamps, find_in_sources, is_ignored, read_source, read_sources, sources_but},
     watcher::{Changed, Watcher},
     working_copy::{OnDisk, WorkingCopy},

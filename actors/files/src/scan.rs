@@ -13,8 +13,11 @@ use std::{
 use agentic_html_model::{CHUNK_BYTES, File, FileMap, Hash, SourceFile, Timestamp};
 
 use crate::{
-    FileKind, MOST_FILES, MOUNT, References, Site, snapshot::TOO_FRESH_TO_TRUST, urls_in, walk,
-    watcher::any_page_in, writers::Writers,
+    FileKind, MOST_FILES, MOUNT, References, Site,
+    snapshot::{TOO_FRESH_TO_TRUST, was_still_by},
+    urls_in, walk,
+    watcher::any_page_in,
+    writers::Writers,
 };
 
 /// A save or a build is over when its files have held still for this long.
@@ -232,6 +235,8 @@ impl<'a> Reading<'a> {
             return Ok(false);
         }
         self.room -= size;
+        let is_large = size > CHUNK_BYTES as u64 && !FileKind::of(path).leads_on();
+        let is_large_and_still = is_large && was_still_by(changed_at, SystemTime::now());
 
         // A stamp counts only for bytes that the store is known to hold.
         let is_current = |stamp: &Stamp| {
@@ -244,8 +249,8 @@ impl<'a> Reading<'a> {
                 _ => self.read_anew(url, path, real, size, changed_at)?,
             };
         self.references.push(&stamp.refers_to);
-        if age(Some(changed_at)) > TOO_FRESH_TO_TRUST {
-            if size > CHUNK_BYTES as u64 && !FileKind::of(path).leads_on() {
+        if is_large_and_still || age(Some(changed_at)) > TOO_FRESH_TO_TRUST {
+            if is_large {
                 let at = Timestamp::try_from(changed_at).ok();
                 self.scan.large_files.extend(at.map(|at| (path.to_owned(), (at, stamp.digest))));
             }

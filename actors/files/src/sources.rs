@@ -5,12 +5,12 @@ use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
 use agentic_html_model::{File, FileMap, Hash, Place, Slot};
 
 use crate::{
-    Site, media,
+    Site, SourceList,
     snapshot::{Stamp, TOO_FRESH_TO_TRUST, stamp_of},
+    source_list::MOST_SOURCES,
     walk,
 };
 
-const MOST_SOURCES: usize = 10_000;
 const SOURCE_BYTES: u64 = 1 << 20;
 const ALL_SOURCE_BYTES: u64 = 64 << 20;
 const MOST_PLACES: usize = 5;
@@ -20,15 +20,14 @@ const MOST_PLACES: usize = 5;
 pub struct SourceStamps(HashMap<String, (Stamp, Option<File>)>);
 
 /// The files that may be text, those nearest to the top first, as far as the limits go.
-fn listed(site: &Site) -> impl Iterator<Item = (String, PathBuf, Stamp)> {
-    let files = walk::files_in(site.base()).files.into_iter();
-    let files = files.filter(|file| media::named_type_of(file).is_none_or(media::is_text));
-    let files = files.filter_map(|file| Some((site.path_of(&file), stamp_of(&file).ok()?, file)));
-    let small =
-        files.filter(|(path, (size, _), _)| *size <= SOURCE_BYTES && site.place_of_source(path).is_some());
-    small.take(MOST_SOURCES).scan(0, |total, (path, stamp, file)| {
+fn listed(
+    files: impl IntoIterator<Item = (String, PathBuf)>,
+) -> impl Iterator<Item = (String, PathBuf, Stamp)> {
+    let files = files.into_iter().filter_map(|(path, place)| Some((stamp_of(&place).ok()?, path, place)));
+    let small = files.filter(|((size, _), ..)| *size <= SOURCE_BYTES);
+    small.take(MOST_SOURCES).scan(0, |total, (stamp, path, place)| {
         *total += stamp.0;
-        (*total <= ALL_SOURCE_BYTES).then_some((path, file, stamp))
+        (*total <= ALL_SOURCE_BYTES).then_some((path, place, stamp))
     })
 }
 
@@ -38,14 +37,14 @@ fn is_text(bytes: &[u8]) -> bool {
 
 /// The project's text files as they are now. `keep` takes the bytes of those that `known` lacks.
 pub fn read_sources(
-    site: &Site,
+    list: &SourceList,
     known: &FileMap,
     stamps: &mut SourceStamps,
     keep: &mut dyn FnMut(Hash, Arc<[u8]>),
 ) -> FileMap {
     let (mut sources, mut old) = (known.clone(), std::mem::take(&mut stamps.0));
     known.paths().for_each(|path| sources.set(path, Slot::Absent));
-    for (path, place, stamp) in listed(site) {
+    for (path, place, stamp) in listed(list.files.iter().cloned()) {
         let is_current = |(seen, file): &(Stamp, Option<File>)| {
             *seen == stamp && (file.is_none() || file.as_ref() == known.get(&path))
         };
@@ -70,7 +69,7 @@ pub fn read_sources(
 
 /// The project's text files with their bytes, but for those that are skipped unread.
 pub fn sources_but(site: &Site, skips: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, Vec<u8>)> {
-    let wanted = listed(site).filter(move |(path, ..)| !skips(path));
+    let wanted = listed(SourceList::of(site).files).filter(move |(path, ..)| !skips(path));
     wanted.filter_map(|(path, place, _)| Some((path, fs::read(place).ok().filter(|bytes| is_text(bytes))?)))
 }
 
@@ -82,7 +81,7 @@ pub fn find_in_sources(site: &Site, phrases: &[String]) -> Vec<Vec<Place>> {
     let start = |phrase: &String| phrase.split_whitespace().take(FIRST_WORDS).collect::<Vec<_>>().join(" ");
     let mut searches: Vec<_> =
         phrases.iter().map(|it| [it.trim().into(), start(it)].map(|it| (it, Vec::new()))).collect();
-    for (path, file, _) in listed(site) {
+    for (path, file, _) in listed(SourceList::of(site).files) {
         let Ok(bytes) = fs::read(file) else { continue };
         let text = String::from_utf8_lossy(&bytes);
         for (words, places) in searches.iter_mut().flatten().filter(|(words, _)| !words.is_empty()) {

@@ -7,11 +7,12 @@ use std::{
     fs::{self, File, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::OnceLock,
 };
 
 use agentic_html_model::Hash;
 
-use crate::snapshot::Snapshot;
+use crate::snapshot::{Snapshot, Stamp, stamp_of};
 
 /// Each step may be taken again after a crash.
 pub(crate) struct Swap {
@@ -22,6 +23,8 @@ pub(crate) struct Swap {
     pub(crate) from: Option<Hash>,
     /// `None` deletes it.
     pub(crate) to: Option<Hash>,
+    /// How `beside` looked when this process had written it.
+    pub(crate) staged: OnceLock<Stamp>,
 }
 
 pub(crate) enum Swapped {
@@ -47,13 +50,21 @@ impl Swap {
             copy_mode_and_owner(&self.target, &file)?;
         }
         file.write_all(bytes)?;
-        file.sync_all()
+        file.sync_all()?;
+        let _ = self.staged.set(stamp_of(&self.beside)?);
+        Ok(())
+    }
+
+    fn is_staged(&self) -> io::Result<bool> {
+        let is_untouched =
+            self.staged.get().is_some_and(|was| stamp_of(&self.beside).is_ok_and(|now| now == *was));
+        Ok(is_untouched || hash_of(&self.beside)? == self.to)
     }
 
     pub(crate) fn swap_in(&self) -> io::Result<Swapped> {
         let now = hash_of(&self.target)?;
         if now != self.to {
-            if now != self.from || hash_of(&self.beside)? != self.to {
+            if now != self.from || !self.is_staged()? {
                 return Ok(Swapped::Declined);
             }
             if self.to.is_none() {

@@ -4,6 +4,7 @@
 //! that the system will not watch is polled.
 
 use std::{
+    cell::LazyCell,
     collections::{HashMap, HashSet},
     fs::Metadata,
     hash::Hash,
@@ -61,9 +62,11 @@ impl<K: Clone + Eq + Hash + Send + 'static> Interests<K> {
     }
 
     fn touch_file(&mut self, file: &Path) {
-        let new_page = file.parent().filter(|_| is_html(file) || file.is_dir()).map(any_page_in);
+        let (any_page, may_be_a_page) =
+            (file.parent().map(any_page_in), LazyCell::new(|| is_html(file) || file.is_dir()));
         let is_watched = |paths: &HashSet<PathBuf>| {
-            paths.contains(file) || new_page.as_ref().is_some_and(|any| paths.contains(any))
+            paths.contains(file)
+                || (any_page.as_ref().is_some_and(|any| paths.contains(any)) && *may_be_a_page)
         };
         for (key, _) in self.paths.iter().filter(|(_, paths)| is_watched(paths)) {
             if let Some(files) = self.changed.entry(key.clone()).or_insert_with(|| Some(HashSet::new())) {

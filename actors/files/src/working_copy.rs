@@ -8,10 +8,7 @@ use std::{
 
 use agentic_html_model::{Hash, SourceFile};
 
-use crate::{
-    DiskFile, Displaced, FileError, FileId, Result, Site,
-    swap::{hash_of, if_present},
-};
+use crate::{DiskFile, Displaced, FileError, FileId, Result, Site, swap::if_present};
 
 /// What lies where a file belongs.
 pub enum OnDisk {
@@ -50,7 +47,7 @@ impl WorkingCopy {
     }
 
     pub fn page_has(&self, hash: Hash) -> bool {
-        self.page.target().is_ok_and(|page| hash_of(&page).is_ok_and(|found| found == Some(hash)))
+        self.page.holds(hash, usize::MAX)
     }
 
     /// `None` if the page may have no file with this path.

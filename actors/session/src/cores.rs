@@ -1,8 +1,18 @@
 //! Shares the machine's cores among work that is too long for an async thread.
 
-use std::{num::NonZero, sync::Arc, thread, time::Duration};
+use std::{
+    num::NonZero,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    thread,
+    time::Duration,
+};
 
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::{
+    runtime::{Handle, RuntimeFlavor},
+    sync::{OwnedSemaphorePermit, Semaphore},
+    task::block_in_place,
+};
 
 use crate::{Error, Result};
 
@@ -45,6 +55,31 @@ impl Cores {
         })
         .await
     }
+
+    /// [`Self::run_over`] for a caller whose task has nothing else to do meanwhile. See [`in_place`].
+    pub async fn run_in_place<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        if bytes > BULK_BYTES {
+            return self.run_over(bytes, work).await;
+        }
+        let _core = take(&self.ordinary).await?;
+        in_place(work).await
+    }
+}
+
+/// [`blocking`] on the caller's own thread, whose other tasks move to another. To wake one thread for the work and
+/// one for its result takes longer than a small job does. But futures that are joined with this one stand still.
+pub(crate) async fn in_place<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    if Handle::current().runtime_flavor() != RuntimeFlavor::MultiThread {
+        return blocking(work).await;
+    }
+    block_in_place(|| catch_unwind(AssertUnwindSafe(work))).map_err(|_| {
+        tracing::error!("blocking work panicked");
+        Error::Crashed
+    })
 }
 
 /// Runs work that waits on the disk.
@@ -71,4 +106,26 @@ fn in_the_background<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         work()
     };
     thread::scope(|scope| scope.spawn(lowly).join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn work_in_place_holds_up_no_other_task_and_its_panic_is_an_error() {
+        let on_the_only_worker = tokio::spawn(async {
+            let (cores, (sender, receiver)) = (Cores::default(), mpsc::channel());
+            tokio::spawn(async move { sender.send("from another task") });
+            let heard = cores.run_in_place(0, move || receiver.recv_timeout(LONGEST_WAIT)).await;
+            assert_eq!(heard.unwrap(), Ok("from another task"));
+            assert!(matches!(
+                cores.run_in_place::<()>(0, || panic!("on purpose")).await,
+                Err(Error::Crashed)
+            ));
+        });
+        on_the_only_worker.await.unwrap();
+    }
 }

@@ -6,13 +6,15 @@ use std::{
     sync::Arc,
 };
 
-use agentic_html_files::{Displaced, SourceStamps, Stamps, Watcher, WorkingCopy};
-use agentic_html_model::{Hash, SessionKey, SourceFile, TenantId};
+use agentic_html_files::{Displaced, SourceList, SourceStamps, Stamps, Watcher, WorkingCopy};
+use agentic_html_model::{FileMap, Hash, SessionKey, SourceFile, TenantId};
 use agentic_html_store::{BlobUse, Store, Write};
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
+use tracing::Instrument;
 
-use crate::{Result, cores::blocking};
+use crate::{Error, Result, cores::in_place};
 
 pub(crate) struct Disk {
     pub(crate) project: PathBuf,
@@ -26,6 +28,9 @@ pub(crate) struct Disk {
 pub(crate) struct Memory {
     pub(crate) stamps: Stamps,
     pub(crate) source_stamps: SourceStamps,
+    pub(crate) source_list: Option<Arc<SourceList>>,
+    /// Those of the last baseline, with the hash that names them.
+    pub(crate) sources: Option<(Hash, FileMap)>,
 }
 
 impl Disk {
@@ -50,20 +55,33 @@ impl Disk {
 
 /// Runs `read`, and stages each piece that it hands over before it reads far ahead. So a video is never in memory whole.
 pub(crate) async fn read_into_store<T: Send + 'static>(
-    store: &dyn Store,
+    store: &Arc<dyn Store>,
     tenant: &TenantId,
     purpose: BlobUse,
     read: impl FnOnce(&mut dyn FnMut(Hash, Arc<[u8]>)) -> T + Send + 'static,
 ) -> Result<(T, Vec<Write>)> {
-    let (sender, mut pieces) = mpsc::channel(2);
-    // If staging has failed, the rest of the reading goes nowhere.
-    let read = blocking(move || read(&mut |hash, bytes| drop(sender.blocking_send((hash, bytes)))));
+    let (store, tenant, (sender, mut pieces)) = (store.clone(), tenant.clone(), mpsc::channel(2));
     let stage = async move {
         let mut writes = Vec::new();
         while let Some((hash, bytes)) = pieces.recv().await {
-            writes.push(Write::Blob(purpose, store.stage(tenant, hash, bytes).await?));
+            writes.push(Write::Blob(purpose, store.stage(&tenant, hash, bytes).await?));
         }
-        Ok(writes)
+        Ok::<_, Error>(writes)
     };
-    tokio::try_join!(read, stage)
+    let (mut stage, mut staging) = (Some(stage.in_current_span()), None);
+    let read = in_place(move || {
+        let value = read(&mut |hash, bytes| {
+            // Most readings find nothing new, and need no task.
+            if let Some(stage) = stage.take() {
+                staging = Some(AbortOnDropHandle::new(tokio::spawn(stage)));
+            }
+            // If staging has failed, the rest of the reading goes nowhere.
+            drop(sender.blocking_send((hash, bytes)));
+        });
+        (value, staging)
+    });
+    match read.await? {
+        (value, Some(staging)) => Ok((value, staging.await.map_err(|_| Error::Crashed)??)),
+        (value, None) => Ok((value, Vec::new())),
+    }
 }

@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use agentic_html_browser::Renderer;
 use agentic_html_model::{Id, SessionId, TenantId, VersionNo};
-use agentic_html_store::{InProcess, SqlStore, StoreError};
+use agentic_html_store::{Epoch, InProcess, SqlStore, StoreError};
 use futures_util::{FutureExt, future::join_all};
 use tempfile::TempDir;
 
@@ -65,6 +65,16 @@ async fn a_panicking_actor_comes_back_and_disturbs_no_other_session() {
     }
     runs::cancel(&doomed, run).await.unwrap();
     assert_eq!(epoch().await, epoch_before, "the other session's actor was restarted");
+}
+
+#[tokio::test]
+async fn the_only_node_owns_a_new_session_without_claiming_it() {
+    let (sessions, _folder) = start().await;
+    let (session, head) = open(&sessions).await;
+    let published = sessions.shared.directory.published(&session.key).unwrap();
+    assert_eq!(Some(&published.record), session.store().session(&session.key).await.unwrap().as_ref());
+    runs::start(&session, new_run(head)).await.unwrap();
+    assert_eq!(session.store().epoch(&session.key).await.unwrap(), Some(Epoch::CREATED));
 }
 
 #[tokio::test]

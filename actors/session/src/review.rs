@@ -19,7 +19,7 @@ pub async fn resume(session: &Session) -> Result<Opened> {
             turn.log(EventKind::PreviewOpened, format!("Opened {}", turn.state.record.name));
         }
         let review = turn.state.record.review.get_or_insert_with(Review::default).clone();
-        Ok(Opened { head: turn.state.head(), review, warnings: Vec::new() })
+        Ok(Opened { head: turn.state.head(), review, warnings: Vec::new(), token: None })
     });
     let opened = opened.await?;
     sync::refresh(session, None).await;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use agentic_html_engine::{Document, Edit, Stylesheet};
 use agentic_html_files::Site;
 use agentic_html_model::{Hash, Id, SessionId, SessionKey, SessionRecord, TenantId, VersionNo};
-use agentic_html_store::{BlobUse, Store, StoreError, Write};
+use agentic_html_store::{BlobUse, Commit, Store, StoreError, Write};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::timeout_at;
 
@@ -204,6 +204,10 @@ impl Session {
     /// Makes bytes ready for a turn to keep.
     pub(crate) async fn stage(&self, purpose: BlobUse, hash: Hash, bytes: Arc<[u8]>) -> Result<Write> {
         Ok(Write::Blob(purpose, self.store().stage(&self.key.tenant, hash, bytes).await?))
+    }
+
+    pub(crate) async fn create(&self, record: SessionRecord, first: Commit) -> Result<()> {
+        self.shared.directory.create(&self.key, record, first).await
     }
 
     pub(crate) async fn lock_chain(&self) -> Result<ChainLock> {

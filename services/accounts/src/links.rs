@@ -76,7 +76,10 @@ pub async fn source(account: &Account<'_>) -> Result<Option<LinkSource>> {
     // What was shown may be a sign-in, or a secret in its grace. The link outlasts those.
     let is_source =
         |it: &Credential| !it.superseded && matches!(it.grant, Grant::Key { .. } | Grant::Member { .. });
-    let source = with_id(account, &shown.id).await?.find(is_source).ok_or(StoreError::Revoked)?;
+    let source = match is_source(&shown) {
+        true => shown,
+        false => with_id(account, &shown.id).await?.find(is_source).ok_or(StoreError::Revoked)?,
+    };
     Ok(Some(LinkSource { id: source.id, expires_at: source.expires_at }))
 }
 

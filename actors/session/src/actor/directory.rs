@@ -2,9 +2,9 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use agentic_html_model::SessionKey;
-use agentic_html_store::{Epoch, Leases};
-use futures_util::FutureExt;
+use agentic_html_model::{SessionKey, SessionRecord};
+use agentic_html_store::{Commit, Epoch, Leases};
+use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
 use ractor::{Actor, ActorId, ActorProcessingErr, ActorRef, ActorRuntime, SupervisionEvent};
 use tokio::{
@@ -12,7 +12,7 @@ use tokio::{
     time::Instant,
 };
 
-use super::{Committed, Files, Job, Message, Node, Published, SessionActor};
+use super::{Committed, Files, Job, Message, Node, Owner, Published, SessionActor};
 use crate::{
     Call, Error, Result, metrics,
     state::{State, Turn},
@@ -101,18 +101,47 @@ impl Directory {
         files: Option<Files>,
         decide: impl FnOnce(&mut Turn) -> Result<T> + Send + 'static,
     ) -> Result<Option<Committed<T>>> {
-        let (actor, seat) = self.take_seat(key)?;
-        let (reply, answer) = oneshot::channel();
-        let job: Job = Box::new(move |owner| {
+        self.ask(key, |actor, slot| {
             async move {
-                let outcome = match owner {
-                    Ok(Some(owner)) => owner.take_turn(&call, files, decide).await.map(Some),
-                    absent => absent.map(|_| None),
-                };
-                drop(seat);
-                drop(reply.send(outcome));
+                actor.own(slot).await?;
+                let Some(owner) = slot else { return Ok(None) };
+                owner.take_turn(&call, files, decide).await.map(Some)
             }
             .boxed()
+        })
+        .await
+    }
+
+    /// Stores a new session. The only node owns it from the start, so no later call has to read it back or claim it.
+    pub(crate) async fn create(&self, key: &SessionKey, record: SessionRecord, first: Commit) -> Result<()> {
+        if !self.is_only_node() {
+            return Ok(self.node.store.create(key, record, first).await?);
+        }
+        self.ask(key, |SessionActor { node, key, published, .. }, slot| {
+            async move {
+                *slot = Some(Owner::create(node, key, published, record, first).await?);
+                Ok(())
+            }
+            .boxed()
+        })
+        .await
+    }
+
+    async fn ask<T: Send + 'static>(
+        &self,
+        key: &SessionKey,
+        job: impl for<'a> FnOnce(&'a SessionActor, &'a mut Option<Owner>) -> BoxFuture<'a, Result<T>>
+        + Send
+        + 'static,
+    ) -> Result<T> {
+        let (actor, seat) = self.take_seat(key)?;
+        let (reply, answer) = oneshot::channel();
+        let job: Job = Box::new(move |actor, slot| {
+            let answer = move |outcome| {
+                drop(seat);
+                drop(reply.send(outcome));
+            };
+            job(actor, slot).map(answer).boxed()
         });
         // The actor handles a message in the span that it was sent from.
         let span = tracing::debug_span!("mailbox", session = %key.session);

@@ -36,8 +36,8 @@ pub(crate) struct Node {
     pub(crate) wakeups: Arc<Wakeups>,
 }
 
-/// Answers its own caller. It is given the owner, if the session exists and could be claimed.
-type Job = Box<dyn for<'a> FnOnce(Result<Option<&'a mut Owner>>) -> BoxFuture<'a, ()> + Send>;
+/// Answers its own caller.
+type Job = Box<dyn for<'a> FnOnce(&'a SessionActor, &'a mut Option<Owner>) -> BoxFuture<'a, ()> + Send>;
 
 enum Message {
     /// With the time at which it was sent.
@@ -70,7 +70,7 @@ impl SessionActor {
     }
 
     async fn run(&self, job: Job, slot: &mut Option<Owner>) {
-        job(self.own(slot).await.map(|()| slot.as_mut())).await;
+        job(self, slot).await;
         slot.take_if(|owner| owner.in_doubt);
     }
 

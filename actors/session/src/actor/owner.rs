@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use agentic_html_files::{Outcome, Staged};
-use agentic_html_model::{Hash, SessionKey};
-use agentic_html_store::{Epoch, StoreError, Write};
+use agentic_html_model::{Hash, SessionKey, SessionRecord};
+use agentic_html_store::{Commit, Epoch, StoreError, Write};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::Node;
 use crate::{
     Call, Error, Result,
-    cores::blocking,
+    cores::in_place,
     metrics::LeaseChange,
     state::{State, Turn, runs},
 };
@@ -56,17 +56,36 @@ impl Owner {
             return Err(Error::Elsewhere(peer));
         }
         let Some((epoch, record)) = node.store.claim(key).await? else { return Ok(None) };
+        let state = State::load(&*node.store, key, record).await?;
+        Ok(Some(Self::new(node, key, published, epoch, state)))
+    }
+
+    /// `first` must hold no note, run or fork.
+    pub(super) async fn create(
+        node: &Arc<Node>,
+        key: &SessionKey,
+        published: &Published,
+        record: SessionRecord,
+        first: Commit,
+    ) -> Result<Self> {
+        node.store.create(key, record.clone(), first).await?;
+        let state =
+            State { session: key.session, record, run: None, notes: Arc::default(), forks: Arc::default() };
+        Ok(Self::new(node, key, published, Epoch::CREATED, state))
+    }
+
+    fn new(node: &Arc<Node>, key: &SessionKey, published: &Published, epoch: Epoch, state: State) -> Self {
         LeaseChange::Taken.count();
-        let state = Arc::new(State::load(&*node.store, key, record).await?);
+        let state = Arc::new(state);
         *published.lock() = Some((epoch, state.clone()));
-        Ok(Some(Self {
+        Self {
             node: node.clone(),
             key: key.clone(),
             epoch,
             state,
             published: published.clone(),
             in_doubt: false,
-        }))
+        }
     }
 
     /// Lets `decide` have a turn, and commits what it did: to the store, then to the files, then to those who wait.
@@ -125,18 +144,25 @@ impl Owner {
     }
 
     async fn write(&mut self, call: &Call, Files { staged, entry }: Files) -> Result<Outcome> {
-        let outcome = blocking(move || staged.apply()).await??;
+        let Some(leftovers) = in_place(move || staged.swap_in()).await?? else {
+            return Ok(Outcome::Declined);
+        };
         let mark = |turn: &mut Turn| {
             mark_written(turn, entry);
             Ok(())
         };
-        // If this fails the write stays pending, and finishing it again changes no file.
-        if outcome == Outcome::Written
-            && let Err(error) = self.store(call, mark).await
-        {
+        // In this order, so that the commit is under way while the old files are set aside.
+        let (marked, cleared) =
+            tokio::join!(biased; self.store(call, mark), in_place(move || leftovers.clear()));
+        // The write then stays pending, and finishing it again changes no file.
+        if let Err(error) = marked {
             tracing::warn!(session = %self.key.session, %error, "could not record that the files were written");
         }
-        Ok(outcome)
+        // The next write, or the next look at the files, clears them.
+        if let Err(error) = cleared.and_then(|cleared| Ok(cleared?)) {
+            tracing::warn!(session = %self.key.session, %error, "could not clear away the replaced files");
+        }
+        Ok(Outcome::Written)
     }
 }
 

@@ -9,7 +9,7 @@ use agentic_html_model::{
 };
 use agentic_html_store::Write;
 
-use crate::{Snapshot, contents::Parsed};
+use crate::{Result, Session, Snapshot, contents::Parsed};
 
 pub(crate) struct Draft {
     pub(crate) parent: Arc<Snapshot>,
@@ -94,6 +94,16 @@ impl Change {
         match self {
             Self::Written(text) | Self::Read(text) => Some(text),
             Self::Restored(_) | Self::Listed(_) => None,
+        }
+    }
+
+    /// What it writes or has read. `None` if it takes the file away, or only lists it.
+    pub(crate) async fn bytes(&self, session: &Session) -> Result<Option<Arc<[u8]>>> {
+        match self {
+            Self::Restored(Slot::File(file)) => {
+                session.contents().read_file(&session.key, file).await.map(Some)
+            }
+            change => Ok(change.text().map(|text| text.bytes.clone())),
         }
     }
 

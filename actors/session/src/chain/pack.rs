@@ -24,7 +24,7 @@ pub(crate) async fn first_version(
 
     let bytes = changes.get(entry).and_then(Change::text).map(|text| text.bytes.clone()).unwrap_or_default();
     let record = version.clone();
-    let pack = session.cores().run_over(bytes.len(), move || NewVersion::pack(record, &bytes, None));
+    let pack = session.cores().run_in_place(bytes.len(), move || NewVersion::pack(record, &bytes, None));
     writes.push(Write::Version(pack.await??));
     let id = session.id().id(version.number);
     Ok((Arc::new(Snapshot { id, version, files, entry: entry.into() }), writes))
@@ -59,7 +59,7 @@ pub(super) async fn next_version(
         };
         NewVersion::pack(record, &new, Some((&old, &Edits { entry, files: edits, sources })))
     };
-    writes.push(Write::Version(session.cores().run_over(size, pack).await??));
+    writes.push(Write::Version(session.cores().run_in_place(size, pack).await??));
     let id = session.id().id(version.number);
     Ok((Arc::new(Snapshot { id, version, files, entry: parent.entry.clone() }), writes))
 }

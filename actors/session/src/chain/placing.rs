@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, iter, sync::Arc};
 
 use agentic_html_engine::{Anchor, Document, Edit};
-use agentic_html_model::{NoteNo, Origin, Pin, Placement, Slot, VersionNo};
+use agentic_html_model::{NoteNo, Origin, Pin, Placement, VersionNo};
 
 use super::{Change, Draft};
 use crate::{
@@ -102,15 +102,12 @@ pub(super) async fn carry(session: &Session, state: &State, draft: &mut Draft) -
     Ok(placements)
 }
 
-async fn new_page(session: &Session, draft: &mut Draft, path: &str) -> Result<Option<Arc<Document>>> {
-    let bytes = match draft.changes.get_mut(path) {
-        Some(Change::Written(text) | Change::Read(text)) => match &text.parsed {
-            Some(Parsed::Page(page)) => return Ok(Some(page.clone())),
-            _ => text.bytes.clone(),
-        },
-        Some(Change::Restored(Slot::File(file))) => session.contents().read_file(&session.key, file).await?,
-        _ => return Ok(None),
-    };
+async fn new_page(session: &Session, draft: &Draft, path: &str) -> Result<Option<Arc<Document>>> {
+    let Some(change) = draft.changes.get(path) else { return Ok(None) };
+    if let Some(Parsed::Page(page)) = change.text().and_then(|text| text.parsed.as_ref()) {
+        return Ok(Some(page.clone()));
+    }
+    let Some(bytes) = change.bytes(session).await? else { return Ok(None) };
     match session.contents().parse(bytes).await {
         Err(Error::Page(_)) => Ok(None),
         page => page.map(Some),

@@ -16,7 +16,7 @@ pub(crate) async fn scan(
 ) -> Result<(Scan, Vec<Write>)> {
     let (site, file, limits) =
         (Site::of(&session.disk().project, file), file.clone(), session.limits().of_files());
-    read_into_store(session.store(), &session.key.tenant, BlobUse::Asset, move |keep| {
+    read_into_store(&session.contents().store, &session.key.tenant, BlobUse::Asset, move |keep| {
         run(Scanner { site: &site, file: &file, limits, known: &known, keep })
     })
     .await

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, mem, sync::Arc};
 
-use agentic_html_files::{FileId, FileKind, FileWrite, merge, read_source, read_sources};
+use agentic_html_files::{FileId, FileKind, FileWrite, SourceList, merge, read_source, read_sources};
 use agentic_html_model::{Baseline, File, FileMap, Hash, Slot, SourceChange, VersionNo};
 use agentic_html_store::{BlobUse, StoreError, Write};
 
@@ -15,6 +15,10 @@ pub(crate) fn has_sources(state: &State) -> bool {
 }
 
 pub(crate) async fn load(session: &Session, state: &State, list: Hash) -> Result<FileMap> {
+    let last = session.disk().memory(&session.key, |memory| memory.sources.clone());
+    if let Some((_, sources)) = last.filter(|(hash, _)| *hash == list) {
+        return Ok(sources);
+    }
     let lost = || StoreError::Corrupt(format!("the list of sources {list} is missing"));
     let stored = serde_json::from_slice(&session.store().blob(&session.key, list).await?.ok_or_else(lost)?)?;
     session.contents().file_map(&session.key, &state.record, stored).await
@@ -22,13 +26,26 @@ pub(crate) async fn load(session: &Session, state: &State, list: Hash) -> Result
 
 /// The sources as they are now, with the writes that keep what `known` lacks.
 pub(crate) async fn read(session: &Session, state: &State, known: FileMap) -> Result<(FileMap, Vec<Write>)> {
-    let site = session.site(&state.record);
+    read_listed(session, state, known, None).await
+}
+
+/// An `earlier` list spares walking the project, if it is still current.
+async fn read_listed(
+    session: &Session,
+    state: &State,
+    known: FileMap,
+    earlier: Option<Arc<SourceList>>,
+) -> Result<(FileMap, Vec<Write>)> {
+    let (site, store) = (session.site(&state.record), &session.contents().store);
     let mut stamps = session.disk().memory(&session.key, |memory| mem::take(&mut memory.source_stamps));
-    let read = read_into_store(session.store(), &session.key.tenant, BlobUse::Source, move |keep| {
-        (read_sources(&site, &known, &mut stamps, keep), stamps)
+    let read = read_into_store(store, &session.key.tenant, BlobUse::Source, move |keep| {
+        let list = earlier.filter(|list| list.is_current()).unwrap_or_else(|| SourceList::of(&site).into());
+        (read_sources(&list, &known, &mut stamps, keep), list, stamps)
     });
-    let ((sources, stamps), writes) = read.await?;
-    session.disk().memory(&session.key, |memory| memory.source_stamps = stamps);
+    let ((sources, list, stamps), writes) = read.await?;
+    session
+        .disk()
+        .memory(&session.key, |memory| (memory.source_list, memory.source_stamps) = (Some(list), stamps));
     Ok((sources, writes))
 }
 
@@ -46,18 +63,23 @@ pub(crate) async fn baseline(
         .values()
         .filter_map(|tracked| tracked.note.baseline)
         .max_by_key(|baseline| baseline.version);
-    let known = match latest.and_then(|baseline| baseline.sources) {
+    let latest = latest.and_then(|baseline| baseline.sources);
+    let known = match latest {
         Some(list) => load(session, state, list).await?,
         None => FileMap::default(),
     };
-    let (mut sources, mut writes) = read(session, state, known).await?;
+    let earlier = session.disk().memory(&session.key, |memory| memory.source_list.clone());
+    let (mut sources, mut writes) = read_listed(session, state, known, earlier).await?;
     let (stored, base) = sources.store();
     let list = serde_json::to_vec(&stored)?;
-    let baseline = Baseline { version, sources: Some(Hash::of(&list)) };
-    for blob in base.into_iter().chain([list]) {
-        writes.push(session.stage(BlobUse::Source, Hash::of(&blob), blob.into()).await?);
+    let hash = Hash::of(&list);
+    if latest != Some(hash) {
+        for blob in base.into_iter().chain([list]) {
+            writes.push(session.stage(BlobUse::Source, Hash::of(&blob), blob.into()).await?);
+        }
     }
-    Ok((baseline, writes))
+    session.disk().memory(&session.key, |memory| memory.sources = Some((hash, sources)));
+    Ok((Baseline { version, sources: Some(hash) }, writes))
 }
 
 /// Has the draft take `changes` out of the files, oldest first as they are given. Later edits elsewhere in a file stay.
@@ -77,6 +99,8 @@ pub(crate) async fn undo(
     for (path, SourceChange { before, after }) in changes {
         by_path.entry(path).or_default().extend(before.map(|before| (before, after)));
     }
+    // Each path comes once, and only its own turn changes whether the draft holds it.
+    let held = draft.files();
     for (path, changes) in by_path.into_iter().filter(|(_, changes)| !changes.is_empty()) {
         let (site, name, limit) =
             (session.site(&state.record), path.clone(), session.limits().page_bytes as u64);
@@ -84,10 +108,8 @@ pub(crate) async fn undo(
             blocking(move || read_source(&site, &name, limit)).await?.map(Into::into);
         // A version may have taken the file in since, and the draft may be changing it too.
         let planned = match draft.changes.get(&path).filter(|change| change.is_for_disk()) {
-            Some(Change::Restored(Slot::File(file))) => {
-                Some(session.contents().read_file(&session.key, file).await?)
-            }
-            change => change.and_then(Change::text).map(|text| text.bytes.clone()),
+            Some(change) => change.bytes(session).await?,
+            None => None,
         };
         let mut now = planned.clone().or(on_disk.clone());
         for (before, after) in changes.into_iter().rev() {
@@ -104,7 +126,7 @@ pub(crate) async fn undo(
         if now == planned.or(on_disk.clone()) {
             continue;
         }
-        if draft.files().contains(&path) {
+        if held.contains(&path) {
             if let Some(page) = now.clone().filter(|_| FileKind::of(&path) == FileKind::Page) {
                 let text = session.cores().run(|| Text::new(FileKind::Page, page)).await?;
                 draft.changes.insert(path, Change::Written(text));

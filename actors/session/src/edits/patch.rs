@@ -139,10 +139,11 @@ async fn prepare(
 ) -> Result<(Draft, Report)> {
     let Routed { base, edits, additions, mut failures } = routed;
     let (mut files, mut applied) = (Vec::new(), Vec::new());
+    let is_alone = edits.len() == 1;
     let gated: Vec<_> = edits
         .into_iter()
         .enumerate()
-        .map(|(number, (path, patches))| gate(session, &base, number, path, patches))
+        .map(|(number, (path, patches))| gate(session, &base, number, is_alone, path, patches))
         .collect();
     for Gated { path, edit, applied: indexes, failures: failed } in
         stream::iter(gated).buffered(FILES_AT_ONCE).try_collect::<Vec<_>>().await?
@@ -200,6 +201,7 @@ async fn gate(
     session: &Session,
     base: &Snapshot,
     number: usize,
+    is_alone: bool,
     path: String,
     patches: Vec<Patch>,
 ) -> Result<Gated> {
@@ -236,7 +238,8 @@ async fn gate(
             FileEdit::of_stylesheet(path, &sheet, it)
         }),
     };
-    session.cores().run_over(size, move || span.in_scope(gate)).await
+    let (cores, gate) = (session.cores(), move || span.in_scope(gate));
+    if is_alone { cores.run_in_place(size, gate).await } else { cores.run_over(size, gate).await }
 }
 
 impl Gated {

@@ -7,8 +7,11 @@ use std::{sync::Arc, time::Duration};
 use agentic_html_files::Changed;
 use agentic_html_model::{SessionId, SessionKey, TenantId};
 use agentic_html_store::{Broadcast, News, Store};
-use futures_util::{StreamExt, stream};
-use tokio::time::{MissedTickBehavior, interval};
+use futures_util::{FutureExt, StreamExt, stream};
+use tokio::{
+    task::JoinHandle,
+    time::{MissedTickBehavior, interval},
+};
 use tokio_util::task::TaskTracker;
 
 use crate::{
@@ -89,7 +92,11 @@ impl Housekeeping {
 
     /// It runs until the server stops.
     pub(crate) fn spawn(&self, chore: impl Future<Output = ()> + Send + 'static) {
-        self.chores.spawn(self.wakeups.stopping.clone().run_until_cancelled_owned(Box::pin(chore)));
+        drop(self.task(chore));
+    }
+
+    fn task(&self, chore: impl Future<Output = ()> + Send + 'static) -> JoinHandle<Option<()>> {
+        self.chores.spawn(self.wakeups.stopping.clone().run_until_cancelled_owned(Box::pin(chore)))
     }
 
     pub(crate) async fn finish(&self) {
@@ -124,7 +131,11 @@ impl Housekeeping {
     }
 
     async fn refresh(&self, sessions: Vec<(SessionKey, Changed)>) {
-        let refresh = |(key, changed)| async move { sync::refresh(&self.session(&key), changed).await };
+        // A scan holds up its task, so each has its own.
+        let refresh = |(key, changed)| {
+            let session = self.session(&key);
+            self.task(async move { sync::refresh(&session, changed).await }).map(drop)
+        };
         stream::iter(sessions).for_each_concurrent(SESSIONS_AT_ONCE, refresh).await;
     }
 

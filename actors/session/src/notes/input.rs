@@ -109,7 +109,7 @@ pub(super) async fn check(
         };
         Ok(CheckedNote { path, body, placement, images, draft })
     };
-    session.cores().run(place).await?
+    session.cores().run_in_place(0, place).await?
 }
 
 fn clipped(seen: Rendered) -> Rendered {

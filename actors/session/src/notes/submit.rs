@@ -14,7 +14,7 @@ use super::{
 use crate::{
     Address, Error, Limit, Result, Session,
     chain::{Trail, sources},
-    cores::blocking,
+    cores::in_place,
     session::ChainLock,
     site::StyleHints,
     state::{State, Turn, notes},
@@ -165,16 +165,19 @@ impl Incoming {
             |note: &CheckedNote| note.placement.main.original.quote.as_ref().map(|quote| quote.exact.clone());
         let (site, asked): (_, Vec<_>) =
             (session.site(record), self.notes.iter().map(|note| (note.path.clone(), words(note))).collect());
+        let sources = session.disk().memory(&session.key, |memory| memory.source_list.clone());
         let find = move || {
+            let sources = sources.filter(|sources| sources.is_current());
+            let is_source = |path: &str| sources.as_ref().is_some_and(|sources| sources.has(path));
             let phrase = |(path, words): (String, Option<String>)| {
-                words.filter(|_| is_ignored(&site, &path)).unwrap_or_default()
+                words.filter(|_| !is_source(&path) && is_ignored(&site, &path)).unwrap_or_default()
             };
             let phrases: Vec<_> = asked.into_iter().map(phrase).collect();
             if phrases.iter().all(String::is_empty) { Vec::new() } else { find_in_sources(&site, &phrases) }
         };
         self.notes
             .iter_mut()
-            .zip(blocking(find).await?)
+            .zip(in_place(find).await?)
             .for_each(|(note, places)| note.body.source_candidates = places);
         Ok(())
     }

@@ -114,7 +114,7 @@ async fn reopen(
         record.name = name.unwrap_or_else(|| record.name.clone());
         let review = record.review.insert(Review { finished: false, port }).clone();
         turn.log(EventKind::PreviewOpened, format!("Opened {}", turn.state.record.name));
-        turn.reply(Opened { head: turn.state.head(), review, warnings })
+        turn.reply(Opened { head: turn.state.head(), review, warnings, token: None })
     });
     let opened = opened.await?;
     drop(lock);

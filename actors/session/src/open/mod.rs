@@ -53,6 +53,9 @@ pub struct Opened {
     pub head: Id<VersionNo>,
     pub review: Review,
     pub warnings: Vec<String>,
+    /// Of the link that was stored with the session, if this call made both. No receipt keeps it.
+    #[serde(skip)]
+    pub token: Option<String>,
 }
 
 /// `new` is the handle of the session to make. A file that has a session already keeps that one.
@@ -112,7 +115,7 @@ async fn create_site(
     let text;
     (record.is_app, text) = new
         .cores()
-        .run_over(page.bytes().len(), move || (is_app(&path, &document), Text::of_page(document)))
+        .run_in_place(page.bytes().len(), move || (is_app(&path, &document), Text::of_page(document)))
         .await?;
     files.insert(entry.clone(), Change::Read(text));
     let version = Version::new(
@@ -140,12 +143,14 @@ pub(crate) async fn create(
     warnings: Vec<String>,
 ) -> Result<Opened> {
     let (Session { key, call, .. }, at) = (new, record.created_at);
+    let link = call.url.as_ref().map(|url| url.link(key.session, new_secret(), at));
     let opened = Opened {
         head: key.session.id(VersionNo::FIRST),
         review: record.review.clone().unwrap_or_default(),
         warnings,
+        token: link.as_ref().and_then(|link| link.token.clone()),
     };
-    writes.extend(call.url.as_ref().map(|url| Write::Link(url.link(key.session, new_secret(), at).into())));
+    writes.extend(link.map(|link| Write::Link(link.into())));
     writes.extend(call.records(key.session, &opened, at)?);
     let summary = format!("Opened {}", record.name);
     let events = vec![Event {
@@ -155,7 +160,7 @@ pub(crate) async fn create(
         version: Some(VersionNo::FIRST),
         run: None,
     }];
-    new.store().create(key, record, Commit { writes, events }).await?;
+    new.create(record, Commit { writes, events }).await?;
     wakeups.announce(key);
     Ok(opened)
 }

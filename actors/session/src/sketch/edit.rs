@@ -113,7 +113,7 @@ pub(super) async fn edit(
         return Ok(Edited::mid_gesture());
     };
     let sketch = step.head.sketch.clone().with_ids_after(step.record.last_id);
-    let applied = match session.cores().run(move || work(sketch)).await? {
+    let applied = match session.cores().run_in_place(0, move || work(sketch)).await? {
         Ok(applied) => applied,
         Err(refusal) => return Ok(Edited::Refused(Reason::Invalid, refusal)),
     };
@@ -182,7 +182,7 @@ impl<'a> Step<'a> {
             let packed = NewVersion::pack(version.clone(), &bytes, Some((&head.bytes, &edits)))?;
             Ok::<_, Error>((version, packed, Arc::new(Drawing { id, sketch, bytes }), summary))
         };
-        let (version, packed, drawing, summary) = session.cores().run(pack).await??;
+        let (version, packed, drawing, summary) = session.cores().run_in_place(0, pack).await??;
         writes.push(Write::Version(packed));
         record.last_id = record.last_id.max(drawing.sketch.last_id());
         let mut summary = format!("{preamble}{summary}");

@@ -53,6 +53,10 @@ impl<'a> Turn<'a> {
     pub(crate) fn put_run(&mut self, run: Run) {
         self.state.run = run.ending.is_none().then(|| run.clone());
         self.state.record.active_run = self.state.run.as_ref().map(|run| run.number);
+        // A patch notes its version in the run, and then renews it.
+        self.commit
+            .writes
+            .retain(|write| !matches!(write, Write::Run(earlier) if earlier.number == run.number));
         self.write(Write::Run(Box::new(run)));
     }
 

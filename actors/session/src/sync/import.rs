@@ -10,6 +10,7 @@ use agentic_html_store::Write;
 use crate::{
     Error, Result, Session, Snapshot,
     chain::{self, Change, Draft, Prepared, Text},
+    cores::in_place,
     session::ChainLock,
     state::{State, Turn},
 };
@@ -30,7 +31,13 @@ pub(crate) async fn read_entry(
     known: Option<Hash>,
 ) -> Result<Option<Arc<Document>>> {
     let disk = DiskFile::new(&session.disk().project, path);
-    let bytes = disk.read_settled(known, session.limits().page_bytes).await?;
+    let (unchanged, limit) = (disk.clone(), session.limits().page_bytes);
+    if let Some(known) = known
+        && in_place(move || unchanged.holds(known, limit)).await?
+    {
+        return Ok(None);
+    }
+    let bytes = disk.read_settled(known, limit).await?;
     if Some(Hash::of(&bytes)) == known {
         return Ok(None);
     }

@@ -13,7 +13,7 @@ use crate::{
     Result, Session, Snapshot,
     actor::{Committed, Files, mark_written},
     chain::{self, Change, Draft, Prepared, Text},
-    cores::blocking,
+    cores::{blocking, in_place},
     session::ChainLock,
     state::{State, Turn},
 };
@@ -51,7 +51,7 @@ pub(super) async fn commit<T: Send + 'static>(
 
 async fn stage(session: &Session, file: &SourceFile, writes: Vec<FileWrite>, entry: Hash) -> Result<Files> {
     let copy = session.disk().working_copy(&session.key, file);
-    Ok(Files { staged: blocking(move || copy.stage(writes)).await??, entry })
+    Ok(Files { staged: in_place(move || copy.stage(writes)).await??, entry })
 }
 
 /// The draft's writes, and what each of its files but the entry holds until they are made.

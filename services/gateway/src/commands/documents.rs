@@ -19,7 +19,7 @@ async fn read<T: Send + 'static>(
 ) -> Result<(String, T)> {
     let (session, page) = cx.page(version, path.as_deref(), selector.as_deref()).await?;
     let (size, document) = (page.size(), page.document);
-    Ok((page.path, session.cores().run_over(size, move || read(&document, selector)).await??))
+    Ok((page.path, session.cores().run_in_place(size, move || read(&document, selector)).await??))
 }
 
 fn refusal(parameter: &str, cause: ResolveError) -> CallError {
@@ -142,9 +142,9 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
         let Some(page) = session.usable_document(&snapshot, &path).await? else { continue };
         let (text, css, skipped, room) =
             (text.clone(), css.clone(), usize::saturating_sub(offset, total), limit - matches.len());
-        let found = session
-            .cores()
-            .run_over(page.bytes().len(), move || page.find(text.as_deref(), css.as_deref(), skipped, room));
+        let found = session.cores().run_in_place(page.bytes().len(), move || {
+            page.find(text.as_deref(), css.as_deref(), skipped, room)
+        });
         let found =
             found.await?.map_err(|cause| refusal("css", cause).recode(ErrorCode::SnapshotSelectorInvalid))?;
         total += found.total;

@@ -41,7 +41,7 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
             };
             notes.into_iter().map(describe).collect::<Vec<_>>()
         };
-        described.extend(session.cores().run(describe).await?);
+        described.extend(session.cores().run_in_place(0, describe).await?);
     }
     for note in described.values_mut() {
         // A guest is not told the names of the project's other files.

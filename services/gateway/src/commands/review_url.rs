@@ -20,6 +20,7 @@ pub(super) async fn opening(cx: &Cx) -> Result<Call> {
 pub(super) async fn review_url(cx: &Cx, opening: &Call, opened: &Opened) -> Result<String> {
     let (gateway, session) = (&cx.gateway, opened.head.session);
     let token = match &opening.url {
+        Some(_) if opened.token.is_some() => opened.token.clone(),
         Some(kind) => links::url_token(&cx.account(), kind, session).await?,
         None => entry::onward_token(&*gateway.store, cx.admission().await?, session).await?,
     };

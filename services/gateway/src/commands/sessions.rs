@@ -58,7 +58,7 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let page = site::page(&cx.at(session), opened.head, None, None).await?;
     let path = page.path.clone();
     let (size, examine) = (page.size(), move || (page.document.has_errors(), page.document.cautions()));
-    let (has_errors, cautions) = cx.sessions().cores().run_over(size, examine).await?;
+    let (has_errors, cautions) = cx.sessions().cores().run_in_place(size, examine).await?;
     Ok(PreviewHtmlResponse {
         url: review_url(&cx, &call, &opened).await?,
         session_id: session.to_string(),

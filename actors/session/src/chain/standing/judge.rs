@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_engine::Splice;
 use agentic_html_files::{FileId, FileKind};
-use agentic_html_model::{File, Note, Slot};
+use agentic_html_model::{File, Note};
 
 use super::{
     answer::Answer,
@@ -132,10 +132,7 @@ impl<'a> Judge<'a> {
     async fn new_bytes(&self, path: &str) -> Result<Option<Arc<[u8]>>> {
         match self.change_to(path) {
             None => self.session.read_or_empty(&self.draft.parent, path).await.map(Some),
-            Some(Change::Restored(Slot::File(file))) => {
-                self.session.contents().read_file(&self.session.key, file).await.map(Some)
-            }
-            Some(change) => Ok(change.text().map(|text| text.bytes.clone())),
+            Some(change) => change.bytes(self.session).await,
         }
     }
 }
