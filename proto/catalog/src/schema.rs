@@ -6,7 +6,7 @@ use serde_json::{Map, Value as Json, json};
 use crate::Command;
 use crate::descriptors::{Field, TIMESTAMP, enum_spellings, fields};
 
-/// It is raw JSON so that a bad operation reaches its handler, and the sketch model knows its shape.
+/// It is raw JSON so that a bad operation reaches its handler, and the sketch crate's tests keep its schema level.
 const OPERATIONS: &str = "agentic_html.v1.NapkinApplyOperationsRequest.operations";
 
 /// A command's parameters. Nested objects are written in place, since many model APIs refuse `$ref`.
@@ -70,7 +70,9 @@ fn object(
 fn property(field: &Field, nested: &dyn Fn(&MessageDescriptor) -> Json) -> Json {
     let rules = &field.rules;
     let mut schema = match field.descriptor.kind() {
-        _ if field.descriptor.full_name() == OPERATIONS => agentic_html_sketch::operations_schema(),
+        _ if field.descriptor.full_name() == OPERATIONS => {
+            serde_json::from_str(include_str!("operations.json")).expect("a test has written it")
+        }
         _ if rules.raw_json => json!({}),
         _ if rules.object => json!({ "type": "object", "additionalProperties": { "type": "string" } }),
         Kind::Message(message) if message.full_name() == TIMESTAMP => {

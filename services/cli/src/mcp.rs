@@ -1,9 +1,10 @@
 //! `agentic-html mcp`: the MCP transport on stdio, in front of the project's server.
 
-use agentic_html_client::{Failure, Output, Project, http, spelling::first_sentence};
-use agentic_html_mcp::{self as mcp, Profiles};
+use agentic_html_catalog::Command;
+use agentic_html_client::{Client, Failure, Output, Project, http, spelling::first_sentence};
+use agentic_html_mcp::{self as mcp, Dispatch, Parts, Profiles};
 use agentic_html_model::new_secret;
-use serde_json::json;
+use serde_json::{Value as Json, json};
 
 use crate::server;
 
@@ -25,9 +26,23 @@ pub(crate) struct Options {
     pub(crate) site_options: Box<crate::site::Options>,
 }
 
+#[derive(Clone)]
+struct Forward(Client);
+
+impl Dispatch for Forward {
+    async fn call(
+        &self,
+        command: &'static Command,
+        arguments: Json,
+        _: Option<&Parts>,
+    ) -> Result<Json, Json> {
+        self.0.call(command, arguments).await.map_err(|failure| failure.0)
+    }
+}
+
 pub(crate) async fn serve(options: &Options, project: Project) -> Result<(), Failure> {
     let client = server::client(project, Some(new_secret()))?;
-    mcp::serve_stdio(client, options.tools.parse()?).await.map_err(Failure::mcp_connection)
+    mcp::serve_stdio(Forward(client), options.tools.parse()?).await.map_err(Failure::mcp_connection)
 }
 
 pub(crate) fn list_tools(options: &Options, output: Output) -> Result<(), Failure> {

@@ -3,7 +3,6 @@
 use std::time::Duration;
 
 use agentic_html_catalog::{self as catalog, ApiError, Command};
-use agentic_html_mcp::{Dispatch, Parts};
 use serde_json::Value as Json;
 
 use crate::{
@@ -85,17 +84,6 @@ impl Client {
 }
 
 /// The MCP bridge: stdio in front of a server.
-impl Dispatch for Client {
-    async fn call(
-        &self,
-        command: &'static Command,
-        arguments: Json,
-        _: Option<&Parts>,
-    ) -> Result<Json, Json> {
-        Client::call(self, command, arguments).await.map_err(|failure| failure.0)
-    }
-}
-
 fn no_answer(server: &Record, error: &reqwest::Error) -> Failure {
     let (origin, cause) = (server.origin(), http::root_cause(error));
     Failure::unavailable(format!(

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use agentic_html_catalog::{CLIENT_HEADER, Command};
-use agentic_html_model::new_secret;
+use agentic_html_files::model::new_secret;
 use agentic_html_proto::v1::ErrorCode;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Deserialize;

@@ -19,6 +19,18 @@ fn furnished() -> Sketch {
     )
 }
 
+/// The catalog depends on no document, so it has a copy.
+#[test]
+fn the_catalog_has_the_same_schema() {
+    let copy = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../proto/catalog/src/operations.json");
+    let schema = format!("{:#}\n", operations_schema());
+    if std::env::var_os("AGENTIC_HTML_RECORD").is_some() {
+        std::fs::write(copy, &schema).unwrap();
+    }
+    let is_level = std::fs::read_to_string(copy).unwrap().lines().eq(schema.lines());
+    assert!(is_level, "run this test with AGENTIC_HTML_RECORD=1 to renew {copy}");
+}
+
 #[test]
 fn the_schema_lists_every_operation_and_block_type() {
     let schema = operations_schema();

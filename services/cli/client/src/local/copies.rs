@@ -10,7 +10,7 @@ use std::{
 };
 
 use agentic_html_files::DATABASE_FILE;
-use agentic_html_model::new_secret;
+use agentic_html_files::model::new_secret;
 use serde::{Deserialize, Serialize};
 
 use super::presence::{RECORD_FILE, START_LOCK_FILE};

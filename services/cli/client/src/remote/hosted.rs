@@ -2,8 +2,8 @@
 
 use std::{collections::HashMap, str::FromStr, time::Duration};
 
+use agentic_html_files::model::{Id, SessionId, VersionNo};
 use agentic_html_files::{FileId, Limits, Listed, Listing, PageLimits, Upload};
-use agentic_html_model::{Id, SessionId, VersionNo};
 use agentic_html_proto::v1::*;
 
 use super::connection::Connection;

@@ -7,7 +7,7 @@ use std::{
 };
 
 use agentic_html_files::Base;
-use agentic_html_model::Hash;
+use agentic_html_files::model::Hash;
 use serde::{Deserialize, Serialize};
 
 /// A file this fresh could change again without its time of change moving.

@@ -2,8 +2,8 @@
 
 use std::{collections::HashSet, fs, io, path::PathBuf};
 
+use agentic_html_files::model::{Hash, SessionId};
 use agentic_html_files::{Displaced, Index};
-use agentic_html_model::{Hash, SessionId};
 
 use super::{link::Link, sources::Ledger};
 use crate::{failure::Failure, files, hosted_server::HostedServer, lock::Lock, project::Project};

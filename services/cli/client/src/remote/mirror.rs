@@ -5,8 +5,8 @@
 use std::time::SystemTime;
 
 use agentic_html_catalog::{ApiError, typed_to_json};
+use agentic_html_files::model::Hash;
 use agentic_html_files::{Conflict, FileError, FileId, Outcome, Plan, Site, Upstream, WorkingCopy};
-use agentic_html_model::Hash;
 use agentic_html_proto::v1::{ErrorCode, WriteBack, WriteBackStatus};
 use serde_json::Value as Json;
 

@@ -15,7 +15,7 @@ mod sources;
 use std::{pin::pin, time::Duration};
 
 use agentic_html_catalog::{self as catalog, Command};
-use agentic_html_model::SessionId;
+use agentic_html_files::model::SessionId;
 use agentic_html_proto::v1::{RecordEditResponse, WaitForSubmissionResponse};
 use serde_json::Value as Json;
 

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use agentic_html_catalog::ApiError;
+use agentic_html_files::model::{FileMap, SessionId, SourceFile};
 use agentic_html_files::{
     Base, DiskFile, Document, FileError, FileId, FileSource, Limits, Located, Scanner, Site, Stamps, Terms,
     Upload, urls_in_page,
 };
-use agentic_html_model::{FileMap, SessionId, SourceFile};
 use agentic_html_proto::v1::{PreviewHtmlRequest, PreviewHtmlResponse, ResumePreviewResponse};
 
 use super::{

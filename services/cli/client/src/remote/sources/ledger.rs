@@ -6,7 +6,7 @@ use std::{
     path::PathBuf,
 };
 
-use agentic_html_model::{Hash, Id, VersionNo};
+use agentic_html_files::model::{Hash, Id, VersionNo};
 use serde::{Deserialize, Serialize};
 
 use crate::{failure::Failure, files};

@@ -6,8 +6,8 @@ mod ledger;
 
 use std::{collections::BTreeMap, path::Path};
 
+use agentic_html_files::model::{Hash, Id, VersionNo};
 use agentic_html_files::{FileId, FileWrite, Outcome, Site, WorkingCopy, merge, read_source, sources_but};
-use agentic_html_model::{Hash, Id, VersionNo};
 use agentic_html_proto::v1::{RecordEditRequest, WaitForSubmissionResponse};
 
 pub(super) use self::ledger::Ledger;
