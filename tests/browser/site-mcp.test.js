@@ -10,7 +10,7 @@ import {
   ElicitRequestSchema,
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
-import { Shop } from "../fixtures/shop/shop.js";
+import { Shop, serve } from "../fixtures/shop/shop.js";
 import { BARE_ENV } from "./support/command.js";
 import { eventually } from "./support/eventually.js";
 import { BINARY } from "./support/server.js";
@@ -39,8 +39,8 @@ async function connect(t, url, person, flags = []) {
     assert.equal(isError, !reply.ok);
     return reply;
   };
-  const actions = async () => (await client.listTools()).tools.map(({ name }) => name).slice(2);
-  return { call, actions, seen };
+  const actions = async () => (await client.listTools()).tools.map(({ name }) => name).slice(3);
+  return { client, call, actions, seen };
 }
 
 for (const mode of ["http", "browser"]) {
@@ -61,6 +61,40 @@ for (const mode of ["http", "browser"]) {
     assert.deepEqual(shop.orders, [{ to: "Ada", items: { IVY: 3 } }]);
   });
 }
+
+test("a client that never lists tools again can still buy, and its old names reach nothing else", async (t) => {
+  const shop = await Shop.open(t);
+  const { call, seen } = await connect(t, `${shop.url}/cart`, () => YES);
+  const invoke = (tool, more) => call("agentic_html_invoke", { tool, ...more });
+  const { graph } = await call("agentic_html_navigate", { url: "/" });
+  assert.match((await call("place_order", { to: "Ada" })).error.message, /agentic_html_invoke/);
+  assert.match((await invoke("add_to_cart")).error.message, /several targets/);
+  assert.match((await invoke("add_to_cart", { count: 2 })).error.message, /unknown field `count`/);
+  assert.ok(
+    (await invoke("add_to_cart", { target: graph.resources[1].id, args: { count: 2 } })).ok,
+  );
+  await call("agentic_html_navigate", { url: "/cart" });
+  assert.ok((await invoke("place_order", { args: { to: "Ada" } })).ok);
+  assert.deepEqual([shop.orders, seen.questions.length], [[{ to: "Ada", items: { IVY: 2 } }], 1]);
+});
+
+test("names are ones that providers take behind a client's prefix, and the site gets its own", async (t) => {
+  const form = (list) => `<form data-agent=action data-agent-name=subscribe_to_the_weekly_newsletter
+    data-agent-target=a-rather-long-name-for-list-${list} data-agent-endpoint=/${list} data-agent-risk=low>
+    <input data-agent-param="user[email]" required></form>`;
+  const policy = { agent_policies: { rate_limit: { requests_per_minute: 6000 } } };
+  const meta = `<script data-agent-meta>${JSON.stringify(policy)}</script>`;
+  const site = await serve(t, () => [200, meta + form(1) + form(2)]);
+  const { client, call } = await connect(t, site.url);
+  const { tools } = await client.listTools();
+  for (const { name } of tools) assert.match(`mcp__my-favourite-shop__${name}`, /^[\w-]{1,64}$/);
+  const { name, description, inputSchema } = tools.at(-1);
+  assert.match(description, /list-2/);
+  assert.deepEqual(inputSchema.required, ["user_email"]);
+  assert.ok((await call(name, { user_email: "a@b.example" })).ok);
+  const { url, body } = site.requests.find(({ method }) => method === "POST");
+  assert.deepEqual([url, body], ["/2", '{"user[email]":"a@b.example"}']);
+});
 
 test("no argument, decline, unticked box or client without elicitation confirms", async (t) => {
   const answers = [{ action: "decline" }, { action: "accept", content: { confirm: false } }];

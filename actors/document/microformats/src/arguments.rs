@@ -6,24 +6,28 @@ use serde_json::Value;
 
 use crate::coerce::{amount, whole};
 use crate::json::{self, MAX_DEPTH, Object, is_integer};
+use crate::naming::param_aliases;
 use crate::text::{quoted, utf16_len};
 use crate::vocabulary::flag;
 use crate::{Action, Param, TypeHint, coerce};
 
 type Params<'a> = HashMap<&'a str, &'a Param>;
 
-/// The arguments under their parameters' dotted names, typed. They may be given that way or nested.
+/// The arguments under their parameters' dotted names, typed. They may be given that way, nested, or
+/// under the aliases that SDK tools show.
 pub(crate) fn check(action: &Action, arguments: &Object) -> Result<Object, String> {
     let params: Params = action.enabled_params().map(|param| (param.name.as_str(), param)).collect();
+    let aliases = param_aliases(action);
+    let aliased: Params = aliases.iter().map(|(own, alias)| (alias.as_str(), params[own])).collect();
     let mut checked = Object::new();
     let mut pending: Vec<_> = arguments.iter().rev().map(|(name, value)| (name.clone(), value)).collect();
     while let Some((name, value)) = pending.pop() {
-        match (params.get(name.as_str()), value) {
+        match (params.get(name.as_str()).or(aliased.get(name.as_str())), value) {
             (Some(_), Value::Null) => {}
             (Some(param), value) => {
                 let typed =
                     typed(param, value).map_err(|rule| format!("{} must be {rule}.", quoted(&name)))?;
-                checked.insert(name, typed);
+                checked.insert(param.name.clone(), typed);
             }
             (None, Value::Object(inner)) if !inner.is_empty() => {
                 pending.extend(inner.iter().rev().map(|(key, value)| (format!("{name}.{key}"), value)));

@@ -87,7 +87,7 @@ impl ActionError {
         };
         let message = message(&response.body).map_or_else(|| format!("HTTP {status}"), str::to_owned);
         let retry_after = response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("retry-after"));
-        let retry_after = retry_after.filter(|_| matches!(status, 429 | 500 | 502..=504));
+        let retry_after = retry_after.filter(|_| matches!(status, 429 | 500 | 502..=504 | 529));
         Self {
             kind,
             message,

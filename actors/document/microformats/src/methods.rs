@@ -19,7 +19,8 @@ impl Graph {
     /// A definition of each action, in tool order.
     ///
     /// Actions that share a name get their target or a number appended, and [`Self::find_action`] and
-    /// [`execute_tool`](crate::execute_tool) take those names.
+    /// [`execute_tool`](crate::execute_tool) take those names. They have at most 40 characters. A
+    /// parameter such as `user[email]` is shown as `user_email`, and is taken under either name.
     ///
     /// ```
     /// use agentic_html_microformats::{Sdk, extract};

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use crate::naming::unique_names;
+use crate::json::{Object, order_keys};
+use crate::naming::{param_aliases, unique_names};
 use crate::text::squeeze;
-use crate::{Annotations, Graph, Tool};
+use crate::{Action, Annotations, Graph, Tool};
 
 /// A format for tool definitions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -18,6 +19,8 @@ pub enum Sdk {
     Anthropic,
     /// An entry of `tools/list`.
     Mcp,
+    /// A function of OpenAI's Responses API.
+    OpenAiResponses,
 }
 
 /// Of the actions in `part`, under the names that they have in `graph`.
@@ -25,7 +28,34 @@ pub(crate) fn definitions(graph: &Graph, part: &Graph, sdk: Sdk) -> Vec<Value> {
     let kept: HashSet<_> = part.all_actions().map(|action| action.element).collect();
     let named = graph.all_actions().zip(unique_names(graph));
     let named = named.filter(|(action, _)| kept.contains(&action.element));
-    named.map(|(action, name)| definition(sdk, &name, &action.tool())).collect()
+    named.map(|(action, name)| definition(sdk, &name, &portable_tool(action, &name))).collect()
+}
+
+/// The descriptor with its parameters under their aliases. What a made-up name hides is said in words.
+fn portable_tool(action: &Action, name: &str) -> Tool {
+    let (mut tool, aliases) = (action.tool(), param_aliases(action));
+    if let Some(properties) = tool.input_schema["properties"].as_object_mut() {
+        let renamed = std::mem::take(properties).into_iter().map(|(own, mut schema)| {
+            let Some(alias) = aliases.get(own.as_str()) else { return (own, schema) };
+            schema["description"] = own.into();
+            (alias.clone(), schema)
+        });
+        *properties = renamed.collect::<Object>();
+        order_keys(properties);
+    }
+    for required in tool.input_schema.get_mut("required").and_then(Value::as_array_mut).into_iter().flatten()
+    {
+        if let Some(alias) = required.as_str().and_then(|own| aliases.get(own)) {
+            *required = alias.as_str().into();
+        }
+    }
+    if let Some(target) =
+        action.target.as_deref().filter(|&target| name != tool.name && !name.ends_with(target))
+    {
+        tool.description =
+            Some(format!("{} (for {target})", tool.description.as_ref().unwrap_or(&tool.name)));
+    }
+    tool
 }
 
 fn definition(sdk: Sdk, name: &str, tool: &Tool) -> Value {
@@ -34,6 +64,10 @@ fn definition(sdk: Sdk, name: &str, tool: &Tool) -> Value {
         Sdk::OpenAi => json!({
             "type": "function",
             "function": {"name": name, "description": with_cautions(tool), "parameters": schema},
+        }),
+        // Left strict, this API would make every parameter required.
+        Sdk::OpenAiResponses => json!({
+            "type": "function", "name": name, "description": with_cautions(tool), "parameters": schema, "strict": false,
         }),
         Sdk::Anthropic => json!({"name": name, "description": with_cautions(tool), "input_schema": schema}),
         Sdk::Mcp => {

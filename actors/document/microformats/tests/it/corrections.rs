@@ -133,13 +133,37 @@ fn d7_sdk_names_are_unique_and_lead_back_to_their_actions() {
     for (sdk, pointer) in [(Sdk::OpenAi, "/function/name"), (Sdk::Anthropic, "/name"), (Sdk::Mcp, "/name")] {
         for (tool, action) in graph.sdk_tools(sdk).iter().zip(graph.all_actions()) {
             let name = tool.pointer(pointer).unwrap().as_str().unwrap();
-            assert!(name.len() <= 64 && !name.contains(' '), "{name}");
+            assert!(name.len() <= 40 && !name.contains(' '), "{name}");
             assert_eq!(graph.find_action(name, None), Some(action), "{name}");
         }
     }
     assert_eq!(graph.tools().iter().filter(|tool| tool.name == "add").count(), 3);
     assert_eq!(graph.find_action("add", None).unwrap().target.as_deref(), Some("A"));
     assert_eq!(graph.find_action("add_B", Some("A")), None);
+}
+
+#[test]
+fn d7_a_long_name_says_its_target_and_does_not_depend_on_the_order_of_the_page() {
+    let product = |id| format!("<p @=resource @id={}{id}><a @=action @name=add></a></p>", "x".repeat(40));
+    let tools = |ids: [u8; 2]| graph(&ids.map(product).concat()).sdk_tools(Sdk::Mcp);
+    assert_eq!(tools([1, 2])[0], tools([2, 1])[1]);
+    assert_eq!(tools([1, 2])[0]["description"], format!("add (for {}1)", "x".repeat(40)));
+}
+
+#[test]
+fn d7_parameters_that_providers_refuse_have_aliases_and_are_sent_under_their_own_names() {
+    let page = r#"<form @=action><input @param="user[email]" required><input @param=user_email>
+        <input @param="tags[]"><input @param=名前></form>"#;
+    let schema = &graph(page).sdk_tools(Sdk::OpenAiResponses)[0]["parameters"];
+    let shown: Vec<_> = schema["properties"].as_object().unwrap().keys().collect();
+    assert_eq!(shown, ["user_email_1", "user_email", "tags", "param"]);
+    assert_eq!(schema["required"], json!(["user_email_1"]));
+    assert_eq!(schema["properties"]["param"]["description"], "名前");
+    let arguments = json!({"user_email_1": "a", "user_email": "b", "tags[]": "c", "param": "d"});
+    assert_eq!(
+        json!(prepare(page, arguments).unwrap().body),
+        json!({"user[email]": "a", "user_email": "b", "tags[]": "c", "名前": "d"})
+    );
 }
 
 #[test]

@@ -1,18 +1,19 @@
 //! The current page of a site, and the tools that it gives.
 
 use agentic_html_microformats::{
-    Control, Executor, HostError, Mode, Page, Prepared, Request, Response, Sdk, SelectOptions, Selection,
-    execute_tool, select_tools,
+    Control, Executor, Graph, HostError, Mode, Page, Prepared, Request, Response, Sdk, SelectOptions,
+    Selection, execute_tool, select_tools,
 };
 use rmcp::model::{JsonObject, Tool};
 use serde_json::{Value as Json, json};
 use url::Url;
 
-use super::consent::Consent;
+use super::{
+    consent::Consent,
+    own_tools::{self, INVOKE, Invocation, NAVIGATE, READ_PAGE},
+};
 use crate::site::{Site, question};
 
-const READ_PAGE: &str = "agentic_html_read_page";
-const NAVIGATE: &str = "agentic_html_navigate";
 /// Clients refuse longer lists and replies. An intent brings the rest into view.
 const MAX_ACTIONS: usize = 100;
 const MAX_GRAPH_BYTES: usize = 60_000;
@@ -38,8 +39,9 @@ impl Visit {
 
     pub(super) fn tools(&self) -> Vec<Tool> {
         let actions = self.page.graph.sdk_tools_in(&self.selection().result, Sdk::Mcp).into_iter();
-        let actions = actions.filter(|tool| tool["name"] != READ_PAGE && tool["name"] != NAVIGATE);
-        let tools = own_tools().into_iter().chain(actions.take(MAX_ACTIONS));
+        let actions =
+            actions.filter(|tool| [READ_PAGE, NAVIGATE, INVOKE].iter().all(|own| tool["name"] != *own));
+        let tools = own_tools::definitions().into_iter().chain(actions.take(MAX_ACTIONS));
         tools.filter_map(|tool| serde_json::from_value(tool).ok()).collect()
     }
 
@@ -54,7 +56,15 @@ impl Visit {
         let looked = match tool {
             READ_PAGE => self.site.refresh(&self.page.url).await,
             NAVIGATE => self.navigate(text("url")).await,
-            action => return self.act(action, arguments, consent).await,
+            INVOKE => {
+                return match serde_json::from_value(arguments.clone().into()) {
+                    Ok(Invocation { tool, target, args }) => {
+                        self.act(&tool, target.as_deref(), &args.unwrap_or_default(), consent).await
+                    }
+                    Err(error) => failure(&format!("The arguments are wrong: {error}.")),
+                };
+            }
+            action => return self.act(action, None, arguments, consent).await,
         };
         match looked {
             Ok(page) => {
@@ -70,10 +80,21 @@ impl Visit {
         self.site.fetch(url.as_str()).await
     }
 
-    async fn act(&mut self, tool: &str, arguments: &JsonObject, consent: &mut Consent<'_>) -> Json {
+    async fn act(
+        &mut self,
+        tool: &str,
+        target: Option<&str>,
+        arguments: &JsonObject,
+        consent: &mut Consent<'_>,
+    ) -> Json {
         let Page { url, graph, .. } = &self.page;
+        if let Some(doubt) = doubt(graph, tool, target) {
+            return failure(&format!(
+                "{doubt} {READ_PAGE} shows the actions of {url}, and {INVOKE} runs them."
+            ));
+        }
         let mut errand = Errand { site: &mut self.site, consent, url, has_acted: false };
-        let outcome = execute_tool(&mut errand, graph, url, tool, None, arguments).await;
+        let outcome = execute_tool(&mut errand, graph, url, tool, target, arguments).await;
         if errand.has_acted
             && let Ok(page) = self.site.refresh(url).await
         {
@@ -105,34 +126,17 @@ impl Visit {
     }
 }
 
-fn own_tools() -> [Json; 2] {
-    let intent = json!({
-        "type": "string",
-        "description": "What you are looking for. Resources that clearly do not match are left out, with their tools.",
-    });
-    let url = json!({ "type": "string", "description": "Absolute, or relative to the current page." });
-    let tool = |name, description, properties, required: &[&str]| {
-        json!({
-            "name": name,
-            "description": description,
-            "inputSchema": { "type": "object", "properties": properties, "required": required },
-            "annotations": { "readOnlyHint": true, "destructiveHint": false, "idempotentHint": true },
-        })
+/// Why a call names no one action. A client with an old tool list may mean one on a page that it has left.
+fn doubt(graph: &Graph, tool: &str, target: Option<&str>) -> Option<&'static str> {
+    let Some(found) = graph.find_action(tool, target) else {
+        return Some("The current page has no such action.");
     };
-    [
-        tool(
-            READ_PAGE,
-            "Read the current page: its resources, actions and text.",
-            json!({ "intent": intent }),
-            &[],
-        ),
-        tool(
-            NAVIGATE,
-            "Open and read another page of the site.",
-            json!({ "url": url, "intent": intent }),
-            &["url"],
-        ),
-    ]
+    let has_namesake = graph.all_actions().any(|other| other.name == tool && other.target != found.target);
+    (target.is_none() && has_namesake).then_some("The current page has that action for several targets.")
+}
+
+fn failure(message: &str) -> Json {
+    json!({ "ok": false, "error": { "kind": "client", "retryable": false, "message": message } })
 }
 
 /// One action, on its way to the site.
