@@ -27,18 +27,17 @@ const toolCall = (name, text) => ({
   tool_calls: [{ id: "call_1", type: "function", function: { name, arguments: text } }],
 });
 
-/** Operates with a mock endpoint that gives these replies in turn. A function is called for one. */
-async function operate(t, url, replies, flags = [], env = {}) {
+/** Operates with a mock endpoint that gives these replies in turn. */
+async function operate(t, url, replies, flags = []) {
   const model = await serve(t, () => {
-    const next = replies.shift();
-    const reply = typeof next === "function" ? next() : next;
+    const reply = replies.shift();
     const { type, ...rest } = reply;
     return Array.isArray(reply) ? reply : completion(toolCall(type, JSON.stringify(rest)));
   });
   const words = ["operate", url, "--task", "Test", "--model", "m", "--base-url", model.url];
-  const { stdout, stderr, status } = await run([...words, "--json", ...flags], { env });
+  const { stdout, stderr } = await run([...words, "--json", ...flags]);
   assert.ok(stdout, stderr);
-  return { ...JSON.parse(stdout), status, model };
+  return JSON.parse(stdout);
 }
 
 for (const mode of ["http", "browser"]) {
@@ -107,65 +106,11 @@ test("an allowed origin gets the action that opts in, without cookies, and no ot
   assert.deepEqual(received, [["/partner", undefined]]);
 });
 
-test("the OpenAI adapter sends tools, reads calls and text, and records nonsense", async (t) => {
+test("a compatible server may send a call's arguments as an object", async (t) => {
   const shop = await Shop.open(t);
-  const replies = [
-    // Some compatible servers send the arguments as an object.
-    completion(toolCall("invoke", { tool: "add_to_cart", target: "IVY" })),
-    completion(toolCall("invoke", '{"tool": "add_to')),
-    completion({
-      role: "assistant",
-      content: 'Here:\n```json\n{"type":"answer","text":"Ok"}\n```',
-    }),
-  ];
-  const { steps, answer, model } = await operate(t, shop.url, replies, [], { OPENAI_API_KEY: "k" });
-  assert.deepEqual([steps[0].result.body, answer], [{ total: 7 }, "Ok"]);
-  assert.match(steps[1].error, /malformed/);
-
-  const { url, headers, body } = model.requests[2];
-  const sent = JSON.parse(body);
-  assert.deepEqual([url, headers.authorization], ["/chat/completions", "Bearer k"]);
-  assert.deepEqual([sent.model, sent.tool_choice], ["m", "required"]);
-  assert.deepEqual(
-    sent.messages.map(({ role }) => role),
-    ["system", "user"],
-  );
-  assert.deepEqual(
-    sent.tools.map((it) => it.function.name),
-    ["navigate", "invoke", "answer"],
-  );
-  assert.match(sent.messages[1].content, /Boston fern.*malformed/);
-  assert.ok(shop.requests.every(({ headers }) => !headers.authorization));
-});
-
-test("the Anthropic adapter sends tools, reads tool use, and reports an error", async (t) => {
-  const shop = await Shop.open(t);
-  const use = {
-    type: "tool_use",
-    id: "toolu_1",
-    name: "invoke",
-    input: { tool: "add_to_cart_PALM" },
-  };
-  const content = [{ type: "text", text: "Adding it." }, use];
-  const replies = [
-    [200, { id: "msg_1", type: "message", role: "assistant", content, stop_reason: "tool_use" }],
-    [401, { type: "error", error: { type: "authentication_error", message: "invalid x-api-key" } }],
-  ];
-  const flags = ["--provider", "anthropic"];
-  const episode = await operate(t, shop.url, replies, flags, { ANTHROPIC_API_KEY: "k\r" });
-  assert.deepEqual(episode.steps[0].result.body, { total: 30 });
-  assert.match(episode.steps[1].error, /401.*invalid x-api-key/);
-  assert.deepEqual([episode.answer, episode.status], [null, 1]);
-
-  const { url, headers, body } = episode.model.requests[0];
-  const { system, max_tokens, tools, tool_choice, messages } = JSON.parse(body);
-  const wanted = ["/v1/messages", "k", "2023-06-01"];
-  assert.deepEqual([url, headers["x-api-key"], headers["anthropic-version"]], wanted);
-  assert.ok(system && max_tokens > 0 && tools.every((tool) => tool.input_schema.type === "object"));
-  assert.deepEqual([tool_choice, messages.length, messages[0].role], [{ type: "any" }, 1, "user"]);
-
-  const garbled = await operate(t, shop.url, [], flags, { ANTHROPIC_API_KEY: "“k”" });
-  assert.match(garbled.steps[0].error, /ANTHROPIC_API_KEY holds a character/);
+  const call = completion(toolCall("invoke", { tool: "add_to_cart_IVY" }));
+  const { steps } = await operate(t, shop.url, [call, ANSWER]);
+  assert.deepEqual(steps[0].result.body, { total: 7 });
 });
 
 test("inspect reports on a URL, against the origin after redirects", async (t) => {

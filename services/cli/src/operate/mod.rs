@@ -2,6 +2,7 @@
 
 mod model;
 mod provider;
+mod reply;
 
 use std::{
     io::{self, IsTerminal},

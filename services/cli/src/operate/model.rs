@@ -1,6 +1,9 @@
 //! Whatever makes the decisions: a model behind an API, or any command.
 
-use std::{process::Stdio, time::Duration};
+use std::{
+    process::Stdio,
+    time::{Duration, SystemTime},
+};
 
 use agentic_html_client::{http, platform};
 use agentic_html_microformats::{ActionError, HostError, SelectOptions, State, select_tools};
@@ -8,10 +11,13 @@ use serde_json::{Value as Json, json};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use url::Url;
 
-use super::provider::{Provider, decision_in};
-use crate::site::{Reply, Web};
+use super::{
+    provider::Provider,
+    reply::{decision, decision_in},
+};
+use crate::site::{Reply, Retries, Web};
 
-const TIMEOUT: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(600);
 const MAX_DECISION_BYTES: u64 = 1 << 20;
 /// A smaller graph is sent whole, as narrowing can leave out what a later step needs.
 const MAX_WHOLE_GRAPH_BYTES: usize = 60_000;
@@ -57,19 +63,45 @@ impl<'a> Model<'a> {
 
     async fn ask(&self, state: &State<'_>) -> Result<Json, HostError> {
         let Options { model, provider, base_url, .. } = self.options;
-        let model = model.as_deref().unwrap_or_default();
-        let request =
-            provider.request(&self.web.client, base_url.as_ref(), provider.key()?, model, &prompt(state));
-        let reply = Reply::to(request).await?;
+        let (model, base_url) = (model.as_deref().unwrap_or_default(), base_url.as_ref());
+        let (api, key, prompt) = (provider.api(base_url), provider.key()?, prompt(state));
+        let mut retries = Retries::new(true);
+        let reply = loop {
+            let reply =
+                Reply::to(api.request(&self.web.client, base_url, key.as_deref(), model, &prompt)).await;
+            let answered = reply.as_ref().ok();
+            if !(answered.is_none_or(invites_retry) && retries.wait(answered.and_then(asked_wait)).await) {
+                break reply?;
+            }
+        };
         let body = serde_json::from_slice(&reply.body).unwrap_or(Json::Null);
         if !reply.status.is_success() {
-            let general =
-                ActionError::from_response(&reply.to_response(), std::time::SystemTime::now()).message;
-            let why = body["error"]["message"].as_str().unwrap_or(&general);
-            return Err(format!("The model's endpoint answered with HTTP {}: {why}", reply.status).into());
+            let general = error_in(&reply).message;
+            let (status, why) =
+                (reply.status.as_u16(), body["error"]["message"].as_str().unwrap_or(&general));
+            let wait = asked_wait(&reply).map(|seconds| format!(" It asks for a wait of {seconds} seconds."));
+            let wait = wait.unwrap_or_default();
+            return Err(format!("The model's endpoint answered with HTTP {status}: {why}{wait}").into());
         }
-        Ok(provider.decision(&body).ok_or("The endpoint's reply is not in the provider's format.")?)
+        Ok(decision(api, &body)?)
     }
+}
+
+fn error_in(reply: &Reply) -> ActionError {
+    ActionError::from_response(&reply.to_response(), SystemTime::now())
+}
+
+/// The rule of both providers' SDKs.
+fn invites_retry(reply: &Reply) -> bool {
+    let by_status = matches!(reply.status.as_u16(), 408 | 409 | 429 | 500..);
+    let said = reply.header("x-should-retry").and_then(|word| word.parse().ok());
+    !reply.status.is_success() && said.unwrap_or(by_status)
+}
+
+/// In seconds.
+fn asked_wait(reply: &Reply) -> Option<f64> {
+    let milliseconds = reply.header("retry-after-ms").and_then(|number| number.parse::<u32>().ok());
+    milliseconds.map(|number| f64::from(number) / 1000.0).or_else(|| error_in(reply).retry_after)
 }
 
 /// The state without its tools, which say nothing that the graph does not.

@@ -14,10 +14,10 @@ use agentic_html_proto::v1::ErrorCode;
 use serde_json::json;
 use url::{Origin, Url};
 
-pub(crate) use self::web::{Reply, Web};
-use self::{
-    browser::Browser,
-    pace::{Pace, Retries},
+use self::{browser::Browser, pace::Pace};
+pub(crate) use self::{
+    pace::Retries,
+    web::{Reply, Web},
 };
 
 #[derive(Debug, clap::Args)]

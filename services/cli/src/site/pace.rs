@@ -8,7 +8,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 /// No page or reply keeps us waiting for longer.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
 const RETRIES: u32 = 2;
-const FIRST_BACKOFF: Duration = Duration::from_millis(250);
+const FIRST_BACKOFF: Duration = Duration::from_millis(500);
 
 #[derive(Default)]
 pub(super) struct Pace {
@@ -29,13 +29,13 @@ impl Pace {
 }
 
 /// The retries of one request.
-pub(super) struct Retries {
+pub(crate) struct Retries {
     is_idempotent: bool,
     made: u32,
 }
 
 impl Retries {
-    pub(super) fn new(is_idempotent: bool) -> Self {
+    pub(crate) fn new(is_idempotent: bool) -> Self {
         Self { is_idempotent, made: 0 }
     }
 
@@ -44,11 +44,16 @@ impl Retries {
         let error = response.map(|response| ActionError::from_response(&response, SystemTime::now()));
         // After a conflict the page must be read again, and whoever decided must decide again.
         let may_pass = error.as_ref().is_none_or(|it| it.is_retryable() && it.kind != ErrorKind::Conflict);
-        let wait = match error.and_then(|error| error.retry_after) {
+        may_pass && self.wait(error.and_then(|error| error.retry_after)).await
+    }
+
+    /// Waits for the seconds that the server asked for, or else backs off. False if no try is left to wait for.
+    pub(crate) async fn wait(&mut self, asked: Option<f64>) -> bool {
+        let wait = match asked {
             Some(seconds) => Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX),
             None => FIRST_BACKOFF * 2u32.pow(self.made),
         };
-        if !(self.is_idempotent && may_pass && self.made < RETRIES && wait <= LONGEST_WAIT) {
+        if !(self.is_idempotent && self.made < RETRIES && wait <= LONGEST_WAIT) {
             return false;
         }
         self.made += 1;
