@@ -167,6 +167,86 @@ test("every kind of input is filled, and a page that changes under the question 
   );
 });
 
+test("the graph has what a person typed, but not their password", async (t) => {
+  const form = "<form @=action><input @param=user><input @param=secret type=password></form>";
+  const { page } = await openHtml(t, form);
+  for (const input of await page.locator("input").all()) await input.fill("typed");
+  const values = await page.evaluate(() => m.extract().actions[0].params.map((it) => it.value));
+  assert.deepEqual(values, ["typed", undefined]);
+});
+
+test("a tool that the browser refuses stops no other, and results are marked untrusted", async (t) => {
+  const { page } = await openHtml(
+    t,
+    `<a @=action @name=taken></a><form @=action @name=join onsubmit="window.sent = this[0].value; return false">
+      <input name=attributes @param="user[email]"><input name=childNodes><input name=nodeName></form>`,
+  );
+  const unhandled = [];
+  page.on("pageerror", (error) => unhandled.push(error));
+  const [names, refused] = await page.evaluate(async () => {
+    await document.modelContext.registerTool({ name: "taken", description: "Ours", execute() {} });
+    const { extractAll, registerWebMCPTools } = await import("/microformats/library.js");
+    const refused = [];
+    const options = { onError: (_, name) => refused.push(name), onConfirm: () => window.agrees };
+    window.registration = registerWebMCPTools(
+      extractAll(document),
+      navigator.modelContext,
+      options,
+    );
+    return [await registration.ready, refused];
+  });
+  assert.deepEqual([names, refused], [["join"], ["taken"]]);
+  const tools = await page.evaluate(async () =>
+    (await document.modelContext.getTools()).map((it) => [it.name, it.annotations]),
+  );
+  assert.equal(new Map(tools).get("join").untrustedContentHint, true);
+  assert.match((await callNatively(page, "join", { user_email: "a" })).refused, /No person/);
+  await page.evaluate("agrees = true");
+  assert.ok((await callNatively(page, "join", { user_email: "b" })).ok);
+  assert.equal(await page.evaluate("sent"), "b");
+
+  await page.evaluate(() => registration.unregister());
+  await eventually(async () => assert.deepEqual(await toolNames(page), ["taken"]));
+  const reported = () =>
+    new Promise((done) => m.registerTools({ onError: (_, name) => done(name) }));
+  assert.equal(await page.evaluate(reported), "taken");
+  await eventually(async () => assert.deepEqual(await toolNames(page), ["join", "taken"]));
+  assert.deepEqual(unhandled, []);
+});
+
+test("the library's operate buys through the real forms of a frame", async (t) => {
+  const shop = await Shop.open(t);
+  const page = await open(t, `${shop.url}/traps`);
+  const { answer, steps } = await page.evaluate(async () => {
+    const { operate } = await import("/microformats/library.js");
+    const frame = document.body.appendChild(document.createElement("iframe"));
+    const loaded = () =>
+      new Promise((done) => {
+        frame.onload = () => done({ html: "", url: frame.contentDocument.URL });
+      });
+    const decisions = [
+      { type: "invoke", tool: "add_to_cart", target: "FERN", args: { count: 2 } },
+      { type: "invoke", tool: "place_order", args: { to: "Ada" } },
+      { type: "answer", text: "Ordered" },
+    ];
+    return operate({
+      task: "Buy two ferns",
+      start: location.origin,
+      mode: "browser",
+      decide: () => decisions.shift(),
+      fetchPage(url) {
+        frame.src = url;
+        return loaded();
+      },
+      refreshPage: loaded,
+      parse: () => frame.contentDocument,
+      onConfirm: () => true,
+    });
+  });
+  assert.deepEqual([answer, steps[1].result], ["Ordered", { bound: "dom-form" }]);
+  assert.deepEqual([shop.orders, shop.at("/api/order")], [[{ to: "Ada", items: { FERN: 2 } }], []]);
+});
+
 test("D17: the feed reports nested, removed and changed things, and tools follow", async (t) => {
   const { page } = await openHtml(
     t,

@@ -8,8 +8,8 @@ import { BINARY } from "./server.js";
 
 export const BARE_ENV = { PATH: process.env.PATH, AGENTIC_HTML_RENDER_ALLOW: "none" };
 
-export async function run(words, { env, program = BINARY, input = "" } = {}) {
-  const child = spawn(program, words, { cwd: os.tmpdir(), env: { ...BARE_ENV, ...env } });
+export async function run(words, { env, program = BINARY, input = "", cwd = os.tmpdir() } = {}) {
+  const child = spawn(program, words, { cwd, env: { ...BARE_ENV, ...env } });
   child.stdin.end(input);
   const ended = [text(child.stdout), text(child.stderr), once(child, "close")];
   const [stdout, stderr, [status]] = await Promise.all(ended);

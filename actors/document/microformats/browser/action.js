@@ -1,119 +1,139 @@
 // An action with its hints and parameters.
 
-/** @import { Action, Param, Resource } from "./types.js" */
-import {
-  among,
-  annotation,
-  attribute,
-  filled,
-  isDisabled,
-  readable,
-  textOf,
-  typehintOf,
-  withHidden,
-} from "./page.js";
-import { amount, flag, isObject, parseJson, whole } from "./values.js";
+/** @import { Item } from "./tree.js" */
+/** @import { Action, Hints, Param, Resource } from "./types.js" */
+import { amount, flag, isObject, parseJson, whole, withHidden } from "./values.js";
+import { typehintOf, wordOf } from "./vocabulary.js";
+
+/** What one parameter counts for in a page's budget, since nested actions repeat them. */
+const PARAM_SIZE = 96;
+
+/** @typedef {Map<string | undefined, Item>} ById */
 
 /**
- * @param {Element} element
+ * @param {Item} item
  * @param {Resource | undefined} owner
- * @param {Map<string | undefined, Resource>} byId
+ * @param {{elements: ById, resources: ById}} lookups
  * @returns {Action}
  */
-export function readAction(element, owner, byId) {
-  const target = filled(element, "target") ?? owner?.id;
-  const method = annotation(element, "method")?.toUpperCase();
+export function readAction(item, owner, { elements, resources }) {
+  const target = item.tree.copy(item.filled("target") ?? owner?.id);
   const [response, headers] = ["response", "headers"]
-    .map((name) => parseJson(annotation(element, name)))
+    .map((name) => parseJson(item.annotation(name)))
     .map((value) => (isObject(value) ? value : undefined));
-  const hints = readHints(element);
-  const params = readable(element, '[data-agent-param]:not([data-agent-param=""])').map(readParam);
+  const hints = readHints(item);
+  const inputs = item.descendants().filter((it) => it.filled("param") && !it.excluded);
   const action = {
-    name: filled(element, "name"),
-    method: among("GET HEAD OPTIONS PUT PATCH DELETE", method) ?? "POST",
-    endpoint: filled(element, "endpoint"),
+    name: item.filled("name"),
+    method: wordOf(item, "method") ?? "POST",
+    endpoint: item.filled("endpoint"),
     target,
-    description: describe(element) || undefined,
-    onSuccess: filled(element, "on-success"),
+    description: describe(item, elements) || undefined,
+    onSuccess: item.filled("on-success"),
     response,
-    idempotent: flag(annotation(element, "idempotent")),
-    crossOrigin: flag(annotation(element, "cross-origin")),
+    idempotent: flag(item.annotation("idempotent")),
+    crossOrigin: flag(item.annotation("cross-origin")),
     headers,
     hints: Object.values(hints).some((hint) => hint !== undefined) ? hints : undefined,
-    params: params.length > 0 ? params : undefined,
+    params: inputs.length > 0 ? inputs.map(readParam) : undefined,
   };
   return withHidden(action, {
-    element,
-    targetVersion: (target === owner?.id ? owner : byId.get(target))?.version,
-    hasUnreadableCost: annotation(element, "cost") !== undefined && hints.cost === undefined,
+    element: item.node,
+    tag: item.tag,
+    targetVersion: target === owner?.id ? owner?.version : resources.get(target)?.filled("version"),
+    hasUnreadableCost: item.annotation("cost") !== undefined && hints.cost === undefined,
   });
 }
 
-/** @param {Element} element */
-function describe(element) {
+/**
+ * @param {Item} item
+ * @param {ById} elements
+ */
+function describe(item, elements) {
   const describedBy = () =>
-    (attribute(element, "aria-describedby") ?? "")
-      .split(/\s+/)
-      .map((id) => element.ownerDocument.getElementById(id))
-      .map((describer) => describer && textOf(describer).trim())
+    (item.attribute("aria-describedby")?.match(/\S+/g) ?? [])
+      .map((id) => elements.get(id)?.text().trim())
       .filter(Boolean)
       .join(" ");
   return (
-    annotation(element, "description") ||
-    attribute(element, "aria-label") ||
+    item.annotation("description") ||
+    item.attribute("aria-label") ||
     describedBy() ||
-    attribute(element, "title") ||
-    textOf(element).trim()
+    item.attribute("title") ||
+    item.text().trim()
   );
 }
 
-/** @param {Element} element */
-function readHints(element) {
-  const cost = amount(annotation(element, "cost"));
+/**
+ * @param {Item} item
+ * @returns {Hints}
+ */
+function readHints(item) {
+  const cost = amount(item.annotation("cost"));
   return {
-    role: among("primary secondary danger", annotation(element, "role")),
-    risk: among("low medium high", annotation(element, "risk")),
-    humanPreferred: flag(annotation(element, "human-preferred")) || undefined,
-    reversible: flag(annotation(element, "reversible")),
+    role: wordOf(item, "role"),
+    risk: wordOf(item, "risk"),
+    humanPreferred: flag(item.annotation("human-preferred")) || undefined,
+    reversible: flag(item.annotation("reversible")),
     cost,
-    costCurrency: cost === undefined ? undefined : filled(element, "cost-currency"),
+    costCurrency: cost === undefined ? undefined : item.filled("cost-currency"),
   };
 }
 
 /**
- * @param {Element} element
+ * @param {Item} item
  * @returns {Param}
  */
-function readParam(element) {
+function readParam(item) {
+  item.tree.spend(PARAM_SIZE);
   const isRequired =
-    element.hasAttribute("required") ||
-    [annotation(element, "required"), attribute(element, "aria-required")].includes("true");
+    item.has("required") ||
+    [item.annotation("required"), item.attribute("aria-required")].includes("true");
   const param = {
-    name: annotation(element, "param") ?? "",
-    typehint: typehintOf(element),
+    name: item.tree.copy(item.annotation("param") ?? ""),
+    typehint: typehintOf(item),
     required: isRequired || undefined,
-    value: liveValue(element),
-    min: whole(annotation(element, "min")),
-    max: whole(annotation(element, "max")),
-    disabled: isDisabled(element) || undefined,
+    value: item.tree.copy(heldBy(item)),
+    min: whole(item.annotation("min")),
+    max: whole(item.annotation("max")),
+    disabled: item.isDisabled || undefined,
   };
-  return withHidden(param, {
-    chosen: element.matches('input[type="radio" i]:not(:checked)') ? undefined : param.value,
-  });
+  const isPassedOver = inputType(item) === "radio" && !isOn(item, "checked");
+  return withHidden(param, { chosen: isPassedOver ? undefined : param.value });
+}
+
+/** @param {Item} item */
+const inputType = (item) => (item.tag === "input" ? item.attribute("type")?.toLowerCase() : "");
+
+/**
+ * A browser's control has a state apart from its attributes, and shows it by having a default.
+ * @param {Item} item
+ * @param {"checked" | "selected"} state
+ */
+function isOn(item, state) {
+  const isLive = "defaultChecked" in item.node || "defaultSelected" in item.node;
+  return isLive ? Reflect.get(item.node, state) === true : item.has(state);
 }
 
 /**
  * What the control holds now, so that a person confirms what would really be submitted.
- * @param {Element} control
+ * @param {Item} item
+ * @returns {string | undefined}
  */
-function liveValue(control) {
-  const stated = attribute(control, "value");
-  if (control instanceof HTMLSelectElement) {
-    const option = control.selectedOptions[0] ?? control.options[0];
-    return option && (attribute(option, "value") ?? textOf(option));
+function heldBy(item) {
+  const stated = item.attribute("value");
+  const { value, defaultValue } = /** @type {{value?: string, defaultValue?: string}} */ (
+    item.node
+  );
+  const typed = defaultValue === undefined || value === defaultValue ? undefined : value;
+  if (item.tag === "select") {
+    const options = item.descendants().filter((it) => it.tag === "option" && !it.excluded);
+    const option = options.find((it) => isOn(it, "selected")) ?? options[0];
+    return option && (option.attribute("value") ?? option.text());
   }
-  if (control instanceof HTMLTextAreaElement) return control.value || stated;
-  if (!(control instanceof HTMLInputElement) || control.type === "radio") return stated;
-  if (control.type === "checkbox") return String(control.checked);
-  return control.value === control.defaultValue ? stated : control.value;
+  if (item.tag === "textarea") return (typed ?? item.text()) || stated;
+  if (inputType(item) === "checkbox") return String(isOn(item, "checked"));
+  // A typed password must not reach a model. The real form still submits it.
+  const showsTyping = item.tag === "input" && !/^(radio|password)$/.test(inputType(item) ?? "");
+  return showsTyping ? (typed ?? stated) : stated;
 }

@@ -1,30 +1,31 @@
 // A caller's arguments, checked and laid over the page's own values.
 
 /** @import { Action, Param } from "./types.js" */
-import { amount, coerce, flag, isNumeric, isObject, whole } from "./values.js";
-
-/** @param {Action} action */
-export const enabledParams = (action) => action.params?.filter(({ disabled }) => !disabled) ?? [];
+import { enabledParams, paramAliases } from "./naming.js";
+import { quoted } from "./text.js";
+import { amount, coerce, flag, isNumeric, isObject, MAX_DEPTH, whole } from "./values.js";
 
 /**
- * The arguments under their parameters' dotted names, typed. Throws if they break the page's rules.
+ * The arguments under their parameters' dotted names, typed. They may be given that way, nested, or
+ * under the aliases that SDK tools show. Throws if they break the page's rules.
  * @param {Action} action
  * @param {unknown} args
  */
 export function checkArguments(action, args) {
   if (!isObject(args)) throw new TypeError("The arguments must be an object.");
   const params = new Map(enabledParams(action).map((param) => [param.name, param]));
+  const owners = new Map([...paramAliases(action)].map(([own, alias]) => [alias, own]));
   /** @type {Record<string, unknown>} */
   const checked = Object.create(null);
   const pending = Object.entries(args);
   for (const [name, value] of pending) {
-    const param = params.get(name);
+    const param = params.get(owners.get(name) ?? name);
     if (param) {
-      if (value != null) checked[name] = typed(param, value);
-    } else if (isObject(value) && Object.keys(value).length > 0) {
+      if (value != null) checked[param.name] = typed(param, value);
+    } else if (isObject(value) && Object.keys(value).length > 0 && isShallow(name)) {
       for (const [key, inner] of Object.entries(value)) pending.push([`${name}.${key}`, inner]);
     } else {
-      throw new TypeError(`"${name}" is not among the parameters: [${[...params.keys()]}].`);
+      throw new TypeError(`${quoted(name)} is not among the parameters: [${[...params.keys()]}].`);
     }
   }
   const values = valuesOf(action, checked);
@@ -81,13 +82,16 @@ export function valuesOf(action, checked) {
   return values;
 }
 
+/** @param {string} name */
+const isShallow = (name) => name.split(".").length <= MAX_DEPTH;
+
 /**
  * Without the names by which a server could be made to change its own prototypes.
  * @param {Record<string, unknown>} values
  */
 export const sendable = (values) =>
   Object.entries(values).filter(
-    ([name]) => !/(^|\.)(__proto__|prototype|constructor)(\.|$)/.test(name),
+    ([name]) => isShallow(name) && !/(^|\.)(__proto__|prototype|constructor)(\.|$)/.test(name),
   );
 
 /**

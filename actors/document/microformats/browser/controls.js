@@ -8,18 +8,24 @@
  * @param {boolean} crossOrigin whether the control may lead to another origin
  */
 export function drive(control, inputs, crossOrigin) {
+  // The control's own window, which is not ours if it is in a frame.
+  const view = control.ownerDocument?.defaultView;
+  if (!view?.HTMLFormElement?.prototype.requestSubmit || !control.isConnected) {
+    throw new Error("Browser mode needs the page that a browser is showing, not a parsed copy.");
+  }
   // The gates saw the annotated endpoint, but the browser follows the HTML.
-  const url = new URL(destination(control), document.baseURI);
-  if (!/^https?:$/.test(url.protocol) || (url.origin !== location.origin && !crossOrigin)) {
+  const url = new URL(destination(control) || view.location.href, view.document.baseURI);
+  if (!/^https?:$/.test(url.protocol) || (url.origin !== view.location.origin && !crossOrigin)) {
     throw new Error(`The control leads to ${url.href}, which is not on the page's origin.`);
   }
   for (const input of control.querySelectorAll("[data-agent-param]:not(:disabled)")) {
     const name = input.getAttribute("data-agent-param") ?? "";
-    if (Object.hasOwn(inputs, name)) enter(input, name, inputs[name]);
+    if (Object.hasOwn(inputs, name))
+      enter(/** @type {HTMLInputElement} */ (input), name, inputs[name]);
   }
-  if (!(control instanceof HTMLFormElement)) return control.click();
+  if (!(control instanceof view.HTMLFormElement)) return control.click();
   // A form's inputs shadow its members, so these come from the prototype.
-  const { checkValidity, requestSubmit } = HTMLFormElement.prototype;
+  const { checkValidity, requestSubmit } = view.HTMLFormElement.prototype;
   if (!control.hasAttribute("novalidate") && !checkValidity.call(control)) {
     const input = /** @type {HTMLInputElement | null} */ (control.querySelector(":invalid"));
     throw new Error(`The form refused ${input?.name}: ${input?.validationMessage}`);
@@ -41,21 +47,21 @@ export function driveAt({ index, name, inputs, crossOrigin }) {
 
 /** @param {HTMLElement} control */
 function destination(control) {
-  if (control instanceof HTMLFormElement) return control.getAttribute("action") || location.href;
+  if (control.localName === "form") return control.getAttribute("action");
   const { form, type } = /** @type {HTMLButtonElement} */ (control);
   const submits = form && /^(submit|image)$/.test(type);
   const action = submits && (control.getAttribute("formaction") ?? form.getAttribute("action"));
-  return action || control.closest("a[href]")?.getAttribute("href") || location.href;
+  return action || control.closest("a[href]")?.getAttribute("href");
 }
 
 /**
- * @param {Element} input
+ * @param {HTMLInputElement} input or any other control
  * @param {string} name
  * @param {unknown} value
  */
 function enter(input, name, value) {
   const text = typeof value === "string" ? value : JSON.stringify(value);
-  if (input instanceof HTMLInputElement && /^(checkbox|radio)$/.test(input.type)) {
+  if (input.localName === "input" && /^(checkbox|radio)$/.test(input.type)) {
     const isRadio = input.type === "radio";
     const wanted = text === (isRadio ? input.value : "true");
     if (isRadio && !radioValues(input, name).includes(text)) throw noSuchChoice(name, text);
@@ -66,7 +72,7 @@ function enter(input, name, value) {
   const setter = Object.getOwnPropertyDescriptor(Object.getPrototypeOf(input), "value")?.set;
   if (setter) setter.call(input, text);
   else input.setAttribute("value", text);
-  if (input instanceof HTMLSelectElement && input.value !== text) throw noSuchChoice(name, text);
+  if (input.localName === "select" && input.value !== text) throw noSuchChoice(name, text);
   for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
 }
 
@@ -89,13 +95,17 @@ function noSuchChoice(name, text) {
 }
 
 /**
- * Sends a request, which no redirect can take to another origin.
+ * Sends a request, which no redirect can take to another origin. Outside a browser, where `fetch`
+ * has no origin to keep to, a redirect is itself the reply.
  * @param {{method: string, url: string, headers: [string, string][], body: string | null, crossOrigin: boolean}} request
  */
 export async function send({ method, url, headers, body, crossOrigin }) {
   /** @type {RequestInit} */
-  const reach = crossOrigin ? { credentials: "omit", redirect: "error" } : { mode: "same-origin" };
-  const response = await fetch(url, { method, headers, body, ...reach });
+  const atHome = globalThis.location ? { mode: "same-origin" } : { redirect: "manual" };
+  /** @type {RequestInit} */
+  const reach = crossOrigin ? { credentials: "omit", redirect: "error" } : atHome;
+  const signal = AbortSignal.timeout(30_000);
+  const response = await fetch(url, { method, headers, body, signal, ...reach });
   const shown = [...response.headers].filter(([name]) =>
     /^(content-type|etag|location|retry-after)$/.test(name),
   );

@@ -1,45 +1,69 @@
 // One action: looked up, gated, confirmed and carried out. WebMCP flattens what a tool throws, so
 // every failure is returned.
 
-/** @import { Action, Confirm, Prepared } from "./types.js" */
-import { checkArguments, sendable, valuesOf } from "./arguments.js";
-import { drive, send } from "./controls.js";
-import { extract } from "./extract.js";
-import { isSafe, prepareAction } from "./prepare.js";
-import { bindingOf, byUniqueName, toolName } from "./tools.js";
-import { parseJson, plainText, whole } from "./values.js";
-
-/** @type {Record<string, number[]>} */
-const STATUSES = {
-  validation: [400, 422],
-  auth: [401],
-  forbidden: [403],
-  "not-found": [404, 410],
-  conflict: [409, 412],
-  "rate-limit": [429],
-  server: [408],
-};
-const RETRYABLE = ["conflict", "rate-limit", "server", "network"];
+/** @import { AgentDOM } from "./agent-dom.js" */
+/** @import { Action, ActionRequest, ErrorKind, ExecuteOptions, Outcome } from "./types.js" */
+import { checkArguments } from "./arguments.js";
+import { drive } from "./controls.js";
+import { actionError, classifyResponse, messageOf } from "./errors.js";
+import { toolName } from "./naming.js";
+import { pageUrlOf, prepareAction } from "./prepare.js";
+import { requestFor, sendByFetch } from "./request.js";
+import { quoted } from "./text.js";
+import { bindingOf } from "./tools.js";
 
 /**
- * Carries out a tool of the live page. Without `confirm`, whatever needs confirmation is refused.
- * @param {string} name as `registerTools` registers it
+ * Carries out a model's tool call through every gate. Without `onConfirm`, whatever needs
+ * confirmation is refused. Pacing and retries are the caller's.
+ * @param {AgentDOM} dom
+ * @param {string} name an action's own, or the one in an SDK's tool list
  * @param {unknown} [args]
- * @param {{confirm?: Confirm, root?: Element}} [options]
+ * @param {ExecuteOptions & {target?: string}} [options]
+ * @returns {Promise<Outcome>}
  */
-export async function executeTool(name, args = {}, { confirm, root } = {}) {
+export const executeTool = (dom, name, args = {}, options = {}) =>
+  execute(name, () => dom.getAction(name, options.target), args, options);
+
+/**
+ * @param {string} name
+ * @param {() => Action | undefined} find looks at the page as it is now
+ * @param {unknown} args
+ * @param {ExecuteOptions} options
+ */
+export async function execute(name, find, args, options) {
+  const cleared = await clear(name, find, args, options);
+  return typeof cleared === "function" ? cleared() : cleared;
+}
+
+/**
+ * The call, if it passes the gates. Otherwise, how it was stopped.
+ * @param {string} name
+ * @param {() => Action | undefined} find
+ * @param {unknown} args
+ * @param {ExecuteOptions} options
+ * @returns {Promise<Outcome | (() => Promise<Outcome>)>}
+ */
+export async function clear(name, find, args, { origin, mode, sendRequest, onConfirm }) {
   const plan = () => {
-    const action = byUniqueName(extract(root)).get(name);
-    return action && { action, prepared: prepareAction(action, args) };
+    const action = find();
+    if (!action) return undefined;
+    const pageUrl = pageUrlOf(action, origin);
+    const inputs = checkArguments(action, args ?? {});
+    return { action, pageUrl, inputs, prepared: prepareAction(action, inputs, pageUrl) };
   };
   try {
     const planned = plan();
-    if (!planned) return failure("client", `This page has no action "${name}".`);
-    const { action, prepared } = planned;
-    if (prepared.blocked) return { ok: false, refused: prepared.warnings[0] };
+    if (!planned) return failure("client", `This page has no action ${quoted(name)}.`);
+    const { action, pageUrl, inputs, prepared } = planned;
+    if (prepared.blocked) return { ok: false, refused: prepared.warnings[0] ?? "" };
+    const { type } = bindingOf(action);
+    const isDriven = mode === "browser" && type !== "http";
+    if (!isDriven && !action.endpoint) {
+      return failure("client", "The action has no endpoint to send to.");
+    }
     if (prepared.confirmationRequired) {
       const shown = JSON.stringify(prepared);
-      if (!(await agrees(confirm, toolName(action), prepared))) {
+      if (!(await agrees(onConfirm, { tool: toolName(action), prepared: JSON.parse(shown) }))) {
         return { ok: false, refused: `No person confirmed it. ${prepared.warnings.join(" ")}` };
       }
       const now = plan();
@@ -47,99 +71,56 @@ export async function executeTool(name, args = {}, { confirm, root } = {}) {
         return { ok: false, refused: "The page changed while the person was deciding." };
       }
     }
-    const inputs = checkArguments(action, args);
-    const { type } = bindingOf(action);
-    if (type === "http") return await request(action, prepared, inputs);
-    drive(/** @type {HTMLElement} */ (action.element), inputs, action.crossOrigin === true);
-    return { ok: true, result: { bound: type } };
+    if (isDriven) return async () => useControl(action, inputs);
+    return () => request(requestFor(action, prepared, inputs, pageUrl), sendRequest);
   } catch (error) {
-    return failure("validation", /** @type {Error} */ (error).message);
+    return failure("validation", messageOf(error));
   }
 }
 
 /**
- * @param {Confirm | undefined} confirm
- * @param {string} tool
- * @param {Prepared} prepared
+ * @param {ExecuteOptions["onConfirm"]} onConfirm
+ * @param {Parameters<NonNullable<ExecuteOptions["onConfirm"]>>[0]} question
  */
-async function agrees(confirm, tool, prepared) {
+async function agrees(onConfirm, question) {
   try {
-    return (await confirm?.({ tool, prepared })) === true;
+    return (await onConfirm?.(question)) === true;
   } catch {
     return false;
   }
 }
 
-/**
- * @param {string} kind
- * @param {string} message
- */
-function failure(kind, message) {
-  return { ok: false, error: { kind, retryable: RETRYABLE.includes(kind), message } };
-}
+/** @type {(kind: ErrorKind, message: string) => Outcome} */
+const failure = (kind, message) => ({ ok: false, error: actionError(kind, message) });
 
 /**
  * @param {Action} action
- * @param {Prepared} prepared
  * @param {Record<string, unknown>} inputs
+ * @returns {Outcome}
  */
-async function request(action, prepared, inputs) {
-  if (!action.endpoint) return failure("client", "The action has no endpoint to send to.");
-  const url = new URL(action.endpoint, location.href);
-  const headers = new Headers(asText(Object.entries(prepared.headers)));
-  const fields = asText(sendable(valuesOf(action, inputs)));
-  let body = null;
-  if (isSafe(action)) {
-    for (const [name, value] of fields) url.searchParams.append(name, value);
-  } else if (/^application\/x-www-form-urlencoded/i.test(headers.get("content-type") ?? "")) {
-    body = String(new URLSearchParams(fields));
-  } else {
-    if (!headers.has("content-type")) headers.set("content-type", "application/json");
-    body = JSON.stringify(prepared.body);
+function useControl(action, inputs) {
+  try {
+    drive(/** @type {HTMLElement} */ (action.element), inputs, action.crossOrigin === true);
+    return { ok: true, result: { bound: action.tag === "form" ? "dom-form" : "dom-element" } };
+  } catch (error) {
+    return failure("validation", messageOf(error));
   }
-  const crossOrigin = url.origin !== location.origin;
-  return send({
-    method: action.method,
-    url: url.href,
-    headers: [...headers],
-    body,
-    crossOrigin,
-  }).then(outcome, (error) => failure("network", error.message));
 }
 
 /**
- * @param {[string, unknown][]} pairs
- * @returns {[string, string][]}
+ * @param {ActionRequest} wanted
+ * @param {ExecuteOptions["sendRequest"]} sendRequest
+ * @returns {Promise<Outcome>}
  */
-const asText = (pairs) => pairs.map(([name, value]) => [name, plainText(value)]);
-
-/** @param {Awaited<ReturnType<typeof send>>} reply */
-function outcome({ status, text, ...reply }) {
-  const body = parseJson(text) ?? (text || null);
-  const headers = Object.fromEntries(reply.headers);
-  if (status < 400) return { ok: true, result: { status, body, headers } };
-
-  const listed = Object.keys(STATUSES).find((kind) => STATUSES[kind]?.includes(status));
-  const kind = listed ?? (status >= 500 ? "server" : "client");
-  const said = [
-    body,
-    body?.message,
-    body?.error,
-    body?.error_description,
-    body?.detail,
-    body?.title,
-  ];
-  const message =
-    said.find((it) => typeof it === "string" && it.trim())?.trim() ?? `HTTP ${status}`;
-  const at = [429, 500, 502, 503, 504].includes(status) ? headers["retry-after"] : undefined;
-  const wait = whole(at) ?? Math.round((Date.parse(at ?? "") - Date.now()) / 1000);
-  const error = {
-    status,
-    message: message.slice(0, 300),
-    kind,
-    retryable: RETRYABLE.includes(kind),
-    requiresFreshState: kind === "conflict" || undefined,
-    retryAfter: Number.isNaN(wait) ? undefined : Math.max(0, wait),
-  };
-  return { ok: false, error };
+async function request(wanted, sendRequest = sendByFetch) {
+  try {
+    const reply = await sendRequest(wanted);
+    if (!Number.isInteger(reply?.status)) {
+      return failure("client", "The request was sent, but sendRequest gave no {status, body}.");
+    }
+    if (reply.status < 400) return { ok: true, result: reply };
+    return { ok: false, error: classifyResponse(reply.status, reply.body, reply.headers) };
+  } catch (error) {
+    return failure("network", messageOf(error));
+  }
 }

@@ -1,95 +1,118 @@
-// The canonical graph of a live page.
+// The canonical graph of a page.
 
-/** @import { Graph, Resource } from "./types.js" */
+/** @import { Item } from "./tree.js" */
+/** @import { DomNode, Graph, GraphData, Meta, Resource } from "./types.js" */
 import { readAction } from "./action.js";
-import {
-  annotation,
-  attribute,
-  filled,
-  isDisabled,
-  isExcluded,
-  nearestResource,
-  readable,
-  textOf,
-  typehintOf,
-  withHidden,
-} from "./page.js";
-import { coerce, parseJson } from "./values.js";
+import { snapshot } from "./tree.js";
+import { coerce, parseJson, withHidden } from "./values.js";
+import { typehintOf } from "./vocabulary.js";
 
 const META = ["provider", "defaults", "page", "related", "workflow", "actions", "responseSchemas"];
+/** Graphs are walked recursively, so resources that lie deeper are listed side by side. */
+const MAX_NESTING = 32;
 
 /**
- * What the page offers to agents. `JSON.stringify` of it is the canonical graph.
- * @param {Element} [root]
+ * What a page offers to agents. `JSON.stringify` of it is the canonical graph.
+ * @param {DomNode | null} [root] the browser's own page by default
  * @returns {Graph}
  */
-export function extract(root = document.documentElement) {
+export function extractAll(root = document.documentElement) {
+  const scope = snapshot(root);
   /** @type {Graph} */
-  const graph = { agentGraph: "0.3", meta: readMeta(root), resources: [], actions: [] };
-  const elements = isExcluded(root)
-    ? []
-    : [root, ...readable(root, "[data-agent], [data-agent-prop]")];
-  /** @type {Map<Element | null, Resource>} */
-  const resources = new Map();
-  /** @type {Map<string | undefined, Resource>} */
-  const byId = new Map();
-  for (const element of elements.filter((it) => attribute(it, "data-agent") === "resource")) {
-    const resource = readResource(element);
-    const parent = resources.get(nearestResource(element.parentElement));
-    if (parent) parent.children ??= [];
-    (parent?.children ?? graph.resources).push(resource);
-    resources.set(element, resource);
-    if (!byId.has(resource.id)) byId.set(resource.id, resource);
-  }
-  for (const element of elements) {
-    const owner = resources.get(nearestResource(element));
-    if (attribute(element, "data-agent") === "action" && !isDisabled(element)) {
-      if (owner) owner.actions ??= [];
-      (owner?.actions ?? graph.actions).push(readAction(element, owner, byId));
+  const graph = withHidden(
+    { agentGraph: "0.3", meta: readMeta(scope), resources: [], actions: [] },
+    { root },
+  );
+  const lookups = index(scope.tree.elements);
+  /** @type {{item: Item, resource: Resource}[]} */
+  const open = [];
+  for (const item of scope.subtree().filter(({ excluded }) => !excluded)) {
+    while (open.at(-1)?.item.contains(item) === false) open.pop();
+    if (item.isResource) {
+      const resource = readResource(item);
+      const parent = open[Math.min(open.length, MAX_NESTING - 1) - 1]?.resource;
+      if (parent) parent.children ??= [];
+      (parent?.children ?? graph.resources).push(resource);
+      open.push({ item, resource });
     }
-    if (owner) addProperty(owner, element);
+    const owner = open.at(-1)?.resource;
+    if (item.isAction && !item.isDisabled) {
+      if (owner) owner.actions ??= [];
+      (owner?.actions ?? graph.actions).push(readAction(item, owner, lookups));
+    }
+    if (owner) addProperty(owner, item);
   }
   return graph;
 }
 
 /**
- * @param {Element} element
+ * The canonical graph as plain data, with no elements in it.
+ * @param {GraphData} graph
+ * @returns {GraphData}
+ */
+export const toGraph = (graph) => JSON.parse(toGraphJSON(graph));
+
+/**
+ * @param {GraphData} graph
+ * @param {boolean} [pretty] whether to indent by two spaces
+ */
+export const toGraphJSON = ({ meta, resources, actions }, pretty = false) =>
+  JSON.stringify({ agentGraph: "0.3", meta, resources, actions }, null, pretty ? 2 : 0);
+
+/**
+ * The first element with each `id`, and the first resource with each `data-agent-id`.
+ * @param {Item[]} items
+ */
+function index(items) {
+  const lastFirst = items.filter(({ excluded }) => !excluded).reverse();
+  const resources = lastFirst.filter(({ isResource }) => isResource);
+  return {
+    elements: new Map(lastFirst.map((item) => [item.attribute("id"), item])),
+    resources: new Map(resources.map((item) => [item.filled("id"), item])),
+  };
+}
+
+/**
+ * @param {Item} item
  * @returns {Resource}
  */
-function readResource(element) {
-  const [type, id, version] = ["type", "id", "version"].map((name) => filled(element, name));
+function readResource(item) {
+  const [type, id, version] = ["type", "id", "version"].map((name) => item.filled(name));
   const properties = Object.create(null);
   const lists = { actions: undefined, children: undefined };
-  return withHidden({ type, id, version, properties, ...lists }, { element });
+  return withHidden({ type, id, version, properties, ...lists }, { element: item.node });
 }
 
 /**
  * @param {Resource} resource
- * @param {Element} element
+ * @param {Item} item
  */
-function addProperty({ properties }, element) {
-  const name = filled(element, "prop");
+function addProperty({ properties }, item) {
+  const name = item.filled("prop");
   if (!name) return;
-  const raw = annotation(element, "value") ?? textOf(element).trim();
-  const typehint = typehintOf(element);
+  const raw = item.annotation("value") ?? item.text().trim();
+  const typehint = typehintOf(item);
   const value = coerce(raw, typehint);
   const first = properties[name];
   if (first) {
     first.values ??= [first.value];
     first.values.push(value);
   } else {
-    const currency = filled(element, "currency");
-    properties[name] = withHidden(
-      { value, values: undefined, typehint, currency },
-      { raw, element },
-    );
+    const shown = { value, values: undefined, typehint, currency: item.filled("currency") };
+    properties[name] = withHidden(shown, { raw, element: item.node });
   }
 }
 
-/** @param {Element} root */
-function readMeta(root) {
-  const [script] = readable(root, "script[data-agent-meta]");
-  const given = parseJson(script?.textContent ?? "") ?? {};
+/** @param {Item} scope */
+export const metaScript = (scope) =>
+  scope.subtree().find((it) => it.tag === "script" && it.has("data-agent-meta") && !it.excluded);
+
+/**
+ * @param {Item} scope
+ * @returns {Meta}
+ */
+function readMeta(scope) {
+  const given = parseJson(metaScript(scope)?.source()) ?? {};
   const meta = Object.fromEntries(META.filter((key) => given[key]).map((key) => [key, given[key]]));
   const policies = given.agent_policies;
   if (!policies) return meta;

@@ -1,26 +1,33 @@
 // What changes in a page's annotations, as it happens.
 
-/** @import { Action, Change, Graph, Resource } from "./types.js" */
-import { extract } from "./extract.js";
+/** @import { Action, Change, DomNode, Graph, Resource } from "./types.js" */
+import { extractAll } from "./extract.js";
 
 /**
  * Calls `listener` with a batch of changes after each DOM change that makes any.
  * @param {(changes: Change[], graph: Graph) => void} listener
- * @param {{root?: Element, signal?: AbortSignal}} [options] abort the signal to stop
+ * @param {{root?: DomNode, signal?: AbortSignal}} [options] abort the signal to stop
  */
 export function observe(listener, { root = document.documentElement, signal } = {}) {
   if (signal?.aborted) return;
-  let graph = extract(root);
-  const observer = new MutationObserver(() => {
+  let graph = extractAll(root);
+  const observer = new MutationObserver((records) => {
+    // Animations change these on every frame, and they are no part of the graph.
+    if (records.every(({ attributeName }) => /^(class|style)$/.test(attributeName ?? ""))) return;
     const before = graph;
-    graph = extract(root);
+    graph = extractAll(root);
     const changes = [
       ...resourceChanges(before.resources, graph.resources),
       ...actionChanges(before.actions, graph.actions),
     ];
     if (changes.length > 0) listener(changes, graph);
   });
-  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  observer.observe(/** @type {Node} */ (root), {
+    subtree: true,
+    childList: true,
+    attributes: true,
+    characterData: true,
+  });
   signal?.addEventListener("abort", () => observer.disconnect());
 }
 

@@ -1,8 +1,8 @@
-// Agentic Microformats in the page itself.
+// Agentic Microformats in the page itself: the part of the library that a site needs.
 
-export { executeTool } from "./execute.js";
-export { extract } from "./extract.js";
+export { extractAll as extract } from "./extract.js";
 export { observe } from "./feed.js";
+export { allActions } from "./naming.js";
 export { prepareAction } from "./prepare.js";
-export { allActions, toolsOf } from "./tools.js";
-export { registerTools } from "./webmcp.js";
+export { toWebMCPTools as toolsOf } from "./tools.js";
+export { executeInPage as executeTool, registerTools } from "./webmcp.js";

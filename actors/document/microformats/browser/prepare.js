@@ -2,6 +2,9 @@
 
 /** @import { Action, Prepared } from "./types.js" */
 import { checkArguments, nest, valuesOf } from "./arguments.js";
+import { httpUrl, objection, reach } from "./origin.js";
+import { quoted } from "./text.js";
+import { member } from "./tree.js";
 
 /** @param {Action} action */
 export const isSafe = ({ method }) => ["GET", "HEAD", "OPTIONS"].includes(method);
@@ -27,19 +30,30 @@ export function reasonsToConfirm(action) {
 }
 
 /**
+ * The URL of the page that offers an action: `origin`, unless a browser's address says more.
+ * @param {Action} action
+ * @param {string} [origin]
+ * @returns {string | undefined}
+ */
+export function pageUrlOf({ element }, origin) {
+  const shown = httpUrl(member(element, "ownerDocument")?.defaultView?.location?.href);
+  return shown && (origin ?? shown.origin) === shown.origin ? shown.href : origin;
+}
+
+/**
  * Works out an action's request without sending it. Throws if `args` break the page's rules.
  * @param {Action} action
  * @param {unknown} [args]
  * @param {string} [pageUrl]
  * @returns {Prepared}
  */
-export function prepareAction(action, args, pageUrl = location.href) {
+export function prepareAction(action, args, pageUrl = pageUrlOf(action)) {
   const url = action.endpoint ?? "";
-  const resolved = URL.canParse(url, pageUrl) ? new URL(url, pageUrl) : undefined;
-  const isHome = resolved?.origin === new URL(pageUrl).origin;
-  const blocked = !/^https?:$/.test(resolved?.protocol ?? "") || !(isHome || action.crossOrigin);
+  const reached = reach(url, pageUrl);
+  const [isHome, refusal] = [reached === "same-origin", objection(reached, action.crossOrigin)];
+  const blocked = refusal !== undefined;
   const warnings = reasonsToConfirm(action);
-  if (blocked) warnings.unshift(`The endpoint "${url}" is not an HTTP URL on the page's origin.`);
+  if (blocked) warnings.unshift(`The endpoint ${quoted(url)} ${refusal}.`);
   const confirmationRequired = warnings.length > 0;
   if (action.hints?.risk === "medium" && isSafe(action)) warnings.push("The risk is medium.");
 
@@ -51,6 +65,6 @@ export function prepareAction(action, args, pageUrl = location.href) {
     sent.push(["If-Match", action.targetVersion]);
   }
   const headers = Object.fromEntries(sent);
-  const body = nest(valuesOf(action, args === undefined ? {} : checkArguments(action, args)));
+  const body = nest(valuesOf(action, args == null ? {} : checkArguments(action, args)));
   return { method: action.method, url, headers, body, confirmationRequired, blocked, warnings };
 }

@@ -1,29 +1,24 @@
 // Actions as WebMCP tool descriptors.
 
-/** @import { Action, Graph, Param, Resource } from "./types.js" */
-import { enabledParams } from "./arguments.js";
+/** @import { Action, Binding, Graph, InputSchema, Param, Tool } from "./types.js" */
+import { allActions, enabledParams, toolName } from "./naming.js";
 import { isSafe, reasonsToConfirm } from "./prepare.js";
 import { coerce, isNumeric } from "./values.js";
 
-const MAX_NAME = 64;
-
 /**
- * Every action in tool order: the page's own, then each resource's before its children's.
+ * A descriptor for each action, in tool order and under the page's own names.
  * @param {Graph} graph
  */
-export function allActions(graph) {
-  /** @type {(resource: Resource) => Action[]} */
-  const within = ({ actions = [], children = [] }) => [...actions, ...children.flatMap(within)];
-  return [...graph.actions, ...graph.resources.flatMap(within)];
-}
-
-/** @param {Graph} graph */
-export const toolsOf = (graph) => allActions(graph).map(toolOf);
+export const toWebMCPTools = (graph) => allActions(graph).map(toolOf);
 
 /** @param {Action} action */
-export const toolName = (action) => action.name ?? "unnamed_action";
+export const isIdempotent = ({ idempotent, method }) =>
+  idempotent ?? (method !== "POST" && method !== "PATCH");
 
-/** @param {Action} action */
+/**
+ * @param {Action} action
+ * @returns {Tool}
+ */
 export function toolOf(action) {
   const { method, hints: { role, risk, cost = 0, costCurrency } = {} } = action;
   return {
@@ -32,7 +27,7 @@ export function toolOf(action) {
     annotations: {
       readOnlyHint: isSafe(action),
       destructiveHint: method === "DELETE" || role === "danger" || risk === "high",
-      idempotentHint: action.idempotent ?? (method !== "POST" && method !== "PATCH"),
+      idempotentHint: isIdempotent(action),
       humanConfirmationHint: reasonsToConfirm(action).length > 0 || undefined,
       costHint: cost > 0 ? { amount: cost, currency: costCurrency } : undefined,
     },
@@ -42,15 +37,20 @@ export function toolOf(action) {
   };
 }
 
-/** @param {Action} action */
-export function bindingOf({ element, method, endpoint, crossOrigin }) {
-  if (element instanceof HTMLFormElement) return { type: "dom-form", method, endpoint };
-  const tag = element.localName;
+/**
+ * @param {Action} action
+ * @returns {Binding}
+ */
+export function bindingOf({ tag, method, endpoint, crossOrigin }) {
+  if (tag === "form") return { type: "dom-form", method, endpoint };
   if (["button", "a", "input"].includes(tag)) return { type: "dom-element", tag, method, endpoint };
   return { type: "http", method, endpoint: endpoint ?? "", sameOriginOnly: !crossOrigin };
 }
 
-/** @param {Param[]} params */
+/**
+ * @param {Param[]} params
+ * @returns {InputSchema}
+ */
 function inputSchema(params) {
   const properties = Object.create(null);
   for (const param of params) {
@@ -75,30 +75,4 @@ function paramSchema({ typehint, min, max, chosen }) {
     length >= 0 ? length : undefined,
   );
   return { type: "string", minLength, maxLength, default: chosen || undefined };
-}
-
-/**
- * The actions by names that are unique, portable, and the same as the Rust library makes.
- * @param {Graph} graph
- */
-export function byUniqueName(graph) {
-  const actions = allActions(graph);
-  /** @type {Map<string, number>} */
-  const uses = new Map();
-  for (const own of actions.map(toolName)) uses.set(own, (uses.get(own) ?? 0) + 1);
-  /** @type {Map<string, Action>} */
-  const named = new Map();
-  for (const action of actions) {
-    const own = toolName(action);
-    const isShared = uses.get(own) !== 1;
-    const wanted = isShared && action.target ? `${own}_${action.target}` : own;
-    const stem = wanted.replace(/[^\w-]/gu, "_").slice(0, MAX_NAME);
-    const isOwn = !isShared && stem === own;
-    let name = stem;
-    for (let number = 1; !isOwn && (uses.has(name) || named.has(name)); number++) {
-      name = `${stem.slice(0, MAX_NAME - `_${number}`.length)}_${number}`;
-    }
-    named.set(name, action);
-  }
-  return named;
 }

@@ -1,5 +1,7 @@
 // Turning a page's text into typed values.
 
+/** With the limit on nested resources, this keeps a graph within the 128 levels that parsers accept. */
+export const MAX_DEPTH = 48;
 const COMMA_GROUPS = /^[+-]?[1-9]\d{0,2}(,\d{3})+(?!,?\d)/;
 const DOT_GROUPS = /^([+-]?[1-9]\d{0,2}(?:\.\d{3}){2,})(?!\.?\d)(,?)/;
 
@@ -66,13 +68,19 @@ export function flag(word) {
   return word === "true" || word === "false" ? word === "true" : undefined;
 }
 
-/** @param {string} [text] */
+/**
+ * Undefined for what is broken, too deep, or has a number that would print as null.
+ * @param {string} [text]
+ */
 export function parseJson(text = "") {
+  /** @type {(value: unknown, levels: number) => boolean} */
+  const fits = (value, levels) =>
+    typeof value === "object" && value !== null
+      ? levels > 0 && Object.values(value).every((inner) => fits(inner, levels - 1))
+      : value !== Infinity && value !== -Infinity;
   try {
-    return JSON.parse(text, (_, value) => {
-      if (value === Infinity || value === -Infinity) throw new RangeError("It would print as null");
-      return value;
-    });
+    const value = JSON.parse(text);
+    return fits(value, MAX_DEPTH) ? value : undefined;
   } catch {
     return undefined;
   }
@@ -94,4 +102,16 @@ export function plainText(value) {
 /** @param {string} [typehint] */
 export function isNumeric(typehint) {
   return typehint === "integer" || typehint === "number" || typehint === "currency";
+}
+
+/**
+ * Joins members that belong in the JSON with some that do not.
+ * @template {object} Shown
+ * @template {object} Hidden
+ * @param {Shown} shown
+ * @param {Hidden} hidden
+ */
+export function withHidden(shown, hidden) {
+  for (const [key, value] of Object.entries(hidden)) Object.defineProperty(shown, key, { value });
+  return /** @type {Shown & Hidden} */ (shown);
 }
