@@ -46,6 +46,10 @@ test("native WebMCP finds both tools, draws a batch, and one key undoes it", asy
     "napkin_describe",
   ]);
   assert.match(JSON.stringify(tools), /deleteCanvasItem/);
+  const hints = await page.evaluate(async () =>
+    (await document.modelContext.getTools()).map((it) => it.annotations.untrustedContentHint),
+  );
+  assert.deepEqual(hints, [true, true]);
   const guide = await page.request.get(
     await page.locator("link[rel=help]").evaluate((it) => it.href),
   );

@@ -11,7 +11,7 @@ const NO_ANSWER = "The server gave no answer. Describe the sketch before you sen
 /**
  * Does nothing in a browser without WebMCP.
  * @param {Editor} editor
- * @param {ToolDefinition[]} definitions The server's own, so thon every transport has one schema.
+ * @param {ToolDefinition[]} definitions The server's own, so that every transport has one schema.
  * @param {AbortSignal} signal
  */
 export function registerTools(editor, definitions, signal) {
@@ -43,6 +43,12 @@ export function registerTools(editor, definitions, signal) {
         error: hasCode(error, "OFFLINE") ? NO_ANSWER : error.message,
       }));
     };
-    context?.registerTool({ ...definition, execute }, { signal });
+    // Both tools give back what people and agents wrote on the sketch.
+    const annotations = { ...Reflect.get(definition, "annotations"), untrustedContentHint: true };
+    const register = async () =>
+      context?.registerTool({ ...definition, annotations, execute }, { signal });
+    register().catch((error) => {
+      if (!signal.aborted) console.warn(`The tool ${definition.name} was not registered.`, error);
+    });
   }
 }
