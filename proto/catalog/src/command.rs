@@ -21,6 +21,8 @@ pub struct Command {
     /// As in `POST /v1/tools/<name>`.
     pub name: String,
     pub description: String,
+    /// A shorter description, for MCP's list of tools.
+    pub brief: Option<String>,
     pub method: MethodDescriptor,
     /// The CLI's subcommand, such as `["run", "start"]`.
     pub words: Vec<String>,
@@ -67,6 +69,7 @@ impl Command {
             for_anyone: options.for_anyone,
             open_world: options.open_world,
             not_found: crate::error::code_named(&options.not_found).unwrap_or(ErrorCode::VersionNotFound),
+            brief: Some(options.brief).filter(|brief| !brief.is_empty()),
             profile: Some(options.profile).filter(|profile| !profile.is_empty()),
             method,
         })
@@ -127,7 +130,7 @@ pub fn find(name: &str) -> Result<&'static Command, ApiError> {
     commands().iter().find(|command| command.name == bare).ok_or_else(|| {
         let hint = match closest(bare, commands().iter().map(|command| command.name.as_str())) {
             Some(known) => format!("Did you mean `{known}`?"),
-            None => "GET /v1/tools lists them.".to_owned(),
+            None => "MCP's tools/list and GET /v1/tools list them.".to_owned(),
         };
         ApiError::new(ErrorCode::UnknownTool, format!("There is no command {}. {hint}", quoted(name)))
     })

@@ -16,6 +16,14 @@ pub fn input_schema(command: &Command) -> Map<String, Json> {
 
 fn request(message: &MessageDescriptor) -> Map<String, Json> {
     let mut schema = object(message, Field::must_be_given, &|nested| request(nested).into());
+    // Any JSON is taken, but a model sends a string for a parameter that has no type, and some APIs refuse one.
+    for field in fields(message).iter().filter(|field| field.rules.raw_json) {
+        let property = &mut schema["properties"][&field.name];
+        if property.get("type").is_none() {
+            property["type"] = "object".into();
+            property["additionalProperties"] = true.into();
+        }
+    }
     schema.insert("additionalProperties".into(), false.into());
     schema
 }

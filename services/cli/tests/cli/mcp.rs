@@ -7,13 +7,14 @@ use crate::{
 };
 
 #[test]
-fn tools_are_listed_with_every_hint_and_without_a_server() {
+fn tools_are_listed_with_their_hints_and_without_a_server() {
     let project = Project::new();
     let listed = Agent::connect(&project, &[]).request("tools/list", json!({}));
     assert_eq!(listed["tools"], project.data(&["mcp", "--list-tools"])["tools"]);
     for tool in listed["tools"].as_array().unwrap() {
-        let hints = ["readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
-        assert!(hints.iter().all(|hint| tool["annotations"][hint].is_boolean()), "{tool}");
+        let hints = &tool["annotations"];
+        assert!(hints["readOnlyHint"] == true || hints["destructiveHint"].is_boolean(), "{tool}");
+        assert!(hints["openWorldHint"].is_boolean(), "{tool}");
     }
     assert!(!project.root.join(".html-editor").exists());
 }
@@ -156,6 +157,33 @@ fn clipped_replies_lead_to_all_of_the_rest() {
     let snapshot = agent.call("get_dom_snapshot", json!({ "version_id": version }));
     assert!(string(&snapshot["html"]).ends_with("more characters]") && snapshot["truncated"] == true);
     assert!(string(&snapshot["clipped"]["rest"]).contains("selector"));
+}
+
+#[test]
+fn long_replies_are_short_unless_the_whole_is_asked_for() {
+    let project = Project::new();
+    let page = format!("<h1>Ship</h1>{}", "<p>One of many, on one line</p>".repeat(300));
+    let mut agent = Agent::connect(&project, &[]);
+    let version = string(&agent.call("preview_html", json!({ "html": page }))["version_id"]);
+    for comment in ["Shorter", "Bolder", "Higher", "Darker"] {
+        project.send_note(&version, comment);
+    }
+    let patches = json!([{ "selector": "h1", "action": "set_text", "content": "Go" }]);
+    for (tool, mut arguments, field) in [
+        ("wait_for_submission", json!({}), "/annotations/3/author"),
+        ("compare_versions", json!({ "version_a": version, "version_b": version }), "/annotations_a"),
+        ("preview_patch", json!({ "version_id": version, "patches": patches }), "/preview_html"),
+    ] {
+        let short = agent.call(tool, arguments.clone());
+        assert!(short.to_string().len() < 2000 && short.pointer(field).is_none(), "{short}");
+        assert!(string(&short["clipped"]["rest"]).contains("`full: true`"));
+        arguments["full"] = true.into();
+        let whole = agent.call(tool, arguments);
+        assert!(whole.pointer(field).is_some() && whole.get("clipped").is_none(), "{whole}");
+    }
+    let with_html = json!({ "version_id": version, "patches": patches, "include_html": true });
+    assert_eq!(agent.call("preview_patch", with_html)["preview_html"], page.replace("Ship", "Go"));
+    assert_eq!(agent.call("get_branch", json!({ "full": "yes" }))["error"]["details"]["parameter"], "full");
 }
 
 #[test]

@@ -4,8 +4,8 @@ use serde_json::{Map, Value as Json};
 
 /// Costs are in quarters of a token, which is what a letter of prose takes.
 const TOKEN: usize = 4;
-/// What a reply may cost.
-pub(crate) const BUDGET: usize = 20_000 * TOKEN;
+/// What a reply's data may cost. With the marks that it then gets, it stays under 8,000 tokens.
+pub(crate) const BUDGET: usize = 7_200 * TOKEN;
 /// A share smaller than this would show nothing of use.
 const USEFUL: usize = 100 * TOKEN;
 const MARKER_COST: usize = 20 * TOKEN;

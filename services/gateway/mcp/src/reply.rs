@@ -12,7 +12,10 @@ use super::{
 
 const MOST_CUTS_LISTED: usize = 12;
 
-pub(crate) fn success(command: &Command, Answer { mut data, lowered }: Answer) -> CallToolResult {
+pub(crate) fn success(
+    command: &Command,
+    Answer { mut data, left_out, lowered, .. }: Answer,
+) -> CallToolResult {
     let untrusted = Untrusted::find(&command.method.output(), &data);
     let image = take_image(&mut data);
     let mut cuts = clip(&mut data, BUDGET);
@@ -20,7 +23,12 @@ pub(crate) fn success(command: &Command, Answer { mut data, lowered }: Answer) -
         *truncated = true.into();
     }
     cuts.extend(lowered.map(|(name, bound)| format!("`{name}` was lowered to {bound}")));
-    note_cuts(&mut data, cuts, how_to_get_the_rest(command));
+    let mut rest = Vec::from_iter((!cuts.is_empty()).then(|| how_to_get_the_rest(command)));
+    if !left_out.is_empty() {
+        cuts.insert(0, format!("left out: {}", Vec::from_iter(left_out).join(", ")));
+        rest.push(how_to_get_what_was_left_out(command));
+    }
+    note_cuts(&mut data, cuts, &rest.join(" "));
 
     // Some clients show only `structuredContent` when there is any, and would lose the image.
     let is_structured = image.is_none();
@@ -63,14 +71,22 @@ fn note_cuts(reply: &mut Json, mut cuts: Vec<String>, rest: &str) {
     }
 }
 
+fn how_to_get_what_was_left_out(command: &Command) -> &'static str {
+    match command.method.output().get_field_by_name("annotation") {
+        _ if !command.mutates => "If you need those, call again with `full: true`.",
+        Some(_) => "Do not repeat the call. If you need those, call get_annotations with `full: true`.",
+        None => {
+            "Do not repeat the call. If you need those, call compare_versions or verify_versions with `full: true`."
+        }
+    }
+}
+
 fn how_to_get_the_rest(command: &Command) -> &'static str {
     match command.name.as_str() {
         "export_version" => {
             "Call again with `offset` set to `next_offset`. Decode each piece, then join them."
         }
-        "export_sketch" => {
-            "Call again with a `max_length` of 20000, then with `offset` set to `next_offset`."
-        }
+        "export_sketch" => "Call again with a `max_length` of 8000, then with `offset` set to `next_offset`.",
         "read_relay" => "Open it with create_sketch and the same `relay`, then use napkin_describe.",
         "napkin_describe" => "Call again with a `frameId`. export_sketch as `markdown` lists every frame.",
         _ if command.profile.as_deref() == Some("sketch") => {
@@ -86,10 +102,20 @@ fn how_to_get_the_rest(command: &Command) -> &'static str {
         "get_document_outline" | "get_dom_snapshot" => {
             "Call again with the `selector` of one part. export_version gives the exact bytes in pieces."
         }
-        "wait_for_submission" | "export_annotations" => {
-            "get_annotations lists every note, a page at a time with `cursor`."
+        "wait_for_submission" => {
+            "Answer these notes, then wait without `after_seq`. get_annotations lists all."
         }
-        "preview_patch" => "Set `include_html` to false to read the diff alone, or try fewer patches.",
+        "export_annotations" => "get_annotations lists every note, a page at a time with `cursor`.",
+        "preview_patch" => {
+            "Try fewer patches. For the whole page, apply them with `fork` and call export_version."
+        }
+        "compare_versions" => {
+            "Call again with the `path` of one of the `files`, or read both with export_version."
+        }
+        "list_files" => {
+            "Call again with a `kind`. find_elements searches every page, with a glob as its `path`."
+        }
+        "get_styles" => "Call again with the `properties` that you need.",
         _ if command.mutates => "The call succeeded: do not repeat it. Read the result with get_region.",
         _ if command.parameters().iter().any(|field| field.name == "cursor") => {
             "Call again with `cursor` set to `next_cursor`."

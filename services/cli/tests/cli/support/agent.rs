@@ -67,7 +67,7 @@ impl Agent {
     pub(crate) fn call(&mut self, tool: &str, arguments: Json) -> Json {
         let result = self.result(tool, arguments);
         let text = string(&result["content"][0]["text"]);
-        assert!(text.len() < 90_000, "{tool} replied with {} bytes", text.len());
+        assert!(text.len() <= 32_000, "{tool} replied with {} bytes", text.len());
         let mut reply: Json = serde_json::from_str(&text).unwrap();
         assert_eq!(result["structuredContent"], reply);
         assert_eq!(result["isError"], reply.get("error").is_some());

@@ -168,7 +168,7 @@ fn written() -> Vec<(&'static str, Expected, Json)> {
         ("trace_frame", Data, json!({ "session_id": "$sketch", "frame_id": "frame-52" })),
         ("make_page", Data, json!({ "session_id": "$sketch", "frame_id": "frame-1" })),
         ("send_relay", Data, json!({ "session_id": "$sketch", "summary": "Look", "ttl_s": 60 })),
-        ("read_relay", Data, json!({ "relay": "$relay" })),
+        ("read_relay", Data, json!({ "relay": "$blank_relay" })),
 
         ("get_image", Data, json!({ "image_id": "$image" })),
         ("screenshot", Pixels, json!({ "version_id": "$first", "selector": "h1", "viewport": { "width": 320, "height": 200 } })),

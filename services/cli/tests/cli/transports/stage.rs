@@ -71,6 +71,9 @@ impl<'a> Stage<'a> {
             "$drawn" => ("napkin_apply_operations", json!({ "session_id": "$sketch", "operations": [{ "type": "addFrame" }] }), "/session_id"),
             "$undone" => ("napkin_undo", json!({ "session_id": "$drawn" }), "/session_id"),
             "$relay" => ("send_relay", json!({ "session_id": "$sketch" }), "/url"),
+            // MCP clips the file of a larger one.
+            "$blank" => ("create_sketch", json!({ "name": "Blank" }), "/session_id"),
+            "$blank_relay" => ("send_relay", json!({ "session_id": "$blank" }), "/url"),
             "$tenant" => ("create_tenant", json!({ "name": "A team" }), "/tenant_id"),
             "$key" => ("create_api_key", json!({ "name": "CI", "role": "viewer" }), "/key/key_id"),
             "$link" => ("create_share_link", json!({ "name": "Ada", "session_id": "$session" }), "/link/link_id"),

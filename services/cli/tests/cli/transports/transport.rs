@@ -37,7 +37,8 @@ impl Visitor {
     /// `None` if the transport has no way to make the call.
     pub(super) fn call(&mut self, command: &Command, arguments: &Json) -> Option<Outcome> {
         let served = &self.served;
-        let tool_call = json!({ "name": command.tool_name(), "arguments": arguments });
+        let mut tool_call = json!({ "name": command.tool_name(), "arguments": arguments });
+        tool_call["arguments"]["full"] = true.into();
         match self.transport {
             Transport::Http => Some(served.call(&command.name, arguments.clone())),
             Transport::Grpc => call_grpc(served, command, arguments),
