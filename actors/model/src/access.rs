@@ -100,6 +100,12 @@ pub enum Grant {
     },
     /// One browser of the member that has the same id.
     SignIn,
+    /// A secret of an agent that the member with the same id has connected.
+    Connection {
+        connection: Hash,
+        role: KeyRole,
+        token: TokenKind,
+    },
     /// Admits a guest under the credential's name.
     #[serde(rename = "link")]
     ShareLink {
@@ -122,7 +128,7 @@ impl Grant {
             Self::ShareLink { session } | Self::ReviewLink { session } | Self::OwnLink { session } => {
                 Some(session)
             }
-            Self::Key { .. } | Self::Member { .. } | Self::SignIn => None,
+            Self::Key { .. } | Self::Member { .. } | Self::SignIn | Self::Connection { .. } => None,
         }
     }
 
@@ -138,6 +144,15 @@ impl Grant {
     pub fn names_its_holder(self) -> bool {
         !matches!(self, Self::ReviewLink { .. } | Self::OwnLink { .. })
     }
+}
+
+/// The secrets of OAuth. Only an access token admits to anything; the others are exchanged for one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum TokenKind {
+    Code,
+    Access,
+    Refresh,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -7,7 +7,10 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Why a call was refused. Each message says what to do next.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("The API key is unknown, expired or revoked. Ask your tenant's admin for another.")]
+    #[error(
+        "The key or token is unknown, expired or revoked. If you were connected by signing in, call again, which \
+         renews it. Otherwise use another key, which an admin makes with `admin key create`."
+    )]
     UnknownKey,
     #[error("There is no key `{0:.80}`. list_api_keys lists them.")]
     NoSuchKey(String),

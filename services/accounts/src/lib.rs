@@ -1,4 +1,4 @@
-//! Tenants, and who may act for them: keys, members, links and the viewers that those admit.
+//! Tenants, and who may act for them: keys, members and their agents, links and the viewers that those admit.
 //!
 //! Each way in names the credential that it came from, and the store finds none whose source is gone.
 //! This crate knows no protobuf or HTTP.
@@ -12,6 +12,7 @@ pub mod keys;
 pub mod links;
 pub mod members;
 mod metering;
+pub mod oauth;
 mod recent;
 pub mod sign_in;
 pub mod tenants;

@@ -1,9 +1,11 @@
 //! Who a request comes from.
 
-use agentic_html_accounts::{Authenticator, Error, Rate, sign_in::Membership};
+use agentic_html_accounts::{Authenticator, Error, Rate, oauth::connections::Token, sign_in::Membership};
 use agentic_html_catalog::CLIENT_HEADER;
 use agentic_html_catalog::Command;
-use agentic_html_model::{Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, TenantId};
+use agentic_html_model::{
+    Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, TenantId, TokenKind,
+};
 use agentic_html_proto::v1::{ErrorCode, Role};
 use agentic_html_session::{Principal, Standing};
 use axum::http::{HeaderMap, header::AUTHORIZATION};
@@ -53,10 +55,7 @@ impl Caller {
         headers: &HeaderMap,
     ) -> Result<Self, CallError> {
         let header = |name: &str| headers.get(name).and_then(|value| value.to_str().ok());
-        let bearer = header(AUTHORIZATION.as_str()).and_then(|value| value.split_once(' '));
-        let bearer = bearer.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"));
-        // Hashes compare in constant time.
-        let shown = bearer.map(|(_, secret)| Hash::of(secret.trim().as_bytes()));
+        let shown = bearer(headers);
         let is_shown = |secret: &String| shown == Some(Hash::of(secret.as_bytes()));
         let refusal = |message| Err(CallError::new(ErrorCode::Unauthenticated, message));
 
@@ -82,6 +81,26 @@ impl Caller {
                  `agentic-html mcp`. Run `agentic-html serve` to call it yourself.",
             ),
         }
+    }
+
+    /// Also admits an agent that a member has connected. Its token is for `/mcp` alone.
+    pub(crate) async fn authenticate_for_mcp(
+        settings: &Settings,
+        keys: &Authenticator,
+        headers: &HeaderMap,
+    ) -> Result<Self, CallError> {
+        let by_key = Self::authenticate(settings, keys, headers).await;
+        let (Err(refusal), Some(secret), Access::Keys) = (&by_key, bearer(headers), settings.access) else {
+            return by_key;
+        };
+        if refusal.code() != ErrorCode::Unauthenticated {
+            return by_key;
+        }
+        let (tenant, shown) = keys.credential(secret).await?;
+        let token =
+            Token::of(shown).filter(|token| token.kind == TokenKind::Access).ok_or(Error::UnknownKey)?;
+        // Each connection is an editor of its own, apart from the member's browser.
+        Ok(Self::holder(tenant, token.credential, token.role, Some(&token.connection.to_string())))
     }
 
     pub(crate) fn local(client: Option<&str>) -> Self {
@@ -135,7 +154,11 @@ impl Caller {
             return Ok(());
         }
         let needed = command.role.as_str_name().trim_start_matches("ROLE_").to_lowercase();
-        Err(CallError::new(ErrorCode::Forbidden, format!("`{}` needs the role `{needed}`.", command.name)))
+        let message = format!(
+            "`{}` needs the role `{needed}`. Use a key that has it, or leave this to someone who does.",
+            command.name
+        );
+        Err(CallError::new(ErrorCode::Forbidden, message))
     }
 
     /// The meter that counts this call.
@@ -182,6 +205,12 @@ impl Caller {
     pub(crate) fn is_guest(&self) -> bool {
         self.visit.as_ref().is_some_and(|visit| visit.is_guest)
     }
+}
+
+/// The hash of the secret that a request shows. Hashes compare in constant time.
+fn bearer(headers: &HeaderMap) -> Option<Hash> {
+    let (scheme, secret) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| Hash::of(secret.trim().as_bytes()))
 }
 
 fn client_id(client: &str) -> String {

@@ -50,6 +50,7 @@ fn kind(credential: &Credential) -> &'static str {
         Grant::Key { .. } => "key",
         Grant::Member { .. } => "member",
         Grant::SignIn => "sign_in",
+        Grant::Connection { .. } => "connection",
         Grant::ShareLink { .. } => "share_link",
         Grant::ReviewLink { .. } => "review_link",
         Grant::OwnLink { .. } => "own_link",

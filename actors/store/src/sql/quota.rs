@@ -2,7 +2,7 @@
 //! each time it does, its audit log grows.
 
 use super::statement::{Statement, sql};
-use crate::{AccountWrite, Grant, Hash, StoreError, TenantId};
+use crate::{AccountWrite, Grant, Hash, StoreError, TenantId, TokenKind};
 
 const MOST_OVERDRAFTS: u32 = 1000;
 /// Each visit to a link by a browser without its cookie adds a viewer.
@@ -33,6 +33,8 @@ impl Charge {
             _ if has(|write| matches!(write, CreateTenant(_) | UpdateTenant(_) | DeleteTenant)) => Self::Free,
             _ if has(|write| matches!(write, Supersede(_))) => Self::Overdraft,
             Some(Grant::Key { .. } | Grant::ShareLink { .. }) => Self::Limited,
+            Some(Grant::Connection { token: TokenKind::Code, .. }) => Self::Limited,
+            Some(Grant::Connection { .. }) => Self::Free,
             None if has(|write| matches!(write, Revoke(_) | RevokeSecret(_) | Admit(..) | Viewer(_))) => {
                 Self::Free
             }

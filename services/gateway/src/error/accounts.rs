@@ -1,6 +1,6 @@
 //! Gives each refusal about an account its code and details.
 
-use agentic_html_accounts::{Error, Rate};
+use agentic_html_accounts::{Error, Rate, oauth::Refusal};
 use agentic_html_proto::v1::ErrorCode as Code;
 
 use super::CallError;
@@ -27,6 +27,15 @@ impl From<Error> for CallError {
             }
             Error::Session(error) => error.into(),
             Error::Store(error) => error.into(),
+        }
+    }
+}
+
+impl From<Refusal> for CallError {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Protocol { description, .. } => Self::new(Code::InvalidParams, description),
+            Refusal::Store(error) => error.into(),
         }
     }
 }

@@ -22,10 +22,11 @@ pub(super) fn router(gateway: &Arc<Gateway>) -> Router {
 
 async fn admit(
     State(gateway): State<Arc<Gateway>>,
-    caller: Caller,
     request: Request,
     next: Next,
 ) -> Result<Response, CallError> {
+    let caller =
+        Caller::authenticate_for_mcp(&gateway.settings, &gateway.authenticator, request.headers()).await?;
     let ((mut head, body), limit) = (request.into_parts(), gateway.settings.request_bytes());
     let (body, mut memory) = body::read(&gateway.workload, &Payer::of(&caller), body, limit).await?;
     // The library keeps the parsed message until it has answered.

@@ -5,6 +5,7 @@ mod cookies;
 mod home;
 mod live;
 mod mcp;
+mod oauth;
 mod relay_links;
 mod stream;
 mod studio;
@@ -33,6 +34,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
         .merge(home::router())
         .merge(relay_links::router())
         .merge(if gateway.settings.is_hosted() { team::router() } else { Router::new() })
+        .merge(oauth::router(gateway))
         .merge(grpc::router())
         .method_not_allowed_fallback(async |method, uri| {
             (StatusCode::METHOD_NOT_ALLOWED, no_such_route(method, uri).await)
@@ -41,6 +43,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
         .merge(mcp::router(gateway))
         .fallback(no_such_route)
         .layer(middleware::from_fn_with_state(gateway.clone(), guard))
+        .layer(middleware::from_fn_with_state(gateway.clone(), oauth::challenge))
         .layer(middleware::from_fn(telemetry::observe_request))
 }
 

@@ -4,9 +4,10 @@ use std::{collections::HashMap, sync::Arc};
 
 use agentic_html_accounts::{
     identity::{Attempt, Fault},
+    oauth::connections::{self, Token},
     sign_in::{self, Membership, SIGN_IN_LIFE},
 };
-use agentic_html_model::{Hash, new_secret};
+use agentic_html_model::{Hash, KeyRole, new_secret};
 use agentic_html_proto::v1::ErrorCode;
 use axum::{
     Extension, Json, Router,
@@ -45,6 +46,8 @@ pub(super) fn router() -> Router<Arc<Gateway>> {
         .route(CALLBACK, get(finish_sign_in))
         .route("/team/sign-out", post(sign_out))
         .route("/team/me", get(describe_member))
+        .route("/team/{tenant}/agents", get(list_agents))
+        .route("/team/{tenant}/agents/{connection}/disconnect", post(disconnect_agent))
         .route("/team/{tenant}/v1/tools/{name}", post(call))
 }
 
@@ -77,6 +80,33 @@ pub(super) async fn memberships(
     headers: &HeaderMap,
 ) -> Result<Vec<Membership>, CallError> {
     Ok(sign_in::memberships(&*gateway.store, &PASS.read(origin, headers).unwrap_or_default()).await?)
+}
+
+pub(super) async fn membership(
+    gateway: &Gateway,
+    origin: &StudioOrigin,
+    headers: &HeaderMap,
+    tenant: &str,
+) -> Result<Membership, CallError> {
+    let memberships = memberships(gateway, origin, headers).await?;
+    let membership = memberships.into_iter().find(|membership| membership.tenant.as_str() == tenant);
+    membership.ok_or_else(|| CallError::new(ErrorCode::Unauthenticated, "Sign in again."))
+}
+
+/// Each with the role that `shown` makes of the member's.
+pub(super) async fn describe_teams(
+    gateway: &Gateway,
+    memberships: &[Membership],
+    shown: impl Fn(KeyRole) -> KeyRole,
+) -> Result<Vec<Value>, CallError> {
+    let mut teams = Vec::new();
+    for Membership { tenant, role, .. } in memberships {
+        let found = gateway.store.tenant(tenant).await?;
+        teams.extend(
+            found.map(|(team, _)| json!({ "tenant_id": tenant, "name": team.name, "role": shown(*role) })),
+        );
+    }
+    Ok(teams)
 }
 
 /// Back to the page, which has words for each problem.
@@ -135,11 +165,7 @@ async fn describe_member(
     headers: HeaderMap,
 ) -> Result<Response, CallError> {
     let memberships = memberships(&gateway, &origin, &headers).await?;
-    let mut teams = Vec::new();
-    for Membership { tenant, role, .. } in &memberships {
-        let found = gateway.store.tenant(tenant).await?;
-        teams.extend(found.map(|(team, _)| json!({ "tenant_id": tenant, "name": team.name, "role": role })));
-    }
+    let teams = describe_teams(&gateway, &memberships, |role| role).await?;
     let name = memberships.first().map(|membership| &membership.sign_in.name);
     let member = json!({ "has_sign_in": gateway.identity.is_some(), "name": name, "teams": teams });
     Ok(([(header::CACHE_CONTROL, "no-store")], enveloped(member)).into_response())
@@ -152,9 +178,29 @@ async fn call(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Value>, CallError> {
-    let memberships = memberships(&gateway, &origin, &headers).await?;
-    let membership = memberships.into_iter().find(|membership| membership.tenant.as_str() == tenant);
-    let membership =
-        membership.ok_or_else(|| CallError::new(ErrorCode::Unauthenticated, "Sign in again."))?;
+    let membership = membership(&gateway, &origin, &headers, &tenant).await?;
     call_tool(&gateway, Caller::member(membership), &name, body).await
+}
+
+async fn list_agents(
+    State(gateway): Shared,
+    Extension(origin): Origin,
+    Path(tenant): Path<String>,
+    headers: HeaderMap,
+) -> Result<Response, CallError> {
+    let member = membership(&gateway, &origin, &headers, &tenant).await?;
+    let describe = |Token { connection, role, credential, .. }| json!({ "id": connection, "name": credential.name, "role": role, "expires_at": credential.expires_at });
+    let agents = connections::list(&*gateway.store, &member).await?.into_iter().map(describe).collect();
+    Ok(([(header::CACHE_CONTROL, "no-store")], enveloped(agents)).into_response())
+}
+
+async fn disconnect_agent(
+    State(gateway): Shared,
+    Extension(origin): Origin,
+    Path((tenant, connection)): Path<(String, Hash)>,
+    headers: HeaderMap,
+) -> Result<Json<Value>, CallError> {
+    let member = membership(&gateway, &origin, &headers, &tenant).await?;
+    connections::end(&*gateway.store, &member.tenant, &member.sign_in.id, connection).await?;
+    Ok(enveloped(json!({ "success": true })))
 }

@@ -4,7 +4,9 @@ import { Commands, hasCode } from "../core/api.js";
 import { button, fill, h } from "../ui/dom.js";
 import { form } from "../ui/form.js";
 import { keySection, memberSection } from "./access.js";
+import { agentSection } from "./agents.js";
 import { Account, explain } from "./api.js";
+import { resumeRequest } from "./detour.js";
 import { pageSections } from "./pages.js";
 import { field } from "./parts.js";
 import { usageSection } from "./usage.js";
@@ -42,6 +44,7 @@ function sections(team, { role, isMember, hasSignIn }) {
   return [
     isAdmin && usageSection(team),
     ...pageSections(team, { mayOpen: isMember, mayShare: isAdmin || role === "agent", isAdmin }),
+    isMember && agentSection(team),
     isAdmin && keySection(team),
     isAdmin && hasSignIn && memberSection(team),
   ];
@@ -83,6 +86,7 @@ function showSignIn({ has_sign_in }) {
 function show(me) {
   const chosen = me.teams.find(({ tenant_id }) => tenant_id === query.get("team")) ?? me.teams[0];
   if (!chosen) return showSignIn(me);
+  if (resumeRequest()) return;
   const teams = h(
     "select",
     { "aria-label": "Team" },

@@ -9,3 +9,18 @@ export interface Me {
   name: string | null;
   teams: { tenant_id: string; name: string; role: Role }[];
 }
+
+/** What an MCP client asks for. Each team has the role that the client would get in it. */
+export interface AgentRequest extends Pick<Me, "name" | "teams"> {
+  client_name: string;
+  host: string;
+  is_local: boolean;
+}
+
+/** One that the member has connected. */
+export interface Agent {
+  id: string;
+  name: string;
+  role: Role;
+  expires_at: string;
+}
