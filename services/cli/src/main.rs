@@ -68,7 +68,7 @@ async fn act(
         Action::Mcp(options) if options.list_tools => mcp::list_tools(&options, output)?,
         Action::Mcp(options) => mcp::serve(&options, project()?).await?,
         Action::Doctor => return doctor::run(project(), output).await,
-        Action::Skills(command) => skills::run(&command, project, output)?,
+        Action::Skills(command) => skills::run(&command, project, &syntax::variables_of_mcp(), output)?,
         Action::Demo => demo::run(output).await?,
         Action::Completions { shell } => output.document(syntax::completions(shell).as_bytes())?,
     }

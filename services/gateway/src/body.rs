@@ -71,7 +71,7 @@ pub(crate) fn weigh(json: &[u8]) -> Result<usize, CallError> {
         }
     }
     if values > MOST_VALUES {
-        let message = format!("The limit `json_values` is {MOST_VALUES} in a request.");
+        let message = format!("The limit `json_values` is {MOST_VALUES} in a request. Split the call.");
         return Err(CallError::limit("json_values", message));
     }
     Ok(json.len() - padding)

@@ -35,6 +35,7 @@ pub async fn run(
         return print_all_rows(async |arguments| client.call(command, arguments).await, arguments, output)
             .await;
     }
+    let sandbox_warning = client.sandbox_warning();
     let mut data = match command.name.as_str() {
         "wait_for_submission" if arguments.get("timeout_s").is_none() => {
             wait::until_submission(client, command, arguments, output).await?
@@ -64,6 +65,12 @@ pub async fn run(
     }
     if let ("preview_html" | "create_sketch", Some(url)) = (command.name.as_str(), data["url"].as_str()) {
         desktop::offer(url, output);
+        if let Some(warning) = sandbox_warning {
+            output.status(warning);
+        }
+    }
+    if let Some(reason) = data["reason"].as_str().filter(|_| out.is_some() && data["available"] == false) {
+        return Err(Failure::new(ErrorCode::RenderFailed, format!("No file was written. {reason}")));
     }
     match (out, command.name.as_str()) {
         (Some(path), _) if path == Path::new("-") => output.document(&content(&data)?),
@@ -108,7 +115,8 @@ fn save(mut data: Json, path: &Path, output: Output) -> Result<(), Failure> {
     let bytes = content(&data)?;
     files::write_atomically(path, &bytes)?;
     if let Some(fields) = data.as_object_mut() {
-        fields.retain(|name, _| !["content_base64", "content", "napkin"].contains(&name.as_str()));
+        fields
+            .retain(|name, _| !["content_base64", "content", "data_url", "napkin"].contains(&name.as_str()));
         fields.insert("path".into(), path.to_string_lossy().into());
     }
     output.data(&data, |text| text.line(format!("Wrote {} bytes to {}", bytes.len(), path.display())))

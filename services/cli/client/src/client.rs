@@ -13,6 +13,7 @@ use crate::{
     local::{self, CheckSettings, Record},
     project::Project,
     remote::Remote,
+    sandbox,
 };
 
 const ATTEMPTS: u32 = 4;
@@ -44,6 +45,13 @@ impl Client {
         Ok(Self { project, http: http::for_own_server()?, identity, remote, check_settings })
     }
 
+    /// What a sandbox will do to the server that a call now would start.
+    pub(crate) fn sandbox_warning(&self) -> Option<&'static str> {
+        let would_start_one =
+            || self.remote.is_none() && Record::live(&self.project).is_ok_and(|live| live.is_none());
+        sandbox::warning_for_a_new_server().filter(|_| would_start_one())
+    }
+
     /// [`Self::call`] with the protos' types.
     pub async fn ask<R: prost::Name + Default>(&self, request: &impl prost::Name) -> Result<R, Failure> {
         let data = self.call(catalog::taking(request), catalog::typed_to_json(request)).await?;
@@ -51,7 +59,11 @@ impl Client {
     }
 
     /// Starts the server if none is running.
-    pub async fn call(&self, command: &Command, mut arguments: Json) -> Result<Json, Failure> {
+    pub async fn call(&self, command: &Command, arguments: Json) -> Result<Json, Failure> {
+        self.send(command, arguments).await.map_err(sandbox::explain)
+    }
+
+    async fn send(&self, command: &Command, mut arguments: Json) -> Result<Json, Failure> {
         make_paths_absolute(&mut arguments)?;
         if let Some(remote) = &self.remote {
             return Box::pin(remote.call(command, arguments)).await;

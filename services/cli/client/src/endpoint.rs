@@ -51,7 +51,11 @@ pub(crate) enum Reply {
 
 /// The bytes or the text that a reply carries.
 pub fn content(data: &Json) -> Result<Vec<u8>, Failure> {
-    let bytes = data["content_base64"].as_str().and_then(|base64| BASE64_STANDARD.decode(base64).ok());
+    let in_a_url = || Some(data["data_url"].as_str()?.split_once(";base64,")?.1);
+    let bytes = data["content_base64"]
+        .as_str()
+        .or_else(in_a_url)
+        .and_then(|base64| BASE64_STANDARD.decode(base64).ok());
     let text = || data["content"].as_str().or(data["napkin"].as_str()).map(Vec::from);
     bytes
         .or_else(text)

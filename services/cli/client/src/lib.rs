@@ -17,6 +17,7 @@ pub mod platform;
 mod project;
 mod remote;
 pub mod render;
+mod sandbox;
 pub mod skills;
 pub mod spelling;
 mod wait;

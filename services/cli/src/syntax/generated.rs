@@ -100,7 +100,7 @@ fn define(blank: clap::Command, command: &Command) -> clap::Command {
     for field in command.parameters() {
         defined = defined.args(flags(field, command.positionals.contains(&field.name)));
     }
-    if ["content_base64", "napkin"]
+    if ["content_base64", "data_url", "napkin"]
         .iter()
         .any(|name| command.method.output().get_field_by_name(name).is_some())
     {

@@ -121,6 +121,17 @@ fn whole_grammar() -> clap::Command {
     grammar(|_| true)
 }
 
+/// The variables that `mcp` reads, and the local server that it starts.
+pub(crate) fn variables_of_mcp() -> Vec<String> {
+    let grammar = grammar(|_| false);
+    let commands = ["mcp", "serve"].into_iter().filter_map(|name| grammar.find_subcommand(name));
+    let flags = commands.chain([&grammar]).flat_map(clap::Command::get_arguments);
+    let mut names: Vec<_> = flags.filter_map(|flag| Some(flag.get_env()?.to_str()?.to_owned())).collect();
+    names.sort();
+    names.dedup();
+    names
+}
+
 pub(crate) fn completions(shell: Shell) -> String {
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut whole_grammar(), "agentic-html", &mut script);

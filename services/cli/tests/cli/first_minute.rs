@@ -87,10 +87,18 @@ fn the_installer_keeps_other_settings_and_local_changes() {
             .iter()
             .all(|kept| project.read(".vscode/mcp.json").contains(kept))
     );
-    assert_eq!(
-        project.read(".codex/config.toml"),
-        "# Ours\nmodel = 'small'\n\n[mcp_servers.agentic-html]\ncommand = \"agentic-html\"\nargs = [\"mcp\"]\n"
-    );
+    let entry = "# Ours\nmodel = 'small'\n\n[mcp_servers.agentic-html]\ncommand = \"agentic-html\"\nargs = [\"mcp\"]\n";
+    let for_codex = project.read(".codex/config.toml");
+    let passed_on = for_codex.strip_prefix(entry).unwrap();
+    for name in ["SERVER", "API_KEY", "TOOLS", "CHROMIUM", "RENDER_ALLOW"] {
+        assert!(
+            passed_on.starts_with("env_vars = [") && passed_on.contains(&format!("\"AGENTIC_HTML_{name}\""))
+        );
+    }
+    // As the first release wrote it.
+    project.write(".codex/config.toml", entry);
+    project.data(&install(&[]));
+    assert_eq!(project.read(".codex/config.toml"), for_codex);
     assert!(
         project
             .read(".agents/skills/agentic-html/agents/openai.yaml")

@@ -105,6 +105,13 @@ fn a_note_lends_its_fragment_viewport_and_region() {
     };
     assert_eq!(size(&shoot(corner)["data_url"]), (100, 30), "the window ends 100 px into the region");
     assert_eq!(shoot(late)["available"], true);
+    let saved =
+        served.project.data(&["annotations", "screenshot", &version, &string(corner), "--out", "note.png"]);
+    let png = BASE64_STANDARD.encode(fs::read(served.project.root.join(string(&saved["path"]))).unwrap());
+    assert_eq!(
+        (shoot(corner)["data_url"].take(), saved.get("data_url")),
+        (json!(format!("data:image/png;base64,{png}")), None)
+    );
 
     let export = json!({ "version_id": version, "format": "json", "include_screenshots": true });
     let export: Json =

@@ -84,12 +84,20 @@ impl From<StoreError> for CallError {
             | StoreError::FileTaken
             | StoreError::DuplicateReceipt
             | StoreError::KeyChanged => (Code::Unavailable, "Nothing was changed. Call again."),
-            StoreError::NoTenant => return Self::new(Code::TenantNotFound, "There is no such tenant."),
+            StoreError::NoTenant => {
+                return Self::new(Code::TenantNotFound, "There is no such tenant. list_tenants lists them.");
+            }
             StoreError::NoSession => {
-                return Self::new(Code::PreviewSessionNotFound, "There is no such session.");
+                return Self::new(
+                    Code::PreviewSessionNotFound,
+                    "There is no such session. list_sessions lists them.",
+                );
             }
             StoreError::Revoked => {
-                return Self::new(Code::Unauthenticated, "The key, link or sign-in was revoked.");
+                return Self::new(
+                    Code::Unauthenticated,
+                    "The key, link or sign-in was revoked. Use another, or sign in again.",
+                );
             }
             StoreError::LastAdmin => {
                 let message = "That would leave the team with no admin. First make another that lasts as long, or rotate the key.";

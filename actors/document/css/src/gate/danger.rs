@@ -65,7 +65,7 @@ fn describe(new: &Sheet, found: Vec<Range<usize>>, replacements: &[Replacement])
         let culprit = nearest(replacements, code.end - 1, |at| &at.new)?;
         let message = format!(
             "`{}` can run script or end a <style>. Code cannot be added or changed this way: get the effect with \
-             plain CSS, or ask the file's author to edit it.",
+             plain CSS, or edit the file with your own tools and call record_edit.",
             excerpt(&new.text()[code])
         );
         Some(Problem { patch: culprit.patch, offset: culprit.old.start, message })

@@ -37,7 +37,7 @@ impl Danger {
     pub(super) fn describe(&self, culprit: &str, new: &Document) -> String {
         format!(
             "{culprit} {}, at line {} of the result. Code cannot be added or changed this way: get the effect \
-             with markup and CSS, or ask the page's author to edit the file.",
+             with markup and CSS, or edit the file with your own tools and call record_edit.",
             self.what,
             new.tree().line_of(self.place.start)
         )

@@ -97,7 +97,7 @@ pub(super) fn image(text: &mut Text, reply: &GetImageResponse) {
 
 pub(super) fn note_image(text: &mut Text, reply: &GetAnnotationScreenshotResponse) {
     match reply.available {
-        true => text.parts(&[(FAINT, &format!("Save it with `image {} --out <file>`.", reply.image_id()))]),
+        true => text.parts(&[(FAINT, &format!("Save {} with --out <file>.", reply.image_id()))]),
         false => text.parts(&[(PLAIN, "There is no picture."), (PLAIN, reply.reason())]),
     }
 }

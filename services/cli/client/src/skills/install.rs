@@ -32,11 +32,16 @@ struct Plan {
     copies: Vec<(PathBuf, String)>,
 }
 
-pub(super) fn run(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {
+pub(super) fn run(
+    options: &Options,
+    project: &Project,
+    variables: &[String],
+    output: Output,
+) -> Result<(), Failure> {
     let mut plan = Plan::default();
     for agent in chosen(options, project)? {
         plan.add_skill(&project.root.join(agent.skill_folder()))?;
-        plan.add_server(agent, project.root.join(agent.settings_file()))?;
+        plan.add_server(agent, project.root.join(agent.settings_file()), variables)?;
     }
     let shown = |path: &Path| path.strip_prefix(&project.root).unwrap_or(path).display().to_string();
     for (file, kept) in plan.rescues.iter().filter(|_| !output.json) {
@@ -95,14 +100,14 @@ impl Plan {
         Ok(())
     }
 
-    fn add_server(&mut self, agent: Agent, file: PathBuf) -> Result<(), Failure> {
+    fn add_server(&mut self, agent: Agent, file: PathBuf, variables: &[String]) -> Result<(), Failure> {
         let refuse = |why: String| {
             let message = format!("Nothing was installed, because {} cannot be read: {why}.", file.display());
             Failure::new(ErrorCode::InvalidParams, message)
         };
         let found = String::from_utf8(read(&file)?.unwrap_or_default())
             .map_err(|_| refuse("it is not UTF-8".into()))?;
-        let wanted = agent.with_server(&found).map_err(refuse)?;
+        let wanted = agent.with_server(&found, variables).map_err(refuse)?;
         self.writes.extend((wanted != found).then_some((file, wanted)));
         Ok(())
     }

@@ -67,9 +67,11 @@ pub enum Command {
     },
 }
 
+/// `variables` are those that hold the settings of `mcp`, and of the server that it starts.
 pub fn run(
     command: &Command,
     project: impl FnOnce() -> Result<Project, Failure>,
+    variables: &[String],
     output: Output,
 ) -> Result<(), Failure> {
     match command {
@@ -91,7 +93,7 @@ pub fn run(
             let content = (page.write)();
             output.data(&json!({ "name": page.name, "content": content }), |text| text.block(&content))
         }
-        Command::Install(options) => install::run(options, &project()?, output),
+        Command::Install(options) => install::run(options, &project()?, variables, output),
         Command::Path { .. } => {
             let cache = platform::cache_folder()
                 .ok_or_else(|| Failure::new(ErrorCode::FileNotAccessible, "Set HOME or XDG_CACHE_HOME."))?;
