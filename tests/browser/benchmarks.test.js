@@ -6,6 +6,7 @@ import { NEEDS_CORPUS } from "./support/corpus.js";
 import { REPO } from "./support/server.js";
 
 const BENCHMARKS = [
+  ["agent/play.js", NEEDS_CORPUS, /a rule \| 2 \| [\d,]+ \|/],
   ["sketch.js", {}, /drag p95.*\n.*a batch/],
   ["studio.js", NEEDS_CORPUS, /hovering.*\n.*scrolling/],
   ["verification/speed.js", NEEDS_CORPUS, /base cached \| \d+ ms/],
