@@ -5,10 +5,12 @@
 //! compares two such records.
 //! `cascade` reads a page's style sheets, and `styles` leads from an element to the rules that style it.
 
+mod app;
 mod backend;
 mod cache;
 mod cascade;
 mod chromium;
+mod dev_server;
 mod error;
 mod geometry;
 mod live;
@@ -26,7 +28,9 @@ mod user;
 mod verify;
 
 pub use agentic_html_picture::Image;
+pub use app::{AppPage, AppVisit, SignIn};
 pub use chromium::Clock;
+pub use dev_server::{Fetched, connect, fetch};
 pub use error::RenderError;
 pub use geometry::{Rect, Viewport};
 pub use live::LivePage;

@@ -4,11 +4,18 @@ use agentic_html_engine::Document;
 use async_trait::async_trait;
 use bytes::Bytes;
 
+use crate::dev_server::Fetched;
+
 /// The files that a page may load from its own origin.
 #[async_trait]
 pub trait Assets: Send + Sync {
     /// The file at a decoded URL path, which has no leading slash.
     async fn get(&self, path: &str) -> Option<Bytes>;
+
+    /// What a server answers for a path with its query, where [`Self::get`] has no file.
+    async fn fetch(&self, _target: &str) -> Option<Fetched> {
+        None
+    }
 
     /// Equal for two sets only if they hold the same files. Renders are cached under it.
     fn fingerprint(&self) -> String;

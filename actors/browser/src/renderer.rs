@@ -4,6 +4,7 @@ use agentic_html_engine::NodeId;
 use agentic_html_model::Verification;
 use url::Url;
 
+use crate::app::{self, AppPage, AppVisit};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::live::{self, LivePage};
@@ -29,6 +30,11 @@ impl Renderer {
         self.backend.default_viewport()
     }
 
+    /// Where every verification looks.
+    pub fn viewports(&self) -> &[Viewport] {
+        &self.backend.settings.viewports
+    }
+
     pub fn usage(&self) -> Usage {
         self.backend.pool.usage()
     }
@@ -40,7 +46,22 @@ impl Renderer {
 
     /// Whatever goes wrong is said in the verdict.
     pub async fn verify(&self, tenant: &str, change: &Comparison) -> Verification<Image> {
-        verify::judge(&self.backend, tenant, change).await
+        verify::judge(&self.backend, tenant, change, self.viewports()).await
+    }
+
+    /// [`Self::verify`] for pages that were captured at one viewport, and would be others at another.
+    pub async fn verify_at(
+        &self,
+        tenant: &str,
+        change: &Comparison,
+        viewport: Viewport,
+    ) -> Verification<Image> {
+        verify::judge(&self.backend, tenant, change, &[viewport]).await
+    }
+
+    /// Loads a page of a running app, and has a script read it once it has settled.
+    pub async fn read_app(&self, tenant: &str, visit: &AppVisit<'_>) -> Result<AppPage> {
+        app::read(&self.backend, tenant, visit).await
     }
 
     /// A picture of the page as a verification sees it, one pixel to each CSS pixel.

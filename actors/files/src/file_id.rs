@@ -28,7 +28,8 @@ impl FileId {
     fn media_type(&self) -> &'static str {
         match self {
             Self::Entry => "text/html",
-            Self::Held(path) => media::type_of(path.as_ref()).unwrap_or_default(),
+            // Only a running app holds files that no page could load, and those are its sources.
+            Self::Held(path) => media::type_of(path.as_ref()).unwrap_or("text/plain"),
             Self::Source(_) => "text/plain",
         }
     }

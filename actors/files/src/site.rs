@@ -29,6 +29,8 @@ pub struct Site {
     pub(crate) folder: Option<PathBuf>,
     names_files_by_url: bool,
     is_on_disk: bool,
+    /// It is a running app's, whose files are the project's sources.
+    holds_sources: bool,
 }
 
 impl Site {
@@ -36,7 +38,8 @@ impl Site {
         let page = project.join(&file.path);
         let base = if page.starts_with(project) { project } else { page.parent().unwrap_or(project) };
         let [root, folder] = [&file.root, &file.folder].map(|it| it.as_ref().map(|it| project.join(it)));
-        Self { folder, is_on_disk: true, ..Self::new(base.to_owned(), page.clone(), root) }
+        let holds_sources = file.dev_server.is_some();
+        Self { folder, is_on_disk: true, holds_sources, ..Self::new(base.to_owned(), page.clone(), root) }
     }
 
     /// It has nothing on disk.
@@ -60,6 +63,7 @@ impl Site {
             folder: None,
             names_files_by_url: false,
             is_on_disk: false,
+            holds_sources: false,
         }
     }
 
@@ -204,6 +208,9 @@ impl Site {
 
     /// The file with this path, or where it would be made.
     pub fn place_of(&self, path: &str) -> Option<PathBuf> {
+        if self.holds_sources {
+            return self.place_of_source(path);
+        }
         self.file_at(path).or_else(|| {
             let mut places = self.places(path).into_iter().map(|place| resolve_loosely(&place));
             places.find(|place| self.admits(place) && place.symlink_metadata().is_err())

@@ -5,6 +5,7 @@
 
 mod access;
 mod account;
+mod app;
 mod edits;
 mod event;
 mod file_map;
@@ -25,7 +26,7 @@ mod who;
 pub use jiff::{SignedDuration, Timestamp};
 
 pub use self::{
-    access::*, account::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, note::*,
+    access::*, account::*, app::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, note::*,
     placement::*, run::*, session::*, sketch::*, source_file::*, unknown::*, verification::*, version::*,
     who::*,
 };

@@ -1,7 +1,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Author, Hash, NoteNo, Rect, Unknown, VersionNo, Viewport};
+use crate::{Author, Hash, NoteCapture, NoteNo, Rect, Unknown, VersionNo, Viewport};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Note {
@@ -78,6 +78,9 @@ pub struct NoteBody {
     /// Where its words may have come from, if its page looks like a build's output.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub source_candidates: Vec<Place>,
+    /// Only a note on a running app has one. Its `path` is then a route.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub capture: Option<NoteCapture>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }

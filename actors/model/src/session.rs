@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{File, Hash, RunNo, SketchRecord, SourceFile, Unknown, VersionNo};
+use crate::{DevServer, File, Hash, ListedCapture, RunNo, SketchRecord, SourceFile, Unknown, VersionNo};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionRecord {
@@ -31,6 +31,9 @@ pub struct SessionRecord {
     /// The files that the owner's preview has loaded from disk, and that no version holds.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub runtime_files: BTreeSet<String>,
+    /// The latest pages that were captured of a running app, oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub captures: Vec<ListedCapture>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -53,8 +56,14 @@ impl SessionRecord {
             project: None,
             is_app: false,
             runtime_files: BTreeSet::new(),
+            captures: Vec::new(),
             unknown: Unknown::default(),
         }
+    }
+
+    /// `None` unless the session is of a running app.
+    pub fn dev_server(&self) -> Option<&DevServer> {
+        self.file.as_ref()?.dev_server.as_ref()
     }
 }
 

@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Hash, Unknown};
+use crate::{DevServer, Hash, Unknown};
 
 /// The local page that a session opened at, and how the session stands to the files around it.
 ///
@@ -16,6 +16,9 @@ pub struct SourceFile {
     /// The folder whose pages the session holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    /// The running app whose source the session holds. Then `path` only names the session, and is no file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dev_server: Option<DevServer>,
     pub watch: bool,
     pub write_back: bool,
     /// What the page held when it was last read or written.
@@ -42,6 +45,7 @@ impl SourceFile {
             path,
             root: None,
             folder: None,
+            dev_server: None,
             watch: true,
             write_back: true,
             disk_hash,

@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use agentic_html_browser::SignIn;
 use agentic_html_files::{Displaced, SourceStamps, Stamps, Watcher, WorkingCopy};
 use agentic_html_model::{Hash, SessionKey, SourceFile, TenantId};
 use agentic_html_store::{BlobUse, Store, Write};
@@ -26,6 +27,8 @@ pub(crate) struct Disk {
 pub(crate) struct Memory {
     pub(crate) stamps: Stamps,
     pub(crate) source_stamps: SourceStamps,
+    /// To a running app. The reviewer's tab gives it again.
+    pub(crate) sign_in: SignIn,
 }
 
 impl Disk {

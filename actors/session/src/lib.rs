@@ -28,6 +28,7 @@ mod disk;
 mod sync;
 
 // The use cases.
+pub mod app;
 pub mod edits;
 pub mod events;
 pub mod images;
@@ -50,7 +51,7 @@ pub use agentic_html_files::{FileError, FileKind, FileSource, Terms, Upload};
 pub use self::{
     audience::{Audience, Presence},
     call::{Call, Principal, Standing},
-    contents::Snapshot,
+    contents::{CapturedPage, Snapshot},
     cores::Cores,
     error::{Address, Error, FailedPatch, Kind, Limit, Result},
     limits::Limits,

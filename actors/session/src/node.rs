@@ -56,6 +56,7 @@ impl Sessions {
             .await?,
             contents: Contents::new(store, project.clone(), limits),
             disk: Disk::new(project, data_folder),
+            renderer: renderer.clone(),
             chains: KeyedLock::default(),
             alone: KeyedLock::default(),
         });

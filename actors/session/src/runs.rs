@@ -55,7 +55,7 @@ pub struct Finish {
 
 pub async fn branch(session: &Session) -> Result<Branch> {
     let state = session.state().await?;
-    let file = state.record.file.as_ref().filter(|_| !session.call.is_guest);
+    let file = state.record.file.as_ref().filter(|file| !session.call.is_guest && file.dev_server.is_none());
     Ok(Branch {
         name: state.record.name.clone(),
         head: state.head(),

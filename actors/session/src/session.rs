@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use agentic_html_browser::Renderer;
 use agentic_html_engine::{Document, Edit, Stylesheet};
 use agentic_html_files::Site;
 use agentic_html_model::{Hash, Id, SessionId, SessionKey, SessionRecord, TenantId, VersionNo};
@@ -23,6 +24,8 @@ pub(crate) struct Shared {
     pub(crate) contents: Contents,
     pub(crate) directory: Directory,
     pub(crate) disk: Disk,
+    /// Even a read of a running app's page may need it.
+    pub(crate) renderer: Arc<Renderer>,
     pub(crate) chains: KeyedLock<SessionKey>,
     /// Calls that must not run side by side: those with one idempotency key, or that open one file.
     pub(crate) alone: KeyedLock<(TenantId, Hash)>,
@@ -85,6 +88,10 @@ impl Session {
 
     pub(crate) fn disk(&self) -> &Disk {
         &self.shared.disk
+    }
+
+    pub(crate) fn renderer(&self) -> &Renderer {
+        &self.shared.renderer
     }
 
     pub(crate) fn site(&self, record: &SessionRecord) -> Site {

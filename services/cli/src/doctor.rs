@@ -51,6 +51,10 @@ impl Check {
 
 pub(crate) async fn run(project: Result<Project, Failure>, output: Output) -> Result<ExitCode, Failure> {
     let remedy = "Run this inside the project, or name its folder with --project.";
+    let apps = match &project {
+        Ok(project) if project.has_data() && !has_older_server(project) => apps(project).await,
+        _ => Vec::new(),
+    };
     let mut checks = match project {
         Ok(project) => vec![
             Check::new("project", Ok(project.root.display().to_string()), remedy),
@@ -64,6 +68,7 @@ pub(crate) async fn run(project: Result<Project, Failure>, output: Output) -> Re
         ],
         Err(failure) => vec![Check::new("project", Err(failure), remedy)],
     };
+    checks.extend(apps);
     checks.extend([settings(), loopback(), output.with_progress("Trying Chromium", renderer()).await]);
 
     let ok = checks.iter().all(|check| check.level != Level::Error);
@@ -108,11 +113,24 @@ fn data_folder(project: &Project) -> Check {
     }
 }
 
+fn has_older_server(project: &Project) -> bool {
+    Record::live(project).ok().flatten().is_some_and(|server| server.is_outdated())
+}
+
+/// One for each running app under review. A database that cannot be read is another check's finding.
+async fn apps(project: &Project) -> Vec<Check> {
+    let remedy = "Start its dev server on that port, or end the review with `agentic-html preview close`.";
+    let check = |(origin, answers)| match answers {
+        true => Check::new("app", Ok(format!("{origin} answers")), remedy),
+        false => Check::warning("app", format!("nothing answers at {origin}"), remedy),
+    };
+    agentic_html_gateway::check_dev_servers(&project.root).await.into_iter().flatten().map(check).collect()
+}
+
 async fn database(project: &Project) -> Check {
-    let has_older_server = Record::live(project).ok().flatten().is_some_and(|server| server.is_outdated());
     let finding = match project.has_data() {
         // To open it would migrate it, under a server that cannot use the result.
-        true if has_older_server => Ok("not checked while an older server uses it".to_owned()),
+        true if has_older_server(project) => Ok("not checked while an older server uses it".to_owned()),
         true => agentic_html_gateway::check_database(&project.root)
             .await
             .map_err(|error| ApiError::from(error).into()),

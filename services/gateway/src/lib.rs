@@ -36,6 +36,6 @@ pub use self::{
     relocation::{end_local_links, move_into_tenant},
     server::{Server, administer},
     settings::{Access, ClusterSettings, Settings, SketchSettings, TlsSettings},
-    storage::check_database,
+    storage::{check_database, check_dev_servers},
     telemetry::{LogFormat, Telemetry, TelemetrySettings},
 };

@@ -39,7 +39,9 @@ pub async fn move_into_tenant(
     let (source, local, tenant) = (open_sqlite(project)?, TenantId::local(), TenantId::new(tenant));
     target.tenant(&tenant).await?.ok_or(StoreError::NoTenant)?;
 
-    let sessions = source.sessions(&local, 0, u32::MAX).await?;
+    let mut sessions = source.sessions(&local, 0, u32::MAX).await?;
+    // A running app's session holds the project's source, and needs this machine's dev server.
+    sessions.retain(|(_, record)| record.dev_server().is_none());
     let (total, mut copied) = (sessions.len(), 0);
     for (session, mut record) in sessions.into_iter().rev() {
         // A hosted server follows no file and opens no port. The page keeps its place among its assets.

@@ -4,7 +4,8 @@ use std::{io, path::Path};
 
 use agentic_html_files::{DATA_FOLDER, DATABASE_FILE, data_folder};
 use agentic_html_proto::v1::ErrorCode;
-use agentic_html_store::{SqlStore, StoreError};
+use agentic_html_session::app;
+use agentic_html_store::{SqlStore, Store, StoreError};
 
 use crate::CallError;
 
@@ -38,4 +39,15 @@ pub async fn check_database(project: &Path) -> Result<String, CallError> {
     let store = open_sqlite(project)?;
     store.check().await?;
     Ok(format!("SQLite, schema version {}, intact", store.schema_version()))
+}
+
+/// The origins of the running apps under review, each with whether it answers.
+pub async fn check_dev_servers(project: &Path) -> Result<Vec<(String, bool)>, CallError> {
+    let mut found = Vec::new();
+    for (_, record) in open_sqlite(project)?.open_sessions().await? {
+        if let Some(server) = record.dev_server() {
+            found.push((server.origin(), app::connect(server).await.is_ok()));
+        }
+    }
+    Ok(found)
 }

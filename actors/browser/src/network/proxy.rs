@@ -110,7 +110,11 @@ impl Filter {
             if !matches!(*request.method(), Method::GET | Method::HEAD) {
                 return Err(StatusCode::METHOD_NOT_ALLOWED);
             }
-            let (media_type, content) = site.get(uri.path()).await.ok_or(StatusCode::NOT_FOUND)?;
+            let found = match site.get(uri.path()).await {
+                None => site.fetch(uri.path_and_query().map_or("/", |target| target.as_str())).await,
+                found => found,
+            };
+            let (media_type, content) = found.ok_or(StatusCode::NOT_FOUND)?;
             let mut response = Response::new(Either::Left(content.into()));
             response.headers_mut().extend(HeaderValue::try_from(media_type).map(|it| (CONTENT_TYPE, it)));
             return Ok(response);

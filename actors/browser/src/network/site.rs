@@ -72,6 +72,10 @@ impl Site {
         host == HOST
     }
 
+    pub(super) async fn fetch(&self, target: &str) -> Option<(String, Bytes)> {
+        self.page.assets.fetch(target).await.map(|fetched| (fetched.media_type, fetched.body))
+    }
+
     /// The media type and content at a URL's path.
     pub(super) async fn get(&self, url_path: &str) -> Option<(String, Bytes)> {
         let path = decode_path(url_path)?;

@@ -48,9 +48,14 @@ pub struct Comparison {
     pub expect: Vec<String>,
 }
 
-pub(crate) async fn judge(backend: &Backend, tenant: &str, change: &Comparison) -> Verification<Image> {
+pub(crate) async fn judge(
+    backend: &Backend,
+    tenant: &str,
+    change: &Comparison,
+    viewports: &[Viewport],
+) -> Verification<Image> {
     backend
-        .admit(tenant, Review { backend, tenant, change }.run().boxed())
+        .admit(tenant, Review { backend, tenant, change, viewports }.run().boxed())
         .await
         .unwrap_or_else(Verification::from)
 }
@@ -59,12 +64,13 @@ struct Review<'a> {
     backend: &'a Backend,
     tenant: &'a str,
     change: &'a Comparison,
+    viewports: &'a [Viewport],
 }
 
 impl Review<'_> {
     async fn run(self) -> Result<Verification<Image>> {
         let Comparison { before, after, .. } = self.change;
-        let viewports = &self.backend.settings.viewports;
+        let viewports = self.viewports;
         let change = self.change.clone();
         let renders = try_join_all(viewports.iter().map(|&viewport| self.render_both(viewport, [None; 2])));
         let (mut intent, renders) = try_join(compute(move || Intent::of(&change)), renders).await?;

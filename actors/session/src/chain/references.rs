@@ -28,7 +28,8 @@ pub(crate) async fn add_references(
     record: &SessionRecord,
     draft: &mut Draft,
 ) -> Result<()> {
-    let Some(file) = &record.file else { return Ok(()) };
+    // A running app's versions hold every source already.
+    let Some(file) = record.file.as_ref().filter(|file| file.dev_server.is_none()) else { return Ok(()) };
     let texts =
         draft.changes.iter().filter_map(|(path, change)| Some((path.clone(), change.text()?.clone())));
     let texts: Vec<_> = texts.collect();

@@ -9,9 +9,10 @@ use agentic_html_store::{BlobUse, StoreError, Write};
 use super::{Change, Draft, Text};
 use crate::{Result, Session, cores::blocking, disk::read_into_store, state::State};
 
-/// Only a page that lies in the project has them.
+/// Only a page that lies in the project has them. A running app needs no copies, as its versions hold the files.
 pub(crate) fn has_sources(state: &State) -> bool {
-    state.record.file.as_ref().is_some_and(|file| std::path::Path::new(&file.path).is_relative())
+    let file = state.record.file.as_ref().filter(|file| file.dev_server.is_none());
+    file.is_some_and(|file| std::path::Path::new(&file.path).is_relative())
 }
 
 pub(crate) async fn load(session: &Session, state: &State, list: Hash) -> Result<FileMap> {

@@ -1,6 +1,7 @@
 //! What a session has stored, as immutable values from caches. Reading them needs no actor.
 
 mod cache;
+mod captures;
 mod files;
 mod snapshots;
 
@@ -11,8 +12,8 @@ use agentic_html_files::Site;
 use agentic_html_model::{Hash, JoinedFile, SessionKey, SessionRecord, Slots, VersionNo};
 use agentic_html_store::Store;
 
-pub use self::snapshots::Snapshot;
 pub(crate) use self::{cache::Cache, files::Parsed, snapshots::expect_page};
+pub use self::{captures::CapturedPage, snapshots::Snapshot};
 use crate::{Cores, Limits};
 
 /// The URL path of an uploaded page that was given none. Its assets' paths start from the same folder.
@@ -25,6 +26,8 @@ pub(crate) struct Contents {
     pub(crate) project: PathBuf,
     /// Zips, by their version and its number of files.
     pub(crate) archives: Cache<(VersionNo, usize), Arc<[u8]>>,
+    /// By their blobs.
+    pub(crate) captures: Cache<Hash, Arc<CapturedPage>>,
     /// By number, and by how many files had joined.
     snapshots: Cache<(VersionNo, u32), Arc<Snapshot>>,
     bases: Cache<Hash, Arc<Slots>>,
@@ -43,6 +46,7 @@ impl Contents {
             limits,
             project,
             archives: Cache::new(2 * share),
+            captures: Cache::new(2 * share),
             snapshots: Cache::new(share),
             bases: Cache::new(share),
             joined: Cache::new(share),
@@ -62,6 +66,7 @@ impl Contents {
 
     pub(crate) fn forget(&self, key: &SessionKey) {
         self.archives.forget(key);
+        self.captures.forget(key);
         self.snapshots.forget(key);
         self.bases.forget(key);
         self.joined.forget(key);

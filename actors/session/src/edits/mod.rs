@@ -1,6 +1,8 @@
 //! Edits that answer notes: patches, edits made with other tools, and the undoing of either.
 
 mod add_file;
+mod literals;
+mod new_words;
 mod outside;
 mod patch;
 mod reach;

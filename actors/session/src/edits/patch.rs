@@ -8,7 +8,7 @@ use std::{
 use agentic_html_browser::Renderer;
 use agentic_html_engine::{FailureCode, Patch, PatchFailure, Patched};
 use agentic_html_files::FileKind;
-use agentic_html_model::{Id, Note, NoteNo, Origin, Verdict, Verification, VersionNo};
+use agentic_html_model::{DevServer, Id, Note, NoteNo, Origin, Verdict, Verification, VersionNo};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
@@ -17,7 +17,7 @@ use super::{
     route::{NotedPatch, Routed, route},
 };
 use crate::{
-    Error, Limit, Made, Result, Session, Snapshot,
+    Error, Limit, Made, Result, Session, Snapshot, app,
     chain::{self, Draft},
     contents::Parsed,
     render::Rendition,
@@ -85,13 +85,16 @@ pub async fn preview(
 pub async fn apply(session: &Session, renderer: &Renderer, batch: Batch) -> Result<Made<Report>> {
     let apply = async {
         let (state, routed) = start(session, &batch).await?;
-        let paths: Vec<_> = routed.edits.keys().cloned().collect();
+        let paths: Vec<_> = routed.edits.keys().chain(routed.cuts.paths()).cloned().collect();
         // A call that is doomed, or only repeated, is not worth a render.
         if batch.verify.is_some()
             && let Admitted::Already(earlier) =
                 admit(session, &session.lock_chain().await?, batch.base, batch.fork, &paths).await?
         {
             return Ok(earlier);
+        }
+        if let Some(server) = state.record.dev_server() {
+            Box::pin(ready_app(session, &state, server, &batch, &routed)).await?;
         }
         let prepared = Box::pin(prepare(session, renderer, &state, routed, &batch)).await;
 
@@ -106,16 +109,75 @@ pub async fn apply(session: &Session, renderer: &Renderer, batch: Batch) -> Resu
             Ok(accepted) => accepted,
             Err(refusal) => return Err(log_refusal(session, batch.base, refusal).await),
         };
-        let resolved = resolved(&state, &batch, &draft, &report);
-        publish(session, &lock, &state, draft, report, move |turn, version| {
+        let mut resolved = resolved(&state, &batch, &draft, &report);
+        let later = batch.verify.clone().filter(|_| state.record.dev_server().is_some());
+        let later = later.map(|options| VerifyOptions { routes: named_routes(&batch), ..options });
+        let awaiting_verdict = if later.is_some() { std::mem::take(&mut resolved) } else { Vec::new() };
+        let made = publish(session, &lock, &state, draft, report, move |turn, version| {
             turn.state.check_lock(turn.call)?;
             version.commit_in(turn)?;
             resolve(turn, &resolved);
             Ok(())
-        })
-        .await
+        });
+        let made = made.await?;
+        drop(lock);
+        match later {
+            Some(options) => {
+                Box::pin(verify_applied(session, batch.base, made, options, awaiting_verdict)).await
+            }
+            None => Ok(made),
+        }
     };
     session.once(apply).await
+}
+
+/// A running app shows an edit only once it is on disk, so its pages are captured as they are beforehand.
+async fn ready_app(
+    session: &Session,
+    state: &State,
+    server: &DevServer,
+    batch: &Batch,
+    routed: &Routed,
+) -> Result<()> {
+    let options = [("fork", batch.fork), ("require_verified", batch.require_verified)];
+    if let Some((option, _)) = options.into_iter().find(|(_, is_set)| *is_set) {
+        let fault = "cannot work on a running app, which shows an edit only once it is applied. Use `verify`, and revert_annotation if that fails";
+        return Err(Error::invalid(option, fault));
+    }
+    if batch.verify.is_some() {
+        let notes: Vec<_> = batch.patches.iter().filter_map(|patch| patch.note_in(state)).collect();
+        for route in verify::routes(state, server, &notes, &named_routes(batch)) {
+            app::prepare_verdicts(session, routed.base.clone(), route).await;
+        }
+    }
+    Ok(())
+}
+
+fn named_routes(batch: &Batch) -> Vec<String> {
+    batch.patches.iter().filter_map(|patch| patch.path.clone()).filter(|path| path.starts_with('/')).collect()
+}
+
+/// The version stands whatever happens here.
+async fn verify_applied(
+    session: &Session,
+    base: Id<VersionNo>,
+    mut made: Made<Report>,
+    options: VerifyOptions,
+    notes: Vec<NoteNo>,
+) -> Result<Made<Report>> {
+    let verification = verify::versions(session, session.renderer(), [base, made.version], options).await;
+    made.report.verification = verification
+        .unwrap_or_else(|error| Verification::new(Verdict::Unavailable, format!("Not verified. {error}")));
+    if made.report.verification.verdict != Verdict::Failed {
+        let resolving = session.decide(move |turn| {
+            resolve(turn, &notes);
+            Ok(())
+        });
+        made.report
+            .warnings
+            .extend(resolving.await.err().map(|error| format!("No note was resolved. {error}")));
+    }
+    Ok(made)
 }
 
 async fn start(session: &Session, batch: &Batch) -> Result<(Arc<State>, Routed)> {
@@ -137,8 +199,15 @@ async fn prepare(
     routed: Routed,
     batch: &Batch,
 ) -> Result<(Draft, Report)> {
-    let Routed { base, edits, additions, mut failures } = routed;
-    let (mut files, mut applied) = (Vec::new(), Vec::new());
+    let Routed { base, edits, additions, mut cuts, mut failures } = routed;
+    if let Some(path) = cuts.paths().find(|path| edits.contains_key(*path)) {
+        return Err(Error::invalid(
+            "patches",
+            format!("reach {path} both by its name and through a page. Send them apart"),
+        ));
+    }
+    let cautions = std::mem::take(&mut cuts.warnings);
+    let (mut files, mut applied) = cuts.edits(session, &base).await?;
     let gated: Vec<_> = edits
         .into_iter()
         .enumerate()
@@ -173,6 +242,7 @@ async fn prepare(
 
     let (mut draft, mut report) = assemble(base, Origin::Patch, files);
     (report.applied, report.failures, draft.fork) = (applied.len(), failures, batch.fork);
+    report.warnings.extend(cautions);
     draft.notes = notes_named(state, batch, applied.into_iter().collect(), &mut report.warnings);
     // A guest is not to learn what else the disk holds by naming it.
     if report.gate.ok() && !session.call.is_guest {
@@ -180,6 +250,10 @@ async fn prepare(
     }
     if let Some(options) = batch.verify.clone() {
         report.verification = match report.gate.ok() {
+            true if state.record.dev_server().is_some() => Verification::new(
+                Verdict::Inconclusive,
+                "Not verified: a running app shows an edit only once it is applied.",
+            ),
             true => Box::pin(verify_draft(session, renderer, &draft, options)).await?,
             // What the gate refuses may be a script, which is not to be run.
             false => Verification::new(Verdict::Inconclusive, "Not verified: the gate refuses this edit."),

@@ -7,11 +7,12 @@ use agentic_html_files::{FileId, FileKind, is_ignored, merge};
 use agentic_html_model::{File, Id, Mark, Note, NoteNo, NoteState, Origin, Slot};
 
 use super::{
+    literals::restored,
     report::{FileDiff, FileEdit, Report, assemble, check_gate},
     undo::restorations,
 };
 use crate::{
-    Error, FailedPatch, Made, Result, Session, Snapshot,
+    Error, FailedPatch, Made, Result, Session, Snapshot, app,
     chain::{
         self, Change, Draft, Text, sources,
         standing::{Answer, Fate, OwnChange},
@@ -28,7 +29,8 @@ pub async fn revert(session: &Session, id: Id<NoteNo>) -> Result<Made<Report>> {
     let revert = async {
         // The caller named no base, so the head stays as it is while the undoing is worked out.
         let lock = session.lock_chain().await?;
-        session.state().await?.sent_note(id)?;
+        let state = session.state().await?;
+        state.sent_note(id).and_then(|_| app::refuse_guest(session, &state.record))?;
         let (state, scan) = sync::take_in_everything(session, &lock).await?;
         if let Some(earlier) = sync::earlier_reply(session, &state).await? {
             return Ok(earlier);
@@ -105,17 +107,17 @@ async fn prepare(
             continue;
         }
         let standing = standing(session, &head, path, &answers).await?;
-        let file =
-            match standing.iter().any(|answer| answer.is_recorded()) || !head.kind_of(path).is_editable() {
-                _ if standing.is_empty() => None,
-                true => {
-                    let is_built = is_built(session, state, path, &standing).await?;
-                    merge_out(session, &head, path, &standing, is_built)
-                        .await?
-                        .ok_or_else(|| in_the_way(id, path))?
-                }
-                false => Some(splice_out(session, id, path, &standing, &heads).await?),
-            };
+        let has_splices = head.kind_of(path).is_editable() || state.record.dev_server().is_some();
+        let file = match standing.iter().any(|answer| answer.is_recorded()) || !has_splices {
+            _ if standing.is_empty() => None,
+            true => {
+                let is_built = is_built(session, state, path, &standing).await?;
+                merge_out(session, &head, path, &standing, is_built)
+                    .await?
+                    .ok_or_else(|| in_the_way(id, path))?
+            }
+            false => Some(splice_out(session, id, path, &standing, &heads).await?),
+        };
         files.extend(file.map(|file| file.lightened(files.len())));
     }
     let (mut draft, mut report) = assemble(head.clone(), Origin::Revert, files);
@@ -230,7 +232,10 @@ async fn splice_out(
             refusal(id, path, format!("{} is in the way in {path}: {conflict}", id.session.id(version)))
         })?;
     let name = path.to_owned();
-    if head.kind_of(path) == FileKind::Page {
+    if app::dev_server(session).await?.is_some() {
+        let (old, kind) = (session.read(head, path).await?, head.kind_of(path));
+        session.cores().run(move || restored(name, kind, &old, restorations)).await
+    } else if head.kind_of(path) == FileKind::Page {
         let page = session.document(head, path).await?;
         session
             .cores()

@@ -4,10 +4,11 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_engine::{FailureCode, Patch, PatchFailure};
 use agentic_html_files::FileKind;
-use agentic_html_model::{Hash, Id, NoteNo, VersionNo};
+use agentic_html_model::{DevServer, Hash, Id, NoteNo, VersionNo};
 
+use super::literals::{Aim, Cuts, Refusal};
 use crate::{
-    Error, FailedPatch, Limit, Result, Session, Snapshot,
+    Error, FailedPatch, Limit, Result, Session, Snapshot, app,
     site::{self, Globs, Matched, RuleName},
     state::State,
 };
@@ -21,6 +22,8 @@ pub struct NotedPatch {
     pub path: Option<String>,
     /// The id of the note that it answers, as the caller wrote it.
     pub note: Option<String>,
+    /// The capture of a running app's page that its selector was made in.
+    pub capture: Option<Hash>,
 }
 
 pub enum Operation {
@@ -31,7 +34,7 @@ pub enum Operation {
 
 impl NotedPatch {
     pub fn new(patch: Patch) -> Self {
-        Self { operation: Operation::Edit(patch.into(), None), path: None, note: None }
+        Self { operation: Operation::Edit(patch.into(), None), path: None, note: None, capture: None }
     }
 
     fn selector(&self) -> &str {
@@ -55,6 +58,8 @@ pub(super) struct Routed {
     pub(super) edits: BTreeMap<String, Vec<Patch>>,
     /// Each with its index in the batch.
     pub(super) additions: Vec<(usize, String, Option<Id<Hash>>)>,
+    /// What the patches to a running app's pages do to its sources.
+    pub(super) cuts: Cuts,
     pub(super) failures: Vec<FailedPatch>,
 }
 
@@ -65,11 +70,17 @@ pub(super) async fn route(
     patches: &[NotedPatch],
 ) -> Result<Routed> {
     let base = session.snapshot(base).await?;
-    let (mut routed, mut count) =
-        (Routed { base, edits: BTreeMap::new(), additions: Vec::new(), failures: Vec::new() }, 0);
+    app::refuse_guest(session, &state.record)?;
+    let (edits, additions, cuts, failures) = Default::default();
+    let (mut routed, mut count) = (Routed { base, edits, additions, cuts, failures }, 0);
     let mut globs = Globs::new(session);
     for (index, noted) in patches.iter().enumerate() {
         let parameter = format!("patches[{index}].path");
+        if let Some(server) = state.record.dev_server()
+            && Box::pin(route_to_app(session, state, server, &mut routed, (index, noted))).await?
+        {
+            continue;
+        }
         let (patch, rule) = match (&noted.operation, &noted.path) {
             (Operation::AddFile(_), None) => {
                 return Err(Error::invalid(parameter, "is required for add_file"));
@@ -135,6 +146,40 @@ pub(super) async fn route(
         }
     }
     Ok(routed)
+}
+
+/// False if the patch names a file, such as a stylesheet, which is patched like any site's.
+async fn route_to_app(
+    session: &Session,
+    state: &State,
+    server: &DevServer,
+    routed: &mut Routed,
+    (index, noted): (usize, &NotedPatch),
+) -> Result<bool> {
+    let Operation::Edit(patch, rule) = &noted.operation else {
+        let reason =
+            "a running app takes no add_file; save the picture with get_image, then call record_edit";
+        let path = noted.path.as_deref().unwrap_or_default();
+        routed.failures.push(noted.failure(index, path, FailureCode::ApplyError, reason.into()));
+        return Ok(true);
+    };
+    let is_file = |path: &String| !path.starts_with('/') && *path != routed.base.entry;
+    if rule.is_some() || noted.path.as_ref().is_some_and(is_file) {
+        return Ok(false);
+    }
+    let (named, version) = (noted.note_in(state).map(|note| &*state.notes[&note].note), routed.base.id.part);
+    let path = noted.path.as_deref().or(named.and_then(|note| note.body.path.as_deref()));
+    let parameter = format!("patches[{index}].path");
+    let route = &site::route_meant(state, server, version, (&parameter, path), Some(&patch.selector))?;
+    let note = named.filter(|note| note.body.path.as_ref() == Some(route));
+    let note = note.or_else(|| app::note_for(state, version, Some(route), &patch.selector));
+    let aim = Aim { route, note, capture: noted.capture };
+    if let Err(Refusal(code, reason, candidates)) =
+        routed.cuts.add(session, &routed.base, (index, patch), aim).await?
+    {
+        routed.failures.push(FailedPatch { candidates, ..noted.failure(index, route, code, reason) });
+    }
+    Ok(true)
 }
 
 /// Why the patch cannot be tried on this file.

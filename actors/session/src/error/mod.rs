@@ -63,6 +63,14 @@ pub enum Error {
     NotAPage(SessionId),
     #[error("{0} is a page, and this command is for sketches. create_sketch starts one.")]
     NotASketch(SessionId),
+    #[error(
+        "This session is of a running app, whose pages are no files. Use apply_patch for wording, or edit the source and call record_edit."
+    )]
+    IsAnApp,
+    #[error("Nothing answers at {0}. Start the app's dev server, and check its port.")]
+    AppIsDown(String),
+    #[error("A share link does not reach a running app's source. Leave a note instead.")]
+    OwnerOnly,
     #[error("The sketch file cannot be opened: {0}. Nothing was changed.")]
     Napkin(#[from] agentic_html_sketch::FileError),
     #[error("The server is too busy for this call. Try again in a moment.")]

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use agentic_html_engine::{Document, NodeId, Quote};
 use agentic_html_model::{
-    Attachment, Hash, Id, NoteBody, NoteKind, NoteNo, Pin, Placement, Rect, Rendered, Unknown, VersionNo,
-    Viewport,
+    Attachment, Hash, Id, NoteBody, NoteCapture, NoteKind, NoteNo, Pin, Placement, Rect, Rendered, Unknown,
+    VersionNo, Viewport,
 };
 use agentic_html_store::{BlobUse, Write};
 
 use crate::{
-    Error, Limit, Limits, Result, Session,
+    Error, Limit, Limits, Result, Session, app,
     images::{self, Image},
     site::{self, Page},
 };
@@ -50,6 +50,8 @@ pub struct AnchorInput {
     pub node: Option<u32>,
     pub quote: Option<Quote>,
     pub seen_at: Option<Rect>,
+    /// The capture of a running app's page that it was pointed at in. Then `node` is the tab's number.
+    pub capture: Option<Id<Hash>>,
 }
 
 #[derive(Debug)]
@@ -72,8 +74,12 @@ pub(super) async fn check(
     mut input: NoteInput,
 ) -> Result<CheckedNote> {
     input.check_limits(session.limits())?;
-    let Page { snapshot, path, document } = site::page(session, version, input.path.as_deref(), None).await?;
-    let (mut attachments, mut images) = (Vec::new(), Vec::new());
+    let page = input.page(session, version).await?;
+    let main = input.anchor.iter().chain(&input.hits).next().filter(|_| page.capture.is_some());
+    let element = main.and_then(|anchor| anchor.element(&page.document, "").ok());
+    let (capture, held) = hold_capture(session, &page, element).await?.unzip();
+    let Page { snapshot, path, document, .. } = page;
+    let (mut attachments, mut images) = (Vec::new(), Vec::from_iter(held));
     for (index, attachment) in std::mem::take(&mut input.attachments).into_iter().enumerate() {
         let (image, name) = match attachment {
             AttachmentInput::Held { image, name } => (Some(images::get(session, image).await?), name),
@@ -97,7 +103,7 @@ pub(super) async fn check(
             path: (path != snapshot.entry).then(|| path.clone()),
             comment,
             kind,
-            script_made: script_made || rendered.is_some(),
+            script_made: capture.is_none() && (script_made || rendered.is_some()),
             viewport,
             region,
             ink,
@@ -105,11 +111,52 @@ pub(super) async fn check(
             attachments,
             rendered: rendered.map(clipped),
             source_candidates: Vec::new(),
+            capture,
             unknown: Unknown::default(),
         };
         Ok(CheckedNote { path, body, placement, images, draft })
     };
     session.cores().run(place).await?
+}
+
+/// A capture is kept only for a time, unless a note holds it. `None` if the page is a file.
+pub(super) async fn hold_capture(
+    session: &Session,
+    page: &Page,
+    element: Option<NodeId>,
+) -> Result<Option<(NoteCapture, Write)>> {
+    let Some(page) = &page.capture else { return Ok(None) };
+    let bytes = session.store().blob(&session.key, page.blob).await?.ok_or(Error::Busy)?;
+    let trace = element.map(|element| page.trace(element)).unwrap_or_default();
+    let seen = NoteCapture { blob: page.blob, version: page.capture.version, trace };
+    Ok(Some((seen, session.stage(BlobUse::Attachment, page.blob, bytes.into()).await?)))
+}
+
+/// The page that `anchors` point into. A tab's numbers among them become those of its document.
+pub(crate) async fn page_of(
+    session: &Session,
+    version: Id<VersionNo>,
+    path: Option<&str>,
+    selector: Option<&str>,
+    anchors: Vec<&mut AnchorInput>,
+) -> Result<Page> {
+    let named: Vec<_> = anchors.iter().filter_map(|anchor| anchor.capture).collect();
+    if named.is_empty() {
+        return site::page(session, version, path, selector).await;
+    }
+    let nodes: Vec<_> = anchors.iter().filter_map(|anchor| anchor.node).collect();
+    // Elements that were added to a note one by one may not all be in its first capture.
+    for id in named {
+        if let Some(page) = app::load(session, id.part).await?
+            && nodes.iter().all(|node| page.capture.numbers.contains_key(node))
+        {
+            for anchor in anchors {
+                anchor.node = anchor.node.map(|node| page.capture.numbers[&node]);
+            }
+            return Ok(Page::of_capture(session.snapshot(version).await?, page.capture.route.clone(), page));
+        }
+    }
+    Err(Error::invalid("capture_id", "names no page that has these elements. Point at them again"))
 }
 
 fn clipped(seen: Rendered) -> Rendered {
@@ -119,6 +166,33 @@ fn clipped(seen: Rendered) -> Rendered {
 }
 
 impl NoteInput {
+    async fn page(&mut self, session: &Session, version: Id<VersionNo>) -> Result<Page> {
+        let state = session.likely_state().await?;
+        if state.record.dev_server().is_none() {
+            return site::page(session, version, self.path.as_deref(), None).await;
+        }
+        let selector = self.anchor.iter().chain(&self.hits).next().and_then(|it| it.selector.clone());
+        let anchors: Vec<_> = self.anchor.iter_mut().chain(&mut self.more).chain(&mut self.hits).collect();
+        // A draft that is sent from another tab goes on pointing into its own capture.
+        let draft = self.draft.and_then(|draft| state.any_note(draft)?.note.body.capture.as_ref());
+        if let Some(seen) = draft.filter(|_| anchors.iter().all(|anchor| anchor.capture.is_none()))
+            && let Some(page) = app::load(session, seen.blob).await?
+        {
+            return Ok(Page::of_capture(session.snapshot(version).await?, page.capture.route.clone(), page));
+        }
+        let is_from_tab = anchors.iter().any(|anchor| anchor.capture.is_some());
+        let path = self.path.as_deref().or(state.record.dev_server().map(|server| server.route.as_str()));
+        let page = Box::pin(page_of(session, version, path, selector.as_deref(), anchors)).await?;
+        if !session.call.is_guest {
+            let (head, address) =
+                (session.head(&state).await?, app::address(&page.path, self.fragment.as_deref()));
+            let preparing = Box::pin(app::prepare_verdicts(session, head, address));
+            // A program may edit as soon as it has sent the note. A person is not to wait.
+            if is_from_tab { drop(tokio::spawn(preparing)) } else { preparing.await }
+        }
+        Ok(page)
+    }
+
     fn check_limits(&self, limits: &Limits) -> Result<()> {
         limits.check_text(&self.comment)?;
         limits.check_text(self.fragment.as_deref().unwrap_or_default())?;

@@ -5,9 +5,14 @@ use std::sync::Arc;
 use agentic_html_model::{Baseline, Id, Note, NoteNo, NoteState, Placement, Reply, Side, Unknown, VersionNo};
 use agentic_html_store::Write;
 
-use super::{AnchorInput, PlacedNote, placed, submit::baseline};
+use super::{
+    AnchorInput, PlacedNote,
+    input::{hold_capture, page_of},
+    placed,
+    submit::baseline,
+};
 use crate::{
-    Address, Error, Limit, Result, Session, Standing,
+    Address, Error, Limit, Result, Session, Standing, app,
     state::{State, Turn, notes, runs},
     sync,
 };
@@ -178,6 +183,9 @@ async fn reanchor(
     anchor: AnchorInput,
     seen_in: Option<Id<VersionNo>>,
 ) -> Result<PlacedNote> {
+    if app::dev_server(session).await?.is_some() {
+        return Box::pin(reanchor_in_app(session, id, anchor)).await;
+    }
     let _lock = session.lock_chain().await?;
     let is_current = |state: &State| {
         state.sent_note(id)?;
@@ -196,6 +204,25 @@ async fn reanchor(
             before.version.part,
             Arc::new(Placement { main, ..Placement::clone(&before.placement) }),
         );
+        notes::update(turn, note);
+        Ok(())
+    };
+    change(session, id, reanchor).await
+}
+
+async fn reanchor_in_app(session: &Session, id: Id<NoteNo>, mut anchor: AnchorInput) -> Result<PlacedNote> {
+    let before = in_head(&*session.state().await?, id)?;
+    let (path, selector) = (before.note.body.path.as_deref(), anchor.selector.clone());
+    let page = page_of(session, before.version, path, selector.as_deref(), vec![&mut anchor]).await?;
+    let element = anchor.element(&page.document, "anchor_element")?;
+    let main = anchor.pin(&page.document, "anchor_element".into())?;
+    let (seen, write) = hold_capture(session, &page, Some(element)).await?.unzip();
+
+    let reanchor = move |turn: &mut Turn, mut note: Note| {
+        let placement = Placement { main, ..Placement::clone(&before.placement) };
+        turn.place_note(note.number, turn.state.record.head, Arc::new(placement));
+        turn.write_all(write);
+        (note.body.path, note.body.capture, note.body.rendered) = (Some(page.path), seen, None);
         notes::update(turn, note);
         Ok(())
     };

@@ -1,5 +1,6 @@
 //! Notes: what reviewers ask for, and where each points as its page changes.
 
+mod captured;
 mod input;
 mod lifecycle;
 mod list;
@@ -11,7 +12,9 @@ use std::sync::Arc;
 use agentic_html_model::{Id, Note, Placement, VersionNo};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use self::input::page_of;
 pub use self::{
+    captured::{source_html, trace},
     input::{AnchorInput, AttachmentInput, NoteInput},
     lifecycle::{NoteAction, act},
     list::{Listing, drafts, list},

@@ -158,7 +158,7 @@ impl Incoming {
     /// A page that git ignores may be a build's output, whose words are written somewhere else.
     async fn find_sources(&mut self, session: &Session) -> Result<()> {
         let record = &session.likely_state().await?.record;
-        if record.file.is_none() {
+        if record.file.is_none() || record.dev_server().is_some() {
             return Ok(());
         }
         let words =

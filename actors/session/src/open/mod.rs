@@ -1,5 +1,6 @@
 //! Starting a session, or resuming a file's.
 
+mod app;
 mod dropped;
 mod local;
 
@@ -8,13 +9,16 @@ use std::{collections::BTreeMap, sync::Arc};
 use agentic_html_engine::Document;
 use agentic_html_files::{FileSource, Upload, is_app};
 use agentic_html_model::{
-    DocumentKind, Event, EventKind, FileMap, Id, Origin, Review, SessionRecord, UploadedProject, Version,
-    VersionNo, new_secret,
+    DevServer, DocumentKind, Event, EventKind, FileMap, Id, Origin, Review, SessionRecord, UploadedProject,
+    Version, VersionNo, new_secret,
 };
 use agentic_html_store::{Commit, Write};
 use serde::{Deserialize, Serialize};
 
-pub use self::dropped::{Dropped, open_dropped};
+pub use self::{
+    app::dev_server_at,
+    dropped::{Dropped, open_dropped},
+};
 use crate::{
     Result, Session, Wakeups,
     chain::{self, Change, Text},
@@ -31,6 +35,7 @@ pub struct Open {
 
 pub enum Source {
     File(FileSource),
+    App(DevServer),
     Upload(Uploaded),
 }
 
@@ -61,6 +66,7 @@ pub async fn open(new: &Session, wakeups: &Wakeups, Open { source, name, port }:
     let open = async {
         match source {
             Source::File(file) => local::open(new, wakeups, file, name, port).await,
+            Source::App(server) => Box::pin(app::open(new, wakeups, server, name, port)).await,
             Source::Upload(upload) => open_upload(new, wakeups, upload, name, port, Vec::new()).await,
         }
     };

@@ -93,7 +93,10 @@ impl StyleHints {
         renderer: &Renderer,
         Wanted { session, version, path, selectors, viewport }: Wanted,
     ) -> Result<()> {
-        let page = page(&session, version, Some(&path), None).await?;
+        let page = page(&session, version, Some(&path), selectors.first().map(String::as_str)).await?;
+        // Each note on a running app has a capture of its own.
+        let selectors: Vec<_> =
+            selectors.into_iter().take(page.capture.as_ref().map_or(usize::MAX, |_| 1)).collect();
         let document = page.document.clone();
         let find = move || {
             let has_styles =

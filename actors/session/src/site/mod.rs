@@ -14,7 +14,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use agentic_html_browser::{self as browser, Renderer};
 use agentic_html_engine::Document;
 use agentic_html_files::FileKind;
-use agentic_html_model::{Id, VersionNo, Viewport};
+use agentic_html_model::{DevServer, Id, VersionNo, Viewport};
 
 pub use self::{
     archive::zip,
@@ -30,7 +30,11 @@ pub(crate) use self::{
     styles::RuleName,
     usage::{files_used_by, pages_using},
 };
-use crate::{Error, Result, Session, Snapshot, render::page_url, state::State};
+use crate::{
+    CapturedPage, Error, Result, Session, Snapshot, app,
+    render::{Rendition, page_url},
+    state::State,
+};
 
 /// One page of one version, parsed.
 #[derive(Clone)]
@@ -38,9 +42,23 @@ pub struct Page {
     pub snapshot: Arc<Snapshot>,
     pub path: String,
     pub document: Arc<Document>,
+    /// Set for a running app's page, whose `path` is a route.
+    pub capture: Option<Arc<CapturedPage>>,
 }
 
 impl Page {
+    pub(crate) fn of_capture(snapshot: Arc<Snapshot>, path: String, capture: Arc<CapturedPage>) -> Self {
+        Self { snapshot, path, document: capture.document.clone(), capture: Some(capture) }
+    }
+
+    /// As the renderer loads it.
+    pub(crate) async fn staged(&self, session: &Session, fragment: &str) -> Result<browser::Page> {
+        match &self.capture {
+            Some(capture) => app::staged(session, capture).await,
+            None => Rendition::of(session, self.snapshot.clone()).await?.page(&self.path, fragment).await,
+        }
+    }
+
     pub fn size(&self) -> usize {
         self.document.bytes().len()
     }
@@ -53,18 +71,65 @@ pub async fn page(
     path: Option<&str>,
     selector: Option<&str>,
 ) -> Result<Page> {
-    let (snapshot, named) = file(session, version, path).await?;
+    if let Some(server) = app::dev_server(session).await? {
+        return Box::pin(page_of_app(session, &server, version, path, selector)).await;
+    }
+    let (snapshot, named) = held_file(session, version, path).await?;
     if snapshot.kind_of(&named) != FileKind::Page {
         return Err(Error::invalid("path", format!("must name a page, and {named} is not one")));
     }
     if let Some(selector) = selector.filter(|_| path.is_none() && snapshot.pages().nth(1).is_some()) {
         check_entry_is_meant(session, &*session.state().await?, &snapshot, "path", selector).await?;
     }
-    Ok(Page { document: session.document(&snapshot, &named).await?, snapshot, path: named })
+    Ok(Page { document: session.document(&snapshot, &named).await?, snapshot, path: named, capture: None })
+}
+
+async fn page_of_app(
+    session: &Session,
+    server: &DevServer,
+    version: Id<VersionNo>,
+    path: Option<&str>,
+    selector: Option<&str>,
+) -> Result<Page> {
+    let (snapshot, state) = (session.snapshot(version).await?, session.state().await?);
+    app::refuse_guest(session, &state.record)?;
+    let route = route_meant(&state, server, version.part, ("path", path), selector)?;
+    let capture = app::showing(session, &snapshot, &route, selector).await?;
+    Ok(Page::of_capture(snapshot, route, capture))
+}
+
+/// The route that is given, or else the one that the session opened at.
+pub(crate) fn route_meant(
+    state: &State,
+    server: &DevServer,
+    version: VersionNo,
+    (parameter, path): (&str, Option<&str>),
+    selector: Option<&str>,
+) -> Result<String> {
+    let noted_on = |route| selector.and_then(|selector| app::note_for(state, version, route, selector));
+    match (path, noted_on(None).filter(|_| noted_on(Some(&server.route)).is_none())) {
+        (None, Some(note)) => {
+            let (entry, other) = (&server.route, app::address_of(note));
+            let fault = format!(
+                "is needed: without it the call means {entry}, but a pending note has that selector in {other}"
+            );
+            Err(Error::invalid(parameter, fault))
+        }
+        _ => app::checked_route(parameter, path.unwrap_or(&server.route)),
+    }
 }
 
 /// A version that holds the file at `path`, by default its entry, and that path as we spell it.
 pub async fn file(
+    session: &Session,
+    version: Id<VersionNo>,
+    path: Option<&str>,
+) -> Result<(Arc<Snapshot>, String)> {
+    app::refuse(session).await?;
+    held_file(session, version, path).await
+}
+
+async fn held_file(
     session: &Session,
     version: Id<VersionNo>,
     path: Option<&str>,
@@ -115,6 +180,9 @@ pub(crate) async fn check_entry_is_meant(
 /// The URL path at which a preview shows a page, by default the entry.
 pub async fn url_of(session: &Session, path: Option<&str>) -> Result<String> {
     let record = session.record().await?;
+    if let Some(server) = record.dev_server() {
+        return Ok(app::checked_route("path", path.unwrap_or(&server.route))?[1..].into());
+    }
     let site = session.site(&record);
     Ok(page_url(&site, &record, path.unwrap_or(&site.entry)))
 }

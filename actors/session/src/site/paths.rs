@@ -19,7 +19,10 @@ pub(super) async fn holding(
 ) -> Result<Arc<Snapshot>> {
     let snapshot = session.snapshot(version).await?;
     paths.retain(|path| FileKind::of(path) == FileKind::Page && !snapshot.files.contains(path));
-    if paths.is_empty() || session.call.is_guest || session.record().await?.file.is_none() {
+    if paths.is_empty()
+        || session.call.is_guest
+        || session.record().await?.file.is_none_or(|file| file.dev_server.is_some())
+    {
         return Ok(snapshot);
     }
     Box::pin(sync::join(session, paths)).await?;
@@ -128,7 +131,9 @@ impl<'a> Globs<'a> {
     async fn unheld(&mut self, snapshot: &Snapshot, glob: &Glob) -> Result<Vec<String>> {
         let (session, record) = (self.session, self.session.record().await?);
         // A folder's session holds its pages already.
-        if session.call.is_guest || record.file.as_ref().is_none_or(|file| file.folder.is_some()) {
+        if session.call.is_guest
+            || record.file.as_ref().is_none_or(|file| file.folder.is_some() || file.dev_server.is_some())
+        {
             return Ok(Vec::new());
         }
         if !self.pages_by_folder.contains_key(&glob.folder) {

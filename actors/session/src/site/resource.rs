@@ -104,7 +104,7 @@ async fn show(session: &Session, snapshot: Arc<Snapshot>, path: &str) -> Result<
         true => Some(session.document(&snapshot, path).await?),
         false => session.usable_document(&snapshot, path).await?,
     };
-    Ok(document.map(|document| Resource::Page(Page { snapshot, path: path.into(), document })))
+    Ok(document.map(|document| Resource::Page(Page { snapshot, path: path.into(), document, capture: None })))
 }
 
 /// Static hosts take `/docs` for `docs.html` or `docs/index.html`, and an app's host answers every route with its page.

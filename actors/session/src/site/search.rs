@@ -1,18 +1,20 @@
 use agentic_html_files::FileKind;
 use agentic_html_model::Place;
 
-use crate::{Result, Session, Snapshot};
+use crate::{Result, Session, Snapshot, app};
 
 const MOST_PLACES: usize = 50;
 const PLACES_IN_A_FILE: usize = 10;
 const BYTES_SEARCHED: u64 = 64 << 20;
 
-/// The lines of the version's stylesheets and scripts that hold `words`, in any case.
+/// The lines of the version's stylesheets and scripts, or of a running app's sources, that hold `words`, in any case.
 pub async fn find_text(session: &Session, snapshot: &Snapshot, words: &str) -> Result<Vec<Place>> {
-    let files = snapshot
-        .files
-        .iter()
-        .filter(|(path, _)| matches!(snapshot.kind_of(path), FileKind::Stylesheet | FileKind::Script));
+    let is_app = app::dev_server(session).await?.is_some();
+    let is_searched = |path: &str| match snapshot.kind_of(path) {
+        FileKind::Stylesheet | FileKind::Script => true,
+        _ => is_app && path != snapshot.entry,
+    };
+    let files = snapshot.files.iter().filter(|(path, _)| is_searched(path));
     // A site's own files are small, and its libraries large.
     let mut files: Vec<_> = files.map(|(path, file)| (file.size, path)).collect();
     files.sort_unstable();

@@ -7,7 +7,7 @@ use agentic_html_engine::{NodeId, RuleInfo};
 use agentic_html_model::{Hash, Place, Viewport};
 
 use super::{Page, source_map::SourceMap, window};
-use crate::{Error, Limit, Result, Session, render::Rendition};
+use crate::{Error, Limit, Result, Session, app, render::Rendition};
 
 const PROPERTIES: Limit = Limit::new("properties", 200, "properties");
 
@@ -115,14 +115,18 @@ pub(super) async fn of_elements(
     properties: Properties,
 ) -> Result<Vec<Vec<Declaration>>> {
     let rendition = Rendition::of(session, page.snapshot.clone()).await?;
-    let staged = rendition.page(&page.path, "").await?;
+    let staged = page.staged(session, "").await?;
     let found =
         Box::pin(renderer.styles(session.key.tenant.as_str(), &staged, viewport, elements, properties))
             .await?;
     let mut tracer = Tracer { session, page, rendition, maps: HashMap::new() };
+    let finder = match &page.capture {
+        Some(capture) => Some(app::StyleFinder::new(session, capture, &page.snapshot).await?),
+        None => None,
+    };
 
     let mut lists = Vec::new();
-    for declarations in found {
+    for (declarations, &element) in found.into_iter().zip(elements) {
         let list = lists.push_mut(Vec::new());
         for browser::Declaration {
             property,
@@ -134,9 +138,11 @@ pub(super) async fn of_elements(
             variables: used,
         } in declarations
         {
-            let (rule, mut variables) = (tracer.rule(origin).await?, Vec::new());
+            let (rule, mut variables) =
+                (tracer.trace(origin, finder.as_ref(), element, &property).await?, Vec::new());
             for browser::Variable { name, value, origin } in used {
-                variables.push(Variable { name, value, rule: tracer.rule(origin).await? });
+                let rule = tracer.trace(origin, finder.as_ref(), element, &name).await?;
+                variables.push(Variable { name, value, rule });
             }
             list.push(Declaration {
                 property,
@@ -162,10 +168,14 @@ async fn count_matches(session: &Session, page: &Page, declarations: &mut [Decla
         it.rule.as_ref().and_then(|it| it.place.as_ref()).is_some_and(|it| it.path != page.path)
     };
     let shared: Arc<[_]> = declarations.iter().filter(is_shared).filter_map(selector).collect();
-    for path in
-        page.snapshot.pages().filter(|path| *path == page.path || !shared.is_empty()).collect::<Vec<_>>()
-    {
-        let Some(document) = session.usable_document(&page.snapshot, path).await? else { continue };
+    let has_others = !shared.is_empty() && page.capture.is_none();
+    let others = page.snapshot.pages().filter(|path| has_others && *path != page.path);
+    for path in others.chain([page.path.as_str()]).collect::<Vec<_>>() {
+        let document = match path == page.path {
+            true => Some(page.document.clone()),
+            false => session.usable_document(&page.snapshot, path).await?,
+        };
+        let Some(document) = document else { continue };
         let (is_own, shared) = (path == page.path, shared.clone());
         let count = move || {
             for (selector, count) in
@@ -193,6 +203,27 @@ struct Tracer<'a> {
 }
 
 impl Tracer<'_> {
+    /// A running app's sheets are built as they are served, so a rule has a place but no name.
+    async fn trace(
+        &mut self,
+        origin: DeclaredIn,
+        finder: Option<&app::StyleFinder>,
+        element: NodeId,
+        property: &str,
+    ) -> Result<Option<Rule>> {
+        let (Some(finder), DeclaredIn::Rule(source)) = (finder, &origin) else {
+            return self.rule(origin).await;
+        };
+        let RuleSource { sheet, rule, selector, matching, .. } = source.clone();
+        let mut found = Rule { selector, matching: Some(matching), ..Rule::default() };
+        if let Sheet::Element(style) = sheet {
+            let info = self.page.document.rule_at(style, rule.line, rule.column);
+            found.conditions = info.map(|info| info.conditions).unwrap_or_default();
+            found.place = finder.place(self.session, element, style, &found.selector, property).await?;
+        }
+        Ok(Some(found))
+    }
+
     async fn rule(&mut self, origin: DeclaredIn) -> Result<Option<Rule>> {
         let RuleSource { sheet, rule, declaration, selector, matching } = match origin {
             DeclaredIn::Browser => return Ok(None),

@@ -58,6 +58,10 @@ pub(crate) async fn pages_using(
     snapshot: &Snapshot,
     changed: &BTreeSet<String>,
 ) -> Result<Vec<String>> {
+    // Nothing says which routes a running app's file reaches.
+    if record.dev_server().is_some() {
+        return Ok(Vec::new());
+    }
     let mut pages: Vec<String> = snapshot.pages().map(Into::into).collect();
     let mut reached = changed.clone();
     let mut next: Vec<_> =

@@ -24,6 +24,9 @@ async fn settled(session: &Session, lock: &ChainLock) -> Result<Arc<State>> {
 }
 
 async fn saved_entry(session: &Session, file: &SourceFile) -> Result<Option<Arc<Document>>> {
+    if file.dev_server.is_some() {
+        return Ok(None);
+    }
     match read_entry(session, &file.path, Some(file.disk_hash)).await {
         Err(missing @ Error::File(FileError::Missing(_))) => {
             // A folder's other pages go on without it. One that a build has emptied waits for the build.

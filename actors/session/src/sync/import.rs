@@ -4,9 +4,10 @@ use std::{mem, sync::Arc, time::Duration};
 
 use agentic_html_engine::Document;
 use agentic_html_files::{DiskFile, FileError, FileKind, Scan, Scanner, urls_in_page};
-use agentic_html_model::{Author, Hash, Mark, Origin, Slot, SourceFile, VersionNo};
+use agentic_html_model::{Hash, Mark, Origin, Slot, SourceFile, VersionNo};
 use agentic_html_store::Write;
 
+use super::{app_sources, author::outside_author};
 use crate::{
     Error, Result, Session, Snapshot,
     chain::{self, Change, Draft, Prepared, Text},
@@ -17,11 +18,6 @@ use crate::{
 /// A build writes its files one after another, and is to be one version.
 const PAUSE: Duration = Duration::from_millis(60);
 const MOST_PAUSES: usize = 15;
-
-/// Whoever saved the file.
-pub(crate) fn outside_author() -> Author {
-    Author { id: "file".into(), name: "The page's author".into() }
-}
 
 /// `None` if the page holds the bytes with the `known` hash.
 pub(crate) async fn read_entry(
@@ -61,6 +57,9 @@ pub(crate) async fn import(
 ) -> Result<Scan> {
     let Import { saved, drops_unwritten, lost, is_quiet } = import;
     let Some(mut file) = state.record.file.clone() else { return Ok(Scan::default()) };
+    if file.dev_server.is_some() {
+        return app_sources::import(session, lock, state, lost, is_quiet).await;
+    }
     if drops_unwritten {
         (file.pending_write, file.unwritten) = Default::default();
     }

@@ -7,7 +7,8 @@ use agentic_html_model::{Hash, Origin, Slot, SourceFile};
 
 use super::{
     WriteBack,
-    import::{Import, import, outside_author, read_entry},
+    author::outside_author,
+    import::{Import, import, read_entry},
 };
 use crate::{
     Result, Session, Snapshot,
@@ -132,7 +133,7 @@ pub(super) async fn yield_to_save(session: &Session, lock: &ChainLock) -> Result
     let state = session.likely_state().await?;
     let Some(file) = &state.record.file else { return Ok(WriteBack::Skipped) };
     let ours = session.head(&state).await?;
-    let saved = read_entry(session, &file.path, None).await?;
+    let saved = if file.dev_server.is_some() { None } else { read_entry(session, &file.path, None).await? };
     let merged =
         merge_with_disk(session, &state, file, &ours, saved.as_ref().map(|page| page.bytes().clone()))
             .await?;

@@ -1,5 +1,6 @@
 //! Pixels: pictures of a version, and the verdict on a change, on the pages that it affects.
 
+mod app;
 mod combine;
 mod screenshot;
 
@@ -7,11 +8,14 @@ use std::collections::BTreeSet;
 
 use agentic_html_browser::{Comparison, Image, Renderer};
 use agentic_html_engine::Edit;
-use agentic_html_model::{Hash, Id, NoteNo, Verification, VersionNo};
+use agentic_html_model::{DevServer, Hash, Id, NoteNo, Verification, VersionNo};
 
-use self::combine::{Checked, combine};
 pub use self::screenshot::{Screenshot, screenshot, screenshot_of_note};
-use crate::{Error, Limit, Result, Session, images, render::Rendition, site, state::State};
+use self::{
+    app::AppChange,
+    combine::{Checked, combine},
+};
+use crate::{Error, Limit, Result, Session, app::address_of, images, render::Rendition, site, state::State};
 
 const EXPECTED: Limit = Limit::new("expect", 100, "selectors");
 const PAGES_VERIFIED: usize = 4;
@@ -23,6 +27,8 @@ pub struct VerifyOptions {
     pub expect: Vec<String>,
     /// The fragment of the URL to render.
     pub fragment: Option<String>,
+    /// A running app's pages to look at, besides those of the notes.
+    pub routes: Vec<String>,
 }
 
 impl VerifyOptions {
@@ -74,6 +80,19 @@ pub(crate) async fn change(
 ) -> Result<Verification> {
     let (state, Subject { before, after, .. }) = (session.likely_state().await?, &subject);
     let is_same_site = before.snapshot.id.session == after.snapshot.id.session;
+    if let Some(server) = state.record.dev_server() {
+        crate::app::refuse_guest(session, &state.record)?;
+        let change =
+            AppChange { session, before: &before.files, after: &after.snapshot, expect: &options.expect };
+        let own: Vec<_> =
+            subject.notes.iter().filter_map(|number| Some(&*state.notes.get(number)?.note)).collect();
+        let mut checked = Vec::new();
+        for route in routes(&state, server, &subject.notes, &options.routes) {
+            let notes: Vec<_> = own.iter().copied().filter(|note| address_of(note) == route).collect();
+            checked.push(Box::pin(change.check(route, &notes)).await?);
+        }
+        return Ok(keep_pictures(session, combine(checked, &[])).await);
+    }
     let changed = if is_same_site { before.files.differences(&after.files) } else { BTreeSet::new() };
     let mut pages = pages_to_check(session, &state, &subject, &changed).await?;
     let left_out = pages.split_off(pages.len().min(PAGES_VERIFIED));
@@ -104,6 +123,13 @@ pub(crate) async fn change(
         checked.push(Checked { is_edited: changed.contains(&path), path, verification });
     }
     Ok(keep_pictures(session, combine(checked, &left_out)).await)
+}
+
+/// The pages of a running app on which a change is judged. There is always one.
+pub(crate) fn routes(state: &State, server: &DevServer, notes: &[NoteNo], others: &[String]) -> Vec<String> {
+    let noted = notes.iter().filter_map(|number| Some(address_of(&state.notes.get(number)?.note)));
+    let all: BTreeSet<_> = noted.chain(others.iter().cloned()).collect();
+    if all.is_empty() { vec![server.route.clone()] } else { all.into_iter().take(PAGES_VERIFIED).collect() }
 }
 
 /// Those with the change's own notes come first, and then those with any note. There is always one.

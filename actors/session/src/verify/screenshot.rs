@@ -2,8 +2,7 @@ use agentic_html_browser::{self as browser, RenderError, Renderer, Subject};
 use agentic_html_model::{Hash, Id, NoteKind, NoteNo, VersionNo, Viewport};
 
 use crate::{
-    Address, Error, Result, Session, images,
-    render::Rendition,
+    Address, Error, Result, Session, app, images,
     site::{self, Page},
 };
 
@@ -40,10 +39,20 @@ pub async fn screenshot_of_note(
     let (placement, body) =
         (state.placement(tracked, version.part).ok_or_else(|| id.not_found())?, &tracked.note.body);
     let path = snapshot.page_of(&tracked.note).to_owned();
-    let document = session.usable_document(&snapshot, &path).await?.ok_or(RenderError::Gone)?;
-    let (page, anchor) =
-        (Page { snapshot, path, document: document.clone() }, placement.main.current.clone());
-    let element = session.cores().run(move || document.resolve(&anchor?.selector).ok()).await?;
+    let anchor = placement.main.current.clone();
+    let (page, element) = match &body.capture {
+        Some(seen) => {
+            let anchor = anchor.ok_or(RenderError::Gone)?;
+            let (capture, element) =
+                Box::pin(app::picturing(session, &snapshot, &tracked.note, seen, anchor)).await?;
+            (Page::of_capture(snapshot, path, capture), element)
+        }
+        None => {
+            let document = session.usable_document(&snapshot, &path).await?.ok_or(RenderError::Gone)?;
+            let page = Page { snapshot, path, document: document.clone(), capture: None };
+            (page, session.cores().run(move || document.resolve(&anchor?.selector).ok()).await?)
+        }
+    };
 
     let circled = body.region.filter(|_| body.kind == NoteKind::Region);
     let subject = match (circled.map(Into::into), element, placement.main.seen_at.map(Into::into)) {
@@ -65,7 +74,7 @@ async fn shoot(
     viewport: browser::Viewport,
     subject: Subject,
 ) -> Result<Screenshot> {
-    let staged = Rendition::of(session, page.snapshot).await?.page(&page.path, fragment).await?;
+    let staged = page.staged(session, fragment).await?;
     let image =
         Box::pin(renderer.screenshot(session.key.tenant.as_str(), &staged, viewport, subject)).await?;
     let hash = Hash::of(&image.png);

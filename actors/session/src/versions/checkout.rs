@@ -6,7 +6,7 @@ use agentic_html_files::{FileKind, OnDisk};
 use agentic_html_model::{Id, Mark, Note, NoteState, Origin, Slot, Slots, SourceFile, VersionNo};
 
 use crate::{
-    Error, Made, Result, Session, Snapshot,
+    Error, Made, Result, Session, Snapshot, app,
     chain::{self, Change, Draft, Text, sources},
     cores::blocking,
     session::ChainLock,
@@ -20,6 +20,7 @@ pub async fn checkout(session: &Session, target: Id<VersionNo>, keep_notes: bool
     let checkout = async {
         let (target, lock) = (session.snapshot(target).await?, session.lock_chain().await?);
         let (state, scan) = sync::take_in_everything(session, &lock).await?;
+        app::refuse_guest(session, &state.record)?;
         if let Some(earlier) = sync::earlier_reply(session, &state).await? {
             return Ok(earlier);
         }
@@ -64,7 +65,8 @@ async fn prepare(
     let entry = session.cores().run_over(entry.bytes().len(), || Text::of_page(entry)).await?;
     // An entry that would not change is not written, so that a folder that has lost it can still go back.
     let is_on_disk = |file: &SourceFile| {
-        file.folder.is_some() && [file.disk_hash, head.version.hash] == [target.version.hash; 2]
+        let may_be_missing = file.folder.is_some() || file.dev_server.is_some();
+        may_be_missing && [file.disk_hash, head.version.hash] == [target.version.hash; 2]
     };
     let entry = if state.record.file.as_ref().is_some_and(is_on_disk) {
         Change::Read(entry)
@@ -176,7 +178,9 @@ async fn local_files(
     let differences = target.files.differences(&on_disk);
     // A version may still list a file that its pages have stopped using. That file is no longer the session's.
     let mut used = Default::default();
-    if differences.iter().any(|path| !on_disk.contains(path)) {
+    if state.record.dev_server().is_some() {
+        used = differences.clone();
+    } else if differences.iter().any(|path| !on_disk.contains(path)) {
         let (site, joined) =
             (session.site(&state.record), session.contents().joined(&session.key, &state.record).await?);
         let is_root = |path: &&str| {

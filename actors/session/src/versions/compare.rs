@@ -2,7 +2,7 @@ use agentic_html_engine::Diff;
 use agentic_html_files::{FileId, FileKind};
 use agentic_html_model::SourceChange;
 
-use crate::{Result, Session, Snapshot, site::plain_path};
+use crate::{Result, Session, Snapshot, app, site::plain_path};
 
 /// The others are only named.
 const FILES_COMPARED: usize = 1000;
@@ -23,6 +23,8 @@ pub async fn compare(
     only: Option<&str>,
 ) -> Result<Comparison> {
     let (other, only, mut comparison) = (session.at(earlier.id), only.map(plain_path), Comparison::default());
+    let record = session.record().await?;
+    app::refuse_guest(session, &record)?;
     let is_wanted = |path: &String| only.as_ref().is_none_or(|only| only == path);
     let pairs: Vec<_> = match earlier.id.session == later.id.session {
         true => earlier
@@ -35,7 +37,7 @@ pub async fn compare(
         false => vec![(earlier.entry.clone(), later.entry.clone())],
     };
     let is_next = later.version.compared_with().map(|before| later.id.session.id(before)) == Some(earlier.id);
-    if is_next && !session.call.is_guest && session.record().await?.file.is_some() {
+    if is_next && !session.call.is_guest && record.file.is_some() {
         let sources = session.contents().edits(&session.key, later.id.part).await?.sources;
         for (path, SourceChange { before, after }) in
             sources.into_iter().filter(|(path, _)| is_wanted(path)).collect::<Vec<_>>()
@@ -50,7 +52,7 @@ pub async fn compare(
 
     for (number, (old_path, path)) in pairs.into_iter().enumerate() {
         let pages = match later.kind_of(&path) {
-            FileKind::Page if number < FILES_COMPARED => other
+            FileKind::Page if number < FILES_COMPARED && record.dev_server().is_none() => other
                 .usable_document(earlier, &old_path)
                 .await?
                 .zip(session.usable_document(later, &path).await?),

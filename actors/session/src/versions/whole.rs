@@ -7,7 +7,7 @@ use agentic_html_files::FileKind;
 use agentic_html_model::{Id, Mark, Metadata, Origin, VersionNo};
 
 use crate::{
-    Error, Made, Result, Session, WriteBack,
+    Error, Made, Result, Session, WriteBack, app,
     chain::{self, Change, Draft, Prepared, Text},
     contents::Parsed,
     edits::log_refusal,
@@ -38,7 +38,9 @@ pub async fn create(
         session.limits().check_text(text)?;
     }
     let create = async {
-        let Page { snapshot, path, document } = site::page(session, parent, path.as_deref(), None).await?;
+        app::refuse(session).await?;
+        let Page { snapshot, path, document, .. } =
+            site::page(session, parent, path.as_deref(), None).await?;
         let (size, gate) = (document.bytes().len().max(html.len()), tracing::debug_span!("gate"));
         let gated =
             session.cores().run_over(size, move || gate.in_scope(|| rewrite(&document, &html))).await?;
@@ -111,6 +113,7 @@ pub async fn sync_source(
 /// A copy of a version to try things on, beside the head.
 pub async fn fork(session: &Session, original: Id<VersionNo>) -> Result<Made> {
     let fork = async {
+        app::refuse(session).await?;
         let draft = Draft { fork: true, ..Draft::new(session.snapshot(original).await?, Origin::Checkout) };
         let lock = session.lock_chain().await?;
         publish(session, &lock, &*session.state().await?, draft, (), unless_locked).await

@@ -163,7 +163,7 @@ async fn an_added_picture_never_overwrites_and_is_deleted_only_while_unchanged()
             .notes[0];
         let add = |path: &str| {
             let operation = Operation::AddFile(Some(first.session.id(Hash::of(DOT))));
-            NotedPatch { operation, path: Some(path.into()), note: Some(note.to_string()) }
+            NotedPatch { operation, path: Some(path.into()), note: Some(note.to_string()), capture: None }
         };
         server.write("site/unused.png", "mine");
         for path in ["site/unused.png", "site/a.jpg", "site/.hidden/a.png", "../a.png", "outside.png"] {

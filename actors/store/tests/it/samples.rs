@@ -114,6 +114,7 @@ pub(crate) fn note(number: u32, state: NoteState) -> Note {
         path: None,
         rendered: None,
         source_candidates: Vec::new(),
+        capture: None,
         unknown: Unknown::default(),
     };
     Note {

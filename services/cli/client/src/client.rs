@@ -52,6 +52,7 @@ impl Client {
 
     /// Starts the server if none is running.
     pub async fn call(&self, command: &Command, mut arguments: Json) -> Result<Json, Failure> {
+        take_address_for_url(&mut arguments);
         make_paths_absolute(&mut arguments)?;
         if let Some(remote) = &self.remote {
             return Box::pin(remote.call(command, arguments)).await;
@@ -103,6 +104,20 @@ fn no_answer(server: &Record, error: &reqwest::Error) -> Failure {
     ))
 }
 
+/// `preview` has one positional, for a file or for a running app.
+fn take_address_for_url(arguments: &mut Json) {
+    let given = arguments.get("file_path").and_then(Json::as_str).unwrap_or_default();
+    let url = match given {
+        _ if given.starts_with("http://") || given.starts_with("https://") => given.to_owned(),
+        _ if given.starts_with("localhost:") || given.starts_with("127.0.0.1:") => format!("http://{given}"),
+        _ => return,
+    };
+    if let Some(fields) = arguments.as_object_mut().filter(|fields| !fields.contains_key("url")) {
+        fields.shift_remove("file_path");
+        fields.insert("url".into(), url.into());
+    }
+}
+
 /// The server has another working directory.
 fn make_paths_absolute(arguments: &mut Json) -> Result<(), Failure> {
     // An upload's `root` is one of its own folders.
@@ -111,9 +126,6 @@ fn make_paths_absolute(arguments: &mut Json) -> Result<(), Failure> {
     }
     for name in PATHS {
         let Some(Json::String(path)) = arguments.get_mut(name).filter(|path| *path != "") else { continue };
-        if path.starts_with("http://") || path.starts_with("https://") {
-            return Err(ApiError::invalid(name, "must be a file. Save the page from a browser first").into());
-        }
         let absolute = std::path::absolute(files::named_by(path))
             .map_err(|error| Failure::io(&format!("resolve {path}"), &error))?;
         let not_unicode = |_| ApiError::invalid(name, "is in a folder whose name is not Unicode");

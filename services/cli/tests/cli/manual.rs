@@ -91,6 +91,7 @@ impl Stage {
             ("https://review.example.com", origin.clone()),
             ("/path/to/project", project.root.display().to_string()),
             ("https://shop.example", shop.clone()),
+            ("http://localhost:5173", shop.clone()),
             ("ANTHROPIC_API_KEY=…", "ANTHROPIC_API_KEY=unused".into()),
             ("<url>", shop.clone()),
             ("--model <name>", format!("--model small --base-url {shop}")),

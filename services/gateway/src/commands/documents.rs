@@ -2,9 +2,9 @@
 
 use agentic_html_engine::{self as engine, Document, NodeId, ResolveError};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error as Refusal, site};
+use agentic_html_session::{Error as Refusal, app, site};
 
-use super::{Cx, Result, cursor};
+use super::{Cx, Result, apps, cursor};
 use crate::{CallError, present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -55,11 +55,15 @@ fn outline_node(engine::OutlineNode { tag, selector, text, children }: engine::O
 
 async fn get_region(cx: Cx, request: GetRegionRequest) -> Result<GetRegionResponse> {
     let max_chars = request.max_chars() as usize;
-    let region = move |document: &Document, selector: Option<String>| {
-        Ok(document.region(resolve(document, &selector.unwrap_or_default())?, max_chars))
+    let (session, page) =
+        cx.page(&request.version_id, request.path.as_deref(), Some(&request.selector)).await?;
+    let (size, site::Page { snapshot, path, document, capture }) = (page.size(), page);
+    let read = move || resolve(&document, &request.selector).map(|it| (it, document.region(it, max_chars)));
+    let (element, region) = session.cores().run_over(size, read).await??;
+    let (source, source_candidates) = match &capture {
+        Some(capture) => apps::source(app::trace_of(&session, capture, element, &snapshot).await?),
+        None => Default::default(),
     };
-    let (path, region) =
-        read(&cx, (&request.version_id, request.path, Some(request.selector)), region).await?;
     Ok(GetRegionResponse {
         version_id: request.version_id,
         path,
@@ -72,6 +76,8 @@ async fn get_region(cx: Cx, request: GetRegionRequest) -> Result<GetRegionRespon
         previous_sibling: region.previous_sibling.map(summary),
         next_sibling: region.next_sibling.map(summary),
         truncated: region.truncated,
+        source,
+        source_candidates,
     })
 }
 
@@ -119,10 +125,13 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
     }
     let version = cx.id(&request.version_id)?;
     let session = cx.at(version);
-    let (snapshot, paths, unsearched) = match &request.path {
-        Some(pattern) => site::pages_matching(&session, version, pattern).await?,
-        None => {
-            site::page(&session, version, None, None).await.map(|page| (page.snapshot, vec![page.path], 0))?
+    let (mut lone_page, is_app) = (None, app::dev_server(&session).await?.is_some());
+    let (snapshot, paths, unsearched) = match request.path.as_deref() {
+        Some(pattern) if !is_app => site::pages_matching(&session, version, pattern).await?,
+        path => {
+            let page = site::page(&session, version, path, None).await?;
+            lone_page = Some(page.document);
+            (page.snapshot, vec![page.path], 0)
         }
     };
     match &paths[..] {
@@ -133,13 +142,17 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
             ));
         }
         // It says why, if that is no page.
-        [only] => drop(site::page(&session, version, Some(only), None).await?),
+        [only] if lone_page.is_none() => drop(site::page(&session, version, Some(only), None).await?),
         _ => {}
     }
 
     let (mut matches, mut total) = (Vec::new(), 0);
     for path in paths {
-        let Some(page) = session.usable_document(&snapshot, &path).await? else { continue };
+        let page = match lone_page.take() {
+            None => session.usable_document(&snapshot, &path).await?,
+            page => page,
+        };
+        let Some(page) = page else { continue };
         let (text, css, skipped, room) =
             (text.clone(), css.clone(), usize::saturating_sub(offset, total), limit - matches.len());
         let found = session

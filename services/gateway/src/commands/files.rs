@@ -16,7 +16,11 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 async fn list_files(cx: Cx, request: ListFilesRequest) -> Result<ListFilesResponse> {
     let version = cx.id(&request.version_id)?;
     let snapshot = cx.at(version).snapshot(version).await?;
-    let listed = snapshot.files.iter().map(|(path, file)| {
+    // A running app's entry is no file, and the names of the others are not for guests.
+    let is_app = session::app::dev_server(&cx.at(version)).await?.is_some();
+    let shown =
+        snapshot.files.iter().filter(|(path, _)| !is_app || (*path != snapshot.entry && !cx.call.is_guest));
+    let listed = shown.map(|(path, file)| {
         let kind = match snapshot.kind_of(path) {
             session::FileKind::Page => FileKind::Page,
             session::FileKind::Stylesheet => FileKind::Stylesheet,

@@ -66,8 +66,12 @@ async fn get_annotation_screenshot(
 async fn verify_versions(cx: Cx, request: VerifyVersionsRequest) -> Result<VerifyVersionsResponse> {
     let VerifyVersionsRequest { version_a, version_b, expect, fragment } = request;
     let versions = [cx.id(&version_a)?, cx.id(&version_b)?];
-    let verification =
-        verify::versions(&cx.at(versions[1]), cx.renderer(), versions, VerifyOptions { expect, fragment })
-            .await?;
+    let verification = verify::versions(
+        &cx.at(versions[1]),
+        cx.renderer(),
+        versions,
+        VerifyOptions { expect, fragment, routes: Vec::new() },
+    )
+    .await?;
     Ok(VerifyVersionsResponse { verification: Some(present::verification(verification)) })
 }

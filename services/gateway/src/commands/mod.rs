@@ -4,6 +4,7 @@
 pub(crate) mod activity;
 mod admin;
 mod annotations;
+mod apps;
 mod assets;
 mod documents;
 mod download;
@@ -39,6 +40,7 @@ pub(crate) fn handlers() -> Handlers {
         activity::register,
         admin::register,
         annotations::register,
+        apps::register,
         assets::register,
         documents::register,
         download::register,

@@ -41,7 +41,15 @@ pub(super) fn note(cx: &Cx, given: v1::AnnotationInput, parameter: String) -> Re
 
 pub(super) fn anchor(given: v1::AnchorInput) -> AnchorInput {
     let seen_at = given.bounding_rect.or_else(|| given.node_preview?.bounding_rect).map(rect);
-    AnchorInput { selector: given.selector, node: given.node, quote: given.quote.map(quote), seen_at }
+    // It is looked for in the call's own session alone.
+    let capture = given.capture_id.and_then(|id| id.parse().ok());
+    AnchorInput {
+        selector: given.selector,
+        node: given.node,
+        quote: given.quote.map(quote),
+        seen_at,
+        capture,
+    }
 }
 
 pub(super) fn quote(v1::Quote { exact, prefix, suffix }: v1::Quote) -> Quote {

@@ -5,9 +5,12 @@ use std::collections::BTreeMap;
 use agentic_html_engine::Document;
 use agentic_html_model::{Note, NoteKind, NoteState, Pin, Rendered, Reply, Side};
 use agentic_html_proto::v1::{self, AnchorStatus, Annotation, AnnotationKind, AnnotationStatus, Disposition};
-use agentic_html_session::notes::PlacedNote;
+use agentic_html_session::{
+    app,
+    notes::{self, PlacedNote},
+};
 
-use super::{Cx, Result, files};
+use super::{Cx, Result, apps, files};
 use crate::present;
 
 const SOURCE_CHARS: usize = 1500;
@@ -25,6 +28,8 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
     let Some(version) = notes.first().map(|first| first.version) else { return Ok(Vec::new()) };
     let session = cx.at(version);
     let (snapshot, mut by_page) = (session.snapshot(version).await?, BTreeMap::<String, Vec<_>>::new());
+    let on_apps: Vec<_> =
+        notes.iter().cloned().enumerate().filter(|(_, it)| it.note.body.capture.is_some()).collect();
     for (index, placed) in notes.into_iter().enumerate() {
         by_page.entry(snapshot.page_of(&placed.note).into()).or_default().push((index, placed));
     }
@@ -42,6 +47,14 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
             notes.into_iter().map(describe).collect::<Vec<_>>()
         };
         described.extend(session.cores().run(describe).await?);
+    }
+    for (index, PlacedNote { note, .. }) in on_apps {
+        let (Some(seen), Some(described)) = (&note.body.capture, described.get_mut(&index)) else { continue };
+        let trace = app::trace_in(&session, seen.trace.clone(), seen.version, &snapshot).await?;
+        (described.source, described.source_candidates) = apps::source(trace);
+        if let Some(anchor) = described.anchor_element.as_mut().filter(|_| with_source) {
+            anchor.outer_html = notes::source_html(&session, &note, &anchor.selector, SOURCE_CHARS).await?;
+        }
     }
     for note in described.values_mut() {
         // A guest is not told the names of the project's other files.

@@ -47,7 +47,11 @@ async fn apply_patch(cx: Cx, request: ApplyPatchRequest) -> Result<ApplyPatchRes
     } = request;
     let (base, verify) = (
         cx.id(&version_id)?,
-        (request.verify || require_verified).then_some(VerifyOptions { expect, fragment }),
+        (request.verify || require_verified).then_some(VerifyOptions {
+            expect,
+            fragment,
+            routes: Vec::new(),
+        }),
     );
     let batch =
         Batch { base, patches: noted(&cx, patches)?, atomic, fork, verify, require_verified, resolve };
@@ -62,7 +66,8 @@ async fn apply_patch(cx: Cx, request: ApplyPatchRequest) -> Result<ApplyPatchRes
 async fn preview_patch(cx: Cx, request: PreviewPatchRequest) -> Result<PreviewPatchResponse> {
     let include_html = request.include_html();
     let PreviewPatchRequest { version_id, patches, verify, atomic, expect, fragment, .. } = request;
-    let (base, verify) = (cx.id(&version_id)?, verify.then_some(VerifyOptions { expect, fragment }));
+    let (base, verify) =
+        (cx.id(&version_id)?, verify.then_some(VerifyOptions { expect, fragment, routes: Vec::new() }));
     let batch = Batch { atomic, verify, ..Batch::new(base, noted(&cx, patches)?) };
     let preview = edits::preview(&cx.at(base), cx.renderer(), batch, include_html).await?;
     Ok(with_report!(PreviewPatchResponse { preview_html: preview.html }, preview.report))
@@ -80,7 +85,7 @@ async fn record_edit(cx: Cx, request: RecordEditRequest) -> Result<RecordEditRes
         (None, Some(&note)) => cx.at(note),
         _ => cx.at(cx.session(session_id.as_deref()).await?),
     };
-    let verify = verify.then_some(VerifyOptions { expect, fragment: None });
+    let verify = verify.then_some(VerifyOptions { expect, fragment: None, routes: Vec::new() });
     let recording = Recording { notes, paths, summary, verify, resolve };
     let Made { version, report, .. } = edits::record(&session, cx.renderer(), recording).await?;
     Ok(RecordEditResponse {
@@ -110,7 +115,7 @@ fn noted(cx: &Cx, patches: Vec<Patch>) -> Result<Vec<NotedPatch>> {
             _ => edit(patch, path.is_some())
                 .map_err(|(field, fault)| CallError::invalid(&format!("patches[{index}].{field}"), fault))?,
         };
-        Ok(NotedPatch { operation, path, note })
+        Ok(NotedPatch { operation, path, note, capture: None })
     });
     noted.collect()
 }

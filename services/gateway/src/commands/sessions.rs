@@ -34,11 +34,15 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
         let message = format!("A hosted server takes no `{name}`. Send the page as `html` or `html_base64`.");
         return Err(CallError::new(ErrorCode::Forbidden, message));
     }
+    if let Some(url) = &request.url {
+        check_app(&cx, url, &request)?;
+    }
     let is_xhtml =
         request.file_path.iter().chain(&request.page_path).any(|it| it.to_lowercase().ends_with(".xhtml"));
     // Finding the encoding that a text declares takes a parse.
     let (size, context) = (request.html.as_ref().map_or(0, String::len), cx.clone());
     let source = cx.gateway.translate(size, move || source(&context, request)).await?;
+    let route = if let Source::App(server) = &source { Some(server.route.clone()) } else { None };
     let bound = match asked_port.filter(|&port| !listeners.serves_studio_on(port)) {
         Some(port) => Some(listeners.bind(port).await?),
         None => None,
@@ -55,10 +59,16 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     }
     let session = opened.head.session;
     cx.mark_used(session);
-    let page = site::page(&cx.at(session), opened.head, None, None).await?;
-    let path = page.path.clone();
-    let (size, examine) = (page.size(), move || (page.document.has_errors(), page.document.cautions()));
-    let (has_errors, cautions) = cx.sessions().cores().run_over(size, examine).await?;
+    let (path, (has_errors, cautions)) = match route {
+        Some(route) => (route, Default::default()),
+        None => {
+            let site::Page { path, document, .. } =
+                site::page(&cx.at(session), opened.head, None, None).await?;
+            let (size, examine) =
+                (document.bytes().len(), move || (document.has_errors(), document.cautions()));
+            (path, cx.sessions().cores().run_over(size, examine).await?)
+        }
+    };
     Ok(PreviewHtmlResponse {
         url: review_url(&cx, &call, &opened).await?,
         session_id: session.to_string(),
@@ -70,7 +80,24 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     })
 }
 
+fn check_app(cx: &Cx, url: &str, request: &PreviewHtmlRequest) -> Result<()> {
+    let for_pages = PreviewHtmlRequest { url: None, port: None, ..request.clone() };
+    let fault = if cx.gateway.settings.is_hosted() {
+        "cannot be reached from a hosted server. Review a running app on its own machine, without --server"
+    } else if for_pages != PreviewHtmlRequest::default() {
+        "goes with no other parameter but `name` and `port`"
+    } else if cx.gateway.listeners.serves_studio_on(open::dev_server_at(url)?.port) {
+        "is this review server's own address. Give that of your app's dev server"
+    } else {
+        return Ok(());
+    };
+    Err(CallError::invalid("url", fault))
+}
+
 fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
+    if let Some(url) = &request.url {
+        return Ok(Source::App(open::dev_server_at(url)?));
+    }
     let PreviewHtmlRequest {
         file_path,
         html,
@@ -106,7 +133,7 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
         _ => {
             return Err(CallError::invalid(
                 "file_path",
-                "or `html` or `html_base64` is required, and only one of them",
+                "or `url`, `html` or `html_base64` is required, and only one of them",
             ));
         }
     };
@@ -152,6 +179,7 @@ async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessi
         source_path: record
             .file
             .as_ref()
+            .filter(|file| file.dev_server.is_none())
             .map(|file| cx.sessions().project().join(&file.path).display().to_string()),
         latest_version_id: id.id(record.head).to_string(),
         open: record.review.is_some(),

@@ -3,7 +3,7 @@
 use agentic_html_model::{Admission, DocumentKind, Id, VersionNo};
 use agentic_html_preview::label_of_version;
 use agentic_html_proto::studio::v1::*;
-use agentic_html_session::{Sessions, edits, events, review, site};
+use agentic_html_session::{Session, Sessions, app, edits, events, review, site};
 use agentic_html_store::StoreError;
 
 use super::{Cx, Result};
@@ -21,13 +21,19 @@ async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
     let (frame_url, frame_root, path) = match record.kind {
         DocumentKind::Page => {
             let head = cx.at(key.session).snapshot(key.session.id(record.head)).await?;
-            let url = frame_url(&cx, &viewer.grant, &site::url_of(&cx.at(key.session), None).await?).await?;
-            (Some(url), Some(frame_url(&cx, &viewer.grant, "").await?), Some(head.entry.clone()))
+            let url = page_url(&cx, &cx.at(key.session), &viewer.grant, None).await?;
+            (
+                Some(url),
+                Some(frame_url(&cx, &viewer.grant, "").await?),
+                Some(record.dev_server().map_or(&head.entry, |server| &server.route).clone()),
+            )
         }
         DocumentKind::Sketch(_) => (None, None, None),
     };
     Ok(GetViewerResponse {
         session_id: key.session.to_string(),
+        dev_server: record.dev_server().map(|server| server.origin()),
+        is_guest: cx.caller.is_guest(),
         name: record.name,
         viewer: present::author(&viewer.author),
         name_is_fixed: credential.grant.names_its_holder(),
@@ -50,16 +56,28 @@ async fn get_frame(cx: Cx, request: GetFrameRequest) -> Result<GetFrameResponse>
         (cx.admission().await?, cx.optional_id::<Id<VersionNo>>(request.version_id.as_deref())?);
     let session = cx.at(key.session);
     let shown = version.unwrap_or(key.session.id(session.record().await?.head));
-    let (_, path) = site::file(&session, shown, request.path.as_deref()).await?;
+    let path = match version.is_none() && app::dev_server(&session).await?.is_some() {
+        true => request.path,
+        false => Some(site::file(&session, shown, request.path.as_deref()).await?.1),
+    };
     let label =
         version.map_or_else(|| viewer.grant.clone(), |version| label_of_version(&viewer.grant, version.part));
-    Ok(GetFrameResponse { url: frame_url(&cx, &label, &site::url_of(&session, Some(&path)).await?).await? })
+    Ok(GetFrameResponse { url: page_url(&cx, &session, &label, path.as_deref()).await? })
 }
 
 async fn get_reach(cx: Cx, request: GetReachRequest) -> Result<GetReachResponse> {
     let note = cx.id(&request.annotation_id)?;
     let edits::Reach { files, pages } = edits::reach(&cx.at(note), note).await?;
     Ok(GetReachResponse { files: Vec::from_iter(files), pages })
+}
+
+async fn page_url(cx: &Cx, session: &Session, label: &str, path: Option<&str>) -> Result<String> {
+    let url = site::url_of(session, path).await?;
+    match app::dev_server(session).await? {
+        // A route is escaped already, and may have a query.
+        Some(_) => Ok(frame_url(cx, label, "").await? + &url),
+        None => frame_url(cx, label, &url).await,
+    }
 }
 
 async fn frame_url(cx: &Cx, label: &str, url_path: &str) -> Result<String> {

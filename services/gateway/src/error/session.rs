@@ -66,7 +66,9 @@ impl From<Error> for CallError {
             Error::Busy | Error::Elsewhere(_) | Error::File(FileError::BeingWritten(_)) => {
                 coded(Code::Unavailable)
             }
-            Error::NotAPage(_) | Error::NotASketch(_) => coded(Code::WrongDocumentKind),
+            Error::AppIsDown(_) => coded(Code::Unavailable),
+            Error::OwnerOnly => coded(Code::Forbidden),
+            Error::NotAPage(_) | Error::NotASketch(_) | Error::IsAnApp => coded(Code::WrongDocumentKind),
             Error::Napkin(agentic_html_sketch::FileError::TooLarge) => Self::limit("napkin_bytes", message),
             Error::Napkin(_) => coded(Code::SketchInvalidFile),
             Error::Crashed => coded(Code::InternalError),

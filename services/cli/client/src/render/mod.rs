@@ -6,6 +6,7 @@ mod history;
 mod notes;
 mod pages;
 mod sketches;
+mod source;
 mod styles;
 mod text;
 mod words;

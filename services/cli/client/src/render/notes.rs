@@ -4,7 +4,7 @@ use agentic_html_catalog::spelling;
 use agentic_html_proto::v1::*;
 
 use super::{
-    styles,
+    source, styles,
     text::{CAUTION, FAINT, NAME, PLAIN, STRONG, Text},
     words::{counted, place},
 };
@@ -64,6 +64,7 @@ fn note(text: &mut Text, note: &Annotation) {
             said(text, &reply.message);
         }
         cautions(text, note);
+        note.source.iter().for_each(|found| source::source(text, found));
         targets(text, note);
         if !note.styles.is_empty() {
             text.parts(&[(FAINT, "styles:")]);
@@ -85,7 +86,7 @@ fn cautions(text: &mut Text, note: &Annotation) {
     if !note.source_candidates.is_empty() {
         text.parts(&[(
             CAUTION,
-            "A build may write this page. Edit its source, build, and run `edit record`.",
+            "Its source is not certain. Edit the right file, build if need be, and run `edit record`.",
         )]);
         text.fields("source candidate", note.source_candidates.iter().map(place));
     }

@@ -4,6 +4,7 @@ use agentic_html_catalog::spelling;
 use agentic_html_proto::v1::*;
 
 use super::{
+    source::source,
     text::{FAINT, NAME, PLAIN, STRONG, Text},
     words::{counted, place, time},
 };
@@ -60,6 +61,8 @@ fn element(text: &mut Text, tag: &str, selector: &str, words: &str) {
 pub(super) fn region(text: &mut Text, reply: &GetRegionResponse) {
     text.field("path", &reply.path);
     text.field("selector", &reply.selector);
+    reply.source.iter().for_each(|found| source(text, found));
+    text.fields("source candidate", reply.source_candidates.iter().map(place));
     for (label, neighbour) in [
         ("parent", &reply.parent),
         ("previous_sibling", &reply.previous_sibling),

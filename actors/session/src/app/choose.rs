@@ -1,0 +1,72 @@
+//! Which capture a caller means.
+
+use std::sync::Arc;
+
+use agentic_html_model::{Note, VersionNo};
+
+use super::{
+    capture::{in_our_browser, listed, load},
+    rules::fingerprint,
+};
+use crate::{CapturedPage, Result, Session, Snapshot, state::State};
+
+/// The newest pending note whose element has this very selector, on `route` if one is given.
+pub(crate) fn note_for<'a>(
+    state: &'a State,
+    version: VersionNo,
+    route: Option<&str>,
+    selector: &str,
+) -> Option<&'a Note> {
+    let found = state.sent_notes().rfind(|tracked| {
+        let pins =
+            state.placement(tracked, version).into_iter().flat_map(|it| it.more.iter().chain([&it.main]));
+        tracked.note.state.is_pending()
+            && route.is_none_or(|route| tracked.note.body.path.as_deref() == Some(route))
+            && pins.filter_map(|pin| pin.current.as_ref()).any(|anchor| anchor.selector == selector)
+    });
+    found.map(|tracked| &*tracked.note)
+}
+
+/// A route with its fragment, by which some routers choose the page.
+pub(crate) fn address(route: &str, fragment: Option<&str>) -> String {
+    fragment
+        .filter(|it| !it.is_empty())
+        .map_or_else(|| route.into(), |fragment| format!("{route}#{fragment}"))
+}
+
+pub(crate) fn address_of(note: &Note) -> String {
+    address(note.body.path.as_deref().unwrap_or("/"), note.body.fragment.as_deref())
+}
+
+/// The page at `route` with the files of `snapshot`.
+///
+/// What the reviewer saw comes first, since a menu may be open in it. But it must have the element that is wanted.
+pub(crate) async fn showing(
+    session: &Session,
+    snapshot: &Snapshot,
+    route: &str,
+    selector: Option<&str>,
+) -> Result<Arc<CapturedPage>> {
+    let (state, files) = (session.state().await?, fingerprint(&snapshot.files));
+    let has_it = |page: &Arc<CapturedPage>| selector.is_none_or(|it| page.document.resolve(it).is_ok());
+    let note = selector.and_then(|selector| note_for(&state, snapshot.id.part, Some(route), selector));
+    let mut of_note = None;
+    if let Some(seen) = note.and_then(|note| note.body.capture.as_ref()) {
+        let is_current = fingerprint(&session.snapshot_in(&state.record, seen.version).await?.files) == files;
+        // A guest's capture was never traced.
+        match load(session, seen.blob).await? {
+            Some(page) if is_current && !page.capture.traces.is_empty() => return Ok(page),
+            page => of_note = page,
+        }
+    }
+    let in_a_tab = listed(session, |it| it.is_from_tab && it.files == files && it.route == route).await?;
+    let in_a_tab = match in_a_tab.filter(|(page, _)| has_it(page)) {
+        Some((page, true)) => return Ok(page),
+        old => old.map(|(page, _)| page),
+    };
+    let address = note.map_or_else(|| route.into(), address_of);
+    match in_our_browser(session, snapshot, &address, session.renderer().default_viewport().into()).await {
+        Ok(page) if has_it(&page) => Ok(page),
+        ours => in_a_tab.or(of_note).map_or(ours, Ok),
+    }
+}
