@@ -27,7 +27,7 @@ pub(crate) async fn open_next(gateway: &Gateway, ports: &Arc<Ports>) -> Result<(
     let bound = bound?;
     let (port, origins, previews) = (bound.address.port(), gateway.origins.clone(), gateway.previews.clone());
     let serve = async move |request: Request| match origins.addressee(&request) {
-        Ok(_) => previews.serve_on_port(port, request.into_parts().0).await,
+        Ok(_) => previews.serve_on_port(port, request).await,
         Err(error) => (StatusCode::FORBIDDEN, error.to_string()).into_response(),
     };
     gateway.listeners.serve(bound, Router::new().fallback(serve));

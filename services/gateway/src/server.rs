@@ -137,7 +137,7 @@ async fn assemble(
     }
     let ports = settings.preview_port.map(|first| Arc::new(Ports::starting_at(first)));
     Ok(Arc::new(Gateway {
-        previews: Previews { sessions: sessions.clone(), store: store.clone(), ports },
+        previews: Previews { sessions: sessions.clone(), store: store.clone(), proxy: Arc::default(), ports },
         authenticator: Authenticator::new(store.clone()),
         metering: Metering::new(store.clone(), meters),
         workload: Workload::new(settings.request_bytes()),

@@ -19,6 +19,7 @@ const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
 /// What a label shows, and to whom.
 pub(crate) struct Shown {
     pub(crate) key: SessionKey,
+    pub(crate) grant: String,
     pub(crate) requester: Requester,
     /// By default, the head.
     pub(crate) version: Option<VersionNo>,
@@ -26,6 +27,8 @@ pub(crate) struct Shown {
     pub(crate) has_changed_hands: bool,
     /// The URL's path starts with the label, which an app would take for a part of its route.
     pub(crate) is_under_label: bool,
+    /// The origin is a port, which another session may have next.
+    pub(crate) is_on_port: bool,
 }
 
 pub(crate) async fn serve(

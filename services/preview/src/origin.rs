@@ -3,9 +3,11 @@
 use std::sync::Arc;
 
 use agentic_html_model::{VersionNo, ViewerCredential};
-use agentic_html_session::{Error, Result, Sessions, site::Requester};
+use agentic_html_session::{Error, Result, Sessions, app, site::Requester};
 use agentic_html_store::Store;
 use axum::{
+    body::Body,
+    extract::Request,
     http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header, request::Parts},
     response::{AppendHeaders, IntoResponse, Response},
 };
@@ -15,12 +17,14 @@ use percent_encoding::percent_decode_str;
 use crate::{
     Ports,
     content::{Shown, not_found, serve},
+    proxy::{Access, Proxied, Proxy, Visit},
 };
 
 #[derive(Clone)]
 pub struct Previews {
     pub sessions: Sessions,
     pub store: Arc<dyn Store>,
+    pub proxy: Arc<Proxy>,
     /// `None` where pages have host names of their own.
     pub ports: Option<Arc<Ports>>,
 }
@@ -34,21 +38,23 @@ fn decoded_path(path: &str) -> String {
 }
 
 impl Previews {
-    pub async fn serve_on_host(&self, label: &str, request: Parts) -> Response {
+    pub async fn serve_on_host(&self, label: &str, request: Request) -> Response {
+        let (request, body) = request.into_parts();
         let answer = async {
-            let shown = self.shown_by(label).await?;
-            serve(&self.sessions, shown, &request, &decoded_path(request.uri.path())).await
+            let (shown, path) = (self.shown_by(label).await?, decoded_path(request.uri.path()));
+            self.answer(shown, request, body, &path).await
         };
         isolated(answer.await)
     }
 
-    pub async fn serve_on_port(&self, port: u16, request: Parts) -> Response {
-        let answer = isolated(self.answer_on_port(port, request).await);
+    pub async fn serve_on_port(&self, port: u16, request: Request) -> Response {
+        let (request, body) = request.into_parts();
+        let answer = isolated(self.answer_on_port(port, request, body).await);
         // A page on the next port is the same site, so the browser would send it this port's cookie.
         ([("cross-origin-resource-policy", "same-origin")], answer).into_response()
     }
 
-    async fn answer_on_port(&self, port: u16, request: Parts) -> Result<Response> {
+    async fn answer_on_port(&self, port: u16, request: Parts, body: Body) -> Result<Response> {
         // Cookies do not tell ports apart.
         let name = format!("agentic_html_grant_{port}");
         let (path, last_shown) = (decoded_path(request.uri.path()), last_shown(&request.headers, &name));
@@ -67,7 +73,7 @@ impl Previews {
                 )
             });
             let shown = Shown { has_changed_hands, is_under_label: true, ..shown };
-            let answer = serve(&self.sessions, Some(shown), &request, path).await?;
+            let answer = self.answer(Some(shown), request, body, path).await?;
             return Ok((AppendHeaders(cookie), answer).into_response());
         }
         let is_from_elsewhere =
@@ -76,12 +82,26 @@ impl Previews {
             Some((_, label)) => self.shown_on(port, label).await?,
             None => None,
         };
-        serve(&self.sessions, shown, &request, &path).await
+        self.answer(shown, request, body, &path).await
+    }
+
+    async fn answer(&self, shown: Option<Shown>, request: Parts, body: Body, path: &str) -> Result<Response> {
+        let Some(shown) = shown else { return serve(&self.sessions, None, &request, path).await };
+        let session = self.sessions.internal(&shown.key);
+        match app::dev_server(&session).await? {
+            None => serve(&self.sessions, Some(shown), &request, path).await,
+            // An app's versions hold its source, and no page.
+            Some(_) if shown.version.is_some() => Ok(not_found()),
+            Some(server) => {
+                let access = Access::new(self.store.clone(), shown.grant.clone());
+                Ok(self.proxy.serve(Visit { session, server, shown, access }, request, body).await)
+            }
+        }
     }
 
     async fn shown_on(&self, port: u16, label: &str) -> Result<Option<Shown>> {
         let is_here = |shown: &Shown| self.ports.as_ref().is_some_and(|ports| ports.serves(port, &shown.key));
-        Ok(self.shown_by(label).await?.filter(is_here))
+        Ok(self.shown_by(label).await?.filter(is_here).map(|shown| Shown { is_on_port: true, ..shown }))
     }
 
     async fn shown_by(&self, label: &str) -> Result<Option<Shown>> {
@@ -92,7 +112,15 @@ impl Previews {
         let admission = self.store.viewer(ViewerCredential::Grant(grant.into())).await?;
         Ok(admission.map(|admission| {
             let requester = if admission.is_guest() { Requester::Guest } else { Requester::Owner };
-            Shown { key: admission.key, requester, version, has_changed_hands: false, is_under_label: false }
+            Shown {
+                key: admission.key,
+                grant: grant.into(),
+                requester,
+                version,
+                has_changed_hands: false,
+                is_under_label: false,
+                is_on_port: false,
+            }
         }))
     }
 }
@@ -115,6 +143,9 @@ fn isolated(answer: Result<Response>) -> Response {
             (StatusCode::SERVICE_UNAVAILABLE, "This file cannot be shown just now.").into_response()
         }
     });
+    if response.extensions().get::<Proxied>().is_some() {
+        return response;
+    }
     for (name, value) in [
         ("cache-control", "no-store"),
         ("permissions-policy", "tools=()"),

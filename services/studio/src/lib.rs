@@ -37,17 +37,23 @@ pub fn file(path: &str) -> Option<File> {
 
 /// The script that is injected into every previewed page.
 pub fn overlay_script() -> &'static str {
-    static SCRIPT: LazyLock<String> = LazyLock::new(join_overlay_modules);
+    static SCRIPT: LazyLock<String> =
+        LazyLock::new(|| join_overlay_modules(|name| !name.starts_with("app"), "start()"));
     &SCRIPT
 }
 
-/// Puts the overlay's modules in one function scope and calls their `start`.
+/// The script for a running app's pages. `capture` is the expression that reads one for the server.
+pub fn app_overlay_script(capture: &str) -> String {
+    join_overlay_modules(|_| true, &format!("start(new App({capture}\n))"))
+}
+
+/// Puts the overlay's modules in one function scope and makes the `call` there.
 ///
 /// This asks three things of those modules: imports fit on one line and rename nothing, top-level
 /// names are unique, and nothing at the top level uses another module.
-fn join_overlay_modules() -> String {
+fn join_overlay_modules(is_wanted: fn(&str) -> bool, call: &str) -> String {
     let mut script = String::from("(() => {\n\"use strict\";\n");
-    for module in Overlay::iter().filter_map(|name| Overlay::get(&name)) {
+    for module in Overlay::iter().filter(|name| is_wanted(name)).filter_map(|name| Overlay::get(&name)) {
         for line in String::from_utf8_lossy(&module.data).lines() {
             if !line.starts_with("import ") {
                 script.push_str(line.strip_prefix("export ").unwrap_or(line));
@@ -55,7 +61,7 @@ fn join_overlay_modules() -> String {
             }
         }
     }
-    script + "start();\n})();\n"
+    script + call + ";\n})();\n"
 }
 
 #[cfg(test)]
@@ -78,12 +84,12 @@ mod tests {
     /// The formatter wraps a long one, and the joined script would then not parse.
     #[test]
     fn each_import_of_the_overlay_fits_on_one_line() {
-        assert!(!overlay_script().contains("\n} from "));
+        assert!(!app_overlay_script("").contains("\n} from "));
     }
 
     /// A script takes the encoding of the page that loads it, which may be any.
     #[test]
     fn the_overlay_is_ascii() {
-        assert!(overlay_script().is_ascii());
+        assert!(app_overlay_script("").is_ascii());
     }
 }

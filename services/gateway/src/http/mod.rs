@@ -49,9 +49,7 @@ async fn guard(State(gateway): State<Arc<Gateway>>, mut request: Request, next: 
     let refuse = if grpc::is_grpc(request.headers()) { grpc::refuse } else { CallError::into_response };
     match gateway.origins.addressee(&request) {
         Err(error) => refuse(error),
-        Ok(Addressee::Preview { grant }) => {
-            gateway.previews.serve_on_host(&grant, request.into_parts().0).await
-        }
+        Ok(Addressee::Preview { grant }) => gateway.previews.serve_on_host(&grant, request).await,
         Ok(Addressee::Studio(studio)) => {
             if request.headers().get(header::ORIGIN).is_some_and(|origin| !studio.is(origin.as_bytes())) {
                 return refuse(CallError::new(
