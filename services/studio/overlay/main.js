@@ -12,7 +12,8 @@ import { Tracker } from "./tracker.js";
 
 /** @import { FromPage, Hello, ToPage } from "../web/page/messages.js" */
 
-export function start() {
+/** @param {import("./app.js").App} [app] For a running app. */
+export function start(app) {
   const script = document.currentScript;
   const version = script?.getAttribute("data-version");
   const path = decodeURIComponent(script?.getAttribute("data-path") ?? "");
@@ -26,14 +27,14 @@ export function start() {
   // A port keeps our traffic away from the page's own message handlers.
   const { port1: port, port2: studioPort } = new MessageChannel();
   /** @param {FromPage} message */
-  const send = (message) => port.postMessage(message);
+  const send = (message) => port.postMessage(app?.complete(message) ?? message);
 
-  const source = new SourceMap();
+  const source = app?.source ?? new SourceMap();
   const tracker = new Tracker(source, send);
   const retyping = new Retyping();
   const chooser = new Chooser(source, retyping, send);
   const picker = new Picker(chooser, tracker, send);
-  watchLinks(send, reportPlace(send));
+  if (!app) watchLinks(send, reportPlace(send));
   reportLoads(send);
   const resumeSmoothScrolling = suspendSmoothScrolling();
   whenLoaded(() => {
@@ -62,6 +63,7 @@ export function start() {
     }
   };
 
+  app?.attach(port, reportPlace(send));
   /** @type {Hello} */
   const hello = { type: "agentic-html:hello", version, path, address: addressNow() };
   window.parent.postMessage(hello, "*", [studioPort]);

@@ -28,7 +28,7 @@ export function renderedOf(element, text, point) {
  * The way down from the nearest ancestor whose id is its own.
  * @param {Element} element
  */
-function selectorOf(element) {
+export function selectorOf(element) {
   const steps = [];
   /** @type {Element | null} */
   let each = element;

@@ -37,7 +37,7 @@ export class Composer {
   constructor(review) {
     this.#review = review;
     this.#state = review.state;
-    this.#api = review.api;
+    this.#api = review.app;
     this.#state.watch(["head", "draft"], () => this.#follow());
   }
 
@@ -287,7 +287,8 @@ export class Composer {
     if (notes.find(({ id }) => id === annotation_id)?.path !== path) return;
     this.#state.update({ repinning: null, selectedNote: annotation_id });
     const anchor_element = anchorOf(target);
-    this.#review.act("reanchor_annotation", { annotation_id, anchor_element, version_id });
+    const args = { annotation_id, anchor_element, version_id };
+    this.#review.attempt(() => this.#api.call("reanchor_annotation", args));
   }
 
   /**

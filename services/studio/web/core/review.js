@@ -1,5 +1,6 @@
 import { AgentView } from "./agent-view.js";
 import { Api } from "./api.js";
+import { AppReview } from "./app-review.js";
 import { Composer } from "./composer.js";
 import { parkDrafts } from "./drafts.js";
 import { History } from "./history.js";
@@ -68,6 +69,7 @@ export class Review {
     this.api = new Api(sessionId);
     this.sync = new Sync(this.api, this.state);
     this.site = new Site(this);
+    this.app = new AppReview(this);
     parkDrafts(this);
     this.composer = new Composer(this);
     this.history = new History(this.api, this.state);

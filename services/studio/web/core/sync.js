@@ -1,4 +1,5 @@
 import { hasCode } from "./api.js";
+import { asAppNotes } from "./app-notes.js";
 
 /** @import { Api } from "./api.js" */
 /** @import { Store } from "./store.js" */
@@ -115,6 +116,8 @@ export class Sync {
         this.#api.notes(head),
         this.#readPages(head),
       ]);
+      const { value: known } = this.#state;
+      if (known.viewer?.dev_server) Object.assign(changes, asAppNotes(changes.notes, known));
       changes.head = head;
     }
     if (this.#runId) changes.run = await this.#readRun(this.#runId);

@@ -1,6 +1,8 @@
 // What the studio and the overlay say to each other. The overlay opens the conversation by posting
 // `Hello` with a MessagePort; everything else travels over that port.
 
+import type { FromApp, ToApp } from "./app-messages.js";
+
 /** In CSS pixels. */
 export interface Point {
   x: number;
@@ -118,6 +120,7 @@ export interface Pick {
 
 /** Hints only: the page's own scripts can forge any of these. Boxes are from the frame's corner. */
 export type FromPage =
+  | FromApp
   | { type: "loaded" }
   | { type: "restored" }
   /** `isStep` marks a new address that Back should return from. */
@@ -135,6 +138,7 @@ export type FromPage =
   | { type: "key"; key: string };
 
 export type ToPage =
+  | ToApp
   | { type: "mode"; mode: Mode }
   | { type: "watch"; elements: Watched[] }
   | { type: "reveal"; node: number | null; fragment?: string }

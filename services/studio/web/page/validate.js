@@ -77,6 +77,20 @@ const target = record({
   below: nullable(name),
 });
 
+const print = record({
+  version: name,
+  selector: prose,
+  tag: name,
+  words: name,
+  before: name,
+  after: name,
+  depth: index,
+  isAlone: flag,
+  twins: index,
+  rivals: list(100, index),
+  kin: index,
+});
+
 const hello = record({ type: oneOf("agentic-html:hello"), version: name, path: prose, address });
 
 /** @type {{ [M in FromPage as M["type"]]: Parser<Omit<M, "type">> }} */
@@ -102,6 +116,11 @@ const BODIES = {
     area: nullable(record({ region: rect, ink: list(1, stroke), hits: list(20, record(spot)) })),
     placed: record({ box: rect, lines }),
   }),
+  captured: record({ id: index, capture: text(1e8), storage: text(1e8) }),
+  print: record({ node: index, print }),
+  server: record({ isUp: flag }),
+  still: record({}),
+  missing: record({}),
 };
 
 /**

@@ -38,11 +38,15 @@ export class MoreMenu extends HTMLElement {
     });
     notify.append(icon("check"));
 
+    const downloads = [
+      menuItem("Download the page", () => save({ path: state.value.path ?? undefined })),
+      menuItem("Download all files as a zip", () => save({ format: "zip" })),
+    ];
+
     const { opener, list } = moreMenu(
       menuItem("Export notes as Markdown", exportAs("markdown", "md")),
       menuItem("Export notes as JSON", exportAs("json", "json")),
-      menuItem("Download the page", () => save({ path: state.value.path ?? undefined })),
-      menuItem("Download all files as a zip", () => save({ format: "zip" })),
+      ...downloads,
       h("hr"),
       notify,
       menuItem("Your name", () => askName(review)),
@@ -50,6 +54,7 @@ export class MoreMenu extends HTMLElement {
     );
     list.addEventListener("beforetoggle", () => {
       notify.ariaPressed = String(notifies());
+      for (const item of downloads) item.hidden = review.app.isOn;
     });
     // A click in the page's frame is not one outside the menu, as far as the browser can tell.
     addEventListener("blur", () => list.isConnected && list.togglePopover(false));

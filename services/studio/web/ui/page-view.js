@@ -1,6 +1,7 @@
 import { partKey } from "../core/agent-view.js";
 import { DRAFT, deviceOf, draftPointers, markKey, pointersOf } from "../core/notes.js";
 import { wordDiff } from "../core/word-diff.js";
+import { AppBrowsing } from "../page/app-browsing.js";
 import { Browsing } from "../page/browsing.js";
 
 /** @import { Review } from "../core/review.js" */
@@ -14,6 +15,10 @@ const DEVICE_WIDTHS = { desktop: 1280, tablet: 768, phone: 390 };
 /** Holds the page's frame, and tells it what to follow. Fires `shortcut` for a key pressed in it. */
 export class PageView extends HTMLElement {
   #review;
+  /**
+   * Whether the session is of pages or of an app is not known at first.
+   * @type {Browsing | AppBrowsing | undefined}
+   */
   #browsing;
   /** @type {WeakMap<Frame, Watched[]>} */
   #watchedNotes = new WeakMap();
@@ -27,10 +32,15 @@ export class PageView extends HTMLElement {
     super();
     this.#review = review;
     const { state, layout } = review;
-    this.#browsing = new Browsing(review, {
+    /** @type {import("../page/browsing.js").Stage} */
+    const stage = {
       add: ({ element }) => this.prepend(Object.assign(element, { inert: true })),
       brief: (frame) => this.#brief(frame),
       report: (frame, event) => this.#onShown(frame, event),
+    };
+    state.watch(["viewer"], ({ viewer }) => {
+      if (viewer)
+        this.#browsing ??= new (viewer.dev_server ? AppBrowsing : Browsing)(review, stage);
     });
     state.watch(["travelling"], ({ travelling }) => {
       this.ariaBusy = travelling ? "true" : null;
@@ -65,7 +75,7 @@ export class PageView extends HTMLElement {
     // control, which cannot be cancelled, and whose focus can arrive after the box has opened.
     document.addEventListener("focusout", ({ target }) => {
       const thieves = [
-        this.#browsing.incoming?.element,
+        this.#browsing?.incoming?.element,
         this.#hasJustPicked && this.#shown?.element,
       ];
       if (!(target instanceof HTMLTextAreaElement)) return;
@@ -82,11 +92,11 @@ export class PageView extends HTMLElement {
   }
 
   get #shown() {
-    return this.#browsing.shown;
+    return this.#browsing?.shown ?? null;
   }
 
   reload() {
-    this.#browsing.reload();
+    this.#browsing?.reload();
   }
 
   /**
@@ -183,7 +193,7 @@ export class PageView extends HTMLElement {
   }
 
   #sendMode() {
-    for (const frame of [this.#shown, this.#browsing.incoming])
+    for (const frame of [this.#shown, this.#browsing?.incoming])
       frame?.send({ type: "mode", mode: this.#review.state.value.mode });
   }
 

@@ -82,6 +82,9 @@ export class ToolBar extends HTMLElement {
     state.watch(["viewer", "pages"], ({ viewer, pages }) => {
       name.classList.toggle("unseen", pages.length > 1 && /\.x?html?$/i.test(viewer?.name ?? ""));
     });
+    state.watch(["viewer"], () => {
+      [agentView.hidden, history.hidden] = [review.app.isOn, review.app.isGuest];
+    });
     state.watch(["agentView"], (now) => {
       agentView.ariaPressed = String(now.agentView);
     });

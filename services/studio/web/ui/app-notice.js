@@ -1,0 +1,18 @@
+import { fill, h } from "./dom.js";
+
+/** @import { Review } from "../core/review.js" */
+
+/**
+ * Says for as long as it lasts that the dev server has stopped.
+ * @param {Review} review
+ */
+export function appNotice({ app, state }) {
+  const notice = h("div", { class: "notice" });
+  app.state.watch(["isUp"], ({ isUp }) => {
+    if (isUp) return fill(notice);
+    const server = h("b", {}, URL.parse(state.value.viewer?.dev_server ?? "")?.host);
+    const rest = " has stopped. The review goes on when it is back, and anything you type is kept.";
+    fill(notice, h("span", { class: "spinner" }), h("p", {}, "The dev server at ", server, rest));
+  });
+  return notice;
+}
