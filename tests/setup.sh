@@ -72,7 +72,7 @@ install_tools() {
     apt_install "fonts" fontconfig fonts-liberation fonts-dejavu-core
   fi
   local folder
-  for folder in . loadtest loadtest/verification services/studio/codegen; do
+  for folder in . loadtest loadtest/verification services/studio/codegen tests/browser/apps ${AGENTIC_HTML_TEST_FULL:+tests/browser/apps/full}; do
     install_once "$folder/package-lock.json" "$folder/node_modules/.installed" npm ci --prefix "$folder" --no-audit --no-fund
   done
   install_once tests/clients/requirements.txt "$venv/.installed" install_python_packages

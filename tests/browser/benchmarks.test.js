@@ -6,6 +6,7 @@ import { NEEDS_CORPUS } from "./support/corpus.js";
 import { REPO } from "./support/server.js";
 
 const BENCHMARKS = [
+  ["apps-reload.js", {}, /through the proxy \| \d+(\.\d+)? ms/],
   ["sketch.js", {}, /drag p95.*\n.*a batch/],
   ["studio.js", NEEDS_CORPUS, /hovering.*\n.*scrolling/],
   ["verification/speed.js", NEEDS_CORPUS, /base cached \| \d+ ms/],

@@ -1,0 +1,7 @@
+export default function Plan({ name }) {
+  return (
+    <li className="plan">
+      <b>{name}</b> <button>Buy</button>
+    </li>
+  );
+}
