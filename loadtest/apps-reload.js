@@ -5,7 +5,7 @@ import os from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { DevServer, reviewApp } from "../tests/browser/apps/dev-server.js";
 import { closeBrowser, newContext } from "../tests/browser/support/browser.js";
-import { size } from "./size.js";
+import { IS_SMOKE, size } from "./size.js";
 
 const TARGET = 1.2;
 const ROUNDS = size(1, 5);
@@ -75,6 +75,7 @@ try {
   console.log(`| direct | ${median(direct).toFixed(1)} ms |`);
   console.log(`| through the proxy | ${median(proxied).toFixed(1)} ms |`);
   console.log(`| ratio | ${ratio.toFixed(2)} (target ${TARGET}) |`);
+  if (!IS_SMOKE && ratio > TARGET) process.exitCode = 1;
 } finally {
   for (const cleanUp of cleanUps) await cleanUp();
   await closeBrowser();

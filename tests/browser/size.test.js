@@ -11,7 +11,9 @@ test("the studio's own code is under 150 KB, each file gzipped alone", (t) => {
     .readdirSync(root, { recursive: true })
     .filter((name) => /^(web|overlay)\b.*\.(js|css|html|svg)$/.test(name))
     // The canvas is loaded only for a sketch.
-    .filter((name) => !name.startsWith("web/sketch/"));
+    .filter((name) => !name.startsWith("web/sketch/"))
+    // And these only for a running app.
+    .filter((name) => !/^(web\/running-app\/|overlay\/app)/.test(name));
   const size = files.reduce(
     (sum, name) => sum + gzipSync(fs.readFileSync(path.join(root, name))).length,
     0,

@@ -31,14 +31,17 @@ const NEEDS_THE_AGENT = [
 export class Composer {
   #review;
   #state;
-  #api;
 
   /** @param {Review} review */
   constructor(review) {
     this.#review = review;
     this.#state = review.state;
-    this.#api = review.app;
-    this.#state.watch(["head", "draft"], () => this.#follow());
+    this.#state.watch(["head", "draft"], () => review.app || this.#follow());
+  }
+
+  /** A running app's anchors point into captures, which it names as they are sent. */
+  get #api() {
+    return this.#review.app ?? this.#review.api;
   }
 
   /**

@@ -1,6 +1,5 @@
 import { AgentView } from "./agent-view.js";
 import { Api } from "./api.js";
-import { AppReview } from "./app-review.js";
 import { Composer } from "./composer.js";
 import { parkDrafts } from "./drafts.js";
 import { History } from "./history.js";
@@ -17,6 +16,12 @@ import { explain } from "./words.js";
 
 /** One session as the reviewer sees it, and everything that they can do to it. It knows no DOM. */
 export class Review {
+  /**
+   * Null for pages. It is in place before the state has a viewer.
+   * @type {import("../running-app/index.js").RunningApp | null}
+   */
+  app = null;
+
   /** @param {string} sessionId */
   constructor(sessionId) {
     this.saved = new Saved(sessionId);
@@ -67,9 +72,12 @@ export class Review {
       }),
     );
     this.api = new Api(sessionId);
-    this.sync = new Sync(this.api, this.state);
+    this.sync = new Sync(this.api, this.state, async () => {
+      const { RunningApp } = await import("../running-app/index.js");
+      this.app ??= new RunningApp(this);
+      return this.app;
+    });
     this.site = new Site(this);
-    this.app = new AppReview(this);
     parkDrafts(this);
     this.composer = new Composer(this);
     this.history = new History(this.api, this.state);

@@ -1,5 +1,4 @@
 import { hasCode } from "./api.js";
-import { asAppNotes } from "./app-notes.js";
 
 /** @import { Api } from "./api.js" */
 /** @import { Store } from "./store.js" */
@@ -21,6 +20,7 @@ const RESUMES = ["annotations_submitted", "annotations_held", "preview_opened"];
 export class Sync {
   #api;
   #state;
+  #loadApp;
   /** @type {WebSocket | null} */
   #stream = null;
   /** @type {number | null} */
@@ -43,8 +43,10 @@ export class Sync {
   /**
    * @param {Api} api
    * @param {Store<State>} state
+   * @param {() => Promise<import("../running-app/index.js").RunningApp>} loadApp
    */
-  constructor(api, state) {
+  constructor(api, state, loadApp) {
+    this.#loadApp = loadApp;
     this.#api = api;
     this.#state = state;
   }
@@ -53,6 +55,7 @@ export class Sync {
     this.#retryTimer = undefined;
     try {
       const viewer = await this.#api.viewer();
+      if (viewer.dev_server) await this.#loadApp();
       this.#lastSeq ??= viewer.last_seq;
       this.#state.update({ viewer, finished: viewer.finished });
     } catch (error) {
@@ -116,8 +119,8 @@ export class Sync {
         this.#api.notes(head),
         this.#readPages(head),
       ]);
-      const { value: known } = this.#state;
-      if (known.viewer?.dev_server) Object.assign(changes, asAppNotes(changes.notes, known));
+      const app = this.#state.value.viewer?.dev_server && (await this.#loadApp());
+      if (app) Object.assign(changes, app.asNotes(changes.notes, this.#state.value));
       changes.head = head;
     }
     if (this.#runId) changes.run = await this.#readRun(this.#runId);

@@ -1,6 +1,5 @@
 import { canRetype } from "../core/composer.js";
 import { DRAFT, markKey } from "../core/notes.js";
-import { draftSource } from "./app-source.js";
 import { button, clamp, fill, h, isComposing } from "./dom.js";
 import { icon } from "./icons.js";
 import { MessageForm } from "./message-form.js";
@@ -59,7 +58,7 @@ export class CommentBox extends HTMLElement {
     });
     this.#wording = this.#wordingForm();
     this.#note.firstChild?.after(tray);
-    this.append(about, draftSource(review), this.#note, this.#wording);
+    this.append(about, this.#note, this.#wording);
 
     // This comes first, since the watches below save the text that they find in the form.
     state.watch(["parked"], () => this.#note.restore());

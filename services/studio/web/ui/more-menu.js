@@ -54,7 +54,7 @@ export class MoreMenu extends HTMLElement {
     );
     list.addEventListener("beforetoggle", () => {
       notify.ariaPressed = String(notifies());
-      for (const item of downloads) item.hidden = review.app.isOn;
+      for (const item of downloads) item.hidden = review.app !== null;
     });
     // A click in the page's frame is not one outside the menu, as far as the browser can tell.
     addEventListener("blur", () => list.isConnected && list.togglePopover(false));

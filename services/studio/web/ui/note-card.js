@@ -1,7 +1,5 @@
 import { deviceOf, isOpen } from "../core/notes.js";
 import { noteState, shortTime, withoutJargon } from "../core/words.js";
-import { appResult } from "./app-result.js";
-import { writtenAt } from "./app-source.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { MessageForm } from "./message-form.js";
@@ -106,7 +104,7 @@ export class NoteCard extends HTMLElement {
     fill(
       this.#request,
       noteSubject(note),
-      this.#review.app.isOn && writtenAt(note),
+      this.#review.app?.writtenAt(note),
       !isOwn && h("bdi", { class: "author" }, note.author.name),
       h("p", { class: "comment", dir: "auto" }, note.comment),
     );
@@ -150,8 +148,7 @@ export class NoteCard extends HTMLElement {
     const resultOf = hasResult ? (edits.at(-1) ?? state.value.head ?? "") : "";
     if (resultOf !== this.#resultOf && (this.#isInView || !hasResult)) {
       this.#resultOf = resultOf;
-      if (app.isOn) fill(this.#result, hasResult && appResult(this.#review, note));
-      else fill(this.#result, hasResult && new NoteResult(this.#review, note));
+      fill(this.#result, hasResult && (app?.result(note) ?? new NoteResult(this.#review, note)));
     }
     if (!this.#isInView || this.#hasPictures) return;
     this.#hasPictures = true;
@@ -159,7 +156,7 @@ export class NoteCard extends HTMLElement {
       this.#addPicture(name || "Attached image", history.attachment(image_id));
     }
     if (note.kind === "region") this.#addPicture("The marked area", history.circled(note));
-    else if (app.isOn) this.#addPicture("As it was seen", history.circled(note));
+    else if (app) this.#addPicture("As it was seen", history.circled(note));
   }
 
   /**
@@ -205,7 +202,7 @@ export class NoteCard extends HTMLElement {
       (is === "open" || is === "asked") && offer("Withdraw", act("drop_annotation"), quiet),
       note.addressed_in.length > 0 &&
         (is === "addressed" || is === "accepted") &&
-        !review.app.isGuest &&
+        !review.app?.isGuest &&
         button({ class: "quiet" }, () => review.undo(note), icon("undo"), "Undo this change"),
     );
     if (hadFocus) this.focus();

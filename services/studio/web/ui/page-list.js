@@ -49,7 +49,7 @@ export class PageList extends HTMLElement {
     this.append(opener, this.#popover);
 
     review.state.watch(["pages", "path"], ({ pages, path }) => {
-      this.hidden = pages.length < 2 && !review.app.isOn;
+      this.hidden = pages.length < 2 && !review.app;
       this.#name.textContent = path;
       opener.ariaLabel = `Pages: ${path ?? ""}`;
     });
@@ -82,8 +82,7 @@ export class PageList extends HTMLElement {
       .sort((a, b) => Number(open.has(b)) - Number(open.has(a)));
     // An app has routes that the review has not been to.
     const typed = this.#search.value.trim();
-    if (this.#review.app.isOn && /^\/(?!\/)/.test(typed) && !found.includes(typed))
-      found.push(typed);
+    if (this.#review.app && /^\/(?!\/)/.test(typed) && !found.includes(typed)) found.push(typed);
     this.#listed = found.filter((path, index) => index < MAX_ROWS || path === present);
 
     const rows = this.#listed.map((path, index) => {

@@ -1,7 +1,6 @@
 import { partKey } from "../core/agent-view.js";
 import { DRAFT, deviceOf, draftPointers, markKey, pointersOf } from "../core/notes.js";
 import { wordDiff } from "../core/word-diff.js";
-import { AppBrowsing } from "../page/app-browsing.js";
 import { Browsing } from "../page/browsing.js";
 
 /** @import { Review } from "../core/review.js" */
@@ -17,7 +16,7 @@ export class PageView extends HTMLElement {
   #review;
   /**
    * Whether the session is of pages or of an app is not known at first.
-   * @type {Browsing | AppBrowsing | undefined}
+   * @type {Browsing | import("../running-app/browsing.js").AppBrowsing | undefined}
    */
   #browsing;
   /** @type {WeakMap<Frame, Watched[]>} */
@@ -39,8 +38,7 @@ export class PageView extends HTMLElement {
       report: (frame, event) => this.#onShown(frame, event),
     };
     state.watch(["viewer"], ({ viewer }) => {
-      if (viewer)
-        this.#browsing ??= new (viewer.dev_server ? AppBrowsing : Browsing)(review, stage);
+      if (viewer) this.#browsing ??= review.app?.browsing(stage) ?? new Browsing(review, stage);
     });
     state.watch(["travelling"], ({ travelling }) => {
       this.ariaBusy = travelling ? "true" : null;

@@ -1,6 +1,5 @@
 import { OfferOutlines } from "./agent-view/offer-outlines.js";
 import { OfferPanel } from "./agent-view/offer-panel.js";
-import { appNotice } from "./app-notice.js";
 import { watchForNews } from "./attention.js";
 import { CommentBox } from "./comment-box.js";
 import { h, isComposing } from "./dom.js";
@@ -34,7 +33,7 @@ export class ReviewStudio extends HTMLElement {
     markers.prepend(new OfferOutlines(review));
     const layers = [page, markers, loading, commentBox, notices];
     this.append(toolBar, h("main", { class: "stage" }, ...layers), panel, offers);
-    notices.prepend(appNotice(review));
+    review.state.watch(["viewer"], () => review.app?.mount(commentBox, notices));
     watchForNews(review);
 
     review.state.watch(["page"], (state) => {

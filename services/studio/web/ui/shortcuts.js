@@ -64,8 +64,8 @@ export function shortcutsOf(review, focusNote) {
       j: () => selectNext(1),
       k: () => selectNext(-1),
       p: () => review.composer.aboutPage(),
-      h: () => review.app.isGuest || openHistory(review),
-      a: () => review.app.isOn || review.agentView.toggle(),
+      h: () => review.app?.isGuest || openHistory(review),
+      a: () => review.app || review.agentView.toggle(),
       "?": openShortcuts,
     }),
   );

@@ -83,7 +83,7 @@ export class ToolBar extends HTMLElement {
       name.classList.toggle("unseen", pages.length > 1 && /\.x?html?$/i.test(viewer?.name ?? ""));
     });
     state.watch(["viewer"], () => {
-      [agentView.hidden, history.hidden] = [review.app.isOn, review.app.isGuest];
+      [agentView.hidden, history.hidden] = [review.app !== null, review.app?.isGuest ?? false];
     });
     state.watch(["agentView"], (now) => {
       agentView.ariaPressed = String(now.agentView);

@@ -103,7 +103,7 @@ class VersionHistory extends HTMLElement {
         : WIDTHS.desktop,
     );
     // A running app shows only its latest version, and its files are the project's own.
-    if (review.app.isOn) {
+    if (review.app) {
       for (const part of [this.#views.element, this.#widths.element, this.#page]) part.remove();
       actions.replaceChildren(this.#restore);
       this.#setView("source");
@@ -201,7 +201,7 @@ class VersionHistory extends HTMLElement {
   /** @param {string} path */
   async #showPage(path) {
     const pair = this.#pair;
-    if (!pair || this.#review.app.isOn) return;
+    if (!pair || this.#review.app) return;
     this.#page.value = path;
     /** @param {string} version */
     const urlIn = (version) =>
@@ -254,7 +254,7 @@ class VersionHistory extends HTMLElement {
   /** @param {Finding} finding */
   async #showFinding({ path, viewport, region, message }) {
     if (path !== this.#page.value) await this.#attempt(() => this.#showPage(path));
-    if (this.#review.app.isOn) return this.#say(message);
+    if (this.#review.app) return this.#say(message);
     if (this.dataset.view === "source") this.#setView("side");
     if (viewport) this.#setWidth(viewport.width);
     if (region) requestAnimationFrame(() => this.#pages.reveal(region.y));

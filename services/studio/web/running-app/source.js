@@ -1,11 +1,11 @@
 // Where a running app's element is written, in the comment box and on a note's card.
 
-import { rewordedCount } from "../core/app-review.js";
-import { fill, h } from "./dom.js";
+import { fill, h } from "../ui/dom.js";
+import { rewordedCount } from "./review.js";
 
-/** @import { Trace } from "../core/app-review.js" */
+/** @import { AppReview, Trace } from "./review.js" */
 /** @import { Review } from "../core/review.js" */
-/** @import { Child } from "./dom.js" */
+/** @import { Child } from "../ui/dom.js" */
 
 /** @param {{ path: string, line: number }} place */
 const named = ({ path, line }) => `${path}:${line}`;
@@ -42,8 +42,11 @@ function rewording(trace) {
   ];
 }
 
-/** @param {Review} review */
-export function draftSource({ app, state }) {
+/**
+ * @param {Review} review
+ * @param {AppReview} app
+ */
+export function draftSource({ state }, app) {
   const element = h("div", { class: "draft-source", role: "status" });
   const render = () => {
     const { trace } = app.state.value;

@@ -1,9 +1,9 @@
-import { Problem } from "./words.js";
+import { Problem } from "../core/words.js";
 
 /** @import { Frame } from "../page/frame.js" */
 /** @import { FromApp } from "../page/app-messages.js" */
-/** @import { Reply } from "./commands.js" */
-/** @import { Review } from "./review.js" */
+/** @import { Reply } from "../core/commands.js" */
+/** @import { Review } from "../core/review.js" */
 
 /** @typedef {Reply<"capture_app">} Capture */
 /** @typedef {FromApp & { type: "captured" }} Reading */

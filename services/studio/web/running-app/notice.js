@@ -1,12 +1,14 @@
-import { fill, h } from "./dom.js";
+import { fill, h } from "../ui/dom.js";
 
 /** @import { Review } from "../core/review.js" */
+/** @import { AppReview } from "./review.js" */
 
 /**
  * Says for as long as it lasts that the dev server has stopped.
  * @param {Review} review
+ * @param {AppReview} app
  */
-export function appNotice({ app, state }) {
+export function appNotice({ state }, app) {
   const notice = h("div", { class: "notice" });
   app.state.watch(["isUp"], ({ isUp }) => {
     if (isUp) return fill(notice);

@@ -1,15 +1,15 @@
-import { hasCode } from "./api.js";
+import { hasCode } from "../core/api.js";
 
-/** @import { Api } from "./api.js" */
-/** @import { AppReview } from "./app-review.js" */
-/** @import { Capture } from "./app-captures.js" */
-/** @import { Arguments, Command } from "./commands.js" */
-/** @import { Review } from "./review.js" */
+/** @import { Api } from "../core/api.js" */
+/** @import { AppReview } from "./review.js" */
+/** @import { Capture } from "./captures.js" */
+/** @import { Arguments, Command } from "../core/commands.js" */
+/** @import { Review } from "../core/review.js" */
 
 /** @typedef {Pick<Arguments<"save_draft">["annotation"], "path" | "anchor_element" | "more_anchors" | "hit_elements">} Anchored */
 
 /**
- * Calls commands as `Api` does. For a running app, it first names the capture that each anchor points into.
+ * Calls commands as `Api` does, but first names the capture that each anchor points into.
  * @param {Review} review
  * @param {AppReview} app
  * @returns {Api["call"]}
@@ -62,8 +62,7 @@ export function callsWithCaptures({ api, state }, app) {
   }
 
   /** @type {(name: Command, args: any) => Promise<any>} */
-  return async (name, args) => {
-    if (!app.isOn) return api.call(name, args);
+  return (name, args) => {
     return call(name, args, false).catch((error) => {
       // The server keeps a capture only for a time, unless a note holds it.
       const isGone = hasCode(error, "INVALID_PARAMS") && error.message.includes("capture_id");

@@ -1,7 +1,7 @@
 // A running app's notes, in the terms that the studio has for a page's.
 
 /** @import { Described } from "../page/app-messages.js" */
-/** @import { Anchor, Note, State } from "./types.js" */
+/** @import { Anchor, Note, State } from "../core/types.js" */
 
 /** The overlay's own numbers are below this. */
 const FIRST_NUMBER = 9e8;

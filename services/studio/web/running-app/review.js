@@ -1,15 +1,15 @@
-import { Captures, keepLast } from "./app-captures.js";
-import { callsWithCaptures } from "./app-commands.js";
-import { addressOf, elementsOf } from "./app-notes.js";
-import { Store } from "./store.js";
-import { counted, Problem } from "./words.js";
+import { Store } from "../core/store.js";
+import { counted, Problem } from "../core/words.js";
+import { Captures, keepLast } from "./captures.js";
+import { callsWithCaptures } from "./commands.js";
+import { addressOf, elementsOf } from "./notes.js";
 
 /** @import { Print } from "../page/app-messages.js" */
 /** @import { Frame, FrameEvent } from "../page/frame.js" */
 /** @import { Pick } from "../page/messages.js" */
-/** @import { Reply } from "./commands.js" */
-/** @import { Review } from "./review.js" */
-/** @import { Draft } from "./types.js" */
+/** @import { Reply } from "../core/commands.js" */
+/** @import { Review } from "../core/review.js" */
+/** @import { Draft } from "../core/types.js" */
 
 /** @typedef {Reply<"trace_element">} Trace */
 
@@ -18,7 +18,7 @@ const MAX_PRINTS = 300;
 const CAPTURES_PER_EDIT = 3;
 const CAPTURED_WITHIN_MS = 6000;
 
-/** What a review of a running app has besides. For a page it does nothing. */
+/** What a review of a running app has besides. */
 export class AppReview {
   /** @type {Store<{ isUp: boolean, trace: Trace | null }>} */
   state = new Store(
@@ -50,7 +50,7 @@ export class AppReview {
 
     let [seenHead, seenTargets] = [state.value.head, /** @type {unknown} */ (null)];
     state.watch(["head", "draft", "notes"], ({ head, draft }) => {
-      if (!this.isOn || !head) return;
+      if (!head) return;
       const [isEdit, isNewSubject] = [
         seenHead && seenHead !== head,
         seenTargets !== draft?.targets,
@@ -63,13 +63,9 @@ export class AppReview {
     });
   }
 
-  get isOn() {
-    return Boolean(this.#review.state.value.viewer?.dev_server);
-  }
-
   /** They see an app, but nothing of its source. */
   get isGuest() {
-    return this.isOn && Boolean(this.#review.state.value.viewer?.is_guest);
+    return Boolean(this.#review.state.value.viewer?.is_guest);
   }
 
   /** @param {Frame} frame It is new, or has a new page. */

@@ -1,10 +1,11 @@
-import { addressOf } from "../core/app-notes.js";
-import { Frame } from "./frame.js";
+import { Frame } from "../page/frame.js";
+import { addressOf } from "./notes.js";
 
 /** @import { Review } from "../core/review.js" */
+/** @import { AppReview } from "./review.js" */
 /** @import { State } from "../core/types.js" */
-/** @import { Stage } from "./browsing.js" */
-/** @import { FrameEvent } from "./frame.js" */
+/** @import { Stage } from "../page/browsing.js" */
+/** @import { FrameEvent } from "../page/frame.js" */
 
 const MAX_ROUTES = 100;
 /** An app's scripts go on starting up after its load event. */
@@ -20,6 +21,7 @@ export class AppBrowsing {
    */
   incoming = null;
   #review;
+  #app;
   #stage;
   /** @type {State["destination"]} */
   #reached = null;
@@ -28,9 +30,11 @@ export class AppBrowsing {
 
   /**
    * @param {Review} review
+   * @param {AppReview} app
    * @param {Stage} stage
    */
-  constructor(review, stage) {
+  constructor(review, app, stage) {
+    this.#app = app;
     this.#review = review;
     this.#stage = stage;
     const { state } = review;
@@ -51,14 +55,14 @@ export class AppBrowsing {
 
   /** @param {string} [address] */
   reload(address = this.#address) {
-    const { app, site } = this.#review;
+    const { site } = this.#review;
     const frame = new Frame(site.urlOf(address.slice(1)), "The app under review", (event) =>
       this.#onEvent(frame, event),
     );
     this.shown?.remove();
     this.shown = frame;
     this.#stage.add(frame);
-    app.connect(frame);
+    this.#app.connect(frame);
   }
 
   #catchUp() {
@@ -89,13 +93,13 @@ export class AppBrowsing {
    * @param {FrameEvent} event
    */
   #onEvent(frame, event) {
-    const { app, state, layout, site } = this.#review;
+    const { state, layout, site } = this.#review;
     switch (event.type) {
       case "hello":
         clearTimeout(this.#startupTimer);
         [frame.version, frame.element.inert, this.incoming] = [state.value.head, false, frame];
         layout.update({ hover: null, gesture: null, boxes: new Map() });
-        app.connect(frame);
+        this.#app.connect(frame);
         return this.#arrive(frame);
       case "loaded":
         this.#startupTimer = setTimeout(() => {
@@ -112,7 +116,7 @@ export class AppBrowsing {
         if (state.value.mode !== "use" || site.routeOf(event.url) !== null) return;
         return state.update({ link: URL.parse(event.url) });
       default:
-        return this.#stage.report(frame, app.hear(event));
+        return this.#stage.report(frame, this.#app.hear(event));
     }
   }
 

@@ -1,34 +1,37 @@
-import { beforeAndAfter } from "./crops.js";
-import { button, fill, h } from "./dom.js";
-import { openHistory } from "./history/version-history.js";
-import { noteReach } from "./note-reach.js";
+import { beforeAndAfter } from "../ui/crops.js";
+import { button, fill, h } from "../ui/dom.js";
+import { openHistory } from "../ui/history/version-history.js";
+import { noteReach } from "../ui/note-reach.js";
 
 /** @import { Review } from "../core/review.js" */
+/** @import { AppReview } from "./review.js" */
 /** @import { Note } from "../core/types.js" */
 
 /**
  * What was done for a note on a running app: the files at once, and then pictures if they can be made.
  * @param {Review} review
+ * @param {AppReview} app
  * @param {Note} note
  */
-export function appResult(review, note) {
+export function appResult(review, app, note) {
   const element = h("div", { class: "app-result" });
   const load = () =>
-    show(element, review, note).catch((error) => {
+    show(element, review, app, note).catch((error) => {
       console.warn(error);
       fill(element, button({ class: "link" }, load, "Show what changed"));
     });
-  if (!review.app.isGuest) load();
+  if (!app.isGuest) load();
   return element;
 }
 
 /**
  * @param {HTMLElement} element
  * @param {Review} review
+ * @param {AppReview} app
  * @param {Note} note
  */
-async function show(element, review, note) {
-  const { app, history } = review;
+async function show(element, review, app, note) {
+  const { history } = review;
   const versions = await history.versions();
   const undone = versions.findIndex(({ id }) => id === note.reverted_in);
   const edits = versions.slice(undone + 1).filter(({ id }) => note.addressed_in.includes(id));
