@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use agentic_html_browser::SignIn;
 use agentic_html_files::{Displaced, SourceList, SourceStamps, Stamps, Watcher, WorkingCopy};
 use agentic_html_model::{FileMap, Hash, SessionKey, SourceFile, TenantId};
 use agentic_html_store::{BlobUse, Store, Write};
@@ -31,6 +32,8 @@ pub(crate) struct Memory {
     pub(crate) source_list: Option<Arc<SourceList>>,
     /// Those of the last baseline, with the hash that names them.
     pub(crate) sources: Option<(Hash, FileMap)>,
+    /// To a running app. The reviewer's tab gives it again.
+    pub(crate) sign_in: SignIn,
 }
 
 impl Disk {

@@ -31,14 +31,17 @@ const NEEDS_THE_AGENT = [
 export class Composer {
   #review;
   #state;
-  #api;
 
   /** @param {Review} review */
   constructor(review) {
     this.#review = review;
     this.#state = review.state;
-    this.#api = review.api;
-    this.#state.watch(["head", "draft"], () => this.#follow());
+    this.#state.watch(["head", "draft"], () => review.app || this.#follow());
+  }
+
+  /** A running app's anchors point into captures, which it names as they are sent. */
+  get #api() {
+    return this.#review.app ?? this.#review.api;
   }
 
   /**
@@ -287,7 +290,8 @@ export class Composer {
     if (notes.find(({ id }) => id === annotation_id)?.path !== path) return;
     this.#state.update({ repinning: null, selectedNote: annotation_id });
     const anchor_element = anchorOf(target);
-    this.#review.act("reanchor_annotation", { annotation_id, anchor_element, version_id });
+    const args = { annotation_id, anchor_element, version_id };
+    this.#review.attempt(() => this.#api.call("reanchor_annotation", args));
   }
 
   /**

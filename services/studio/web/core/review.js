@@ -16,6 +16,12 @@ import { explain } from "./words.js";
 
 /** One session as the reviewer sees it, and everything that they can do to it. It knows no DOM. */
 export class Review {
+  /**
+   * Null for pages. It is in place before the state has a viewer.
+   * @type {import("../running-app/index.js").RunningApp | null}
+   */
+  app = null;
+
   /** @param {string} sessionId */
   constructor(sessionId) {
     this.saved = new Saved(sessionId);
@@ -66,7 +72,11 @@ export class Review {
       }),
     );
     this.api = new Api(sessionId);
-    this.sync = new Sync(this.api, this.state);
+    this.sync = new Sync(this.api, this.state, async () => {
+      const { RunningApp } = await import("../running-app/index.js");
+      this.app ??= new RunningApp(this);
+      return this.app;
+    });
     this.site = new Site(this);
     parkDrafts(this);
     this.composer = new Composer(this);

@@ -104,6 +104,7 @@ export class NoteCard extends HTMLElement {
     fill(
       this.#request,
       noteSubject(note),
+      this.#review.app?.writtenAt(note),
       !isOwn && h("bdi", { class: "author" }, note.author.name),
       h("p", { class: "comment", dir: "auto" }, note.comment),
     );
@@ -140,14 +141,14 @@ export class NoteCard extends HTMLElement {
   }
 
   #renderEvidence() {
-    const [note, { history, state }] = [this.#note, this.#review];
+    const [note, { app, history, state }] = [this.#note, this.#review];
     const { disposition, addressed_in: edits } = note;
     const isSelected = note.id === state.value.selectedNote;
     const hasResult = disposition === "addressed" || (disposition === "accepted" && isSelected);
     const resultOf = hasResult ? (edits.at(-1) ?? state.value.head ?? "") : "";
     if (resultOf !== this.#resultOf && (this.#isInView || !hasResult)) {
       this.#resultOf = resultOf;
-      fill(this.#result, hasResult && new NoteResult(this.#review, note));
+      fill(this.#result, hasResult && (app?.result(note) ?? new NoteResult(this.#review, note)));
     }
     if (!this.#isInView || this.#hasPictures) return;
     this.#hasPictures = true;
@@ -155,6 +156,7 @@ export class NoteCard extends HTMLElement {
       this.#addPicture(name || "Attached image", history.attachment(image_id));
     }
     if (note.kind === "region") this.#addPicture("The marked area", history.circled(note));
+    else if (app) this.#addPicture("As it was seen", history.circled(note));
   }
 
   /**
@@ -200,6 +202,7 @@ export class NoteCard extends HTMLElement {
       (is === "open" || is === "asked") && offer("Withdraw", act("drop_annotation"), quiet),
       note.addressed_in.length > 0 &&
         (is === "addressed" || is === "accepted") &&
+        !review.app?.isGuest &&
         button({ class: "quiet" }, () => review.undo(note), icon("undo"), "Undo this change"),
     );
     if (hadFocus) this.focus();

@@ -33,6 +33,7 @@ export class ReviewStudio extends HTMLElement {
     markers.prepend(new OfferOutlines(review));
     const layers = [page, markers, loading, commentBox, notices];
     this.append(toolBar, h("main", { class: "stage" }, ...layers), panel, offers);
+    review.state.watch(["viewer"], () => review.app?.mount(commentBox, notices));
     watchForNews(review);
 
     review.state.watch(["page"], (state) => {
