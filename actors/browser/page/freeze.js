@@ -140,11 +140,21 @@ export default function freeze() {
     elapsed = Math.max(elapsed, end);
   }
 
-  /** @type {string[]} */
+  /** @type {{message: string, file: string, element: number | null}[]} */
   const errors = [];
-  addEventListener("error", ({ message }) => {
-    const brief = String(message).slice(0, 200);
-    if (errors.length < MAX_ERRORS && !errors.includes(brief)) errors.push(brief);
+  /** @type {(what: string, file: string) => void} */
+  const record = (what, file) => {
+    const message = what.slice(0, 300).toWellFormed();
+    const element = Number(document.currentScript?.getAttribute("data-agentic-node")) || null;
+    if (errors.length < MAX_ERRORS && errors.every((known) => known.message !== message))
+      errors.push({ message, file, element });
+  };
+  addEventListener("error", ({ message, filename }) => record(String(message), filename ?? ""));
+  addEventListener("unhandledrejection", ({ reason }) => {
+    // A browser that nobody uses may not play sound or read the clipboard.
+    if (!(reason instanceof Error) || /^(NotAllowed|Abort)Error$/.test(reason.name)) return;
+    const file = reason.stack?.match(/(https?:\S+?):\d+:\d+/)?.[1];
+    record(`Uncaught (in promise) ${reason}`, file ?? "");
   });
 
   Object.assign(globalThis, {

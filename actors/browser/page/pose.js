@@ -2,7 +2,7 @@
  * Readies a settled page for its picture, and reports what a snapshot cannot: the sizes that style
  * sheets ask for, as opposed to those that layout arrives at, and what its scripts threw.
  * @param {{focus: number | null}} options An element to bring into view in the boxes that scroll it.
- * @returns {{sizes: Record<string, string>, errors: string[]}} The sizes are by stamp.
+ * @returns {{sizes: Record<string, string>, errors: object[]}} The sizes are by stamp.
  */
 export default function pose({ focus }) {
   const STAMP = "data-agentic-node";

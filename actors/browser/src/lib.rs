@@ -34,7 +34,7 @@ pub use network::{AllowList, InvalidAllowList};
 pub use page::{Assets, Page};
 pub use pool::Usage;
 pub use renderer::Renderer;
-pub use screenshot::Subject;
+pub use screenshot::{Capture, Subject};
 pub use self_test::self_test;
 pub use settings::Settings;
 pub use styles::{Declaration, DeclaredIn, Position, Properties, RuleSource, Sheet, Variable};

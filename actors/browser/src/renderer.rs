@@ -7,7 +7,7 @@ use url::Url;
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::live::{self, LivePage};
-use crate::screenshot::{self, Subject};
+use crate::screenshot::{self, Capture, Subject};
 use crate::styles::{self, Declaration, Properties};
 use crate::survey::{self, Survey};
 use crate::verify::{self, Comparison};
@@ -51,6 +51,17 @@ impl Renderer {
         viewport: Viewport,
         subject: Subject,
     ) -> Result<Image> {
+        Ok(self.capture(tenant, page, viewport, subject).await?.image)
+    }
+
+    /// The same picture, with what its reader should know about it.
+    pub async fn capture(
+        &self,
+        tenant: &str,
+        page: &Page,
+        viewport: Viewport,
+        subject: Subject,
+    ) -> Result<Capture> {
         screenshot::take(&self.backend, tenant, page, viewport, subject).await
     }
 

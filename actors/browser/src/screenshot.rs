@@ -4,7 +4,7 @@ use agentic_html_engine::NodeId;
 
 use crate::backend::Backend;
 use crate::error::{RenderError, Result};
-use crate::render::{Canvas, Focus, Render, Shot, compute};
+use crate::render::{Canvas, Focus, Render, Shot, compute, shortfalls};
 use crate::{Image, Page, Rect, Viewport};
 
 /// A picture of anything taller shows its top.
@@ -25,13 +25,22 @@ pub enum Subject {
     },
 }
 
+#[derive(Debug, Clone, PartialEq)]
+pub struct Capture {
+    pub image: Image,
+    /// It shows only the top of its subject.
+    pub truncated: bool,
+    /// How it may differ from what a reader sees.
+    pub warnings: Vec<String>,
+}
+
 pub(crate) async fn take(
     backend: &Backend,
     tenant: &str,
     page: &Page,
     viewport: Viewport,
     subject: Subject,
-) -> Result<Image> {
+) -> Result<Capture> {
     let shoot = async {
         let plain = Shot::plain(viewport);
         let mut render = backend.render(tenant, page, plain).await?;
@@ -40,8 +49,19 @@ pub(crate) async fn take(
             render = backend.render(tenant, page, Shot { focus, ..plain }).await?;
             area = locate(&render, page, subject)?.0;
         }
+        let (height, mut warnings) =
+            (area.bottom().min(render.layout.height) - area.y, shortfalls(&[&render]));
         let area = Rect { height: area.height.min(MAX_HEIGHT), ..area };
-        compute(move || Canvas::new(render).crop(area)).await?.ok_or(RenderError::NotShown)
+        let image = compute(move || Canvas::new(render).crop(area)).await?.ok_or(RenderError::NotShown)?;
+        let truncated = height > MAX_HEIGHT.min(image.height as f32 + 2.0 * MARGIN);
+        if truncated {
+            let cut = format!(
+                "The picture is cut: it shows the first {} of {height:.0} px. Name an element further down to see more.",
+                image.height
+            );
+            warnings.insert(0, cut);
+        }
+        Ok(Capture { image, truncated, warnings })
     };
     backend.admit(tenant, Box::pin(shoot)).await
 }
@@ -49,9 +69,10 @@ pub(crate) async fn take(
 /// Where the subject is, and what to focus on if this render misses some of it.
 fn locate(render: &Render, page: &Page, subject: Subject) -> Result<(Rect, Option<Focus>)> {
     let (layout, captured) = (&render.layout, render.captured());
+    let whole = Rect { height: layout.height.ceil(), ..captured };
     let is_below = |area: Rect| area.y > MAX_HEIGHT && area.bottom().min(layout.height) > captured.bottom();
     match subject {
-        Subject::Page => Ok((captured, None)),
+        Subject::Page => Ok((whole, None)),
         Subject::Region(area) => Ok((area, is_below(area).then_some(Focus::Row(area.y as u32)))),
         Subject::Beside { element, seen_at, region } => {
             let node = layout.find(page.document.node_number(element)).map(|node| &layout[node]);
@@ -68,7 +89,7 @@ fn locate(render: &Render, page: &Page, subject: Subject) -> Result<(Rect, Optio
             // An implied `body` or `tbody` has no stamp, but its content does.
             let Some(node) = layout.find(number) else {
                 if tree.depth(element) <= 2 && tree.name(element) != "head" {
-                    return Ok((captured, None));
+                    return Ok((whole, None));
                 }
                 let child =
                     tree.child_elements(element).find_map(|it| layout.find(page.document.node_number(it)));

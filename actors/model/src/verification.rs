@@ -48,6 +48,8 @@ pub enum FindingKind {
     Contrast,
     /// An edit to text or style changed no pixel.
     NoVisibleEffect,
+    /// A file newly fails to load, or a script newly throws.
+    Broken,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -120,6 +120,7 @@ fn finding(Finding { kind, path, selector, viewport, region, message, crop }: Fi
         FindingKind::Overlap => v1::FindingKind::Overlap,
         FindingKind::Contrast => v1::FindingKind::Contrast,
         FindingKind::NoVisibleEffect => v1::FindingKind::NoVisibleEffect,
+        FindingKind::Broken => v1::FindingKind::Broken,
     };
     v1::Finding {
         kind: kind.into(),

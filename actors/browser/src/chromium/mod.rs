@@ -19,7 +19,7 @@ pub(crate) use find::find_chromium;
 pub(crate) use process::Process;
 pub use tab::Clock;
 pub(crate) use tab::{Job, Tab};
-pub(crate) use traffic::{Request, Resource};
+pub(crate) use traffic::{Outcome, Request, Resource};
 
 const PING_TIMEOUT: Duration = Duration::from_secs(5);
 

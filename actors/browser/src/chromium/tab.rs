@@ -28,7 +28,7 @@ use tokio::time::timeout;
 use url::Url;
 
 use super::connection::Connection;
-use super::traffic::{self, Traffic};
+use super::traffic::{self, Outcome, Traffic};
 use super::{Browser, Request, login};
 use crate::error::{RenderError, Result};
 use crate::network::{Policy, Proxy};
@@ -167,11 +167,12 @@ impl Tab {
         timeout(NETWORK_TIMEOUT, self.until(Traffic::is_quiet)).await.unwrap_or(Ok(()))
     }
 
-    /// What the page asked for, and whether it came.
-    pub(crate) fn requests(&self) -> BTreeMap<Request, bool> {
+    /// What the page asked for, and the best that came of asking.
+    pub(crate) fn requests(&self) -> BTreeMap<Request, Outcome> {
         let mut requests = BTreeMap::new();
-        for (request, came) in self.traffic.borrow().requests() {
-            *requests.entry(request).or_default() |= came;
+        for (request, outcome) in self.traffic.borrow().requests() {
+            let best = requests.entry(request.clone()).or_insert(*outcome);
+            *best = (*best).max(*outcome);
         }
         requests
     }

@@ -25,6 +25,22 @@ pub(crate) enum Resource {
     Image,
     /// What a script fetched.
     Data,
+    Frame,
+    Media,
+}
+
+impl Resource {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Stylesheet => "stylesheet",
+            Self::Script => "script",
+            Self::Font => "font",
+            Self::Image => "image",
+            Self::Data => "file",
+            Self::Frame => "frame",
+            Self::Media => "media file",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,11 +49,27 @@ pub(crate) struct Request {
     pub url: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+impl Request {
+    /// Whether it is for the page's own origin.
+    pub(crate) fn is_local(&self) -> bool {
+        self.url.starts_with('/')
+    }
+
+    /// Without the query, which often only defeats caches.
+    pub(crate) fn path(&self) -> &str {
+        self.url.split('?').next().unwrap_or_default()
+    }
+}
+
+/// From the worst to the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    /// It would fail for a reader too.
+    Failed,
+    /// Its host is not allowed or did not answer, which says nothing about a reader's browser.
+    Unreachable,
     Pending,
     Loaded,
-    Failed,
 }
 
 #[derive(Default)]
@@ -48,6 +80,8 @@ pub(super) struct Traffic {
     pub crashed: bool,
     /// The browser announces them only once it is asked about styles.
     pub sheets: HashMap<StyleSheetId, CssStyleSheetHeader>,
+    /// The first document is the page itself.
+    has_begun: bool,
     requests: HashMap<String, (Request, Outcome)>,
 }
 
@@ -56,14 +90,13 @@ impl Traffic {
         self.requests.values().all(|(_, outcome)| *outcome != Outcome::Pending)
     }
 
-    /// Each request, and whether it has been answered in full.
-    pub(super) fn requests(&self) -> impl Iterator<Item = (Request, bool)> {
-        self.requests.values().map(|(request, outcome)| (request.clone(), *outcome == Outcome::Loaded))
+    pub(super) fn requests(&self) -> impl Iterator<Item = &(Request, Outcome)> {
+        self.requests.values()
     }
 
     fn record(&mut self, Event { method, params, .. }: &Event) {
         let id = params["requestId"].as_str().unwrap_or_default();
-        let outcome = match method.as_str() {
+        match method.as_str() {
             "Page.domContentEventFired" => return self.parsed += 1,
             "Page.loadEventFired" => return self.loaded += 1,
             "Inspector.targetCrashed" => return self.crashed = true,
@@ -74,16 +107,25 @@ impl Traffic {
             "Network.requestWillBeSent" => {
                 return self.begin(id, params["type"].as_str(), params["request"]["url"].as_str());
             }
-            "Network.responseReceived" if params["response"]["status"].as_u64() >= Some(400) => {
-                Outcome::Failed
-            }
-            "Network.loadingFailed" => Outcome::Failed,
+            _ => {}
+        }
+        let Some((request, outcome @ Outcome::Pending)) = self.requests.get_mut(id) else { return };
+        *outcome = match method.as_str() {
+            "Network.responseReceived" => match params["response"]["status"].as_u64() {
+                // The proxy's own refusals, and a host's bad moments.
+                Some(401 | 403 | 407 | 429 | 502..=504) => Outcome::Unreachable,
+                Some(400..) => Outcome::Failed,
+                // A stream may never end, and a frame may end in another process.
+                _ if matches!(request.resource, Resource::Media | Resource::Frame) => Outcome::Loaded,
+                _ => return,
+            },
+            // The page no longer wants it.
+            "Network.loadingFailed" if params["canceled"] == true => return drop(self.requests.remove(id)),
+            "Network.loadingFailed" if request.is_local() => Outcome::Failed,
+            "Network.loadingFailed" => Outcome::Unreachable,
             "Network.loadingFinished" => Outcome::Loaded,
             _ => return,
         };
-        if let Some((_, state @ Outcome::Pending)) = self.requests.get_mut(id) {
-            *state = outcome;
-        }
     }
 
     fn begin(&mut self, id: &str, kind: Option<&str>, url: Option<&str>) {
@@ -93,7 +135,10 @@ impl Traffic {
             Some("Font") => Resource::Font,
             Some("Image") => Resource::Image,
             Some("XHR" | "Fetch") => Resource::Data,
-            // Streams never end, and the rest do not show.
+            Some("Document") if self.has_begun => Resource::Frame,
+            Some("Document") => return self.has_begun = true,
+            Some("Media") => Resource::Media,
+            // Event streams never end, and the rest do not show.
             _ => return,
         };
         if let Some(url) = url.filter(|url| url.starts_with("http") && self.requests.len() < MAX_REQUESTS) {

@@ -24,6 +24,8 @@ pub(crate) struct Node {
     pub lines: Vec<Rect>,
     /// An image's URL.
     pub picture: Option<Arc<str>>,
+    /// The URL that it loads by an attribute, such as a script's `src`.
+    pub address: Option<String>,
     /// The width and height that style sheets give it.
     pub asked_size: Option<String>,
     /// Its layer's place in painting order.

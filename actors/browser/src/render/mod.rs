@@ -3,6 +3,7 @@
 mod canvas;
 mod color;
 mod layout;
+mod shortfall;
 mod snapshot;
 mod style;
 
@@ -14,13 +15,14 @@ use serde::Deserialize;
 use serde_json::json;
 use tokio::task::spawn_blocking;
 
-use crate::chromium::{Clock, Job, Request, Tab};
+use crate::chromium::{Clock, Job, Outcome, Request, Tab};
 use crate::error::{RenderError, Result};
 use crate::network::{Policy, Served, Site};
 use crate::{AllowList, Image, Page, Rect, Viewport};
 pub(crate) use canvas::Canvas;
 pub(crate) use color::Color;
 pub(crate) use layout::{Layout, Node};
+pub(crate) use shortfall::{ScriptError, shortfalls};
 pub(crate) use style::{Paints, Property, Style};
 
 const SETTLE: &str = include_str!("../../page/settle.js");
@@ -70,18 +72,18 @@ pub(crate) struct Render {
     pub layout: Layout,
     /// Adjoining, from top to bottom, and as wide as the viewport.
     pub tiles: Vec<Tile>,
-    /// Whether each thing that the page asked for came.
-    pub requests: BTreeMap<Request, bool>,
+    /// What came of each thing that the page asked for.
+    pub requests: BTreeMap<Request, Outcome>,
     pub served: BTreeMap<String, Served>,
     /// What its scripts threw and did not catch.
-    pub errors: Vec<String>,
+    pub errors: Vec<ScriptError>,
 }
 
 /// What `page/pose.js` returns.
 #[derive(Deserialize)]
 struct Pose {
     sizes: HashMap<u32, String>,
-    errors: Vec<String>,
+    errors: Vec<ScriptError>,
 }
 
 impl Render {

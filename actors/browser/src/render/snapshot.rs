@@ -6,6 +6,7 @@ use std::sync::Arc;
 use chromiumoxide::cdp::browser_protocol::dom_snapshot::{
     CaptureSnapshotParams, CaptureSnapshotReturns, DocumentSnapshot, Rectangle, StringIndex,
 };
+use url::Url;
 
 use super::{Layout, Node, Property, STAMP, Style};
 use crate::network::shorten;
@@ -27,7 +28,8 @@ pub(super) fn read(
 ) -> Option<Layout> {
     let document = snapshot.documents.first()?;
     let strings = snapshot.strings.iter().map(|text| shorten(text).into()).collect();
-    let mut reader = Reader { document, strings, nodes: Vec::new(), owners: Vec::new() };
+    let base = snapshot.strings.get(*document.base_url.inner() as usize).and_then(|url| Url::parse(url).ok());
+    let mut reader = Reader { document, base, strings, nodes: Vec::new(), owners: Vec::new() };
     reader.read_elements()?;
     reader.read_boxes()?;
     for node in &mut reader.nodes {
@@ -38,6 +40,7 @@ pub(super) fn read(
 
 struct Reader<'a> {
     document: &'a DocumentSnapshot,
+    base: Option<Url>,
     strings: Vec<Arc<str>>,
     nodes: Vec<Node>,
     /// For each of the snapshot's nodes, ours: the element itself, or the one around it.
@@ -47,6 +50,12 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn string(&self, index: &StringIndex) -> Arc<str> {
         self.strings.get(*index.inner() as usize).cloned().unwrap_or_default()
+    }
+
+    fn resolve(&self, url: &str) -> Option<String> {
+        let mut url = self.base.as_ref()?.join(url).ok().filter(|url| url.scheme().starts_with("http"))?;
+        url.set_fragment(None);
+        Some(shorten(url.as_str()))
     }
 
     fn read_elements(&mut self) -> Option<()> {
@@ -64,9 +73,16 @@ impl Reader<'_> {
             }
             let pairs = attributes.get(index)?.inner().as_chunks().0;
             let attribute = |wanted: &str| pairs.iter().find(|[name, _]| &*self.string(name) == wanted);
+            let name = self.string(names.get(index)?).to_ascii_lowercase();
+            let address = attribute(match name.as_str() {
+                "link" | "use" | "image" => "href",
+                "object" => "data",
+                _ => "src",
+            });
             let node = Node {
                 parent,
-                name: self.string(names.get(index)?).to_ascii_lowercase(),
+                name,
+                address: address.and_then(|[_, url]| self.resolve(&self.string(url))),
                 source: attribute(STAMP).and_then(|[_, number]| self.string(number).parse().ok()),
                 disabled: attribute("disabled").is_some(),
                 picture: pictures.get(&index).map(|url| self.string(url)),

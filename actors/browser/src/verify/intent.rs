@@ -96,6 +96,8 @@ pub(super) struct Intent {
     pub has_new_code: bool,
     /// What a script throws in the later version alone.
     pub new_error: Option<String>,
+    /// The later version alone needs a script or data that no render may reach, which excuses its errors.
+    pub is_cut_off: bool,
     /// Why this page is no witness to the change, should it look the same.
     pub silence: Option<String>,
     pub warnings: Vec<String>,
@@ -116,6 +118,7 @@ impl Intent {
             pictures,
             has_new_code,
             new_error,
+            is_cut_off: false,
             silence,
             warnings,
         };

@@ -78,12 +78,10 @@ impl Review<'_> {
         if before.assets.fingerprint() != after.assets.fingerprint() {
             resources.add_targets(&mut intent);
         }
-        if intent.has_new_code {
-            intent.new_error = resources.new_error();
-            // What a script draws is its edit, but not what goes missing because it broke.
-            if intent.new_error.is_none() {
-                intent.add_whole_page();
-            }
+        (intent.new_error, intent.is_cut_off) = (resources.new_error(), resources.is_cut_off());
+        // What a script draws is its edit, but not what goes missing because it broke.
+        if intent.has_new_code && intent.new_error.is_none() {
+            intent.add_whole_page();
         }
         intent.warnings.extend(resources.warnings());
         if !intent.sheets.is_empty() {

@@ -16,6 +16,7 @@ pub(super) struct Noise {
     cells: HashSet<(usize, usize)>,
     /// How much of the captured page is masked.
     pub share: f32,
+    pub retake: Arc<Render>,
 }
 
 impl Noise {
@@ -44,7 +45,7 @@ impl Noise {
         }
         let share = (cells.len() * CELL * CELL) as f32 / first.captured.area();
         let share = share.min(1.0);
-        Self { nodes, cells, share }
+        Self { nodes, cells, share, retake: second.render.clone() }
     }
 
     pub(super) fn touches(&self, area: Rect) -> bool {

@@ -105,8 +105,10 @@ impl Report {
         if self.noise() > MAX_NOISE {
             return Some("most of the page differs between two renders of the same version".to_owned());
         }
-        if let Some(error) = &self.intent.new_error {
-            return Some(format!("a script now stops with \"{error:.200}\""));
+        if let Some(error) = self.intent.new_error.as_ref().filter(|_| self.intent.is_cut_off) {
+            return Some(format!(
+                "a script now stops with \"{error}\", perhaps for want of a file from a host that is not in --render-allow"
+            ));
         }
         self.hidden_target().or_else(|| self.silence())
     }
@@ -151,8 +153,6 @@ impl Report {
 
     fn warnings(&self) -> Vec<String> {
         let mut warnings = self.intent.warnings.clone();
-        warnings
-            .extend(self.intent.new_error.iter().map(|it| format!("A script now stops with \"{it:.200}\".")));
         if self.noise() > 0.0 {
             let percent = (self.noise() * 100.0).ceil();
             warnings.push(format!("{percent}% of the page differs from render to render, and was left out."));

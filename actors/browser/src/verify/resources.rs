@@ -4,30 +4,28 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::intent::Intent;
-use crate::chromium::{Request, Resource};
+use crate::chromium::{Outcome, Request, Resource};
 use crate::network::Served;
-use crate::render::{Node, Render};
-
-const MAX_WARNINGS: usize = 8;
+use crate::render::{Node, Render, ScriptError, shortfalls};
 
 /// One version's loads at all viewports.
 #[derive(Default)]
 struct Loads<'a> {
-    requests: BTreeMap<&'a Request, bool>,
+    requests: BTreeMap<&'a Request, Outcome>,
     served: BTreeMap<&'a str, &'a Served>,
     renders: Vec<&'a Render>,
 }
 
 impl Loads<'_> {
     fn asks_for(&self, path: &str) -> bool {
-        self.requests.keys().any(|request| request.url.split('?').next() == Some(path))
+        self.requests.keys().any(|request| request.path() == path)
     }
 
     fn nodes(&self) -> impl Iterator<Item = &Node> {
         self.renders.iter().flat_map(|render| &render.layout.nodes)
     }
 
-    fn errors(&self) -> impl Iterator<Item = &String> {
+    fn errors(&self) -> impl Iterator<Item = &ScriptError> {
         self.renders.iter().flat_map(|render| &render.errors)
     }
 }
@@ -39,8 +37,9 @@ impl<'a> Resources<'a> {
         let mut versions: [Loads; 2] = Default::default();
         for pair in renders {
             for (render, loads) in pair.iter().zip(&mut versions) {
-                for (request, came) in &render.requests {
-                    *loads.requests.entry(request).or_insert(true) &= came;
+                for (request, &outcome) in &render.requests {
+                    let worst = loads.requests.entry(request).or_insert(outcome);
+                    *worst = outcome.min(*worst);
                 }
                 loads.renders.push(render);
                 loads.served.extend(render.served.iter().map(|(path, served)| (path.as_str(), served)));
@@ -91,46 +90,33 @@ impl<'a> Resources<'a> {
     /// What a script throws in the later version alone.
     pub(super) fn new_error(&self) -> Option<String> {
         let [before, after] = &self.0;
-        after.errors().find(|&error| before.errors().all(|old| old != error)).cloned()
+        after
+            .errors()
+            .find(|error| before.errors().all(|old| old.message != error.message))
+            .map(ScriptError::brief)
+    }
+
+    /// Whether the later version alone asks for a script or data that cannot be reached from here.
+    pub(super) fn is_cut_off(&self) -> bool {
+        let [before, after] = &self.0;
+        after.requests.iter().any(|(request, outcome)| {
+            matches!(request.resource, Resource::Script | Resource::Data)
+                && matches!(outcome, Outcome::Unreachable | Outcome::Pending)
+                && !before.requests.contains_key(request)
+        })
     }
 
     /// A remote file that came for one version and not for the other.
     pub(super) fn unreliable(&self) -> Option<&str> {
         let [before, after] = &self.0;
-        let differs = |request, came| before.requests.get(request).is_some_and(|earlier| earlier != came);
+        let came = |outcome: &Outcome| *outcome == Outcome::Loaded;
+        let differs = |request, now| before.requests.get(request).is_some_and(|then| came(then) != came(now));
         let mut flaky =
-            after.requests.iter().filter(|(request, came)| !is_local(request) && differs(*request, *came));
+            after.requests.iter().filter(|(request, now)| !request.is_local() && differs(*request, *now));
         flaky.next().map(|(request, _)| request.url.as_str())
     }
 
     pub(super) fn warnings(&self) -> Vec<String> {
-        let [before, after] = &self.0;
-        let warning = |request: &Request| {
-            let is_new = before.requests.get(request) != Some(&false);
-            let kind = match request.resource {
-                Resource::Stylesheet => "stylesheet",
-                Resource::Script => "script",
-                Resource::Font => "font",
-                Resource::Image if is_new => "image",
-                Resource::Image | Resource::Data => return None,
-            };
-            let when = if is_new { "the new version" } else { "both versions" };
-            let remedy = match is_local(request) {
-                true => "It is not among the session's assets.",
-                false => "Its host is not in --render-allow, or did not serve it.",
-            };
-            Some(format!("The {kind} {} is missing from {when}. {remedy}", request.url))
-        };
-        let missing = after.requests.iter().filter(|(_, came)| !**came);
-        let mut warnings: Vec<_> = missing.filter_map(|(request, _)| warning(request)).collect();
-        if let more @ 1.. = warnings.len().saturating_sub(MAX_WARNINGS) {
-            warnings.truncate(MAX_WARNINGS);
-            warnings.push(format!("{more} more are missing."));
-        }
-        warnings
+        shortfalls(&self.0[1].renders)
     }
-}
-
-fn is_local(request: &Request) -> bool {
-    request.url.starts_with('/')
 }

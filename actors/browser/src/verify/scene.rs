@@ -87,6 +87,12 @@ impl Side {
         self.document.selector(self.element(node))
     }
 
+    /// For a fault that has no node of its own: the first that was edited, or else the body.
+    pub(super) fn first_target(&self) -> usize {
+        let body = self.layout().nodes.iter().position(|node| node.name == "body").unwrap_or(0);
+        (body..self.targeted.len()).find(|&node| self.targeted[node]).unwrap_or(body)
+    }
+
     /// How a sentence refers to a node.
     pub(super) fn name(&self, node: usize) -> String {
         let (selector, node) = (self.selector(node), &self[node]);
@@ -143,6 +149,12 @@ impl Scene {
 
     pub(super) fn viewport(&self) -> Viewport {
         self.after.canvas.render.viewport
+    }
+
+    /// Each render of the earlier version.
+    pub(super) fn earlier(&self) -> impl Iterator<Item = &Render> {
+        let retake = self.noise.get().map(|noise| &*noise.retake);
+        [&*self.before.canvas.render].into_iter().chain(retake)
     }
 
     pub(super) fn is_later(&self, side: &Side) -> bool {

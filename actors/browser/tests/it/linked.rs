@@ -3,11 +3,11 @@
 #![allow(clippy::unwrap_used)]
 
 use agentic_html_browser::{Comparison, Page, Renderer, Settings, Viewport};
-use agentic_html_model::FindingKind::{Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
+use agentic_html_model::FindingKind::{Broken, Contrast, NoVisibleEffect, Overflow, Overlap};
 use agentic_html_model::Verdict;
 
 use crate::support::*;
-use crate::want::Want::{Doubt, Find, Pass};
+use crate::want::Want::{Doubt, Find, Lead, Pass};
 use crate::want::expect_all;
 
 const PAGE: &str = "<link rel=stylesheet href=site.css><link rel=stylesheet href=print.css media=print>
@@ -55,7 +55,7 @@ async fn what_a_changed_file_restyles_is_meant_but_harm_is_not() {
         (
             "a script that breaks",
             changed("note.textContent", "nope.textContent"),
-            Find(Collateral, "#note", "text"),
+            Lead(Broken, "body > script:nth-of-type(1)", "nope is not defined"),
         ),
     ])
     .await;

@@ -1,5 +1,6 @@
 //! Runs against the Chromium on this machine, and only on loopback.
 
+mod broken;
 mod linked;
 mod network;
 mod pictures;

@@ -97,13 +97,14 @@ async fn a_missing_stylesheet_script_or_font_is_named() {
         Renderer::new(settings()).verify(TENANT, &patched(&before, &[style("h1", "color:navy")])).await;
     assert_eq!(result.verdict, Verdict::Passed);
     let named: Vec<_> =
-        result.warnings.iter().filter_map(|it| Some(it.split_once(" is missing from both")?.0)).collect();
+        result.warnings.iter().filter_map(|it| Some(it.split_once(" is missing")?.0)).collect();
     assert_eq!(
         named,
         [
             "The stylesheet /site/gone.css",
             &format!("The script http://{refused}/app.js"),
-            "The font /f.woff2"
+            "The font /f.woff2",
+            "The image /site/old.png"
         ]
     );
 }

@@ -69,6 +69,10 @@ pub(crate) fn style(selector: &str, declarations: &str) -> Patch {
     patch(selector, Action::ModifyStyle, declarations)
 }
 
+pub(crate) fn attribute(selector: &str, name: &str, value: &str) -> Patch {
+    Patch { name: Some(name.to_owned()), ..patch(selector, Action::SetAttribute, value) }
+}
+
 pub(crate) fn patched(before: &Page, patches: &[Patch]) -> Comparison {
     let outcome = before.document.patch(patches);
     assert!(outcome.failures.is_empty(), "{:?}", outcome.failures);

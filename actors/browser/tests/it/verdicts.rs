@@ -1,7 +1,7 @@
 //! Edits whose verdict is known by construction.
 
 use agentic_html_browser::{Comparison, Page, Renderer, Settings, Viewport};
-use agentic_html_engine::Action::{Append, Delete, InsertAfter, Replace, ReplaceText, SetAttribute, SetText};
+use agentic_html_engine::Action::{Append, Delete, InsertAfter, Replace, ReplaceText, SetText};
 use agentic_html_engine::Patch;
 use agentic_html_model::FindingKind::{Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
 
@@ -28,10 +28,6 @@ const SHOP: &str = r##"<title>Shop</title>
 
 fn shop(patches: &[Patch]) -> Comparison {
     patched(&page(SHOP), patches)
-}
-
-fn attribute(selector: &str, name: &str, value: &str) -> Patch {
-    Patch { name: Some(name.to_owned()), ..patch(selector, SetAttribute, value) }
 }
 
 fn sheet(old: &str, new: &str) -> Comparison {

@@ -9,6 +9,8 @@ pub(crate) enum Want {
     Pass,
     /// The only kind found, the first finding's selector, and some words of its message.
     Find(FindingKind, &'static str, &'static str),
+    /// The same of the first finding, whatever follows from it.
+    Lead(FindingKind, &'static str, &'static str),
     Doubt(&'static str),
 }
 
@@ -20,10 +22,10 @@ pub(crate) async fn expect_all(cases: Vec<(&str, Comparison, Want)>) {
         let is_right = match want {
             Want::Pass => result.verdict == Verdict::Passed,
             Want::Doubt(words) => result.verdict == Verdict::Inconclusive && result.summary.contains(words),
-            Want::Find(kind, selector, words) => {
-                let first = result.findings.first();
+            Want::Find(kind, selector, words) | Want::Lead(kind, selector, words) => {
+                let first = result.findings.first().filter(|finding| finding.kind == kind);
                 result.verdict == Verdict::Failed
-                    && result.findings.iter().all(|finding| finding.kind == kind)
+                    && (matches!(want, Want::Lead(..)) || result.findings.iter().all(|it| it.kind == kind))
                     && first.is_some_and(|it| it.selector == selector && it.message.contains(words))
             }
         };

@@ -6,7 +6,7 @@ mod screenshot;
 use std::collections::BTreeSet;
 
 use agentic_html_browser::{Comparison, Image, Renderer};
-use agentic_html_engine::Edit;
+use agentic_html_engine::{Edit, EditKind};
 use agentic_html_model::{Hash, Id, NoteNo, Verification, VersionNo};
 
 use self::combine::{Checked, combine};
@@ -41,6 +41,19 @@ pub(crate) struct Subject {
     pub(crate) notes: Vec<NoteNo>,
     /// Nothing says what it was meant to change, but for those notes.
     pub(crate) is_recorded: bool,
+}
+
+impl Subject {
+    /// A page that patches reach only through its stylesheets has an empty edit, so that each is still judged.
+    fn edit_of(&self, page: &str, changed: &BTreeSet<String>) -> Option<Edit> {
+        let own = self.edits.iter().find(|(path, _)| path == page).map(|(_, edit)| edit.clone());
+        let is_patch =
+            |(path, edit): &(String, Edit)| edit.kind == EditKind::Patched && changed.contains(path);
+        match !changed.contains(page) && self.edits.iter().any(is_patch) {
+            true => Some(Edit { kind: EditKind::Patched, splices: Vec::new() }),
+            false => own,
+        }
+    }
 }
 
 /// Judges the change from `earlier` to `later`, which need not be its child. `session` is the later one's.
@@ -97,7 +110,7 @@ pub(crate) async fn change(
         let comparison = Comparison {
             before: before.page(earlier, &fragment).await?,
             after: after.page(&path, &fragment).await?,
-            edit: subject.edits.iter().find(|(edited, _)| *edited == path).map(|(_, edit)| edit.clone()),
+            edit: subject.edit_of(&path, &changed),
             expect,
         };
         let verification = Box::pin(renderer.verify(session.key.tenant.as_str(), &comparison)).await;

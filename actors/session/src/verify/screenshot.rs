@@ -11,6 +11,9 @@ use crate::{
 pub struct Screenshot {
     pub id: Id<Hash>,
     pub image: browser::Image,
+    /// It shows only the top of its subject.
+    pub truncated: bool,
+    pub warnings: Vec<String>,
 }
 
 /// A picture of a page, or of one of its elements.
@@ -66,9 +69,9 @@ async fn shoot(
     subject: Subject,
 ) -> Result<Screenshot> {
     let staged = Rendition::of(session, page.snapshot).await?.page(&page.path, fragment).await?;
-    let image =
-        Box::pin(renderer.screenshot(session.key.tenant.as_str(), &staged, viewport, subject)).await?;
+    let browser::Capture { image, truncated, warnings } =
+        Box::pin(renderer.capture(session.key.tenant.as_str(), &staged, viewport, subject)).await?;
     let hash = Hash::of(&image.png);
     images::keep_renders(session, vec![(hash, image.clone())]).await?;
-    Ok(Screenshot { id: session.id().id(hash), image })
+    Ok(Screenshot { id: session.id().id(hash), image, truncated, warnings })
 }

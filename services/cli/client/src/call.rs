@@ -47,8 +47,9 @@ pub async fn run(
             if command.waits { call.await? } else { output.with_progress(&command.title(), call).await? }
         }
     };
-    // A hosted server's client may add warnings to a reply whose text has no place for them.
-    if !output.json && command.method.output().get_field_by_name("warnings").is_none() {
+    // A picture has no place for warnings, nor has every reply to which a hosted server's client adds some.
+    let is_picture = command.name.ends_with("screenshot");
+    if !output.json && (is_picture || command.method.output().get_field_by_name("warnings").is_none()) {
         let warnings =
             data.as_object_mut().and_then(|fields| fields.shift_remove("warnings")).unwrap_or_default();
         for warning in render::items(&warnings) {

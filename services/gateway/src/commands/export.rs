@@ -69,7 +69,7 @@ impl Images {
         }
         for note in notes {
             match verify::screenshot_of_note(&session, cx.renderer(), version, cx.id(&note.id)?).await {
-                Ok(Screenshot { id, image }) => {
+                Ok(Screenshot { id, image, .. }) => {
                     images.add(id.to_string(), "image/png", &image.png)?;
                     images.renders.insert(note.id.clone(), id.to_string());
                 }

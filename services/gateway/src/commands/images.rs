@@ -30,7 +30,7 @@ async fn screenshot(cx: Cx, request: ScreenshotRequest) -> Result<ScreenshotResp
     let ScreenshotRequest { version_id, selector, viewport, fragment, path } = request;
     let (session, page) = cx.page(&version_id, path.as_deref(), selector.as_deref()).await?;
     let (viewport, fragment) = (viewport.map(note_input::viewport), fragment.unwrap_or_default());
-    let Screenshot { id, image } =
+    let Screenshot { id, image, truncated, warnings } =
         verify::screenshot(&session, cx.renderer(), page, selector, viewport, &fragment).await?;
     Ok(ScreenshotResponse {
         image_id: id.to_string(),
@@ -38,6 +38,8 @@ async fn screenshot(cx: Cx, request: ScreenshotRequest) -> Result<ScreenshotResp
         content_base64: image.png.into(),
         width: image.width,
         height: image.height,
+        truncated,
+        warnings,
     })
 }
 
@@ -50,10 +52,11 @@ async fn get_annotation_screenshot(
         verify::screenshot_of_note(&cx.at(version), cx.renderer(), version, cx.id(&annotation_id)?).await;
     let reply = GetAnnotationScreenshotResponse { version_id, annotation_id, ..Default::default() };
     match shot {
-        Ok(Screenshot { id, image }) => Ok(GetAnnotationScreenshotResponse {
+        Ok(Screenshot { id, image, warnings, .. }) => Ok(GetAnnotationScreenshotResponse {
             available: true,
             image_id: Some(id.to_string()),
             data_url: Some(format!("data:{PNG};base64,{}", BASE64_STANDARD.encode(image.png))),
+            warnings,
             ..reply
         }),
         Err(Error::Render(cause)) if !cause.is_transient() => {

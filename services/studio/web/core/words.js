@@ -1,6 +1,7 @@
 // Reviewers are designers and writers. Tags, states and errors become plain words here.
 
 import { ApiError } from "./api.js";
+import { hasChange } from "./notes.js";
 
 /** @import { Author, Finding, Note, Run, Version } from "./types.js" */
 /** @typedef {"waiting" | "working" | "asked" | "failed" | "done" | "dropped"} Tone */
@@ -50,14 +51,15 @@ export function elementName(tag) {
  * @param {boolean} running A run is under way.
  * @returns {{ tone: Tone, label: string }}
  */
-export function noteState({ disposition, status, held, reverted_in, taken_back }, running) {
+export function noteState(note, running) {
+  const { disposition, status, held, reverted_in, taken_back } = note;
   switch (disposition) {
     case "asked":
       return { tone: "asked", label: "Needs your answer" };
     case "failed":
       return { tone: "failed", label: "Couldn’t be done" };
     case "dropped":
-      return { tone: "dropped", label: reverted_in ? "Undone" : "Dropped" };
+      return { tone: "dropped", label: reverted_in && !hasChange(note) ? "Undone" : "Dropped" };
     case "accepted":
       return { tone: "done", label: "Accepted" };
     case "addressed":
@@ -84,6 +86,7 @@ export const FINDINGS = {
   overlap: "Things now overlap",
   contrast: "Text became hard to read",
   no_visible_effect: "The change can’t be seen",
+  broken: "Something stopped working",
 };
 
 /**
@@ -112,6 +115,15 @@ export function versionAuthor({ author, origin, metadata }) {
  */
 export function counted(count, thing) {
   return `${count.toLocaleString("en")} ${thing}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Such as "a, b and 3 more".
+ * @param {string[]} names
+ */
+export function someOf(names) {
+  const listed = names.length > 3 ? [...names.slice(0, 2), `${names.length - 2} more`] : names;
+  return new Intl.ListFormat("en-GB").format(listed);
 }
 
 /**
@@ -157,12 +169,16 @@ export function versionSummary({ id, origin, fork, author, annotationIds, metada
   );
 }
 
-const ERROR_CODE =
-  /[([]?\b(?:ANCHOR|ANNOTATION|BASE|BRANCH|HAS|INVALID|NO|PARSE|PATCH|RUN|SELECTOR|TAG|VERSION)_[A-Z_]+\b[)\]:]?/g;
+/** The codes that a refused edit has. Any other word in capitals may be the page's own. */
+const OUR_CODES = `ANCHOR_AMBIGUOUS ANCHOR_NOT_FOUND ANCHOR_QUOTE_MISMATCH ANNOTATION_NOT_FOUND
+  BASE_VERSION_STALE BRANCH_RELEASING HAS_CHANGE INVALID_PARAMS NO_DANGEROUS_NODE NO_OUT_OF_BOUNDS
+  PARSE_OK PATCH_ALL_FAILED PATCH_EMPTY PATCH_GATE_FAILED PATCH_INVALID_ACTION
+  PATCH_VERIFICATION_FAILED RUN_ALREADY_FINISHED SELECTOR_UNIQUE TAG_BALANCED VERSION_NOT_FOUND`;
+const ERROR_CODE = new RegExp(`[([]?\\b(?:${OUR_CODES.replace(/\s+/g, "|")})\\b[)\\]:]?`, "g");
 const SELECTOR_PATH = /`?(?:[\w.#-]+ > )*(?:\w+:nth-of-type\(\d+\)(?: > )?)+`?/g;
 
 /**
- * Agents paste our error codes and selectors into what they tell the reviewer.
+ * Agents paste our error codes and selectors into their steps and failures. A reply is never cut.
  * @param {string | undefined} text
  * @param {string} fallback For when nothing else is left.
  */

@@ -1,5 +1,6 @@
-//! The four ways in which an edit can do harm. Each check reports only what is new in the later version.
+//! The ways in which an edit can do harm. Each check reports only what is new in the later version.
 
+mod broken;
 mod collateral;
 mod contrast;
 mod overflow;
@@ -30,7 +31,9 @@ pub(super) struct Fault {
 
 pub(super) fn run(scene: &Scene) -> Vec<Fault> {
     let covers = [&scene.before, &scene.after].map(|side| overlap::covers(side.layout()));
-    let mut faults = collateral::check(scene);
+    // What broke is the likely cause of the rest, so it comes first.
+    let mut faults = broken::check(scene);
+    faults.extend(collateral::check(scene));
     faults.extend(overflow::sideways(scene));
     faults.extend(overflow::clipped(scene));
     faults.extend(overlap::check(scene, &covers));
