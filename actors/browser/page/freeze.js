@@ -6,15 +6,19 @@ export default function freeze() {
   const EPOCH = Date.UTC(2026, 0, 15, 12);
   const FRAME_MS = 16;
   const MAX_CALLBACKS = 2000;
+  const WHOLE_TICKS = 50;
   const MAX_ERRORS = 20;
 
-  // Chromium resizes the window for a moment to take a picture, and a page may fold its menu for good.
+  // Rules are tried at other sizes, and a page that heard of it might fold its menu for good.
   addEventListener("resize", (event) => event.isTrusted && event.stopImmediatePropagation(), true);
 
+  /** What timers go by. */
   let elapsed = 0;
-  // Each reading moves the clock a little, or a loop that waits for it would never end.
-  const now = () => (elapsed += 0.001);
-  const today = () => EPOCH + Math.floor(now());
+  // Work takes time, so each reading is later than the last: scripts make ids of it, and wait on it in loops.
+  let [dateReadings, fineReadings] = [0, 0];
+  const today = () => EPOCH + elapsed + ++dateReadings;
+  // Schedulers read this one all the time, and put off their work when it has moved far.
+  const now = () => elapsed + Math.min(++fineReadings, WHOLE_TICKS) + fineReadings / 256;
   performance.now = now;
   Date.now = today;
   globalThis.Date = new Proxy(Date, {
@@ -55,7 +59,7 @@ export default function freeze() {
   let lastId = 0;
   /** @type {(run: () => void, delay: number, every?: number) => number} */
   const schedule = (run, delay, every) => {
-    timers.set(++lastId, { due: Math.floor(elapsed) + delay, run, every });
+    timers.set(++lastId, { due: elapsed + Math.floor(delay), run, every });
     return lastId;
   };
   /** @type {(repeats: boolean) => (callback: unknown, delay?: unknown, ...given: unknown[]) => number} */
@@ -121,14 +125,14 @@ export default function freeze() {
 
   /** @param {number} span Milliseconds. */
   async function advance(span) {
-    const end = Math.floor(elapsed) + span;
+    const end = elapsed + span;
     for (let count = 0; count < MAX_CALLBACKS; count++) {
       let next;
       for (const entry of timers) if (entry[1].due <= (next ? next[1].due - 1 : end)) next = entry;
       if (!next) break;
       const [id, due] = next;
       elapsed = Math.max(elapsed, due.due);
-      if (due.every) due.due += due.every;
+      if (due.every) due.due += Math.floor(due.every);
       else cancel(id);
       try {
         due.run();
@@ -145,7 +149,8 @@ export default function freeze() {
   /** @type {(what: string, file: string) => void} */
   const record = (what, file) => {
     const message = what.slice(0, 300).toWellFormed();
-    const element = Number(document.currentScript?.getAttribute("data-agentic-node")) || null;
+    const stamps = Reflect.get(window, Symbol.for("agentic-html.stamps"));
+    const element = Number(stamps?.of(document.currentScript)) || null;
     if (errors.length < MAX_ERRORS && errors.every((known) => known.message !== message))
       errors.push({ message, file, element });
   };
@@ -155,6 +160,15 @@ export default function freeze() {
     if (!(reason instanceof Error) || /^(NotAllowed|Abort)Error$/.test(reason.name)) return;
     const file = reason.stack?.match(/(https?:\S+?):\d+:\d+/)?.[1];
     record(`Uncaught (in promise) ${reason}`, file ?? "");
+  });
+
+  /** What `tour.js` is to scroll. @type {Set<EventTarget>} */
+  const listening = new Set();
+  EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+    apply(listen, target, given) {
+      if (given[0] === "scroll") listening.add(target ?? window);
+      return Reflect.apply(listen, target, given);
+    },
   });
 
   Object.assign(globalThis, {
@@ -172,7 +186,7 @@ export default function freeze() {
     IntersectionObserver: SeesEverything,
     print() {},
     open: () => null,
-    [Symbol.for("agentic-html.clock")]: { advance, frame, wait },
+    [Symbol.for("agentic-html.clock")]: { advance, frame, wait, listening },
     [Symbol.for("agentic-html.errors")]: errors,
   });
 

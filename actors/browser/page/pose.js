@@ -15,10 +15,12 @@ export default function pose({ focus }) {
   )) {
     const style = element.computedStyleMap();
     if (String(style.get("content-visibility")) === "auto") deferred.push(element);
-    // Scripts write inline sizes in answer to reflow.
-    const asked = ["width", "height"].map((side) =>
-      element.style?.getPropertyValue(side) ? "auto" : String(style.get(side)),
-    );
+    const asked = ["width", "height"].map((side) => {
+      const [size, limit] = [side, `max-${side}`].map((name) => String(style.get(name)));
+      if ([size, limit].some((length) => /^0(px|%)$/.test(length))) return "0";
+      // Scripts write inline sizes in answer to reflow.
+      return element.style?.getPropertyValue(side) ? "auto" : size;
+    });
     if (asked.some((side) => side !== "auto"))
       sizes[element.getAttribute(STAMP) ?? ""] ??= asked.join(" by ");
   }

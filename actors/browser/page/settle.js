@@ -3,6 +3,7 @@
  * @property {(span: number) => Promise<void>} advance
  * @property {typeof requestAnimationFrame} frame The real one.
  * @property {typeof setTimeout} wait The real one.
+ * @property {Set<EventTarget>} listening What has a listener for scrolling.
  */
 
 /**
@@ -35,6 +36,10 @@ export default async function settle({ span }) {
     for (const animation of root.getAnimations()) {
       try {
         animation.finish();
+        // One that scrolling drives may end by fading out again.
+        const target = /** @type {KeyframeEffect | null} */ (animation.effect)?.target;
+        const isScrolled = animation.timeline !== target?.ownerDocument.timeline;
+        if (isScrolled && !target?.checkVisibility({ opacityProperty: true })) animation.cancel();
       } catch {
         // It has no end.
         animation.cancel();

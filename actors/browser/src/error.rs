@@ -18,7 +18,7 @@ pub enum RenderError {
          --browser-no-sandbox runs it as root"
     )]
     AsRoot(String),
-    #[error("the renderer is busy; try again in a few seconds")]
+    #[error("the renderer is busy, or its machine is overloaded; try again in a few seconds")]
     Busy,
     /// The browser is at fault, so another may do better.
     #[error("the browser failed ({0}); try again, and run `agentic-html doctor` if it keeps failing")]

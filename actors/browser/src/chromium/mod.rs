@@ -1,10 +1,12 @@
 //! Starts Chromium and drives it over the DevTools protocol.
 
+mod arrivals;
 mod connection;
 mod find;
 mod login;
 mod pipe;
 mod process;
+mod stall;
 mod tab;
 mod traffic;
 
@@ -17,6 +19,7 @@ use crate::error::Result;
 use connection::Connection;
 pub(crate) use find::find_chromium;
 pub(crate) use process::Process;
+pub(crate) use stall::Stall;
 pub use tab::Clock;
 pub(crate) use tab::{Job, Tab};
 pub(crate) use traffic::{Outcome, Request, Resource};

@@ -38,7 +38,8 @@ const FLAGS: &[&str] = &[
     "--disable-checker-imaging",
     "--force-color-profile=srgb",
     "--hide-scrollbars",
-    "--blink-settings=imageAnimationPolicy=2",
+    // The whole page is painted, so that a picture of it needs no larger window.
+    "--blink-settings=imageAnimationPolicy=2,mainFrameClipsContent=false",
     // No work but ours, and no slowing of ours.
     "--no-first-run",
     "--mute-audio",

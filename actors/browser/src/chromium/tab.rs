@@ -29,14 +29,17 @@ use url::Url;
 
 use super::connection::Connection;
 use super::traffic::{self, Outcome, Traffic};
-use super::{Browser, Request, login};
+use super::{Browser, Request, arrivals, login};
 use crate::error::{RenderError, Result};
 use crate::network::{Policy, Proxy};
 use crate::{Image, Rect, Viewport};
 
+const STAMPS: &str = include_str!("../../page/stamps.js");
 const FREEZE: &str = include_str!("../../page/freeze.js");
 /// How long a page may keep us waiting for the network. What has not come by then counts as missing.
 const NETWORK_TIMEOUT: Duration = Duration::from_secs(4);
+/// The page's own files are sure to come, so a slow machine gets this many such waits.
+const LOCAL_WAITS: usize = 4;
 /// For an event that has been sent already, and may have been dropped in a flood of others.
 const EVENT_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -107,14 +110,19 @@ impl Tab {
         ));
         let tab = Self { context, session, traffic, _proxy: proxy };
         let no_bodies = network::EnableParams { max_total_buffer_size: Some(0), ..Default::default() };
+        let mut pauses = login::pause_documents();
+        if job.clock == Clock::Frozen {
+            pauses.patterns.get_or_insert_default().extend(arrivals::patterns());
+        }
         tokio::try_join!(
             tab.call(page::EnableParams::default()),
             tab.call(no_bodies),
-            tab.call(login::pause_documents()),
+            tab.call(pauses),
             tab.resize(job.viewport)
         )?;
         if job.clock == Clock::Frozen {
-            tab.call(AddScriptToEvaluateOnNewDocumentParams::new(invocation(FREEZE, &Value::Null))).await?;
+            let script = [STAMPS, FREEZE].map(|module| invocation(module, &Value::Null)).join(";");
+            tab.call(AddScriptToEvaluateOnNewDocumentParams::new(script)).await?;
         }
         Ok(tab)
     }
@@ -159,12 +167,23 @@ impl Tab {
             return Ok(());
         }
         self.until(|traffic| traffic.parsed > parsed).await?;
-        timeout(NETWORK_TIMEOUT, self.until(|traffic| traffic.loaded > loaded)).await.unwrap_or(Ok(()))
+        self.await_network(|traffic| traffic.loaded > loaded).await
     }
 
     /// Waits, but not for ever, until nothing is being loaded.
     pub(crate) async fn quiet(&self) -> Result<()> {
-        timeout(NETWORK_TIMEOUT, self.until(Traffic::is_quiet)).await.unwrap_or(Ok(()))
+        self.await_network(Traffic::is_quiet).await
+    }
+
+    async fn await_network(&self, reached: impl Fn(&Traffic) -> bool) -> Result<()> {
+        for _ in 0..LOCAL_WAITS {
+            match timeout(NETWORK_TIMEOUT, self.until(&reached)).await {
+                Ok(outcome) => return outcome,
+                Err(_) if self.traffic.borrow().awaits_only_others() => break,
+                Err(_) => {}
+            }
+        }
+        Ok(())
     }
 
     /// What the page asked for, and the best that came of asking.
@@ -206,11 +225,12 @@ impl Tab {
         self.evaluate(&invocation(module, &argument)).await
     }
 
-    /// A part of the page, wherever it lies. The window keeps its size.
+    /// A part of the page, wherever it lies. `captureBeyondViewport` would shrink the window to 1×1 for a moment.
     pub(crate) async fn capture(&self, part: Rect) -> Result<Image> {
         let [x, y, width, height] = [part.x, part.y, part.width, part.height].map(f64::from);
+        // A wide page that is written from right to left begins to the left of its window.
+        let x = x + self.call(page::GetLayoutMetricsParams {}).await?.css_layout_viewport.page_x as f64;
         let capture = CaptureScreenshotParams {
-            capture_beyond_viewport: Some(true),
             optimize_for_speed: Some(true),
             clip: Some(page::Viewport { x, y, width, height, scale: 1.0 }),
             ..Default::default()

@@ -9,6 +9,7 @@ use chromiumoxide::cdp::browser_protocol::target::SessionId;
 use serde::Deserialize;
 use tokio::sync::{mpsc, watch};
 
+use super::arrivals::Arrivals;
 use super::connection::{Connection, Event};
 use super::login;
 use crate::network::{Credentials, shorten};
@@ -87,7 +88,16 @@ pub(super) struct Traffic {
 
 impl Traffic {
     pub(super) fn is_quiet(&self) -> bool {
-        self.requests.values().all(|(_, outcome)| *outcome != Outcome::Pending)
+        self.pending().next().is_none()
+    }
+
+    /// Whether what is being waited for is on another host, which may never answer.
+    pub(super) fn awaits_only_others(&self) -> bool {
+        self.pending().next().is_some() && !self.pending().any(Request::is_local)
+    }
+
+    fn pending(&self) -> impl Iterator<Item = &Request> {
+        self.requests().filter(|(_, outcome)| *outcome == Outcome::Pending).map(|(request, _)| request)
     }
 
     pub(super) fn requests(&self) -> impl Iterator<Item = &(Request, Outcome)> {
@@ -104,7 +114,8 @@ impl Traffic {
                 let header = CssStyleSheetHeader::deserialize(&params["header"]);
                 return self.sheets.extend(header.map(|header| (header.style_sheet_id.clone(), header)));
             }
-            "Network.requestWillBeSent" => {
+            // A worker's script ends in the worker, where we do not hear of it.
+            "Network.requestWillBeSent" if params["loaderId"] != "" => {
                 return self.begin(id, params["type"].as_str(), params["request"]["url"].as_str());
             }
             _ => {}
@@ -157,12 +168,21 @@ pub(super) async fn follow(
     session: SessionId,
     credentials: Credentials,
 ) {
-    while let Some(event) = tokio::select! { event = events.recv() => event, () = traffic.closed() => None } {
+    let mut arrivals = Arrivals::new(connection.clone(), session.clone());
+    loop {
+        let event = tokio::select! {
+            event = events.recv() => event,
+            () = arrivals.give_up_when_stalled() => continue,
+            () = traffic.closed() => None,
+        };
+        let Some(event) = event else { return };
         if event.method == "Page.javascriptDialogOpening" {
             let leave = event.params["type"] == "beforeunload";
             drop(connection.call(Some(&session), HandleJavaScriptDialogParams::new(leave)));
         }
-        login::resume(&event, &credentials, &connection, &session);
+        if !arrivals.take(&event) {
+            login::resume(&event, &credentials, &connection, &session);
+        }
         traffic.send_modify(|traffic| traffic.record(&event));
     }
 }

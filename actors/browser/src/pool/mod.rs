@@ -12,10 +12,10 @@ use deadpool::managed::{
 };
 use parking_lot::Mutex;
 use tokio::task::spawn_blocking;
-use tokio::time::{sleep, timeout};
+use tokio::time::sleep;
 
 use crate::Settings;
-use crate::chromium::{Browser, Job, Process, Tab, find_chromium};
+use crate::chromium::{Browser, Job, Process, Stall, Tab, find_chromium};
 use crate::error::{RenderError, Result};
 pub(crate) use queue::{Queue, Turn};
 
@@ -109,16 +109,12 @@ impl Pool {
             _ => RenderError::Busy,
         })?));
         self.jobs.fetch_add(1, Ordering::Relaxed);
-        let limit = self.browsers.manager().settings.job_timeout;
         let work = Box::pin(async { work(Tab::open(lease.browser(), job).await?).await });
-        match timeout(limit, work).await {
-            Ok(outcome) => Ok((outcome?, lease)),
-            Err(_) if lease.browser().responds().await => Err(RenderError::Page(format!(
-                "the page did not finish rendering in {} s; a script in it may never end",
-                limit.as_secs()
-            ))),
-            Err(_) => Err(RenderError::browser("it stopped answering")),
-        }
+        let outcome = tokio::select! {
+            outcome = work => outcome,
+            why = overdue(lease.browser(), &self.browsers.manager().settings) => Err(why),
+        };
+        Ok((outcome?, lease))
     }
 
     pub(crate) fn usage(&self) -> Usage {
@@ -139,6 +135,24 @@ impl Pool {
             browser.process.stop().await;
         }
     }
+}
+
+/// Returns when a job has had its time. One that waits for a processor gets longer, up to the time of a call.
+async fn overdue(browser: &Browser, settings: &Settings) -> RenderError {
+    let (began, limit, id) = (Instant::now(), settings.job_timeout, browser.process.id().unwrap_or_default());
+    sleep(limit).await;
+    let why = loop {
+        if !browser.responds().await {
+            return RenderError::browser("it stopped answering");
+        }
+        match spawn_blocking(move || Stall::of(id, limit)).await {
+            Ok(Stall::Computing) => break "a script in it may never end",
+            Ok(Stall::Waiting) => break "it may be waiting for a file that never comes",
+            Ok(Stall::Starved) if began.elapsed() < settings.call_timeout => sleep(limit / 4).await,
+            _ => return RenderError::Busy,
+        }
+    };
+    RenderError::Page(format!("the page did not finish rendering in {} s; {why}", limit.as_secs()))
 }
 
 async fn stop_idle(pool: WeakPool<Launcher>) {

@@ -26,13 +26,15 @@ pub(crate) use shortfall::{ScriptError, shortfalls};
 pub(crate) use style::{Paints, Property, Style};
 
 const SETTLE: &str = include_str!("../../page/settle.js");
+const TOUR: &str = include_str!("../../page/tour.js");
+const SHOW_STAMPS: &str = "window[Symbol.for('agentic-html.stamps')].show()";
 const POSE: &str = include_str!("../../page/pose.js");
 /// The attribute in which a served element carries its number in the source.
 pub(crate) const STAMP: &str = "data-agentic-node";
 
 /// The page's own milliseconds that pass in each round of settling. What the first round's timers
 /// fetch, the second's can show.
-const SETTLING_ROUNDS: [u32; 2] = [1000, 1000];
+const ROUND_MS: u32 = 1000;
 /// One capture stops at 16,384 px. Smaller tiles let a comparison decode less.
 const TILE_HEIGHT: f32 = 8192.0;
 /// Further down, only what is asked for by [`Focus`] is captured.
@@ -51,13 +53,13 @@ pub(crate) enum Focus {
 pub(crate) struct Shot {
     pub viewport: Viewport,
     pub focus: Option<Focus>,
-    /// A second render, to learn what differs by chance.
-    pub retake: bool,
+    /// Above 0 it is rendered again, to learn what differs by chance.
+    pub take: u8,
 }
 
 impl Shot {
     pub(crate) fn plain(viewport: Viewport) -> Self {
-        Self { viewport, focus: None, retake: false }
+        Self { viewport, focus: None, take: 0 }
     }
 }
 
@@ -151,11 +153,14 @@ impl Stage {
 }
 
 pub(crate) async fn settle(tab: &Tab) -> Result<()> {
-    for span in SETTLING_ROUNDS {
-        tab.run::<()>(SETTLE, json!({ "span": span })).await?;
+    let round = (SETTLE, json!({ "span": ROUND_MS }));
+    let tour = (TOUR, json!({ "maxHeight": TILE_HEIGHT * MAX_TILES as f32 }));
+    tab.quiet().await?;
+    for (script, argument) in [round.clone(), tour, round] {
+        tab.run::<()>(script, argument).await?;
         tab.quiet().await?;
     }
-    Ok(())
+    tab.evaluate(SHOW_STAMPS).await
 }
 
 /// Finds a source element in its rendered page. One that the parser implied has no stamp.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::intent::{Element, Target};
+use super::intent::{Aim, Target};
 use super::noise::look_alike;
 use super::scene::{Scene, Side};
 use crate::Rect;
-use crate::render::Focus;
+use crate::render::{Focus, Node};
 
 /// The most that a scene shows of a target, in either version.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -80,16 +80,54 @@ impl Scene {
         self.has_same_pixels() && (self.has_same_layout() || all_captured())
     }
 
-    /// Whether an element and its content look as they did, wherever they are now.
-    pub(super) fn left_alone(&self, element: Element) -> bool {
-        let is_alike = |node: usize| {
-            self.after.partner[node].is_some_and(|old| look_alike(&self.before[old], &self.after[node]))
+    /// Each node of a target and of what it holds, in the later version.
+    fn contents(&self, target: &Target) -> impl Iterator<Item = usize> {
+        let nodes = target.elements.iter().flat_map(|element| self.after.nodes_of(element.after));
+        nodes.flat_map(|node| self.after.layout().subtree(node))
+    }
+
+    fn keeps(&self, node: usize, test: impl Fn(&Node, &Node) -> bool) -> bool {
+        self.after.partner[node].is_some_and(|old| test(&self.before[old], &self.after[node]))
+    }
+
+    /// Whether a target and its content look as they did, wherever they are now.
+    pub(super) fn left_alone(&self, target: &Target) -> bool {
+        let is_alike = |was: &Node, is: &Node| {
+            // A field's text is not recorded.
+            let is_known = !(is.is_field() && matches!(target.aim, Aim::Text));
+            let has_same_lines = was.lines.len() == is.lines.len()
+                && was.lines.iter().zip(&is.lines).all(|(a, b)| a.same_size(*b));
+            is_known && look_alike(was, is) && has_same_lines
         };
-        self.after
-            .nodes_of(element.after)
-            .into_iter()
-            .flat_map(|node| self.after.layout().subtree(node))
-            .all(is_alike)
+        self.contents(target).all(|node| self.keeps(node, is_alike))
+    }
+
+    /// Whether a target has the place and the pixels that it had, and has not moved what follows it.
+    pub(super) fn stands_still(&self, target: &Target) -> bool {
+        let layout = self.after.layout();
+        let stays = |node| self.keeps(node, |was, is| was.rect == is.rect && was.lines == is.lines);
+        let is_still = |node: usize| {
+            let next = (layout[node].end..layout.nodes.len()).find(|&next| !layout[next].rect.is_empty());
+            let area = layout.extent(node).grow(4.0, 4.0);
+            next.map_or(layout.height == self.before.layout().height, stays)
+                && layout
+                    .lineage(node)
+                    .skip(1)
+                    .take(1)
+                    .all(|parent| self.keeps(parent, |was, is| was.rect.width == is.rect.width))
+                && self.difference(area, area, 0).is_none_or(|share| share == 0.0)
+        };
+        self.contents(target).all(stays)
+            && target.elements.iter().flat_map(|element| self.after.nodes_of(element.after)).all(is_still)
+    }
+
+    /// Whether each image of a target still shows the same file, which is not the one that its `src` names.
+    pub(super) fn ignores_src(&self, target: &Target) -> bool {
+        let is_same = |was: &Node, is: &Node| {
+            was.picture == is.picture
+                && is.picture.as_deref().is_some_and(|url| Some(url) != is.address.as_deref())
+        };
+        self.contents(target).all(|node| self.keeps(node, is_same))
     }
 
     /// Where a target is, or was.

@@ -26,6 +26,15 @@ const VISUAL_ATTRIBUTES: [&str; 14] = [
     "stroke",
     "width",
 ];
+/// Those of them that any rule outranks, with the property that each sets.
+const HINTS: [(&str, &str); 6] = [
+    ("bgcolor", "background-color"),
+    ("color", "color"),
+    ("fill", "fill"),
+    ("height", "height"),
+    ("stroke", "stroke"),
+    ("width", "width"),
+];
 /// Properties that a still picture does not show, by how their names start.
 const UNSEEN_PROPERTIES: [&str; 13] = [
     "animation",
@@ -59,6 +68,10 @@ pub(super) enum Aim {
     /// The classes that it gained.
     Classes(Vec<String>),
     Rules(Vec<ChangedRule>),
+    /// An image's `src`.
+    Picture,
+    /// The properties that its attributes, such as `width`, ask for.
+    Hints(Vec<String>),
     /// It was added or removed, or changed in some other way that may show.
     Structure,
     /// It may change, but need not.
@@ -86,10 +99,13 @@ impl Target {
 pub(super) struct Intent {
     pub before: Arc<Document>,
     pub after: Arc<Document>,
+    pub edit: Edit,
     pub matching: Matching,
     pub targets: Vec<Target>,
     /// Style sheets that were edited. Their targets wait for [`Self::add_rules`].
     pub sheets: Vec<SheetChange>,
+    /// The first `style` element among them.
+    pub edited_style: Option<NodeId>,
     /// The URL paths of pictures whose files changed. Whatever shows one is a target.
     pub pictures: Vec<String>,
     /// A script changed, or a file that could do as much, such as a font or what a script reads.
@@ -112,9 +128,11 @@ impl Intent {
         let mut intent = Self {
             before,
             after,
+            edit: edit.clone(),
             matching,
             targets,
             sheets,
+            edited_style: None,
             pictures,
             has_new_code,
             new_error,
@@ -153,9 +171,13 @@ impl Intent {
         let (live, idle): (Vec<_>, Vec<_>) = rules.into_iter().partition(should_show);
         let (linked, own): (Vec<_>, Vec<_>) = live.into_iter().partition(|rule| rule.is_linked);
         for rules in [own, linked].into_iter().filter(|rules| !rules.is_empty()) {
-            self.targets.push(Target { elements: self.matched_by(&rules), aim: Aim::Rules(rules) });
+            self.targets.push(self.rules_target(rules));
         }
         self.targets.push(Target { elements: self.matched_by(&idle), aim: Aim::Unseen });
+    }
+
+    pub(super) fn rules_target(&self, rules: Vec<ChangedRule>) -> Target {
+        Target { elements: self.matched_by(&rules), aim: Aim::Rules(rules) }
     }
 
     fn matched_by(&self, rules: &[ChangedRule]) -> Vec<Element> {
@@ -239,17 +261,31 @@ impl Intent {
         let [old_classes, new_classes] =
             value("class").map(|list| list.split_whitespace().filter(styles_at_rest));
         let [old_classes, new_classes]: [BTreeSet<_>; 2] = [old_classes.collect(), new_classes.collect()];
-        let aim = if bare_css(old_style) != bare_css(new_style) {
+        let mut aims = Vec::new();
+        if bare_css(old_style) != bare_css(new_style) {
             let [before, after] = [old_style, new_style].map(|style| format!(":root{{{style}"));
-            Aim::Inline(SheetChange { path: None, before, after })
-        } else if old_classes != new_classes {
-            Aim::Classes(new_classes.difference(&old_classes).map(|&class| class.to_owned()).collect())
-        } else if VISUAL_ATTRIBUTES.into_iter().map(value).any(|[was, is]| was != is) {
-            Aim::Structure
-        } else {
-            Aim::Unseen
+            aims.push(Aim::Inline(SheetChange { path: None, before, after }));
+        }
+        if old_classes != new_classes {
+            aims.push(Aim::Classes(
+                new_classes.difference(&old_classes).map(|&class| class.to_owned()).collect(),
+            ));
+        }
+        let changed: Vec<_> =
+            VISUAL_ATTRIBUTES.into_iter().filter(|name| value(name)[0] != value(name)[1]).collect();
+        // A first `width` only reserves room, and is meant to lose to the style sheet.
+        let hint = |name: &&'static str| {
+            let (_, property) = HINTS.iter().find(|(hint, _)| hint == name)?;
+            value(name).iter().all(|it| !it.is_empty()).then(|| (*property).to_owned())
         };
-        self.add(self.element(new), aim);
+        if new_tree.name(new) == "img" && changed.contains(&"src") && !changed.contains(&"srcset") {
+            aims.push(Aim::Picture);
+        } else if !changed.is_empty() {
+            aims.push(changed.iter().map(hint).collect::<Option<_>>().map_or(Aim::Structure, Aim::Hints));
+        } else if aims.is_empty() {
+            aims.push(Aim::Unseen);
+        }
+        aims.into_iter().for_each(|aim| self.add(self.element(new), aim));
     }
 
     fn compare_content(&mut self, old_tree: &Tree, old: NodeId, new_tree: &Tree, new: NodeId) {
@@ -261,7 +297,10 @@ impl Intent {
             return;
         }
         match new_tree.name(new) {
-            "style" => self.add_sheet(None, &was, &is),
+            "style" => {
+                self.edited_style.get_or_insert(new);
+                self.add_sheet(None, &was, &is);
+            }
             "script" => self.has_new_code = true,
             _ if shows_through_parent(new_tree, new) => self.add_host(new),
             _ if is_never_shown(new_tree, new) => {}

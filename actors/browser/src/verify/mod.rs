@@ -1,18 +1,22 @@
 //! Judges an edit: did it do what was meant, and did it break anything else?
 
+mod chance;
 mod checks;
 mod effect;
 mod evidence;
 mod excuse;
+mod futile;
 mod intent;
 mod matching;
 mod noise;
+mod patches;
 mod report;
 mod resources;
 mod scene;
 mod whereabouts;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use agentic_html_engine::Edit;
 use agentic_html_model::{Verdict, Verification};
@@ -24,18 +28,14 @@ use crate::cascade::ChangedRule;
 use crate::error::Result;
 use crate::render::{Focus, Render, Shot, compute};
 use crate::{Image, Page, Viewport};
-use checks::Fault;
-use effect::{Sight, best_sight};
-use excuse::Excuse;
-use intent::{Aim, Intent, Target};
-use noise::Noise;
+use effect::Sight;
+use intent::Intent;
 use report::Report;
 use resources::Resources;
 use scene::Scene;
 
-/// Each of these costs more renders, so a large batch gets only so many.
+/// Each costs more renders, so a large batch gets only so many.
 const MAX_CLOSER_LOOKS: usize = 4;
-const MAX_EXPLANATIONS: usize = 3;
 
 /// Two versions of a page.
 #[derive(Clone)]
@@ -50,7 +50,7 @@ pub struct Comparison {
 
 pub(crate) async fn judge(backend: &Backend, tenant: &str, change: &Comparison) -> Verification<Image> {
     backend
-        .admit(tenant, Review { backend, tenant, change }.run().boxed())
+        .admit(tenant, Review { backend, tenant, change, began: Instant::now() }.run().boxed())
         .await
         .unwrap_or_else(Verification::from)
 }
@@ -59,6 +59,7 @@ struct Review<'a> {
     backend: &'a Backend,
     tenant: &'a str,
     change: &'a Comparison,
+    began: Instant,
 }
 
 impl Review<'_> {
@@ -127,66 +128,6 @@ impl Review<'_> {
             scenes.extend(closer);
         }
         Ok(())
-    }
-
-    /// Where chance could account for what is found, renders the earlier version again and looks once more.
-    async fn faults(&self, scene: &Arc<Scene>) -> Result<Vec<Fault>> {
-        let shared = scene.clone();
-        let (faults, is_doubtful) = compute(move || {
-            let faults = checks::run(&shared);
-            let is_unexplained = shared.has_same_layout() && !shared.has_same_pixels();
-            let is_doubtful = is_unexplained || faults.iter().any(|fault| !shared.after.targeted[fault.node]);
-            (faults, is_doubtful)
-        })
-        .await?;
-        if !is_doubtful {
-            return Ok(faults);
-        }
-        let shot = Shot { viewport: scene.viewport(), focus: scene.before.canvas.render.focus, retake: true };
-        let retake = self.backend.render(self.tenant, &self.change.before, shot).await?;
-        let scene = scene.clone();
-        compute(move || {
-            scene.noise.get_or_init(|| Noise::between(&scene.before.canvas, retake));
-            checks::run(&scene)
-        })
-        .await
-    }
-
-    /// The edits to text or style that changed no pixel, each with the reason.
-    async fn futile_targets(
-        &self,
-        intent: &Intent,
-        scenes: &[Arc<Scene>],
-        is_harmless: bool,
-    ) -> Result<Vec<(Target, String)>> {
-        let targets: Vec<_> =
-            intent.targets.iter().filter(|target| target.is_text_or_style()).cloned().collect();
-        let is_batch = intent.targets.iter().filter(|target| target.should_show()).count() > 1;
-        let scenes = scenes.to_vec();
-        let suspects = compute(move || {
-            let suspect = |target: Target| {
-                let is_in_view = target.elements.is_empty() || best_sight(&scenes, &target) == Sight::Seen;
-                let is_certain = is_harmless && scenes.iter().all(|scene| scene.shows_no_change(&target));
-                // Other edits changed the page, so this one's failure needs the cascade for a witness.
-                let is_likely = || match (&target.aim, &target.elements[..]) {
-                    (Aim::Inline(_), &[element]) => {
-                        is_batch && scenes.iter().all(|scene| scene.left_alone(element))
-                    }
-                    _ => false,
-                };
-                (is_in_view && (is_certain || is_likely())).then_some((target, is_certain))
-            };
-            targets.into_iter().filter_map(suspect).take(MAX_EXPLANATIONS).collect::<Vec<_>>()
-        });
-        let mut futile = Vec::new();
-        for (target, is_certain) in suspects.await? {
-            match self.explain(intent, &target).await? {
-                Excuse::Overridden(why) => futile.push((target, why)),
-                Excuse::Other(why) if is_certain => futile.push((target, why)),
-                Excuse::Other(_) | Excuse::NotMeantToShow | Excuse::MayShowElsewhere => {}
-            }
-        }
-        Ok(futile)
     }
 }
 

@@ -8,6 +8,7 @@ use agentic_html_model::{Finding, FindingKind, Verdict, Verification, View};
 use super::checks::Fault;
 use super::effect::{Sight, best_sight};
 use super::evidence;
+use super::futile::Futile;
 use super::intent::{Intent, Target};
 use super::scene::Scene;
 use crate::Image;
@@ -22,13 +23,15 @@ pub(super) struct Report {
     pub scenes: Vec<Arc<Scene>>,
     /// For each scene.
     pub faults: Vec<Vec<Fault>>,
-    pub futile: Vec<(Target, String)>,
+    pub futile: Futile,
 }
 
 impl Report {
     pub(super) fn verification(self) -> Verification<Image> {
         let mut findings = self.harms();
-        findings.extend(self.futile.iter().filter_map(|(target, why)| self.no_effect(target, why)));
+        let mut told = HashSet::new();
+        let futile = self.futile.wholly.iter().filter(|(target, _)| told.insert(self.selector(target)));
+        findings.extend(futile.take(MAX_FINDINGS).filter_map(|(target, why)| self.no_effect(target, why)));
         let views = self.views();
         let (verdict, summary) = match (&findings[..], self.doubt()) {
             ([only], _) => (Verdict::Failed, only.message.clone()),
@@ -81,7 +84,10 @@ impl Report {
         let scene = placed.map(|(scene, _)| scene).or(self.scenes.first())?;
         let (selector, subject) = match self.selector(target) {
             Some(selector) => (selector.clone(), format!("`{selector}`")),
-            None => ("html".to_owned(), "the style sheet".to_owned()),
+            None => {
+                let owner = self.sheet_owner(scene);
+                (owner.clone(), format!("the style sheet of `{owner}`"))
+            }
         };
         Some(Finding {
             kind: FindingKind::NoVisibleEffect,
@@ -92,6 +98,18 @@ impl Report {
             message: format!("The edit to {subject} changed no pixel. {why}"),
             crop: placed.and_then(|(_, (side, node, area))| evidence::crop(scene, side, node, area)),
         })
+    }
+
+    /// The `style` or `link` element of an edited sheet. For an imported one, the page's first link.
+    fn sheet_owner(&self, scene: &Scene) -> String {
+        if let Some(style) = self.intent.edited_style {
+            return self.intent.after.selector(style);
+        }
+        let (side, paths) = (&scene.after, || self.intent.sheets.iter().filter_map(|it| it.path.as_deref()));
+        let address = |node: usize| side[node].address.as_deref().unwrap_or_default();
+        let links = side.layout().indices().filter(|&node| address(node).contains(".css"));
+        let link = links.min_by_key(|&node| !paths().any(|path| address(node).starts_with(path)));
+        side.selector(link.unwrap_or_else(|| side.first_target()))
     }
 
     fn selector(&self, target: &Target) -> Option<String> {
@@ -152,7 +170,10 @@ impl Report {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.intent.warnings.clone();
+        let partly = self.futile.partly.iter().take(MAX_FINDINGS).filter_map(|(target, why)| {
+            Some(format!("Part of the edit to `{}` does not show. {why}", self.selector(target)?))
+        });
+        let mut warnings: Vec<_> = partly.chain(self.intent.warnings.iter().cloned()).collect();
         if self.noise() > 0.0 {
             let percent = (self.noise() * 100.0).ceil();
             warnings.push(format!("{percent}% of the page differs from render to render, and was left out."));

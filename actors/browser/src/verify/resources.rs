@@ -106,13 +106,16 @@ impl<'a> Resources<'a> {
         })
     }
 
-    /// A remote file that came for one version and not for the other.
+    /// A file that came for one version, and for the other was late or out of reach.
     pub(super) fn unreliable(&self) -> Option<&str> {
         let [before, after] = &self.0;
         let came = |outcome: &Outcome| *outcome == Outcome::Loaded;
+        let is_chance = |request: &Request| {
+            !request.is_local() || self.0.iter().any(|it| it.requests.get(request) == Some(&Outcome::Pending))
+        };
         let differs = |request, now| before.requests.get(request).is_some_and(|then| came(then) != came(now));
         let mut flaky =
-            after.requests.iter().filter(|(request, now)| !request.is_local() && differs(*request, *now));
+            after.requests.iter().filter(|(request, now)| is_chance(request) && differs(*request, *now));
         flaky.next().map(|(request, _)| request.url.as_str())
     }
 

@@ -112,7 +112,13 @@ impl Side {
 
     fn mark(&mut self, element: Option<NodeId>, aim: &Aim) {
         for node in self.nodes_of(element) {
-            let reach = if matches!(aim, Aim::Text) { node..node + 1 } else { self.layout().subtree(node) };
+            // A script that rebuilds an element leaves only the one around it to go by.
+            let is_itself = element == Some(self.element(node));
+            let reach = if matches!(aim, Aim::Text) && is_itself {
+                node..node + 1
+            } else {
+                self.layout().subtree(node)
+            };
             if matches!(aim, Aim::Expected) {
                 self.expected[reach.clone()].fill(true);
             }

@@ -1,6 +1,8 @@
 //! Runs against the Chromium on this machine, and only on loopback.
 
+mod batches;
 mod broken;
+mod faithful;
 mod linked;
 mod network;
 mod pictures;

@@ -32,11 +32,12 @@ async fn shoots_a_page_an_element_or_a_region_however_far_down() {
 }
 
 #[tokio::test]
-async fn a_page_does_not_hear_the_resize_that_a_picture_causes() {
+async fn a_picture_never_resizes_the_window() {
     let renderer = Renderer::new(settings());
     let page = page(
         "<body style='margin:0;height:20000px;background:#00f'>
-         <script>addEventListener('resize', () => document.body.style.background = '#f00')</script>",
+         <script>visualViewport.onresize = matchMedia('(width: 300px) and (height: 500px)').onchange =
+           () => document.body.style.background = '#f00'</script>",
     );
     let whole =
         renderer.screenshot(TENANT, &page, Viewport::new(300, 500).unwrap(), Subject::Page).await.unwrap();

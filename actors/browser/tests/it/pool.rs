@@ -110,6 +110,18 @@ async fn a_job_outlives_a_browser_that_is_killed_or_hangs() {
 }
 
 #[tokio::test]
+async fn a_page_that_had_no_processor_time_is_not_blamed_for_a_script() {
+    let seconds = Duration::from_secs;
+    let renderer =
+        Renderer::new(Settings { job_timeout: seconds(3), call_timeout: seconds(5), ..settings() });
+    // Whether this machine is idle or overloaded decides only which of the two it is.
+    match renderer.screenshot(TENANT, &trapped().0, Viewport::PHONE, Subject::Page).await {
+        Err(RenderError::Page(why)) => assert!(why.contains("waiting for a file"), "{why}"),
+        other => assert_eq!(other, Err(RenderError::Busy)),
+    }
+}
+
+#[tokio::test]
 async fn browsers_are_replaced_when_dead_old_or_large() {
     for (settings, kill, launches) in [
         (settings(), false, 1),

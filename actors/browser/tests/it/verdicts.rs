@@ -158,6 +158,46 @@ async fn an_edit_that_does_not_show_is_explained() {
 }
 
 #[tokio::test]
+async fn pictures_gradients_and_bars_are_judged_as_the_eye_would() {
+    let svg = |fill| {
+        format!("<svg xmlns='http://www.w3.org/2000/svg'><rect width='40' height='40' fill='{fill}'/></svg>")
+    };
+    let before = page_with(
+        "<style id=sheet>#row { display: flex } #track { flex: 1; height: 8px; background: #ddd } b { font-size: 9px }
+         #bar { width: 50%; height: 100%; background: #06c } #box { height: 20px; background: #0a0 }</style>
+         <img id=set src=a.svg srcset='a.svg 1x' width=40 height=40><img id=plain src=a.svg width=40 height=40>
+         <picture><source srcset=a.svg><img id=inner src=a.svg width=40 height=40></picture>
+         <h2 id=offer style='background:linear-gradient(#123,#345);background-clip:text;color:transparent'>Offers</h2>
+         <div id=row><span id=label>Done</span><div id=track><div id=bar></div></div></div>
+         <div id=frame><div id=box></div></div>",
+        &[("site/a.svg", &svg("red")), ("site/b.svg", &svg("blue")), ("site/copy.svg", &svg("red"))],
+    );
+    let edit = |patch| patched(&before, &[patch]);
+    let gradient = |stops| edit(style("#offer", &format!("background-image:linear-gradient({stops})")));
+    let unused = Patch { old_content: Some("9px".to_owned()), ..patch("#sheet", ReplaceText, "8px") };
+    expect_all(vec![
+        ("under srcset", edit(attribute("#set", "src", "b.svg")), Find(NoVisibleEffect, "#set", "`srcset`")),
+        (
+            "under a source",
+            edit(attribute("#inner", "src", "b.svg")),
+            Find(NoVisibleEffect, "#inner", "<source>"),
+        ),
+        ("a file that moved", edit(attribute("#plain", "src", "copy.svg")), Pass),
+        ("a pale gradient", gradient("#fdfdfd,#f6f6f6"), Find(Contrast, "#offer", "3:1")),
+        ("another dark one", gradient("90deg,#603,#036"), Pass),
+        (
+            "a long label",
+            edit(patch("#label", SetText, &"Nearly done ".repeat(9))),
+            Find(Collateral, "#track", "squeezed"),
+        ),
+        ("a new layout", edit(style("#frame", "display:flex")), Find(Overflow, "#box", "squeezed")),
+        ("an empty bar", edit(style("#bar", "width:0")), Pass),
+        ("a rule for nothing", edit(unused), Find(NoVisibleEffect, "#sheet", "matches no element")),
+    ])
+    .await;
+}
+
+#[tokio::test]
 async fn an_edit_is_judged_wherever_it_is() {
     let pale = |before: &Page| patched(before, &[style("#here", "color:#eee")]);
     let caught = || Find(Contrast, "#here", "#eeeeee on #ffffff");

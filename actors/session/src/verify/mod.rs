@@ -6,7 +6,7 @@ mod screenshot;
 use std::collections::BTreeSet;
 
 use agentic_html_browser::{Comparison, Image, Renderer};
-use agentic_html_engine::{Edit, EditKind};
+use agentic_html_engine::{Edit, EditKind, Splice};
 use agentic_html_model::{Hash, Id, NoteNo, Verification, VersionNo};
 
 use self::combine::{Checked, combine};
@@ -44,15 +44,19 @@ pub(crate) struct Subject {
 }
 
 impl Subject {
-    /// A page that patches reach only through its stylesheets has an empty edit, so that each is still judged.
+    /// Patches to other files are in it as empty splices, so that the renderer can judge each of a batch.
     fn edit_of(&self, page: &str, changed: &BTreeSet<String>) -> Option<Edit> {
         let own = self.edits.iter().find(|(path, _)| path == page).map(|(_, edit)| edit.clone());
-        let is_patch =
-            |(path, edit): &(String, Edit)| edit.kind == EditKind::Patched && changed.contains(path);
-        match !changed.contains(page) && self.edits.iter().any(is_patch) {
-            true => Some(Edit { kind: EditKind::Patched, splices: Vec::new() }),
-            false => own,
-        }
+        let others = self.edits.iter().filter(|(path, _)| path != page && changed.contains(path));
+        let patches: BTreeSet<_> =
+            others.flat_map(|(_, edit)| &edit.splices).filter_map(|it| it.patch).collect();
+        let mut edit = match changed.contains(page) || patches.is_empty() {
+            true => own?,
+            false => Edit { kind: EditKind::Patched, splices: Vec::new() },
+        };
+        edit.splices
+            .splice(..0, patches.into_iter().map(|patch| Splice { patch: Some(patch), ..Splice::default() }));
+        Some(edit)
     }
 }
 

@@ -90,22 +90,30 @@ fn read(side: &Side, index: usize) -> Option<Reading> {
     }
     let style = node.style.as_ref()?;
     let styles = || layout.lineage(index).filter_map(|outer| layout[outer].style.as_ref());
-    // Its letters are cut out of a background.
-    if styles().any(|style| style[Property::BackgroundClip].contains("text")) {
-        return None;
-    }
     let is_altered =
         node.opacity < 1.0 || styles().any(|it| it.has(Property::Filter) || it.has(Property::Blend));
     let color = Color::parse(&style[if node.in_svg { Property::Fill } else { Property::TextFill }])?
         .faded(node.opacity);
+    let is_cut_out = color.alpha < 0.5 && styles().any(|it| it[Property::BackgroundClip].contains("text"));
     let size = style.number(Property::FontSize);
     let is_large = size >= 24.0 || size >= 18.66 && style.number(Property::FontWeight) >= 700.0;
     let required = if is_large { 3.0 } else { 4.5 };
 
     let read_line = |&line: &Rect| {
         let area = line.intersect(node.inner.port).intersect(side.canvas.captured);
-        let samples =
-            Some(sample(side, area)).filter(|_| area.height > line.height / 2.0 && area.width >= 4.0)?;
+        let area = Some(area).filter(|_| area.height > line.height / 2.0 && area.width >= 4.0)?;
+        if is_cut_out {
+            let (text, ground) = cut_out(side, area)?;
+            return Some(Reading {
+                text,
+                ground,
+                ratio: text.contrast(ground),
+                required,
+                is_exact: false,
+                line,
+            });
+        }
+        let samples = sample(side, area);
         let (ground, share) = ground(&samples, color)?;
         let mut text = color.over(ground);
         if is_altered {
@@ -117,6 +125,24 @@ fn read(side: &Side, index: usize) -> Option<Reading> {
         Some(Reading { text, ground, ratio: text.contrast(ground), required, is_exact, line })
     };
     node.lines.iter().filter_map(read_line).min_by(|a, b| a.ratio.total_cmp(&b.ratio))
+}
+
+/// The text and ground of a line whose letters are cut out of a background, and so have no colour in their style.
+/// It is read a letter or two at a time, and is as good as the best of its worst quarter.
+fn cut_out(side: &Side, area: Rect) -> Option<(Color, Color)> {
+    let count = (area.width / area.height).floor().max(1.0);
+    let width = area.width / count;
+    let read = |index: usize| {
+        let samples = sample(side, Rect { x: area.x + index as f32 * width, width, ..area });
+        // A line's box is taller than its letters, so its first row is all ground.
+        let edge = sample(side, Rect { x: area.x + index as f32 * width, width, height: 1.0, ..area });
+        let ground = Color::from(edge.iter().max_by(|a, b| a.1.total_cmp(&b.1))?.0);
+        let colors = samples.iter().map(|&(pixel, _)| Color::from(pixel));
+        Some((colors.max_by(|a, b| a.contrast(ground).total_cmp(&b.contrast(ground)))?, ground))
+    };
+    let mut parts: Vec<_> = (0..count as usize).filter_map(read).collect();
+    parts.sort_by(|a, b| a.0.contrast(a.1).total_cmp(&b.0.contrast(b.1)));
+    parts.get(parts.len() / 4).copied()
 }
 
 /// The colours in an area, each with its share.

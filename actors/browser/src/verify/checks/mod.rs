@@ -3,6 +3,7 @@
 mod broken;
 mod collateral;
 mod contrast;
+mod crushed;
 mod overflow;
 mod overlap;
 
@@ -34,6 +35,7 @@ pub(super) fn run(scene: &Scene) -> Vec<Fault> {
     // What broke is the likely cause of the rest, so it comes first.
     let mut faults = broken::check(scene);
     faults.extend(collateral::check(scene));
+    faults.extend(crushed::check(scene));
     faults.extend(overflow::sideways(scene));
     faults.extend(overflow::clipped(scene));
     faults.extend(overlap::check(scene, &covers));

@@ -28,7 +28,15 @@ pub(super) fn sideways(scene: &Scene) -> Option<Fault> {
     let culprits =
         after.layout().indices().filter(|&node| reach(&after[node]) > was.max(1.0) && fitted(node));
     let culprit = culprits.min_by_key(|&node| !after.targeted[node]);
-    let node = culprit.or((was <= 1.0).then_some(0)).filter(|&node| !scene.is_restless(node))?;
+    // What cannot be seen widens the page too, and so does a margin.
+    let unseen = || {
+        let mut nodes = after.layout().indices();
+        nodes.find(|&node| {
+            (after[node].rect.intersect(after[node].outer.port).right() - width - is).abs() < 1.0
+        })
+    };
+    let suspect = || (was <= 1.0).then(|| unseen().unwrap_or_else(|| after.first_target()));
+    let node = culprit.or_else(suspect).filter(|&node| !scene.is_restless(node))?;
     let message = format!(
         "The page now scrolls {is:.0} px sideways at {}: {} reaches past the window's edge. Let it wrap, or \
          give it a max-width of 100%.",
