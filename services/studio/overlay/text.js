@@ -1,8 +1,8 @@
-// An element's words: selecting them, finding a quote again, and showing them retyped.
+// An element's words: selecting them, and finding a quote again.
 
 import { plainRect } from "./geometry.js";
 
-/** @import { Quote, TextEdit } from "../web/page/messages.js" */
+/** @import { Quote } from "../web/page/messages.js" */
 
 /**
  * One character of the text with its whitespace collapsed. A line break has no node.
@@ -12,7 +12,7 @@ import { plainRect } from "./geometry.js";
 const MAX_QUOTE = 2000;
 const QUOTE_CONTEXT = 200;
 const MAX_LINES = 100;
-const NOT_PROSE = "script, style, noscript, textarea, select";
+export const NOT_PROSE = "script, style, noscript, textarea, select";
 
 /** @param {Element} element */
 function lettersOf(element) {
@@ -138,51 +138,4 @@ export function caretAt(x, y) {
   const range = new Range();
   range.setStart(caret.offsetNode, caret.offset);
   return range;
-}
-
-/** Shows the reviewer's words in the page while they type them in the studio. */
-export class Retyping {
-  /** @type {Map<Text, string>} */
-  #originals = new Map();
-
-  /**
-   * @param {Element | null} element
-   * @param {TextEdit[]} edits In order.
-   */
-  show(element, edits) {
-    this.undo();
-    const letters = element && edits.length > 0 ? lettersOf(element) : [];
-    for (const { start, end, text } of edits.toReversed()) {
-      const removed = letters.slice(start, end);
-      for (const letter of removed.toReversed()) {
-        this.#replace(letter.node, letter.start, letter.end, letter === removed[0] ? text : "");
-      }
-      if (removed.length > 0) continue;
-      // New words at the edge of a link or an emphasis go outside it, as they will in the file.
-      const [before, after] = [letters[start - 1], letters[start]];
-      const leavesMarkup = before?.node?.parentNode !== element && !/^[\p{L}\p{N}]/u.test(text);
-      if (after?.node && (!before?.node || leavesMarkup)) {
-        this.#replace(after.node, after.start, after.start, text);
-      } else if (before) {
-        this.#replace(before.node, before.end, before.end, text);
-      }
-    }
-  }
-
-  undo() {
-    for (const [node, data] of this.#originals) node.data = data;
-    this.#originals.clear();
-  }
-
-  /**
-   * @param {Text | null} node
-   * @param {number} start
-   * @param {number} end
-   * @param {string} text
-   */
-  #replace(node, start, end, text) {
-    if (!node) return;
-    if (!this.#originals.has(node)) this.#originals.set(node, node.data);
-    node.replaceData(start, end - start, text);
-  }
 }

@@ -1,4 +1,7 @@
-/** @import { TextEdit } from "../page/messages.js" */
+/**
+ * Characters `start` to `end` of the earlier text become `text`.
+ * @typedef {{ start: number, end: number, text: string }} TextEdit
+ */
 
 /** Past this many pairs of words, the whole text counts as one change. */
 const MAX_PAIRS = 1_000_000;

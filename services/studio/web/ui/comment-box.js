@@ -134,7 +134,7 @@ export class CommentBox extends HTMLElement {
   }
 
   /** @param {Draft} draft */
-  #turnTo({ targets: [target], retyping, suggestion = "" }) {
+  #turnTo({ path, version, targets: [target], retyping, suggestion = "" }) {
     const { saved } = this.#review;
     // The last suggestion was about something else. Words of their own stay.
     const last = /** @type {string | null} */ (saved.get("suggestion")) ?? "";
@@ -147,11 +147,12 @@ export class CommentBox extends HTMLElement {
     saved.set("suggestion", suggestion || null);
     this.#note.changed();
     if (!retyping || !target?.wording) return;
-    // What was retyped is kept for as long as they come back to the same words.
-    if (saved.get("wording of") !== target.wording || !this.#wording.text)
+    // What was retyped is kept for when they come back to that very element, and for no look-alike.
+    const element = JSON.stringify([version, path, target.node, target.wording]);
+    if (saved.get("wording of") !== element || !this.#wording.text)
       this.#wording.text = target.wording;
     else this.#wording.changed();
-    saved.set("wording of", target.wording);
+    saved.set("wording of", element);
   }
 
   #position() {
