@@ -119,19 +119,22 @@ impl Writer<'_> {
             if self.out.len() > limit {
                 return self.omit(count_lines(&text[at..range.end]), "lines");
             }
-            let windows = self.windows(at..at + line.len(), changes, limit - self.out.len());
+            // What is added at the end of the file touches a last line that has no line end.
+            let reach = at + line.len() + usize::from(!line.ends_with('\n'));
+            let touching = &changes[..changes.partition_point(|change| change.start < reach)];
+            let windows = self.windows(at..at + line.len(), touching, limit - self.out.len());
             self.line(sign, line, windows.into_iter());
             at += line.len();
         }
     }
 
-    /// The parts of a changed line to show, as offsets into it.
+    /// The parts of a changed line to show, as offsets into it. No change starts after it.
     fn windows(&self, line: Range<usize>, changes: &[Range<usize>], mut budget: usize) -> Vec<Range<usize>> {
         let mut windows = Vec::new();
         if line.len() > self.clip.line {
             let changes = &changes[changes.partition_point(|change| change.end < line.start)..];
             let mut shown_to = 0;
-            for change in changes.iter().take_while(|change| change.start < line.end) {
+            for change in changes {
                 let start = change.start.saturating_sub(line.start + MARGIN).max(shown_to);
                 let end = (change.end + MARGIN).min(line.end) - line.start;
                 let (length, half) = (end - start, self.clip.line / 2);

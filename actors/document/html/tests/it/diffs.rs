@@ -88,6 +88,16 @@ fn one_small_edit_among_long_lines_is_brief() {
 }
 
 #[test]
+fn both_sides_of_an_addition_to_a_minified_file_show_its_end() {
+    let old = format!("{}z{{top:0}}", "a{left:0}".repeat(500));
+    for added in ["\nb{top:1px}", "b{top:1px}"] {
+        let raw = Diff::of_bytes(old.as_bytes(), format!("{old}{added}").as_bytes()).raw;
+        let side = |sign: &str| raw.lines().find_map(|line| line.strip_prefix(sign)).expect(&raw);
+        assert!(side("-…").ends_with("z{top:0}") && side("+…").starts_with(side("-…")), "{raw}");
+    }
+}
+
+#[test]
 fn one_small_edit_to_a_real_page_is_brief() {
     let mut rng = StdRng::seed_from_u64(2);
     for (_, page) in corpus() {
