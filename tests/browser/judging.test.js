@@ -182,7 +182,23 @@ test("with a browser, notes show crops and findings are drawn on the page", asyn
   assert.ok(Math.abs(scales[0] - scales[1]) < 0.01, `${scales}`);
   assert.equal(await cards.last().locator(".crops").count(), 0);
   await isAccessible(page, "crops");
-  await cards.first().locator(".crops").click();
+  // A note that is reopened and withdrawn leaves its change, and so keeps its pictures.
+  for (const name of ["Reopen", "Withdraw"])
+    await cards.first().getByRole("button", { name }).click();
+  await shows(cards.first(), "Dropped");
+  const small = await cards.first().locator(".crop img").last().boundingBox();
+  await cards.first().locator(".crops").press("Enter");
+  const large = page.getByRole("dialog").getByAltText("After");
+  assert.ok((await large.boundingBox()).width > 2 * small.width);
+  for (const [key, hidden] of [
+    ["ArrowLeft", 48],
+    ["Space", 100],
+    ["Space", 0],
+  ]) {
+    await page.keyboard.press(key);
+    const clip = await large.evaluate((image) => getComputedStyle(image.parentElement).clipPath);
+    assert.equal(clip, `inset(0px 0px 0px ${hidden}%)`);
+  }
   await isAccessible(page, "enlarged crops");
   await studio.button("Close").click();
 

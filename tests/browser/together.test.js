@@ -105,6 +105,40 @@ test("the studio says whether an agent is listening, working or gone, and when i
   assert.equal(await page.title(), "index.html · Review");
 });
 
+test("Done speaks for one reviewer, and the review ends when all have said it", async (t) => {
+  const maya = await Studio.open(t);
+  const { server, sessionId: session_id } = maya;
+  const omar = await maya.join(t);
+  await omar.giveName("Omar");
+  await omar.pick("#headline");
+  await omar.page.keyboard.type("Still ty");
+  await maya.page.getByRole("img", { name: "Omar" }).waitFor();
+  const waiting = server.call("wait_for_submission", { session_id });
+  await maya.button("Done").click();
+  await shows(maya.notices, "Omar is still reviewing");
+  await omar.page.getByRole("img", { name: /who is done/ }).waitFor();
+  await omar.page.keyboard.type("ping");
+  const { id } = await omar.send();
+  const { finished, annotations, last_seq: after_seq } = await waiting;
+  assert.deepEqual([finished, annotations[0].comment], [false, "Still typing"]);
+
+  await shows(omar.agent, "The agent has your notes");
+  await omar.setText("#headline", "Herbs", id);
+  await shows(omar.agent, "The agent has answered your notes");
+  assert.equal(await omar.agent.locator(".spinner").count(), 0);
+
+  const ending = server.call("wait_for_submission", { session_id, after_seq });
+  await omar.button("Done").click();
+  assert.equal((await ending).finished, true);
+  for (const { notices } of [maya, omar]) await shows(notices, "Review finished");
+
+  // One who has walked away cannot keep it open.
+  await omar.sendNote(".lead", "One more");
+  await omar.button("Done").click();
+  await omar.button("End for everyone").click();
+  await shows(maya.notices, "Review finished");
+});
+
 test("seven tabs all stay live, and count as one viewer", async (t) => {
   const first = await Studio.open(t, {
     html: "<!doctype html><p id=words style='margin: 60px'>Words",

@@ -29,6 +29,8 @@ const BELIEVED: Duration = Duration::from_secs(12);
 struct Room {
     /// Each with the number of their tabs.
     viewers: Vec<(Author, usize)>,
+    /// A viewer's id for each tab in which they have pressed Done.
+    done: Vec<String>,
     waits: usize,
     /// What the last wait to end says of its agent, and until when.
     afterwards: Option<(AgentPresence, Instant)>,
@@ -47,6 +49,7 @@ impl Room {
         let mut all = self.here();
         for (there, _) in self.heard.values() {
             all.agent = all.agent.max(there.agent);
+            all.done.extend(there.done.iter().cloned());
             for viewer in &there.viewers {
                 if all.viewers.iter().all(|known| known.id != viewer.id) {
                     all.viewers.push(viewer.clone());
@@ -78,7 +81,8 @@ impl Room {
             0 => self.afterwards().map_or(AgentPresence::Away, |(agent, _)| agent),
             _ => AgentPresence::Listening,
         };
-        Present { viewers: self.viewers.iter().map(|(author, _)| author.clone()).collect(), agent }
+        let viewers = self.viewers.iter().map(|(author, _)| author.clone()).collect();
+        Present { viewers, done: self.done.clone(), agent }
     }
 
     fn viewer(&mut self, id: &str) -> Option<&mut (Author, usize)> {
@@ -163,10 +167,25 @@ pub struct Presence {
     room: watch::Sender<Room>,
     changes: watch::Receiver<Room>,
     viewer: String,
+    is_done: bool,
     told: Option<Present>,
 }
 
 impl Presence {
+    /// Whether the viewer has no more notes. The studios end the review when that holds for everyone.
+    pub fn set_done(&mut self, is_done: bool) {
+        if std::mem::replace(&mut self.is_done, is_done) == is_done {
+            return;
+        }
+        self.room.send_modify(|room| {
+            if is_done {
+                room.done.push(self.viewer.clone());
+            } else if let Some(index) = room.done.iter().position(|id| *id == self.viewer) {
+                room.done.remove(index);
+            }
+        });
+    }
+
     /// Who is present: at once the first time, and then when that has changed. It is cancel safe.
     pub async fn next(&mut self) -> Present {
         loop {
@@ -188,6 +207,7 @@ impl Presence {
 
 impl Drop for Presence {
     fn drop(&mut self) {
+        self.set_done(false);
         self.room.send_modify(|room| {
             if let Some((_, tabs)) = room.viewer(&self.viewer) {
                 *tabs -= 1;
@@ -204,7 +224,7 @@ impl Audience {
             Some((_, tabs)) => *tabs += 1,
             None => room.viewers.push((viewer, 1)),
         });
-        Presence { changes: room.subscribe(), room, viewer: id, told: None }
+        Presence { changes: room.subscribe(), room, viewer: id, is_done: false, told: None }
     }
 
     pub fn present(&self, key: &SessionKey) -> Present {
@@ -223,7 +243,8 @@ mod tests {
         let (audience, call, session) =
             (Audience::default(), Call::internal(&TenantId::local()), SessionId::random());
         let room = audience.room(&call.key(session));
-        let mut presence = Presence { changes: room.subscribe(), room, viewer: String::new(), told: None };
+        let mut presence =
+            Presence { changes: room.subscribe(), room, viewer: String::new(), is_done: false, told: None };
         let mut listening = audience.listen(&call, session).expect("the server is no reviewer");
         assert_eq!(presence.next().await.agent, AgentPresence::Listening);
 

@@ -1,16 +1,21 @@
 //! How a review ends and resumes, and the names of those who take part.
 
+use std::{path::PathBuf, time::Duration};
+
 use agentic_html_model::{Admission, Author, EventKind, Note, Review, Timestamp, Viewer};
 use agentic_html_store::{AccountWrite, News, Write};
+use tokio::time::{Interval, MissedTickBehavior, interval};
 
 use crate::{
     Audience, Error, Limit, Result, Session, Wakeups,
+    cores::blocking,
     open::Opened,
     state::{Turn, notes},
     sync,
 };
 
 const NAME: Limit = Limit::new("name_chars", 60, "characters in a name");
+const LOOK_FOR_ENTRY: Duration = Duration::from_secs(1);
 
 /// The session's review, which is opened afresh if it was closed.
 pub async fn resume(session: &Session) -> Result<Opened> {
@@ -75,6 +80,39 @@ fn remove(turn: &mut Turn) -> Result<()> {
 fn forget(session: &Session) {
     session.disk().watcher.forget(&session.key);
     session.contents().forget(&session.key);
+}
+
+/// Tells a studio when the page that its session opened at leaves the disk, which makes no version and no event.
+pub struct EntryWatch {
+    /// `None` for a session that has no file.
+    file: Option<PathBuf>,
+    looks: Interval,
+    was_missing: bool,
+    told: bool,
+}
+
+impl EntryWatch {
+    pub async fn new(session: &Session) -> Result<Self> {
+        let file = session.record().await?.file.map(|file| session.disk().project.join(file.path));
+        let mut looks = interval(LOOK_FOR_ENTRY);
+        looks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        Ok(Self { file, looks, was_missing: false, told: false })
+    }
+
+    /// Whether the file is missing, once that has changed. It is cancel safe.
+    pub async fn next(&mut self) -> bool {
+        loop {
+            let Some(file) = self.file.clone() else { return std::future::pending().await };
+            self.looks.tick().await;
+            let is_missing = blocking(move || file.try_exists().is_ok_and(|is| !is)).await.unwrap_or(false);
+            // An editor or a build takes a file away for a moment, so one look is not enough.
+            let is_sure = std::mem::replace(&mut self.was_missing, is_missing) || !is_missing;
+            if is_sure && is_missing != self.told {
+                self.told = is_missing;
+                return is_missing;
+            }
+        }
+    }
 }
 
 /// The notes and replies that the viewer has written take the name too.

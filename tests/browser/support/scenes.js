@@ -86,7 +86,7 @@ export async function tour(studio, look) {
   await studio.button("Keyboard shortcuts").click();
   await look("shortcuts");
   await studio.button("Close").click();
-  await studio.button("Change your name").click();
+  await studio.menu("Your name");
   await look("name");
   await studio.button("Close").click();
   await studio.button("Tablet width").click();

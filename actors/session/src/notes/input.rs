@@ -10,7 +10,7 @@ use agentic_html_model::{
 use agentic_html_store::{BlobUse, Write};
 
 use crate::{
-    Error, Limit, Limits, Result, Session,
+    Error, Limit, Limits, Result, Session, Standing,
     images::{self, Image},
     site::{self, Page},
 };
@@ -89,8 +89,13 @@ pub(super) async fn check(
         images.push(session.stage(BlobUse::Attachment, blob, image.bytes.into()).await?);
     }
 
+    let is_reviewers = session.call.principal.standing == Standing::Reviewer;
     let place = move || {
         let placement = Arc::new(input.place(&document)?);
+        // A studio cannot tell whether a script rewrote an element's words, so it always says what it saw.
+        if is_reviewers && !input.script_made {
+            input.rendered.take_if(|seen| reads_as_its_source(seen, &document, &placement.main));
+        }
         let kind = input.kind.unwrap_or_else(|| input.implied_kind(&placement));
         let NoteInput { comment, script_made, rendered, viewport, region, ink, fragment, draft, .. } = input;
         let body = NoteBody {
@@ -110,6 +115,16 @@ pub(super) async fn check(
         Ok(CheckedNote { path, body, placement, images, draft })
     };
     session.cores().run(place).await?
+}
+
+fn reads_as_its_source(seen: &Rendered, document: &Document, pin: &Pin) -> bool {
+    let Ok(element) = document.resolve(&pin.original.selector) else { return false };
+    let squeezed = |text: &str| text.split_whitespace().collect::<String>();
+    let (shown, source) =
+        (squeezed(&seen.text), squeezed(&document.region(element, 2 * RENDERED_CHARS).text));
+    let is_clipped = seen.text.chars().count() >= RENDERED_CHARS / 2;
+    let is_drawn = shown.is_empty() || pin.original.tag == "canvas";
+    !is_drawn && (source == shown || is_clipped && source.starts_with(&shown))
 }
 
 fn clipped(seen: Rendered) -> Rendered {

@@ -89,8 +89,14 @@ fn in_head(state: &State, id: Id<NoteNo>) -> Result<PlacedNote> {
     placed(state, state.sent_note(id)?, state.head()).ok_or_else(|| id.not_found())
 }
 
+/// Once the reviewer has acted on a note whose change was taken back, that change counts as undone.
+fn without_lost_change(mut note: Note) -> Note {
+    note.reverted_in = note.taken_back.take().map(|lost| lost.by).or(note.reverted_in);
+    note
+}
+
 fn drop_note(turn: &mut Turn, note: Note, retry_others: bool) {
-    notes::settle(turn, note, NoteState::Dropped);
+    notes::settle(turn, without_lost_change(note), NoteState::Dropped);
     if retry_others {
         let unhandled =
             turn.state.notes_where(|note| matches!(note.state, NoteState::Open | NoteState::Failed { .. }));
@@ -113,7 +119,7 @@ async fn reopen(session: &Session, id: Id<NoteNo>) -> Result<PlacedNote> {
         turn.write_all(writes);
         notes::send_again(
             turn,
-            vec![Note { baseline: baseline.or(note.baseline), taken_back: None, ..note }],
+            vec![Note { baseline: baseline.or(note.baseline), ..without_lost_change(note) }],
         );
         Ok(())
     };
@@ -154,8 +160,7 @@ async fn reply(
                 held: false,
                 unheard,
                 baseline,
-                taken_back: None,
-                ..note
+                ..without_lost_change(note)
             });
             // The run's own agent may be waiting for this answer, so it is never held.
             notes::announce(turn, &[number], false);

@@ -59,6 +59,9 @@ pub enum News {
 pub struct Present {
     /// Each once, in the order that they came.
     pub viewers: Vec<Author>,
+    /// The ids of those who have no more notes.
+    #[serde(default)]
+    pub done: Vec<String>,
     pub agent: AgentPresence,
 }
 

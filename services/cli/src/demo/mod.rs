@@ -3,10 +3,14 @@
 mod agent;
 mod rules;
 
+use std::time::Duration;
+
 use agentic_html_catalog::typed_to_json;
 use agentic_html_client::{Failure, Output, Project, desktop, files, local, platform::StopSignals};
 use agentic_html_model::new_secret;
-use agentic_html_proto::v1::{PreviewHtmlRequest, PreviewHtmlResponse};
+use agentic_html_proto::v1::{
+    ClosePreviewRequest, ClosePreviewResponse, PreviewHtmlRequest, PreviewHtmlResponse,
+};
 
 use self::agent::Agent;
 use crate::server;
@@ -16,6 +20,9 @@ const SITE: [(&str, &str); 3] = [
     ("prices.html", include_str!("../../demo/prices.html")),
     ("site.css", include_str!("../../demo/site.css")),
 ];
+
+/// How long the open studios get to learn that the review is over.
+const CLOSING: Duration = Duration::from_secs(1);
 
 pub(crate) async fn run(output: Output) -> Result<(), Failure> {
     let folder = tempfile::TempDir::with_prefix("agentic-html-demo-")
@@ -45,6 +52,11 @@ pub(crate) async fn run(output: Output) -> Result<(), Failure> {
         outcome = agent.work() => outcome,
         () = signals.next() => Ok(()),
     };
+    // A studio whose server just stops would go on trying to reconnect.
+    if agent.client.ask::<ClosePreviewResponse>(&ClosePreviewRequest::default()).await.is_ok() {
+        tokio::time::sleep(CLOSING).await;
+    }
     local::stop_quietly(&project).await?;
+    output.status("The demo is over. To review a page of your own, run: agentic-html preview index.html");
     outcome
 }

@@ -28,7 +28,7 @@ async fn get_presence(cx: Cx, request: GetPresenceRequest) -> Result<GetPresence
     Ok(presence(session, &cx.sessions().audience.present(&cx.call.key(session))))
 }
 
-pub(crate) fn presence(session: SessionId, Present { viewers, agent }: &Present) -> GetPresenceResponse {
+pub(crate) fn presence(session: SessionId, Present { viewers, agent, .. }: &Present) -> GetPresenceResponse {
     let agent = match agent {
         agentic_html_store::AgentPresence::Away => AgentPresence::Away,
         agentic_html_store::AgentPresence::Listening => AgentPresence::Listening,

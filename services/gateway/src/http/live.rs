@@ -1,4 +1,4 @@
-//! A studio's WebSocket: the session's events, and who is present.
+//! A studio's WebSocket: the session's events, who is present or done, and whether its file is missing.
 //!
 //! Browsers allow six HTTP/1 connections to a host, so an event stream in each of six tabs would
 //! block every other call. WebSockets are counted apart.
@@ -9,7 +9,7 @@ use agentic_html_catalog::typed_to_json;
 use agentic_html_model::SessionId;
 use agentic_html_preview::Hold;
 use agentic_html_proto::v1::Event;
-use agentic_html_session::Presence;
+use agentic_html_session::{Presence, review::EntryWatch};
 use axum::{
     extract::ws::{Message, WebSocket, WebSocketUpgrade},
     response::Response,
@@ -22,7 +22,7 @@ use crate::commands::review;
 
 /// A peer that has not answered one ping by the next is gone, as when a laptop's lid was closed.
 const PING: Duration = Duration::from_secs(30);
-/// The studio sends nothing but pongs.
+/// The studio sends nothing but pongs, and `done` or `reviewing`.
 const LONGEST_MESSAGE: usize = 1 << 10;
 
 /// The viewer counts as present for as long as the socket is open, and it ends with their access.
@@ -31,12 +31,13 @@ pub(super) fn serve(
     session: SessionId,
     events: impl Stream<Item = Event> + Send + 'static,
     presence: Presence,
+    entry: EntryWatch,
     preview_port: Option<Hold>,
 ) -> Response {
     let upgrade = upgrade.max_message_size(LONGEST_MESSAGE).max_frame_size(LONGEST_MESSAGE);
-    upgrade
-        .read_buffer_size(LONGEST_MESSAGE)
-        .on_upgrade(move |socket| relay(socket, session, events, presence).map(|()| drop(preview_port)))
+    upgrade.read_buffer_size(LONGEST_MESSAGE).on_upgrade(move |socket| {
+        relay(socket, session, events, presence, entry).map(|()| drop(preview_port))
+    })
 }
 
 async fn relay(
@@ -44,6 +45,7 @@ async fn relay(
     session: SessionId,
     events: impl Stream<Item = Event>,
     mut presence: Presence,
+    mut entry: EntryWatch,
 ) {
     let (mut events, mut pings) = (pin!(events), interval_at(Instant::now() + PING, PING));
     let (mut has_answered, mut is_admitted) = (true, true);
@@ -55,8 +57,10 @@ async fn relay(
                 Message::text(json!({ "event": typed_to_json(&event) }).to_string())
             }
             present = presence.next() => {
-                Message::text(json!({ "presence": typed_to_json(&review::presence(session, &present)) }).to_string())
+                let here = typed_to_json(&review::presence(session, &present));
+                Message::text(json!({ "presence": here, "done": present.done }).to_string())
             }
+            is_missing = entry.next() => Message::text(json!({ "missing": is_missing }).to_string()),
             _ = pings.tick() => {
                 if !std::mem::take(&mut has_answered) {
                     return;
@@ -64,7 +68,10 @@ async fn relay(
                 Message::Ping(Default::default())
             }
             received = socket.recv() => {
-                let Some(Ok(_)) = received else { return };
+                let Some(Ok(received)) = received else { return };
+                if let Message::Text(text) = received {
+                    presence.set_done(text.as_str() == "done");
+                }
                 has_answered = true;
                 continue;
             }

@@ -6,7 +6,8 @@ use std::{collections::HashMap, sync::Arc};
 
 use agentic_html_accounts::entry::Arrival;
 use agentic_html_model::{Admission, DocumentKind, Hash, SessionId, ViewerCredential};
-use agentic_html_proto::v1::{ErrorCode, GetImageResponse};
+use agentic_html_proto::v1::{ErrorCode, GetImageResponse, Role};
+use agentic_html_session::review::EntryWatch;
 use axum::{
     Extension, Json, Router,
     body::Body,
@@ -59,9 +60,9 @@ async fn static_file(
 pub(super) fn file(gateway: &Gateway, origin: &StudioOrigin, path: &str) -> Response {
     let Some(file) = agentic_html_studio::file(path) else { return StatusCode::NOT_FOUND.into_response() };
     let policy = format!(
-        "default-src 'self'; img-src 'self' data: blob:; frame-src {}; frame-ancestors 'none'; \
-         base-uri 'none'; form-action 'none'; object-src 'none'",
-        gateway.origins.frame_source(origin)
+        "default-src 'self'; img-src 'self' data: blob:; frame-src {frames}; connect-src 'self' {frames}; \
+         frame-ancestors 'none'; base-uri 'none'; form-action 'none'; object-src 'none'",
+        frames = gateway.origins.frame_source(origin)
     );
     let headers = [
         (header::CONTENT_TYPE, file.media_type),
@@ -193,7 +194,10 @@ async fn follow_live(
         events => events?,
     };
     let key = context.call.key(session);
-    let presence = gateway.sessions.audience.attend(&key, context.caller.principal.author);
+    let entry = EntryWatch::new(&gateway.sessions.session(&context.call, session)).await?;
+    let mut presence = gateway.sessions.audience.attend(&key, context.caller.principal.author);
+    // Nobody waits for someone who may only look.
+    presence.set_done(context.caller.role == Role::Viewer);
     let preview_port = gateway.previews.ports.as_ref().and_then(|ports| ports.hold(&key));
-    Ok(live::serve(upgrade, session, events, presence, preview_port))
+    Ok(live::serve(upgrade, session, events, presence, entry, preview_port))
 }

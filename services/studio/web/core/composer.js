@@ -46,10 +46,12 @@ export class Composer {
    * @param {string} version The one that the frame shows.
    * @param {string} fragment
    */
-  pick({ intent, target, area }, version, fragment) {
-    const { draft, mode, repinning, path } = this.#state.value;
+  pick({ intent, target, area, path = this.#state.value.path ?? "" }, version, fragment) {
+    const { mode, repinning } = this.#state.value;
+    // A page in a frame has its own numbers, so a note cannot reach over both.
+    const draft = this.#state.value.draft?.path === path ? this.#state.value.draft : null;
     if (!path) return;
-    if (repinning) return this.#repin(repinning, target, version);
+    if (repinning) return this.#repin(repinning, target, version, path);
     const retyping = intent === "edit" && target.wording !== null;
     const fresh = {
       path,
@@ -280,9 +282,10 @@ export class Composer {
    * @param {string} annotation_id
    * @param {Target} target
    * @param {string} version_id
+   * @param {string} path
    */
-  #repin(annotation_id, target, version_id) {
-    const { notes, path } = this.#state.value;
+  #repin(annotation_id, target, version_id, path) {
+    const { notes } = this.#state.value;
     // Its page is still on its way.
     if (notes.find(({ id }) => id === annotation_id)?.path !== path) return;
     this.#state.update({ repinning: null, selectedNote: annotation_id });
@@ -342,7 +345,9 @@ function anchorOf({ node, rect, quote }) {
  * @param {Picture[]} [pictures]
  */
 function noteOf({ path, targets, area, viewport, fragment }, comment, pictures = []) {
-  const seen = targets.find(({ rendered }) => rendered)?.rendered;
+  // Words that can be retyped are reported in case a script wrote them, which is checked for the first only.
+  const drawn = targets.find(({ rendered, wording }) => rendered && wording === null);
+  const seen = (drawn ?? targets[0])?.rendered;
   const [anchor_element, ...more_anchors] = targets.map(anchorOf);
   return {
     path,

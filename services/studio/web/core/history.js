@@ -1,3 +1,5 @@
+import { placeChange } from "./place-change.js";
+
 /** @import { Api } from "./api.js" */
 /** @import { Store } from "./store.js" */
 /** @import { Note, State, Version } from "./types.js" */
@@ -62,6 +64,16 @@ export class History {
     return this.#once(["crop", args], () =>
       this.#inTurn(async () => dataUrl(await this.#api.call("screenshot", args))),
     );
+  }
+
+  /**
+   * What stands where a note's element stood.
+   * @param {Note} note
+   * @param {[Side, Side]} sides
+   */
+  async inItsPlace({ path }, [before, after]) {
+    const args = { version_a: before.version, version_b: after.version, path };
+    return placeChange((await this.#api.call("compare_versions", args)).diff.hunks, before.html);
   }
 
   /**

@@ -32,6 +32,16 @@ export function isOpen({ disposition }) {
 }
 
 /**
+ * An edit was made for it, and has been neither undone nor taken back. Its state does not say so:
+ * a note that is reopened or withdrawn leaves its change in the page.
+ * @param {Note} note
+ */
+export function hasChange({ addressed_in, reverted_in = "", taken_back }) {
+  const latest = addressed_in.at(-1) ?? "";
+  return !taken_back && latest.localeCompare(reverted_in, "en", { numeric: true }) > 0;
+}
+
+/**
  * The notes of each page, in the order of each page's first.
  * @param {Note[]} notes
  */

@@ -2,6 +2,7 @@ import { AgentView } from "./agent-view.js";
 import { Api } from "./api.js";
 import { Composer } from "./composer.js";
 import { parkDrafts } from "./drafts.js";
+import { Ending } from "./ending.js";
 import { History } from "./history.js";
 import { byPage, deviceOf, passes } from "./notes.js";
 import { PREFERENCES, Saved } from "./saved.js";
@@ -35,6 +36,10 @@ export class Review {
         filter: { state: "all", author: "" },
         run: null,
         finished: false,
+        done: false,
+        othersDone: [],
+        entryIsMissing: false,
+        lostPages: [],
         mode: "comment",
         device: this.saved.get("device"),
         draft: this.saved.get("draft"),
@@ -70,6 +75,7 @@ export class Review {
     this.site = new Site(this);
     parkDrafts(this);
     this.composer = new Composer(this);
+    this.ending = new Ending(this);
     this.history = new History(this.api, this.state);
     this.agentView = new AgentView(this.api, this.state);
 
@@ -159,6 +165,7 @@ export class Review {
    */
   async reply(note, message, key) {
     const args = { annotation_id: note.id, message, idempotency_key: key };
+    this.ending.carryOn();
     await this.api.call("reply_to_annotation", args);
     await this.sync.refresh();
   }

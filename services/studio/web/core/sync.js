@@ -46,6 +46,7 @@ export class Sync {
   constructor(api, state) {
     this.#api = api;
     this.#state = state;
+    state.watch(["done"], () => this.#tellDone());
   }
 
   async connect() {
@@ -59,13 +60,23 @@ export class Sync {
     }
     this.#hangUp();
     this.#stream = this.#api.follow(this.#lastSeq);
-    this.#stream.onopen = () => this.refresh();
+    this.#stream.onopen = () => {
+      this.#state.update({ entryIsMissing: false });
+      if (this.#state.value.done) this.#tellDone();
+      this.refresh();
+    };
     this.#stream.onclose = () => this.#lost(null);
     this.#stream.onmessage = ({ data }) => {
-      const { event, presence } = JSON.parse(data);
+      const { event, presence, done, missing } = JSON.parse(data);
       if (event) this.#onEvent(event);
-      if (presence) this.#state.update({ presence });
+      if (presence) this.#state.update({ presence, othersDone: done });
+      if (missing !== undefined) this.#state.update({ entryIsMissing: missing });
     };
+  }
+
+  #tellDone() {
+    if (this.#stream?.readyState !== WebSocket.OPEN) return;
+    this.#stream.send(this.#state.value.done ? "done" : "reviewing");
   }
 
   /** Resolves once the state shows everything that happened before this call, or cannot. */
@@ -82,6 +93,8 @@ export class Sync {
   /** @param {ActivityEvent} event */
   #onEvent({ kind, seq, runId, version }) {
     this.#lastSeq = seq;
+    // The server may be gone before it could be asked.
+    if (kind === "preview_closed" || kind === "session_deleted") return this.#close();
     if (kind.startsWith("run_")) this.#runId = runId;
     if (kind === "review_finished") this.#state.update({ finished: true });
     if (RESUMES.includes(kind)) this.#state.update({ finished: false });
@@ -116,6 +129,11 @@ export class Sync {
         this.#readPages(head),
       ]);
       changes.head = head;
+      const { pages, lostPages } = this.#state.value;
+      if (changes.pages !== pages) {
+        const present = new Set(changes.pages);
+        changes.lostPages = [...lostPages, ...pages].filter((path) => !present.has(path));
+      }
     }
     if (this.#runId) changes.run = await this.#readRun(this.#runId);
     if (this.#stream?.readyState === WebSocket.OPEN) {
@@ -150,15 +168,18 @@ export class Sync {
     this.#stream.close();
   }
 
+  #close() {
+    this.#hangUp();
+    clearTimeout(this.#retryTimer);
+    this.#state.update({ connection: "closed" });
+  }
+
   /** @param {unknown} error Null when the stream ended, which does not say why. */
   #lost(error) {
     this.#pagesOf = null;
     this.#hangUp();
     if (this.#state.value.connection === "closed") return;
-    if (hasCode(error, "UNAUTHENTICATED")) {
-      clearTimeout(this.#retryTimer);
-      return this.#state.update({ connection: "closed" });
-    }
+    if (hasCode(error, "UNAUTHENTICATED")) return this.#close();
     if (error) {
       console.warn("Reconnecting", error);
       this.#state.update({ connection: "offline" });

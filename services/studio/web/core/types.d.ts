@@ -143,6 +143,14 @@ export interface State {
   /** The run under way, or the last one seen. */
   run: (Run & { steps: Step[] }) | null;
   finished: boolean;
+  /** This reviewer has pressed Done, and the review goes on for others. */
+  done: boolean;
+  /** The ids of those who are here, and have pressed Done. */
+  othersDone: string[];
+  /** The page that the session opened at is not on disk. */
+  entryIsMissing: boolean;
+  /** The pages that have left the site since the reviewer was last told. */
+  lostPages: string[];
   mode: Mode;
   /** Null fills the stage, whatever its width. */
   device: Device | null;

@@ -1,5 +1,4 @@
 import { hasCode } from "./api.js";
-import { isOpen } from "./notes.js";
 import { noteNames, Problem, versionName, versionSummary } from "./words.js";
 
 /** @import { ApiError } from "./api.js" */
@@ -14,7 +13,7 @@ import { noteNames, Problem, versionName, versionSummary } from "./words.js";
  */
 export async function undoNote(review, note) {
   const { api, state, sync } = review;
-  const done = state.value.notes.filter((each) => !isOpen(each)).map(({ id }) => id);
+  const done = state.value.notes.filter((each) => !each.taken_back).map(({ id }) => id);
   const { files } = await api
     .call("revert_annotation", { annotation_id: note.id })
     .catch(async (error) => {

@@ -9,6 +9,7 @@ import { icon } from "./icons.js";
 const PRESENCE = {
   listening: { tone: "done", label: "An agent is listening" },
   busy: { tone: "working", label: "The agent has your notes" },
+  answered: { tone: "done", label: "The agent has answered your notes" },
   away: { tone: "dropped", label: "No agent is listening" },
 };
 
@@ -47,8 +48,10 @@ export class AgentStatus extends HTMLElement {
       this.hidden = !presence || connection !== "live";
       cancel.hidden = !running;
       // A run that has ended is better evidence than the wait that came before it.
-      const hasWork = !run || now.notes.some(({ disposition }) => disposition === "open");
-      const agent = presence?.agent === "busy" && !hasWork ? "away" : (presence?.agent ?? "away");
+      const hasWork = now.notes.some(({ disposition }) => disposition === "open");
+      const isAnswered = now.notes.some(({ disposition }) => disposition !== "dropped");
+      const idle = !run && isAnswered ? "answered" : "away";
+      const agent = presence?.agent === "busy" && !hasWork ? idle : (presence?.agent ?? "away");
       invitation.hidden = running || agent !== "away";
       this.#renderHeader(running ? RUN_STATES.running : PRESENCE[agent]);
       this.#renderRun(now);

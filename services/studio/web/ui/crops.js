@@ -1,5 +1,7 @@
 import { button, h } from "./dom.js";
+import { icon } from "./icons.js";
 import { openPictures } from "./modal.js";
+import { openPicturePair } from "./picture-pair.js";
 
 export const CAPTIONS = ["Before", "After"];
 /** Crops wider than this, for their height, are stacked. */
@@ -24,7 +26,10 @@ export async function beforeAndAfter(urls) {
     h("span", { class: "crop" }, h("span", {}, caption), images[index] ?? h("i", {}, "Removed")),
   );
   const attributes = { class: isWide ? "crops stacked" : "crops", title: "Enlarge" };
-  return button(attributes, () => openPictures("Before and after", made), ...crops);
+  const [before, after] = images;
+  const enlarge = () =>
+    before && after ? openPicturePair(before, after) : openPictures("Before and after", made);
+  return button(attributes, enlarge, ...crops, icon("enlarge"));
 }
 
 /**

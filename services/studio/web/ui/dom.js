@@ -70,16 +70,27 @@ export function clamp(value, min, max) {
  * @param {string} label
  * @param {[Choice, Record<string, string>, ...Child[]][]} choices
  * @param {(choice: Choice) => void} choose
+ * @param {{ isOneStop?: boolean }} [options] Tab then stops only at the pressed one, and arrows move on.
  */
-export function choiceGroup(label, choices, choose) {
+export function choiceGroup(label, choices, choose, { isOneStop = false } = {}) {
   const buttons = choices.map(([value, attributes, ...children]) =>
     button({ ...attributes, value }, () => choose(value), ...children),
   );
+  const role = isOneStop ? "toolbar" : "group";
+  const element = h("div", { class: "switch", role, "aria-label": label }, ...buttons);
+  element.addEventListener("keydown", ({ key, target }) => {
+    const step = isOneStop && { ArrowLeft: -1, ArrowRight: 1 }[key];
+    const from = buttons.indexOf(/** @type {HTMLButtonElement} */ (target));
+    if (step) buttons.at((from + step) % buttons.length)?.focus();
+  });
   return {
-    element: h("div", { class: "switch", role: "group", "aria-label": label }, ...buttons),
+    element,
     /** @param {Choice} choice */
     press(choice) {
-      for (const each of buttons) each.ariaPressed = String(each.value === choice);
+      for (const each of buttons) {
+        each.ariaPressed = String(each.value === choice);
+        if (isOneStop) each.tabIndex = each.value === choice ? 0 : -1;
+      }
     },
   };
 }

@@ -1,4 +1,4 @@
-import { deviceOf, isOpen } from "../core/notes.js";
+import { deviceOf, hasChange, isOpen } from "../core/notes.js";
 import { noteState, shortTime, withoutJargon } from "../core/words.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
@@ -85,7 +85,7 @@ export class NoteCard extends HTMLElement {
     this.#heading.ariaPressed = String(note.id === selectedNote);
     this.#renderEvidence();
     // Every edit renumbers the elements after it, which is nothing that a card shows.
-    const rendered = JSON.stringify([note, number, label], (key, value) =>
+    const rendered = JSON.stringify([note, number, label, this.#hasLostPage], (key, value) =>
       key === "node" ? 0 : value,
     );
     if (rendered === this.#rendered) return;
@@ -110,13 +110,27 @@ export class NoteCard extends HTMLElement {
     const reason = withoutJargon(note.failure, "The agent gave no reason.");
     fill(
       this.#thread,
-      isAdrift(note) && h("p", { class: "aside" }, "This part of the page has been removed."),
+      this.#hasLostPage
+        ? h("p", { class: "aside" }, h("bdi", {}, note.path), " was moved or deleted.")
+        : isAdrift(note) &&
+            h("p", { class: "aside" }, "This part of the page has been removed or replaced."),
       note.taken_back &&
         h("p", { class: "taken-back" }, note.taken_back.replace(/ to v(\d+) /, " to version $1 ")),
       ...note.replies.map((reply) => this.#reply(reply)),
+      tone === "dropped" &&
+        hasChange(note) &&
+        h(
+          "p",
+          { class: "aside" },
+          "Dropping the note didn’t undo the change that was made for it.",
+        ),
       tone === "failed" && h("p", { class: "failure", dir: "auto" }, reason),
     );
     this.#renderActions();
+  }
+
+  get #hasLostPage() {
+    return !this.#review.state.value.pages.includes(this.#note.path);
   }
 
   /** @param {Author | undefined} author */
@@ -131,11 +145,7 @@ export class NoteCard extends HTMLElement {
       "div",
       { class: "reply" },
       h("bdi", { class: "author" }, isAgents ? "Agent" : this.#nameOf(author)),
-      h(
-        "p",
-        { class: "comment", dir: "auto" },
-        isAgents ? withoutJargon(message, message) : message,
-      ),
+      h("p", { class: "comment", dir: "auto" }, message),
     );
   }
 
@@ -143,7 +153,8 @@ export class NoteCard extends HTMLElement {
     const [note, { history, state }] = [this.#note, this.#review];
     const { disposition, addressed_in: edits } = note;
     const isSelected = note.id === state.value.selectedNote;
-    const hasResult = disposition === "addressed" || (disposition === "accepted" && isSelected);
+    const hasResult =
+      disposition === "accepted" ? isSelected : disposition === "addressed" || hasChange(note);
     const resultOf = hasResult ? (edits.at(-1) ?? state.value.head ?? "") : "";
     if (resultOf !== this.#resultOf && (this.#isInView || !hasResult)) {
       this.#resultOf = resultOf;
@@ -176,7 +187,11 @@ export class NoteCard extends HTMLElement {
     /** @type {(label: string, action: () => unknown, attributes?: Record<string, string>) => Node} */
     const offer = (label, action, attributes = {}) => button(attributes, action, label);
     /** @param {`${"accept" | "retry" | "drop" | "reopen"}_annotation`} command */
-    const act = (command) => () => review.act(command, { annotation_id: id });
+    const act = (command) => () => {
+      if (command === "retry_annotation" || command === "reopen_annotation")
+        review.ending.carryOn();
+      return review.act(command, { annotation_id: id });
+    };
     const dropAndRetry = () => review.act("drop_annotation", { annotation_id: id, retry: true });
     const [primary, quiet] = [{ class: "primary" }, { class: "quiet" }];
     const repin = () => {
@@ -193,13 +208,12 @@ export class NoteCard extends HTMLElement {
       is === "failed" && offer("Retry", act("retry_annotation")),
       is === "failed" && offer("Drop and retry", dropAndRetry, dropTitle),
       is === "asked" && offer("Answer", () => this.#startReply(), primary),
-      isAdrift(note) && offer("Pin again", repin),
+      isAdrift(note) && !this.#hasLostPage && offer("Pin again", repin),
       is === "addressed" && offer("Reopen", act("reopen_annotation")),
       is !== "asked" && is !== "dropped" && offer("Reply", () => this.#startReply(), quiet),
       (is === "accepted" || is === "dropped") && offer("Reopen", act("reopen_annotation"), quiet),
       (is === "open" || is === "asked") && offer("Withdraw", act("drop_annotation"), quiet),
-      note.addressed_in.length > 0 &&
-        (is === "addressed" || is === "accepted") &&
+      hasChange(note) &&
         button({ class: "quiet" }, () => review.undo(note), icon("undo"), "Undo this change"),
     );
     if (hadFocus) this.focus();

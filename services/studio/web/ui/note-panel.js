@@ -118,11 +118,12 @@ export class NotePanel extends HTMLElement {
   }
 
   /**
-   * Focuses the selected note.
+   * Focuses the selected note, or else the first control.
    * @override
    */
   focus() {
-    this.#cards.get(this.#review.state.value.selectedNote ?? "")?.focus();
+    const selected = this.#cards.get(this.#review.state.value.selectedNote ?? "");
+    (selected ?? this.querySelector("button"))?.focus();
   }
 
   /** @param {boolean} open */

@@ -1,4 +1,6 @@
+import { stillReviewing } from "../core/ending.js";
 import { fileAt } from "../core/site.js";
+import { someOf } from "../core/words.js";
 import { button, fill, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { askName } from "./people.js";
@@ -24,8 +26,9 @@ export class NoticeStack extends HTMLElement {
     this.role = "status";
     this.ariaAtomic = "false";
 
-    this.#slot(["connection"], ({ connection }) => {
-      if (connection !== "offline") return [];
+    this.#slot(["connection", "finished"], ({ connection, finished }) => {
+      // Once a review is finished, its server may well be stopped.
+      if (connection !== "offline" || finished) return [];
       const spinner = h("span", { class: "spinner" });
       return [spinner, words("Reconnecting… Anything you type is kept.")];
     });
@@ -37,6 +40,18 @@ export class NoticeStack extends HTMLElement {
       if (page !== "failed" || connection !== "live") return [];
       const again = button({}, reloadPage, "Try again");
       return [icon("alert"), words("The latest version couldn’t be shown."), again];
+    });
+    this.#slot(["entryIsMissing", "viewer"], ({ entryIsMissing, viewer }) => {
+      if (!entryIsMissing) return [];
+      const rest =
+        " was moved or deleted. You see it as it last was, and no change to it can be saved.";
+      return [icon("alert"), words(h("b", {}, h("bdi", {}, viewer?.path)), rest)];
+    });
+    this.#slot(["lostPages"], ({ lostPages }) => {
+      if (lostPages.length === 0) return [];
+      const names = h("b", {}, h("bdi", {}, someOf(lostPages)));
+      const rest = ` ${lostPages.length > 1 ? "were" : "was"} moved or deleted.`;
+      return [icon("alert"), words(names, rest), this.#dismiss({ lostPages: [] })];
     });
     this.#slot(["link"], ({ link }) => (link ? this.#offer(link) : []));
     this.#slot(["problem"], ({ problem }) =>
@@ -68,8 +83,20 @@ export class NoticeStack extends HTMLElement {
       const add = button({ class: "primary" }, () => askName(review), "Add your name");
       return [words("Others are here too."), add, decline];
     });
-    this.#slot(["finished"], ({ finished }) => {
-      const text = "Review finished. You can close this tab.";
+    this.#slot(["done", "presence", "othersDone"], (now) => {
+      if (!now.done) return [];
+      const names = stillReviewing(now).map(({ name }) => name);
+      const others = [
+        h("bdi", {}, someOf(names)),
+        ` ${names.length > 1 ? "are" : "is"} still reviewing.`,
+      ];
+      const end = button({}, () => review.ending.endForAll(), "End for everyone");
+      return [icon("check"), words("You’re done. ", ...(names.length > 0 ? others : [])), end];
+    });
+    this.#slot(["finished", "draft"], ({ finished, draft }) => {
+      const text = draft
+        ? "The review was ended. Sending your note starts it again."
+        : "Review finished. You can close this tab.";
       return finished ? [icon("check"), words(text), this.#dismiss({ finished: false })] : [];
     });
   }

@@ -30,14 +30,21 @@ export class PeopleHere extends HTMLElement {
       askName(review),
     );
     this.append(others, own);
-    review.state.watch(["presence", "viewer"], ({ presence, viewer }) => {
+    review.state.watch(["presence", "othersDone", "viewer"], ({ presence, othersDone, viewer }) => {
       own.hidden = !viewer;
       own.disabled = Boolean(viewer?.name_is_fixed);
       fill(own, viewer && avatar(viewer.viewer));
       const here = presence?.viewers.filter(({ id }) => id !== viewer?.viewer.id) ?? [];
       const rest = here.slice(FACES_SHOWN).map(({ name }) => name);
       const more = h("span", { class: "avatar", title: rest.join(", ") }, `+${rest.length}`);
-      fill(others, ...here.slice(0, FACES_SHOWN).map(avatar), rest.length > 0 && more);
+      const faces = here.slice(0, FACES_SHOWN).map((author) => {
+        const face = avatar(author);
+        if (!othersDone.includes(author.id)) return face;
+        face.classList.add("is-done");
+        face.ariaLabel = `${author.name}, who is done`;
+        return Object.assign(face, { title: face.ariaLabel });
+      });
+      fill(others, ...faces, rest.length > 0 && more);
     });
   }
 }

@@ -2,7 +2,7 @@ import { OfferOutlines } from "./agent-view/offer-outlines.js";
 import { OfferPanel } from "./agent-view/offer-panel.js";
 import { watchForNews } from "./attention.js";
 import { CommentBox } from "./comment-box.js";
-import { h, isComposing } from "./dom.js";
+import { button, h, isComposing } from "./dom.js";
 import { NotePanel } from "./note-panel.js";
 import { NoticeStack } from "./notice-stack.js";
 import { PageMarkers } from "./page-markers.js";
@@ -23,6 +23,7 @@ export class ReviewStudio extends HTMLElement {
     const panel = new NotePanel(review);
     const offers = new OfferPanel(review);
     const notices = new NoticeStack(review, () => page.reload());
+    notices.prepend(page.loadNotice.element);
     const loading = h(
       "div",
       { class: "loading" },
@@ -33,6 +34,7 @@ export class ReviewStudio extends HTMLElement {
     markers.prepend(new OfferOutlines(review));
     const layers = [page, markers, loading, commentBox, notices];
     this.append(toolBar, h("main", { class: "stage" }, ...layers), panel, offers);
+    toolBar.prepend(button({ class: "skip" }, () => panel.focus(), "Skip to the notes"));
     watchForNews(review);
 
     review.state.watch(["page"], (state) => {
@@ -44,9 +46,13 @@ export class ReviewStudio extends HTMLElement {
     const shortcuts = shortcutsOf(review, () => panel.focus())
       .set("g", () => toolBar.pages.open())
       .set("escape", () => {
-        review.composer.close();
+        // While the page is in use the note is out of sight, and waits for them to come back.
+        if (review.state.value.mode !== "use") review.composer.close();
         review.state.update({ repinning: null });
-        if (page.contains(document.activeElement)) toolBar.focus();
+        const inPageOrNotes = [page, markers, panel].some((it) =>
+          it.contains(document.activeElement),
+        );
+        if (inPageOrNotes) toolBar.focus();
       });
     /** @param {string} key */
     const shortcutFor = (key) =>

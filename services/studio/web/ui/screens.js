@@ -14,12 +14,18 @@ export function lockedScreen() {
   );
 }
 
-/** @param {string | undefined} unsent A note that the reviewer was writing. */
-export function closedScreen(unsent) {
+/**
+ * @param {string | undefined} unsent A note that the reviewer was writing.
+ * @param {boolean} [wasOpen] It ended while they were in it.
+ */
+export function closedScreen(unsent, wasOpen = false) {
+  const advice = wasOpen
+    ? "It has ended, and you can close this tab. To carry on, ask for a new link."
+    : "It has ended, or the link is incomplete. Ask for a new link to carry on.";
   return screen(
-    icon("lock"),
+    icon(wasOpen ? "check" : "lock"),
     "This review is closed",
-    h("p", {}, "It has ended, or the link is incomplete. Ask for a new link to carry on."),
+    h("p", {}, advice),
     unsent && h("p", {}, "You hadn’t sent this note yet:"),
     unsent && h("blockquote", { class: "comment", dir: "auto" }, unsent),
   );

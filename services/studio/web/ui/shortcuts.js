@@ -18,7 +18,7 @@ const SHEET = {
     ["↑ ↓", "Move from part to part"],
     ["Enter", "Comment on that part"],
     ["Shift Enter", "Add it to the note"],
-    ["Esc", "Leave the page"],
+    ["Esc", "Back to the tool bar"],
   ],
   Writing: [
     ["Enter", "Send"],

@@ -13,8 +13,10 @@ function subject(name, words) {
 }
 
 /** @param {Note} note */
-export function noteSubject({ kind, anchor_element: anchor, more_anchors, original_quote }) {
-  const words = (original_quote ?? anchor.quote)?.exact;
+export function noteSubject(note) {
+  const { kind, anchor_element: anchor, more_anchors, original_quote, rendered } = note;
+  // The source does not have the words that a script wrote.
+  const words = (kind === "element" && rendered?.text) || (original_quote ?? anchor.quote)?.exact;
   const name = elementName(anchor.nodePreview?.tag ?? "");
   if (kind === "page") return subject("Whole page");
   if (kind === "text") return subject("Words", `“${words}”`);

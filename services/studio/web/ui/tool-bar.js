@@ -40,6 +40,7 @@ export class ToolBar extends HTMLElement {
         h("span", {}, label),
       ]),
       (mode) => review.setMode(mode),
+      { isOneStop: true },
     );
     const devices = choiceGroup(
       "Width",
@@ -49,16 +50,18 @@ export class ToolBar extends HTMLElement {
         icon(device),
       ]),
       (device) => state.update({ device }),
+      { isOneStop: true },
     );
     const name = h("h1", { dir: "auto" });
     const logo = h("img", { src: "/studio/icon.svg", alt: "All pages", width: "24", height: "24" });
     const doneTitle = "Tell the agent that you have no more notes";
     const done = button(
       { class: "primary done", title: doneTitle },
-      () => review.act("finish_review", {}),
+      () => review.ending.done(),
       "Done",
     );
     const history = iconButton("history", "History", () => openHistory(review));
+    Object.assign(history, { title: "History (H)", ariaKeyShortcuts: "H" });
     const agentView = iconButton("eye", "Agent’s view", () => review.agentView.toggle());
     this.pages = new PageList(review);
     const more = new MoreMenu(review);
@@ -74,11 +77,14 @@ export class ToolBar extends HTMLElement {
       h("div", { class: "ending" }, new PeopleHere(review), agentView, history, more, done),
     );
 
-    state.watch(["viewer", "mode", "finished"], ({ viewer, mode, finished }) => {
-      name.textContent = viewer?.name ?? "Review";
-      this.#tools.press(mode);
-      done.classList.toggle("primary", !finished);
-    });
+    state.watch(
+      ["viewer", "mode", "finished", "done"],
+      ({ viewer, mode, finished, done: isDone }) => {
+        name.textContent = viewer?.name ?? "Review";
+        this.#tools.press(mode);
+        done.classList.toggle("primary", !finished && !isDone);
+      },
+    );
     state.watch(["viewer", "pages"], ({ viewer, pages }) => {
       name.classList.toggle("unseen", pages.length > 1 && /\.x?html?$/i.test(viewer?.name ?? ""));
     });
@@ -90,7 +96,7 @@ export class ToolBar extends HTMLElement {
 
   /** @override */
   focus() {
-    this.#tools.element.querySelector("button")?.focus();
+    [...this.#tools.element.querySelectorAll("button")].find((it) => it.tabIndex === 0)?.focus();
   }
 }
 
