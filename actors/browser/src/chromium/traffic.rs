@@ -9,6 +9,7 @@ use chromiumoxide::cdp::browser_protocol::target::SessionId;
 use serde::Deserialize;
 use tokio::sync::{mpsc, watch};
 
+use super::arrivals::Arrivals;
 use super::connection::{Connection, Event};
 use super::login;
 use crate::network::{Credentials, shorten};
@@ -25,6 +26,22 @@ pub(crate) enum Resource {
     Image,
     /// What a script fetched.
     Data,
+    Frame,
+    Media,
+}
+
+impl Resource {
+    pub(crate) fn noun(self) -> &'static str {
+        match self {
+            Self::Stylesheet => "stylesheet",
+            Self::Script => "script",
+            Self::Font => "font",
+            Self::Image => "image",
+            Self::Data => "file",
+            Self::Frame => "frame",
+            Self::Media => "media file",
+        }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,11 +50,27 @@ pub(crate) struct Request {
     pub url: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Outcome {
+impl Request {
+    /// Whether it is for the page's own origin.
+    pub(crate) fn is_local(&self) -> bool {
+        self.url.starts_with('/')
+    }
+
+    /// Without the query, which often only defeats caches.
+    pub(crate) fn path(&self) -> &str {
+        self.url.split('?').next().unwrap_or_default()
+    }
+}
+
+/// From the worst to the best.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Outcome {
+    /// It would fail for a reader too.
+    Failed,
+    /// Its host is not allowed or did not answer, which says nothing about a reader's browser.
+    Unreachable,
     Pending,
     Loaded,
-    Failed,
 }
 
 #[derive(Default)]
@@ -48,22 +81,32 @@ pub(super) struct Traffic {
     pub crashed: bool,
     /// The browser announces them only once it is asked about styles.
     pub sheets: HashMap<StyleSheetId, CssStyleSheetHeader>,
+    /// The first document is the page itself.
+    has_begun: bool,
     requests: HashMap<String, (Request, Outcome)>,
 }
 
 impl Traffic {
     pub(super) fn is_quiet(&self) -> bool {
-        self.requests.values().all(|(_, outcome)| *outcome != Outcome::Pending)
+        self.pending().next().is_none()
     }
 
-    /// Each request, and whether it has been answered in full.
-    pub(super) fn requests(&self) -> impl Iterator<Item = (Request, bool)> {
-        self.requests.values().map(|(request, outcome)| (request.clone(), *outcome == Outcome::Loaded))
+    /// Whether what is being waited for is on another host, which may never answer.
+    pub(super) fn awaits_only_others(&self) -> bool {
+        self.pending().next().is_some() && !self.pending().any(Request::is_local)
+    }
+
+    fn pending(&self) -> impl Iterator<Item = &Request> {
+        self.requests().filter(|(_, outcome)| *outcome == Outcome::Pending).map(|(request, _)| request)
+    }
+
+    pub(super) fn requests(&self) -> impl Iterator<Item = &(Request, Outcome)> {
+        self.requests.values()
     }
 
     fn record(&mut self, Event { method, params, .. }: &Event) {
         let id = params["requestId"].as_str().unwrap_or_default();
-        let outcome = match method.as_str() {
+        match method.as_str() {
             "Page.domContentEventFired" => return self.parsed += 1,
             "Page.loadEventFired" => return self.loaded += 1,
             "Inspector.targetCrashed" => return self.crashed = true,
@@ -71,19 +114,29 @@ impl Traffic {
                 let header = CssStyleSheetHeader::deserialize(&params["header"]);
                 return self.sheets.extend(header.map(|header| (header.style_sheet_id.clone(), header)));
             }
-            "Network.requestWillBeSent" => {
+            // A worker's script ends in the worker, where we do not hear of it.
+            "Network.requestWillBeSent" if params["loaderId"] != "" => {
                 return self.begin(id, params["type"].as_str(), params["request"]["url"].as_str());
             }
-            "Network.responseReceived" if params["response"]["status"].as_u64() >= Some(400) => {
-                Outcome::Failed
-            }
-            "Network.loadingFailed" => Outcome::Failed,
+            _ => {}
+        }
+        let Some((request, outcome @ Outcome::Pending)) = self.requests.get_mut(id) else { return };
+        *outcome = match method.as_str() {
+            "Network.responseReceived" => match params["response"]["status"].as_u64() {
+                // The proxy's own refusals, and a host's bad moments.
+                Some(401 | 403 | 407 | 429 | 502..=504) => Outcome::Unreachable,
+                Some(400..) => Outcome::Failed,
+                // A stream may never end, and a frame may end in another process.
+                _ if matches!(request.resource, Resource::Media | Resource::Frame) => Outcome::Loaded,
+                _ => return,
+            },
+            // The page no longer wants it.
+            "Network.loadingFailed" if params["canceled"] == true => return drop(self.requests.remove(id)),
+            "Network.loadingFailed" if request.is_local() => Outcome::Failed,
+            "Network.loadingFailed" => Outcome::Unreachable,
             "Network.loadingFinished" => Outcome::Loaded,
             _ => return,
         };
-        if let Some((_, state @ Outcome::Pending)) = self.requests.get_mut(id) {
-            *state = outcome;
-        }
     }
 
     fn begin(&mut self, id: &str, kind: Option<&str>, url: Option<&str>) {
@@ -93,7 +146,10 @@ impl Traffic {
             Some("Font") => Resource::Font,
             Some("Image") => Resource::Image,
             Some("XHR" | "Fetch") => Resource::Data,
-            // Streams never end, and the rest do not show.
+            Some("Document") if self.has_begun => Resource::Frame,
+            Some("Document") => return self.has_begun = true,
+            Some("Media") => Resource::Media,
+            // Event streams never end, and the rest do not show.
             _ => return,
         };
         if let Some(url) = url.filter(|url| url.starts_with("http") && self.requests.len() < MAX_REQUESTS) {
@@ -112,12 +168,21 @@ pub(super) async fn follow(
     session: SessionId,
     credentials: Credentials,
 ) {
-    while let Some(event) = tokio::select! { event = events.recv() => event, () = traffic.closed() => None } {
+    let mut arrivals = Arrivals::new(connection.clone(), session.clone());
+    loop {
+        let event = tokio::select! {
+            event = events.recv() => event,
+            () = arrivals.give_up_when_stalled() => continue,
+            () = traffic.closed() => None,
+        };
+        let Some(event) = event else { return };
         if event.method == "Page.javascriptDialogOpening" {
             let leave = event.params["type"] == "beforeunload";
             drop(connection.call(Some(&session), HandleJavaScriptDialogParams::new(leave)));
         }
-        login::resume(&event, &credentials, &connection, &session);
+        if !arrivals.take(&event) {
+            login::resume(&event, &credentials, &connection, &session);
+        }
         traffic.send_modify(|traffic| traffic.record(&event));
     }
 }

@@ -87,6 +87,12 @@ impl Side {
         self.document.selector(self.element(node))
     }
 
+    /// For a fault that has no node of its own: the first that was edited, or else the body.
+    pub(super) fn first_target(&self) -> usize {
+        let body = self.layout().nodes.iter().position(|node| node.name == "body").unwrap_or(0);
+        (body..self.targeted.len()).find(|&node| self.targeted[node]).unwrap_or(body)
+    }
+
     /// How a sentence refers to a node.
     pub(super) fn name(&self, node: usize) -> String {
         let (selector, node) = (self.selector(node), &self[node]);
@@ -106,7 +112,13 @@ impl Side {
 
     fn mark(&mut self, element: Option<NodeId>, aim: &Aim) {
         for node in self.nodes_of(element) {
-            let reach = if matches!(aim, Aim::Text) { node..node + 1 } else { self.layout().subtree(node) };
+            // A script that rebuilds an element leaves only the one around it to go by.
+            let is_itself = element == Some(self.element(node));
+            let reach = if matches!(aim, Aim::Text) && is_itself {
+                node..node + 1
+            } else {
+                self.layout().subtree(node)
+            };
             if matches!(aim, Aim::Expected) {
                 self.expected[reach.clone()].fill(true);
             }
@@ -143,6 +155,12 @@ impl Scene {
 
     pub(super) fn viewport(&self) -> Viewport {
         self.after.canvas.render.viewport
+    }
+
+    /// Each render of the earlier version.
+    pub(super) fn earlier(&self) -> impl Iterator<Item = &Render> {
+        let retake = self.noise.get().map(|noise| &*noise.retake);
+        [&*self.before.canvas.render].into_iter().chain(retake)
     }
 
     pub(super) fn is_later(&self, side: &Side) -> bool {

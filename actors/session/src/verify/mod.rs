@@ -7,7 +7,7 @@ mod screenshot;
 use std::collections::BTreeSet;
 
 use agentic_html_browser::{Comparison, Image, Renderer};
-use agentic_html_engine::Edit;
+use agentic_html_engine::{Edit, EditKind, Splice};
 use agentic_html_model::{DevServer, Hash, Id, NoteNo, Verification, VersionNo};
 
 pub use self::screenshot::{Screenshot, screenshot, screenshot_of_note};
@@ -47,6 +47,23 @@ pub(crate) struct Subject {
     pub(crate) notes: Vec<NoteNo>,
     /// Nothing says what it was meant to change, but for those notes.
     pub(crate) is_recorded: bool,
+}
+
+impl Subject {
+    /// Patches to other files are in it as empty splices, so that the renderer can judge each of a batch.
+    fn edit_of(&self, page: &str, changed: &BTreeSet<String>) -> Option<Edit> {
+        let own = self.edits.iter().find(|(path, _)| path == page).map(|(_, edit)| edit.clone());
+        let others = self.edits.iter().filter(|(path, _)| path != page && changed.contains(path));
+        let patches: BTreeSet<_> =
+            others.flat_map(|(_, edit)| &edit.splices).filter_map(|it| it.patch).collect();
+        let mut edit = match changed.contains(page) || patches.is_empty() {
+            true => own?,
+            false => Edit { kind: EditKind::Patched, splices: Vec::new() },
+        };
+        edit.splices
+            .splice(..0, patches.into_iter().map(|patch| Splice { patch: Some(patch), ..Splice::default() }));
+        Some(edit)
+    }
 }
 
 /// Judges the change from `earlier` to `later`, which need not be its child. `session` is the later one's.
@@ -116,7 +133,7 @@ pub(crate) async fn change(
         let comparison = Comparison {
             before: before.page(earlier, &fragment).await?,
             after: after.page(&path, &fragment).await?,
-            edit: subject.edits.iter().find(|(edited, _)| *edited == path).map(|(_, edit)| edit.clone()),
+            edit: subject.edit_of(&path, &changed),
             expect,
         };
         let verification = Box::pin(renderer.verify(session.key.tenant.as_str(), &comparison)).await;
