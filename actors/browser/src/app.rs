@@ -9,14 +9,14 @@ use url::Url;
 
 use crate::Viewport;
 use crate::backend::Backend;
-use crate::chromium::{Clock, Job, Resource, Tab};
+use crate::chromium::{Clock, Job, Outcome, Request, Resource, Tab};
 use crate::error::Result;
 use crate::network::Policy;
 use crate::render::settle;
 
 /// A route's code may load more code, which loads its data.
 const MOST_SETTLINGS: usize = 4;
-const ERRORS: &str = r#"globalThis[Symbol.for("agentic-html.errors")]"#;
+const ERRORS: &str = r#"globalThis[Symbol.for("agentic-html.errors")].map(({ message }) => message)"#;
 
 /// What makes the app take our browser for the reviewer's.
 #[derive(Clone, Default)]
@@ -51,17 +51,20 @@ pub(crate) async fn read(backend: &Backend, tenant: &str, visit: &AppVisit<'_>) 
     let load_and_read = |tab: Tab| async move {
         sign_in(&tab, origin, &visit.sign_in).await?;
         tab.navigate(&visit.url).await?;
-        tab.quiet().await?;
         for _ in 0..MOST_SETTLINGS {
             let asked = tab.requests().len();
             settle(&tab).await?;
-            if tab.requests().len() == asked {
+            let requests = tab.requests();
+            let is_awaited = |(it, outcome): (&Request, &Outcome)| {
+                *outcome == Outcome::Pending && it.resource != Resource::Data && it.url.starts_with(origin)
+            };
+            if requests.len() == asked && !requests.iter().any(is_awaited) {
                 break;
             }
         }
-        let failed = tab.requests().into_iter().filter(|(it, came)| !came && it.resource != Resource::Data);
+        let failed = tab.requests().into_iter().filter(|(it, outcome)| *outcome == Outcome::Failed && it.resource != Resource::Data);
         let paths =
-            failed.filter_map(|(it, _)| Some(it.url.strip_prefix(origin)?.split('?').next()?.to_owned()));
+            failed.filter_map(|(it, _)| Some(it.path().strip_prefix(origin)?.to_owned()));
         let missing = paths.collect();
         let reading = tab.evaluate(&format!("({})()", visit.script)).await?;
         Ok(AppPage { reading, errors: tab.evaluate(ERRORS).await?, missing })

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use agentic_html_browser::Renderer;
 use agentic_html_engine::{Document, Edit, Stylesheet};
 use agentic_html_files::Site;
-use agentic_html_model::{Hash, Id, SessionId, SessionKey, SessionRecord, TenantId, VersionNo};
+use agentic_html_model::{DevServer, Hash, Id, SessionId, SessionKey, SessionRecord, TenantId, VersionNo};
 use agentic_html_store::{BlobUse, Commit, Store, StoreError, Write};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::time::timeout_at;
@@ -138,6 +138,16 @@ impl Session {
             Some(state) => Ok(state.record.clone()),
             None => self.stored_record().await,
         }
+    }
+
+    /// `None` unless the session is of a running app. Only a lone node has those, so a cluster asks no store.
+    pub async fn dev_server(&self) -> Result<Option<DevServer>> {
+        let directory = &self.shared.directory;
+        Ok(match directory.published(&self.key) {
+            _ if !directory.is_only_node() => None,
+            Some(state) => state.record.dev_server().cloned(),
+            None => self.store().session(&self.key).await?.and_then(|record| record.dev_server().cloned()),
+        })
     }
 
     async fn stored_record(&self) -> Result<SessionRecord> {

@@ -109,6 +109,10 @@ impl Traffic {
         match method.as_str() {
             "Page.domContentEventFired" => return self.parsed += 1,
             "Page.loadEventFired" => return self.loaded += 1,
+            // What the page that was left still awaited will never be heard of again.
+            "Page.frameNavigated" if params["frame"]["parentId"].is_null() => {
+                return self.requests.retain(|_, (_, outcome)| *outcome != Outcome::Pending);
+            }
             "Inspector.targetCrashed" => return self.crashed = true,
             "CSS.styleSheetAdded" if self.sheets.len() < MAX_SHEETS => {
                 let header = CssStyleSheetHeader::deserialize(&params["header"]);

@@ -50,7 +50,7 @@ impl Review<'_> {
         if let Some(all) = known.iter().cloned().collect() {
             return Ok(all);
         }
-        let (known, viewports) = (&known, &self.backend.settings.viewports[..]);
+        let (known, viewports) = (&known, self.viewports);
         let ask = |tab| async move {
             let inquiry = Inquiry { inspector: Inspector::open(&tab).await?, tab: &tab, intent, viewports };
             let mut excuses = Vec::new();

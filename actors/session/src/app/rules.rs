@@ -8,7 +8,7 @@ const LONGEST_ROUTE: usize = 2048;
 
 /// `None` unless the session is of a running app.
 pub async fn dev_server(session: &Session) -> Result<Option<DevServer>> {
-    Ok(session.record().await?.dev_server().cloned())
+    session.dev_server().await
 }
 
 /// Has our own browser send these too, so that it is signed in as the reviewer is. They are never stored.

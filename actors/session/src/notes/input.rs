@@ -99,7 +99,7 @@ pub(super) async fn check(
     let place = move || {
         let placement = Arc::new(input.place(&document)?);
         // A studio cannot tell whether a script rewrote an element's words, so it always says what it saw.
-        if is_reviewers && !input.script_made {
+        if is_reviewers && !input.script_made && capture.is_none() {
             input.rendered.take_if(|seen| reads_as_its_source(seen, &document, &placement.main));
         }
         let kind = input.kind.unwrap_or_else(|| input.implied_kind(&placement));

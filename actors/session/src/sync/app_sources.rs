@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use agentic_html_files::{Scan, read_sources};
+use agentic_html_files::{Scan, SourceList, read_sources};
 use agentic_html_model::{FileMap, Origin, SessionRecord, Slot, VersionNo};
 
 use super::author::outside_author;
@@ -34,7 +34,7 @@ pub(crate) async fn changed_sources(
     let read = move || {
         known.set(&site.entry, Slot::Absent);
         let mut new = HashMap::<_, Arc<[u8]>>::new();
-        let now = read_sources(&site, &known, &mut stamps, &mut |hash, bytes| drop(new.insert(hash, bytes)));
+        let now = read_sources(&SourceList::of(&site), &known, &mut stamps, &mut |hash, bytes| drop(new.insert(hash, bytes)));
         let change = |path: &str| match now.get(path).and_then(|file| Some((file, new.get(&file.digest())?)))
         {
             Some((file, bytes)) => {
