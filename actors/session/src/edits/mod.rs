@@ -1,6 +1,8 @@
 //! Edits that answer notes: patches, edits made with other tools, and the undoing of either.
 
 mod add_file;
+mod app_verdict;
+mod batch;
 mod literals;
 mod new_words;
 mod outside;
@@ -8,6 +10,7 @@ mod patch;
 mod reach;
 mod record;
 mod report;
+mod resolving;
 mod revert;
 mod route;
 mod undo;
@@ -15,7 +18,8 @@ mod wording;
 
 pub(crate) use self::report::log_refusal;
 pub use self::{
-    patch::{Batch, Preview, apply, preview},
+    batch::Batch,
+    patch::{Preview, apply, preview},
     reach::{Reach, reach},
     record::{Recording, record},
     report::{FileDiff, Report},

@@ -8,52 +8,28 @@ use std::{
 use agentic_html_browser::Renderer;
 use agentic_html_engine::{FailureCode, Patch, PatchFailure, Patched};
 use agentic_html_files::FileKind;
-use agentic_html_model::{DevServer, Id, Note, NoteNo, Origin, Verdict, Verification, VersionNo};
+use agentic_html_model::{NoteNo, Origin, Verdict, Verification};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
 use super::{
     add_file::add_file,
+    app_verdict::{named_routes, ready_app, verify_applied},
+    batch::Batch,
     report::{FileEdit, Report, assemble, check_gate, log_refusal},
-    route::{NotedPatch, Routed, route},
+    resolving::{resolve, resolved},
+    route::{Routed, route},
 };
 use crate::{
-    Error, Limit, Made, Result, Session, Snapshot, app,
+    Error, Limit, Made, Result, Session, Snapshot,
     chain::{self, Draft},
     contents::Parsed,
     render::Rendition,
-    state::{State, Turn, notes},
+    state::State,
     sync::{Admitted, admit, publish},
     verify::{self, Subject, VerifyOptions},
 };
 
 const FILES_AT_ONCE: usize = 4;
-
-pub struct Batch {
-    pub base: Id<VersionNo>,
-    pub patches: Vec<NotedPatch>,
-    pub atomic: bool,
-    pub fork: bool,
-    /// `None` leaves pixels alone.
-    pub verify: Option<VerifyOptions>,
-    pub require_verified: bool,
-    /// Resolves each note whose patches all applied, unless the verdict failed.
-    pub resolve: bool,
-}
-
-impl Batch {
-    /// With every option off.
-    pub fn new(base: Id<VersionNo>, patches: Vec<NotedPatch>) -> Self {
-        Self {
-            base,
-            patches,
-            atomic: false,
-            fork: false,
-            verify: None,
-            require_verified: false,
-            resolve: false,
-        }
-    }
-}
 
 /// An edit that is not a version.
 pub struct Preview {
@@ -104,12 +80,12 @@ pub async fn apply(session: &Session, renderer: &Renderer, batch: Batch) -> Resu
             Admitted::Already(earlier) => return Ok(earlier),
             Admitted::On(state) => state,
         };
-        let (draft, report) = match prepared.and_then(|(draft, report)| Ok((draft, accept(report, &batch)?)))
+        let (draft, mut report) = match prepared.and_then(|(draft, report)| Ok((draft, accept(report, &batch)?)))
         {
             Ok(accepted) => accepted,
             Err(refusal) => return Err(log_refusal(session, batch.base, refusal).await),
         };
-        let mut resolved = resolved(&state, &batch, &draft, &report);
+        let mut resolved = resolved(&state, &batch, &draft, &mut report);
         let later = batch.verify.clone().filter(|_| state.record.dev_server().is_some());
         let later = later.map(|options| VerifyOptions { routes: named_routes(&batch), ..options });
         let awaiting_verdict = if later.is_some() { std::mem::take(&mut resolved) } else { Vec::new() };
@@ -129,55 +105,6 @@ pub async fn apply(session: &Session, renderer: &Renderer, batch: Batch) -> Resu
         }
     };
     session.once(apply).await
-}
-
-/// A running app shows an edit only once it is on disk, so its pages are captured as they are beforehand.
-async fn ready_app(
-    session: &Session,
-    state: &State,
-    server: &DevServer,
-    batch: &Batch,
-    routed: &Routed,
-) -> Result<()> {
-    let options = [("fork", batch.fork), ("require_verified", batch.require_verified)];
-    if let Some((option, _)) = options.into_iter().find(|(_, is_set)| *is_set) {
-        let fault = "cannot work on a running app, which shows an edit only once it is applied. Use `verify`, and revert_annotation if that fails";
-        return Err(Error::invalid(option, fault));
-    }
-    if batch.verify.is_some() {
-        let notes: Vec<_> = batch.patches.iter().filter_map(|patch| patch.note_in(state)).collect();
-        for route in verify::routes(state, server, &notes, &named_routes(batch)) {
-            app::prepare_verdicts(session, routed.base.clone(), route).await;
-        }
-    }
-    Ok(())
-}
-
-fn named_routes(batch: &Batch) -> Vec<String> {
-    batch.patches.iter().filter_map(|patch| patch.path.clone()).filter(|path| path.starts_with('/')).collect()
-}
-
-/// The version stands whatever happens here.
-async fn verify_applied(
-    session: &Session,
-    base: Id<VersionNo>,
-    mut made: Made<Report>,
-    options: VerifyOptions,
-    notes: Vec<NoteNo>,
-) -> Result<Made<Report>> {
-    let verification = verify::versions(session, session.renderer(), [base, made.version], options).await;
-    made.report.verification = verification
-        .unwrap_or_else(|error| Verification::new(Verdict::Unavailable, format!("Not verified. {error}")));
-    if made.report.verification.verdict != Verdict::Failed {
-        let resolving = session.decide(move |turn| {
-            resolve(turn, &notes);
-            Ok(())
-        });
-        made.report
-            .warnings
-            .extend(resolving.await.err().map(|error| format!("No note was resolved. {error}")));
-    }
-    Ok(made)
 }
 
 async fn start(session: &Session, batch: &Batch) -> Result<(Arc<State>, Routed)> {
@@ -376,21 +303,4 @@ fn accept(report: Report, batch: &Batch) -> Result<Report> {
         return Err(Error::Unverified(Box::new(report.verification)));
     }
     Ok(report)
-}
-
-fn resolved(state: &State, batch: &Batch, draft: &Draft, report: &Report) -> Vec<NoteNo> {
-    if !batch.resolve || batch.fork || report.verification.verdict == Verdict::Failed {
-        return Vec::new();
-    }
-    let unfinished: BTreeSet<_> =
-        report.failures.iter().filter_map(|it| batch.patches[it.index].note_in(state)).collect();
-    draft.notes.values().copied().filter(|note| !unfinished.contains(note)).collect()
-}
-
-pub(super) fn resolve(turn: &mut Turn, numbers: &[NoteNo]) {
-    for number in numbers {
-        if let Some(note) = turn.state.notes.get(number).map(|tracked| Note::clone(&tracked.note)) {
-            notes::resolve(turn, note);
-        }
-    }
 }

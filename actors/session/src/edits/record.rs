@@ -7,8 +7,8 @@ use agentic_html_model::{Id, Metadata, NoteNo, Origin, Verdict, Verification};
 
 use super::{
     outside::OutsideEdit,
-    patch::resolve,
     report::{Report, assemble},
+    resolving::resolve,
 };
 use crate::{
     Error, Limit, Made, Result, Session,

@@ -15,6 +15,7 @@ const CACHE_BYTES: u64 = 4 << 20;
 const BYTES_PER_DECLARATION: usize = 512;
 /// A node that takes notes faster than this has better things to do.
 const LULL: Duration = Duration::from_millis(250);
+const PAGES_WANTED: usize = 4;
 
 /// A version, a page and a selector.
 type Element = (VersionNo, String, String);
@@ -30,8 +31,8 @@ struct Wanted {
 
 pub struct StyleHints {
     ready: Cache<Element, Arc<[Declaration]>>,
-    /// Only the latest wish is kept.
-    wanted: watch::Sender<Option<Wanted>>,
+    /// Only the latest few are kept, one for a page.
+    wanted: watch::Sender<Vec<Wanted>>,
 }
 
 impl Default for StyleHints {
@@ -61,13 +62,12 @@ impl StyleHints {
     ) {
         selectors.retain(|selector| self.get(session, version.part, &path, selector).is_none());
         if !selectors.is_empty() {
-            self.wanted.send_replace(Some(Wanted {
-                session: session.clone(),
-                version,
-                path,
-                selectors,
-                viewport,
-            }));
+            let wanted = Wanted { session: session.clone(), version, path, selectors, viewport };
+            self.wanted.send_modify(|all| {
+                all.retain(|it| it.version == version && it.path != wanted.path);
+                all.insert(0, wanted);
+                all.truncate(PAGES_WANTED);
+            });
         }
     }
 
@@ -75,15 +75,17 @@ impl StyleHints {
         let mut wishes = self.wanted.subscribe();
         while wishes.changed().await.is_ok() {
             while timeout(LULL, wishes.changed()).await.is_ok() {}
-            let mut latest = None;
+            let mut latest = Vec::new();
             self.wanted.send_if_modified(|wanted| {
-                latest = wanted.take();
+                latest = std::mem::take(wanted);
                 false
             });
-            if let Some(wanted) = latest.filter(|_| renderer.usage().waiting == 0)
-                && let Err(error) = self.work_out(&renderer, wanted).await
-            {
-                tracing::debug!(%error, "a note goes without its styles");
+            for wanted in latest {
+                if renderer.usage().waiting == 0
+                    && let Err(error) = self.work_out(&renderer, wanted).await
+                {
+                    tracing::debug!(%error, "a note goes without its styles");
+                }
             }
         }
     }

@@ -99,6 +99,7 @@ async fn a_glob_is_one_version_that_lists_each_failure_and_is_undone_whole() {
     let [failure] = &made.report.failures[..] else { panic!("{:?}", made.report.failures) };
     assert_eq!((made.version.part.0, made.report.applied, &*failure.path), (2, 4, "site/private.html"));
     assert_eq!(server.note(note).await.note.state, NoteState::Patched, "one of its patches failed");
+    assert!(made.report.warnings.iter().any(|it| it.starts_with(&format!("{note} stays open"))));
     assert!(server.read("site/docs/index.html").contains("<a>New</a>"));
 
     let server = server.restart().await;

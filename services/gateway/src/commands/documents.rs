@@ -131,7 +131,8 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
         path => {
             let page = site::page(&session, version, path, None).await?;
             lone_page = Some(page.document);
-            (page.snapshot, vec![page.path], 0)
+            let others = if is_app { 0 } else { page.snapshot.pages().count() - 1 };
+            (page.snapshot, vec![page.path], others)
         }
     };
     match &paths[..] {

@@ -1,0 +1,32 @@
+//! Which notes an edit with `resolve` has dealt with.
+
+use std::collections::BTreeSet;
+
+use agentic_html_model::{Note, NoteNo, Verdict};
+
+use super::{batch::Batch, report::Report};
+use crate::{
+    chain::Draft,
+    state::{State, Turn, notes},
+};
+
+/// The report is made to name each note that stays open.
+pub(super) fn resolved(state: &State, batch: &Batch, draft: &Draft, report: &mut Report) -> Vec<NoteNo> {
+    if !batch.resolve || batch.fork || report.verification.verdict == Verdict::Failed {
+        return Vec::new();
+    }
+    let unfinished: BTreeSet<_> =
+        report.failures.iter().filter_map(|it| batch.patches[it.index].note_in(state)).collect();
+    report.warnings.extend(unfinished.iter().map(|&note| {
+        format!("{} stays open, as a patch for it failed. If it is done all the same, call resolve_annotation.", state.id(note))
+    }));
+    draft.notes.values().copied().filter(|note| !unfinished.contains(note)).collect()
+}
+
+pub(super) fn resolve(turn: &mut Turn, numbers: &[NoteNo]) {
+    for number in numbers {
+        if let Some(note) = turn.state.notes.get(number).map(|tracked| Note::clone(&tracked.note)) {
+            notes::resolve(turn, note);
+        }
+    }
+}
