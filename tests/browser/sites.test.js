@@ -283,6 +283,6 @@ test("an upload sends only what pages can use, and says what is missing", async 
   await studio.isOn("deep/more.html");
 
   const media = fs.readFileSync(path.join(REPO, "actors/files/src/media.rs"), "utf8");
-  const table = /fn named_type_of.*?\n}/s.exec(media)[0];
+  const table = /fn named_type_of.*fn source_type.*?\n}/s.exec(media)[0];
   assert.deepEqual(WEB_EXTENSIONS, new Set(table.match(/(?<=")\w+(?=" (\||=>))/g)));
 });

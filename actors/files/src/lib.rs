@@ -14,6 +14,7 @@ pub mod media;
 mod merge;
 mod methods;
 mod names;
+mod private;
 mod reach;
 mod reconcile;
 mod recover;
@@ -44,8 +45,9 @@ pub use self::{
     locate::{FileSource, Located, Terms, is_app},
     media::FileKind,
     merge::{Overlap, merge},
+    private::has_private_name,
     reconcile::{Conflict, Index, Listed, Listing, Plan, Upload, Upstream},
-    references::{MOST_FILES, References, links_in, url_from, urls_in, urls_in_page},
+    references::{MOST_FILES, References, base_url_of, links_in, url_from, urls_in, urls_in_page},
     scan::{Found, Limits, Scan, Scanner, Stamps, pages_under},
     site::{MOUNT, Site, with_index},
     sources::{SourceStamps, find_in_sources, is_ignored, read_source, read_sources, sources_but},

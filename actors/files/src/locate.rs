@@ -9,7 +9,7 @@ use agentic_html_engine::Document;
 use agentic_html_model::{Hash, SourceFile};
 
 use crate::{
-    FileError,
+    FileError, base_url_of,
     names::{has_dot_name, is_html, resolve_loosely},
     walk,
 };
@@ -60,7 +60,7 @@ impl Located {
             return Err(FileError::NotHtml(file));
         }
         let root = source.terms.root.as_ref().map(|root| real(&project.join(root))).transpose()?;
-        // Naming the whole project is not to open its data files to its pages.
+        // Naming the whole project is not to open all its data files to its pages.
         let root = root.or_else(|| folder.clone().filter(|it| it != project));
         if let Some(root) = root.as_ref().filter(|root| !root.is_dir()) {
             return Err(FileError::Io(root.clone(), io::ErrorKind::NotADirectory.into()));
@@ -95,6 +95,7 @@ impl Located {
         SourceFile {
             root: self.root.clone().or(app_root),
             folder: self.folder.clone(),
+            base_url: base_url_of(page),
             watch: terms.watch.unwrap_or(true),
             write_back: terms.write_back.unwrap_or(true),
             ..SourceFile::new(self.path.clone(), Hash::of(page.bytes()))

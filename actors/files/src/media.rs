@@ -67,15 +67,12 @@ fn saved_type_of(path: &Path) -> Option<&'static str> {
 }
 
 pub fn named_type_of(path: &Path) -> Option<&'static str> {
-    Some(match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+    Some(match extension_of(path)?.as_str() {
         "html" | "htm" | "xhtml" => "text/html",
         "css" => "text/css",
         "js" | "mjs" => "text/javascript",
         "wasm" => "application/wasm",
         "webmanifest" => "application/manifest+json",
-        "json" | "geojson" => "application/json",
-        "csv" => "text/csv",
-        "md" => "text/markdown",
         "apng" => "image/apng",
         "avif" => "image/avif",
         "bmp" => "image/bmp",
@@ -102,12 +99,51 @@ pub fn named_type_of(path: &Path) -> Option<&'static str> {
         "webm" => "video/webm",
         "vtt" => "text/vtt",
         "glb" => "model/gltf-binary",
+        "gltf" => "model/gltf+json",
+        "obj" => "model/obj",
+        "mtl" => "model/mtl",
+        "stl" => "model/stl",
+        "hdr" => "image/vnd.radiance",
+        "lottie" | "riv" => "application/octet-stream",
+        other => return data_type(other).or_else(|| source_type(other)),
+    })
+}
+
+fn data_type(extension: &str) -> Option<&'static str> {
+    Some(match extension {
+        "json" | "geojson" | "topojson" => "application/json",
+        "jsonl" | "ndjson" => "application/x-ndjson",
+        "csv" => "text/csv",
+        "tsv" => "text/tab-separated-values",
+        "md" | "markdown" => "text/markdown",
+        "txt" | "srt" | "mmd" => "text/plain",
+        "yaml" | "yml" => "text/yaml",
+        "ics" => "text/calendar",
+        "xml" | "xsl" | "xslt" | "rss" | "atom" | "gpx" | "kml" => "application/xml",
+        "pdf" => "application/pdf",
+        "bin" => "application/octet-stream",
         _ => return None,
     })
 }
 
-/// Projects keep credentials and records in these, so a page gets them only from a folder that was
-/// named as its `root`.
-pub(crate) fn is_data(media_type: &str) -> bool {
-    matches!(media_type, "application/json" | "text/csv" | "text/markdown")
+/// What a script in the page compiles or fills in.
+fn source_type(extension: &str) -> Option<&'static str> {
+    match extension {
+        "jsx" | "ts" | "tsx" | "vue" | "less" | "hbs" | "handlebars" | "mustache" => Some("text/plain"),
+        "glsl" | "vert" | "frag" | "wgsl" => Some("text/plain"),
+        _ => None,
+    }
+}
+
+fn extension_of(path: &Path) -> Option<String> {
+    Some(path.extension()?.to_str()?.to_ascii_lowercase())
+}
+
+/// Projects keep credentials, records and server code in such files, so a page gets fewer of them.
+pub fn is_data(path: &Path) -> bool {
+    extension_of(path).is_some_and(|it| data_type(&it).or_else(|| source_type(&it)).is_some())
+}
+
+pub fn is_source(path: &Path) -> bool {
+    extension_of(path).is_some_and(|it| source_type(&it).is_some())
 }

@@ -73,6 +73,12 @@ pub fn url_from(url: &str, reference: &str) -> Option<String> {
     resolve(url, AssetUrls { base: None, urls: vec![reference.into()] }).next()
 }
 
+/// The folder of the page's `<base href>`, if that starts from the root: `shop/` for `/shop/`.
+pub fn base_url_of(page: &Document) -> Option<String> {
+    let href = page.asset_urls().base.filter(|href| href.starts_with('/'))?;
+    url_from(&url_from("", &href)?, "./")
+}
+
 fn resolve(from: &str, AssetUrls { base, urls }: AssetUrls) -> impl Iterator<Item = String> + use<> {
     const HOST: &str = "page.invalid";
     let mut own = Url::parse(&format!("http://{HOST}/")).expect("it is a valid URL");

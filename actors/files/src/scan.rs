@@ -197,7 +197,7 @@ impl<'a> Reading<'a> {
             let held = || site.paths_at(&url).into_iter().find(|path| known.contains(path));
             match found {
                 Some((path, real)) => self.take(&url, Some(real), path),
-                None if candidates.is_empty() => {}
+                None if candidates.is_empty() && !site.withholds(&url) => {}
                 None => {
                     held().into_iter().for_each(|path| self.take(&url, None, path));
                     self.scan.missing.push(url);

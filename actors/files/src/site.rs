@@ -10,6 +10,7 @@ use url::Url;
 use crate::{
     media,
     names::{has_dot_name, resolve_loosely},
+    private::{has_private_name, is_kept_from_git},
 };
 
 /// A page below the top of its site is served under this prefix. Its relative URLs then keep the
@@ -24,6 +25,8 @@ pub struct Site {
     base: PathBuf,
     page: PathBuf,
     named_root: Option<PathBuf>,
+    /// See [`SourceFile::base_url`].
+    base_url: Option<String>,
     is_mounted: bool,
     /// The folder whose pages it holds.
     pub(crate) folder: Option<PathBuf>,
@@ -37,6 +40,7 @@ impl Site {
         let base = if page.starts_with(project) { project } else { page.parent().unwrap_or(project) };
         let [root, folder] = [&file.root, &file.folder].map(|it| it.as_ref().map(|it| project.join(it)));
         Self { folder, is_on_disk: true, ..Self::new(base.to_owned(), page.clone(), root) }
+            .under(file.base_url.clone())
     }
 
     /// It has nothing on disk.
@@ -56,11 +60,22 @@ impl Site {
             base,
             page,
             named_root,
+            base_url: None,
             is_mounted,
             folder: None,
             names_files_by_url: false,
             is_on_disk: false,
         }
+    }
+
+    /// See [`SourceFile::base_url`].
+    pub fn under(self, base_url: Option<String>) -> Self {
+        Self { base_url, ..self }
+    }
+
+    /// The URL path that its page expects the site under.
+    pub fn base_url(&self) -> &str {
+        self.base_url.as_deref().unwrap_or_default()
     }
 
     /// As a session of the first release does, which was given its files by their URL paths.
@@ -113,15 +128,35 @@ impl Site {
     }
 
     fn files_at(&self, url: &str) -> Vec<PathBuf> {
-        let (mut roots, rest) = match (url.strip_prefix(MOUNT).filter(|_| self.is_mounted), &self.named_root)
-        {
-            (Some(rest), _) => (vec![&*self.base], rest),
-            (None, Some(root)) => (vec![&**root], url),
-            (None, None) => (vec![self.page_folder(), &self.base], url),
+        let mounted = url.strip_prefix(MOUNT).filter(|_| self.is_mounted);
+        let (roots, rests) = match mounted {
+            Some(rest) => (vec![&*self.base], vec![rest]),
+            None => {
+                let below_base = url.strip_prefix(self.base_url()).filter(|rest| *rest != url);
+                (self.roots(), [url].into_iter().chain(below_base).collect())
+            }
         };
-        roots.dedup();
-        let is_plain = Path::new(rest).components().all(|name| matches!(name, Component::Normal(_)));
-        roots.into_iter().filter(|_| is_plain).map(|root| root.join(rest)).collect()
+        let is_plain =
+            |rest: &&str| Path::new(rest).components().all(|name| matches!(name, Component::Normal(_)));
+        rests
+            .into_iter()
+            .filter(is_plain)
+            .flat_map(|rest| roots.iter().map(move |root| root.join(rest)))
+            .collect()
+    }
+
+    /// Where a root-relative URL may start, the likeliest first.
+    fn roots(&self) -> Vec<&Path> {
+        let own = self.page_folder();
+        match &self.named_root {
+            Some(root) => vec![root],
+            // Every page of such a site names its top, however deep it lies.
+            None if self.base_url.is_some() => {
+                own.ancestors().take_while(|it| it.starts_with(&self.base)).collect()
+            }
+            None if own == self.base => vec![own],
+            None => vec![own, &self.base],
+        }
     }
 
     /// `None` unless `path` is spelled as we would spell it.
@@ -180,7 +215,7 @@ impl Site {
         let is_in_root = || self.named_root.as_deref().is_some_and(is_visible_from);
         match media::named_type_of(file) {
             _ if !self.is_on_disk => false,
-            Some(media_type) if media::is_data(media_type) => is_in_root(),
+            Some(_) if media::is_data(file) => is_in_root() || self.is_data_of_page(file),
             Some(_) => is_in_root() || is_visible_from(self.page_folder()) || is_visible_from(&self.base),
             None => {
                 let stem = self.page.file_stem().unwrap_or_default().display();
@@ -190,6 +225,20 @@ impl Site {
                     && is_visible_from(&saved_folder)
             }
         }
+    }
+
+    fn is_data_of_page(&self, file: &Path) -> bool {
+        let is_public = |below: &Path| !has_dot_name(below) && !has_private_name(below);
+        file.strip_prefix(self.page_folder()).is_ok_and(is_public)
+            && !is_kept_from_git(&self.base, &self.page, file)
+    }
+
+    /// Whether a URL path means a data file that exists, and that only a `root` would let the page have.
+    pub fn withholds(&self, url: &str) -> bool {
+        let is_withheld = |file: &PathBuf| {
+            media::is_data(file) && !has_dot_name(url.as_ref()) && !self.admits(file) && file.is_file()
+        };
+        self.is_on_disk && self.files_at(url).iter().any(is_withheld)
     }
 
     /// The path of the file at a URL path, and where it really lies.
@@ -288,6 +337,16 @@ mod tests {
             assert_eq!(site(page, root).paths_at(url), [path]);
         }
         assert_eq!(site("site/index.html", None).paths_at("a.css"), ["site/a.css", "a.css"]);
+    }
+
+    #[test]
+    fn a_base_url_leads_to_the_files_around_the_page() {
+        let site = site("site/blog/post.html", None).under(Some("shop/".into()));
+        let paths = site.paths_at("shop/a.css");
+        assert_eq!(paths[3..], ["site/blog/a.css", "site/a.css", "a.css"]);
+        assert_eq!(paths[0], "site/blog/shop/a.css");
+        assert_eq!(site.paths_at("shop/../a.css"), [""; 0]);
+        assert_eq!(site.paths_at("shop//etc/a.css").iter().filter(|it| it.starts_with("..")).count(), 0);
     }
 
     #[test]

@@ -25,6 +25,9 @@ pub struct SessionRecord {
     /// Set for an upload whose paths are those of a project, and not URL paths.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub project: Option<UploadedProject>,
+    /// For an upload, what [`SourceFile::base_url`] is for a file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_url: Option<String>,
     /// The page is a single-page app, which answers for every route.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_app: bool,
@@ -51,6 +54,7 @@ impl SessionRecord {
             file: None,
             page_path: None,
             project: None,
+            base_url: None,
             is_app: false,
             runtime_files: BTreeSet::new(),
             unknown: Unknown::default(),
@@ -105,7 +109,7 @@ pub struct JoinedFile {
     pub file: File,
     /// The last version that had been made.
     pub until: VersionNo,
-    /// It is the page that was asked for, and not one of its assets.
+    /// It is the page or script that was asked for, and not one of its assets.
     pub was_asked_for: bool,
 }
 

@@ -16,6 +16,9 @@ pub struct SourceFile {
     /// The folder whose pages the session holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
+    /// The URL path that the page's `<base href>` expects its site under, such as `shop/`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_url: Option<String>,
     pub watch: bool,
     pub write_back: bool,
     /// What the page held when it was last read or written.
@@ -42,6 +45,7 @@ impl SourceFile {
             path,
             root: None,
             folder: None,
+            base_url: None,
             watch: true,
             write_back: true,
             disk_hash,

@@ -134,12 +134,12 @@ impl Rendition {
     }
 }
 
-/// An app reads its route from the URL, so it is not to see the name of its file.
+/// An app reads its route from the URL, so it is not to see the name of its file, and is to see its base.
 pub(crate) fn page_url(site: &Site, record: &SessionRecord, path: &str) -> String {
     let url = site.url_of(path).unwrap_or_else(|| path.into());
     url.strip_suffix("index.html")
         .filter(|_| record.is_app && path == site.entry)
-        .map_or_else(|| url.clone(), Into::into)
+        .map_or_else(|| url.clone(), |folder| if folder.is_empty() { site.base_url() } else { folder }.into())
 }
 
 struct Assets {

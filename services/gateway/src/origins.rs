@@ -5,7 +5,12 @@ use std::net::{IpAddr, SocketAddr};
 use agentic_html_catalog::quoted;
 use agentic_html_model::SessionId;
 use agentic_html_proto::v1::ErrorCode;
-use axum::http::{Request, header::HOST, uri::Authority};
+use axum::http::{
+    HeaderMap, Request,
+    header::{COOKIE, HOST},
+    uri::Authority,
+};
+use cookie::Cookie;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::{Deserialize, Serialize};
 use url::Url;
@@ -13,6 +18,8 @@ use url::Url;
 use crate::{CallError, Settings};
 
 const GRANT_LENGTH: usize = 32;
+/// The studio's `page/reach.js` sets it in a browser that cannot reach `*.localhost`.
+const PORTS_COOKIE: &str = "agentic_html_ports";
 const ESCAPED_IN_PATH: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -22,6 +29,7 @@ pub(crate) struct Origins {
     preview_domain: String,
     /// Pages are served on ports of their own, and not under the preview domain.
     has_preview_ports: bool,
+    may_fall_back_to_ports: bool,
     /// Every call needs a key, so the name that it was sent to proves nothing either way.
     is_hosted: bool,
 }
@@ -35,11 +43,15 @@ pub(crate) enum Addressee {
 /// The origin of the studio and the API, as this client reaches it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
-pub(crate) struct StudioOrigin(Url);
+pub(crate) struct StudioOrigin {
+    url: Url,
+    /// Its pages are on ports of their own. That is never so in a cluster, so it need not be forwarded.
+    needs_ports: bool,
+}
 
 impl From<StudioOrigin> for String {
     fn from(origin: StudioOrigin) -> Self {
-        origin.0.into()
+        origin.url.into()
     }
 }
 
@@ -47,37 +59,41 @@ impl TryFrom<String> for StudioOrigin {
     type Error = url::ParseError;
 
     fn try_from(url: String) -> Result<Self, Self::Error> {
-        url.parse().map(Self)
+        url.parse().map(|url| Self { url, needs_ports: false })
     }
 }
 
 impl StudioOrigin {
     pub(crate) fn entry_url(&self, session: SessionId, token: Option<&str>) -> String {
-        self.0.origin().ascii_serialization() + &entry_path(session, token)
+        self.url.origin().ascii_serialization() + &entry_path(session, token)
     }
 
     pub(crate) fn is(&self, origin: &[u8]) -> bool {
-        self.0.origin().ascii_serialization().as_bytes() == origin
+        self.url.origin().ascii_serialization().as_bytes() == origin
     }
 
     pub(crate) fn is_loopback(&self) -> bool {
         is_loopback(self.host())
     }
 
+    pub(crate) fn needs_ports(&self) -> bool {
+        self.needs_ports
+    }
+
     pub(crate) fn is_secure(&self) -> bool {
-        self.0.scheme() == "https"
+        self.url.scheme() == "https"
     }
 
     fn scheme(&self) -> &str {
-        self.0.scheme()
+        self.url.scheme()
     }
 
     fn host(&self) -> &str {
-        self.0.host_str().unwrap_or_default()
+        self.url.host_str().unwrap_or_default()
     }
 
     fn port_suffix(&self) -> String {
-        self.0.port().map(|port| format!(":{port}")).unwrap_or_default()
+        self.url.port().map(|port| format!(":{port}")).unwrap_or_default()
     }
 }
 
@@ -91,7 +107,15 @@ impl Origins {
         match url::Host::parse(preview_domain) {
             Ok(url::Host::Domain(preview_domain)) => {
                 let (has_preview_ports, is_hosted) = (settings.preview_port.is_some(), settings.is_hosted());
-                Ok(Self { address, public, preview_domain, has_preview_ports, is_hosted })
+                let may_fall_back_to_ports = may_fall_back_to_ports(settings);
+                Ok(Self {
+                    address,
+                    public,
+                    preview_domain,
+                    has_preview_ports,
+                    may_fall_back_to_ports,
+                    is_hosted,
+                })
             }
             _ => Err(CallError::invalid("--preview-domain", "must be a domain, such as preview.example.com")),
         }
@@ -105,7 +129,12 @@ impl Origins {
             let label = host.strip_suffix(&self.preview_domain).and_then(|label| label.strip_suffix('.'));
             match label.filter(|label| label.find('-').unwrap_or(label.len()) == GRANT_LENGTH) {
                 Some(grant) => Some(Addressee::Preview { grant: grant.into() }),
-                None => self.studio_origin(authority, &host).map(Addressee::Studio),
+                None => self.studio_url(authority, &host).map(|url| {
+                    let falls_back = self.may_fall_back_to_ports
+                        && is_loopback(&host)
+                        && asks_for_ports(request.headers());
+                    Addressee::Studio(StudioOrigin { url, needs_ports: self.has_preview_ports || falls_back })
+                }),
             }
         });
         found.ok_or_else(|| {
@@ -116,15 +145,16 @@ impl Origins {
         })
     }
 
-    fn studio_origin(&self, authority: &Authority, host: &str) -> Option<StudioOrigin> {
+    fn studio_url(&self, authority: &Authority, host: &str) -> Option<Url> {
         let is_loopback = is_loopback(host);
         let is_public = |public: &&Url| {
             public.host_str() == Some(host) && (!is_loopback || public.port() == authority.port_u16())
         };
         match self.public.as_ref().filter(is_public) {
-            Some(public) => Some(StudioOrigin(public.clone())),
-            None => (is_loopback || self.is_hosted)
-                .then(|| Url::parse(&format!("http://{authority}")).ok().map(StudioOrigin))?,
+            Some(public) => Some(public.clone()),
+            None => {
+                (is_loopback || self.is_hosted).then(|| Url::parse(&format!("http://{authority}")).ok())?
+            }
         }
     }
 
@@ -162,13 +192,23 @@ impl Origins {
     /// Every [`Origins::frame_url`], as a Content Security Policy names it.
     pub(crate) fn frame_source(&self, studio: &StudioOrigin) -> String {
         let scheme = studio.scheme();
-        match (self.has_preview_ports, studio.0.host()) {
+        match (studio.needs_ports, studio.url.host()) {
             // A policy cannot name an IPv6 address.
             (true, Some(url::Host::Ipv6(_))) => format!("{scheme}://*:*"),
             (true, _) => format!("{scheme}://{}:*", studio.host()),
             (false, _) => format!("{scheme}://*.{}{}", self.preview_domain, studio.port_suffix()),
         }
     }
+}
+
+/// Only a browser on this machine can reach a port that the system chose.
+pub(crate) fn may_fall_back_to_ports(settings: &Settings) -> bool {
+    settings.host.is_loopback() && settings.cluster.is_none()
+}
+
+fn asks_for_ports(headers: &HeaderMap) -> bool {
+    let lines = headers.get_all(COOKIE).into_iter().filter_map(|line| line.to_str().ok());
+    lines.flat_map(Cookie::split_parse).flatten().any(|cookie| cookie.name() == PORTS_COOKIE)
 }
 
 fn is_loopback(host: &str) -> bool {

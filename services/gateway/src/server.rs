@@ -5,7 +5,7 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 use agentic_html_accounts::{Authenticator, Metering, identity::IdentityProvider};
 use agentic_html_browser::Renderer;
 use agentic_html_catalog::{self as catalog, Command};
-use agentic_html_preview::{Ports, Previews};
+use agentic_html_preview::Previews;
 use agentic_html_session::Sessions;
 use agentic_html_store::{InProcess, Leases, Meters, Redis, Store};
 use serde_json::Value as Json;
@@ -54,7 +54,7 @@ impl Server {
         let renderer = Arc::new(Renderer::new(settings.renderer.clone()));
         let gateway = assemble(settings, origins, listeners, address, renderer.clone()).await?;
         telemetry::watch(&gateway.settings, &gateway.store, &renderer);
-        if let Some(ports) = &gateway.previews.ports {
+        if let (Some(ports), Some(_)) = (&gateway.previews.ports, gateway.settings.preview_port) {
             preview_ports::open_next(&gateway, ports).await?;
         }
         gateway.listeners.serve_studio(main, http::router(&gateway));
@@ -135,7 +135,7 @@ async fn assemble(
     if let Some(cluster) = &cluster {
         sessions.join_cluster(cluster.redis.clone());
     }
-    let ports = settings.preview_port.map(|first| Arc::new(Ports::starting_at(first)));
+    let ports = preview_ports::pool(&settings);
     Ok(Arc::new(Gateway {
         previews: Previews { sessions: sessions.clone(), store: store.clone(), ports },
         authenticator: Authenticator::new(store.clone()),

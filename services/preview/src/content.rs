@@ -1,6 +1,6 @@
 //! The answer to one request: the page with our overlay in it, or an asset.
 
-use agentic_html_model::{SessionKey, VersionNo};
+use agentic_html_model::{Id, SessionKey, VersionNo};
 use agentic_html_session::{
     Result, Session, Sessions,
     site::{self, Asked, OpenFile, Page, Requester, Resource},
@@ -15,6 +15,8 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use crate::range;
 
 const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
+/// The overlay asks with this for its page as a version has it, to bring an edit in without a reload.
+const VERSION_HEADER: &str = "agentic-html-version";
 
 /// What a label shows, and to whom.
 pub(crate) struct Shown {
@@ -43,14 +45,25 @@ pub(crate) async fn serve(
     }
     if path == OVERLAY_PATH {
         let script = agentic_html_studio::overlay_script();
-        return Ok(([(header::CONTENT_TYPE, "text/javascript")], script).into_response());
+        // The studio asks for it too, to learn whether this origin can be reached.
+        let headers = [(header::CONTENT_TYPE, "text/javascript"), (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*")];
+        return Ok((headers, script).into_response());
     }
     let Some(shown) = shown else { return Ok(not_found()) };
-    let (session, requester, version) = (sessions.internal(&shown.key), shown.requester, shown.version);
+    let text_of = |name: &str| request.headers.get(name).and_then(|value| value.to_str().ok());
+    let named = text_of(VERSION_HEADER).and_then(|id| id.parse::<Id<VersionNo>>().ok());
+    let named = named.filter(|id| id.session == shown.key.session).map(|id| id.part);
+    let (session, requester, version) =
+        (sessions.internal(&shown.key), shown.requester, named.or(shown.version));
     // Only a browser that is going somewhere asks for XHTML. `Sec-Fetch-Dest` is not sent over plain HTTP.
-    let accepted = request.headers.get(header::ACCEPT).and_then(|accepted| accepted.to_str().ok());
-    let is_navigation = accepted.is_some_and(|accepted| accepted.contains("application/xhtml+xml"));
+    let is_navigation = named.is_some()
+        || text_of("accept").is_some_and(|accepted| accepted.contains("application/xhtml+xml"));
+    let is_fetched = !is_navigation && text_of("sec-fetch-dest") == Some("empty");
     match site::resource(&session, Asked { requester, version, url: path, is_navigation }).await? {
+        Some(Resource::Page(page)) if is_fetched => {
+            let file = site::open_file(&session, &page.snapshot, &page.path).await?;
+            of_file(&session, version, &request.headers, file).await
+        }
         Some(Resource::Page(page)) => with_overlay(&session, page, &shown).await,
         Some(Resource::File(file)) => of_file(&session, version, &request.headers, file).await,
         Some(Resource::Folder) => {
@@ -67,7 +80,9 @@ pub(crate) async fn serve(
 }
 
 pub(crate) fn not_found() -> Response {
-    (StatusCode::NOT_FOUND, "This preview has no such file.").into_response()
+    // Safari shows the overlay this header of a failed load, but not its status.
+    (StatusCode::NOT_FOUND, [("server-timing", "agentic-html-missing")], "This preview has no such file.")
+        .into_response()
 }
 
 async fn with_overlay(session: &Session, page: Page, shown: &Shown) -> Result<Response> {

@@ -21,7 +21,7 @@ use crate::{
 pub struct Previews {
     pub sessions: Sessions,
     pub store: Arc<dyn Store>,
-    /// `None` where pages have host names of their own.
+    /// `None` where pages can only have host names of their own.
     pub ports: Option<Arc<Ports>>,
 }
 

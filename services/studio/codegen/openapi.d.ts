@@ -1411,6 +1411,14 @@ export interface components {
                 };
                 reply: components["schemas"]["GetFrameResponse"];
             };
+            report_unloaded: {
+                arguments: {
+                    version_id: string;
+                    path: string;
+                    urls?: string[] | null;
+                };
+                reply: components["schemas"]["ReportUnloadedResponse"];
+            };
             get_reach: {
                 arguments: {
                     annotation_id: string;
@@ -1632,7 +1640,7 @@ export interface components {
             height: number;
         };
         Finding: {
-            kind: "collateral" | "overflow" | "overlap" | "contrast" | "no_visible_effect";
+            kind: "collateral" | "overflow" | "overlap" | "contrast" | "no_visible_effect" | "broken";
             selector?: string;
             viewport?: components["schemas"]["Viewport"];
             region?: components["schemas"]["Rect"];
@@ -1674,6 +1682,7 @@ export interface components {
             files: string[];
             pages: string[];
         };
+        ReportUnloadedResponse: Record<string, never>;
         GetFrameResponse: {
             url: string;
         };
@@ -2370,6 +2379,7 @@ export interface components {
             data_url?: string;
             reason?: string;
             image_id?: string;
+            warnings: string[];
         };
         GetAnnotationsResponse: {
             version_id: string;
@@ -2388,6 +2398,7 @@ export interface components {
             annotations: components["schemas"]["Annotation"][];
             session_id: string;
             truncated: boolean;
+            warnings: string[];
         };
         SubmitAnnotationsResponse: {
             count: number;
@@ -2409,6 +2420,8 @@ export interface components {
             content_base64: string;
             width: number;
             height: number;
+            truncated: boolean;
+            warnings: string[];
         };
         GetStylesResponse: {
             declarations: components["schemas"]["Declaration"][];

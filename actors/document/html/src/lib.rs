@@ -21,6 +21,7 @@ mod reading;
 mod request;
 mod rules;
 mod selector;
+mod shadow;
 mod shell;
 mod stamp;
 mod stylesheet;

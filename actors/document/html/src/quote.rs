@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use memchr::memmem;
 
+use crate::shadow::composed_text;
 use crate::text::{Text, abridge, collapse, first_chars, last_chars, squeeze, text_content, unsqueeze};
 use crate::{Document, NodeId};
 
@@ -48,7 +49,11 @@ pub(crate) fn check_quote(page: &Document, element: NodeId, quote: &Quote) -> Re
         has_words && occurrences(&text, &squeeze(&exact)).any(|at| context.fits(&text, &at))
     };
     // A quote may come from our views or from the DOM, and the two space blocks differently.
-    if exact.is_empty() || is_in(&shown) || is_in(&text_content(page.tree(), element)) {
+    if exact.is_empty()
+        || is_in(&shown)
+        || is_in(&text_content(page.tree(), element))
+        || composed_text(page.tree(), element).is_some_and(|composed| is_in(&composed))
+    {
         return Ok(());
     }
     let now = abridge(&shown, QUOTED_CHARS);

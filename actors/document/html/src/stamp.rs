@@ -7,7 +7,7 @@ use crate::parse::{Options, parse};
 use crate::tag::TagReader;
 use crate::{Attribute, Document, NodeId, Tree, names};
 
-/// The overlay's `source-map.js` reads this.
+/// The overlay's `source-map.js` reads this, and takes it off before the page's scripts can.
 const STAMP: &str = "data-agentic-node";
 /// The parser keeps no more than this many identical formatting elements to open again.
 const MAX_REOPENED_TWINS: usize = 3;

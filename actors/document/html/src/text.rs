@@ -62,7 +62,7 @@ pub(crate) fn holds_code(tree: &Tree, id: NodeId) -> bool {
 }
 
 #[rustfmt::skip]
-fn sets_text_apart(name: &str) -> bool {
+pub(crate) fn sets_text_apart(name: &str) -> bool {
     matches!(
         name,
         "address" | "article" | "aside" | "blockquote" | "body" | "br" | "button" | "caption" | "center" | "dd"

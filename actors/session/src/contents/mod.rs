@@ -4,7 +4,7 @@ mod cache;
 mod files;
 mod snapshots;
 
-use std::{path::PathBuf, sync::Arc};
+use std::{collections::BTreeMap, path::PathBuf, sync::Arc};
 
 use agentic_html_engine::{Document, Stylesheet};
 use agentic_html_files::Site;
@@ -25,6 +25,8 @@ pub(crate) struct Contents {
     pub(crate) project: PathBuf,
     /// Zips, by their version and its number of files.
     pub(crate) archives: Cache<(VersionNo, usize), Arc<[u8]>>,
+    /// By version and page, the URLs that a reviewer's preview could not load. Studios say so again if it is lost.
+    pub(crate) unloaded: Cache<VersionNo, Arc<BTreeMap<String, Vec<String>>>>,
     /// By number, and by how many files had joined.
     snapshots: Cache<(VersionNo, u32), Arc<Snapshot>>,
     bases: Cache<Hash, Arc<Slots>>,
@@ -43,6 +45,7 @@ impl Contents {
             limits,
             project,
             archives: Cache::new(2 * share),
+            unloaded: Cache::new(share),
             snapshots: Cache::new(share),
             bases: Cache::new(share),
             joined: Cache::new(share),
@@ -56,12 +59,14 @@ impl Contents {
             Some(file) => Site::of(&self.project, file),
             None => {
                 Site::of_upload(record.page_path.as_deref().unwrap_or(UPLOADED_PAGE), record.project.as_ref())
+                    .under(record.base_url.clone())
             }
         }
     }
 
     pub(crate) fn forget(&self, key: &SessionKey) {
         self.archives.forget(key);
+        self.unloaded.forget(key);
         self.snapshots.forget(key);
         self.bases.forget(key);
         self.joined.forget(key);

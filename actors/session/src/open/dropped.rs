@@ -6,7 +6,10 @@ use std::{
     path::Path,
 };
 
-use agentic_html_files::{FileError, FileKind, MOST_FILES, MOUNT, References, Site, Upload, media, urls_in};
+use agentic_html_files::{
+    Document, FileError, FileKind, MOST_FILES, MOUNT, References, Site, Upload, base_url_of,
+    has_private_name, is_app, media, urls_in,
+};
 use agentic_html_model::UploadedProject;
 use zip::ZipArchive;
 
@@ -84,7 +87,7 @@ impl Parcel {
 
     /// The inner error is the pages among which one must be chosen.
     fn unpack(mut self, page: Option<String>, limit: Limit) -> Result<Result<Unpacked, Vec<String>>> {
-        let own: Vec<_> = self.files.keys().filter(|path| !is_installed(path)).cloned().collect();
+        let own: Vec<_> = self.files.keys().filter(|path| is_always_kept(path)).cloned().collect();
         let pages: Vec<_> = own.iter().filter(|path| FileKind::of(path) == FileKind::Page).cloned().collect();
         if pages.is_empty() {
             return Err(FileError::NotHtml("The upload".into()).into());
@@ -131,13 +134,16 @@ impl Parcel {
             .filter(|top| !top.is_empty())
             .or(self.zip.map(|(name, _)| name));
         let bytes = taken.remove(&site.entry).unwrap_or_default();
+        let document = Document::parse(bytes.as_slice().into(), crate::Limits::default().of_page()).ok();
+        let site = site.under(document.as_ref().and_then(base_url_of));
+        missing.retain(|url| site.paths_at(url).iter().all(|path| !taken.contains_key(path)));
         let assets = taken.into_iter().map(|(path, bytes)| Upload { path, bytes, offset: 0 }).collect();
         // An app must lie at the top, and the front page's folder holds every page.
         let folder = site
             .entry
             .rsplit_once('/')
             .map(|(folder, _)| folder.to_owned())
-            .filter(|_| is_app_shell(&site.entry, &bytes));
+            .filter(|_| document.is_some_and(|page| is_app(&site.entry, &page)));
         let upload = Uploaded {
             page: bytes.into(),
             assets,
@@ -168,12 +174,6 @@ impl Parcel {
     }
 }
 
-fn is_app_shell(path: &str, page: &[u8]) -> bool {
-    let limits = crate::Limits::default().of_page();
-    agentic_html_engine::Document::parse(page.into(), limits)
-        .is_ok_and(|page| agentic_html_files::is_app(path, &page))
-}
-
 fn missing_warning(mut missing: Vec<String>) -> Option<String> {
     missing.retain(|path| media::type_of(path.as_ref()).is_some());
     missing.sort();
@@ -184,9 +184,11 @@ fn missing_warning(mut missing: Vec<String>) -> Option<String> {
     })
 }
 
-/// Such a file is kept only if a page uses it.
-fn is_installed(path: &str) -> bool {
-    path.split('/').any(|name| name == "node_modules")
+/// Guests can read all of an upload. So what is installed, private or source is kept only if a page uses it.
+fn is_always_kept(path: &str) -> bool {
+    let file = Path::new(path);
+    let is_private = media::is_source(file) || (media::is_data(file) && has_private_name(file));
+    !is_private && path.split('/').all(|name| name != "node_modules")
 }
 
 /// The path in its plain form. `None` for a file that no page may load, such as `.git/config`.

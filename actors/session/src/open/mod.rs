@@ -6,7 +6,7 @@ mod local;
 use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_engine::Document;
-use agentic_html_files::{FileSource, Upload, is_app};
+use agentic_html_files::{FileSource, Upload, base_url_of, is_app};
 use agentic_html_model::{
     DocumentKind, Event, EventKind, FileMap, Id, Origin, Review, SessionRecord, UploadedProject, Version,
     VersionNo, new_secret,
@@ -76,7 +76,10 @@ async fn open_upload(
     warnings: Vec<String>,
 ) -> Result<Opened> {
     let page = new.contents().parse(page).await?;
+    let document = page.clone();
+    let base_url = new.cores().run_over(page.bytes().len(), move || base_url_of(&document)).await?;
     let record = SessionRecord {
+        base_url,
         page_path,
         project,
         ..page_record(new, name.unwrap_or_else(|| "page.html".into()), port)

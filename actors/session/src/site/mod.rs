@@ -7,6 +7,7 @@ mod resource;
 mod search;
 mod source_map;
 mod styles;
+mod unloaded;
 mod usage;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -23,6 +24,7 @@ pub use self::{
     resource::{Asked, OpenFile, Requester, Resource, open_file, resource},
     search::find_text,
     styles::{Declaration, Rule, StyleQuery, Variable, styles},
+    unloaded::{report_unloaded, unloaded_warnings},
     usage::{affected_pages, listed_url},
 };
 pub(crate) use self::{

@@ -91,6 +91,10 @@ pub async fn resource(session: &Session, asked: Asked<'_>) -> Result<Option<Reso
     };
     if held.is_none() && !record.runtime_files.contains(&path) {
         match asked.requester {
+            // A document that a page links to is as much published as the page.
+            Requester::Guest
+                if media_type == "application/pdf"
+                    && is_linked(session, &session.site(&record), &snapshot, asked.url).await? => {}
             Requester::Guest => return Ok(None),
             Requester::Owner if record.runtime_files.len() < MOST_RUNTIME_FILES => share(session, path).await,
             Requester::Owner => {}
@@ -177,6 +181,12 @@ async fn is_linked(session: &Session, site: &Site, snapshot: &Snapshot, url: &st
 
 /// It makes no version, which would leave an agent's base stale whenever someone looked at the page.
 async fn share(session: &Session, path: String) {
+    // No reading of the source finds a worker, or a module whose name is computed. Joining gets it watched.
+    if FileKind::of(&path) == FileKind::Script
+        && let Err(error) = Box::pin(sync::join(session, vec![path.clone()])).await
+    {
+        tracing::warn!(%error, "a script that the page loads is not watched");
+    }
     let shared = session.decide(|turn| {
         let files = &mut turn.state.record.runtime_files;
         Ok(files.len() < MOST_RUNTIME_FILES && files.insert(path))

@@ -3,7 +3,7 @@
 use std::{mem, sync::Arc, time::Duration};
 
 use agentic_html_engine::Document;
-use agentic_html_files::{DiskFile, FileError, FileKind, Scan, Scanner, urls_in_page};
+use agentic_html_files::{DiskFile, FileError, FileKind, Scan, Scanner, base_url_of, urls_in_page};
 use agentic_html_model::{Author, Hash, Mark, Origin, Slot, SourceFile, VersionNo};
 use agentic_html_store::Write;
 
@@ -69,6 +69,8 @@ pub(crate) async fn import(
         Some(saved) => saved.clone(),
         None => session.document(&head, &head.entry).await?,
     };
+    let entry = page.clone();
+    file.base_url = session.cores().run_over(page.bytes().len(), move || base_url_of(&entry)).await?;
     let (mut scan, blobs) = scan_until_still(session, state, &file, &head, page).await?;
     if scan.unsettled.is_some() {
         session.disk().watcher.retry(&session.key);
@@ -100,6 +102,7 @@ pub(crate) async fn import(
         if let Some(known) = &mut turn.state.record.file {
             (known.disk_hash, known.pending_write) = (file.disk_hash, file.pending_write);
             (known.unwritten, known.large_files) = (file.unwritten, file.large_files);
+            known.base_url = file.base_url;
         }
         Ok(())
     };

@@ -1,4 +1,4 @@
-//! Takes local pages into a session when somebody first asks for them.
+//! Takes local pages and scripts into a session when somebody first asks for them.
 
 use agentic_html_files::{FileKind, Scanner};
 use agentic_html_model::{EventKind, JoinedFile, VersionNo};
@@ -10,18 +10,19 @@ use crate::{
     state::counted,
 };
 
-/// Takes in those of `pages` that exist and that the head lacks, with their assets. See [`JoinedFile`].
-pub(crate) async fn join(session: &Session, pages: Vec<String>) -> Result<()> {
+/// Takes in those of `paths` that exist and that the head lacks, with their assets. See [`JoinedFile`].
+pub(crate) async fn join(session: &Session, paths: Vec<String>) -> Result<()> {
     let _lock = session.lock_chain().await?;
     let state = session.likely_state().await?;
     let (Some(file), head) = (&state.record.file, session.head(&state).await?) else { return Ok(()) };
-    let is_new_page = |path: &String| FileKind::of(path) == FileKind::Page && !head.files.contains(path);
-    let pages: Vec<_> = pages.into_iter().filter(is_new_page).collect();
-    let asked_for = pages.clone();
+    let is_new = |path: &String| FileKind::of(path).leads_on() && !head.files.contains(path);
+    let paths: Vec<_> = paths.into_iter().filter(is_new).collect();
+    let asked_for = paths.clone();
     let additions = move |scanner: Scanner| scanner.additions(&[], &asked_for);
     let (scan, mut writes) = chain::scan(session, file, head.files.clone(), additions).await?;
-    let count = pages.iter().filter(|page| scan.found.contains_key(*page)).count();
-    if count == 0 {
+    let is_new_page = |path: &&String| FileKind::of(path) == FileKind::Page && scan.found.contains_key(*path);
+    let count = paths.iter().filter(is_new_page).count();
+    if paths.iter().all(|path| !scan.found.contains_key(path)) {
         return Ok(());
     }
     let found: Vec<_> = scan.found.into_iter().map(|(path, found)| (path, Change::from(found))).collect();
@@ -39,16 +40,16 @@ pub(crate) async fn join(session: &Session, pages: Vec<String>) -> Result<()> {
                 let (number, until) = (counts.joined, VersionNo(counts.versions));
                 turn.write(Write::Joined(JoinedFile {
                     number,
-                    was_asked_for: pages.contains(&path),
+                    was_asked_for: paths.contains(&path),
                     path,
                     file,
                     until,
                 }));
             }
-            turn.log(
-                EventKind::PagesJoined { count },
-                format!("{} joined the review", counted(count, "page")),
-            );
+            if count > 0 {
+                let summary = format!("{} joined the review", counted(count, "page"));
+                turn.log(EventKind::PagesJoined { count }, summary);
+            }
             Ok(())
         })
         .await?;

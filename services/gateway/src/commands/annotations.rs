@@ -7,7 +7,10 @@ use agentic_html_proto::{
     studio::v1::{ExpectNoteRequest, ExpectNoteResponse},
     v1::*,
 };
-use agentic_html_session::{Sessions, notes, site::StyleHints};
+use agentic_html_session::{
+    Sessions, notes,
+    site::{StyleHints, unloaded_warnings},
+};
 
 use super::{Cx, Result, cursor, note_input, note_output};
 use crate::{present, registry::Handlers};
@@ -61,6 +64,7 @@ async fn wait_for_submission(cx: Cx, request: WaitForSubmissionRequest) -> Resul
         annotations: note_output::annotations_with_source(&cx, waited.notes).await?,
         session_id: session.to_string(),
         truncated,
+        warnings: unloaded_warnings(&cx.at(session), waited.head).await?,
     })
 }
 

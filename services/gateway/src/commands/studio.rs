@@ -10,7 +10,7 @@ use super::{Cx, Result};
 use crate::{present, preview_ports, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    handlers.with(get_viewer).with(name_viewer).with(get_frame).with(get_reach)
+    handlers.with(get_viewer).with(name_viewer).with(get_frame).with(report_unloaded).with(get_reach)
 }
 
 async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
@@ -56,6 +56,12 @@ async fn get_frame(cx: Cx, request: GetFrameRequest) -> Result<GetFrameResponse>
     Ok(GetFrameResponse { url: frame_url(&cx, &label, &site::url_of(&session, Some(&path)).await?).await? })
 }
 
+async fn report_unloaded(cx: Cx, request: ReportUnloadedRequest) -> Result<ReportUnloadedResponse> {
+    let version = cx.id(&request.version_id)?;
+    site::report_unloaded(&cx.at(version), version, request.path, &request.urls).await?;
+    Ok(ReportUnloadedResponse {})
+}
+
 async fn get_reach(cx: Cx, request: GetReachRequest) -> Result<GetReachResponse> {
     let note = cx.id(&request.annotation_id)?;
     let edits::Reach { files, pages } = edits::reach(&cx.at(note), note).await?;
@@ -64,6 +70,7 @@ async fn get_reach(cx: Cx, request: GetReachRequest) -> Result<GetReachResponse>
 
 async fn frame_url(cx: &Cx, label: &str, url_path: &str) -> Result<String> {
     let visit = cx.caller.visit.as_ref().ok_or(StoreError::Revoked)?;
-    let port = preview_ports::lease(&cx.gateway, &cx.call.key(cx.session(None).await?)).await?;
+    let port =
+        preview_ports::lease(&cx.gateway, &visit.origin, &cx.call.key(cx.session(None).await?)).await?;
     Ok(cx.gateway.origins.frame_url(&visit.origin, port, label, url_path))
 }

@@ -12,7 +12,9 @@
 export const WEB_EXTENSIONS = new Set(
   `html htm xhtml css js mjs wasm webmanifest json geojson csv md apng avif bmp gif ico cur jpg jpeg
   jfif png svg webp eot otf ttf woff woff2 aac flac m4a mp3 oga ogg opus wav mov mp4 m4v ogv webm
-  vtt glb`.split(/\s+/),
+  vtt glb gltf obj mtl stl hdr lottie riv topojson jsonl ndjson tsv markdown txt srt mmd yaml yml ics
+  xml xsl xslt rss atom gpx kml pdf bin jsx ts tsx vue less hbs handlebars mustache glsl vert frag
+  wgsl`.split(/\s+/),
 );
 
 const INSTALLED = "node_modules";

@@ -11,6 +11,7 @@ mod words;
 
 use std::ops::Range;
 
+use crate::shadow::composed_text;
 use crate::text::{abridge, collapse, first_chars};
 use crate::{Document, Edit, EditKind, NodeId, Quote, QuoteMismatch, lookup};
 use trace::Traced;
@@ -43,7 +44,15 @@ pub(crate) fn anchor(
     if whole.quote.as_ref() == Some(quote) {
         return Ok(whole);
     }
-    let selection = quote.locate(&shown)?;
+    let selection = match quote.locate(&shown) {
+        Ok(selection) => selection,
+        // Words in a shadow root cannot be followed through edits, so their note is on the element.
+        Err(mismatch) => {
+            let composed = composed_text(page.tree(), element).ok_or(mismatch)?;
+            let quote = Quote::of_selection(&composed, &quote.locate(&composed)?)?;
+            return Ok(Anchor { quote: Some(quote), ..whole });
+        }
+    };
     if selection.len() == shown.len() { Ok(whole) } else { selection_anchor(page, element, &selection) }
 }
 
@@ -79,7 +88,10 @@ fn element_anchor(page: &Document, element: NodeId) -> Anchor {
     let source = first_chars(page.tree().outer_source(element), SUMMARISED_CHARS);
     Anchor {
         selector: lookup::selector(page, element),
-        quote: Quote::of_element(&lookup::text_in(page, element)),
+        quote: match composed_text(page.tree(), element) {
+            Some(composed) => Quote::of_element(&composed),
+            None => Quote::of_element(&lookup::text_in(page, element)),
+        },
         tag: page.tree().name(element).to_owned(),
         summary: abridge(&collapse(source), SUMMARY_CHARS),
         text_selection: false,

@@ -18,6 +18,21 @@ pub fn imported_urls(script: &str) -> Vec<String> {
     urls
 }
 
+/// What an inline script of this `type` makes the page load.
+pub(super) fn inline_urls(kind: Option<&str>, script: &str) -> Vec<String> {
+    match kind {
+        Some("module") => imported_urls(script),
+        Some("importmap") => mapped_urls(script),
+        _ => Vec::new(),
+    }
+}
+
+/// The modules that an import map names. A folder that it maps says nothing of which files are used.
+fn mapped_urls(map: &str) -> Vec<String> {
+    let values = tokens(map).zip(tokens(map).skip(1)).filter(|(previous, _)| *previous == ":");
+    values.filter_map(|(_, value)| path_in(value)).filter(|url| !url.ends_with('/')).map(Into::into).collect()
+}
+
 fn path_in(token: &str) -> Option<&str> {
     let text = token.strip_prefix(['"', '\'', '`'])?.strip_suffix(['"', '\'', '`'])?;
     let is_path = ["./", "../", "/"].iter().any(|start| text.starts_with(start));
@@ -57,6 +72,14 @@ fn string_length(string: &str, quote: char) -> Option<usize> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_import_map_names_its_local_modules() {
+        let map = r#"{"imports": {"a": "./a.js", "./key.js": "https://cdn.example/b.js", "lib/": "./lib/"},
+            "scopes": {"/old/": {"a": "/old/a.js"}}}"#;
+        assert_eq!(inline_urls(Some("importmap"), map), ["./a.js", "/old/a.js"]);
+        assert_eq!(inline_urls(Some("application/json"), map), [""; 0]);
+    }
 
     #[test]
     fn imports_are_found_and_their_look_alikes_are_not() {

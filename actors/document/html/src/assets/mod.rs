@@ -9,6 +9,7 @@ use agentic_html_css as css;
 
 use crate::{Attribute, Document, Namespace, NodeId};
 pub use imports::imported_urls;
+use imports::inline_urls;
 pub use skim::asset_urls_of;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -29,9 +30,7 @@ pub(crate) fn asset_urls(page: &Document) -> AssetUrls {
         let text = || tree.children(element).map(|text| tree.value(text)).collect::<String>();
         match tree.name(element) {
             "style" => urls.extend(css::urls(&text())),
-            "script" if tree.attribute(element, "type") == Some("module") => {
-                urls.extend(imported_urls(&text()));
-            }
+            "script" => urls.extend(inline_urls(tree.attribute(element, "type"), &text())),
             _ => {}
         }
     }

@@ -8,7 +8,7 @@ use agentic_html_css as css;
 use encoding_rs::Encoding;
 use memchr::{memchr, memchr_iter};
 
-use super::{AssetUrls, collect, distinct, imported_urls, may_matter};
+use super::{AssetUrls, collect, distinct, inline_urls, may_matter};
 use crate::encoding::sniff;
 use crate::tag::{DecodedTag, TagReader, raw_text_len};
 use crate::{Attribute, Document, Limits, names};
@@ -166,8 +166,10 @@ impl<'a> Skimmer<'a> {
             "script" if body.split_once("<!--").is_some_and(|(_, rest)| lower(rest).contains("<script")) => {
                 return None;
             }
-            "script" if self.attribute("type") == Some("module") => {
-                self.urls.extend(imported_urls(&body.replace("\r\n", "\n").replace('\r', "\n")));
+            "script" if self.attribute("type").is_some() => {
+                let urls =
+                    inline_urls(self.attribute("type"), &body.replace("\r\n", "\n").replace('\r', "\n"));
+                self.urls.extend(urls);
             }
             "style" => self.urls.extend(css::urls(body)),
             "template" => self.open_templates += 1,

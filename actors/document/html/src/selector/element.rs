@@ -38,7 +38,7 @@ pub(super) fn matching(
 
 /// Whether a browser turns this `<template shadowrootmode>` into a shadow root. It then leaves the tree,
 /// and its siblings count their positions without it.
-pub(super) fn is_shadow_root(tree: &Tree, id: NodeId) -> bool {
+pub(crate) fn is_shadow_root(tree: &Tree, id: NodeId) -> bool {
     const HOSTS: [&str; 18] = [
         "article",
         "aside",

@@ -16,6 +16,7 @@ mod work;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub(crate) use self::element::is_shadow_root;
 use crate::{NodeId, Tree};
 use dialect::Step;
 use index::Index;

@@ -19,6 +19,7 @@ pub(super) fn submission(text: &mut Text, reply: &WaitForSubmissionResponse) {
     if reply.truncated {
         text.parts(&[(CAUTION, "More notes are open. `agentic-html annotations list` shows them all.")]);
     }
+    text.warnings(&reply.warnings);
     text.field("session_id", &reply.session_id);
     text.field("version_id", &reply.version_id);
     text.field("last_seq", &reply.last_seq.to_string());
