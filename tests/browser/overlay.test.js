@@ -26,19 +26,29 @@ async function measure() {
   });
 }
 
+/** Runs before the overlay, which takes the stamps off. */
+function recordStamps() {
+  window.stamps = new WeakMap();
+  new MutationObserver((records) => {
+    for (const node of records.flatMap(({ addedNodes }) => [...addedNodes])) {
+      if (node.dataset?.agenticNode) stamps.set(node, Number(node.dataset.agenticNode));
+    }
+  }).observe(document, { childList: true, subtree: true });
+}
+
 /**
  * A point on one of the page's elements, `share` of the way through them, with its stamp.
  * Null if all are covered.
  */
 function aim(share) {
-  const stamped = [...document.querySelectorAll("body [data-agentic-node]")];
-  const isUnique = ({ dataset }) =>
-    document.querySelectorAll(`[data-agentic-node="${dataset.agenticNode}"]`).length === 1;
+  const stamped = [...document.querySelectorAll("body *")].filter((each) => stamps.has(each));
+  const bearers = Map.groupBy(stamped, (each) => stamps.get(each));
+  const isUnique = (element) => bearers.get(stamps.get(element)).length === 1;
   const start = Math.floor(share * stamped.length);
   const isShown = (element) => element.checkVisibility() && !element.closest("svg");
   for (const element of [...stamped.slice(start), ...stamped]) {
     if (element.firstElementChild || !isShown(element) || !isUnique(element)) continue;
-    const node = Number(element.dataset.agenticNode);
+    const node = stamps.get(element);
     element.scrollIntoView({ block: "center", inline: "center", behavior: "instant" });
     const [line] = element.getClientRects();
     if (!line || line.width < 4 || line.height < 4) continue;
@@ -48,10 +58,10 @@ function aim(share) {
   return null;
 }
 
-/** A pin could lie on the next element to be clicked. */
+/** A pin or a notice could lie on the next element to be clicked. */
 function hidePins() {
   const sheet = new CSSStyleSheet();
-  sheet.replaceSync(".pin { visibility: hidden }");
+  sheet.replaceSync(".pin, .notice { visibility: hidden }");
   document.adoptedStyleSheets.push(sheet);
 }
 
@@ -65,6 +75,7 @@ let opening;
 async function open() {
   const scope = { after: (cleanup) => cleanups.push(cleanup) };
   const [server, context] = await Promise.all([Server.start(scope), newContext(scope)]);
+  await context.addInitScript(recordStamps);
   // A tab behind another gets one frame a second, so the studio's is opened last.
   const bare = await context.newPage();
   return { bare, studio: new Studio(server, await context.newPage()) };

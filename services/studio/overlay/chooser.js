@@ -1,10 +1,12 @@
 import { boxOf, inDocument, isShown, overlapOf } from "./geometry.js";
+import { lookAt } from "./layers.js";
 import { renderedOf } from "./rendered.js";
+import { composedWordsOf, hostOf, shadowQuoteOf } from "./shadow.js";
 import { linesOf, quoteOf, wholeCharacters, wordingOf } from "./text.js";
 
 /** @import { Area, FromPage, Intent, Point, Rect } from "../web/page/messages.js" */
 /** @import { SourceMap } from "./source-map.js" */
-/** @import { Retyping } from "./text.js" */
+/** @import { Retyping } from "./retyping.js" */
 
 const MAX_HITS = 20;
 const NAMED_ANCESTORS = 3;
@@ -47,7 +49,7 @@ export class Chooser {
    */
   text(range, intent) {
     const holder = range.commonAncestorContainer;
-    this.#deepest = holder instanceof Element ? holder : holder.parentElement;
+    this.#deepest = hostOf(holder) ?? (holder instanceof Element ? holder : holder.parentElement);
     if (this.#deepest) this.#report(this.#deepest, intent, { range });
   }
 
@@ -90,15 +92,20 @@ export class Chooser {
     const { element, node, scriptMade } = this.#source.nearest(pointed);
     const box = boxOf(element);
     const isDrawn = scriptMade || pointed instanceof HTMLCanvasElement;
+    const wording = scriptMade || area ? null : wordingOf(element);
+    // A script may have rewritten its words. The server drops this if the source reads the same.
+    const asSeen = wording ? renderedOf(element, wording, point) : null;
     const target = {
       node,
       rect: inDocument(box),
       tag: element.localName,
       text: wordsOf(element),
       scriptMade,
-      rendered: isDrawn ? renderedOf(pointed, wordsOf(pointed), point) : null,
-      quote: range ? quoteOf(element, range) : null,
-      wording: scriptMade || area ? null : wordingOf(element),
+      rendered: isDrawn ? renderedOf(pointed, wordsOf(pointed), point) : asSeen,
+      quote: range
+        ? (hostOf(range.startContainer) ? shadowQuoteOf : quoteOf)(element, range)
+        : null,
+      wording,
       above: this.#ancestorsOf(element).map(({ localName }) => localName),
       below: this.#childOf(element)?.localName ?? null,
     };
@@ -140,10 +147,7 @@ export class Chooser {
       const shared = overlapOf(own, box);
       if (!shared || sizeOf(shared) < Math.min(sizeOf(own) / 2, sizeOf(box) / 5)) continue;
       const { element: original, node } = this.#source.nearest(element);
-      const top = document.elementFromPoint(
-        shared.x + shared.width / 2,
-        shared.y + shared.height / 2,
-      );
+      const top = lookAt(shared.x + shared.width / 2, shared.y + shared.height / 2).seen;
       const isUncovered = top && (element.contains(top) || top.contains(element));
       if (original !== element || !isUncovered || !isShown(element)) continue;
       const fit = sizeOf(shared) / (sizeOf(own) + sizeOf(box) - sizeOf(shared));
@@ -161,6 +165,6 @@ function wordsOf(element) {
   // biome-ignore lint/performance/useDomNodeTextContent: only the words on screen are wanted
   const text = element instanceof HTMLElement ? element.innerText : element.textContent;
   const labels = ["alt", "aria-label", "placeholder", "title"].map((n) => element.getAttribute(n));
-  const words = [text, ...labels].find((each) => each?.trim()) ?? "";
+  const words = [composedWordsOf(element), text, ...labels].find((each) => each?.trim()) ?? "";
   return wholeCharacters(words.replace(/\s+/g, " ").trim().slice(0, 200));
 }

@@ -1,4 +1,6 @@
 import { boundsOf } from "./geometry.js";
+import { beneathLayers, lookAt } from "./layers.js";
+import { shadowCaretAt } from "./shadow.js";
 import { caretAt, linesOf } from "./text.js";
 
 /** @import { Gesture, Mode, Point } from "../web/page/messages.js" */
@@ -66,8 +68,9 @@ export class Drag {
 
   #range() {
     if (!this.#caret) return null;
-    const [range, end] = [this.#caret.cloneRange(), caretAt(this.#end.x, this.#end.y)];
-    if (!end) return range;
+    const [range, end] = [this.#caret.cloneRange(), caretSeenAt(this.#end)];
+    // A range cannot cross the edge of a shadow tree.
+    if (end?.startContainer.getRootNode() !== range.startContainer.getRootNode()) return range;
     if (range.comparePoint(end.startContainer, end.startOffset) < 0) {
       range.setStart(end.startContainer, end.startOffset);
     } else {
@@ -82,11 +85,19 @@ export class Drag {
  * @param {Point} point
  */
 function caretInWords({ x, y }) {
-  const caret = caretAt(x, y);
+  const caret = caretSeenAt({ x, y });
   if (!(caret?.startContainer instanceof Text)) return null;
   const words = new Range();
   words.selectNodeContents(caret.startContainer);
   const isNear = (/** @type {DOMRect} */ line) =>
     x >= line.left - DRAG_SLOP && x <= line.right + DRAG_SLOP && y >= line.top && y <= line.bottom;
   return [...words.getClientRects()].some(isNear) ? caret : null;
+}
+
+/** @param {Point} point */
+function caretSeenAt({ x, y }) {
+  const { seen } = lookAt(x, y);
+  return (
+    (seen?.shadowRoot && shadowCaretAt(seen, x, y)) ?? beneathLayers(x, y, () => caretAt(x, y))
+  );
 }

@@ -1,4 +1,5 @@
 import { covers, isShown } from "./geometry.js";
+import { lookAt } from "./layers.js";
 
 /** @import { Mode } from "../web/page/messages.js" */
 
@@ -22,14 +23,18 @@ export class HitTest {
    */
   #inertChildren = new WeakMap();
 
-  /** @param {Mode} mode */
-  setMode(mode) {
+  /**
+   * @param {Mode} mode
+   * @param {string} ownFrames A selector for the frames whose own overlays take the pointer.
+   */
+  setMode(mode, ownFrames) {
     this.forget();
     const touch = mode === "comment" ? "" : "touch-action: none !important;";
     // Important rules in a layer outrank the page's unlayered ones, whatever their specificity.
     this.#sheet.replaceSync(`@layer {
       * { cursor: crosshair !important; ${touch} }
       ${EMBEDDED} { pointer-events: none !important; }
+      ${ownFrames} { pointer-events: auto !important; }
     }`);
     const others = document.adoptedStyleSheets.filter((sheet) => sheet !== this.#sheet);
     document.adoptedStyleSheets = mode === "use" ? others : [...others, this.#sheet];
@@ -48,7 +53,7 @@ export class HitTest {
     const rule = /** @type {CSSLayerBlockRule} */ (this.#sheet.cssRules[0]).cssRules[1];
     const { style } = /** @type {CSSStyleRule} */ (rule);
     if (embedded) style.removeProperty("pointer-events");
-    const hit = document.elementFromPoint(x, y);
+    const hit = lookAt(x, y).seen;
     if (embedded) style.setProperty("pointer-events", "none", "important");
     return hit && wholeIcon(this.#inertChildAt(hit, x, y));
   }

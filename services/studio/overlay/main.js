@@ -2,13 +2,19 @@
 // reports boxes, and the studio draws over the frame, out of reach of the page's CSS and dialogs.
 
 import { Chooser } from "./chooser.js";
+import { Controls } from "./controls.js";
+import { keepCookies } from "./cookies.js";
+import { watchEscape } from "./escape.js";
+import { guardFocus } from "./focus.js";
+import { Frames, greetOuterPage } from "./frames.js";
 import { hideLabel, watchLinks } from "./links.js";
-import { reportLoads } from "./loads.js";
+import { Loads } from "./loads.js";
 import { Picker } from "./picker.js";
 import { addressNow, reportPlace, restoreScrolls, suspendSmoothScrolling } from "./place.js";
+import { Retyping } from "./retyping.js";
 import { SourceMap } from "./source-map.js";
-import { Retyping } from "./text.js";
 import { Tracker } from "./tracker.js";
+import { Updater } from "./update.js";
 
 /** @import { FromPage, Hello, ToPage } from "../web/page/messages.js" */
 
@@ -17,51 +23,75 @@ export function start() {
   const version = script?.getAttribute("data-version");
   const path = decodeURIComponent(script?.getAttribute("data-path") ?? "");
   script?.remove();
-  // A page in another page's frame is only a part of that one.
-  if (!version || window.parent !== window.top || window.frameElement) return;
-  if (script?.hasAttribute("data-clear-storage") && !isSecureContext) clearStorage();
-  if (script?.hasAttribute("data-hide-label")) hideLabel();
-  if (window.parent === window) return;
+  const source = new SourceMap();
+  const isInner = window.parent !== window.top || window.frameElement !== null;
+  // Taken before the label is hidden, which the page's own source lies under.
+  const url = location.href;
+  if (!isInner && script?.hasAttribute("data-clear-storage") && !isSecureContext) clearStorage();
+  if (!isInner && script?.hasAttribute("data-hide-label")) hideLabel();
+  if (!version || window.parent === window) return;
+  keepCookies();
 
   // A port keeps our traffic away from the page's own message handlers.
   const { port1: port, port2: studioPort } = new MessageChannel();
+  if (isInner && !greetOuterPage(path, studioPort)) return;
+  const frames = new Frames(path, (message) => port.postMessage(message));
   /** @param {FromPage} message */
-  const send = (message) => port.postMessage(message);
+  const send = (message) => frames.send(message);
 
-  const source = new SourceMap();
   const tracker = new Tracker(source, send);
   const retyping = new Retyping();
   const chooser = new Chooser(source, retyping, send);
-  const picker = new Picker(chooser, tracker, send);
-  watchLinks(send, reportPlace(send));
-  reportLoads(send);
-  const resumeSmoothScrolling = suspendSmoothScrolling();
-  whenLoaded(() => {
-    send({ type: "loaded" });
-    afterPaint(resumeSmoothScrolling);
-  });
+  guardFocus(send, () => picker.isIdle);
+  const picker = new Picker(chooser, tracker, frames, send);
+  watchEscape(send);
+  const controls = new Controls(send);
+  const updater = new Updater(source, new Loads(send), { path, url });
 
+  /** @param {{ path?: string }} message */
+  const isHere = (message) => (message.path ?? path) === path;
+  /** @param {ToPage & { type: "update" }} change */
+  const update = async (change) => {
+    const isDone =
+      (await frames.update(change)) && (await updater.update(change, () => retyping.undo()));
+    send({ type: "updated", isDone });
+  };
   port.onmessage = (/** @type {MessageEvent<ToPage>} */ { data: message }) => {
+    frames.forward(message);
     switch (message.type) {
       case "mode":
         return picker.setMode(message.mode);
       case "leave":
         return picker.leave();
+      case "point":
+        return picker.pickAt(message.point, message.intent);
       case "step":
-        return chooser.step(message.node, message.up);
+        return isHere(message) && chooser.step(message.node, message.up);
       case "retype":
-        return retyping.show(source.element(message.node), message.edits);
+        return retyping.show(isHere(message) ? source.element(message.node) : null, message.text);
       case "watch":
-        return tracker.watch(message.elements);
+        return tracker.watch(message.elements.filter(isHere));
       case "reveal":
         // The studio may have just changed the frame's width.
-        return afterPaint(() => tracker.reveal(message.node, message.fragment));
+        return isHere(message) && afterPaint(() => tracker.reveal(message.node, message.fragment));
       case "restore":
+        // What is opened moves what lies below it.
+        controls.restore(message.controls ?? []);
         restoreScrolls(message.scrolls);
         return afterPaint(() => send({ type: "restored" }));
+      case "update":
+        return update(message);
     }
   };
+  // A page in another page's frame has no address or history of its own in the studio.
+  if (isInner) return;
 
+  watchLinks(send, reportPlace(send));
+  const resumeSmoothScrolling = suspendSmoothScrolling();
+  whenLoaded(() => {
+    send({ type: "loaded" });
+    afterPaint(resumeSmoothScrolling);
+  });
   /** @type {Hello} */
   const hello = { type: "agentic-html:hello", version, path, address: addressNow() };
   window.parent.postMessage(hello, "*", [studioPort]);

@@ -4,6 +4,7 @@ import { HitTest } from "./hit-test.js";
 
 /** @import { FromPage, Intent, Mode, Point } from "../web/page/messages.js" */
 /** @import { Chooser } from "./chooser.js" */
+/** @import { Frames } from "./frames.js" */
 /** @import { Tracker } from "./tracker.js" */
 
 /** The page does not hear of these, and the browser does not act on them. */
@@ -30,6 +31,7 @@ const SCROLL_REST_MS = 120;
 export class Picker {
   #chooser;
   #tracker;
+  #frames;
   #send;
   #hitTest = new HitTest();
   /** @type {Mode} */
@@ -52,18 +54,21 @@ export class Picker {
   /**
    * @param {Chooser} chooser
    * @param {Tracker} tracker
+   * @param {Frames} frames
    * @param {(message: FromPage) => void} send
    */
-  constructor(chooser, tracker, send) {
+  constructor(chooser, tracker, frames, send) {
     this.#chooser = chooser;
     this.#tracker = tracker;
+    this.#frames = frames;
     this.#send = send;
+    frames.onChange = () => this.#hitTest.setMode(this.#mode, frames.selector);
 
     this.#listen("pointerdown", (event) => this.#onPress(event));
     this.#listen("pointermove", (event) => this.#onMove(event));
     this.#listen("pointerup", (event) => this.#onRelease(event));
     this.#listen("pointercancel", () => this.#endDrag());
-    this.#listen("dblclick", (event) => this.#pickAt(event, "edit"));
+    this.#listen("dblclick", ({ x, y }) => this.pickAt({ x, y }, "edit"));
     this.#listen("scroll", (event) => this.#onScroll(event));
     this.#listen("pointerout", (event) => {
       if (event.relatedTarget === null) this.leave();
@@ -82,10 +87,15 @@ export class Picker {
     }
   }
 
+  /** The reviewer is using the page. */
+  get isIdle() {
+    return this.#mode === "use";
+  }
+
   /** @param {Mode} mode */
   setMode(mode) {
     this.#mode = mode;
-    this.#hitTest.setMode(mode);
+    this.#hitTest.setMode(mode, this.#frames.selector);
     this.#endDrag();
     this.#followPointer();
   }
@@ -136,7 +146,7 @@ export class Picker {
     if (!drag || !event.isPrimary) return;
     const isLongPress = this.#isTouching && !getSelection()?.isCollapsed;
     if (drag.moved) drag.finish(this.#chooser);
-    else if (!isLongPress) this.#pickAt(event, event.shiftKey ? "add" : "pick");
+    else if (!isLongPress) this.pickAt({ x: event.x, y: event.y }, event.shiftKey ? "add" : "pick");
     this.#endDrag();
   }
 
@@ -180,13 +190,15 @@ export class Picker {
   }
 
   /**
-   * @param {MouseEvent} event
+   * @param {Point} point
    * @param {Intent} intent
    */
-  #pickAt({ clientX, clientY }, intent) {
+  pickAt(point, intent) {
     this.#hitTest.forget();
-    const element = this.#hitTest.at(clientX, clientY);
-    if (element) this.#chooser.element(element, intent, { x: clientX, y: clientY });
+    const element = this.#hitTest.at(point.x, point.y);
+    if (element && !this.#frames.pick(element, intent, point)) {
+      this.#chooser.element(element, intent, point);
+    }
   }
 
   /** @param {KeyboardEvent} event */

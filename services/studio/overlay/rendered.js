@@ -1,5 +1,4 @@
 import { boxOf, inDocument } from "./geometry.js";
-import { STAMP } from "./source-map.js";
 import { wholeCharacters } from "./text.js";
 
 /** @import { Point, Rendered } from "../web/page/messages.js" */
@@ -18,7 +17,7 @@ export function renderedOf(element, text, point) {
   return {
     selector: clip(selectorOf(element)),
     text,
-    html: clip(element.outerHTML.replace(new RegExp(` ${STAMP}="\\d+"`, "g"), "")),
+    html: clip(element.outerHTML),
     rect: inDocument(boxOf(element)),
     point: point ? inDocument(point) : null,
   };

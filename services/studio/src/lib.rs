@@ -48,7 +48,7 @@ pub fn overlay_script() -> &'static str {
 fn join_overlay_modules() -> String {
     let mut script = String::from("(() => {\n\"use strict\";\n");
     for module in Overlay::iter().filter_map(|name| Overlay::get(&name)) {
-        for line in String::from_utf8_lossy(&module.data).lines() {
+        for line in code_lines(&String::from_utf8_lossy(&module.data)) {
             if !line.starts_with("import ") {
                 script.push_str(line.strip_prefix("export ").unwrap_or(line));
                 script.push('\n');
@@ -56,6 +56,19 @@ fn join_overlay_modules() -> String {
         }
     }
     script + "start();\n})();\n"
+}
+
+/// The lines that are not wholly comment, without their indentation. Every page waits for this script.
+fn code_lines(module: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_comment = false;
+    module.lines().map(str::trim).filter(move |line| {
+        if !is_in_comment && !line.starts_with("/*") {
+            return !line.is_empty() && !line.starts_with("//");
+        }
+        let rest = line.split_once("*/").map(|(_, rest)| rest);
+        is_in_comment = rest.is_none();
+        rest.is_some_and(|rest| !rest.is_empty())
+    })
 }
 
 #[cfg(test)]
@@ -79,6 +92,12 @@ mod tests {
     #[test]
     fn each_import_of_the_overlay_fits_on_one_line() {
         assert!(!overlay_script().contains("\n} from "));
+    }
+
+    #[test]
+    fn comments_are_left_out_and_casts_stay() {
+        let module = "// a\n/** b */\n/**\n * c\n */\n  /** @type {D} */ (d).e();\n\n  * { f }";
+        assert_eq!(code_lines(module).collect::<Vec<_>>(), ["/** @type {D} */ (d).e();", "* { f }"]);
     }
 
     /// A script takes the encoding of the page that loads it, which may be any.

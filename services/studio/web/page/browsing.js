@@ -1,5 +1,6 @@
 import { hasCode } from "../core/api.js";
 import { Frame } from "./frame.js";
+import { fallBackToPorts } from "./reach.js";
 import { Trail } from "./trail.js";
 
 /** @import { Review } from "../core/review.js" */
@@ -44,6 +45,16 @@ export class Browsing {
   #visit = null;
   /** Counts requests to go somewhere, so that a slow one cannot overtake a later one. */
   #requests = 0;
+  /**
+   * A page that was asked for and is not loading yet, as when the studio is still connecting.
+   * @type {Stop | null}
+   */
+  #wanted = null;
+  /**
+   * The frame that is being brought to a newer version without a reload.
+   * @type {Frame | null}
+   */
+  #updating = null;
 
   /**
    * @param {Review} review
@@ -55,31 +66,59 @@ export class Browsing {
     const { state } = review;
     state.watch(["head", "connection"], () => this.#catchUp());
     state.watch(["destination"], ({ destination }) => {
-      if (destination) this.#go({ ...destination, route: null, scrolls: [] }, true);
+      this.#wanted = destination && { ...destination, route: null, scrolls: [] };
+      if (this.#wanted) this.#go(this.#wanted, true);
     });
     // A page on a port of its own may be given another.
     state.watch(["viewer"], ({ viewer }) => {
       const newest = this.incoming ?? this.shown;
       if (newest && !newest.element.src.startsWith(viewer?.frame_root ?? "")) this.reload();
     });
+    let isProbed = false;
+    state.watch(["viewer"], ({ viewer }) => {
+      if (isProbed || !viewer?.frame_root) return;
+      isProbed = true;
+      fallBackToPorts(new URL(viewer.frame_root), () =>
+        Boolean((this.shown ?? this.incoming)?.version),
+      );
+    });
   }
 
   reload() {
     if (this.#visit || this.shown) this.#load(this.#visit);
-    else this.#go(this.#trail.here, false);
+    else this.#go(this.#wanted ?? this.#trail.here, this.#wanted !== null);
   }
 
+  /** @returns {Promise<void>} */
   async #catchUp() {
     const { state, site } = this.#review;
     const [{ head, connection, page }, { shown, incoming }] = [state.value, this];
     if (connection !== "live" || !head || (incoming ?? shown)?.version === head) return;
     if (incoming || !shown || page !== "shown") return this.reload();
-    const isSpared = await site.spares(shown, head);
-    if (shown !== this.shown || this.incoming || head !== state.value.head) return;
-    if (!isSpared) return this.reload();
-    // The same bytes have the same node numbers.
-    shown.version = head;
-    this.#stage.brief(shown);
+    if (this.#updating === shown) return;
+    this.#updating = shown;
+    // The same bytes have the same node numbers, and an update renumbers the page.
+    const isKept = (await site.spares(shown, head)) || (await this.#update(shown, head));
+    if (this.#updating === shown) this.#updating = null;
+    if (shown !== this.shown) return;
+    if (isKept) {
+      shown.version = head;
+      this.#stage.brief(shown);
+    }
+    if (!this.incoming) return isKept ? this.#catchUp() : this.reload();
+  }
+
+  /**
+   * A page that nobody has used is loaded again, which is the surest way to show the new version.
+   * @param {Frame} frame
+   * @param {string} version_b
+   */
+  async #update(frame, version_b) {
+    if (!frame.isUsed || !frame.version) return false;
+    const versions = { version_a: frame.version, version_b };
+    const changes = await this.#review.api.call("compare_versions", versions).catch(() => null);
+    const paths = changes?.files.map(({ path }) => path);
+    return paths !== undefined && frame.update(version_b, paths);
   }
 
   /**
@@ -133,7 +172,7 @@ export class Browsing {
    */
   #setIncoming(frame, visit) {
     if (this.incoming !== this.shown) this.incoming?.remove();
-    [this.incoming, this.#visit] = [frame, visit];
+    [this.incoming, this.#visit, this.#wanted] = [frame, visit, null];
     this.#review.state.update({ travelling: visit !== null });
   }
 
@@ -145,8 +184,11 @@ export class Browsing {
     switch (event.type) {
       case "hello":
         return frame.send({ type: "mode", mode: this.#review.state.value.mode });
-      case "loaded":
-        return frame.send({ type: "restore", scrolls: (this.#visit ?? this.shown)?.scrolls ?? [] });
+      case "loaded": {
+        const scrolls = (this.#visit ?? this.shown)?.scrolls ?? [];
+        const controls = this.#visit ? [] : this.shown?.controls;
+        return frame.send({ type: "restore", scrolls, controls });
+      }
       case "restored":
         return this.#show(frame);
       case "link":
@@ -193,8 +235,9 @@ export class Browsing {
     if (!isKnown) return this.#missed();
     const [old, visit] = [this.shown, this.#visit];
     const hadFocus = document.activeElement === old?.element;
-    // The reviewer may have scrolled on while it loaded.
-    if (old && !visit) frame.send({ type: "restore", scrolls: old.scrolls });
+    // The reviewer may have scrolled or typed on while it loaded.
+    if (old && !visit)
+      frame.send({ type: "restore", scrolls: old.scrolls, controls: old.controls });
     old?.remove();
     this.shown = frame;
     this.#setIncoming(null, null);

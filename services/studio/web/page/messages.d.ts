@@ -69,10 +69,22 @@ export interface Scroll extends Point {
   path: number[];
 }
 
-/** An element, or some of its words, whose place the studio wants to follow. */
-export interface Watched {
+/** What the reviewer has put into a field, or the state of a `<details>` or `<dialog>`. */
+export interface Control {
   key: string;
+  values: string[];
+}
+
+/** An element of the page, or of a local page in one of its frames. */
+export interface NodeIn {
   node: number | null;
+  /** By default, the page itself. */
+  path?: string;
+}
+
+/** An element, or some of its words, whose place the studio wants to follow. */
+export interface Watched extends NodeIn {
+  key: string;
   quote?: Quote | null;
 }
 
@@ -87,13 +99,6 @@ export interface Gesture {
   lines: Rect[];
   stroke: Point[];
   box: Rect | null;
-}
-
-/** Characters `start` to `end` of a target's `wording` become `text`. */
-export interface TextEdit {
-  start: number;
-  end: number;
-  text: string;
 }
 
 export interface Hello {
@@ -114,6 +119,15 @@ export interface Pick {
   target: Target;
   area: Area | null;
   placed: Placed;
+  /** The page in a frame that it was made in. */
+  path?: string;
+}
+
+export interface Layout {
+  type: "layout";
+  hover: { tag: string; box: Rect } | null;
+  /** Null if none has moved. */
+  boxes: (Placed & { key: string })[] | null;
 }
 
 /** Hints only: the page's own scripts can forge any of these. Boxes are from the frame's corner. */
@@ -123,12 +137,16 @@ export type FromPage =
   /** `isStep` marks a new address that Back should return from. */
   | { type: "place"; address: string; isStep: boolean; scrolls: Scroll[] }
   | { type: "fetched"; urlPath: string }
-  | {
-      type: "layout";
-      hover: { tag: string; box: Rect } | null;
-      /** Null if none has moved. */
-      boxes: (Placed & { key: string })[] | null;
-    }
+  /** All that it could not load so far. */
+  | { type: "unloaded"; urls: string[] }
+  /** The page may now hold state that a reload would lose. */
+  | { type: "used" }
+  | { type: "controls"; controls: Control[] }
+  /** Unless it `isDone`, the page must be loaded again. */
+  | { type: "updated"; isDone: boolean }
+  /** The page has the focus, and not because the reviewer pressed in it. */
+  | { type: "grabbed" }
+  | Layout
   | { type: "gesture"; gesture: Gesture | null }
   | Pick
   | { type: "link"; url: string }
@@ -137,11 +155,15 @@ export type FromPage =
 export type ToPage =
   | { type: "mode"; mode: Mode }
   | { type: "watch"; elements: Watched[] }
-  | { type: "reveal"; node: number | null; fragment?: string }
-  | { type: "restore"; scrolls: Scroll[] }
+  | ({ type: "reveal"; fragment?: string } & NodeIn)
+  | { type: "restore"; scrolls: Scroll[]; controls?: Control[] }
+  /** Asks for an edit to be made in place. `paths` are the files in which the versions differ. */
+  | { type: "update"; from: string; to: string; paths: string[] }
+  /** A click that the page around this one took. */
+  | { type: "point"; intent: Intent; point: Point }
   /** Picks the ancestor `up` levels above, or for -1 a child. */
-  | { type: "step"; node: number | null; up: number }
-  /** Shows retyped words in the page. Without edits, it puts the page's own back. */
-  | { type: "retype"; node: number | null; edits: TextEdit[] }
+  | ({ type: "step"; up: number } & NodeIn)
+  /** Shows retyped words in the page. Without any, it puts the page's own back. */
+  | ({ type: "retype"; text: string } & NodeIn)
   /** The pointer is over the studio. */
   | { type: "leave" };

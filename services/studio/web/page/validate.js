@@ -31,6 +31,9 @@ const text = (max, pattern) => (value) =>
 /** @type {<T>(parse: Parser<T>) => Parser<T | null>} */
 const nullable = (parse) => (value) => (value === null ? null : parse(value));
 
+/** @type {<T>(parse: Parser<T>) => Parser<T | undefined>} */
+const optional = (parse) => (value) => (value === undefined ? undefined : parse(value));
+
 /** @type {<T>(max: number, parse: Parser<T>) => Parser<T[]>} */
 const list = (max, parse) => (value) =>
   Array.isArray(value) && value.length <= max ? Array.from(value, parse) : refuse();
@@ -86,6 +89,13 @@ const BODIES = {
   key: record({ key: text(6) }),
   link: record({ url: text(8192, /^https?:\/\//) }),
   fetched: record({ urlPath: address }),
+  unloaded: record({ urls: list(50, text(2000, /^https?:\/\//)) }),
+  used: record({}),
+  controls: record({
+    controls: list(200, record({ key: name, values: list(200, text(100_000)) })),
+  }),
+  updated: record({ isDone: flag }),
+  grabbed: record({}),
   place: record({
     address,
     isStep: flag,
@@ -101,6 +111,7 @@ const BODIES = {
     target,
     area: nullable(record({ region: rect, ink: list(1, stroke), hits: list(20, record(spot)) })),
     placed: record({ box: rect, lines }),
+    path: optional(prose),
   }),
 };
 

@@ -1,7 +1,8 @@
 import { partKey } from "../core/agent-view.js";
 import { DRAFT, deviceOf, draftPointers, markKey, pointersOf } from "../core/notes.js";
-import { wordDiff } from "../core/word-diff.js";
 import { Browsing } from "../page/browsing.js";
+import { FocusKeeper } from "../page/focus-keeper.js";
+import { LoadNotice } from "./load-notice.js";
 
 /** @import { Review } from "../core/review.js" */
 /** @import { Device, Pointer } from "../core/types.js" */
@@ -19,14 +20,14 @@ export class PageView extends HTMLElement {
   #watchedNotes = new WeakMap();
   /** The selected note has yet to be scrolled into view, since its page may still be loading. */
   #mustReveal = false;
-  /** A click has opened the note's box, and the reviewer has done nothing in the studio since. */
-  #hasJustPicked = false;
+  #focusKeeper = new FocusKeeper(this);
 
   /** @param {Review} review */
   constructor(review) {
     super();
     this.#review = review;
     const { state, layout } = review;
+    this.loadNotice = new LoadNotice(review);
     this.#browsing = new Browsing(review, {
       add: ({ element }) => this.prepend(Object.assign(element, { inert: true })),
       brief: (frame) => this.#brief(frame),
@@ -35,6 +36,7 @@ export class PageView extends HTMLElement {
     state.watch(["travelling"], ({ travelling }) => {
       this.ariaBusy = travelling ? "true" : null;
     });
+    state.watch(["connection"], () => this.#shown && this.loadNotice.show(this.#shown));
     state.watch(["mode"], () => this.#sendMode());
     state.watch(["notes", "draft", "draftMoved", "offer"], () => this.#sendWatched());
     state.watch(["draft", "draftMoved", "retyped"], () => this.#sendRetyped());
@@ -60,21 +62,6 @@ export class PageView extends HTMLElement {
       "pointermove",
       () => layout.value.hover && this.#shown?.send({ type: "leave" }),
     );
-
-    // A loading page's script may grab the focus from someone who is typing. So may a click on a disabled
-    // control, which cannot be cancelled, and whose focus can arrive after the box has opened.
-    document.addEventListener("focusout", ({ target }) => {
-      const thieves = [
-        this.#browsing.incoming?.element,
-        this.#hasJustPicked && this.#shown?.element,
-      ];
-      if (!(target instanceof HTMLTextAreaElement)) return;
-      setTimeout(() => thieves.some((it) => it === document.activeElement) && target.focus());
-    });
-    const onInput = () => {
-      this.#hasJustPicked = false;
-    };
-    for (const type of ["keydown", "pointerdown"]) addEventListener(type, onInput, true);
   }
 
   connectedCallback() {
@@ -95,12 +82,14 @@ export class PageView extends HTMLElement {
    */
   step(up) {
     const [pointer] = draftPointers(this.#review.state.value, this.#shown?.version ?? null);
-    if (pointer) this.#shown?.send({ type: "step", node: pointer.node, up });
+    const path = this.#review.state.value.draft?.path;
+    if (pointer) this.#shown?.send({ type: "step", node: pointer.node, path, up });
   }
 
   /** @override */
   focus() {
     this.#shown?.element.focus();
+    this.#focusKeeper.release();
   }
 
   /** A stage of the chosen kind is filled. Any other shows the page centred, or scaled down. */
@@ -150,8 +139,12 @@ export class PageView extends HTMLElement {
         return layout.update({ gesture: isUsed ? null : event.gesture });
       case "pick":
         return isUsed || this.#onPick(frame, event);
+      case "unloaded":
+        return this.loadNotice.show(frame);
+      case "grabbed":
+        return this.#focusKeeper.onGrab();
       case "key":
-        if (isUsed || document.activeElement !== frame.element) return;
+        if ((isUsed && event.key !== "Escape") || document.activeElement !== frame.element) return;
         return this.dispatchEvent(new CustomEvent("shortcut", { detail: event.key }));
     }
   }
@@ -163,9 +156,8 @@ export class PageView extends HTMLElement {
   #onPick({ version, path, address }, pick) {
     const { state, layout, composer } = this.#review;
     if (!version || path !== state.value.path) return;
-    // A finger selects words in the frame, which needs the focus for that.
-    this.#hasJustPicked = pick.intent === "pick" && matchMedia("(pointer: fine)").matches;
-    composer.pick(pick, version, address.replace(/^[^#]*#?/, ""));
+    if (pick.path !== undefined && !state.value.pages.includes(pick.path)) return;
+    composer.pick(pick, version, pick.path ? "" : address.replace(/^[^#]*#?/, ""));
     // The box opens in its place, without waiting for the page to report it.
     const index = state.value.draft?.targets.indexOf(pick.target) ?? -1;
     if (index < 0) return;
@@ -178,6 +170,7 @@ export class PageView extends HTMLElement {
     this.#sendMode();
     this.#sendWatched();
     this.#sendRetyped();
+    this.loadNotice.show(frame);
     this.#review.state.update({ page: "shown" });
     if (this.#mustReveal) this.#reveal();
   }
@@ -192,11 +185,11 @@ export class PageView extends HTMLElement {
     const [frame, state] = [this.#shown, this.#review.state.value];
     if (!frame) return;
     if (frame.version === state.head) {
-      const here = state.notes.filter(({ path }) => path === frame.path);
-      const elements = here.flatMap((note) => watched(note.id, pointersOf(note)));
+      // Any other page may be in one of its frames.
+      const elements = state.notes.flatMap((note) => watched(note.id, pointersOf(note), note.path));
       this.#watchedNotes.set(frame, elements);
     }
-    const drafted = watched(DRAFT, draftPointers(state, frame.version));
+    const drafted = watched(DRAFT, draftPointers(state, frame.version), state.draft?.path);
     const offered = this.#offered().map((part) => ({ key: partKey(part), node: part.node }));
     const noted = this.#watchedNotes.get(frame) ?? [];
     frame.send({ type: "watch", elements: [...noted, ...drafted, ...offered] });
@@ -216,20 +209,20 @@ export class PageView extends HTMLElement {
     const [frame, state] = [this.#shown, this.#review.state.value];
     if (!frame || frame.version !== state.head) return;
     const [pointer] = draftPointers(state, frame.version);
-    const wording = pointer && state.draft?.retyping && state.draft.targets[0]?.wording;
-    const edits = wording && state.retyped ? wordDiff(wording, state.retyped) : [];
-    frame.send({ type: "retype", node: pointer?.node ?? null, edits });
+    const text = pointer && state.draft?.retyping ? state.retyped : "";
+    frame.send({ type: "retype", node: pointer?.node ?? null, path: state.draft?.path, text });
   }
 }
 
 /**
  * @param {string} id
  * @param {(Pointer | null)[]} pointers
+ * @param {string} [path]
  * @returns {Watched[]}
  */
-function watched(id, pointers) {
+function watched(id, pointers, path) {
   return pointers.flatMap((pointer, index) =>
-    pointer ? [{ key: markKey(id, index), ...pointer }] : [],
+    pointer ? [{ key: markKey(id, index), ...pointer, path }] : [],
   );
 }
 
