@@ -58,6 +58,12 @@ install_node() {
   hash -r
 }
 
+install_other_browsers() {
+  has firefox-esr || has firefox || apt_install "Firefox" firefox-esr
+  has WebKitWebDriver || apt_install "WebKit's driver" webkit2gtk-driver
+  has Xvfb || apt_install "Xvfb, for WebKit" xvfb
+}
+
 install_tools() {
   has cargo || die "the tests need Rust 1.95 or later. Install it with rustup."
   install_node
