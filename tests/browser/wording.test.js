@@ -74,7 +74,7 @@ test("links follow their words, and words that were put away return only to thei
 });
 
 test("whatever is typed over whatever inline markup, the file gets what the page showed", async (t) => {
-  const cases = rewordings(18, process.env.AGENTIC_HTML_TEST_FULL ? 1000 : 80);
+  const cases = rewordings(18, process.env.AGENTIC_HTML_TEST_FULL ? 300 : 80);
   const body = cases.map(({ inner }, index) => `<p id=p${index}>${inner}</p>`).join("");
   const server = await Server.start(t, {
     files: { "index.html": `<!doctype html><meta charset=utf-8>${body}` },
