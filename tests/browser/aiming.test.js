@@ -70,7 +70,11 @@ test("a note inside a local frame names the element in that frame's page", async
     return [path, anchor_element.selector];
   };
   await studio.usePage();
-  await a.locator("input").fill("Kept");
+  // The inner page hears of the mode a moment after the outer.
+  await eventually(async () => {
+    await a.locator("input").fill("Kept");
+    assert.equal(await a.locator("input").inputValue(), "Kept");
+  });
   await studio.comment();
   assert.deepEqual(await noteOn(a.locator("#offer")), ["drafts/a.html", "#offer"]);
   assert.deepEqual(await noteOn(b.locator("#title")), ["drafts/b.html", "#title"]);
