@@ -16,10 +16,10 @@ export default function pose({ focus }) {
     const style = element.computedStyleMap();
     if (String(style.get("content-visibility")) === "auto") deferred.push(element);
     const asked = ["width", "height"].map((side) => {
-      const [size, limit] = [side, `max-${side}`].map((name) => String(style.get(name)));
-      if ([size, limit].some((length) => /^0(px|%)$/.test(length))) return "0";
+      if ([side, `max-${side}`].some((name) => /^0(px|%)$/.test(String(style.get(name)))))
+        return "0";
       // Scripts write inline sizes in answer to reflow.
-      return element.style?.getPropertyValue(side) ? "auto" : size;
+      return element.style?.getPropertyValue(side) ? "auto" : String(style.get(side));
     });
     if (asked.some((side) => side !== "auto"))
       sizes[element.getAttribute(STAMP) ?? ""] ??= asked.join(" by ");

@@ -76,8 +76,17 @@ pub(super) enum Aim {
     Structure,
     /// It may change, but need not.
     Unseen,
+    /// The same, and only because a rule, a script or a file reaches it.
+    Reached,
     /// The caller said that it would change.
     Expected,
+}
+
+impl Aim {
+    /// Whether its elements' own markup is as it was.
+    pub(super) fn is_indirect(&self) -> bool {
+        matches!(self, Self::Rules(_) | Self::Reached)
+    }
 }
 
 #[derive(Debug, Clone)]
@@ -88,7 +97,7 @@ pub(super) struct Target {
 
 impl Target {
     pub(super) fn should_show(&self) -> bool {
-        !matches!(self.aim, Aim::Unseen | Aim::Expected)
+        !matches!(self.aim, Aim::Unseen | Aim::Reached | Aim::Expected)
     }
 
     pub(super) fn is_text_or_style(&self) -> bool {
@@ -106,6 +115,9 @@ pub(super) struct Intent {
     pub sheets: Vec<SheetChange>,
     /// The first `style` element among them.
     pub edited_style: Option<NodeId>,
+    /// Style sheets that came inside new markup, and what they match. No other rule's change excuses that.
+    pub strays: Vec<SheetChange>,
+    pub strayed_on: Vec<Element>,
     /// The URL paths of pictures whose files changed. Whatever shows one is a target.
     pub pictures: Vec<String>,
     /// A script changed, or a file that could do as much, such as a font or what a script reads.
@@ -133,6 +145,8 @@ impl Intent {
             targets,
             sheets,
             edited_style: None,
+            strays: Vec::new(),
+            strayed_on: Vec::new(),
             pictures,
             has_new_code,
             new_error,
@@ -152,7 +166,7 @@ impl Intent {
 
     /// Lets anything on the page change.
     pub(super) fn add_whole_page(&mut self) {
-        self.add(self.element(self.after.tree().root()), Aim::Unseen);
+        self.add(self.element(self.after.tree().root()), Aim::Reached);
     }
 
     /// `path` is that of a file of its own.
@@ -173,14 +187,14 @@ impl Intent {
         for rules in [own, linked].into_iter().filter(|rules| !rules.is_empty()) {
             self.targets.push(self.rules_target(rules));
         }
-        self.targets.push(Target { elements: self.matched_by(&idle), aim: Aim::Unseen });
+        self.targets.push(Target { elements: self.matched_by(&idle), aim: Aim::Reached });
     }
 
     pub(super) fn rules_target(&self, rules: Vec<ChangedRule>) -> Target {
         Target { elements: self.matched_by(&rules), aim: Aim::Rules(rules) }
     }
 
-    fn matched_by(&self, rules: &[ChangedRule]) -> Vec<Element> {
+    pub(super) fn matched_by(&self, rules: &[ChangedRule]) -> Vec<Element> {
         let numbers: BTreeSet<_> = rules.iter().flat_map(|rule| &rule.nodes).collect();
         let element = |&number| self.after.element_numbered(number).unwrap_or(self.after.tree().root());
         numbers.into_iter().map(|number| self.element(element(number))).collect()
@@ -203,6 +217,7 @@ impl Intent {
                     self.compare_attributes(old_tree, old, new_tree, new);
                     self.compare_content(old_tree, old, new_tree, new);
                 }
+                None if self.add_code(new_tree, new) => {}
                 None if old_parent.is_some() => {
                     self.add_or_remove(new_tree, new, self.element(new), old_parent);
                 }
@@ -226,6 +241,26 @@ impl Intent {
         }
     }
 
+    /// Takes a new element that is a script or a style sheet. Returns whether it was one.
+    fn add_code(&mut self, tree: &Tree, new: NodeId) -> bool {
+        let is_in_head = || tree.parent(new).is_some_and(|parent| tree.name(parent) == "head");
+        match tree.name(new) {
+            "script" => self.has_new_code = true,
+            "link" if is_linked_sheet(tree, new) && is_in_head() => self.add_whole_page(),
+            "style" if is_in_head() => {
+                self.edited_style.get_or_insert(new);
+                self.add_sheet(None, "", &own_text(tree, new));
+            }
+            "style" => self.strays.push(SheetChange {
+                path: None,
+                before: String::new(),
+                after: own_text(tree, new),
+            }),
+            _ => return false,
+        }
+        true
+    }
+
     fn add_or_remove(&mut self, tree: &Tree, node: NodeId, element: Element, old_parent: Option<NodeId>) {
         match old_parent
             .and_then(|parent| self.matching.later(parent))
@@ -247,8 +282,8 @@ impl Intent {
         if old_tree.attributes(old).eq(new_tree.attributes(new)) {
             return;
         }
-        let is_sheet = new_tree.attribute(new, "rel").is_some_and(|rel| rel.contains("stylesheet"));
-        if is_sheet || new_tree.name(new) == "style" {
+        self.has_new_code |= new_tree.name(new) == "script";
+        if is_linked_sheet(new_tree, new) || new_tree.name(new) == "style" {
             return self.add_whole_page();
         }
         if shows_through_parent(new_tree, new) {
@@ -346,6 +381,10 @@ fn silence(rules: &[ChangedRule]) -> Option<String> {
         return Some(format!("nothing on this page matches `{:.120}`{others}", first.selector));
     }
     linked.any(should_show).then(|| "nothing on this page shows what changed in its style sheets".to_owned())
+}
+
+fn is_linked_sheet(tree: &Tree, element: NodeId) -> bool {
+    tree.attribute(element, "rel").is_some_and(|rel| rel.contains("stylesheet"))
 }
 
 fn own_text(tree: &Tree, element: NodeId) -> String {

@@ -90,6 +90,12 @@ impl Review<'_> {
             let find = |tab| async move { ChangedRule::find(&tab, sheets, viewports).await };
             intent.add_rules(self.backend.inspect(after, self.backend.default_viewport(), find).await?);
         }
+        if !intent.strays.is_empty() && intent.targets.iter().any(|target| target.aim.is_indirect()) {
+            let strays = &intent.strays;
+            let find = |tab| async move { ChangedRule::find(&tab, strays, viewports).await };
+            let rules = self.backend.inspect(after, self.backend.default_viewport(), find).await?;
+            intent.strayed_on = intent.matched_by(&rules);
+        }
 
         let intent = Arc::new(intent);
         let mut scenes = try_join_all(renders.into_iter().map(|pair| scene(&intent, pair))).await?;

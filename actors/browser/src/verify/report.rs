@@ -128,7 +128,12 @@ impl Report {
                 "a script now stops with \"{error}\", perhaps for want of a file from a host that is not in --render-allow"
             ));
         }
-        self.hidden_target().or_else(|| self.silence())
+        self.hidden_target().filter(|_| !self.shows_as_a_whole()).or_else(|| self.silence())
+    }
+
+    /// Each patch must be seen, but of a file that was saved whole, it is enough that some of it is.
+    fn shows_as_a_whole(&self) -> bool {
+        self.intent.patch_count() == 0 && !self.scenes.iter().all(|scene| scene.has_same_pixels())
     }
 
     /// Only other files changed, and this page does not show it.
@@ -174,6 +179,8 @@ impl Report {
             Some(format!("Part of the edit to `{}` does not show. {why}", self.selector(target)?))
         });
         let mut warnings: Vec<_> = partly.chain(self.intent.warnings.iter().cloned()).collect();
+        warnings
+            .extend(self.hidden_target().filter(|_| self.shows_as_a_whole()).map(|why| format!("{why}.")));
         if self.noise() > 0.0 {
             let percent = (self.noise() * 100.0).ceil();
             warnings.push(format!("{percent}% of the page differs from render to render, and was left out."));

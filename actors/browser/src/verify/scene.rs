@@ -126,6 +126,13 @@ impl Side {
         }
     }
 
+    fn unmark(&mut self, element: Option<NodeId>) {
+        for node in self.nodes_of(element) {
+            let reach = self.layout().subtree(node);
+            self.targeted[reach].fill(false);
+        }
+    }
+
     fn mark_pictures(&mut self, paths: &[String]) {
         for (node, targeted) in self.canvas.render.layout.nodes.iter().zip(&mut self.targeted) {
             *targeted |= paths.iter().any(|path| node.shows_picture(path));
@@ -142,10 +149,18 @@ impl Scene {
         let (forward, backward) = pair(&before.layout, &after.layout, earlier);
         let mut before = Side::new(&intent.before, before, forward);
         let mut after = Side::new(&intent.after, after, backward);
-        for Target { elements, aim } in &intent.targets {
-            for element in elements {
-                before.mark(element.before, aim);
-                after.mark(element.after, aim);
+        for is_indirect in [true, false] {
+            for Target { elements, aim } in
+                intent.targets.iter().filter(|it| it.aim.is_indirect() == is_indirect)
+            {
+                for element in elements {
+                    before.mark(element.before, aim);
+                    after.mark(element.after, aim);
+                }
+            }
+            for element in intent.strayed_on.iter().filter(|_| is_indirect) {
+                before.unmark(element.before);
+                after.unmark(element.after);
             }
         }
         before.mark_pictures(&intent.pictures);

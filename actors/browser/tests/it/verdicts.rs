@@ -6,7 +6,7 @@ use agentic_html_engine::Patch;
 use agentic_html_model::FindingKind::{Collateral, Contrast, NoVisibleEffect, Overflow, Overlap};
 
 use crate::support::*;
-use crate::want::Want::{Doubt, Find, Pass};
+use crate::want::Want::{Doubt, Find, Lead, Pass};
 use crate::want::expect_all;
 
 const SHOP: &str = r##"<title>Shop</title>
@@ -52,6 +52,11 @@ async fn movement_old_faults_and_unseen_edits_are_no_findings() {
         (
             "a link's address and the title",
             shop(&[attribute("a", "href", "/b"), patch("title", SetText, "Store")]),
+            Pass,
+        ),
+        (
+            "an item takes the muted colour of the others",
+            patched(&page("<p style=color:#888>Tea</p><p id=here>Milk</p>"), &[style("#here", "color:#888")]),
             Pass,
         ),
         ("a cursor", shop(&[style("h1", "cursor:pointer")]), Pass),
@@ -238,6 +243,20 @@ async fn versions_are_compared_without_a_known_edit() {
             Find(Contrast, "#name", "3:1"),
         ),
         ("a rewrite", rewritten("<h1 id=name>Tea</h1>", "<h1>Fine tea</h1><p>Since 1920</p>"), Pass),
+        ("a new sheet in the head", rewritten("<title>", "<style>h1{color:navy}</style><title>"), Pass),
+        (
+            "a hidden part beside one that shows",
+            between(&page(SHOP), &page(&SHOP.replace("Hello", "Hi").replace("The end", "Goodbye"))),
+            Pass,
+        ),
+        (
+            "a style that leaks, beside a rule for the whole page",
+            rewritten(
+                "</style>",
+                "body{margin:1px}</style><div><style>h2{font-style:italic}</style>Sale</div>",
+            ),
+            Lead(Collateral, "#heading", "font-style"),
+        ),
         (
             "a rewrite that harms",
             rewritten("<p class=lead>Pick one.</p>", ""),

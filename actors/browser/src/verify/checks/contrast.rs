@@ -17,6 +17,8 @@ use agentic_html_picture::Rgb;
 const MAX_SAMPLES_PER_LINE: f32 = 1500.0;
 /// Letters and their soft edges leave at least this much of a line's box to the ground.
 const GROUND_SHARE: f32 = 0.3;
+/// Short of AA for small text, but enough for large.
+const LEGIBLE: f32 = 3.0;
 
 #[derive(Clone, Copy)]
 struct Reading {
@@ -46,26 +48,28 @@ impl Reading {
 pub(super) fn check(scene: &Scene, [earlier_covers, covers]: &[Covers; 2]) -> Vec<Fault> {
     let Scene { before, after, .. } = scene;
     let read_earlier = |old: usize| read(before, old).filter(|_| !earlier_covers.contains_key(&old));
+    let is_recolored = |old: usize, color: &str| before[old].value(Property::TextFill) != color;
     // For each colour, how the page used it to fall short.
     let mut habits: HashMap<&str, Vec<Reading>> = HashMap::new();
     let failing = after.layout().indices().filter(|node| !covers.contains_key(node)).filter_map(|node| {
         let reading = read(after, node).filter(Reading::fails)?;
         let old = after.partner[node].filter(|&old| before[old].has_text());
+        let color = after[node].value(Property::TextFill);
+        let mut is_habit = || {
+            let alike =
+                before.layout().indices().filter(|&old| before[old].value(Property::TextFill) == color);
+            let faults = || alike.filter_map(read_earlier).filter(Reading::fails).collect();
+            habits.entry(color).or_insert_with(faults).iter().any(|habit| reading.ratio >= habit.ratio * 0.9)
+        };
         let is_new = match old.and_then(read_earlier) {
+            // A menu's item that is no longer the current one looks like the others.
+            Some(earlier) if reading.ratio >= LEGIBLE && old.is_some_and(|old| is_recolored(old, color)) => {
+                reading.is_newly_worse_than(&earlier) && !is_habit()
+            }
             Some(earlier) => reading.is_newly_worse_than(&earlier),
             // It was out of view or covered, and nothing was done to it.
             None if old.is_some() && !after.targeted[node] => false,
-            None => {
-                let color = after[node].value(Property::TextFill);
-                let alike =
-                    before.layout().indices().filter(|&old| before[old].value(Property::TextFill) == color);
-                let faults = || alike.filter_map(read_earlier).filter(Reading::fails).collect();
-                habits
-                    .entry(color)
-                    .or_insert_with(faults)
-                    .iter()
-                    .all(|habit| reading.ratio < habit.ratio * 0.9)
-            }
+            None => !is_habit(),
         };
         is_new.then_some((node, reading))
     });

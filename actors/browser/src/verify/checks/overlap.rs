@@ -141,8 +141,9 @@ fn pieces(index: usize, node: &Node) -> Vec<Piece> {
         return Vec::new();
     };
     let piece = |area: Rect, is_text| Piece { node: index, area, is_text };
-    let lines =
-        node.ink().filter(|_| node.has_text()).map(|line| piece(line.intersect(node.inner.port), true));
+    // Up to the tops of capitals, with which a line of smaller text can collide.
+    let lines = node.ink().filter(|_| node.has_text()).map(|line| line.grow(0.0, line.height * 0.1));
+    let lines = lines.map(|line| piece(line.intersect(node.inner.port), true));
     let is_filled = style.has(Property::BackgroundImage) || node.is_replaced();
     let is_opaque = node.opacity * if is_filled { 1.0 } else { style.background_alpha() } >= 0.4;
     // The bounds of an inline box that wraps take in its neighbours.
