@@ -19,6 +19,9 @@ pub struct SourceFile {
     /// The running app whose source the session holds. Then `path` only names the session, and is no file.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub dev_server: Option<DevServer>,
+    /// The URL path that the page's `<base href>` expects its site under, such as `shop/`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base_url: Option<String>,
     pub watch: bool,
     pub write_back: bool,
     /// What the page held when it was last read or written.
@@ -46,6 +49,7 @@ impl SourceFile {
             root: None,
             folder: None,
             dev_server: None,
+            base_url: None,
             watch: true,
             write_back: true,
             disk_hash,

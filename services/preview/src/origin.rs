@@ -25,7 +25,7 @@ pub struct Previews {
     pub sessions: Sessions,
     pub store: Arc<dyn Store>,
     pub proxy: Arc<Proxy>,
-    /// `None` where pages have host names of their own.
+    /// `None` where pages can only have host names of their own.
     pub ports: Option<Arc<Ports>>,
 }
 

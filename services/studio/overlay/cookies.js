@@ -1,6 +1,7 @@
 // The frame is another site than the studio, where a browser drops any cookie that is not partitioned.
 
 const PARTITIONED = "; SameSite=None; Secure; Partitioned";
+const JAR_KEY = "agentic-html:cookies";
 
 /** Makes the page's cookies partitioned, if plain ones do not work. */
 export function keepCookies() {
@@ -14,7 +15,8 @@ export function keepCookies() {
     write(`agentic_html_probe=; Max-Age=0${attributes}`);
     return isKept;
   };
-  if (works("; SameSite=Lax") || !works(PARTITIONED)) return;
+  if (works("; SameSite=Lax")) return;
+  if (!works(PARTITIONED)) return imitateCookies();
 
   // Of two attributes with one name, the last counts.
   const set = new Proxy(native.set, {
@@ -33,4 +35,42 @@ export function keepCookies() {
   };
   store.set = new Proxy(store.set, partitioned);
   store.delete = new Proxy(store.delete, partitioned);
+}
+
+/** WebKit gives such a frame no cookies at all. No server reads them, so the page's storage will do. */
+function imitateCookies() {
+  /** @returns {{ name: string, pair: string, end: number | null }[]} */
+  const read = () => {
+    const jar = /** @type {ReturnType<typeof read>} */ (
+      JSON.parse(localStorage.getItem(JAR_KEY) ?? "[]")
+    );
+    return jar.filter(({ end }) => end === null || end > Date.now());
+  };
+  /** @param {unknown} cookie */
+  const set = (cookie) => {
+    const [pair = "", ...attributes] = String(cookie)
+      .split(";")
+      .map((part) => part.trim());
+    const attribute = (/** @type {string} */ start) =>
+      attributes.findLast((each) => each.toLowerCase().startsWith(start))?.slice(start.length);
+    const ends = [
+      Date.now() + 1000 * Number(attribute("max-age=")),
+      Date.parse(attribute("expires=") ?? ""),
+    ];
+    const name = pair.slice(0, pair.indexOf("=") + 1);
+    const others = read().filter((each) => each.name !== name);
+    const end = ends.find(Number.isFinite) ?? null;
+    localStorage.setItem(JAR_KEY, JSON.stringify([...others, { name, pair, end }]));
+  };
+  const get = () =>
+    read()
+      .map(({ pair }) => pair)
+      .join("; ");
+  try {
+    get();
+  } catch {
+    // The reviewer has turned storage off too.
+    return;
+  }
+  Object.defineProperty(Document.prototype, "cookie", { get, set });
 }
