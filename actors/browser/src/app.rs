@@ -35,7 +35,10 @@ pub struct AppVisit<'a> {
     pub script: &'a str,
 }
 
+#[derive(Default)]
 pub struct AppPage {
+    /// Of its URL, after any redirect.
+    pub path: String,
     /// What the script gave.
     pub reading: String,
     /// What the page's scripts threw.
@@ -62,12 +65,15 @@ pub(crate) async fn read(backend: &Backend, tenant: &str, visit: &AppVisit<'_>) 
                 break;
             }
         }
-        let failed = tab.requests().into_iter().filter(|(it, outcome)| *outcome == Outcome::Failed && it.resource != Resource::Data);
-        let paths =
-            failed.filter_map(|(it, _)| Some(it.path().strip_prefix(origin)?.to_owned()));
+        let failed = tab
+            .requests()
+            .into_iter()
+            .filter(|(it, outcome)| *outcome == Outcome::Failed && it.resource != Resource::Data);
+        let paths = failed.filter_map(|(it, _)| Some(it.path().strip_prefix(origin)?.to_owned()));
         let missing = paths.collect();
         let reading = tab.evaluate(&format!("({})()", visit.script)).await?;
-        Ok(AppPage { reading, errors: tab.evaluate(ERRORS).await?, missing })
+        let path = tab.evaluate("location.pathname").await?;
+        Ok(AppPage { path, reading, errors: tab.evaluate(ERRORS).await?, missing })
     };
     backend.admit(tenant, Box::pin(backend.pool.run(&job, load_and_read))).await
 }

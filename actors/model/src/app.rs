@@ -46,6 +46,8 @@ pub struct Capture {
     pub route: String,
     /// The version whose files `traces` point into.
     pub version: VersionNo,
+    /// The id of the guest whose tab showed it. It may be made up, so it is not traced.
+    pub guest: Option<String>,
     pub html: String,
     /// From the numbers that a tab gave its elements to those of the document.
     pub numbers: BTreeMap<u32, u32>,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use agentic_html_browser::{self as browser, AppPage, AppVisit, SignIn, connect, fetch};
+use agentic_html_browser::{self as browser, AppPage, AppVisit, RenderError, SignIn, connect, fetch};
 use agentic_html_files::sources_but;
 use agentic_html_model::{
     Capture, DevServer, File, Hash, Id, ListedCapture, Literal, Position, SignedDuration, Source, SourceKind,
@@ -49,18 +49,25 @@ pub async fn capture_from_tab(session: &Session, tab: FromTab) -> Result<(Id<Has
     if !session.call.is_guest {
         session.disk().memory(&session.key, |memory| memory.sign_in.local_storage = local_storage);
     }
-    let page = AppPage { reading, errors: Vec::new(), missing: Vec::new() };
+    let page = AppPage { reading, ..AppPage::default() };
     let capture = traced(session, &server, &head, route, page).await?;
     Ok((session.id().id(keep(session, &head, capture, viewport, true).await?.blob), head.id))
 }
 
-/// `None` if it is no longer kept.
+/// `None` if it is no longer kept. A guest gets only their own, since another's tab may be signed in.
 pub(crate) async fn load(session: &Session, blob: Hash) -> Result<Option<Arc<CapturedPage>>> {
-    if let Some(page) = session.contents().captures.get(&session.key, blob) {
-        return Ok(Some(page));
-    }
-    let Some(bytes) = session.store().blob(&session.key, blob).await? else { return Ok(None) };
-    parse(session, bytes.into()).await
+    let page = match session.contents().captures.get(&session.key, blob) {
+        None => match session.store().blob(&session.key, blob).await? {
+            Some(bytes) => parse(session, bytes.into()).await?,
+            None => None,
+        },
+        cached => cached,
+    };
+    Ok(page.filter(|page| !session.call.is_guest || page.capture.guest == guest(session)))
+}
+
+fn guest(session: &Session) -> Option<String> {
+    session.call.is_guest.then(|| session.call.principal.author.id.clone())
 }
 
 /// The newest of the listed captures that is wanted, and whether it is still fresh.
@@ -123,6 +130,15 @@ pub(crate) async fn capture_again(
         script: source::capture_script(),
     };
     let page = Box::pin(session.renderer().read_app(session.key.tenant.as_str(), &visit)).await?;
+    // Many apps send their front door elsewhere. Any other page that is not there is not to be mistaken for it.
+    let is_there = page.path.trim_end_matches('/') == visit.url.path().trim_end_matches('/');
+    if !is_there && visit.url.path() != "/" && route != server.route {
+        let why = format!(
+            "{route} leads to {:.200}. If that is a sign-in, have the reviewer open it first",
+            page.path
+        );
+        return Err(RenderError::Page(why).into());
+    }
     let capture = traced(session, &server, &head, route.into(), page).await?;
     // After a save in between, nobody can say which files made the page.
     head_with(session, files).await?;
@@ -175,7 +191,7 @@ async fn traced(
     server: &DevServer,
     head: &Arc<Snapshot>,
     route: String,
-    AppPage { reading, errors, missing }: AppPage,
+    AppPage { reading, errors, missing, .. }: AppPage,
 ) -> Result<Capture> {
     let limits = session.limits().of_page();
     let page = session.cores().run(move || Captured::read(&reading, limits)).await?;
@@ -183,6 +199,7 @@ async fn traced(
     let mut capture = Capture {
         route,
         version: head.id.part,
+        guest: guest(session),
         html: page.document.text().into(),
         numbers: page.numbers.clone(),
         traces: BTreeMap::new(),
@@ -227,6 +244,7 @@ pub(super) async fn project(session: &Session, head: &Arc<Snapshot>) -> Result<P
     .await
 }
 
+/// Like an attachment, it is kept for a day, or for as long as a note holds it.
 async fn keep(
     session: &Session,
     head: &Snapshot,
@@ -237,7 +255,7 @@ async fn keep(
     let route = capture.route.clone();
     let bytes: Arc<[u8]> = session.cores().run(move || serde_json::to_vec(&capture)).await??.into();
     let page = parse(session, bytes.clone()).await?.expect("a capture reads as it was written");
-    let (write, blob) = (session.stage(BlobUse::Render, page.blob, bytes).await?, page.blob);
+    let (write, blob) = (session.stage(BlobUse::Attachment, page.blob, bytes).await?, page.blob);
     let (files, is_listed) = (fingerprint(&head.files), !session.call.is_guest);
     let list = session.decide(move |turn| {
         turn.write(write);

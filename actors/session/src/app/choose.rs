@@ -6,6 +6,7 @@ use agentic_html_model::{Note, VersionNo};
 
 use super::{
     capture::{in_our_browser, listed, load},
+    identity::find_again,
     rules::fingerprint,
 };
 use crate::{CapturedPage, Result, Session, Snapshot, state::State};
@@ -48,25 +49,43 @@ pub(crate) async fn showing(
     selector: Option<&str>,
 ) -> Result<Arc<CapturedPage>> {
     let (state, files) = (session.state().await?, fingerprint(&snapshot.files));
-    let has_it = |page: &Arc<CapturedPage>| selector.is_none_or(|it| page.document.resolve(it).is_ok());
     let note = selector.and_then(|selector| note_for(&state, snapshot.id.part, Some(route), selector));
     let mut of_note = None;
     if let Some(seen) = note.and_then(|note| note.body.capture.as_ref()) {
         let is_current = fingerprint(&session.snapshot_in(&state.record, seen.version).await?.files) == files;
         // A guest's capture was never traced.
         match load(session, seen.blob).await? {
-            Some(page) if is_current && !page.capture.traces.is_empty() => return Ok(page),
+            Some(page) if is_current && page.capture.guest.is_none() => return Ok(page),
             page => of_note = page,
         }
     }
     let in_a_tab = listed(session, |it| it.is_from_tab && it.files == files && it.route == route).await?;
-    let in_a_tab = match in_a_tab.filter(|(page, _)| has_it(page)) {
-        Some((page, true)) => return Ok(page),
-        old => old.map(|(page, _)| page),
+    let in_a_tab = match in_a_tab {
+        Some((page, is_fresh)) if has_element(session, &page, selector, of_note.as_ref()).await? => {
+            match is_fresh {
+                true => return Ok(page),
+                false => Some(page),
+            }
+        }
+        _ => None,
     };
     let address = note.map_or_else(|| route.into(), address_of);
     match in_our_browser(session, snapshot, &address, session.renderer().default_viewport().into()).await {
-        Ok(page) if has_it(&page) => Ok(page),
+        Ok(page) if has_element(session, &page, selector, of_note.as_ref()).await? => Ok(page),
         ours => in_a_tab.or(of_note).map_or(ours, Ok),
     }
+}
+
+/// A note's selector means the note's element, and in a later page it may have come to name another.
+async fn has_element(
+    session: &Session,
+    page: &Arc<CapturedPage>,
+    selector: Option<&str>,
+    of_note: Option<&Arc<CapturedPage>>,
+) -> Result<bool> {
+    let Some(selector) = selector else { return Ok(true) };
+    Ok(match (page.document.resolve(selector).ok(), of_note) {
+        (found @ Some(_), Some(of_note)) => find_again(session, of_note, selector, page).await? == found,
+        (found, _) => found.is_some(),
+    })
 }

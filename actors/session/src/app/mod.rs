@@ -5,6 +5,7 @@
 
 mod capture;
 mod choose;
+mod identity;
 mod picture;
 mod rules;
 mod shift;

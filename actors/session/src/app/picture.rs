@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use agentic_html_browser::RenderError;
-use agentic_html_engine::{Anchor, Edit, NodeId};
+use agentic_html_engine::{Anchor, NodeId};
 use agentic_html_model::{Note, NoteCapture};
 
 use super::{
     capture::{in_our_browser, listed, load},
     choose::address_of,
-    rules::{fingerprint, refuse_guest},
+    identity::find_again,
+    rules::fingerprint,
 };
 use crate::{CapturedPage, Error, Result, Session, Snapshot};
 
@@ -23,21 +24,27 @@ pub(crate) async fn picturing(
     seen: &NoteCapture,
     anchor: Anchor,
 ) -> Result<Found> {
-    let own = load(session, seen.blob).await?.ok_or(RenderError::Gone)?;
+    let not_for_guests = || RenderError::Page("a guest sees only their own notes, as they made them".into());
+    let own = match load(session, seen.blob).await? {
+        None if session.call.is_guest => return Err(not_for_guests().into()),
+        own => own.ok_or(RenderError::Gone)?,
+    };
     // An edit that is recorded was saved, and became a version, before the one that answers the note.
     let is_as_seen = note.answers().next().is_none_or(|first| snapshot.id.part < first);
     if is_as_seen || snapshot.version.fork {
         let element = own.document.resolve(&anchor.selector).ok();
         return Ok((own, element));
     }
-    refuse_guest(session, &session.record().await?)?;
+    if session.call.is_guest {
+        return Err(not_for_guests().into());
+    }
 
     let (files, route) = (fingerprint(&snapshot.files), snapshot.page_of(note));
     let in_a_tab = listed(session, |it| it.is_from_tab && it.files == files && it.route == route).await?;
     if let Some((page, _)) = in_a_tab
-        && let found @ (_, Some(_)) = find_again(session, &own, &anchor, page).await?
+        && let found @ Some(_) = find_again(session, &own, &anchor.selector, &page).await?
     {
-        return Ok(found);
+        return Ok((page, found));
     }
     let (address, viewport) = (address_of(note), session.renderer().default_viewport().into());
     let viewport = note.body.viewport.unwrap_or(viewport);
@@ -48,19 +55,7 @@ pub(crate) async fn picturing(
         }
         ours => ours,
     };
-    find_again(session, &own, &anchor, ours?).await
-}
-
-async fn find_again(
-    session: &Session,
-    old: &CapturedPage,
-    anchor: &Anchor,
-    page: Arc<CapturedPage>,
-) -> Result<Found> {
-    let (old, new, anchor) = (old.document.clone(), page.document.clone(), anchor.clone());
-    let find = move || {
-        let moved = old.reanchor(&anchor, &Edit::between(old.bytes(), new.bytes()), &new);
-        new.resolve(&moved.unwrap_or(anchor).selector).ok()
-    };
-    Ok((page, session.cores().run(find).await?))
+    let ours = ours?;
+    let element = find_again(session, &own, &anchor.selector, &ours).await?;
+    Ok((ours, element))
 }

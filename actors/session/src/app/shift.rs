@@ -84,10 +84,32 @@ impl Shift {
         let (old, new) = (str::from_utf8(old).ok()?, str::from_utf8(new).ok()?);
         let line_starts: usize = old.split_inclusive('\n').take(at.line.checked_sub(1)?).map(str::len).sum();
         let (in_line, _) = old[line_starts..].char_indices().nth(at.column.checked_sub(1)?)?;
-        let before = new.get(..moved(edit, line_starts + in_line)?)?;
+        let (offset, now) = (line_starts + in_line, moved(edit, line_starts + in_line)?);
+        let (before, rest) = new.split_at_checked(now)?;
+        if first_word(rest) != first_word(&old[offset..])
+            || opens_a_comment(before) > opens_a_comment(&old[..offset])
+        {
+            return None;
+        }
         let column = before.rsplit('\n').next()?.chars().count() + 1;
         Some(Position { path: at.path.clone(), line: before.matches('\n').count() + 1, column })
     }
+}
+
+/// With the character before it, as in `<h1`.
+fn first_word(text: &str) -> &str {
+    let mut letters = text.char_indices().skip(1);
+    &text[..letters
+        .find(|(_, it)| !it.is_alphanumeric() && !"-_.:".contains(*it))
+        .map_or(text.len(), |(at, _)| at)]
+}
+
+/// Whether what follows may lie in a comment, in any of the languages that write tags.
+fn opens_a_comment(before: &str) -> bool {
+    let line = before.rsplit('\n').next().unwrap_or_default();
+    let pairs = [("/*", "*/"), ("<!--", "-->"), ("{#", "}")];
+    line.trim_start().starts_with("//")
+        || pairs.iter().any(|(open, close)| before.rfind(open) > before.rfind(close))
 }
 
 /// Where the byte at `offset` is now, unless it was written over.
@@ -123,6 +145,8 @@ mod tests {
             (Some(at(4, 3)), Some("Plans".into()))
         );
         assert_eq!(shifted("<main>\n  <h1>Plans for you</h1>\n</main>\n"), (Some(at(2, 3)), None));
-        assert_eq!(shifted(""), (None, None));
+        for new in ["", "<main>\n  <img src=a>\n</main>\n", "<main>\n  {/* <h1>Plans</h1> */}\n</main>\n"] {
+            assert_eq!(shifted(new), (None, None), "{new}");
+        }
     }
 }

@@ -6,19 +6,21 @@ use agentic_html_browser::{self as browser, Fetched, fetch};
 use agentic_html_model::DevServer;
 use async_trait::async_trait;
 use bytes::Bytes;
+use percent_encoding::percent_decode_str;
 
 use super::rules::dev_server;
 use crate::{CapturedPage, Error, Result, Session};
 
 pub(crate) async fn staged(session: &Session, page: &CapturedPage) -> Result<browser::Page> {
     let server = dev_server(session).await?.ok_or(Error::Busy)?;
-    // A guest's capture may name any picture, so it gets none that needs the owner's sign-in.
-    let cookies = match session.call.is_guest {
+    let is_guests = page.capture.guest.is_some();
+    // A guest's capture may name any URL, and is not to have it fetched as the owner.
+    let cookies = match is_guests {
         true => String::new(),
         false => session.disk().memory(&session.key, |memory| memory.sign_in.cookies.clone()),
     };
-    let fingerprint = format!("{} {}", session.id(), session.call.is_guest);
-    let assets = Arc::new(Media { server, cookies, fingerprint });
+    let fingerprint = format!("{} {is_guests}", session.id());
+    let assets = Arc::new(Media { server, cookies, is_guests, fingerprint });
     Ok(browser::Page {
         document: page.document.clone(),
         path: String::new(),
@@ -31,6 +33,7 @@ pub(crate) async fn staged(session: &Session, page: &CapturedPage) -> Result<bro
 struct Media {
     server: DevServer,
     cookies: String,
+    is_guests: bool,
     fingerprint: String,
 }
 
@@ -41,8 +44,10 @@ impl browser::Assets for Media {
     }
 
     async fn fetch(&self, target: &str) -> Option<Fetched> {
+        let path = percent_decode_str(target).decode_utf8_lossy().replace('\\', "/");
         // A request alone can open an editor.
-        if target.starts_with("/__") && !target.starts_with("/__nextjs_font/") {
+        let is_tool = path.contains("/__") && !path.starts_with("/__nextjs_font/");
+        if is_tool || (self.is_guests && (path.contains("/@") || path.contains("/."))) {
             return None;
         }
         let is_media = |it: &Fetched| ["image/", "font"].iter().any(|kind| it.media_type.contains(kind));

@@ -6,7 +6,7 @@ use agentic_html_engine::{
     Action, Diff, Edit, EditKind, FailureCode, NodeId, Patch, ResolveError, Restoration, Splice,
 };
 use agentic_html_files::FileKind;
-use agentic_html_model::{Hash, Literal, Note, Trace};
+use agentic_html_model::{Hash, Literal, Trace};
 
 use super::{new_words::new_words, report::FileEdit};
 use crate::{
@@ -29,7 +29,8 @@ impl Refusal {
 /// Where a patch is aimed.
 pub(super) struct Aim<'a> {
     pub(super) route: &'a str,
-    pub(super) note: Option<&'a Note>,
+    /// The capture of the note whose element it names.
+    pub(super) noted: Option<Hash>,
     /// The page that its selector was made in, if that is known.
     pub(super) capture: Option<Hash>,
 }
@@ -82,6 +83,15 @@ impl Cuts {
                 others.find(|it| it.old.start <= old.end && old.start <= it.old.end).and_then(|it| it.patch)
             {
                 let reason = format!("patches[{other}] changes the same words, at {}:{}", at.path, at.line);
+                return Ok(Err(Refusal::new(FailureCode::ApplyError, reason)));
+            }
+            if cuts.iter().any(|(path, it): &(String, Cut)| {
+                *path == at.path && it.old.start < old.end && old.start < it.old.end
+            }) {
+                let reason = format!(
+                    "two of its elements share the words at {}:{}; patch one of them",
+                    at.path, at.line
+                );
                 return Ok(Err(Refusal::new(FailureCode::ApplyError, reason)));
             }
             warnings.extend((instances > 1).then(|| {
@@ -141,27 +151,21 @@ async fn wordings(
     session: &Session,
     base: &Snapshot,
     patch: &Patch,
-    Aim { route, note, capture }: Aim<'_>,
+    Aim { route, capture, noted }: Aim<'_>,
 ) -> Result<Result<Vec<(Literal, String)>, Refusal>> {
-    let noted = note.and_then(|note| note.body.capture.as_ref());
-    if let Some(blob) = capture.or(noted.map(|it| it.blob))
+    if let Some(blob) = capture.or(noted)
         && let Some(page) = app::load(session, blob).await?
     {
         let outcome = wordings_in(session, base, patch, &page).await?;
         // The words may have been changed since the note was made, and then the page must be read again.
-        let is_current = page.capture.version == base.id.part && !page.capture.traces.is_empty();
+        let is_current = page.capture.version == base.id.part && page.capture.guest.is_none();
         let is_found = page.document.resolve(&patch.selector).is_ok();
-        if outcome.is_ok() || capture.is_some() || (is_current && is_found) || !is_wording(patch) && is_found
-        {
+        if outcome.is_ok() || capture.is_some() || (is_current && is_found) {
             return Ok(outcome);
         }
     }
     let page = app::showing(session, base, route, Some(&patch.selector)).await?;
     wordings_in(session, base, patch, &page).await
-}
-
-fn is_wording(patch: &Patch) -> bool {
-    matches!(patch.action, Action::SetText | Action::ReplaceText)
 }
 
 async fn wordings_in(
@@ -237,7 +241,7 @@ fn wordings_of(
         };
         Refusal::new(FailureCode::ApplyError, format!("{why}; edit {place} yourself, then call record_edit"))
     };
-    if !is_wording(patch) {
+    if !matches!(patch.action, Action::SetText | Action::ReplaceText) {
         return Err(by_hand("on a running app only set_text and replace_text reach the source"));
     }
     if let Some(quote) = &patch.quote {

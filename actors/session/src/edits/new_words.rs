@@ -12,7 +12,12 @@ pub(super) fn new_words<'a>(
         let words = literal.text.trim();
         let (before, after) = shown.split_once(words).filter(|(_, after)| !after.contains(words))?;
         let new = wanted.strip_prefix(before)?.strip_suffix(after)?;
-        Some((literal, literal.text.replacen(words, new, 1)))
+        // "$5" does not become "$15" by a longer "$".
+        let is_word = |letter: Option<char>| letter.is_some_and(char::is_alphanumeric);
+        let runs_on = |beside, was: Option<char>, is| was != is && is_word(beside) && is_word(is);
+        let joins_a_value = runs_on(before.chars().next_back(), words.chars().next(), new.chars().next())
+            || runs_on(after.chars().next(), words.chars().next_back(), new.chars().next_back());
+        (!joins_a_value).then(|| (literal, literal.text.replacen(words, new, 1)))
     });
     let first = fitting.next()?;
     // Words that are added where two literals meet could go into either.
@@ -41,6 +46,9 @@ mod tests {
             let found = new_words("You have 3 new notes", wanted, &literals);
             assert_eq!(found.map(|(_, text)| text).as_deref(), expected, "{wanted}");
         }
+        assert_eq!(new_words("$5", "$15", &[literal("$")]), None);
+        assert_eq!(new_words("5%", "50%", &[literal("%")]), None);
+        assert_eq!(new_words("$5", "€5", &[literal("$")]).unwrap().1, "€");
         assert_eq!(new_words("Go Go", "Go Stop", &[literal("Go")]), None);
     }
 }

@@ -80,11 +80,11 @@ pub async fn apply(session: &Session, renderer: &Renderer, batch: Batch) -> Resu
             Admitted::Already(earlier) => return Ok(earlier),
             Admitted::On(state) => state,
         };
-        let (draft, mut report) = match prepared.and_then(|(draft, report)| Ok((draft, accept(report, &batch)?)))
-        {
-            Ok(accepted) => accepted,
-            Err(refusal) => return Err(log_refusal(session, batch.base, refusal).await),
-        };
+        let (draft, mut report) =
+            match prepared.and_then(|(draft, report)| Ok((draft, accept(report, &batch)?))) {
+                Ok(accepted) => accepted,
+                Err(refusal) => return Err(log_refusal(session, batch.base, refusal).await),
+            };
         let mut resolved = resolved(&state, &batch, &draft, &mut report);
         let later = batch.verify.clone().filter(|_| state.record.dev_server().is_some());
         let later = later.map(|options| VerifyOptions { routes: named_routes(&batch), ..options });

@@ -23,5 +23,6 @@ pub async fn reach(session: &Session, id: Id<NoteNo>) -> Result<Reach> {
     }
     let pages = site::pages_using(session, &state.record, &*session.head(&state).await?, &files).await?;
     files.extend(sources);
+    files.retain(|_| !session.call.is_guest || state.record.dev_server().is_none());
     Ok(Reach { files, pages })
 }

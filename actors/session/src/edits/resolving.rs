@@ -18,7 +18,10 @@ pub(super) fn resolved(state: &State, batch: &Batch, draft: &Draft, report: &mut
     let unfinished: BTreeSet<_> =
         report.failures.iter().filter_map(|it| batch.patches[it.index].note_in(state)).collect();
     report.warnings.extend(unfinished.iter().map(|&note| {
-        format!("{} stays open, as a patch for it failed. If it is done all the same, call resolve_annotation.", state.id(note))
+        format!(
+            "{} stays open, as a patch for it failed. If it is done all the same, call resolve_annotation.",
+            state.id(note)
+        )
     }));
     draft.notes.values().copied().filter(|note| !unfinished.contains(note)).collect()
 }

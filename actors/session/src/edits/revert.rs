@@ -140,7 +140,7 @@ async fn prepare(
         report.warnings.push(format!("Not undone in {paths}, which the site no longer has under that name."));
     }
 
-    report.warnings.extend(what_is_left(&answers, &head).filter(|_| !session.call.is_guest));
+    report.warnings.extend(what_is_left(&answers, &head, state).filter(|_| !session.call.is_guest));
 
     let sources = draft.sources.keys().filter(|_| !session.call.is_guest);
     report.files.extend(sources.map(|path| FileDiff { path: path.clone(), additions: 0, deletions: 0 }));
@@ -164,10 +164,11 @@ async fn prepare(
 }
 
 /// What the undoing of a recorded edit leaves for its caller to do.
-fn what_is_left(answers: &[Answer], head: &Snapshot) -> Option<String> {
+fn what_is_left(answers: &[Answer], head: &Snapshot, state: &State) -> Option<String> {
     let recorded = || answers.iter().filter(|answer| answer.is_recorded());
     let is_made = |answer: &Answer, path: &str| {
-        !answer.before.files.contains(path) && head.kind_of(path) == FileKind::Page
+        !answer.before.files.contains(path)
+            && (head.kind_of(path) == FileKind::Page || state.record.dev_server().is_some())
     };
     let pages =
         recorded().flat_map(|answer| answer.paths.iter().filter(move |path| is_made(answer, path)).cloned());

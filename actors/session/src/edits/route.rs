@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_engine::{FailureCode, Patch, PatchFailure};
 use agentic_html_files::FileKind;
-use agentic_html_model::{DevServer, Hash, Id, NoteNo, VersionNo};
+use agentic_html_model::{DevServer, Hash, Id, Note, NoteNo, VersionNo};
 
 use super::literals::{Aim, Cuts, Refusal};
 use crate::{
@@ -171,9 +171,17 @@ async fn route_to_app(
     let path = noted.path.as_deref().or(named.and_then(|note| note.body.path.as_deref()));
     let parameter = format!("patches[{index}].path");
     let route = &site::route_meant(state, server, version, (&parameter, path), Some(&patch.selector))?;
-    let note = named.filter(|note| note.body.path.as_ref() == Some(route));
-    let note = note.or_else(|| app::note_for(state, version, Some(route), &patch.selector));
-    let aim = Aim { route, note, capture: noted.capture };
+    // An older capture speaks only for the note's own element. Any other selector is of the page as it is now.
+    let is_meant = |note: &&Note| {
+        let pin =
+            state.placement(&state.notes[&note.number], version).and_then(|it| it.main.current.as_ref());
+        let is_current = note.body.capture.as_ref().is_some_and(|seen| seen.version == version);
+        note.body.path.as_ref() == Some(route)
+            && (is_current || pin.is_some_and(|it| it.selector == patch.selector))
+    };
+    let note = named.filter(is_meant).or_else(|| app::note_for(state, version, Some(route), &patch.selector));
+    let noted_in = note.and_then(|note| Some(note.body.capture.as_ref()?.blob));
+    let aim = Aim { route, noted: noted_in, capture: noted.capture };
     if let Err(Refusal(code, reason, candidates)) =
         routed.cuts.add(session, &routed.base, (index, patch), aim).await?
     {

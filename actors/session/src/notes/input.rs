@@ -189,7 +189,9 @@ impl NoteInput {
         let selector = self.anchor.iter().chain(&self.hits).next().and_then(|it| it.selector.clone());
         let anchors: Vec<_> = self.anchor.iter_mut().chain(&mut self.more).chain(&mut self.hits).collect();
         // A draft that is sent from another tab goes on pointing into its own capture.
-        let draft = self.draft.and_then(|draft| state.any_note(draft)?.note.body.capture.as_ref());
+        let draft = self.draft.and_then(|draft| state.any_note(draft)).map(|tracked| &tracked.note);
+        let draft = draft.filter(|note| note.author.id == session.call.principal.author.id);
+        let draft = draft.and_then(|note| note.body.capture.as_ref());
         if let Some(seen) = draft.filter(|_| anchors.iter().all(|anchor| anchor.capture.is_none()))
             && let Some(page) = app::load(session, seen.blob).await?
         {

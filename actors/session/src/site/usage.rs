@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use agentic_html_files::{FileKind, References, Site, urls_in};
 use agentic_html_model::SessionRecord;
 
-use crate::{Result, Session, Snapshot};
+use crate::{Error, Result, Session, Snapshot};
 
 /// The files that one file refers to, among those that the version holds.
 async fn used_directly(
@@ -89,6 +89,9 @@ pub async fn affected_pages(session: &Session, earlier: &Snapshot, later: &Snaps
 /// What `list_assets` calls each file. A local session's assets go by their URL paths there.
 pub async fn listed_url(session: &Session) -> Result<impl Fn(&str) -> String + use<>> {
     let record = session.record().await?;
+    if record.dev_server().is_some() {
+        return Err(Error::IsAnApp);
+    }
     let site = record.file.is_some().then(|| session.site(&record));
     Ok(move |path: &str| site.as_ref().and_then(|site| site.url_of(path)).unwrap_or_else(|| path.into()))
 }

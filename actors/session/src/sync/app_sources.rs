@@ -34,7 +34,9 @@ pub(crate) async fn changed_sources(
     let read = move || {
         known.set(&site.entry, Slot::Absent);
         let mut new = HashMap::<_, Arc<[u8]>>::new();
-        let now = read_sources(&SourceList::of(&site), &known, &mut stamps, &mut |hash, bytes| drop(new.insert(hash, bytes)));
+        let now = read_sources(&SourceList::of(&site), &known, &mut stamps, &mut |hash, bytes| {
+            drop(new.insert(hash, bytes))
+        });
         let change = |path: &str| match now.get(path).and_then(|file| Some((file, new.get(&file.digest())?)))
         {
             Some((file, bytes)) => {
@@ -42,12 +44,17 @@ pub(crate) async fn changed_sources(
             }
             None => Change::Listed(Slot::Absent),
         };
-        let paths = known.differences(&now).into_iter().filter(|path| *path != site.entry);
+        let paths = known.differences(&now).into_iter().filter(|path| *path != site.entry && !is_log(path));
         (paths.map(|path| (path.clone(), change(&path))).collect(), stamps)
     };
     let (changes, stamps) = blocking(read).await?;
     session.disk().memory(&session.key, |memory| memory.source_stamps = stamps);
     Ok(changes)
+}
+
+/// A dev server writes to it at each request, even ours.
+fn is_log(path: &str) -> bool {
+    path.ends_with(".log") || path.ends_with("nohup.out")
 }
 
 /// Commits a new head if a file has changed. `lost` is a head whose change never reached the disk.
@@ -77,6 +84,10 @@ pub(super) async fn import(
     let mut scan = Scan::default();
     let paths = draft.parent.files.paths().chain(draft.changes.keys().map(String::as_str));
     scan.looked_at = paths.map(|path| session.disk().project.join(path)).collect();
+
+    if state.record.review.is_some() && !draft.changes.is_empty() {
+        session.disk().watcher.watch_also(&session.key, scan.looked_at.clone());
+    }
 
     let give_up_writes = |turn: &mut Turn| {
         if let Some(file) = &mut turn.state.record.file {

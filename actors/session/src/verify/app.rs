@@ -20,6 +20,8 @@ pub(super) struct AppChange<'a> {
     pub(super) before: &'a FileMap,
     pub(super) after: &'a Snapshot,
     pub(super) expect: &'a [String],
+    /// The selectors of the elements that a recorded edit was for.
+    pub(super) noted: &'a [String],
 }
 
 type Pair = [Arc<CapturedPage>; 2];
@@ -129,9 +131,11 @@ impl AppChange<'_> {
         if before.document.bytes() == after.document.bytes() {
             return Ok(None);
         }
-        let Self { session, expect, .. } = self;
+        let Self { session, expect, noted, .. } = self;
+        let noted = noted.iter().filter(|selector| after.document.resolve(selector).is_ok());
+        let expect: Vec<_> = expect.iter().chain(noted).cloned().collect();
         let (before, after) = (app::staged(session, &before).await?, app::staged(session, &after).await?);
-        let comparison = Comparison { before, after, edit: None, expect: expect.to_vec() };
+        let comparison = Comparison { before, after, edit: None, expect };
         Ok(Some(
             Box::pin(session.renderer().verify_at(session.key.tenant.as_str(), &comparison, window)).await,
         ))

@@ -99,8 +99,12 @@ pub(crate) async fn change(
     let is_same_site = before.snapshot.id.session == after.snapshot.id.session;
     if let Some(server) = state.record.dev_server() {
         crate::app::refuse_guest(session, &state.record)?;
-        let change =
-            AppChange { session, before: &before.files, after: &after.snapshot, expect: &options.expect };
+        let tracked = subject.notes.iter().filter_map(|number| state.notes.get(number));
+        let pins =
+            tracked.filter_map(|it| state.placement(it, after.snapshot.id.part)?.main.current.as_ref());
+        let noted: Vec<_> = pins.filter(|_| subject.is_recorded).map(|it| it.selector.clone()).collect();
+        let (before, after, expect) = (&before.files, &*after.snapshot, &options.expect);
+        let change = AppChange { session, before, after, expect, noted: &noted };
         let own: Vec<_> =
             subject.notes.iter().filter_map(|number| Some(&*state.notes.get(number)?.note)).collect();
         let mut checked = Vec::new();

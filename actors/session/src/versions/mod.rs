@@ -44,6 +44,7 @@ pub async fn history(session: &Session, first: VersionNo, limit: u32) -> Result<
             .iter_mut()
             .filter(|_| session.call.is_guest)
             .for_each(|touched| touched.sources.clear());
+        version.touched.take_if(|_| session.call.is_guest && state.record.dev_server().is_some());
         let count = notes.get(&version.number).copied().unwrap_or(0);
         (version, count)
     });

@@ -75,7 +75,7 @@ impl Images {
                 }
                 // Its element is gone or hidden, which says nothing of the other notes.
                 Err(Error::Render(RenderError::NotShown | RenderError::Gone)) => {}
-                Err(error @ Error::Render(_)) => {
+                Err(error @ (Error::Render(_) | Error::AppIsDown(_))) => {
                     images.warning = Some(error.to_string());
                     break;
                 }
@@ -109,6 +109,9 @@ fn markdown(version: &str, notes: &[Annotation], images: &Images) -> String {
         let mut add = |label: &str, text: &str| blocks.extend([format!("{label}:"), fenced(text)]);
         add("Comment", &note.comment);
         add("Page", &note.path);
+        if let Some(source) = &note.source {
+            add("Written at", &format!("{}:{}", source.path, source.line));
+        }
         for anchor in note.anchor_element.iter().chain(&note.more_anchors) {
             if !anchor.selector.is_empty() {
                 add("Element", &anchor.selector);

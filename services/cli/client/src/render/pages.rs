@@ -91,7 +91,10 @@ pub(super) fn matches(text: &mut Text, reply: &FindElementsResponse) {
     text.parts(&[(FAINT, &counted(reply.total, "match", "matches"))]);
     if let Some(others) = reply.pages_not_searched {
         let others = counted(others, "other page was", "other pages were");
-        text.parts(&[(FAINT, &format!("{others} not searched. --path '**' searches all that the session holds."))]);
+        text.parts(&[(
+            FAINT,
+            &format!("{others} not searched. --path '**' searches all that the session holds."),
+        )]);
     }
     text.fields("elsewhere", reply.elsewhere.iter().map(place));
 }
