@@ -3,7 +3,7 @@
 use std::{collections::HashMap, fmt, str::FromStr, sync::Arc};
 
 use agentic_html_browser::{self as browser, DeclaredIn, Properties, Renderer, RuleSource, Sheet};
-use agentic_html_engine::{NodeId, RuleInfo};
+use agentic_html_engine::{Document, NodeId, RuleInfo};
 use agentic_html_model::{Hash, Place, Viewport};
 
 use super::{Page, source_map::SourceMap, window};
@@ -193,6 +193,17 @@ async fn count_matches(session: &Session, page: &Page, declarations: &mut [Decla
     Ok(())
 }
 
+/// The property as it is written there, which may be a shorthand of the one that was asked for.
+fn name_at(page: &Document, style: NodeId, at: browser::Position) -> Option<&str> {
+    let text = page.tree().value(page.tree().children(style).next()?);
+    let (line, mut units) = (text.split('\n').nth(at.line)?, 0);
+    let rest = line.trim_start_matches(|letter: char| {
+        units += letter.len_utf16();
+        units <= at.column
+    });
+    Some(rest.split_once(':')?.0.trim())
+}
+
 /// Leads from the browser's positions to the version's files.
 struct Tracer<'a> {
     session: &'a Session,
@@ -214,11 +225,12 @@ impl Tracer<'_> {
         let (Some(finder), DeclaredIn::Rule(source)) = (finder, &origin) else {
             return self.rule(origin).await;
         };
-        let RuleSource { sheet, rule, selector, matching, .. } = source.clone();
+        let RuleSource { sheet, rule, declaration, selector, matching } = source.clone();
         let mut found = Rule { selector, matching: Some(matching), ..Rule::default() };
         if let Sheet::Element(style) = sheet {
             let info = self.page.document.rule_at(style, rule.line, rule.column);
             found.conditions = info.map(|info| info.conditions).unwrap_or_default();
+            let property = name_at(&self.page.document, style, declaration).unwrap_or(property);
             found.place = finder.place(self.session, element, style, &found.selector, property).await?;
         }
         Ok(Some(found))
