@@ -92,8 +92,10 @@ impl Located {
         // An app reads its route from the URL, so it must lie at the top.
         let own_folder = Path::new(&self.path).parent().and_then(Path::to_str).filter(|it| !it.is_empty());
         let app_root = own_folder.filter(|_| is_app(&self.path, page)).map(Into::into);
+        let root = self.root.clone().or(app_root);
         SourceFile {
-            root: self.root.clone().or(app_root),
+            root_is_inferred: root.is_some() && terms.root.is_none(),
+            root,
             folder: self.folder.clone(),
             base_url: base_url_of(page),
             watch: terms.watch.unwrap_or(true),

@@ -144,6 +144,11 @@ pub fn is_data(path: &Path) -> bool {
     extension_of(path).is_some_and(|it| data_type(&it).or_else(|| source_type(&it)).is_some())
 }
 
+/// The data that a site's folder is taken to publish, whether or not its pages name it.
+pub fn is_site_data(path: &Path) -> bool {
+    extension_of(path).is_some_and(|it| matches!(it.as_str(), "json" | "geojson" | "csv" | "md"))
+}
+
 pub fn is_source(path: &Path) -> bool {
     extension_of(path).is_some_and(|it| source_type(&it).is_some())
 }

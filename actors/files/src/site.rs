@@ -25,6 +25,8 @@ pub struct Site {
     base: PathBuf,
     page: PathBuf,
     named_root: Option<PathBuf>,
+    /// See [`SourceFile::root_is_inferred`].
+    root_is_inferred: bool,
     /// See [`SourceFile::base_url`].
     base_url: Option<String>,
     is_mounted: bool,
@@ -42,8 +44,14 @@ impl Site {
         let base = if page.starts_with(project) { project } else { page.parent().unwrap_or(project) };
         let [root, folder] = [&file.root, &file.folder].map(|it| it.as_ref().map(|it| project.join(it)));
         let holds_sources = file.dev_server.is_some();
-        Self { folder, is_on_disk: true, holds_sources, ..Self::new(base.to_owned(), page.clone(), root) }
-            .under(file.base_url.clone())
+        Self {
+            folder,
+            is_on_disk: true,
+            holds_sources,
+            root_is_inferred: file.root_is_inferred,
+            ..Self::new(base.to_owned(), page.clone(), root)
+        }
+        .under(file.base_url.clone())
     }
 
     /// It has nothing on disk.
@@ -63,6 +71,7 @@ impl Site {
             base,
             page,
             named_root,
+            root_is_inferred: false,
             base_url: None,
             is_mounted,
             folder: None,
@@ -219,7 +228,7 @@ impl Site {
         let is_in_root = || self.named_root.as_deref().is_some_and(is_visible_from);
         match media::named_type_of(file) {
             _ if !self.is_on_disk => false,
-            Some(_) if media::is_data(file) => is_in_root() || self.is_data_of_page(file),
+            Some(_) if media::is_data(file) => self.is_in_given_root(file) || self.is_public_data(file),
             Some(_) => is_in_root() || is_visible_from(self.page_folder()) || is_visible_from(&self.base),
             None => {
                 let stem = self.page.file_stem().unwrap_or_default().display();
@@ -231,10 +240,24 @@ impl Site {
         }
     }
 
-    fn is_data_of_page(&self, file: &Path) -> bool {
-        let is_public = |below: &Path| !has_dot_name(below) && !has_private_name(below);
-        file.strip_prefix(self.page_folder()).is_ok_and(is_public)
-            && !is_kept_from_git(&self.base, &self.page, file)
+    /// Whether it lies under a `root` that a caller gave, and so opened to the page.
+    pub(crate) fn is_in_given_root(&self, file: &Path) -> bool {
+        let root = self.named_root.as_ref().filter(|_| !self.root_is_inferred);
+        root.is_some_and(|root| file.strip_prefix(root).is_ok_and(|below| !has_dot_name(below)))
+    }
+
+    fn is_public_data(&self, file: &Path) -> bool {
+        let is_public_in = |folder: &Path| {
+            file.strip_prefix(folder).is_ok_and(|below| !has_dot_name(below) && !has_private_name(below))
+        };
+        let opened = self.folder.as_deref().filter(|_| self.folder == self.named_root);
+        let is_in_opened = opened.is_some_and(is_public_in);
+        // A project's top, or a folder such as Downloads, holds much that is not the page's.
+        let has_own_folder = self.page_folder() != self.base;
+        (is_in_opened && media::is_site_data(file))
+            || (has_own_folder
+                && (is_in_opened || is_public_in(self.page_folder()))
+                && !is_kept_from_git(&self.base, self.page_folder(), file))
     }
 
     /// Whether a URL path means a data file that exists, and that only a `root` would let the page have.
@@ -354,6 +377,33 @@ mod tests {
         assert_eq!(paths[0], "site/blog/shop/a.css");
         assert_eq!(site.paths_at("shop/../a.css"), [""; 0]);
         assert_eq!(site.paths_at("shop//etc/a.css").iter().filter(|it| it.starts_with("..")).count(), 0);
+    }
+
+    #[test]
+    fn a_page_with_no_folder_of_its_own_gets_data_only_from_a_given_root() {
+        for (page, root, path, is_served) in [
+            ("index.html", None, "config/production.yml", false),
+            ("index.html", None, "a.json", false),
+            ("/other/a.html", None, "tax.pdf", false),
+            ("/other/a.html", Some("/other"), "tax.pdf", true),
+            ("site/index.html", None, "site/a.tsv", true),
+        ] {
+            assert_eq!(!site(page, root).places(path).is_empty(), is_served, "{page} {path}");
+        }
+    }
+
+    #[test]
+    fn an_inferred_root_keeps_private_files_back() {
+        for folder in [None, Some(PathBuf::from("/home/project/site"))] {
+            let given = Site { folder, ..site("site/index.html", Some("site")) };
+            let inferred = Site { root_is_inferred: true, ..given.clone() };
+            for path in ["site/secrets.yaml", "site/credentials.txt", "site/token.json"] {
+                assert_eq!((given.places(path).len(), inferred.places(path).len()), (1, 0), "{path}");
+            }
+            assert_eq!(inferred.places("site/sales.json").len(), 1);
+        }
+        let downloaded = Site { root_is_inferred: true, ..site("/other/index.html", Some("/other")) };
+        assert!(downloaded.places("tax.pdf").is_empty());
     }
 
     #[test]

@@ -13,6 +13,9 @@ pub struct SourceFile {
     pub path: String,
     /// Where root-relative URLs resolve from.
     pub root: Option<String>,
+    /// No caller gave `root`: it is the folder that was opened, or a single-page app's own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub root_is_inferred: bool,
     /// The folder whose pages the session holds.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub folder: Option<String>,
@@ -47,6 +50,7 @@ impl SourceFile {
         Self {
             path,
             root: None,
+            root_is_inferred: false,
             folder: None,
             dev_server: None,
             base_url: None,

@@ -74,7 +74,10 @@ async fn reopen(
     let mut file = state.record.file.clone().ok_or_else(|| session.id().not_found())?;
     let head = session.head(&state).await?;
     // A folder is only the default for a root that was never named.
-    file.root = if terms.root.is_some() { located.root } else { file.root.or(located.root) };
+    if terms.root.is_some() || file.root.is_none() {
+        file.root_is_inferred = located.root.is_some() && terms.root.is_none();
+        file.root = located.root;
+    }
     let widened = located.folder.clone().filter(|_| located.folder != file.folder);
     file.folder = located.folder.or(file.folder);
     file.watch = terms.watch.unwrap_or(file.watch);
@@ -108,6 +111,7 @@ async fn reopen(
     let opened = session.decide(move |turn| {
         let record = &mut turn.state.record;
         if let Some(file) = &mut record.file {
+            file.root_is_inferred = new_terms.root_is_inferred;
             (file.root, file.folder, file.watch, file.write_back) =
                 (new_terms.root, new_terms.folder, new_terms.watch, new_terms.write_back);
         }

@@ -65,9 +65,10 @@ impl Remote {
             link.scan = None;
         };
         let base = mirror.edit_link(change_terms).await?.base;
-        let kept = (terms.root.is_some() && located.root != base.file.root).then(|| {
-            "The session keeps the `root` that it was opened with. Delete it to use another.".into()
-        });
+        let kept = (terms.root.is_some() && (located.root != base.file.root || base.file.root_is_inferred))
+            .then(|| {
+                "The session keeps the `root` that it was opened with. Delete it to use another.".into()
+            });
 
         // A conflict is no reason to keep anyone from looking at the session's side of it.
         let mut levelled = mirror.level(When::EitherChanged).await;
