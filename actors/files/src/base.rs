@@ -34,6 +34,9 @@ pub struct Base {
     /// Uploads that the server does not vouch for, but whose bytes this copy has had.
     #[serde(default)]
     pub(crate) own_uploads: BTreeMap<String, Hash>,
+    /// Data files here that the session's side referred to first. Writing its page here does not make them ours to send.
+    #[serde(default)]
+    pub(crate) unoffered: BTreeSet<String>,
     /// What the assets held before, oldest first. Each is in some version.
     #[serde(default)]
     earlier: VecDeque<Hash>,
@@ -45,8 +48,8 @@ impl Base {
         let site = Site::of(project, &file);
         // An upload's paths can neither lead upwards nor be hidden, and URL paths from a root do neither.
         let in_project = !site.as_uploaded().root.iter().any(|root| has_dot_name(root.as_ref()));
-        let (joined, assets, added, own_uploads, earlier) = Default::default();
-        Self { file, in_project, joined, assets, added, own_uploads, earlier }
+        let (joined, assets, added, own_uploads, unoffered, earlier) = Default::default();
+        Self { file, in_project, joined, assets, added, own_uploads, unoffered, earlier }
     }
 
     pub fn site(&self, project: &Path) -> Site {

@@ -80,6 +80,8 @@ pub struct Plan {
     pub(super) untracked: Vec<String>,
     pub(super) left_out: Vec<String>,
     pub(super) withheld: Vec<String>,
+    /// See [`Base::unoffered`].
+    pub(super) unoffered: BTreeSet<String>,
 }
 
 impl Plan {
@@ -129,6 +131,7 @@ impl Plan {
     /// The files now have all that the head had.
     pub fn record_writes(&self, base: &mut Base) {
         base.own_uploads.extend(self.own_uploads.clone());
+        base.unoffered.extend(self.unoffered.iter().cloned());
         for step in &self.steps {
             match step.in_head {
                 _ if !step.must_send() => step.record_in(base),
@@ -163,6 +166,13 @@ impl Plan {
                  `authored`."
             )
         });
-        left_out_warning(&self.left_out).into_iter().chain(withheld).collect()
+        let unoffered = self.unoffered.first().map(|first| {
+            let count = self.unoffered.len();
+            format!(
+                "{count} of the data or source files here, such as {first}, were not sent: a change on the server \
+                 made a page refer to them. Upload one yourself if the session's reviewers may read it."
+            )
+        });
+        left_out_warning(&self.left_out).into_iter().chain(withheld).chain(unoffered).collect()
     }
 }

@@ -1,6 +1,6 @@
 //! Goes through the site: its pages, what they refer to, and what is left over.
 
-use std::{collections::HashSet, time::Duration};
+use std::{collections::HashSet, path::PathBuf, time::Duration};
 
 use agentic_html_engine::Document;
 use agentic_html_model::Hash;
@@ -12,7 +12,7 @@ use super::{
     upstream::{Listed, Upstream},
 };
 use crate::{
-    FileError, FileId, FileKind, Limits, MOST_FILES, OnDisk, References, snapshot::stamp_of, urls_in,
+    FileError, FileId, FileKind, Limits, MOST_FILES, OnDisk, References, media, snapshot::stamp_of, urls_in,
     urls_in_page, walk,
 };
 
@@ -24,6 +24,8 @@ pub(super) struct Planner<'a, U> {
     index: Index,
     limits: Limits,
     references: References,
+    /// The URL paths that a file refers to only once it has the head's changes.
+    theirs: HashSet<String>,
     reached: HashSet<String>,
     /// Those of them that the session is to keep.
     in_use: HashSet<String>,
@@ -37,8 +39,8 @@ impl<'a, U: Upstream> Planner<'a, U> {
     pub(super) fn new(sides: Sides<'a, U>, index: Index, limits: Limits) -> Self {
         let (count, total) = (sides.head.assets.len(), sides.head.assets.values().map(|it| it.bytes).sum());
         let reached = HashSet::from([sides.copy.site.entry.clone()]);
-        let (references, in_use, plan) = Default::default();
-        Self { sides, index, limits, references, reached, in_use, count, total, plan }
+        let (references, theirs, in_use, plan) = Default::default();
+        Self { sides, index, limits, references, theirs, reached, in_use, count, total, plan }
     }
 
     pub(super) async fn plan(mut self) -> Result<Plan, U::Error> {
@@ -80,7 +82,9 @@ impl<'a, U: Upstream> Planner<'a, U> {
             self.sides.compare(FileId::Entry, Content::new(&FileId::Entry, bytes), head.page_hash).await?;
         let page = Document::parse(step.merged.bytes.clone(), self.limits.page)
             .map_err(|cause| FileError::Unusable(copy.page.path().into(), cause))?;
-        self.references.push(&urls_in_page(&copy.site.entry_url(), &page));
+        let url = copy.site.entry_url();
+        let urls = urls_in_page(&url, &page);
+        self.follow(&url, &step, &urls);
         self.plan.steps.push(step);
         Ok(())
     }
@@ -113,10 +117,34 @@ impl<'a, U: Upstream> Planner<'a, U> {
             self.plan.looked_at.extend(copy.site.candidates(&url));
             let listed = || copy.site.paths_at(&url).into_iter().find(|path| head.assets.contains_key(path));
             if let Some(path) = copy.site.find(&url).map(|(path, _)| path).or_else(listed) {
-                self.file(&url, path).await?;
+                if self.is_unoffered(&url, &path) {
+                    self.plan.unoffered.insert(path);
+                } else {
+                    self.file(&url, path).await?;
+                }
             }
         }
         Ok(())
+    }
+
+    /// `urls` are what the file at `url` refers to after its step.
+    fn follow(&mut self, url: &str, step: &Step, urls: &[String]) {
+        self.references.push(urls);
+        if step.differs_on_disk() {
+            let ours: HashSet<String> =
+                step.on_disk.iter().flat_map(|found| urls_in(url, &found.bytes)).collect();
+            self.theirs.extend(urls.iter().filter(|it| !ours.contains(*it)).cloned());
+        }
+    }
+
+    /// Whoever can patch the session must not get a file from this disk by naming it.
+    fn is_unoffered(&self, url: &str, path: &str) -> bool {
+        let Sides { copy, base, head, .. } = self.sides;
+        let is_new = !base.assets.contains_key(path) && !head.assets.contains_key(path);
+        let is_guarded = |file: PathBuf| media::is_data(&file) && !copy.site.is_in_given_root(&file);
+        is_new
+            && (self.theirs.contains(url) || base.unoffered.contains(path))
+            && copy.site.file_at(path).is_some_and(is_guarded)
     }
 
     async fn file(&mut self, url: &str, path: String) -> Result<(), U::Error> {
@@ -150,7 +178,7 @@ impl<'a, U: Upstream> Planner<'a, U> {
         self.in_use.insert(path.clone());
         let Some(step) = self.sides.asset(&path, ours).await? else { return Ok(()) };
         let (digest, urls) = (step.merged.digest, urls_in(url, &step.merged.bytes));
-        self.references.push(&urls);
+        self.follow(url, &step, &urls);
         if let Some(stamp) = stamp.filter(|_| !step.differs_on_disk()) {
             self.plan.index.insert(path.clone(), Entry { stamp, digest, urls });
         }

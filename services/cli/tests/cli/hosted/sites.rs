@@ -289,3 +289,20 @@ fn a_client_that_is_killed_while_it_writes_leaves_every_page_or_none() {
     let mut entries = fs::read_dir(copy.root.join("site")).unwrap().map(|entry| entry.unwrap().file_name());
     assert!(!entries.any(|name| name.to_string_lossy().starts_with('.')), "the write left a file behind");
 }
+
+#[test]
+fn a_patch_on_the_server_cannot_fetch_a_data_file_from_the_working_copy() {
+    let copy = site();
+    copy.write("site/production.yml", "key: 1");
+    copy.write("site/sales.csv", "1,2");
+    let team = Team::previewing(&copy, &["site"]);
+    let patch = json!({ "selector": "p", "action": "replace", "content": "<p>Today<img hidden src=production.yml></p>" });
+    team.admin.data("apply_patch", json!({ "version_id": team.head(), "patches": [patch] }));
+    team.level(&copy);
+    assert!(copy.read(PAGES[0]).contains("production.yml"));
+
+    edit(&copy, PAGES[0], "</h1>", "</h1><img src=sales.csv>");
+    team.level(&copy);
+    assert!(team.read("site/sales.csv").is_some());
+    assert_eq!(team.read("site/production.yml"), None);
+}
