@@ -8,7 +8,7 @@ use std::{
 
 use agentic_html_files::{
     Document, FileError, FileKind, MOST_FILES, MOUNT, References, Site, Upload, base_url_of,
-    has_private_name, is_app, media, urls_in,
+    has_private_name, is_app, links_in, media, url_from, urls_in,
 };
 use agentic_html_model::UploadedProject;
 use zip::ZipArchive;
@@ -110,7 +110,15 @@ impl Parcel {
         while let Some(path) = wanted.pop() {
             if let Some(bytes) = self.take(&path, &mut size, limit)? {
                 let path = path[top.len()..].to_owned();
-                references.push(&site.url_of(&path).map(|url| urls_in(&url, &bytes)).unwrap_or_default());
+                if let Some(url) = site.url_of(&path) {
+                    let is_here = |url: &String| {
+                        site.paths_at(url).iter().any(|path| self.files.contains_key(&format!("{top}{path}")))
+                    };
+                    let mut named = data_named_in(&url, &bytes, &site.entry_url());
+                    named.retain(is_here);
+                    references.push(&urls_in(&url, &bytes));
+                    references.push(&named);
+                }
                 taken.insert(path, bytes);
             }
             while wanted.is_empty()
@@ -184,11 +192,29 @@ fn missing_warning(mut missing: Vec<String>) -> Option<String> {
     })
 }
 
-/// Guests can read all of an upload. So what is installed, private or source is kept only if a page uses it.
+/// Guests can read all of an upload. So what is installed, private, source or a document is kept only if a page uses it.
 fn is_always_kept(path: &str) -> bool {
     let file = Path::new(path);
-    let is_private = media::is_source(file) || (media::is_data(file) && has_private_name(file));
+    let is_private = media::is_data(file) && (!media::is_site_data(file) || has_private_name(file));
     !is_private && path.split('/').all(|name| name != "node_modules")
+}
+
+/// The URL paths of the data that the file at `url` links to or names in quotes, as it would to fetch it.
+fn data_named_in(url: &str, bytes: &[u8], entry_url: &str) -> Vec<String> {
+    let (from, page) = match FileKind::of(url) {
+        FileKind::Page => (url, Document::parse(bytes.into(), crate::Limits::default().of_page()).ok()),
+        FileKind::Script => (entry_url, None),
+        _ if url.ends_with(".gltf") => (url, None),
+        _ => return Vec::new(),
+    };
+    let is_data = |name: &str| media::is_data(Path::new(name)) && !media::is_source(Path::new(name));
+    let text = String::from_utf8_lossy(bytes);
+    let quoted = text.split(['"', '\'', '`']).filter_map(|piece| piece.split(['?', '#']).next());
+    let mut urls: Vec<String> =
+        quoted.filter(|name| is_data(name)).filter_map(|name| url_from(from, name)).collect();
+    urls.extend(page.iter().flat_map(|page| links_in(url, page)));
+    urls.retain(|url| is_data(url) && !has_private_name(Path::new(url)));
+    urls
 }
 
 /// The path in its plain form. `None` for a file that no page may load, such as `.git/config`.
@@ -210,4 +236,21 @@ fn front_page(pages: &[String]) -> Option<&String> {
         pages.len() == 1 || is_index && pages.iter().all(|other| other.starts_with(folder))
     };
     pages.iter().find(leads)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_document_is_kept_only_if_a_page_names_it() {
+        let page = "<a href=menu.pdf>Menu</a><script>fetch('sales.tsv?v=1')</script>";
+        let others = ["a.json", "menu.pdf", "sales.tsv", "pay.pdf", "deploy.yml", "notes.txt"];
+        let files = others.into_iter().map(|path| (path, "x")).chain([("index.html", page)]);
+        let uploads = files.map(|(path, text)| Upload { path: path.into(), bytes: text.into(), offset: 0 });
+        let Ok(parcel) = Parcel::open(uploads.collect()) else { panic!("it was refused") };
+        let Ok(Ok(unpacked)) = parcel.unpack(None, FILES) else { panic!("it has no front page") };
+        let kept: Vec<_> = unpacked.upload.assets.iter().map(|asset| asset.path.as_str()).collect();
+        assert_eq!(kept, ["a.json", "menu.pdf", "sales.tsv"]);
+    }
 }
