@@ -64,8 +64,8 @@ test("what could not be loaded is shown to the reviewer, and told to the agent",
   const studio = await Studio.open(t, {
     file: "site/index.html",
     html: `<h1>Shop</h1><img src="gone.png"><script src="https://cdn.invalid/lib.js?key=1"></script>
-      <script>fetch("../prices.json")</script>`,
-    files: { "prices.json": "[]" },
+      <script>fetch("../prices.json"); fetch("../secret.json")</script>`,
+    files: { "prices.json": "[]", "secret.json": "[]" },
   });
   for (const name of ["gone.png", "cdn.invalid", "prices.json"]) await shows(studio.notices, name);
   const told = async () => {
@@ -74,7 +74,8 @@ test("what could not be loaded is shown to the reviewer, and told to the agent",
   };
   await studio.submit({ h1: "It looks empty" });
   await eventually(async () => {
-    const [prices, picture, library] = await told();
+    const [prices, secret, picture, library] = await told();
+    assert.match(secret, /load \/secret.json\.$/);
     assert.match(prices, /site\/index.html could not load \/prices.json\..*`root`/);
     assert.match(picture, /load \/site\/gone.png\.$/);
     assert.match(library, /load https:\/\/cdn.invalid\/lib.js\.$/);

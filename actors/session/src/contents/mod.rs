@@ -28,8 +28,9 @@ pub(crate) struct Contents {
     pub(crate) archives: Cache<(VersionNo, usize), Arc<[u8]>>,
     /// By their blobs.
     pub(crate) captures: Cache<Hash, Arc<CapturedPage>>,
-    /// By version and page, the URLs that a reviewer's preview could not load. Studios say so again if it is lost.
-    pub(crate) unloaded: Cache<VersionNo, Arc<BTreeMap<String, Vec<String>>>>,
+    /// By version and page, the URLs that a reviewer's preview could not load, and whether that was a guest.
+    /// Studios say so again if it is lost.
+    pub(crate) unloaded: Cache<VersionNo, Arc<BTreeMap<String, (Vec<String>, bool)>>>,
     /// By number, and by how many files had joined.
     snapshots: Cache<(VersionNo, u32), Arc<Snapshot>>,
     bases: Cache<Hash, Arc<Slots>>,

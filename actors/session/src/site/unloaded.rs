@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentic_html_files::{MOUNT, url_from};
+use agentic_html_files::{MOUNT, has_private_name, url_from};
 use agentic_html_model::{Id, VersionNo};
 
 use crate::{Error, Result, Session, cores::blocking};
@@ -26,7 +26,7 @@ pub async fn report_unloaded(
     pages.remove(&path);
     if !urls.is_empty() && pages.len() < MOST_PAGES {
         let clip = |url: &String| url.chars().filter(|it| !it.is_control()).take(URL_CHARS).collect();
-        pages.insert(path, urls.iter().take(MOST_URLS).map(clip).collect());
+        pages.insert(path, (urls.iter().take(MOST_URLS).map(clip).collect(), session.call.is_guest));
     }
     let weight = (pages.len() + 1) * MOST_URLS * URL_CHARS;
     cache.insert(&session.key, version.part, pages.into(), weight);
@@ -39,9 +39,10 @@ pub async fn unloaded_warnings(session: &Session, version: Id<VersionNo>) -> Res
     let known = session.contents().unloaded.get(&session.key, version.part);
     let Some(pages) = known.filter(|_| !session.call.is_guest) else { return Ok(Vec::new()) };
     let site = session.site(&session.record().await?);
-    let warning = move |page: &str, url: &str| {
+    let warning = move |page: &str, url: &str, is_from_guest: bool| {
         let advice = match url_from("", url) {
-            Some(own) if site.withholds(&own) => {
+            // A page or a guest must not talk the agent into opening a secret.
+            Some(own) if !is_from_guest && !has_private_name(own.as_ref()) && site.withholds(&own) => {
                 " The file may be private, so a page gets it only from its `root`: give that to preview_html."
             }
             Some(own) if site.find(&own).is_some() => {
@@ -52,8 +53,10 @@ pub async fn unloaded_warnings(session: &Session, version: Id<VersionNo>) -> Res
         format!("The preview of {page} could not load {}.{advice}", url.replacen(MOUNT, "", 1))
     };
     blocking(move || {
-        let each = pages.iter().flat_map(|(page, urls)| urls.iter().map(move |url| (page, url)));
-        each.map(|(page, url)| warning(page, url)).collect()
+        let each = pages.iter().flat_map(|(page, (urls, is_from_guest))| {
+            urls.iter().map(move |url| (page, url, *is_from_guest))
+        });
+        each.map(|(page, url, is_from_guest)| warning(page, url, is_from_guest)).collect()
     })
     .await
 }
