@@ -21,6 +21,9 @@ pub struct Credential {
     /// The id of the key or member that it came from. `None` for those, and for the operator's links.
     #[serde(default)]
     pub source: Option<String>,
+    /// For a link, the connected agent that made it. It ends with that connection.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub connection: Option<Hash>,
     /// The secret itself, for a link that is shown each time that its review is opened.
     #[serde(default)]
     pub token: Option<String>,
@@ -39,6 +42,7 @@ impl Credential {
             expires_at: None,
             superseded: false,
             source: None,
+            connection: None,
             token: None,
             unknown: Unknown::default(),
         }
@@ -50,9 +54,9 @@ impl Credential {
 
     /// It gets the end that it will really have.
     pub fn made_by(self, source: Option<&LinkSource>) -> Self {
-        let Some(LinkSource { id, expires_at }) = source else { return self };
+        let Some(LinkSource { id, connection, expires_at }) = source else { return self };
         let expires_at = self.expires_at.into_iter().chain(*expires_at).min();
-        Self { source: Some(id.clone()), expires_at, ..self }
+        Self { source: Some(id.clone()), connection: *connection, expires_at, ..self }
     }
 }
 
@@ -60,6 +64,8 @@ impl Credential {
 #[derive(Clone, Debug)]
 pub struct LinkSource {
     pub id: String,
+    /// Set if the member's connected agent is calling.
+    pub connection: Option<Hash>,
     pub expires_at: Option<Timestamp>,
 }
 

@@ -1,8 +1,10 @@
 //! The links to a review. Each opens no more than its maker can, and for no longer.
 
-use agentic_html_model::{Credential, Grant, LinkSource, SessionId, SignedDuration, UrlKind, new_secret};
+use agentic_html_model::{
+    Credential, Grant, Hash, LinkSource, SessionId, SignedDuration, TenantId, UrlKind, new_secret,
+};
 use agentic_html_session::Address;
-use agentic_html_store::{AccountWrite, CredentialQuery, Credentials, StoreError};
+use agentic_html_store::{AccountWrite, CredentialQuery, Credentials, Store, StoreError};
 
 use crate::{
     Account, Error, Issued, Result,
@@ -54,7 +56,10 @@ pub async fn url_token(account: &Account<'_>, kind: &UrlKind, session: SessionId
     let half_way = new.created_at + UrlKind::HOSTED_LIFE / 2;
     let far_enough = new.expires_at.map(|end| end.min(half_way));
     let serves = |link: &Credential| {
-        link.grant == new.grant && link.source == new.source && link.expires_at >= far_enough
+        link.grant == new.grant
+            && link.source == new.source
+            && link.connection == new.connection
+            && link.expires_at >= far_enough
     };
     let of_session = CredentialQuery { session: Some(session), ..which.into() };
     if let Some(link) = account.store.credentials(&account.tenant, of_session).await?.into_iter().find(serves)
@@ -73,6 +78,7 @@ pub async fn url_token(account: &Account<'_>, kind: &UrlKind, session: SessionId
 pub async fn source(account: &Account<'_>) -> Result<Option<LinkSource>> {
     let Some(secret) = account.credential else { return Ok(None) };
     let (_, shown) = account.store.credential(secret).await?.ok_or(StoreError::Revoked)?;
+    let connection = connection_of(&shown);
     // What was shown may be a sign-in, or a secret in its grace. The link outlasts those.
     let is_source =
         |it: &Credential| !it.superseded && matches!(it.grant, Grant::Key { .. } | Grant::Member { .. });
@@ -80,7 +86,32 @@ pub async fn source(account: &Account<'_>) -> Result<Option<LinkSource>> {
         true => shown,
         false => with_id(account, &shown.id).await?.find(is_source).ok_or(StoreError::Revoked)?,
     };
-    Ok(Some(LinkSource { id: source.id, expires_at: source.expires_at }))
+    let mut expires_at = source.expires_at;
+    if connection.is_some() {
+        let tokens = with_id(account, &source.id).await?.filter(|it| connection_of(it) == connection);
+        let end = tokens.filter_map(|token| token.expires_at).max().ok_or(StoreError::Revoked)?;
+        expires_at = expires_at.into_iter().chain([end]).min();
+    }
+    Ok(Some(LinkSource { id: source.id, connection, expires_at }))
+}
+
+fn connection_of(token: &Credential) -> Option<Hash> {
+    match token.grant {
+        Grant::Connection { connection, .. } => Some(connection),
+        _ => None,
+    }
+}
+
+/// The writes that end the links made by those of a member's connections that are over.
+pub(crate) async fn ending_with(
+    store: &dyn Store,
+    tenant: &TenantId,
+    member: &str,
+    is_over: impl Fn(Hash) -> bool,
+) -> Result<Vec<AccountWrite>, StoreError> {
+    let mut links = store.credentials(tenant, Credentials::GuestLinks.into()).await?;
+    links.retain(|link| link.source.as_deref() == Some(member) && link.connection.is_some_and(&is_over));
+    Ok(links.into_iter().map(|link| AccountWrite::Revoke(link.id)).collect())
 }
 
 async fn with_id(account: &Account<'_>, id: &str) -> Result<impl Iterator<Item = Credential> + use<>> {

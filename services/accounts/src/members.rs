@@ -3,7 +3,7 @@
 use agentic_html_model::{Credential, Grant, Hash, KeyRole};
 use agentic_html_store::{AccountWrite, Credentials};
 
-use crate::{Account, Error, Result, account::check_room};
+use crate::{Account, Error, Result, account::check_room, links};
 
 const MOST_MEMBERS: usize = 10_000;
 const LONGEST_ADDRESS: usize = 254;
@@ -27,9 +27,10 @@ pub async fn set(account: &Account<'_>, email: &str, role: KeyRole) -> Result<Cr
         None => check_room("members", MOST_MEMBERS, &members)?,
     }
     let new = Credential::new(id.clone(), email, Hash::random(), grant, account.store.now());
-    // Either signs them out. Their links stay only if they could make them again.
+    // Either signs them out. Their links stay only if they could make them again, and their agents' never.
     let end = if role >= KeyRole::Agent { AccountWrite::RevokeSecrets } else { AccountWrite::Revoke };
-    let mut writes = vec![end(id), AccountWrite::Credential(new.clone())];
+    let mut writes = links::ending_with(account.store, &account.tenant, &id, |_| true).await?;
+    writes.extend([end(id), AccountWrite::Credential(new.clone())]);
     writes.extend(before.and_then(|before| account.keeping_an_admin(before)));
     account.commit(writes, &new.id, &new).await?;
     Ok(new)

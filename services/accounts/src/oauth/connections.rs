@@ -3,7 +3,7 @@
 use agentic_html_model::{AuditEntry, Author, Credential, Grant, Hash, KeyRole, TenantId, TokenKind};
 use agentic_html_store::{AccountWrite, Store, StoreError};
 
-use crate::sign_in::Membership;
+use crate::{links, sign_in::Membership};
 
 /// One of a connection's secrets.
 pub struct Token {
@@ -55,20 +55,25 @@ pub async fn list(store: &dyn Store, member: &Membership) -> Result<Vec<Token>, 
     Ok(tokens)
 }
 
-/// Ends the connection, if the member with this id has it.
+/// Ends the connection and the links that it made, if the member with this id has it.
 pub async fn end(
     store: &dyn Store,
     tenant: &TenantId,
     member: &str,
     connection: Hash,
 ) -> Result<(), StoreError> {
-    // A renewal may slip in between the read and the write.
+    // A renewal or a new link may slip in between the read and the write.
     for round in 0.. {
         let mut tokens = tokens(store, tenant, member).await?;
         tokens.retain(|token| token.connection == connection);
-        let Some(newest) = tokens.first() else { break };
-        let entry = (round == 0).then(|| audit(store, &newest.credential, "disconnect_agent"));
-        store.administer(tenant, tokens.iter().map(Token::revocation).chain(entry).collect()).await?;
+        let mut writes = links::ending_with(store, tenant, member, move |it| it == connection).await?;
+        writes.extend(tokens.iter().map(Token::revocation));
+        if writes.is_empty() {
+            break;
+        }
+        let newest = tokens.first().filter(|_| round == 0);
+        writes.extend(newest.map(|token| audit(store, &token.credential, "disconnect_agent")));
+        store.administer(tenant, writes).await?;
     }
     Ok(())
 }

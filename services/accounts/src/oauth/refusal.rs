@@ -10,6 +10,9 @@ pub enum Refusal {
 }
 
 impl Refusal {
+    /// The code for a tenant that is over its rate.
+    pub const TOO_OFTEN: &str = "temporarily_unavailable";
+
     pub fn new(code: &'static str, description: impl Into<String>) -> Self {
         Self::Protocol { code, description: description.into() }
     }

@@ -16,7 +16,7 @@ use super::{
     connections::{self, Token},
     scope_of,
 };
-use crate::sign_in::Membership;
+use crate::{Metering, Rate, links, sign_in::Membership};
 
 const CODE_LIFE: SignedDuration = SignedDuration::from_mins(5);
 const ACCESS_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -91,6 +91,9 @@ pub(super) async fn new_code(
     // A change of role signs the member out, so the role that was read still holds.
     let mut writes = vec![AccountWrite::Require(member.sign_in.secret)];
     writes.extend(known.iter().filter(|token| !is_kept(token)).map(Token::revocation));
+    let displaced: Vec<Hash> =
+        known.iter().filter(|token| !is_kept(token)).map(|token| token.connection).collect();
+    writes.extend(links::ending_with(store, &member.tenant, id, move |it| displaced.contains(&it)).await?);
     writes.extend([
         connections::audit(store, &credential, "connect_agent"),
         AccountWrite::Credential(credential),
@@ -100,17 +103,27 @@ pub(super) async fn new_code(
 }
 
 impl Exchange {
-    pub async fn carry_out(&self, store: &dyn Store, issuer: &Issuer) -> Result<Tokens, Refusal> {
+    pub async fn carry_out(
+        &self,
+        store: &dyn Store,
+        metering: &Metering,
+        issuer: &Issuer,
+    ) -> Result<Tokens, Refusal> {
         let client = Client::with_id(&self.client_id)?;
         issuer.check_resource(self.resource.as_deref())?;
         match self.grant_type.as_str() {
-            "authorization_code" => self.redeem(store, &client).await,
-            "refresh_token" => self.renew(store).await,
+            "authorization_code" => self.redeem(store, metering, &client).await,
+            "refresh_token" => self.renew(store, metering).await,
             _ => Err(Refusal::new("unsupported_grant_type", "Use authorization_code or refresh_token.")),
         }
     }
 
-    async fn redeem(&self, store: &dyn Store, client: &Client) -> Result<Tokens, Refusal> {
+    async fn redeem(
+        &self,
+        store: &dyn Store,
+        metering: &Metering,
+        client: &Client,
+    ) -> Result<Tokens, Refusal> {
         // The library panics on any other length.
         if !(43..=128).contains(&self.code_verifier.len()) {
             return Err(Refusal::new("invalid_request", "The code_verifier must have 43 to 128 characters."));
@@ -125,16 +138,18 @@ impl Exchange {
             let member = self.code.split_once('.').unwrap_or_default().0;
             return Err(end_for_reuse(store, member, Some(connection_from(secret))).await);
         };
+        count(metering, &tenant).await?;
         self.issue(store, &tenant, &code, store.now() + CONNECTION_LIFE, vec![code.revocation()]).await
     }
 
-    async fn renew(&self, store: &dyn Store) -> Result<Tokens, Refusal> {
+    async fn renew(&self, store: &dyn Store, metering: &Metering) -> Result<Tokens, Refusal> {
         let secret = self.secret_of(&self.refresh_token);
         let Some((tenant, shown)) = find(store, secret, TokenKind::Refresh).await? else {
             let mut parts = self.refresh_token.split('.').skip(1);
             let (member, connection) = (parts.next().unwrap_or_default(), parts.next());
             return Err(end_for_reuse(store, member, connection.and_then(|hash| hash.parse().ok())).await);
         };
+        count(metering, &tenant).await?;
         let mut known = connections::tokens(store, &tenant, &shown.credential.id).await?;
         known.retain(|token| token.connection == shown.connection);
         let end = known
@@ -194,6 +209,14 @@ fn rotation(shown: &Token, known: &[Token], grace_end: Timestamp) -> Vec<Account
     let replaced = Credential { superseded: true, expires_at: Some(grace_end), ..shown.credential.clone() };
     let others = known.iter().filter(|token| Some(token.credential.secret) != in_use);
     others.map(Token::revocation).chain([AccountWrite::Credential(replaced)]).collect()
+}
+
+/// Before anything is used up, so that a client can show the same secret again later.
+async fn count(metering: &Metering, tenant: &TenantId) -> Result<(), Refusal> {
+    metering.count(tenant, Rate::Calls).await.map_err(|error| match error {
+        crate::Error::Store(error) => error.into(),
+        over_rate => Refusal::new(Refusal::TOO_OFTEN, over_rate.to_string()),
+    })
 }
 
 async fn find(

@@ -116,6 +116,9 @@ impl From<Refusal> for ForClient {
 impl IntoResponse for ForClient {
     fn into_response(self) -> Response {
         let (status, code, description) = match self.0 {
+            Refusal::Protocol { code, description } if code == Refusal::TOO_OFTEN => {
+                (StatusCode::TOO_MANY_REQUESTS, code, description)
+            }
             Refusal::Protocol { code, description } => (StatusCode::BAD_REQUEST, code, description),
             Refusal::Store(error) => {
                 tracing::warn!(%error, "a token could not be issued");
@@ -149,7 +152,7 @@ async fn exchange(
     let unreadable =
         |_| Refusal::new("invalid_request", "Send a form of up to 16 KB, with each parameter once.");
     let Form(exchange) = form.map_err(unreadable)?;
-    Ok(Json(exchange.carry_out(&*gateway.store, &issuer).await?).into_response())
+    Ok(Json(exchange.carry_out(&*gateway.store, &gateway.metering, &issuer).await?).into_response())
 }
 
 fn request_in(asked: Asked) -> Result<Request, CallError> {
