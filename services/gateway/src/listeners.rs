@@ -12,7 +12,10 @@ use axum::Router;
 use parking_lot::Mutex;
 use tokio::net::TcpListener;
 use tokio_rustls::TlsAcceptor;
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tokio_util::{
+    sync::{CancellationToken, DropGuard},
+    task::TaskTracker,
+};
 
 use crate::{
     CallError,
@@ -86,6 +89,12 @@ impl Listeners {
 
     pub(crate) fn serve(&self, bound: Bound, router: Router) {
         self.serve_until(bound, router, self.closing.clone());
+    }
+
+    pub(crate) fn serve_while_held(&self, bound: Bound, router: Router) -> DropGuard {
+        let closing = self.closing.child_token();
+        self.serve_until(bound, router, closing.clone());
+        closing.drop_guard()
     }
 
     fn serve_until(&self, bound: Bound, router: Router, closing: CancellationToken) {

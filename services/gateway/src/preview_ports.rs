@@ -34,7 +34,10 @@ pub(crate) async fn open_next(gateway: &Gateway, ports: &Arc<Ports>) -> Result<(
     let message = format!("All {MOST_PORTS} ports for previews are in use. Close another page's studio.");
     let mut bound = Err(CallError::limit("preview_ports", message));
     for port in ports.candidates() {
-        bound = gateway.listeners.bind(port).await;
+        match gateway.listeners.bind(port).await {
+            Ok(again) if ports.was_used(again.address.port()) => continue,
+            other => bound = other,
+        }
         if bound.is_ok() {
             break;
         }
@@ -45,7 +48,6 @@ pub(crate) async fn open_next(gateway: &Gateway, ports: &Arc<Ports>) -> Result<(
         Ok(_) => previews.serve_on_port(port, request).await,
         Err(error) => (StatusCode::FORBIDDEN, error.to_string()).into_response(),
     };
-    gateway.listeners.serve(bound, Router::new().fallback(serve));
-    ports.add(port);
+    ports.add(port, gateway.listeners.serve_while_held(bound, Router::new().fallback(serve)));
     Ok(())
 }
