@@ -76,7 +76,8 @@ fn how_to_get_what_was_left_out(command: &Command) -> &'static str {
         _ if !command.mutates => "If you need those, call again with `full: true`.",
         Some(_) => "Do not repeat the call. If you need those, call get_annotations with `full: true`.",
         None => {
-            "Do not repeat the call. If you need those, call compare_versions or verify_versions with `full: true`."
+            "Do not repeat the call. With `full: true`, compare_versions gives the whole diff and verify_versions \
+             the views. For the gate's checks, give `full: true` to the next edit or to preview_patch."
         }
     }
 }
