@@ -159,10 +159,13 @@ test("a member connects an agent to /mcp by signing in", async (t) => {
     assert.equal((await tool("list_sessions", {})).sessions.length, 1);
     assert.notEqual(agent.kept.tokens.refresh_token, refresh_token);
 
+    const links = async () => (await call(api_key, "list_share_links", { session_id })).links;
+    assert.equal((await links()).length, 1);
     await page.goto(`${origin}/team/`);
     await page.getByRole("button", { name: `Disconnect ${NAME} for ada` }).click();
     await page.getByRole("button", { name: "Disconnect", exact: true }).click();
     await ends(agent.kept.tokens);
+    assert.deepEqual(await links(), []);
     const { entries } = await call(api_key, "get_audit_log", {});
     const logged = entries.map(({ command }) => command).filter((it) => it.endsWith("_agent"));
     assert.deepEqual(logged, ["connect_agent", "disconnect_agent"]);
