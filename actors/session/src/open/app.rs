@@ -83,7 +83,7 @@ async fn reopen(
         record.name = name.unwrap_or_else(|| record.name.clone());
         let review = record.review.insert(Review { port, ..Review::default() }).clone();
         turn.log(EventKind::PreviewOpened, format!("Opened {}", turn.state.record.name));
-        turn.reply(Opened { head: turn.state.head(), review, warnings: Vec::new() })
+        turn.reply(Opened { head: turn.state.head(), review, warnings: Vec::new(), token: None })
     });
     reopen.await
 }
