@@ -26,18 +26,32 @@ export function launch() {
 }
 
 /**
- * Opens `index.html` in a context of its own, which can load the given files and nothing else.
- * @param {Map<string, Buffer | string>} files
+ * A tab in a context of its own. `visit` opens a page that can load the given files and nothing else.
+ * @typedef {{get(path: string): Buffer | string | undefined}} Files
  */
-export async function show(browser, viewport, files) {
-  const page = await browser.newPage({ viewport, bypassCSP: true });
-  await page.route("**", (route) => {
+export async function newTab(browser, viewport = VIEWPORTS[0]) {
+  const tab = await browser.newPage({ viewport, bypassCSP: true });
+  tab.setDefaultTimeout(180_000);
+  /** @type {Files} */
+  let files;
+  await tab.route("**", (route) => {
     const { origin, pathname } = new URL(route.request().url());
-    const body = origin === ORIGIN && files.get(pathname.slice(1));
+    const body = origin === ORIGIN && files.get(decodeURI(pathname.slice(1)));
     return body
       ? route.fulfill({ body, contentType: TYPES[pathname.split(".").at(-1)] })
       : route.abort();
   });
-  await page.goto(`${ORIGIN}/index.html`);
-  return page;
+  /** @type {(files: Files, name: string) => Promise<unknown>} */
+  const visit = (given, name) => {
+    files = given;
+    return tab.goto(`${ORIGIN}/${name}`);
+  };
+  return Object.assign(tab, { visit });
+}
+
+/** Opens `index.html` in a new tab. @param {Files} files */
+export async function show(browser, viewport, files) {
+  const tab = await newTab(browser, viewport);
+  await tab.visit(files, "index.html");
+  return tab;
 }

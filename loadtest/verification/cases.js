@@ -7,13 +7,13 @@ import { launch, ORIGIN, show, VIEWPORTS } from "./browser.js";
 export const KINDS = ["collateral", "overflow", "overlap", "contrast", "no_visible_effect"];
 
 const FOLDER = path.join(import.meta.dirname, "page");
-const SCRIPTS = fs
+export const SCRIPTS = fs
   .readdirSync(FOLDER)
   .map((name) => [`oracle/${name}`, fs.readFileSync(path.join(FOLDER, name))]);
-const STILL = "* { transition: none !important; animation: none !important }";
+export const STILL = "* { transition: none !important; animation: none !important }";
 
 /** Calls a function that one of the files under `page/` exports. */
-function ask(page, file, name, argument) {
+export function ask(page, file, name, argument) {
   const call = async ([url, name, argument]) => (await import(url))[name](argument);
   return page.evaluate(call, [`${ORIGIN}/oracle/${file}.js`, name, argument]);
 }
