@@ -25,21 +25,21 @@ for (const [name, file] of Object.entries(HEADINGS)) {
   test(`${name}: a note leads to the source, and its change is undone`, { skip }, async (t) => {
     const { server, origin } = await DevServer.start(t, name);
     const studio = await reviewApp(t, server, origin);
-    const [heading, original] = [studio.frame.locator("main h1, body > h1"), server.read(file)];
+    const [heading, original] = [studio.frame.locator("main h1"), server.read(file)];
     const line = original.split("\n").findIndex((text) => text.includes("<h1>Plans")) + 1;
     const complaints = [];
     studio.page.on("console", (it) => /hydrat/i.test(it.text()) && complaints.push(it.text()));
     await shows(heading, "Plans");
     const frame = await studio.frameElement.elementHandle();
 
-    await studio.pick("main h1, body > h1");
+    await studio.pick("main h1");
     await shows(studio.box, `${file}:${line}`);
     await studio.page.keyboard.insertText("Say more");
-    const { id, path, source } = await studio.send();
+    const { id, path, source, anchor_element } = await studio.send();
     assert.deepEqual([path, source.path, source.line], ["/", file, line]);
     await shows(studio.cards, `${file}:${line}`);
 
-    await studio.setText("main h1, body > h1", "Prices {{a}} <b> & more", id);
+    await studio.setText(anchor_element.selector, "Prices {{a}} <b> & more", id);
     assert.notEqual(server.read(file), original);
     await pinned(studio.pin(1), heading);
     await shows(studio.cards, `Changed ${file}`);
@@ -87,8 +87,12 @@ describe("the studio on one React app", () => {
     await pinned(studio.pin(1), studio.frame.locator(buy("Plus")));
     await use(studio, "#drop");
     await studio.pin(1).waitFor({ state: "hidden" });
+    await studio.cards.click({ position: { x: 4, y: 4 } });
+    await studio.button("Pin again").click();
+    await studio.click(buy("Team"));
+    await pinned(studio.pin(1), studio.frame.locator(buy("Team")));
     await studio.page.reload();
-    await pinned(studio.pin(1), studio.frame.locator(buy("Plus")));
+    await pinned(studio.pin(1), studio.frame.locator(buy("Team")));
 
     await studio.frame
       .getByLabel("Coupon")
@@ -101,7 +105,7 @@ describe("the studio on one React app", () => {
     assert.deepEqual([path, kind, anchor_element.quote.exact], ["/about?tab=2", "text", "us"]);
     await studio.cards.first().click({ position: { x: 4, y: 4 } });
     await studio.isOn("/");
-    await pinned(studio.pin(1), studio.frame.locator(buy("Plus")));
+    await pinned(studio.pin(1), studio.frame.locator(buy("Team")));
     await studio.pin(2).waitFor({ state: "hidden" });
     assert.equal(await studio.frame.getByLabel("Coupon").inputValue(), "SPRING");
   });

@@ -14,7 +14,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::range;
 
-const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
+pub(crate) const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
 
 /// What a label shows, and to whom.
 pub(crate) struct Shown {

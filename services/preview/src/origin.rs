@@ -16,7 +16,7 @@ use percent_encoding::percent_decode_str;
 
 use crate::{
     Ports,
-    content::{Shown, not_found, serve},
+    content::{OVERLAY_PATH, Shown, not_found, serve},
     proxy::{Access, Proxied, Proxy, Visit},
 };
 
@@ -86,7 +86,9 @@ impl Previews {
     }
 
     async fn answer(&self, shown: Option<Shown>, request: Parts, body: Body, path: &str) -> Result<Response> {
-        let Some(shown) = shown else { return serve(&self.sessions, None, &request, path).await };
+        let Some(shown) = shown.filter(|_| path != OVERLAY_PATH) else {
+            return serve(&self.sessions, None, &request, path).await;
+        };
         let session = self.sessions.internal(&shown.key);
         match app::dev_server(&session).await? {
             None => serve(&self.sessions, Some(shown), &request, path).await,

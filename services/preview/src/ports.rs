@@ -85,7 +85,7 @@ impl Ports {
     pub fn candidates(&self) -> Vec<u16> {
         let leases = self.leases.lock();
         match (self.first, leases.last()) {
-            _ if leases.len() >= MOST_PORTS.into() => Vec::new(),
+            _ if leases.len() >= usize::from(MOST_PORTS) => Vec::new(),
             (0, _) | (_, None) => vec![self.first],
             (first, Some(last)) => (last.port..=first.saturating_add(MOST_PORTS - 1)).skip(1).collect(),
         }

@@ -22,7 +22,7 @@ const ANONYMOUS = "button, button *, input, select, textarea, svg, svg *";
  * @returns {Print}
  */
 export function printOf(element, version, earlier) {
-  const [tag, words] = [element.localName, ownWordsOf(element)];
+  const [tag, words] = [element.localName, namingWordsOf(element)];
   const others = lookAlikes(tag, words).filter((each) => each !== element);
   const isLeftAlone = earlier && !earlier.isAlone && others.length === 0;
   const depth = isLeftAlone ? earlier.depth : tellingDepth(element, others);
@@ -48,7 +48,7 @@ export function printOf(element, version, earlier) {
  * @param {Print} print
  */
 export function isUnchanged(element, print) {
-  return ownWordsOf(element) === print.words && liesAsBefore(element, print);
+  return namingWordsOf(element) === print.words && liesAsBefore(element, print);
 }
 
 /**
@@ -61,7 +61,7 @@ export function findFirst({ selector, tag, words, isAnswered }) {
   const bare = (/** @type {string} */ text) => text.replace(/\s/g, "").toLowerCase();
   // biome-ignore lint/performance/useDomNodeTextContent: a note's words are those that were on screen
   const shown = element instanceof HTMLElement ? element.innerText : "";
-  const texts = [shown, element.textContent, ownWordsOf(element)];
+  const texts = [shown, element.textContent, namingWordsOf(element)];
   return isAnswered || texts.some((text) => bare(text).includes(bare(words))) ? element : null;
 }
 
@@ -111,7 +111,7 @@ function hasNewNeighbours(element, print, isLast, isEdited) {
  */
 function hasChangedInPlace(element, print, isLast, isEdited) {
   if (element.localName !== print.tag || kinOf(element) !== print.kin) return false;
-  const [words, now] = [ownWordsOf(element), wordsAround(element, print.depth)];
+  const [words, now] = [namingWordsOf(element), wordsAround(element, print.depth)];
   const wasNeighbour = words !== print.words && ` ${bothSides(print)} `.includes(` ${words} `);
   if (wasNeighbour || print.rivals.includes(digestAt(element, print.depth))) return false;
   if (isEdited) return resemble(bothSides(now), bothSides(print));
@@ -168,7 +168,7 @@ function wordsAround(element, depth) {
 }
 
 /** @param {Element} element */
-function ownWordsOf(element) {
+function namingWordsOf(element) {
   const words = wordsFrom(element, element, "nextNode", OWN_CHARS);
   const name = () => NAMING_ATTRIBUTES.map((each) => element.getAttribute(each)).find(Boolean);
   return words || wholeCharacters(name()?.slice(0, OWN_CHARS) ?? "");
@@ -199,7 +199,7 @@ function wordsFrom(root, start, step, most) {
  * @param {string} words
  */
 function lookAlikes(tag, words) {
-  return [...document.getElementsByTagName(tag)].filter((each) => ownWordsOf(each) === words);
+  return [...document.getElementsByTagName(tag)].filter((each) => namingWordsOf(each) === words);
 }
 
 /**

@@ -3,7 +3,7 @@
 import { h } from "../ui/dom.js";
 import { AppBrowsing } from "./browsing.js";
 import { asAppNotes } from "./notes.js";
-import { appNotice } from "./notice.js";
+import { downNotice, missingNotice } from "./notice.js";
 import { appResult } from "./result.js";
 import { AppReview } from "./review.js";
 import { draftSource, writtenAt } from "./source.js";
@@ -33,7 +33,7 @@ export class RunningApp extends AppReview {
     if (this.#isMounted) return;
     this.#isMounted = true;
     commentBox.firstElementChild?.after(draftSource(this.#review, this));
-    notices.prepend(appNotice(this.#review, this));
+    notices.prepend(downNotice(this.#review, this), missingNotice(this.#review, this));
   }
 
   /** @param {Stage} stage */

@@ -13,6 +13,13 @@ import { addressOf, elementsOf } from "./notes.js";
 
 /** @typedef {Reply<"trace_element">} Trace */
 
+/**
+ * @typedef {object} AppState
+ * @property {boolean} isUp The dev server answers.
+ * @property {Trace | null} trace Of the draft's element, once it is known.
+ * @property {string | null} missing The selected note, if the app does not show its element.
+ */
+
 const MAX_PRINTS = 300;
 /** A page that never stops changing is not captured for ever. */
 const CAPTURES_PER_EDIT = 3;
@@ -20,10 +27,7 @@ const CAPTURED_WITHIN_MS = 6000;
 
 /** What a review of a running app has besides. */
 export class AppReview {
-  /** @type {Store<{ isUp: boolean, trace: Trace | null }>} */
-  state = new Store(
-    /** @type {{ isUp: boolean, trace: Trace | null }} */ ({ isUp: true, trace: null }),
-  );
+  state = new Store(/** @type {AppState} */ ({ isUp: true, trace: null, missing: null }));
   /** Resolves once the page was captured after the latest edit, or was not going to be. */
   afterEdit = Promise.resolve();
   #review;
@@ -61,6 +65,7 @@ export class AppReview {
       this.#describe();
       this.#carryDraft(head);
     });
+    state.watch(["selectedNote", "mode", "path"], () => this.state.update({ missing: null }));
   }
 
   /** They see an app, but nothing of its source. */
@@ -89,11 +94,7 @@ export class AppReview {
       keepLast(this.#prints, event.node, event.print, MAX_PRINTS);
       saved.set("prints", [...this.#prints]);
     }
-    if (event.type === "missing" && state.value.selectedNote) {
-      state.update({
-        problem: "The app doesn’t show that part now. It may be in a menu or a dialog.",
-      });
-    }
+    if (event.type === "missing") this.state.update({ missing: state.value.selectedNote });
     return event;
   }
 
