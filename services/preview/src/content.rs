@@ -14,7 +14,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use crate::range;
 
-const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
+pub(crate) const OVERLAY_PATH: &str = "__agentic-html/overlay.js";
 /// The overlay asks with this for its page as a version has it, to bring an edit in without a reload.
 const VERSION_HEADER: &str = "agentic-html-version";
 

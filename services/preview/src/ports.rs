@@ -113,7 +113,7 @@ impl Ports {
             (0, _) if leases.len() < usize::from(MOST_PORTS) || leases.iter().any(Lease::is_free) => {
                 vec![0; TRIES]
             }
-            _ if leases.len() >= MOST_PORTS.into() => Vec::new(),
+            _ if leases.len() >= usize::from(MOST_PORTS) => Vec::new(),
             (_, None) => vec![self.first],
             (first, Some(last)) => (last.port..=first.saturating_add(MOST_PORTS - 1)).skip(1).collect(),
         }
