@@ -38,7 +38,7 @@ pub use network::{AllowList, InvalidAllowList};
 pub use page::{Assets, Page};
 pub use pool::Usage;
 pub use renderer::Renderer;
-pub use screenshot::{Capture, Subject};
+pub use screenshot::{Screenshot, Subject};
 pub use self_test::self_test;
 pub use settings::Settings;
 pub use styles::{Declaration, DeclaredIn, Position, Properties, RuleSource, Sheet, Variable};

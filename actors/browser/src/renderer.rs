@@ -8,7 +8,7 @@ use crate::app::{self, AppPage, AppVisit};
 use crate::backend::Backend;
 use crate::error::Result;
 use crate::live::{self, LivePage};
-use crate::screenshot::{self, Capture, Subject};
+use crate::screenshot::{self, Screenshot, Subject};
 use crate::styles::{self, Declaration, Properties};
 use crate::survey::{self, Survey};
 use crate::verify::{self, Comparison};
@@ -82,7 +82,7 @@ impl Renderer {
         page: &Page,
         viewport: Viewport,
         subject: Subject,
-    ) -> Result<Capture> {
+    ) -> Result<Screenshot> {
         screenshot::take(&self.backend, tenant, page, viewport, subject).await
     }
 

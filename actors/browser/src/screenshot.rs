@@ -26,7 +26,7 @@ pub enum Subject {
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub struct Capture {
+pub struct Screenshot {
     pub image: Image,
     /// It shows only the top of its subject.
     pub truncated: bool,
@@ -40,7 +40,7 @@ pub(crate) async fn take(
     page: &Page,
     viewport: Viewport,
     subject: Subject,
-) -> Result<Capture> {
+) -> Result<Screenshot> {
     let shoot = async {
         let plain = Shot::plain(viewport);
         let mut render = backend.render(tenant, page, plain).await?;
@@ -61,7 +61,7 @@ pub(crate) async fn take(
             );
             warnings.insert(0, cut);
         }
-        Ok(Capture { image, truncated, warnings })
+        Ok(Screenshot { image, truncated, warnings })
     };
     backend.admit(tenant, Box::pin(shoot)).await
 }

@@ -45,7 +45,7 @@ pub use self::{
     error::FileError,
     file_id::FileId,
     journal::{FileWrite, Leftovers, Outcome, Staged},
-    locate::{FileSource, Located, Terms, is_app},
+    locate::{FileSource, Located, Terms, is_single_page},
     media::FileKind,
     merge::{Overlap, merge},
     private::has_private_name,

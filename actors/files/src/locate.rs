@@ -91,7 +91,7 @@ impl Located {
     pub fn source_file(&self, terms: &Terms, page: &Document) -> SourceFile {
         // An app reads its route from the URL, so it must lie at the top.
         let own_folder = Path::new(&self.path).parent().and_then(Path::to_str).filter(|it| !it.is_empty());
-        let app_root = own_folder.filter(|_| is_app(&self.path, page)).map(Into::into);
+        let app_root = own_folder.filter(|_| is_single_page(&self.path, page)).map(Into::into);
         let root = self.root.clone().or(app_root);
         SourceFile {
             root_is_inferred: root.is_some() && terms.root.is_none(),
@@ -106,7 +106,7 @@ impl Located {
 }
 
 /// Whether the page is a built single-page app, with all that it loads in its own folder.
-pub fn is_app(path: &str, page: &Document) -> bool {
+pub fn is_single_page(path: &str, page: &Document) -> bool {
     Path::new(path).file_name().is_some_and(|name| name == "index.html")
         && page.is_app_shell()
         && page.asset_urls().urls.iter().all(|url| !url.starts_with("../"))

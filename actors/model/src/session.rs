@@ -29,8 +29,8 @@ pub struct SessionRecord {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub base_url: Option<String>,
     /// The page is a single-page app, which answers for every route.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub is_app: bool,
+    #[serde(default, rename = "is_app", skip_serializing_if = "std::ops::Not::not")]
+    pub is_single_page: bool,
     /// The files that the owner's preview has loaded from disk, and that no version holds.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub runtime_files: BTreeSet<String>,
@@ -58,7 +58,7 @@ impl SessionRecord {
             page_path: None,
             project: None,
             base_url: None,
-            is_app: false,
+            is_single_page: false,
             runtime_files: BTreeSet::new(),
             captures: Vec::new(),
             unknown: Unknown::default(),

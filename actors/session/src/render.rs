@@ -138,7 +138,7 @@ impl Rendition {
 pub(crate) fn page_url(site: &Site, record: &SessionRecord, path: &str) -> String {
     let url = site.url_of(path).unwrap_or_else(|| path.into());
     url.strip_suffix("index.html")
-        .filter(|_| record.is_app && path == site.entry)
+        .filter(|_| record.is_single_page && path == site.entry)
         .map_or_else(|| url.clone(), |folder| if folder.is_empty() { site.base_url() } else { folder }.into())
 }
 

@@ -91,7 +91,7 @@ pub(crate) fn not_found() -> Response {
 async fn with_overlay(session: &Session, page: Page, shown: &Shown) -> Result<Response> {
     // Browsers obey the header only on loopback and over HTTPS. The overlay does the same elsewhere.
     let clear = shown.has_changed_hands.then_some([("clear-site-data", r#""storage""#)]);
-    let hides_label = shown.is_under_label && session.record().await?.is_app;
+    let hides_label = shown.is_under_label && session.record().await?.is_single_page;
     let flags = [(shown.has_changed_hands, " data-clear-storage"), (hides_label, " data-hide-label")];
     let flags: String = flags.into_iter().filter_map(|(is_set, flag)| is_set.then_some(flag)).collect();
     let (version, path) = (page.snapshot.id, utf8_percent_encode(&page.path, NON_ALPHANUMERIC));

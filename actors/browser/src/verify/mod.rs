@@ -106,7 +106,7 @@ impl Review<'_> {
         let intent = Arc::new(intent);
         let mut scenes = try_join_all(renders.into_iter().map(|pair| scene(&intent, pair))).await?;
         self.look_closer(&intent, &mut scenes).await?;
-        let faults = try_join_all(scenes.iter().map(|scene| self.faults(scene))).await?;
+        let faults = try_join_all(scenes.iter().map(|scene| chance::faults(&self, scene))).await?;
         let futile = self.futile_targets(&intent, &scenes, faults.iter().all(Vec::is_empty)).await?;
         compute(move || Report { intent, scenes, faults, futile }.verification()).await
     }

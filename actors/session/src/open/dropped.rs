@@ -8,7 +8,7 @@ use std::{
 
 use agentic_html_files::{
     Document, FileError, FileKind, MOST_FILES, MOUNT, References, Site, Upload, base_url_of,
-    has_private_name, is_app, links_in, media, url_from, urls_in,
+    has_private_name, is_single_page, links_in, media, url_from, urls_in,
 };
 use agentic_html_model::UploadedProject;
 use zip::ZipArchive;
@@ -151,7 +151,7 @@ impl Parcel {
             .entry
             .rsplit_once('/')
             .map(|(folder, _)| folder.to_owned())
-            .filter(|_| document.is_some_and(|page| is_app(&site.entry, &page)));
+            .filter(|_| document.is_some_and(|page| is_single_page(&site.entry, &page)));
         let upload = Uploaded {
             page: bytes.into(),
             assets,

@@ -7,7 +7,7 @@ mod local;
 use std::{collections::BTreeMap, sync::Arc};
 
 use agentic_html_engine::Document;
-use agentic_html_files::{FileSource, Upload, base_url_of, is_app};
+use agentic_html_files::{FileSource, Upload, base_url_of, is_single_page};
 use agentic_html_model::{
     DevServer, DocumentKind, Event, EventKind, FileMap, Id, Origin, Review, SessionRecord, UploadedProject,
     Version, VersionNo, new_secret,
@@ -122,9 +122,9 @@ async fn create_site(
     let (FirstFiles { page, mut files, mut blobs }, entry) = (first, new.site(&record).entry);
     let (document, path) = (page.clone(), entry.clone());
     let text;
-    (record.is_app, text) = new
+    (record.is_single_page, text) = new
         .cores()
-        .run_in_place(page.bytes().len(), move || (is_app(&path, &document), Text::of_page(document)))
+        .run_in_place(page.bytes().len(), move || (is_single_page(&path, &document), Text::of_page(document)))
         .await?;
     files.insert(entry.clone(), Change::Read(text));
     let version = Version::new(

@@ -136,7 +136,7 @@ async fn navigate(
             None => {}
         }
     }
-    let is_route = record.is_app && (media::type_of(url.as_ref()).is_none() || url.ends_with('/'));
+    let is_route = record.is_single_page && (media::type_of(url.as_ref()).is_none() || url.ends_with('/'));
     if is_route { show(session, snapshot.clone(), &snapshot.entry).await } else { Ok(None) }
 }
 

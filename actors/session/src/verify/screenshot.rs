@@ -78,7 +78,7 @@ async fn shoot(
     subject: Subject,
 ) -> Result<Screenshot> {
     let staged = page.staged(session, fragment).await?;
-    let browser::Capture { image, truncated, warnings } =
+    let browser::Screenshot { image, truncated, warnings } =
         Box::pin(renderer.capture(session.key.tenant.as_str(), &staged, viewport, subject)).await?;
     let hash = Hash::of(&image.png);
     images::keep_renders(session, vec![(hash, image.clone())]).await?;

@@ -164,7 +164,7 @@ impl Exchange {
             return Err(Refusal::Failed);
         } else if is_guest && !self.needs.may_have(&asked, reply.status(), reply.headers()) {
             return Err(Refusal::NotShared);
-        } else if !is_guest && self.script.is_none() && reply.status().as_u16() < 400 {
+        } else if !is_guest && reply.status().as_u16() < 400 {
             self.needs.add_loaded(asked);
         }
         Ok(self.incoming(reply, partitions_cookies))

@@ -74,6 +74,8 @@ impl Needs {
             // Its source maps could not be taken out.
             _ if media.is_code() && !body::is_readable(status, response) => false,
             _ if is_file && target.needs_compiling() => false,
+            // A dev server also serves templates, and reports that quote the source.
+            Media::Page if target.names_a_file() => self.knows(target),
             Media::Page | Media::Picture => true,
             Media::Data if !is_file => true,
             Media::Unnamed if !is_file && status != StatusCode::OK => true,

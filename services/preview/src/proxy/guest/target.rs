@@ -86,6 +86,12 @@ impl Target {
         extension.is_some_and(|(_, extension)| COMPILED.contains(&extension))
     }
 
+    /// As opposed to a route. Vite takes `App.jsx` for `App.jsx.html` too.
+    pub(super) fn names_a_file(&self) -> bool {
+        let extension = self.segments.last().and_then(|name| name.rsplit_once('.'));
+        self.needs_compiling() || extension.is_some_and(|(_, it)| ["htm", "html", "js", "mjs"].contains(&it))
+    }
+
     /// A bundler made it for the browser, and computes its name.
     pub(super) fn is_bundled(&self) -> bool {
         self.is_under(&["_next", "static"])
