@@ -1,8 +1,10 @@
 // How many of a running app's visible elements are located, and whether any is located wrongly:
-// node loadtest/apps/locate.js [--cookie NAME=VALUE] [--list] FOLDER URL...
+// node loadtest/apps/locate.js [--cookie NAME=VALUE] [--restart COMMAND] [--list] FOLDER URL...
 //
 // It marks every claimed place in FOLDER's files, and puts them back. Run it on a scratch clone.
+// COMMAND restarts a dev server that does not take in every change while it runs.
 
+import { execSync } from "node:child_process";
 import fs from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -14,7 +16,7 @@ const REBUILD_MS = 4000;
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { cookie: { type: "string" }, list: { type: "boolean" } },
+  options: { cookie: { type: "string" }, restart: { type: "string" }, list: { type: "boolean" } },
 });
 if (positionals.length < 2) throw new Error("Give the app's folder, and the URLs of its pages");
 const [folder, urls] = [fs.realpathSync(positionals[0]), positionals.slice(1)];
@@ -34,7 +36,8 @@ async function check(claimsOf) {
   const claims = pages.map(({ elements }) => elements.flatMap((one) => claimsOf(one, marks)));
   const counts = { right: 0, wrong: 0, unchecked: 0 };
   await marks.during(async () => {
-    await sleep(REBUILD_MS);
+    if (flags.restart) execSync(flags.restart, { stdio: "ignore" });
+    else await sleep(REBUILD_MS);
     for (const [index, { url }] of pages.entries()) {
       await load(page, url);
       for (const [at, verdict] of (await page.evaluate(judge, claims[index])).entries()) {

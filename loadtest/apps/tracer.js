@@ -69,8 +69,10 @@ export async function tracePage(page, folder) {
   }
 }
 
-/** Runs in the page. An app that shows no text has not started. */
+/** Runs in the page. An app that shows no text has not started, nor has Next.js until it hydrates. */
 function countElements() {
+  if (self.__next_f && !Object.keys(document.body).some((key) => key.startsWith("__react")))
+    return NaN;
   // biome-ignore lint/performance/useDomNodeTextContent: that would have its scripts
   return document.body.innerText.trim() ? document.querySelectorAll("*").length : NaN;
 }

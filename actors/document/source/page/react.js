@@ -161,7 +161,7 @@ function callSite(error) {
   const lines = typeof error?.stack === "string" ? error.stack.split("\n", 4) : [];
   const frames = lines.filter((line) => STACK_FRAME.test(line));
   // Past ten thousand elements in a second, React gives them all one stack.
-  if (frames[1]?.includes("UnknownOwner")) return undefined;
+  if (frames.some((frame) => frame.includes("UnknownOwner"))) return undefined;
   const [, url, line, column] = frames[1]?.match(STACK_FRAME) ?? [];
   if (!url) return undefined;
   const module = (url.startsWith("http") && localPath(url)) || url;

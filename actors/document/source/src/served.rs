@@ -37,7 +37,7 @@ pub(crate) fn map_of<'a>(module: &str, served: &'a Served) -> MapOf<'a> {
         let url = url.rsplit_once('?').map_or(url, |(url, _)| url);
         let url = percent_encoding::percent_decode_str(url).decode_utf8_lossy();
         let name = utf8_percent_encode(url.strip_prefix("file://").unwrap_or(&url), NON_ALPHANUMERIC);
-        return fetched(format!("/__nextjs_source_map?filename={name}"), &MapOf::Json);
+        return fetched(format!("/__nextjs_source-map?filename={name}"), &MapOf::Json);
     }
     let path = path_of(module);
     if !is_plain_path(module)

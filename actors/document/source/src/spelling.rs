@@ -49,7 +49,7 @@ impl Spelling {
             match (shown, letters.last_mut()) {
                 (None, _) => {}
                 (Some(shown), _) if !shown.is_ascii_whitespace() => {
-                    letters.push(Letter { shown, source: span })
+                    letters.push(Letter { shown, source: span });
                 }
                 (_, Some(last)) if last.shown == ' ' => last.source.end = at,
                 (_, Some(_)) => letters.push(Letter { shown: ' ', source: span }),

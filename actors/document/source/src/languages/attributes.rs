@@ -100,7 +100,7 @@ impl<'a> StartTag<'a> {
             // A class may be given twice, once as it is and once bound.
             match attributes.iter_mut().find(|earlier| earlier.name == name) {
                 Some(earlier) => {
-                    earlier.value = Value::Computed([words(&earlier.value), words(&value)].concat())
+                    earlier.value = Value::Computed([words(&earlier.value), words(&value)].concat());
                 }
                 None => attributes.push(Attribute { name: name.to_owned(), value }),
             }

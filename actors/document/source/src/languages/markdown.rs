@@ -33,9 +33,9 @@ pub(super) fn read(builder: &mut Builder, body: usize, has_jsx: bool) {
         reader.end_text();
         match event {
             Event::Start(block) => {
-                if !reader.start(&block, range) {
-                    let end = block.to_end();
-                    events.find(|(event, _)| *event == Event::End(end));
+                let (has_content, end) = (reader.start(&block, range), Event::End(block.to_end()));
+                if !has_content {
+                    events.find(|(event, _)| *event == end);
                 }
             }
             Event::End(end) => reader.end(end, range.end),

@@ -152,7 +152,7 @@ impl Reader<'_> {
                 }
             }
             Some(code) if name != "className" => {
-                self.within(context, |reader| reader.visit_jsx_attribute_value(code))
+                self.within(context, |reader| reader.visit_jsx_attribute_value(code));
             }
             _ => {}
         }
@@ -268,7 +268,7 @@ impl<'a> Visit<'a> for Reader<'_> {
     fn visit_function(&mut self, function: &Function<'a>, flags: ScopeFlags) {
         let name = function.id.as_ref().map(|id| id.name.as_str());
         self.in_scope(name, |reader| {
-            reader.under_key(None, |reader| walk::walk_function(reader, function, flags))
+            reader.under_key(None, |reader| walk::walk_function(reader, function, flags));
         });
     }
 

@@ -72,7 +72,7 @@ pub(super) fn read(builder: &mut Builder, statement: &Statement) -> usize {
         ("{{", _) if word.starts_with("/*") || word.starts_with('!') || rest.starts_with(":=") => {}
         ("{{", _) if word.starts_with('/') => builder.close_statement(&word[1..], end),
         ("{{", _) if ["_(", "gettext("].iter().any(|call| code.starts_with(call)) => {
-            read_message(builder, statement)
+            read_message(builder, statement);
         }
 
         // Embedded JavaScript or Ruby. Which blocks are loops is not told, so all may repeat.

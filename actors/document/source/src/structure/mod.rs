@@ -16,7 +16,7 @@ use self::likeness::likeness;
 pub(crate) use self::likeness::{is_alike, name_key};
 pub(crate) use self::pattern::{Item, Pattern, Reading};
 use self::pattern::{STRAY_NODE, Score};
-use crate::outline::{Part, Role};
+use crate::outline::{Part, Role, Tag, Value};
 use crate::project::TagId;
 use crate::spelling::essence;
 
@@ -318,11 +318,13 @@ impl Solver<'_> {
         if best < FRAGMENT_EVIDENCE && tags.len() > 1 {
             return Verdict::default();
         }
-        Verdict {
-            is_certain: matches!(tags[..], [tag] if best >= LONE_EVIDENCE && is_in_use(tag.file)),
-            tags,
-            holes: Vec::new(),
-        }
+        // Where an app is mounted, an id is all there is to go by.
+        let is_mount =
+            |tag: &Tag| tag.parts.is_empty() && matches!(tag.attribute("id"), Some(Value::Fixed(_)));
+        let is_believed = |tag: TagId| {
+            is_mount(self.index.files.tag(tag)) || (best >= LONE_EVIDENCE && is_in_use(tag.file))
+        };
+        Verdict { is_certain: matches!(tags[..], [tag] if is_believed(tag)), tags, holes: Vec::new() }
     }
 }
 

@@ -171,7 +171,7 @@ impl Pattern {
                 }
                 (&Step::Any(Some(hole)), Item::Node(_)) => each(from, to, 1, 0, Reading::Hole(hole)),
                 (Step::Any(_), _) | (Step::AnyLetter, Item::Letter(_)) => {
-                    each(from, to, 1, 0, Reading::Other)
+                    each(from, to, 1, 0, Reading::Other);
                 }
                 _ => {}
             }

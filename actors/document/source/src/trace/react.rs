@@ -133,7 +133,12 @@ impl<'a> Checker<'a> {
                     self.by_scope().get(name).into_iter().flatten().copied(),
                     owner.is_some(),
                 ),
-                false => self.best_of(claim, in_homes().map(|(id, _)| id), false),
+                // An arrow function given to `memo` or `forwardRef` has no name, or one that a tool made up.
+                false => self.best_of(
+                    claim,
+                    in_homes().map(|(id, _)| id),
+                    name.is_empty() || name.starts_with("_c"),
+                ),
             };
         }
         // A package of the workspace is compiled like the app, and may lie outside the project.

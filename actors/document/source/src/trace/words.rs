@@ -125,7 +125,7 @@ impl<'a> Finder<'a> {
                     runs.extend(is_shown.then_some((id, shown)));
                 }
                 (Some(Reading::Other), _) if !is_generated => {
-                    runs.extend(self.look_up(&shown, located).map(|id| (id, shown)))
+                    runs.extend(self.look_up(&shown, located).map(|id| (id, shown)));
                 }
                 _ => {}
             }

@@ -70,6 +70,13 @@ fn posts_with_the_same_paragraphs_are_told_apart_only_by_their_titles() {
 }
 
 #[test]
+fn a_mount_point_is_known_by_its_id() {
+    let shell = ("index.html", "<title>The app's name</title>\n<div id=\"app\"></div>");
+    assert_eq!(sources(&traced("<div id=app></div>", &[shell])), ["index.html:2:1"]);
+    assert_eq!(sources(&traced("<div id=app></div>", &[shell, ("other.html", shell.1)])), ["?"]);
+}
+
+#[test]
 fn what_a_script_added_is_not_located_and_spoils_nothing() {
     let page = "<nav class=\"menu\">\n<a href=\"/a\" aria-expanded=\"false\">First</a>\n<a href=\"/b\">Second</a></nav>";
     let html = "<nav class='menu open'><a href=/a aria-expanded=true>First</a><div>Tip</div><a href=/b>Second</a></nav>";
