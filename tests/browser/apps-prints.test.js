@@ -28,6 +28,12 @@ const CASES = [
   ["a filter changes", false, rows("Ann", "Bob*"), rows("Bob*"), rows("Ann")],
   ["a lone row is replaced", false, rows("Bob*"), rows("Ann")],
   ["a lone row gets company", false, rows("Bob*"), rows("Ann", "Bob*")],
+  [
+    "so does a short one",
+    false,
+    "<li>B <button it>Go",
+    "<li>A <button>Go</button><li>B <button it>Go",
+  ],
   ["an edit swaps its row for another", true, rows("Ann", "Bob*", "Cy"), rows("Ann", "Cy", "Di")],
   [
     "every row is reworded",

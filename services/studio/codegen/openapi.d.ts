@@ -23,6 +23,7 @@ export interface components {
                     root?: string | null;
                     page_path?: string | null;
                     in_project?: boolean | null;
+                    url?: string | null;
                     idempotency_key?: string | null;
                 };
                 reply: components["schemas"]["PreviewHtmlResponse"];
@@ -235,6 +236,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -275,6 +277,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -309,6 +312,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -477,6 +481,7 @@ export interface components {
                         } | null;
                         tag?: string | null;
                         outerHtmlSummary?: string | null;
+                        capture_id?: string | null;
                         bounding_rect?: {
                             x?: number | null;
                             y?: number | null;
@@ -543,6 +548,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -583,6 +589,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -617,6 +624,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -791,6 +799,7 @@ export interface components {
                         } | null;
                         tag?: string | null;
                         outerHtmlSummary?: string | null;
+                        capture_id?: string | null;
                         bounding_rect?: {
                             x?: number | null;
                             y?: number | null;
@@ -1447,6 +1456,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -1487,6 +1497,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -1521,6 +1532,7 @@ export interface components {
                             } | null;
                             tag?: string | null;
                             outerHtmlSummary?: string | null;
+                            capture_id?: string | null;
                             bounding_rect?: {
                                 x?: number | null;
                                 y?: number | null;
@@ -1565,6 +1577,25 @@ export interface components {
                     };
                 };
                 reply: components["schemas"]["ExpectNoteResponse"];
+            };
+            capture_app: {
+                arguments: {
+                    path: string;
+                    viewport: {
+                        width: number;
+                        height: number;
+                    };
+                    capture: string;
+                    storage?: string | null;
+                };
+                reply: components["schemas"]["CaptureAppResponse"];
+            };
+            trace_element: {
+                arguments: {
+                    capture_id: string;
+                    node?: number | null;
+                };
+                reply: components["schemas"]["TraceElementResponse"];
             };
             get_sketch_kit: {
                 arguments: Record<string, never>;
@@ -1632,7 +1663,7 @@ export interface components {
             height: number;
         };
         Finding: {
-            kind: "collateral" | "overflow" | "overlap" | "contrast" | "no_visible_effect";
+            kind: "collateral" | "overflow" | "overlap" | "contrast" | "no_visible_effect" | "broken";
             selector?: string;
             viewport?: components["schemas"]["Viewport"];
             region?: components["schemas"]["Rect"];
@@ -1669,6 +1700,38 @@ export interface components {
             kit: unknown;
             tools: unknown;
         };
+        TraceElementResponse: {
+            source?: components["schemas"]["Source"];
+            source_candidates: components["schemas"]["Place"][];
+        };
+        Place: {
+            path: string;
+            line: number;
+        };
+        Source: {
+            path: string;
+            line: number;
+            column: number;
+            kind: "tag" | "component";
+            instances: number;
+            used_from: components["schemas"]["SourcePosition"][];
+            words?: components["schemas"]["Words"];
+        };
+        Words: {
+            path: string;
+            line: number;
+            column: number;
+            instances: number;
+        };
+        SourcePosition: {
+            path: string;
+            line: number;
+            column: number;
+        };
+        CaptureAppResponse: {
+            capture_id: string;
+            version_id: string;
+        };
         ExpectNoteResponse: Record<string, never>;
         GetReachResponse: {
             files: string[];
@@ -1688,6 +1751,8 @@ export interface components {
             last_seq: number;
             path?: string;
             frame_root?: string;
+            dev_server?: string;
+            is_guest: boolean;
         };
         Author: {
             id: string;
@@ -2125,6 +2190,7 @@ export interface components {
             source_candidates: components["schemas"]["Place"][];
             styles: components["schemas"]["Declaration"][];
             taken_back?: string;
+            source?: components["schemas"]["Source"];
         };
         Declaration: {
             property: string;
@@ -2140,10 +2206,6 @@ export interface components {
             matches?: number;
             variables: components["schemas"]["Variable"][];
             built_from?: components["schemas"]["Place"];
-        };
-        Place: {
-            path: string;
-            line: number;
         };
         Variable: {
             name: string;
@@ -2581,6 +2643,8 @@ export interface components {
             next_sibling: components["schemas"]["ElementSummary"] | null;
             truncated: boolean;
             path: string;
+            source?: components["schemas"]["Source"];
+            source_candidates: components["schemas"]["Place"][];
         };
         GetDocumentOutlineResponse: {
             version_id: string;

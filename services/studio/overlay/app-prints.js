@@ -14,6 +14,7 @@ const MAX_RIVALS = 100;
 const NAMING_ATTRIBUTES = ["alt", "aria-label", "placeholder", "title", "name", "src", "class"];
 /** Their words say what they do, and not which they are. */
 const ANONYMOUS = "button, button *, input, select, textarea, svg, svg *";
+const ROWS = "li, tr, article, [role=row], [role=listitem]";
 
 /**
  * @param {Element} element
@@ -144,11 +145,14 @@ function liesAsBefore(element, { depth, before, after }) {
  */
 function tellingDepth(element, others) {
   const apart = others.filter((each) => !each.contains(element) && !element.contains(each));
+  // A list of one may get more rows.
+  const row = element.matches(ANONYMOUS) ? element.closest(ROWS) : null;
   let depth = 0;
   for (let up = element.parentElement; up?.parentElement; up = up.parentElement) {
     const isEnough = bothSides(wordsAround(element, depth)).length >= TELLING_CHARS;
     if (isEnough || apart.some((each) => up.contains(each))) break;
     depth++;
+    if (up === row && bothSides(wordsAround(element, depth))) break;
   }
   return depth;
 }

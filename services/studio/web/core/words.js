@@ -84,6 +84,7 @@ export const FINDINGS = {
   overlap: "Things now overlap",
   contrast: "Text became hard to read",
   no_visible_effect: "The change can’t be seen",
+  broken: "Something stopped working",
 };
 
 /**

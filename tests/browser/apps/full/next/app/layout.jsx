@@ -1,7 +1,7 @@
 export default function Layout({ children }) {
   return (
     <html lang="en">
-      <body>{children}</body>
+      <body style={{ margin: 40 }}>{children}</body>
     </html>
   );
 }
