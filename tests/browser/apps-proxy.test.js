@@ -111,6 +111,7 @@ test("a guest gets what the pages need, and nothing else of the project", async 
     const send = (headers, body, status = 200) => response.writeHead(status, headers).end(body);
     if (url === "/") return send(HTML, '<script type="module" src="/src/main.jsx"></script>');
     if (url.startsWith("/search")) return send(HTML, decodeURIComponent(url));
+    if (url.endsWith(".html")) return send(HTML, "<p>Report");
     if (url === "/crash") return send(HTML, "Traceback: secret", 500);
     if (url === "/api/plans") return send({ "content-type": "application/json" }, "[]");
     if (url.endsWith(".png")) return send({ "content-type": "image/png", ...FILE }, "png");
@@ -141,6 +142,9 @@ test("a guest gets what the pages need, and nothing else of the project", async 
   }
   assert.equal(await status("/src/main.jsx", { method: "POST" }), 403);
   assert.doesNotMatch((await guest.page("/crash")).body, /secret/);
+  assert.equal((await guest.page("/coverage/App.jsx.html")).status, 403);
+  await owner.page("/about.html");
+  assert.equal((await guest.page("/about.html")).status, 200);
 
   const neverAsked = [
     ...["/.env", "/%2eenv", "/%252eenv", "/.git/config", "/src/../.env", "/src/..%5c.env"],
