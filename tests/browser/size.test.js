@@ -22,8 +22,8 @@ test("the studio's own code is under 150 KB, each file gzipped alone as it is se
   const files = fs
     .readdirSync(root, { recursive: true })
     .filter((name) => /\.(js|css|html|svg)$/.test(name))
-    // The canvas is loaded only for a sketch, and running-app/ only for an app.
-    .filter((name) => !/^(sketch|running-app)\//.test(name))
+    // The canvas is loaded only for a sketch, and running-app/ only for an app. team/ is another page.
+    .filter((name) => !/^(sketch|running-app|team)\//.test(name))
     .map((name) => fs.readFileSync(path.join(root, name)));
   files.push(await servedOverlay(t));
   const size = files.reduce((sum, bytes) => sum + gzipSync(bytes).length, 0);

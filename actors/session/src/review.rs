@@ -93,7 +93,8 @@ pub struct EntryWatch {
 
 impl EntryWatch {
     pub async fn new(session: &Session) -> Result<Self> {
-        let file = session.record().await?.file.map(|file| session.disk().project.join(file.path));
+        let file = session.record().await?.file.filter(|file| file.dev_server.is_none());
+        let file = file.map(|file| session.disk().project.join(file.path));
         let mut looks = interval(LOOK_FOR_ENTRY);
         looks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Ok(Self { file, looks, was_missing: false, told: false })
