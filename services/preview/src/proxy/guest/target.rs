@@ -116,9 +116,7 @@ fn class_of(segments: &[String], query: &str) -> Class {
 
     if is_tool || is_map || is_hidden {
         Class::Forbidden
-    } else if RAW_PARAMETERS.into_iter().any(has_parameter)
-        && segments.last().is_some_and(|it| it.contains('.'))
-    {
+    } else if RAW_PARAMETERS.into_iter().any(has_parameter) && any(&|it| it.contains('.')) {
         Class::Raw
     } else if is_outside || query.contains("@fs") {
         Class::Outside
