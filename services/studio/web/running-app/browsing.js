@@ -1,4 +1,5 @@
 import { Frame } from "../page/frame.js";
+import { fallBackToPorts } from "../page/reach.js";
 import { addressOf } from "./notes.js";
 
 /** @import { Review } from "../core/review.js" */
@@ -41,6 +42,8 @@ export class AppBrowsing {
     state.watch(["head", "connection"], () => this.#catchUp());
     // A card sets both, one after the other.
     state.watch(["destination", "selectedNote"], () => queueMicrotask(() => this.#travel()));
+    const root = state.value.viewer?.frame_root;
+    if (root) fallBackToPorts(new URL(root), () => Boolean(this.shown?.version));
     // An app on a port of its own may be given another.
     state.watch(["viewer"], ({ viewer }) => {
       if (this.shown && !this.shown.element.src.startsWith(viewer?.frame_root ?? "")) this.reload();
