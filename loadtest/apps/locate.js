@@ -35,6 +35,8 @@ async function check(claimsOf) {
   const marks = new Marks(folder);
   const claims = pages.map(({ elements }) => elements.flatMap((one) => claimsOf(one, marks)));
   const counts = { right: 0, wrong: 0, unchecked: 0 };
+  // An open page would reload at every change.
+  await page.goto("about:blank");
   await marks.during(async () => {
     if (flags.restart) execSync(flags.restart, { stdio: "ignore" });
     else await sleep(REBUILD_MS);

@@ -5,7 +5,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** What may come before the text of a block or a span of Markdown. */
-const MARKDOWN_OPENING = /^(?:[\s>#*_~`|+-]|!?\[(?:[ x]\] )?|\d+[.)] )*/;
+const MARKDOWN_OPENING = /^(?:[\s>#*_~|+-]|!?\[(?:[ x]\] )?|\d+[.)] )*`*/;
 
 /** A dev server that sees many files change at once may miss one. */
 const BETWEEN_WRITES_MS = 400;
@@ -81,12 +81,16 @@ export class Marks {
 }
 
 /**
- * Runs in the page. For each claim: "right", "wrong", or "unchecked" if its element has gone.
+ * Runs in the page. For each claim: "right", "wrong", or "unchecked" if its element is not where it was.
  * A tag's mark must be on the element, and a component's on it or on a component around it.
  */
 export function judge(claims) {
   const hasInProps = (element, name) => {
     const key = Object.keys(element).find((one) => one.startsWith("__reactFiber$"));
+    // A package may have made it by hand, inside an element of its own.
+    if (!key && !element.__vueParentComponent) {
+      return element.parentElement && hasInProps(element.parentElement, name);
+    }
     for (let fiber = element[key]; fiber; fiber = fiber.return) {
       if (fiber.memoizedProps?.[name] === "") return true;
     }
@@ -95,13 +99,16 @@ export function judge(claims) {
     }
     return false;
   };
-  return claims.map(({ selector, word, kind, inMarkdown }) => {
+  return claims.map(({ selector, word, kind, inMarkdown, text }) => {
     const inBlock =
       inMarkdown && kind === "component" && selector.match(/^.*?> (pre|h\d|picture):[^ ]*/)?.[0];
     const element = word && document.querySelector(inBlock || selector);
     if (!element) return "unchecked";
     const name = `data-${word}`;
     const texts = [...element.childNodes].filter((child) => child instanceof Text);
+    // Longer words can change the layout, as when a chart leaves out labels.
+    const shown = element.textContent.replace(/zq\d+qz/g, "").replace(/\s+/g, " ");
+    if (kind === "words" && !shown.includes(text.replace(/\s+/g, " "))) return "unchecked";
     const isMarked =
       kind === "words"
         ? texts.some((text) => text.data.includes(word))
