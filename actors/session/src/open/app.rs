@@ -22,7 +22,10 @@ pub fn dev_server_at(url: &str) -> Result<DevServer> {
         Some(Host::Ipv6(ip)) if ip.is_loopback() => format!("[{ip}]"),
         // Servers that listen on every address print this one.
         Some(Host::Ipv4(ip)) if ip.is_unspecified() => "localhost".into(),
-        _ => return Err(fault("must be on this machine")),
+        _ => {
+            let fault = "must be on this machine, such as http://localhost:5173. Save any other page as a file first";
+            return Err(Error::invalid("url", fault));
+        }
     };
     if url.scheme() != "http" || !url.username().is_empty() || url.password().is_some() {
         return Err(fault("must be plain HTTP, with no password"));

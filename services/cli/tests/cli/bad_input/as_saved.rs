@@ -42,7 +42,7 @@ fn a_mistyped_argument_changes_nothing_and_says_why() {
         (&patch, &["--patches", "edit.json"], "write @edit.json"),
         (&patch, &["--patches", "'[{selector:h1,action:delete}]'"], "shell has changed its quotes"),
         (&patch, &["--patches", "[{selector:h1,action:delete}]"], "shell has changed its quotes"),
-        (&["preview"], &["http://127.0.0.1:9/page.html"], "must be a file"),
+        (&["preview"], &["https://shop.example/page.html"], "must be on this machine"),
         (&["apply_patch"], &[], "agentic-html patch apply"),
     ];
     for (command, rest, cause) in cases {

@@ -23,12 +23,13 @@ pub(super) fn furnish(owner: &Client, tenant: &str) -> Json {
     let run = owner.data("start_run", json!({ "base_version_id": first }))["run_id"].take();
     let sketch =
         owner.data("create_sketch", json!({ "napkin": crate::sketches::sample() }))["session_id"].take();
+    let relay = owner.data("send_relay", json!({ "session_id": sketch }))["url"].take();
     let note = &sent["receipts"][0]["annotation_id"];
     json!({
         "$session": session, "$upload": session, "$first": first, "$second": first, "$note": note, "$resolved": note,
         "$draft": draft["draft_id"], "$image": listed["annotations"][0]["attachments"][0]["image_id"],
         "$sketch": sketch, "$drawn": sketch, "$undone": sketch,
-        "$relay": owner.data("send_relay", json!({ "session_id": sketch }))["url"],
+        "$relay": relay, "$blank_relay": relay,
         "$run": run, "$failed_run": run, "$tenant": tenant,
         "$link": owner.data("create_share_link", json!({ "session_id": session, "name": "Ada" }))["link"]["link_id"],
         "$member": owner.data("set_member", json!({ "email": "ada@example.com", "role": "viewer" }))["member"]["member_id"],
