@@ -11,7 +11,7 @@ const REPORT_REST_MS = 100;
 
 /** Tells the reviewer, and through the server the agent, what the page in view could not load. */
 export class LoadNotice {
-  element = h("div", { class: "notice" });
+  element = h("div", { class: "notice load-notice" });
   #review;
   /** @type {Set<string>} */
   #dismissed = new Set();
@@ -49,11 +49,12 @@ export class LoadNotice {
     if (urls.every((url) => this.#dismissed.has(url))) return fill(this.element);
     const nameOf = (/** @type {string} */ url) =>
       url.startsWith("/") ? fileAt(url) : (URL.parse(url)?.host ?? url);
-    const names = [...new Set(urls.map(nameOf))];
+    // Failures come in any order, and the same ones should read the same.
+    const names = [...new Set(urls.map(nameOf))].sort();
     const named = names.slice(0, NAMED).map((name) => h("b", {}, h("bdi", {}, name.slice(0, 60))));
     const words = h(
       "p",
-      { title: urls.join("\n").replaceAll("/~site/", "/") },
+      {},
       "The page couldn’t load ",
       ...named.flatMap((name, index) => [index > 0 && ", ", name]),
       names.length > NAMED && ` and ${names.length - NAMED} more`,
@@ -64,6 +65,12 @@ export class LoadNotice {
       fill(this.element);
     };
     const attributes = { class: "quiet square", "aria-label": "Dismiss" };
-    fill(this.element, icon("alert"), words, button(attributes, dismiss, icon("close")));
+    const title = urls.join("\n").replaceAll("/~site/", "/");
+    fill(
+      this.element,
+      h("span", { title }, icon("alert")),
+      words,
+      button(attributes, dismiss, icon("close")),
+    );
   }
 }
