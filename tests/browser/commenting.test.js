@@ -265,6 +265,9 @@ test("on a phone a finger can point, draw and select", async (t) => {
 
   await studio.button("Show notes").tap();
   await studio.comment("Draw");
+  // The notes took half of the window, so the page may have scrolled to keep the headline in view.
+  await studio.painted();
+  await studio.inPage(() => scrollTo({ top: 0, behavior: "instant" }));
   const devtools = await studio.page.context().newCDPSession(studio.page);
   const touch = (type, ...touchPoints) =>
     devtools.send("Input.dispatchTouchEvent", { type, touchPoints });

@@ -26,14 +26,16 @@ async function measure() {
   });
 }
 
-/** Runs before the overlay, which takes the stamps off. */
+/** Notes each stamp as the overlay takes it off, which may be before any observer has seen its element. */
 function recordStamps() {
   window.stamps = new WeakMap();
   new MutationObserver((records) => {
-    for (const node of records.flatMap(({ addedNodes }) => [...addedNodes])) {
-      if (node.dataset?.agenticNode) stamps.set(node, Number(node.dataset.agenticNode));
-    }
-  }).observe(document, { childList: true, subtree: true });
+    for (const { target, oldValue } of records) stamps.set(target, Number(oldValue));
+  }).observe(document, {
+    attributeFilter: ["data-agentic-node"],
+    attributeOldValue: true,
+    subtree: true,
+  });
 }
 
 /**
