@@ -7,6 +7,7 @@ import { keepCookies } from "./cookies.js";
 import { renderedOf } from "./rendered.js";
 
 /** @import { FromPage, Point, ToPage } from "../web/page/messages.js" */
+/** @import { Retyping } from "./retyping.js" */
 /** @import { SourceMap } from "./source-map.js" */
 
 /** How long a route has to draw the element that a card leads to. */
@@ -58,13 +59,14 @@ export class App {
   /**
    * Stands between the studio and the rest of the overlay.
    * @param {MessagePort} port Its listener is in place.
+   * @param {Retyping} retyping
    * @param {() => void} onStep The app has taken a new address.
    */
-  attach(port, onStep) {
+  attach(port, retyping, onStep) {
     const listener = port.onmessage;
     this.#send = (message) => port.postMessage(message);
     this.#deliver = (data) => listener?.call(port, new MessageEvent("message", { data }));
-    port.onmessage = ({ data }) => this.#receive(data);
+    port.onmessage = ({ data }) => this.#receive(data, retyping);
     this.#server.start(this.#send);
     watchAppLinks(this.#port, this.#send, () => {
       onStep();
@@ -89,14 +91,17 @@ export class App {
     return { ...message, target: { ...target, rendered } };
   }
 
-  /** @param {ToPage} message */
-  #receive(message) {
+  /**
+   * @param {ToPage} message
+   * @param {Retyping} retyping
+   */
+  #receive(message, retyping) {
     if (message.type === "watch") this.#watching = message;
     switch (message.type) {
       case "describe":
         return this.#elements.describe(message);
       case "capture":
-        return this.#sendCapture(message.id, message.nodes);
+        return retyping.withheld(() => this.#sendCapture(message.id, message.nodes));
       case "go":
         return goToRoute(message.address);
       case "changed":

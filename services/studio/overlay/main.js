@@ -87,7 +87,7 @@ export function start(app) {
   // A page in another page's frame has no address or history of its own in the studio.
   if (isInner) return;
 
-  if (app) app.attach(port, reportPlace(send));
+  if (app) app.attach(port, retyping, reportPlace(send));
   else watchLinks(send, reportPlace(send));
   const resumeSmoothScrolling = suspendSmoothScrolling();
   whenLoaded(() => {

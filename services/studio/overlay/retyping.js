@@ -19,6 +19,9 @@ const INLINE_MARKUP =
 export class Retyping {
   /** @type {(() => void)[]} */
   #undoings = [];
+  /** @type {[Element | null, string]} */
+  #wanted = [null, ""];
+  #readers = 0;
 
   /**
    * @param {Element | null} element
@@ -26,6 +29,8 @@ export class Retyping {
    */
   show(element, text) {
     this.undo();
+    this.#wanted = [element, text];
+    if (this.#readers > 0) return;
     const [root, typed] = [element && text && holderOfAll(element), [...text]];
     if (!root) return;
     const moved = this.#reorder(root, typed);
@@ -45,7 +50,24 @@ export class Retyping {
   }
 
   undo() {
+    this.#wanted = [null, ""];
     for (const undo of this.#undoings.splice(0).reverse()) undo();
+  }
+
+  /**
+   * The page keeps its own words until `read` is done, whatever is typed meanwhile.
+   * @template T
+   * @param {() => Promise<T>} read
+   */
+  async withheld(read) {
+    this.#readers++;
+    this.show(...this.#wanted);
+    try {
+      return await read();
+    } finally {
+      this.#readers--;
+      this.show(...this.#wanted);
+    }
   }
 
   /**
