@@ -128,6 +128,92 @@ describe("the studio on one React app", () => {
     await shows(studio.frame.locator("#count"), "21");
   });
 
+  test("words that are typed while the page is being captured stay out of the capture", async (t) => {
+    const { studio, server } = await open(t);
+    const [heading, original] = [studio.frame.locator("h1"), server.read("src/App.jsx")];
+    // A capture fetches each linked stylesheet before it reads the page.
+    let onTyped;
+    const typed = new Promise((resolve) => {
+      onTyped = resolve;
+    });
+    await studio.page.route("**/slow.css", async (route) => {
+      if (route.request().resourceType() === "fetch") await typed;
+      await route.fulfill({ contentType: "text/css", body: "" });
+    });
+    await studio.inPage(async () => {
+      const link = Object.assign(document.createElement("link"), {
+        rel: "stylesheet",
+        href: "/slow.css",
+      });
+      await new Promise((onload) => document.head.append(Object.assign(link, { onload })));
+    });
+    const captures = [];
+    studio.page.on(
+      "request",
+      (it) => it.url().includes("capture_app") && captures.push(it.postData()),
+    );
+
+    await studio.retype("h1", "Tariffs");
+    await studio.painted();
+    onTyped();
+    await shows(heading, "Tariffs");
+    await eventually(() => assert.equal(captures.length, 3));
+    assert.deepEqual(
+      captures.map((capture) => capture.includes("Tariffs")),
+      [false, false, false],
+    );
+    await studio.button("Save").click();
+    await studio.button("Undo").waitFor();
+    assert.equal(server.read("src/App.jsx"), original.replace(">Plans<", ">Tariffs<"));
+    await studio.button("Undo").click();
+    await shows(heading, "Plans");
+  });
+
+  test("a card says that it has no after picture, until a later edit gives it one", async (t) => {
+    const { studio, server } = await open(t);
+    await use(studio, "#open");
+    const { id } = await studio.sendNote("h2", "Too vague");
+    await use(studio, "#open");
+    await studio.patch({
+      selector: "h2",
+      action: "set_text",
+      content: "Cancel soon",
+      annotation_id: id,
+    });
+    await shows(studio.cards, "There is none from after it");
+
+    await use(studio, "#open");
+    await pinned(studio.pin(1), studio.frame.locator("h2"));
+    const answered = server.read("src/App.jsx");
+    server.write("src/App.jsx", answered.replace("Terms", "Conditions"));
+    await studio.cards.locator(".crops img").nth(1).waitFor();
+    server.write("src/App.jsx", answered);
+    await shows(studio.frame.locator("#open"), "Terms");
+    await server.call("revert_annotation", { annotation_id: id });
+  });
+
+  test("a drawing has an after picture though the next edit follows at once", async (t) => {
+    const { studio, server } = await open(t);
+    const original = server.read("src/App.jsx");
+    await studio.comment("Draw");
+    await studio.circle("#drop");
+    await studio.page.keyboard.insertText("Say less");
+    const { id } = await studio.send();
+    await studio.setText("#drop", "Remove one", id);
+    server.write("src/App.jsx", server.read("src/App.jsx").replace("Plans", "Prices"));
+    await studio.cards.locator(".crops img").nth(1).waitFor();
+    server.write("src/App.jsx", original);
+    await shows(studio.frame.locator("h1"), "Plans");
+  });
+
+  test("the page button names a hash route, but no place in a page", async (t) => {
+    const { studio } = await open(t);
+    await studio.inPage(() => location.assign("#/tables"));
+    await studio.isOn("/#/tables");
+    await studio.inPage(() => location.assign("#count"));
+    await studio.isOn("/");
+  });
+
   test("a note in an open dialog has pictures, and drawings and page notes arrive", async (t) => {
     const { studio, server } = await open(t);
     await use(studio, "#open");

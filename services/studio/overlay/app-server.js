@@ -11,7 +11,10 @@ const NOTICED_WITHIN_MS = 1200;
 const HEARD_WITHIN_MS = 2000;
 /** A hot client has this long to reload the page after a restart. */
 const RECONNECTS_WITHIN_MS = 3000;
-const STILL_MS = 600;
+/** Short, since the reviewer may close a menu as soon as they have seen it change. */
+const STILL_MS = 300;
+/** By then the page has reloaded, if it had to be told to. */
+const UNHEARD_STILL_MS = NOTICED_WITHIN_MS + 600;
 const REBUILDS_WITHIN_MS = 10_000;
 
 /** Tells the studio whether the dev server runs, and reloads a page that nothing else will. */
@@ -60,6 +63,8 @@ export class DevServerWatch {
   sourceChanged() {
     const since = performance.now() - HEARD_WITHIN_MS;
     this.#watchRebuild();
+    // The page may have changed already, with nobody watching.
+    if (this.#heardAt > since) this.#awaitStillness(STILL_MS);
     setTimeout(() => {
       if (this.#hasHotClient || this.#heardAt > since) return;
       this.#isStale = true;
@@ -105,7 +110,7 @@ export class DevServerWatch {
     });
     clearTimeout(this.#rebuildTimer);
     this.#rebuildTimer = setTimeout(() => this.#mutations.disconnect(), REBUILDS_WITHIN_MS);
-    this.#awaitStillness(NOTICED_WITHIN_MS + STILL_MS);
+    this.#awaitStillness(UNHEARD_STILL_MS);
   }
 
   /** @param {number} pause */

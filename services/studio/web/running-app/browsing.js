@@ -137,6 +137,8 @@ export class AppBrowsing {
       state.update({ pages: [...pages.filter(isKept), frame.path] });
     }
     this.#review.arriveAt(frame.path);
+    const fragment = frame.address.slice(frame.path.length + 1);
+    this.#app.state.update({ route: addressOf({ path: frame.path, fragment }, true) });
     this.#stage.brief(frame);
   }
 }

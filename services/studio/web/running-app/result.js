@@ -48,9 +48,53 @@ async function show(element, review, app, note) {
   fill(element, ...files, compare);
 
   await app.afterEdit;
-  const pictures = [note.version_id, after].map((version_id) =>
-    history.circled({ ...note, version_id }),
-  );
-  const [seen, now] = await Promise.all(pictures).catch(() => []);
-  if (seen && now && seen !== now) element.prepend(await beforeAndAfter([seen, now]));
+  const holder = h("div", { class: "app-pictures" });
+  element.prepend(holder);
+  let [hasPair, turn] = [false, Promise.resolve()];
+  const draw = async () => {
+    const { pair, remark } = await pictures(review, note, after);
+    if (hasPair && !pair) return;
+    hasPair = Boolean(pair);
+    fill(
+      holder,
+      pair && (await beforeAndAfter(pair)),
+      remark && h("p", { class: "aside" }, remark),
+    );
+  };
+  // An edit may reach the page in steps, or only once the reviewer is back where it shows.
+  const first = app.state.value.pictured;
+  const stop = app.state.watch(["pictured"], ({ pictured }) => {
+    if (pictured !== first) {
+      if (!element.isConnected) return stop();
+      if (pictured.head !== after && (hasPair || !pictured.noteIds.includes(note.id))) return;
+    }
+    turn = turn.then(draw).catch(console.warn);
+  });
+}
+
+/**
+ * @param {Review} review
+ * @param {Note} note
+ * @param {string} after The version that answers it.
+ * @returns {Promise<{ pair?: string[], remark?: string }>}
+ */
+async function pictures({ history, state }, note, after) {
+  /** @param {string} version_id */
+  const pictureIn = (version_id) => history.circled({ ...note, version_id }).catch(() => null);
+  const seen = await pictureIn(note.version_id);
+  if (!seen) return { remark: "No pictures could be made of this change." };
+  const answered = await pictureIn(after);
+  if (answered && answered !== seen) return { pair: [seen, answered] };
+
+  // The next edit may have come before the page was captured with this one.
+  const { head } = state.value;
+  const latest = head && head !== after ? await pictureIn(head) : null;
+  if (latest && latest !== seen) {
+    return { pair: [seen, latest], remark: "“After” includes later edits." };
+  }
+  const why =
+    (answered ?? latest)
+      ? "The one taken after it shows no difference."
+      : "There is none from after it: that part may be in a closed menu or dialog, or gone.";
+  return { remark: `The picture is from before the change. ${why}` };
 }

@@ -1,3 +1,4 @@
+import { markKey } from "../core/notes.js";
 import { Store } from "../core/store.js";
 import { counted, Problem } from "../core/words.js";
 import { Captures, keepLast } from "./captures.js";
@@ -16,18 +17,28 @@ import { addressOf, elementsOf } from "./notes.js";
 /**
  * @typedef {object} AppState
  * @property {boolean} isUp The dev server answers.
+ * @property {string | null} route The one in view, with its fragment if a router reads that.
  * @property {Trace | null} trace Of the draft's element, once it is known.
  * @property {string | null} missing The selected note, if the app does not show its element.
+ * @property {{ head: string | null, noteIds: string[] }} pictured The latest capture after an edit, and the notes that it shows.
  */
 
 const MAX_PRINTS = 300;
 /** A page that never stops changing is not captured for ever. */
-const CAPTURES_PER_EDIT = 3;
+const CAPTURES_PER_EDIT = 4;
 const CAPTURED_WITHIN_MS = 6000;
 
 /** What a review of a running app has besides. */
 export class AppReview {
-  state = new Store(/** @type {AppState} */ ({ isUp: true, trace: null, missing: null }));
+  state = new Store(
+    /** @type {AppState} */ ({
+      isUp: true,
+      route: null,
+      trace: null,
+      missing: null,
+      pictured: { head: null, noteIds: [] },
+    }),
+  );
   /** Resolves once the page was captured after the latest edit, or was not going to be. */
   afterEdit = Promise.resolve();
   #review;
@@ -193,10 +204,16 @@ export class AppReview {
 
   /** Only this tab can show what an edit did to a dialog that is open in it. */
   async #captureAfterEdit() {
-    const [{ notes, path, draft }, done] = [this.#review.state.value, this.#onCaptured];
-    const isWanted = path && !draft?.retyping && notes.some((note) => note.path === path);
-    if (isWanted && this.#capturesLeft-- > 0) {
-      await this.captures.upload(path, []).catch(console.warn);
+    const [{ notes, path, head }, done] = [this.#review.state.value, this.#onCaptured];
+    const [{ boxes }, { pictured }] = [this.#review.layout.value, this.state.value];
+    const here = notes.filter((note) => note.path === path);
+    const noteIds = here.flatMap(({ id }) => (boxes.has(markKey(id)) ? id : []));
+    // The server keeps a route's last capture, so one of a closed menu must not follow one of it open.
+    const isPoorer = pictured.head === head && pictured.noteIds.some((id) => !noteIds.includes(id));
+    if (path && here.length > 0 && !isPoorer && this.#capturesLeft-- > 0) {
+      await this.captures
+        .upload(path, [])
+        .then(() => this.state.update({ pictured: { head, noteIds } }), console.warn);
     }
     done();
   }

@@ -48,10 +48,18 @@ export class PageList extends HTMLElement {
     );
     this.append(opener, this.#popover);
 
-    review.state.watch(["pages", "path"], ({ pages, path }) => {
+    const showName = () => {
+      const name = review.app?.state.value.route ?? review.state.value.path;
+      this.#name.textContent = name;
+      opener.ariaLabel = `Pages: ${name ?? ""}`;
+    };
+    let stopFollowing = () => {};
+    review.state.watch(["pages", "path"], ({ pages }) => {
       this.hidden = pages.length < 2 && !review.app;
-      this.#name.textContent = path;
-      opener.ariaLabel = `Pages: ${path ?? ""}`;
+      // The review may only now have turned out to be of an app.
+      stopFollowing();
+      if (review.app) stopFollowing = review.app.state.watch(["route"], showName);
+      showName();
     });
     review.state.watch(["pages", "notes"], () => {
       if (this.#popover.matches(":popover-open")) this.#render(this.#listed[this.#active]);
