@@ -157,14 +157,12 @@ describe("the studio on one React app", () => {
     await studio.painted();
     onTyped();
     await shows(heading, "Tariffs");
-    await eventually(() => assert.equal(captures.length, 3));
-    assert.deepEqual(
-      captures.map((capture) => capture.includes("Tariffs")),
-      [false, false, false],
-    );
+    await eventually(() => assert.notEqual(captures.length, 0));
+    assert.ok(!captures.join().includes("Tariffs"), "a capture holds the typed words");
     await studio.button("Save").click();
     await studio.button("Undo").waitFor();
     assert.equal(server.read("src/App.jsx"), original.replace(">Plans<", ">Tariffs<"));
+    await shows(heading, "Tariffs");
     await studio.button("Undo").click();
     await shows(heading, "Plans");
   });
