@@ -43,11 +43,14 @@ pub async fn trace_in(session: &Session, trace: Trace, from: VersionNo, to: &Sna
     session.cores().run(move || Shift::new(files).trace(trace)).await
 }
 
-/// The files that changed, each as it was and as it is.
-struct Shift(BTreeMap<String, ([Arc<[u8]>; 2], Edit)>);
+/// A file as it was, and as it is.
+type Sides = [Arc<[u8]>; 2];
+
+/// The files that changed.
+struct Shift(BTreeMap<String, (Sides, Edit)>);
 
 impl Shift {
-    fn new(files: Vec<(String, [Arc<[u8]>; 2])>) -> Self {
+    fn new(files: Vec<(String, Sides)>) -> Self {
         let compared = files.into_iter().map(|(path, sides)| {
             let edit = Edit::between(&sides[0], &sides[1]);
             (path, (sides, edit))
@@ -87,7 +90,7 @@ impl Shift {
         let (offset, now) = (line_starts + in_line, moved(edit, line_starts + in_line)?);
         let (before, rest) = new.split_at_checked(now)?;
         if first_word(rest) != first_word(&old[offset..])
-            || opens_a_comment(before) > opens_a_comment(&old[..offset])
+            || (opens_a_comment(before) && !opens_a_comment(&old[..offset]))
         {
             return None;
         }

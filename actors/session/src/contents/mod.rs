@@ -19,6 +19,9 @@ use crate::{Cores, Limits};
 /// The URL path of an uploaded page that was given none. Its assets' paths start from the same folder.
 const UPLOADED_PAGE: &str = "index.html";
 
+/// By page, some URLs and whether a guest named them.
+type Unloaded = BTreeMap<String, (Vec<String>, bool)>;
+
 pub(crate) struct Contents {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) cores: Cores,
@@ -30,7 +33,7 @@ pub(crate) struct Contents {
     pub(crate) captures: Cache<Hash, Arc<CapturedPage>>,
     /// By version and page, the URLs that a reviewer's preview could not load, and whether that was a guest.
     /// Studios say so again if it is lost.
-    pub(crate) unloaded: Cache<VersionNo, Arc<BTreeMap<String, (Vec<String>, bool)>>>,
+    pub(crate) unloaded: Cache<VersionNo, Arc<Unloaded>>,
     /// By number, and by how many files had joined.
     snapshots: Cache<(VersionNo, u32), Arc<Snapshot>>,
     bases: Cache<Hash, Arc<Slots>>,

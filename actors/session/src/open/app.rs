@@ -23,7 +23,8 @@ pub fn dev_server_at(url: &str) -> Result<DevServer> {
         // Servers that listen on every address print this one.
         Some(Host::Ipv4(ip)) if ip.is_unspecified() => "localhost".into(),
         _ => {
-            let fault = "must be on this machine, such as http://localhost:5173. Save any other page as a file first";
+            let fault =
+                "must be on this machine, such as http://localhost:5173. Save any other page as a file first";
             return Err(Error::invalid("url", fault));
         }
     };

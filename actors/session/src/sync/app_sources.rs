@@ -35,7 +35,7 @@ pub(crate) async fn changed_sources(
         known.set(&site.entry, Slot::Absent);
         let mut new = HashMap::<_, Arc<[u8]>>::new();
         let now = read_sources(&SourceList::of(&site), &known, &mut stamps, &mut |hash, bytes| {
-            drop(new.insert(hash, bytes))
+            new.insert(hash, bytes);
         });
         let change = |path: &str| match now.get(path).and_then(|file| Some((file, new.get(&file.digest())?)))
         {
