@@ -15,6 +15,9 @@ pub struct DevServer {
     pub port: u16,
     /// The path and query that the session opened at.
     pub route: String,
+    /// Of that URL, without its `#`. Some routers choose the page by it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fragment: Option<String>,
 }
 
 impl DevServer {

@@ -17,7 +17,7 @@ mod trace;
 
 pub use capture::{CaptureError, Captured, capture_script};
 pub use project::{Position, Project};
-pub use reword::{WordingError, reword};
+pub use reword::{WordingError, check_writable, reword};
 pub use served::Served;
 pub use style::style_position;
 pub use trace::{Kind, Literal, Source, Trace, trace};

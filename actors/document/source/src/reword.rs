@@ -60,6 +60,22 @@ pub fn reword(
     Err(WordingError::Disturbs)
 }
 
+/// Refuses a character that `text` adds to `old`, and that no escape gets past the project's build.
+///
+/// In a Svelte project, mdsvex decodes Markdown's references and then compiles the result.
+pub fn check_writable<'a>(
+    path: &str,
+    mut project: impl Iterator<Item = &'a str>,
+    [old, text]: [&str; 2],
+) -> Result<(), WordingError> {
+    let is_markdown = matches!(Language::of(path), Some(Language::Markdown { .. }));
+    let added = ['{', '}', '<'].into_iter().find(|&c| text.matches(c).count() > old.matches(c).count());
+    match added.filter(|_| is_markdown && project.any(|other| other.ends_with(".svelte"))) {
+        Some(c) => Err(WordingError::Unwritable(c)),
+        None => Ok(()),
+    }
+}
+
 /// What tells one word from another. Markdown keeps its straight quotes where the page has curled them.
 fn word_key(word: &str, spelling: Spelling) -> String {
     if spelling == Spelling::Markdown { essence(word).map(|(_, c)| c).collect() } else { word.to_owned() }

@@ -132,7 +132,7 @@ pub(crate) async fn capture_again(
     let page = Box::pin(session.renderer().read_app(session.key.tenant.as_str(), &visit)).await?;
     // Many apps send their front door elsewhere. Any other page that is not there is not to be mistaken for it.
     let is_there = page.path.trim_end_matches('/') == visit.url.path().trim_end_matches('/');
-    if !is_there && visit.url.path() != "/" && route != server.route {
+    if !is_there && visit.url.path() != "/" && route.split('#').next() != Some(&server.route) {
         let why = format!(
             "{route} leads to {:.200}. If that is a sign-in, have the reviewer open it first",
             page.path

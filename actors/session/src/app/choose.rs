@@ -69,7 +69,9 @@ pub(crate) async fn showing(
         }
         _ => None,
     };
-    let address = note.map_or_else(|| route.into(), address_of);
+    let opened = state.record.dev_server().filter(|server| server.route == route);
+    let address =
+        note.map_or_else(|| address(route, opened.and_then(|it| it.fragment.as_deref())), address_of);
     match in_our_browser(session, snapshot, &address, session.renderer().default_viewport().into()).await {
         Ok(page) if has_element(session, &page, selector, of_note.as_ref()).await? => Ok(page),
         ours => in_a_tab.or(of_note).map_or(ours, Ok),

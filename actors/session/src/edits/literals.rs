@@ -7,6 +7,7 @@ use agentic_html_engine::{
 };
 use agentic_html_files::FileKind;
 use agentic_html_model::{Hash, Literal, Trace};
+use agentic_html_source::{check_writable, reword};
 
 use super::{new_words::new_words, report::FileEdit};
 use crate::{
@@ -67,14 +68,14 @@ impl Cuts {
             Err(refusal) => return Ok(Err(refusal)),
         };
         let (mut cuts, mut warnings) = (Vec::new(), Vec::new());
-        for (Literal { at, range, instances, .. }, text) in wordings {
+        for (Literal { at, range, instances, text: shown }, text) in wordings {
             let (path, file) = (at.path.clone(), session.read(base, &at.path).await?);
-            let reword = move || agentic_html_source::reword(&path, &file, range, &text);
+            let is_writable = check_writable(&path, base.files.paths(), [&shown, &text]);
+            let reword = move || is_writable.and_then(|()| reword(&path, &file, range, &text));
             let (old, bytes) = match session.cores().run(reword).await? {
                 Ok(cut) => cut,
                 Err(fault) => {
-                    let reason =
-                        format!("{}:{}: {fault}; edit it yourself, then call record_edit", at.path, at.line);
+                    let reason = format!("{}:{}: {fault}", at.path, at.line);
                     return Ok(Err(Refusal::new(FailureCode::ApplyError, reason)));
                 }
             };

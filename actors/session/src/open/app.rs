@@ -32,7 +32,7 @@ pub fn dev_server_at(url: &str) -> Result<DevServer> {
         return Err(fault("must be plain HTTP, with no password"));
     }
     let route = checked_route("url", &url[url::Position::BeforePath..url::Position::AfterQuery])?;
-    Ok(DevServer { host, port: url.port().unwrap_or(80), route })
+    Ok(DevServer { host, port: url.port().unwrap_or(80), route, fragment: url.fragment().map(Into::into) })
 }
 
 pub(super) async fn open(

@@ -183,7 +183,8 @@ pub(crate) async fn check_entry_is_meant(
 pub async fn url_of(session: &Session, path: Option<&str>) -> Result<String> {
     let record = session.record().await?;
     if let Some(server) = record.dev_server() {
-        return Ok(app::checked_route("path", path.unwrap_or(&server.route))?[1..].into());
+        let opened = app::address(&server.route, server.fragment.as_deref());
+        return Ok(app::checked_route("path", path.unwrap_or(&opened))?[1..].into());
     }
     let site = session.site(&record);
     Ok(page_url(&site, &record, path.unwrap_or(&site.entry)))

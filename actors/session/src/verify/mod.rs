@@ -15,7 +15,14 @@ use self::{
     app::AppChange,
     combine::{Checked, combine},
 };
-use crate::{Error, Limit, Result, Session, app::address_of, images, render::Rendition, site, state::State};
+use crate::{
+    Error, Limit, Result, Session,
+    app::{address, address_of},
+    images,
+    render::Rendition,
+    site,
+    state::State,
+};
 
 const EXPECTED: Limit = Limit::new("expect", 100, "selectors");
 const PAGES_VERIFIED: usize = 4;
@@ -150,7 +157,11 @@ pub(crate) async fn change(
 pub(crate) fn routes(state: &State, server: &DevServer, notes: &[NoteNo], others: &[String]) -> Vec<String> {
     let noted = notes.iter().filter_map(|number| Some(address_of(&state.notes.get(number)?.note)));
     let all: BTreeSet<_> = noted.chain(others.iter().cloned()).collect();
-    if all.is_empty() { vec![server.route.clone()] } else { all.into_iter().take(PAGES_VERIFIED).collect() }
+    if all.is_empty() {
+        vec![address(&server.route, server.fragment.as_deref())]
+    } else {
+        all.into_iter().take(PAGES_VERIFIED).collect()
+    }
 }
 
 /// Those with the change's own notes come first, and then those with any note. There is always one.

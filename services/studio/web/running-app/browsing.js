@@ -52,8 +52,9 @@ export class AppBrowsing {
 
   /** Kept for the tab, so that reloading the studio comes back to it. The history is the app's own. */
   get #address() {
-    const { api, state } = this.#review;
-    return sessionStorage.getItem(api.base) ?? state.value.viewer?.path ?? "/";
+    const { api, site, state } = this.#review;
+    const opened = site.routeOf(state.value.viewer?.frame_url ?? "") ?? "";
+    return sessionStorage.getItem(api.base) ?? `/${opened}`;
   }
 
   /** @param {string} [address] */

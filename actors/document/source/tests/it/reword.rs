@@ -56,6 +56,8 @@ fn what_cannot_be_done_says_why() {
     assert_eq!(reworded("a.js", "let «a» = 'b'", "c"), Err(WordingError::Moved));
     assert_eq!(reworded("a.html", "{{ _('«Old»') }}", "5% off"), Err(WordingError::Unwritable('%')));
     assert_eq!(reworded("a.md", "Run `«this»` now", "a`b"), Err(WordingError::Disturbs));
+    let beside = |other| agentic_html_source::check_writable("a.md", [other].into_iter(), ["a", "{a}"]);
+    assert_eq!([beside("A.svelte"), beside("a.njk")], [Err(WordingError::Unwritable('{')), Ok(())]);
 }
 
 fn html_text(html: &str) -> String {

@@ -58,6 +58,7 @@ fn note(text: &mut Text, note: &Annotation) {
     text.parts(&[(STRONG, &note.id), (FAINT, &state), (NAME, &note.path), (NAME, selector)]);
     text.indented(|text| {
         said(text, &note.comment);
+        text.fields("fragment", note.fragment.iter().filter(|fragment| !fragment.is_empty()));
         for reply in &note.replies {
             let (side, verb) =
                 (spelling(reply.from().as_str_name()), if reply.ask { "asks" } else { "replies" });
