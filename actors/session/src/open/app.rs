@@ -107,6 +107,7 @@ mod tests {
             let server = dev_server_at(url).unwrap();
             assert_eq!((server.origin().as_str(), server.route.as_str()), (origin, route));
         }
+        assert_eq!(dev_server_at("http://localhost/#/tables").unwrap().fragment.unwrap(), "/tables");
         for url in [
             "http://a.test",
             "http://localhost.a.test",

@@ -97,7 +97,7 @@ pub(super) mod tests {
 
     fn read(target: &str, is_under_label: bool) -> Option<(Origins, String)> {
         let request = Request::get(target).header("host", "grant.localhost:4000").body(()).ok()?;
-        let server = DevServer { host: "127.0.0.1".into(), port: 5173, route: "/".into() };
+        let server = DevServer { host: "127.0.0.1".into(), port: 5173, route: "/".into(), fragment: None };
         Origins::of(&request.into_parts().0, &server, is_under_label)
     }
 
