@@ -23,7 +23,8 @@ pub fn dev_server_at(url: &str) -> Result<DevServer> {
         // Servers that listen on every address print this one.
         Some(Host::Ipv4(ip)) if ip.is_unspecified() => "localhost".into(),
         _ => {
-            let fault = "must be on this machine, such as http://localhost:5173. Save any other page as a file first";
+            let fault =
+                "must be on this machine, such as http://localhost:5173. Save any other page as a file first";
             return Err(Error::invalid("url", fault));
         }
     };
@@ -31,7 +32,7 @@ pub fn dev_server_at(url: &str) -> Result<DevServer> {
         return Err(fault("must be plain HTTP, with no password"));
     }
     let route = checked_route("url", &url[url::Position::BeforePath..url::Position::AfterQuery])?;
-    Ok(DevServer { host, port: url.port().unwrap_or(80), route })
+    Ok(DevServer { host, port: url.port().unwrap_or(80), route, fragment: url.fragment().map(Into::into) })
 }
 
 pub(super) async fn open(
@@ -106,6 +107,7 @@ mod tests {
             let server = dev_server_at(url).unwrap();
             assert_eq!((server.origin().as_str(), server.route.as_str()), (origin, route));
         }
+        assert_eq!(dev_server_at("http://localhost/#/tables").unwrap().fragment.unwrap(), "/tables");
         for url in [
             "http://a.test",
             "http://localhost.a.test",
