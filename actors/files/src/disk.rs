@@ -12,7 +12,11 @@ use agentic_html_engine::ParseError;
 use agentic_html_model::{Hash, SourceFile};
 use tokio::time::sleep;
 
-use crate::{FileError, Result, names::is_html, writers::Writers};
+use crate::{
+    FileError, Result,
+    names::{is_html, real_path},
+    writers::Writers,
+};
 
 /// A save is over when the file has held the same bytes for this long, and nobody is writing it.
 const QUIET: Duration = Duration::from_millis(50);
@@ -41,7 +45,7 @@ impl DiskFile {
 
     /// The regular file that the path leads to now.
     pub(crate) fn target(&self) -> Result<PathBuf, FileError> {
-        let target = self.path.canonicalize().map_err(FileError::at(&self.path))?;
+        let target = real_path(&self.path).map_err(FileError::at(&self.path))?;
         if !target.starts_with(&self.bounds) {
             Err(FileError::OutsideProject(target))
         } else if !is_html(&target) || !target.is_file() {

@@ -21,6 +21,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     FileError, FileId, Result,
+    sharing::rename,
     snapshot::{Snapshot, Stamp, stamp_of},
     swap::{hash_of, remove_if_present},
     writers::Writers,
@@ -121,7 +122,7 @@ impl Parked {
         let header = serde_json::to_string(&self.header)? + "\n";
         let written = File::create(&draft)
             .and_then(|mut file| file.write_all(header.as_bytes()).and_then(|()| file.write_all(base)));
-        written.and_then(|()| fs::rename(&draft, &self.record)).inspect_err(|_| drop(fs::remove_file(&draft)))
+        written.and_then(|()| rename(&draft, &self.record)).inspect_err(|_| drop(fs::remove_file(&draft)))
     }
 
     /// Puts off the next look at who holds it.
@@ -204,13 +205,13 @@ impl Displaced {
         self.make_folder()?;
         let record = self.folder.join(format!("{:.32}.{RECORD}", Hash::random().to_string()));
         let mut path = record.with_file_name(parked_name(&record));
-        if let Err(error) = fs::rename(beside, &path) {
+        if let Err(error) = rename(beside, &path) {
             // A file cannot leave its file system and stay the one that the editor holds.
             if error.kind() != io::ErrorKind::CrossesDevices {
                 return Err(error);
             }
             path = beside.with_file_name(parked_name(&record));
-            fs::rename(beside, &path)?;
+            rename(beside, &path)?;
         }
         let Snapshot { hash, bytes, stamp } = old;
         let parked = Parked {

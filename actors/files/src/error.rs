@@ -2,6 +2,8 @@ use std::{io, path::Path, path::PathBuf};
 
 use agentic_html_engine::ParseError;
 
+use crate::sharing::is_held_open;
+
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
     #[error("There is no file {}. Check the path, or put the file back.", .0.display())]
@@ -19,7 +21,7 @@ pub enum FileError {
         .0.display()
     )]
     ReadOnly(PathBuf),
-    #[error("Another program is still writing {}. Call again when it has finished.", .0.display())]
+    #[error("Another program is still writing {}, or holds it open. Call again when it has finished.", .0.display())]
     BeingWritten(PathBuf),
     #[error("The disk that holds {} is full. Free some space and call again.", .0.display())]
     DiskFull(PathBuf),
@@ -36,6 +38,7 @@ impl FileError {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
                 Self::DiskFull(path.into())
             }
+            _ if is_held_open(&error) => Self::BeingWritten(path.into()),
             _ => Self::Io(path.into(), error),
         }
     }

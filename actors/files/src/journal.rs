@@ -4,7 +4,7 @@
 //! files stay beside the new ones until the last is in place, so until then it can be taken back.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::{self, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -17,8 +17,10 @@ use serde::{Deserialize, Serialize};
 use crate::{
     FileError, FileId, Result, WorkingCopy,
     disk::check_writable,
+    portable::folded,
+    sharing::{check_replaceable, rename},
     snapshot::Snapshot,
-    swap::{Swap, Swapped, if_present, remove_if_present, sync_folder},
+    swap::{Swap, Swapped, if_present, remove_if_present, sync, sync_folder},
 };
 
 pub struct FileWrite {
@@ -76,12 +78,18 @@ pub(crate) fn stage(copy: &WorkingCopy, mut writes: Vec<FileWrite>) -> Result<St
     }
     // The page is swapped last, so whoever reloads on its change finds its assets in place.
     writes.sort_by(|a, b| a.file.cmp(&b.file));
-    let (mut entries, mut contents) = (Vec::new(), BTreeMap::new());
+    let (mut entries, mut contents, mut made) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
     for FileWrite { file, from, bytes } in writes {
         let (target, to) = (copy.target(&file)?, bytes.as_deref().map(Hash::of));
         // Two URLs may lead to one file.
         if from != to && !contents.contains_key(&target) {
-            from.map(|_| check_writable(&target)).transpose()?;
+            if from.is_some() {
+                check_writable(&target)?;
+                check_replaceable(&target).map_err(FileError::at(&target))?;
+            } else if cfg!(not(target_os = "linux")) && !made.insert(folded(&target.to_string_lossy())) {
+                let fault = "another new file has its name in other case, so give one of them another name";
+                return Err(FileError::Io(target, io::Error::other(fault)));
+            }
             entries.push(Entry { file, from, to });
             contents.insert(target, bytes);
         }
@@ -187,7 +195,7 @@ impl Journal {
         let write_entries = || -> io::Result<()> {
             let mut file = OpenOptions::new().write(true).create_new(true).open(self.path())?;
             file.write_all(&serde_json::to_vec(&self.entries)?)?;
-            if self.must_be_durable() { file.sync_all() } else { Ok(()) }
+            if self.must_be_durable() { sync(&file) } else { Ok(()) }
         };
         write_entries().map_err(FileError::at(self.copy.page.path()))?;
         self.for_each(|swap| match contents.get(&swap.target).ok_or(io::ErrorKind::NotFound)? {
@@ -205,7 +213,7 @@ impl Journal {
 
     fn enter(&mut self, phase: Phase) -> Result<()> {
         let (path, failed) = (journal_path(&self.copy, phase), FileError::at(self.copy.page.path()));
-        fs::rename(self.path(), &path).map_err(&failed)?;
+        rename(&self.path(), &path).map_err(&failed)?;
         self.phase = phase;
         if self.must_be_durable() { sync_folder(&path).map_err(failed) } else { Ok(()) }
     }

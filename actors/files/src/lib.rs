@@ -3,6 +3,7 @@
 //! It knows no store, session or transport, so a local server and a hosted server's client share it.
 
 mod base;
+mod built_site;
 mod data_folder;
 mod disk;
 mod displaced;
@@ -13,13 +14,17 @@ mod locate;
 pub mod media;
 mod merge;
 mod methods;
+mod mounts;
 mod names;
+mod poll;
+mod portable;
 mod private;
 mod reach;
 mod reconcile;
 mod recover;
 mod references;
 mod scan;
+mod sharing;
 mod site;
 mod snapshot;
 mod source_list;
@@ -36,6 +41,7 @@ pub use agentic_html_model as model;
 
 pub use self::{
     base::Base,
+    built_site::BuiltSite,
     data_folder::{
         DATA_FOLDER, DATABASE_FILE, SERVER_LOCK_FILE, data_folder, exposed_folder, folder_in_use,
         protected_folder,
@@ -48,10 +54,13 @@ pub use self::{
     locate::{FileSource, Located, Terms, is_single_page},
     media::FileKind,
     merge::{Overlap, merge},
+    names::real_path,
+    portable::{folded, is_reserved_on_windows},
     private::has_private_name,
     reconcile::{Conflict, Index, Listed, Listing, Plan, Upload, Upstream},
     references::{MOST_FILES, References, base_url_of, links_in, url_from, urls_in, urls_in_page},
     scan::{Found, Limits, Scan, Scanner, Stamps, pages_under},
+    sharing::rename,
     site::{MOUNT, Site, with_index},
     source_list::SourceList,
     sources::{SourceStamps, find_in_sources, is_ignored, read_source, read_sources, sources_but},

@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    path::{Path, PathBuf},
+    path::{MAIN_SEPARATOR, Path, PathBuf},
 };
 
 use agentic_html_engine::Document;
@@ -10,7 +10,7 @@ use agentic_html_model::{Hash, SourceFile};
 
 use crate::{
     FileError, base_url_of,
-    names::{has_dot_name, is_html, resolve_loosely},
+    names::{has_dot_name, is_html, real_path, resolve_loosely},
     walk,
 };
 
@@ -47,7 +47,7 @@ impl Located {
             if !source.may_leave_project && !resolve_loosely(path).starts_with(project) {
                 return Err(FileError::OutsideProject(path.into()));
             }
-            path.canonicalize().map_err(FileError::at(path))
+            real_path(path).map_err(FileError::at(path))
         };
         let may_be_a_folder = || given.extension().is_none() || real(&given).is_ok_and(|it| it.is_dir());
         if source.path.as_os_str().is_empty() || !(is_html(&given) || may_be_a_folder()) {
@@ -122,6 +122,6 @@ fn front_page(folder: &Path) -> Result<PathBuf, FileError> {
 
 fn stored(project: &Path, path: &Path) -> Result<String, FileError> {
     let text = path.strip_prefix(project).unwrap_or(path).to_str();
-    text.map(str::to_owned)
+    text.map(|text| text.replace(MAIN_SEPARATOR, "/"))
         .ok_or_else(|| FileError::Io(path.into(), io::Error::other("its name is not Unicode")))
 }

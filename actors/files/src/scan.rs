@@ -14,9 +14,9 @@ use agentic_html_model::{CHUNK_BYTES, File, FileMap, Hash, SourceFile, Timestamp
 
 use crate::{
     FileKind, MOST_FILES, MOUNT, References, Site,
+    names::any_page_in,
     snapshot::{TOO_FRESH_TO_TRUST, was_still_by},
     urls_in, walk,
-    watcher::any_page_in,
     writers::Writers,
 };
 

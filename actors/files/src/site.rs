@@ -9,7 +9,8 @@ use url::Url;
 
 use crate::{
     media,
-    names::{has_dot_name, resolve_loosely},
+    names::{has_dot_name, real_path, resolve_loosely},
+    portable::is_reserved_here,
     private::{has_private_name, is_kept_from_git},
 };
 
@@ -220,14 +221,14 @@ impl Site {
 
     /// The file behind a candidate, if both its name and what it links to may be served.
     pub(crate) fn resolve(&self, candidate: &Path) -> Option<PathBuf> {
-        candidate.canonicalize().ok().filter(|real| self.admits(real) && real.is_file())
+        real_path(candidate).ok().filter(|real| self.admits(real) && real.is_file())
     }
 
     fn admits(&self, file: &Path) -> bool {
         let is_visible_from = |root: &Path| file.strip_prefix(root).is_ok_and(|below| !has_dot_name(below));
         let is_in_root = || self.named_root.as_deref().is_some_and(is_visible_from);
         match media::named_type_of(file) {
-            _ if !self.is_on_disk => false,
+            _ if !self.is_on_disk || is_reserved_here(file) => false,
             Some(_) if media::is_data(file) => self.is_in_given_root(file) || self.is_public_data(file),
             Some(_) => is_in_root() || is_visible_from(self.page_folder()) || is_visible_from(&self.base),
             None => {
@@ -303,8 +304,8 @@ impl Site {
 
     /// Where one of the project's other files lies, or would be made. No link on the way may lead elsewhere.
     pub(crate) fn place_of_source(&self, path: &str) -> Option<PathBuf> {
-        self.file_named(path)
-            .filter(|file| self.is_on_disk && !has_dot_name(path.as_ref()) && resolve_loosely(file) == *file)
+        let is_allowed = self.is_on_disk && !has_dot_name(path.as_ref()) && !is_reserved_here(path.as_ref());
+        self.file_named(path).filter(|file| is_allowed && resolve_loosely(file) == *file)
     }
 
     pub fn has_source(&self, path: &str) -> bool {

@@ -9,7 +9,7 @@ use ignore::gitignore::gitconfig_excludes_path;
 
 use crate::{
     Site, media,
-    names::has_dot_name,
+    names::{has_dot_name, real_path},
     snapshot::{Stamp, was_still_by},
     walk,
 };
@@ -28,7 +28,7 @@ impl SourceList {
     pub fn of(site: &Site) -> Self {
         let (started, walk::Listing { files, folders }) = (SystemTime::now(), walk::files_in(site.base()));
         // The walk follows no link, so one can lie only on the way to its start.
-        let is_direct = site.base().canonicalize().is_ok_and(|real| real == site.base());
+        let is_direct = real_path(site.base()).is_ok_and(|real| real == site.base());
         let files = files
             .into_iter()
             .filter(|file| is_direct && file.to_str().is_some())

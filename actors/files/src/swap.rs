@@ -12,7 +12,10 @@ use std::{
 
 use agentic_html_model::Hash;
 
-use crate::snapshot::{Snapshot, Stamp, stamp_of};
+use crate::{
+    sharing::{once_free, rename},
+    snapshot::{Snapshot, Stamp, stamp_of},
+};
 
 /// Each step may be taken again after a crash.
 pub(crate) struct Swap {
@@ -50,7 +53,7 @@ impl Swap {
             copy_mode_and_owner(&self.target, &file)?;
         }
         file.write_all(bytes)?;
-        file.sync_all()?;
+        sync(&file)?;
         let _ = self.staged.set(stamp_of(&self.beside)?);
         Ok(())
     }
@@ -68,7 +71,7 @@ impl Swap {
                 return Ok(Swapped::Declined);
             }
             if self.to.is_none() {
-                fs::rename(&self.target, &self.beside)?;
+                rename(&self.target, &self.beside)?;
             } else if self.from.is_some() {
                 exchange(&self.beside, &self.target)?;
             } else if !rename_to_new(&self.beside, &self.target)? {
@@ -88,7 +91,7 @@ impl Swap {
             return Ok(());
         }
         match hash_of(&self.beside)? {
-            None if self.from.is_none() => fs::rename(&self.target, &self.beside)?,
+            None if self.from.is_none() => rename(&self.target, &self.beside)?,
             Some(_) if self.to.is_none() => return rename_to_new(&self.beside, &self.target).map(drop),
             displaced @ Some(_) if displaced != self.to => exchange(&self.beside, &self.target)?,
             _ => return Ok(()),
@@ -97,7 +100,7 @@ impl Swap {
         match (hash_of(&self.beside)? == self.to, self.target.exists()) {
             (true, _) => Ok(()),
             (false, true) => exchange(&self.beside, &self.target),
-            (false, false) => fs::rename(&self.beside, &self.target),
+            (false, false) => rename(&self.beside, &self.target),
         }
     }
 }
@@ -111,7 +114,9 @@ fn copy_mode_and_owner(model: &Path, file: &File) -> io::Result<()> {
         let _ = fchown(file, Some(model.uid()), Some(model.gid()))
             .or_else(|_| fchown(file, None, Some(model.gid())));
     }
-    file.set_permissions(model.permissions())
+    // A mount that gives all its files one mode may refuse to set even that one.
+    let is_alike = file.metadata()?.permissions() == model.permissions();
+    if is_alike { Ok(()) } else { file.set_permissions(model.permissions()) }
 }
 
 pub(crate) fn hash_of(path: &Path) -> io::Result<Option<Hash>> {
@@ -119,7 +124,7 @@ pub(crate) fn hash_of(path: &Path) -> io::Result<Option<Hash>> {
 }
 
 pub(crate) fn remove_if_present(path: &Path) -> io::Result<()> {
-    if_present(fs::remove_file(path)).map(drop)
+    if_present(once_free(|| fs::remove_file(path))).map(drop)
 }
 
 pub(crate) fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
@@ -131,10 +136,25 @@ pub(crate) fn if_present<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
     }
 }
 
+pub(crate) fn sync(file: &File) -> io::Result<()> {
+    match file.sync_all() {
+        // On macOS it asks for the drive's own cache to be emptied, which a share cannot do.
+        #[cfg(target_vendor = "apple")]
+        Err(error) if rustix::io::Errno::from_io_error(&error) == Some(rustix::io::Errno::NOTSUP) => {
+            Ok(rustix::fs::fsync(file)?)
+        }
+        synced => synced,
+    }
+}
+
 pub(crate) fn sync_folder(file: &Path) -> io::Result<()> {
-    match file.parent() {
-        Some(folder) if cfg!(unix) => File::open(folder)?.sync_all(),
-        _ => Ok(()),
+    let Some(folder) = file.parent().filter(|_| cfg!(unix)) else { return Ok(()) };
+    match sync(&File::open(folder)?) {
+        // Some shared folders have no such thing.
+        Err(error) if matches!(error.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => {
+            Ok(())
+        }
+        synced => synced,
     }
 }
 
@@ -146,15 +166,15 @@ fn exchange(beside: &Path, target: &Path) -> io::Result<()> {
     let old = beside.with_extension("old");
     remove_if_present(&old)?;
     fs::hard_link(target, &old).or_else(|_| fs::copy(target, &old).map(drop))?;
-    fs::rename(beside, target)?;
-    fs::rename(old, beside)
+    rename(beside, target).inspect_err(|_| drop(fs::remove_file(&old)))?;
+    rename(&old, beside)
 }
 
 /// `false` if the name is taken.
 fn rename_to_new(beside: &Path, target: &Path) -> io::Result<bool> {
     match rename_atomically(beside, target, Rename::NoReplace) {
         Ok(false) if target.exists() => Ok(false),
-        Ok(false) => fs::rename(beside, target).map(|()| true),
+        Ok(false) => rename(beside, target).map(|()| true),
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         renamed => renamed,
     }

@@ -1,7 +1,7 @@
 //! Says which sessions' files may have changed.
 //!
 //! It watches folders, since a save by rename replaces the file that a watch would be on. A folder
-//! that the system will not watch is polled.
+//! that the system will not watch, or from which events may not come, is polled.
 
 use std::{
     cell::LazyCell,
@@ -9,8 +9,9 @@ use std::{
     fs::Metadata,
     hash::Hash,
     path::{Path, PathBuf},
-    sync::Arc,
-    time::{Duration, SystemTime},
+    sync::{Arc, Weak},
+    thread,
+    time::{Duration, Instant, SystemTime},
 };
 
 use notify::{
@@ -20,15 +21,14 @@ use notify::{
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
-use crate::names::is_html;
+use crate::{
+    mounts::sends_events,
+    names::{any_page_in, is_html},
+    poll::{Poll, pause_after},
+};
 
 /// One save is many events.
 const DEBOUNCE: Duration = Duration::from_millis(30);
-
-/// Among the paths that are watched, it stands for each page or folder that appears in `folder`.
-pub(crate) fn any_page_in(folder: &Path) -> PathBuf {
-    folder.join("*")
-}
 
 /// The files that may have changed. `None` is any of them.
 pub type Changed = Option<HashSet<PathBuf>>;
@@ -48,10 +48,17 @@ struct Shared<K> {
 
 struct Interests<K> {
     paths: HashMap<K, HashSet<PathBuf>>,
-    /// The folders that the system is watching. A watch follows its folder, wherever that is moved.
-    armed: HashMap<PathBuf, Identity>,
+    /// The folders that are watched or polled. A watch follows its folder, wherever that is moved.
+    armed: HashMap<PathBuf, Armed>,
+    has_polling_thread: bool,
     changed: HashMap<K, Changed>,
     to_retry: HashSet<K>,
+}
+
+#[derive(Clone, Copy)]
+struct Armed {
+    identity: Identity,
+    is_polled: bool,
 }
 
 impl<K: Clone + Eq + Hash + Send + 'static> Interests<K> {
@@ -78,6 +85,14 @@ impl<K: Clone + Eq + Hash + Send + 'static> Interests<K> {
     fn touch_folder(&mut self, folder: &Path) {
         self.touch(|paths| paths.iter().any(|path| path.parent() == Some(folder)));
     }
+
+    /// `None` ends the polling thread.
+    fn paths_to_poll(&mut self) -> Option<HashSet<PathBuf>> {
+        self.has_polling_thread = self.armed.values().any(|armed| armed.is_polled);
+        let is_polled =
+            |path: &&PathBuf| path.parent().and_then(|it| self.armed.get(it)).is_some_and(|it| it.is_polled);
+        self.has_polling_thread.then(|| self.paths.values().flatten().filter(is_polled).cloned().collect())
+    }
 }
 
 impl<K: Clone + Eq + Hash + Send + 'static> Shared<K> {
@@ -103,6 +118,20 @@ impl<K: Clone + Eq + Hash + Send + 'static> Shared<K> {
             _ => interests.touch(|_| true),
         });
     }
+
+    /// It has a thread of its own, since each look may wait on the network.
+    fn keep_polling(this: &Weak<Self>) {
+        let mut poll = Poll::default();
+        while let Some(shared) = this.upgrade() {
+            let Some(paths) = shared.interests.lock().paths_to_poll() else { return };
+            let started = Instant::now();
+            for file in poll.changed(paths) {
+                shared.update(|interests| interests.touch_file(&file));
+            }
+            drop(shared);
+            thread::sleep(pause_after(started.elapsed()));
+        }
+    }
 }
 
 impl<K> Default for Watcher<K> {
@@ -110,6 +139,7 @@ impl<K> Default for Watcher<K> {
         let interests = Interests {
             paths: HashMap::new(),
             armed: HashMap::new(),
+            has_polling_thread: false,
             changed: HashMap::new(),
             to_retry: HashSet::new(),
         };
@@ -145,7 +175,7 @@ impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
         self.shared.interests.lock().to_retry.insert(key.clone());
     }
 
-    /// Called now and then, for folders that have appeared and for those that must be polled.
+    /// Called now and then, for folders that have appeared or been replaced.
     pub fn mend(&self) {
         self.arm();
         self.shared
@@ -167,8 +197,8 @@ impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
                 interests.paths.values().flatten().filter_map(|path| path.parent()).collect();
             (folders.into_iter().map(Path::to_owned).collect::<HashSet<_>>(), interests.armed.clone())
         };
-        let is_stale = |(folder, was): &(&PathBuf, &Identity)| {
-            !wanted.contains(*folder) || identity(folder) != Some(**was)
+        let is_stale = |(folder, was): &(&PathBuf, &Armed)| {
+            !wanted.contains(*folder) || identity(folder) != Some(was.identity)
         };
         for (folder, _) in armed.iter().filter(is_stale) {
             // It fails when the folder is gone, and then so is the watch.
@@ -182,14 +212,26 @@ impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
                 let shared = self.shared.clone();
                 *system = notify::recommended_watcher(move |event| shared.on_event(event)).ok();
             }
-            let is_armed = system
+            let is_watched = system
                 .as_mut()
                 .is_some_and(|system| system.watch(folder, RecursiveMode::NonRecursive).is_ok());
+            let is_polled = !(is_watched && sends_events(folder));
             self.shared.update(|interests| {
-                interests.armed.extend(is_armed.then(|| (folder.clone(), identity)));
+                interests.armed.insert(folder.clone(), Armed { identity, is_polled });
                 // Whatever happened there until now went unseen.
                 interests.touch_folder(folder);
             });
+        }
+        self.start_polling();
+    }
+
+    fn start_polling(&self) {
+        let mut interests = self.shared.interests.lock();
+        if !interests.has_polling_thread && interests.armed.values().any(|armed| armed.is_polled) {
+            let shared = Arc::downgrade(&self.shared);
+            let thread = thread::Builder::new().name("poll files".into());
+            // If it fails, the next `mend` tries again.
+            interests.has_polling_thread = thread.spawn(move || Shared::keep_polling(&shared)).is_ok();
         }
     }
 }

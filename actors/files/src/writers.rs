@@ -7,6 +7,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use crate::names::real_path;
+
 pub(crate) struct Writers(HashSet<PathBuf>);
 
 impl Writers {
@@ -34,6 +36,6 @@ impl Writers {
     }
 
     pub(crate) fn hold(&self, file: &Path) -> bool {
-        file.canonicalize().is_ok_and(|file| self.0.contains(&file))
+        real_path(file).is_ok_and(|file| self.0.contains(&file))
     }
 }

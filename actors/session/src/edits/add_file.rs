@@ -1,7 +1,7 @@
 //! Puts a picture that the session holds, such as a note's attachment, among the site's files.
 
 use agentic_html_engine::{Diff, Edit, EditKind, FailureCode, Splice};
-use agentic_html_files::{FileKind, MOUNT, media};
+use agentic_html_files::{FileKind, MOUNT, folded, is_reserved_on_windows, media};
 use agentic_html_model::{Hash, Id, Mark, SessionRecord};
 
 use super::report::FileEdit;
@@ -34,6 +34,13 @@ pub(super) async fn add_file(
     if base.files.contains(&path) {
         return refusal(taken);
     }
+    // The site may be checked out on any system.
+    let wanted = folded(&path);
+    if let Some(twin) = base.files.paths().find(|known| folded(known) == wanted) {
+        return refusal(format!(
+            "{twin} exists, and on Windows and macOS that is {path}; choose another name"
+        ));
+    }
     if media::named_type_of(path.as_ref()) != Some(image.media_type) {
         return refusal(format!("the picture is {}, so give `path` that extension", image.media_type));
     }
@@ -45,6 +52,9 @@ pub(super) async fn add_file(
     );
     if !is_plain || session.site(record).url_of(&path).is_none() {
         return refusal(outside);
+    }
+    if let Some(name) = path.split('/').find(|name| is_reserved_on_windows(name)) {
+        return refusal(format!("Windows allows no file or folder called {name}; choose another name"));
     }
     if record.file.is_some() {
         let (site, path) = (session.site(record), path.clone());
