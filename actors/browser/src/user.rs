@@ -8,6 +8,7 @@ use tokio::process::Command;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum User {
     Ours,
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code, reason = "only Linux runs it as another user"))]
     Unprivileged,
 }
 

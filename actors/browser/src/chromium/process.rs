@@ -22,6 +22,8 @@ const START_TIMEOUT: Duration = Duration::from_secs(30);
 const FLAGS: &[&str] = &[
     "--headless",
     "--no-startup-window",
+    // Started by an administrator on Windows, it would start itself again, without our pipe.
+    "--do-not-de-elevate",
     // Nothing leaves but through a job's proxy.
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tempfile::NamedTempFile;
 use url::Url;
 
 use crate::{failure::Failure, platform};
@@ -55,8 +56,14 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     }
     staged.write_all(bytes)?;
     staged.as_file().sync_all()?;
-    staged.persist(&target)?;
-    Ok(())
+    persist(staged, &target).map(drop)
+}
+
+/// Unlike the file's own `persist`, this replaces a file that another process has open on Windows.
+pub(crate) fn persist(staged: NamedTempFile, path: &Path) -> io::Result<File> {
+    let (file, name) = staged.keep()?;
+    agentic_html_files::rename(&name, path).inspect_err(|_| drop(fs::remove_file(&name)))?;
+    Ok(file)
 }
 
 /// Unlike `canonicalize`, this follows a link to a file that does not exist yet.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use agentic_html_catalog::ApiError;
-use agentic_html_files::DATA_FOLDER;
+use agentic_html_files::{DATA_FOLDER, real_path};
 
 use crate::{failure::Failure, hosted_server::HostedServer};
 
@@ -18,11 +18,13 @@ impl Project {
     /// `named`, else the nearest ancestor with our data or a repository, else the working directory.
     pub fn find(named: Option<&Path>) -> Result<Self, Failure> {
         let root = match named {
-            Some(named) => named.canonicalize().ok().filter(|root| root.is_dir()).ok_or_else(|| {
+            Some(named) => real_path(named).ok().filter(|root| root.is_dir()).ok_or_else(|| {
                 ApiError::invalid("project", format!("must be a folder, and {} is not", named.display()))
             })?,
             None => {
+                // On Windows it may have any case, or lie on a drive letter that stands for another place.
                 let here = std::env::current_dir()
+                    .and_then(|here| real_path(&here))
                     .map_err(|error| Failure::io("find the working directory", &error))?;
                 let is_root =
                     |folder: &&Path| folder.join(DATA_FOLDER).is_dir() || folder.join(".git").exists();

@@ -84,7 +84,7 @@ pub fn part_from_original(folder: &Path) -> io::Result<()> {
             let mut own = tempfile::NamedTempFile::new_in(folder)?;
             io::copy(&mut File::open(&path)?, &mut own)?;
             own.as_file().sync_all()?;
-            own.persist(&path)?;
+            files::persist(own, &path)?;
         } else if name == RECORD_FILE || (is_shared && name != STAMP_FILE && name != START_LOCK_FILE) {
             fs::remove_file(&path)?;
         }

@@ -1,13 +1,10 @@
 //! Starts and stops the project's server from outside it.
 
-use std::{path::Path, process::Stdio, time::Duration};
+use std::{io, path::Path, time::Duration};
 
 use agentic_html_catalog::ApiError;
 use serde_json::{Value as Json, json};
-use tokio::{
-    process::Command,
-    time::{Instant, sleep},
-};
+use tokio::time::{Instant, sleep};
 
 use super::{
     log,
@@ -50,17 +47,9 @@ pub(crate) async fn find_or_start(
 
 async fn start(project: &Project, folder: &Path) -> Result<Record, Failure> {
     let failed = |error| Failure::io("start the background server", &error);
-    let mut command = Command::new(platform::executable().map_err(failed)?);
-    platform::prepare_to_detach(&mut command);
-    let mut child = command
-        .args(["serve", "--background", "--project"])
-        .arg(&project.root)
-        .current_dir(folder)
-        .stdin(Stdio::null())
-        .stdout(Stdio::piped())
-        .stderr(log::open(folder).map_err(failed)?)
-        .spawn()
-        .map_err(failed)?;
+    let words = ["serve".as_ref(), "--background".as_ref(), "--project".as_ref(), project.root.as_os_str()];
+    let ((said, stdout), stderr) = (io::pipe().map_err(failed)?, log::open(folder).map_err(failed)?);
+    let mut child = platform::start_detached(&words, folder, stdout, stderr).map_err(failed)?;
 
     let see_log = format!("See {}.", folder.join(log::LOG_FILE).display());
     let deadline = Instant::now() + 2 * LOCK_TIMEOUT;
@@ -71,14 +60,13 @@ async fn start(project: &Project, folder: &Path) -> Result<Record, Failure> {
         }
         if let Some(status) = exit {
             // It says why on stdout, which works even when the log's disk is full.
-            let said = child.wait_with_output().await.map_err(failed)?.stdout;
-            return Err(serde_json::from_slice::<Json>(&said).map_or_else(
+            return Err(serde_json::from_reader::<_, Json>(said).map_or_else(
                 |_| Failure::unavailable(format!("The background server ended with {status}. {see_log}")),
                 Failure,
             ));
         }
         if Instant::now() > deadline {
-            child.kill().await.map_err(failed)?;
+            platform::kill(child).map_err(failed)?;
             return Err(Failure::unavailable(format!("The background server did not start. {see_log}")));
         }
         sleep(POLL).await;

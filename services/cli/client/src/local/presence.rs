@@ -18,7 +18,7 @@ use std::{
 use agentic_html_files::SERVER_LOCK_FILE;
 use serde::{Deserialize, Serialize};
 
-use crate::{failure::Failure, lock::Lock, platform, project::Project};
+use crate::{failure::Failure, files, lock::Lock, platform, project::Project};
 
 pub(super) const RECORD_FILE: &str = "server.json";
 pub(super) const START_LOCK_FILE: &str = "start.lock";
@@ -70,7 +70,7 @@ impl Record {
             // It is held, and whole, before it gets its name.
             let mut staged = tempfile::Builder::new().make_in(folder, platform::create_held)?;
             staged.write_all(&serde_json::to_vec(self)?)?;
-            Ok(staged.persist(&path)?)
+            files::persist(staged, &path)
         };
         write().map_err(|error| Failure::io(&format!("write {}", path.display()), &error))
     }

@@ -1,12 +1,17 @@
 use std::{
+    ffi::OsStr,
     fs::{self, File, OpenOptions, Permissions, TryLockError},
-    io,
+    io::{self, PipeWriter},
     os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt},
     path::{Path, PathBuf},
+    process::Stdio,
 };
 
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::{
+    process::{Child, Command},
+    signal::unix::{Signal, SignalKind, signal},
+};
 
 /// The limits to ask for, in turn. macOS may refuse more than the second, whatever its hard limit says.
 const OPEN_FILES: [u64; 2] = [65_536, 10_240];
@@ -60,14 +65,26 @@ pub fn has_other_links(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|file| file.is_file() && file.nlink() > 1)
 }
 
-pub fn shell_command(line: &str) -> tokio::process::Command {
-    let mut shell = tokio::process::Command::new("sh");
+pub fn shell_command(line: &str) -> Command {
+    let mut shell = Command::new("sh");
     shell.args(["-c", line]);
     shell
 }
 
-/// Here the server does it itself, with [`detach`].
-pub fn prepare_to_detach(_: &mut tokio::process::Command) {}
+/// Starts this program to outlive us. Here it finishes that itself, with [`detach`].
+pub fn start_detached(
+    words: &[&OsStr],
+    folder: &Path,
+    stdout: PipeWriter,
+    stderr: File,
+) -> io::Result<Child> {
+    let mut command = Command::new(executable()?);
+    command.args(words).current_dir(folder).stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn()
+}
+
+pub fn kill(mut child: Child) -> io::Result<()> {
+    child.start_kill()
+}
 
 /// Leaves the terminal and process group, so that neither Ctrl-C nor a hang-up reaches us.
 pub fn detach() {

@@ -1,11 +1,14 @@
 use std::{
+    ffi::OsStr,
     fs::{File, OpenOptions},
-    io,
-    os::windows::fs::OpenOptionsExt,
+    io::{self, PipeWriter},
+    os::windows::{fs::OpenOptionsExt, io::OwnedHandle},
     path::{Path, PathBuf},
 };
 
 use tokio::signal::windows::{CtrlC, CtrlClose, ctrl_c, ctrl_close};
+use winapi_util::file::{Information, information};
+use windows_spawn::{Child, Command, CreationFlags, SpawnOptions, Stdio};
 
 /// A new file inherits its folder's access list, which under a user's profile admits only them.
 pub fn private_file() -> OpenOptions {
@@ -32,19 +35,29 @@ pub fn open_if_held(path: &Path) -> io::Result<Option<File>> {
     }
 }
 
-/// The standard library has no stable identity for a file here, so this notices only a deletion.
-pub fn is_at(_: &File, path: &Path) -> io::Result<bool> {
-    path.try_exists()
+pub fn is_at(file: &File, path: &Path) -> io::Result<bool> {
+    match information_at(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(false),
+        named => Ok(id_in(&named?) == id_in(&information(file)?)),
+    }
 }
 
-/// The standard library cannot tell this here.
-pub fn file_id(_: &Path) -> Option<super::FileId> {
-    None
+pub fn file_id(path: &Path) -> Option<super::FileId> {
+    information_at(path).ok().as_ref().map(id_in)
 }
 
-/// Nor this.
-pub fn has_other_links(_: &Path) -> bool {
-    false
+pub fn has_other_links(path: &Path) -> bool {
+    path.is_file() && information_at(path).is_ok_and(|file| file.number_of_links() > 1)
+}
+
+fn information_at(path: &Path) -> io::Result<Information> {
+    /// Without it a folder cannot be opened.
+    const FILE_FLAG_BACKUP_SEMANTICS: u32 = 0x0200_0000;
+    information(OpenOptions::new().access_mode(0).custom_flags(FILE_FLAG_BACKUP_SEMANTICS).open(path)?)
+}
+
+fn id_in(file: &Information) -> super::FileId {
+    super::FileId { device: file.volume_serial_number(), inode: file.file_index() }
 }
 
 /// `cmd` does not read the escapes that an ordinary argument gets. With `/S` it only drops the outer quotes.
@@ -54,10 +67,31 @@ pub fn shell_command(line: &str) -> tokio::process::Command {
     shell
 }
 
-/// Starts the server without a console, so that neither Ctrl-C nor closing the terminal reaches it.
-pub fn prepare_to_detach(server: &mut tokio::process::Command) {
-    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-    server.creation_flags(CREATE_NO_WINDOW);
+/// Starts this program with no console, so that neither Ctrl-C nor closing the terminal reaches it.
+///
+/// The standard library would hand it every handle that we were handed. Whoever reads our output through a pipe
+/// would then wait for the server to end.
+pub fn start_detached(
+    words: &[&OsStr],
+    folder: &Path,
+    stdout: PipeWriter,
+    stderr: File,
+) -> io::Result<Child> {
+    let mut command = Command::new(executable()?);
+    command
+        .args(words)
+        .current_dir(folder)
+        .stdin(Stdio::null())
+        .stdout(OwnedHandle::from(stdout))
+        .stderr(stderr);
+    let mut start = |flags| command.spawn_with(SpawnOptions::new().creation_flags(flags));
+    // Our caller may end its whole job with this command. Not every job lets a process leave it.
+    start(CreationFlags::NO_WINDOW | CreationFlags::BREAKAWAY_FROM_JOB)
+        .or_else(|_| start(CreationFlags::NO_WINDOW))
+}
+
+pub fn kill(mut child: Child) -> io::Result<()> {
+    child.kill()
 }
 
 pub fn detach() {}
