@@ -7,7 +7,8 @@ ARG BINARY=compiled
 FROM docker.io/library/rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
-RUN cargo build --release --locked --bin agentic-html
+# With symbols, for profiles and backtraces.
+RUN CARGO_PROFILE_RELEASE_STRIP=false cargo build --release --locked --bin agentic-html
 
 FROM scratch AS compiled
 COPY --from=build /source/target/release/agentic-html /
