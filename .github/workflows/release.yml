@@ -20,6 +20,9 @@ jobs:
           - { os: windows-latest }
     runs-on: ${{ matrix.os }}
     container: ${{ matrix.container }}
+    env:
+      # Or it would not start without the Visual C++ Redistributable.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -Ctarget-feature=+crt-static
     defaults:
       run:
         shell: bash
