@@ -68,7 +68,14 @@ impl<'a> Search<'a> {
         for operation in operations {
             let old_next = old_index + operation.old_range().len();
             let new_next = new_index + operation.new_range().len();
-            if operation.tag() != DiffTag::Equal {
+            if operation.tag() == DiffTag::Equal {
+                for (was, is) in (old_index..old_next).zip(new_index..new_next) {
+                    self.push_trimmed(
+                        old.start + old_cuts[was]..old.start + old_cuts[was + 1],
+                        new.start + new_cuts[is]..new.start + new_cuts[is + 1],
+                    );
+                }
+            } else {
                 self.refine(
                     old.start + old_cuts[old_index]..old.start + old_cuts[old_next],
                     new.start + new_cuts[new_index]..new.start + new_cuts[new_next],
@@ -105,8 +112,9 @@ impl<'a> Search<'a> {
     }
 }
 
+/// Without their indentation. In a file that a formatter has indented anew, lines would otherwise pair by their depth.
 fn pieces<'a>(bytes: &'a [u8], cuts: &[usize]) -> Vec<&'a [u8]> {
-    cuts.windows(2).map(|cut| &bytes[cut[0]..cut[1]]).collect()
+    cuts.windows(2).map(|cut| bytes[cut[0]..cut[1]].trim_ascii_start()).collect()
 }
 
 fn join_closest(mut splices: Vec<Splice>) -> Vec<Splice> {

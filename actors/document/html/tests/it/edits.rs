@@ -52,6 +52,15 @@ fn between_reproduces_the_new_bytes() {
 }
 
 #[test]
+fn between_pairs_lines_by_their_content_when_a_file_is_indented_anew() {
+    let old = "<div>\n  <div>\n    <div>\n      a\n    </div>\n  </div>\n  <div>\n    <div>\n      b\n    </div>\n  </div>\n</div>\n";
+    let new = old.replace("\n  ", "\n");
+    let edit = Edit::between(old.as_bytes(), new.as_bytes());
+    let removed: Vec<_> = edit.splices.iter().map(|it| (&old[it.old.clone()], it.new.len())).collect();
+    assert_eq!(removed, [("  ", 0); 10]);
+}
+
+#[test]
 fn between_is_tight_on_one_line_and_in_utf16() {
     let old: String = (0..5000).map(|row| format!("<p>row {row} 日本</p>")).collect();
     let new = old.replace("row 17 ", "line 17 ").replace("row 4900 日", "row 4900 旦");
