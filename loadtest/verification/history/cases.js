@@ -7,6 +7,8 @@ export const KINDS = [...MADE_UP, "broken"];
 
 /** Loads a page at each viewport, and leaves it at the first. Returns the paths of the files that it read. */
 async function load(tab, files, page, viewports, added = new Map()) {
+  // A page that is resized may still be in a transition when it is pictured.
+  await tab.setViewportSize(viewports.at(-1));
   await tab.visit({ get: (path) => added.get(path) ?? files.get(path) }, page);
   await tab.addStyleTag({ content: STILL });
   for (const viewport of viewports.toReversed()) {

@@ -76,6 +76,8 @@ pub(super) enum Aim {
     Structure,
     /// It may change, but need not.
     Unseen,
+    /// The same, because it has another parent.
+    Moved,
     /// The same, and only because a rule, a script or a file reaches it.
     Reached,
     /// The caller said that it would change.
@@ -97,7 +99,7 @@ pub(super) struct Target {
 
 impl Target {
     pub(super) fn should_show(&self) -> bool {
-        !matches!(self.aim, Aim::Unseen | Aim::Reached | Aim::Expected)
+        !matches!(self.aim, Aim::Unseen | Aim::Moved | Aim::Reached | Aim::Expected)
     }
 
     pub(super) fn is_text_or_style(&self) -> bool {
@@ -118,6 +120,8 @@ pub(super) struct Intent {
     /// Style sheets that came inside new markup, and what they match. No other rule's change excuses that.
     pub strays: Vec<SheetChange>,
     pub strayed_on: Vec<Element>,
+    /// The old elements that they match by tag alone. Nor does an edit to an element around one of these.
+    pub swept: Vec<Element>,
     /// The URL paths of pictures whose files changed. Whatever shows one is a target.
     pub pictures: Vec<String>,
     /// A script changed, or a file that could do as much, such as a font or what a script reads.
@@ -147,6 +151,7 @@ impl Intent {
             edited_style: None,
             strays: Vec::new(),
             strayed_on: Vec::new(),
+            swept: Vec::new(),
             pictures,
             has_new_code,
             new_error,
@@ -190,6 +195,24 @@ impl Intent {
         self.targets.push(Target { elements: self.matched_by(&idle), aim: Aim::Reached });
     }
 
+    /// Takes the rules of [`Self::strays`].
+    pub(super) fn add_stray_rules(&mut self, mut rules: Vec<ChangedRule>) {
+        self.strayed_on = self.matched_by(&rules);
+        rules.retain(|rule| !rule.selector.contains(['.', '#', '[', '*']));
+        self.swept = self.matched_by(&rules).into_iter().filter(|it| it.before.is_some()).collect();
+    }
+
+    /// Whether an element is one of [`Self::swept`], or lies in one.
+    pub(super) fn is_swept(&self, element: &Element) -> bool {
+        let holds = |page: &Document, outer: Option<NodeId>, inner: Option<NodeId>| {
+            outer.zip(inner).is_some_and(|(outer, inner)| page.tree().contains(outer, inner))
+        };
+        self.swept.iter().any(|swept| {
+            holds(&self.before, swept.before, element.before)
+                || holds(&self.after, swept.after, element.after)
+        })
+    }
+
     pub(super) fn rules_target(&self, rules: Vec<ChangedRule>) -> Target {
         Target { elements: self.matched_by(&rules), aim: Aim::Rules(rules) }
     }
@@ -212,7 +235,7 @@ impl Intent {
             match self.matching.earlier(new) {
                 Some(old) => {
                     if old_tree.parent(old) != old_parent {
-                        self.add(self.element(new), Aim::Unseen);
+                        self.add(self.element(new), Aim::Moved);
                     }
                     self.compare_attributes(old_tree, old, new_tree, new);
                     self.compare_content(old_tree, old, new_tree, new);

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use agentic_html_engine::{Document, NodeId};
 
-use super::intent::{Aim, Element, Intent, Target};
+use super::intent::{Aim, Element, Intent};
 use super::noise::Noise;
 use crate::render::{Canvas, Layout, Node, Render};
 use crate::{Rect, Viewport};
@@ -110,6 +110,22 @@ impl Side {
         self[node].shown().intersect(self[node].outer.port).intersect(self.canvas.captured)
     }
 
+    /// Each step overrules those before it.
+    fn mark_targets(&mut self, intent: &Intent, here: fn(&Element) -> Option<NodeId>) {
+        let aimed = intent.targets.iter().flat_map(|it| it.elements.iter().map(|element| (element, &it.aim)));
+        let (indirect, direct): (Vec<_>, Vec<_>) = aimed.partition(|(_, aim)| aim.is_indirect());
+        indirect.iter().for_each(|(element, aim)| self.mark(here(element), aim));
+        intent.strayed_on.iter().for_each(|element| self.unmark(here(element)));
+        direct.iter().for_each(|(element, aim)| self.mark(here(element), aim));
+        intent.swept.iter().for_each(|element| self.unmark(here(element)));
+        for (element, aim) in direct {
+            if matches!(aim, Aim::Expected) || !matches!(aim, Aim::Moved) && intent.is_swept(element) {
+                self.mark(here(element), aim);
+            }
+        }
+        self.mark_pictures(&intent.pictures);
+    }
+
     fn mark(&mut self, element: Option<NodeId>, aim: &Aim) {
         for node in self.nodes_of(element) {
             // A script that rebuilds an element leaves only the one around it to go by.
@@ -149,22 +165,8 @@ impl Scene {
         let (forward, backward) = pair(&before.layout, &after.layout, earlier);
         let mut before = Side::new(&intent.before, before, forward);
         let mut after = Side::new(&intent.after, after, backward);
-        for is_indirect in [true, false] {
-            for Target { elements, aim } in
-                intent.targets.iter().filter(|it| it.aim.is_indirect() == is_indirect)
-            {
-                for element in elements {
-                    before.mark(element.before, aim);
-                    after.mark(element.after, aim);
-                }
-            }
-            for element in intent.strayed_on.iter().filter(|_| is_indirect) {
-                before.unmark(element.before);
-                after.unmark(element.after);
-            }
-        }
-        before.mark_pictures(&intent.pictures);
-        after.mark_pictures(&intent.pictures);
+        before.mark_targets(&intent, |element| element.before);
+        after.mark_targets(&intent, |element| element.after);
         Self { intent, before, after, noise: OnceLock::new() }
     }
 

@@ -158,6 +158,11 @@ async fn an_edit_that_does_not_show_is_explained() {
             Find(NoVisibleEffect, "#name", "class `big`"),
         ),
         ("a closed dialog", shop(&[patch("#secret", SetText, "Goodbye")]), Doubt("hidden in both versions")),
+        (
+            "a picture that only a closed dialog would load",
+            shop(&[style("#secret", "background-image:url(nowhere.png)")]),
+            Doubt("hidden in both versions"),
+        ),
     ])
     .await;
 }
@@ -256,6 +261,20 @@ async fn versions_are_compared_without_a_known_edit() {
                 "body{margin:1px}</style><div><style>h2{font-style:italic}</style>Sale</div>",
             ),
             Lead(Collateral, "#heading", "font-style"),
+        ),
+        (
+            "a style for a bare tag, inside an element that was edited too",
+            rewritten("</style>", "</style><body class=sale><div><style>h2{font-style:italic}</style>Sale</div>"),
+            Lead(Collateral, "#heading", "font-style"),
+        ),
+        (
+            "icons that are stacked, and letters that are kerned",
+            rewritten(
+                "<p class=lead>Pick one.</p>",
+                "<p style=height:30px><style>i.on::before{content:'\\25CB';position:absolute}</style><i class=on></i><i class=on></i></p>\
+                 <p class=lead>L<sup style='margin:0 -.2em 0 -.35em'>A</sup>TEX</p>",
+            ),
+            Pass,
         ),
         (
             "a rewrite that harms",

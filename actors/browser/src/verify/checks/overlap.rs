@@ -156,7 +156,7 @@ fn hides(layout: &Layout, over: &Piece, under: &Piece) -> bool {
     let (top, bottom) = (&layout[over.node], &layout[under.node]);
     if over.is_text && under.is_text {
         // Either way up, neither can be read. Pieces of one line may touch.
-        return over.node != under.node || over.area.y != under.area.y;
+        return (over.node != under.node || over.area.y != under.area.y) && !is_composed(layout, over, under);
     }
     if top.order != bottom.order {
         return top.order > bottom.order;
@@ -171,4 +171,14 @@ fn hides(layout: &Layout, over: &Piece, under: &Piece) -> bool {
     };
     let mut apart = layout.lineage(over.node).take_while(|&outer| !layout.are_kin(outer, under.node));
     over.node > under.node && (over.is_text || top.is_replaced() || apart.any(is_unit))
+}
+
+/// Whether two texts are set together on purpose: stacked icons, or letters that are kerned, as in a logo.
+fn is_composed(layout: &Layout, over: &Piece, under: &Piece) -> bool {
+    let [top, bottom] = [over, under].map(|piece| &layout[piece.node]);
+    let is_icon = |node: &Node| node.is_pseudo() && !node.text.chars().any(char::is_alphanumeric);
+    let is_kerned = over.node != under.node
+        && layout.are_kin(over.node, under.node)
+        && over.area.intersect(under.area).width < over.area.height.max(under.area.height) / 2.0;
+    is_icon(top) && is_icon(bottom) || is_kerned
 }
