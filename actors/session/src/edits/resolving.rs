@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use agentic_html_engine::FailureCode;
 use agentic_html_model::{Note, NoteNo, Verdict};
 
 use super::{batch::Batch, report::Report};
 use crate::{
+    FailedPatch,
     chain::Draft,
     state::{State, Turn, notes},
 };
@@ -15,8 +17,8 @@ pub(super) fn resolved(state: &State, batch: &Batch, draft: &Draft, report: &mut
     if !batch.resolve || batch.fork || report.verification.verdict == Verdict::Failed {
         return Vec::new();
     }
-    let unfinished: BTreeSet<_> =
-        report.failures.iter().filter_map(|it| batch.patches[it.index].note_in(state)).collect();
+    let failures = report.failures.iter().filter(|failure| !had_nothing_to_do(state, draft, failure));
+    let unfinished: BTreeSet<_> = failures.filter_map(|it| batch.patches[it.index].note_in(state)).collect();
     report.warnings.extend(unfinished.iter().map(|&note| {
         format!(
             "{} stays open, as a patch for it failed. If it is done all the same, call resolve_annotation.",
@@ -24,6 +26,14 @@ pub(super) fn resolved(state: &State, batch: &Batch, draft: &Draft, report: &mut
         )
     }));
     draft.notes.values().copied().filter(|note| !unfinished.contains(note)).collect()
+}
+
+/// Whether a glob that applied elsewhere met a page without its element. The note's own page must have it.
+fn had_nothing_to_do(state: &State, draft: &Draft, failure: &FailedPatch) -> bool {
+    let applied_for = draft.notes.get(&failure.index).and_then(|note| state.notes.get(note));
+    failure.code == FailureCode::AnchorNotFound
+        && failure.candidates.is_empty()
+        && applied_for.is_some_and(|tracked| draft.parent.page_of(&tracked.note) != failure.path)
 }
 
 pub(super) fn resolve(turn: &mut Turn, numbers: &[NoteNo]) {

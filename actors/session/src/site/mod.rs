@@ -3,6 +3,7 @@
 mod archive;
 mod hints;
 mod paths;
+mod repeats;
 mod resource;
 mod search;
 mod source_map;
@@ -21,6 +22,7 @@ pub use self::{
     archive::zip,
     hints::StyleHints,
     paths::pages_matching,
+    repeats::repeats,
     resource::{Asked, OpenFile, Requester, Resource, open_file, resource},
     search::find_text,
     styles::{Declaration, Rule, StyleQuery, Variable, styles},
@@ -73,7 +75,7 @@ pub async fn page(
     path: Option<&str>,
     selector: Option<&str>,
 ) -> Result<Page> {
-    if let Some(server) = app::dev_server(session).await? {
+    if let Some(server) = session.dev_server().await? {
         return Box::pin(page_of_app(session, &server, version, path, selector)).await;
     }
     let (snapshot, named) = held_file(session, version, path).await?;
@@ -152,21 +154,17 @@ pub(crate) async fn check_entry_is_meant(
 ) -> Result<()> {
     let mut noted = BTreeMap::<_, Vec<_>>::new();
     for tracked in state.sent_notes().filter(|it| it.note.state.is_pending() && it.note.body.path.is_some()) {
-        let pins = state
-            .placement(tracked, snapshot.id.part)
-            .into_iter()
-            .flat_map(|it| it.more.iter().chain([&it.main]));
-        let selectors = pins.filter_map(|pin| Some(pin.current.as_ref()?.selector.clone()));
-        noted.entry(snapshot.page_of(&tracked.note)).or_default().extend(selectors);
+        let position = state.position(tracked, snapshot.id.part);
+        noted.entry(snapshot.page_of(&tracked.note)).or_default().extend(position);
     }
-    for (other, selectors) in noted {
+    for (other, positions) in noted {
         let (Some(page), selector) = (session.usable_document(snapshot, other).await?, selector.to_owned())
         else {
             continue;
         };
         let is_noted = move || {
             page.resolve(&selector)
-                .is_ok_and(|meant| selectors.iter().any(|it| page.resolve(it).ok() == Some(meant)))
+                .is_ok_and(|meant| positions.iter().flat_map(|it| it.elements(&page)).any(|it| it == meant))
         };
         if session.cores().run(is_noted).await? {
             let entry = &snapshot.entry;

@@ -1,7 +1,7 @@
 use agentic_html_files::FileKind;
 use agentic_html_model::Place;
 
-use crate::{Result, Session, Snapshot, app};
+use crate::{Result, Session, Snapshot};
 
 const MOST_PLACES: usize = 50;
 const PLACES_IN_A_FILE: usize = 10;
@@ -9,7 +9,7 @@ const BYTES_SEARCHED: u64 = 64 << 20;
 
 /// The lines of the version's stylesheets and scripts, or of a running app's sources, that hold `words`, in any case.
 pub async fn find_text(session: &Session, snapshot: &Snapshot, words: &str) -> Result<Vec<Place>> {
-    let is_app = app::dev_server(session).await?.is_some();
+    let is_app = session.dev_server().await?.is_some();
     let is_searched = |path: &str| match snapshot.kind_of(path) {
         FileKind::Stylesheet | FileKind::Script => true,
         _ => is_app && path != snapshot.entry,

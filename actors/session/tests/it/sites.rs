@@ -98,8 +98,7 @@ async fn a_glob_is_one_version_that_lists_each_failure_and_is_undone_whole() {
     let made = server.apply(&agent(), Batch { resolve: true, ..batch(first, patches) }).await.unwrap();
     let [failure] = &made.report.failures[..] else { panic!("{:?}", made.report.failures) };
     assert_eq!((made.version.part.0, made.report.applied, &*failure.path), (2, 4, "site/private.html"));
-    assert_eq!(server.note(note).await.note.state, NoteState::Patched, "one of its patches failed");
-    assert!(made.report.warnings.iter().any(|it| it.starts_with(&format!("{note} stays open"))));
+    assert_eq!(server.note(note).await.note.state, NoteState::Resolved, "that page has no menu to change");
     assert!(server.read("site/docs/index.html").contains("<a>New</a>"));
 
     let server = server.restart().await;
@@ -108,6 +107,41 @@ async fn a_glob_is_one_version_that_lists_each_failure_and_is_undone_whole() {
     assert_eq!(server.read("site/css/a.css"), format!("p {{ margin: 0 }}\n{SHEET}"));
     server.write("site/css/a.css", SHEET);
     assert_as_it_began(&server);
+}
+
+#[tokio::test]
+async fn a_glob_leaves_its_note_open_if_it_misses_the_notes_page_or_finds_other_words() {
+    let other_words = Patch {
+        old_content: Some("Home".into()),
+        content: Some("Start".into()),
+        ..Patch::new("h1", Action::ReplaceText)
+    };
+    for missing in [patch("img", Action::Delete, ""), NotedPatch::new(other_words)] {
+        let (server, first) = open_site(file("site/index.html")).await;
+        let note = server.send(first, "h1").await;
+        let everywhere = answering(note, at("site/**/*.html", missing));
+        let made =
+            server.apply(&agent(), Batch { resolve: true, ..batch(first, [everywhere]) }).await.unwrap();
+        assert_eq!(
+            (made.report.applied, server.note(note).await.note.state.clone()),
+            (1, NoteState::Patched)
+        );
+        assert!(made.report.warnings.iter().any(|it| it.starts_with(&format!("{note} stays open"))));
+    }
+}
+
+#[tokio::test]
+async fn an_element_is_repeated_where_its_selector_finds_the_same_source() {
+    let (server, first) = open_site(file("site")).await;
+    let (session, snapshot) = (server.session(&agent(), first), server.snapshot(first).await);
+    let asked = [
+        ("site/about.html", "nav"),
+        ("site/about.html", "h1"),
+        ("site/index.html", "nav"),
+        ("site/about.html", "p"),
+    ];
+    let asked = asked.map(|(path, selector)| (path.to_owned(), selector.to_owned()));
+    assert_eq!(site::repeats(&session, &snapshot, asked.into()).await.unwrap(), [1, 0, 0, 0]);
 }
 
 #[tokio::test]
@@ -167,13 +201,16 @@ async fn an_added_picture_never_overwrites_and_is_deleted_only_while_unchanged()
             NotedPatch { operation, path: Some(path.into()), note: Some(note.to_string()), capture: None }
         };
         server.write("site/unused.png", "mine");
-        for path in ["site/unused.png", "site/a.jpg", "site/.hidden/a.png", "../a.png", "outside.png"] {
+        let unusable = ["site/unused.png", "site/a.jpg", "site/.hidden/a.png", "../a.png", "outside.png"];
+        for path in unusable.into_iter().chain(["site/nul.png", "site/img./a.png", "site/a?.png"]) {
             assert_refused!(server.apply(&agent(), batch(first, [add(path)])).await, Error::PatchesFailed(all) if all[0].code == FailureCode::ApplyError);
         }
         let shown = answering(note, patch("h1", Action::Append, "<img src=img/new.png>"));
         server.apply(&agent(), batch(first, [add("site/img/new.png"), shown])).await.unwrap();
         let added = server.project.join("site/img/new.png");
         assert_eq!(fs::read(&added).unwrap(), DOT);
+        let twin = batch(server.head(first).await, [add("site/IMG/New.png")]);
+        assert_refused!(server.apply(&agent(), twin).await, Error::PatchesFailed(all) if all[0].code == FailureCode::ApplyError);
 
         if is_changed {
             fs::write(&added, "retouched").unwrap();

@@ -6,8 +6,9 @@ use agentic_html_engine::Document;
 use agentic_html_model::{Note, NoteKind, NoteState, Pin, Rendered, Reply, Side};
 use agentic_html_proto::v1::{self, AnchorStatus, Annotation, AnnotationKind, AnnotationStatus, Disposition};
 use agentic_html_session::{
-    app,
+    Session, Snapshot, app,
     notes::{self, PlacedNote},
+    site,
 };
 
 use super::{Cx, Result, apps, files};
@@ -69,7 +70,25 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
             .filter(|_| cx.call.is_guest)
             .for_each(|declaration| declaration.built_from = None);
     }
-    Ok(described.into_values().collect())
+    let mut described: Vec<_> = described.into_values().collect();
+    if with_source {
+        count_repeats(&session, &snapshot, &mut described).await?;
+    }
+    Ok(described)
+}
+
+/// It spares an agent searching the site before it changes a menu or a footer.
+async fn count_repeats(session: &Session, snapshot: &Snapshot, notes: &mut [Annotation]) -> Result<()> {
+    let is_on_an_element = |note: &&mut Annotation| note.kind() != AnnotationKind::Page;
+    let mut notes: Vec<_> = notes.iter_mut().filter(is_on_an_element).collect();
+    let element = |note: &&mut Annotation| {
+        (note.path.clone(), note.anchor_element.as_ref().map(|it| it.selector.clone()).unwrap_or_default())
+    };
+    let counts = site::repeats(session, snapshot, notes.iter().map(element).collect()).await?;
+    for (note, count) in notes.iter_mut().zip(counts) {
+        note.same_on_pages = (count > 0).then(|| present::count(count));
+    }
+    Ok(())
 }
 
 pub(super) fn status(note: &Note) -> AnnotationStatus {

@@ -103,6 +103,7 @@ fn targets(text: &mut Text, note: &Annotation) {
     text.fields("quote", anchor.and_then(|anchor| Some(&anchor.quote.as_ref()?.exact)));
     text.fields("also", note.more_anchors.iter().map(|anchor| &anchor.selector));
     text.fields("circled", note.hit_elements.iter().map(|element| &element.selector));
+    text.fields("same on", note.same_on_pages.map(|pages| counted(pages, "other page", "other pages")));
     text.fields("image", note.attachments.iter().map(|image| &image.image_id));
     if let Some(source) = anchor.and_then(|anchor| anchor.outer_html.as_ref()) {
         text.parts(&[(FAINT, "source:")]);
