@@ -21,6 +21,11 @@ pub(crate) fn select(page: &Document, css: &str) -> Result<Vec<NodeId>, ResolveE
     lookup(page).select(css)
 }
 
+/// See [`Document::is_indexed`].
+pub(crate) fn is_indexed(page: &Document, selector: Option<&str>) -> bool {
+    page.page_text.get().is_some() && lookup(page).is_indexed(selector)
+}
+
 fn lookup(page: &Document) -> Lookup<'_> {
     Lookup { tree: page.tree(), cache: &page.selectors }
 }

@@ -7,18 +7,19 @@ use agentic_html_engine::Edit;
 /// `None` unless the edit accounts for every byte, so a wrong edit costs space and never data.
 pub(super) fn of(parent: &[u8], edit: &Edit, bytes: &[u8]) -> Option<Vec<u8>> {
     let mut delta = Vec::new();
-    let mut consumed = 0;
+    let (mut consumed, mut written) = (0, 0);
     for splice in &edit.splices {
         let inserted = bytes.get(splice.new.clone())?;
         for count in [splice.old.start.checked_sub(consumed)?, splice.old.len(), inserted.len()] {
             delta.extend(u32::try_from(count).ok()?.to_le_bytes());
         }
         delta.extend(inserted);
-        consumed = splice.old.end;
+        if bytes.get(written..splice.new.start)? != parent.get(consumed..splice.old.start)? {
+            return None;
+        }
+        (consumed, written) = (splice.old.end, splice.new.end);
     }
-    let mut rebuilt = Vec::new();
-    apply(parent, &delta, &mut rebuilt)?;
-    (rebuilt == bytes).then_some(delta)
+    (bytes.get(written..)? == parent.get(consumed..)?).then_some(delta)
 }
 
 /// Leaves the result in `bytes`.

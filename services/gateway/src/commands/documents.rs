@@ -1,25 +1,35 @@
 //! Reads of a version's pages.
 
+use std::sync::Arc;
+
 use agentic_html_engine::{self as engine, Document, NodeId, ResolveError};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error as Refusal, app, site};
+use agentic_html_session::{Error as Refusal, Session, app, site};
 
 use super::{Cx, Result, apps, cursor};
 use crate::{CallError, present, registry::Handlers};
+
+/// On a larger page even a view that needs no search could hold up an async thread.
+const INDEXED_BYTES: usize = 2 << 20;
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(get_document_outline).with(get_region).with(get_dom_snapshot).with(find_elements)
 }
 
-/// With the page's path.
-async fn read<T: Send + 'static>(
-    cx: &Cx,
-    (version, path, selector): (&str, Option<String>, Option<String>),
-    read: impl FnOnce(&Document, Option<String>) -> Result<T> + Send + 'static,
-) -> Result<(String, T)> {
-    let (session, page) = cx.page(version, path.as_deref(), selector.as_deref()).await?;
-    let (size, document) = (page.size(), page.document);
-    Ok((page.path, session.cores().run_in_place(size, move || read(&document, selector)).await??))
+/// A short view of an element that the indexes name is over before another thread could be woken for it.
+async fn short_view<T: Send + 'static>(
+    session: &Session,
+    document: Arc<Document>,
+    selector: Option<String>,
+    view: impl FnOnce(&Document, NodeId) -> T + Send + 'static,
+) -> Result<T> {
+    let size = document.bytes().len();
+    let is_quick = size <= INDEXED_BYTES && document.is_indexed(selector.as_deref());
+    let view = move || {
+        let element = selector.map(|selector| resolve(&document, &selector)).transpose()?;
+        Ok(view(&document, element.unwrap_or_else(|| document.body())))
+    };
+    if is_quick { view() } else { session.cores().run_in_place(size, view).await? }
 }
 
 fn refusal(parameter: &str, cause: ResolveError) -> CallError {
@@ -35,12 +45,11 @@ async fn get_document_outline(
     request: GetDocumentOutlineRequest,
 ) -> Result<GetDocumentOutlineResponse> {
     let max_depth = request.max_depth() as usize;
-    let outline =
-        read(&cx, (&request.version_id, request.path, request.selector), move |document, selector| {
-            let from = selector.map(|selector| resolve(document, &selector)).transpose()?;
-            Ok(document.outline(from.unwrap_or_else(|| document.body()), max_depth))
-        });
-    let (path, engine::Outline { root, truncated }) = outline.await?;
+    let (session, site::Page { path, document, .. }) =
+        cx.page(&request.version_id, request.path.as_deref(), request.selector.as_deref()).await?;
+    let outline = move |document: &Document, from| document.outline(from, max_depth);
+    let engine::Outline { root, truncated } =
+        short_view(&session, document, request.selector, outline).await?;
     Ok(GetDocumentOutlineResponse {
         version_id: request.version_id,
         path,
@@ -57,9 +66,9 @@ async fn get_region(cx: Cx, request: GetRegionRequest) -> Result<GetRegionRespon
     let max_chars = request.max_chars() as usize;
     let (session, page) =
         cx.page(&request.version_id, request.path.as_deref(), Some(&request.selector)).await?;
-    let (size, site::Page { snapshot, path, document, capture }) = (page.size(), page);
-    let read = move || resolve(&document, &request.selector).map(|it| (it, document.region(it, max_chars)));
-    let (element, region) = session.cores().run_over(size, read).await??;
+    let site::Page { snapshot, path, document, capture } = page;
+    let region = move |document: &Document, element| (element, document.region(element, max_chars));
+    let (element, region) = short_view(&session, document, Some(request.selector), region).await?;
     let (source, source_candidates) = match &capture {
         Some(capture) => apps::source(app::trace_of(&session, capture, element, &snapshot).await?),
         None => Default::default(),
@@ -90,20 +99,22 @@ fn summary(engine::Summary { selector, tag, text }: engine::Summary) -> ElementS
 }
 
 async fn get_dom_snapshot(cx: Cx, request: GetDomSnapshotRequest) -> Result<GetDomSnapshotResponse> {
-    let snapshot =
-        read(&cx, (&request.version_id, request.path, request.selector), move |document, selector| {
-            let element =
-                selector.map(|selector| document.resolve(&selector)).transpose().map_err(|cause| {
-                    let code = match cause {
-                        ResolveError::Invalid { .. } => ErrorCode::SnapshotSelectorInvalid,
-                        ResolveError::NotFound { .. } => ErrorCode::SnapshotElementNotFound,
-                        ResolveError::Ambiguous { .. } => ErrorCode::AnchorAmbiguous,
-                    };
-                    refusal("selector", cause).recode(code)
-                })?;
-            Ok(document.snapshot(element))
-        });
-    let (path, engine::Snapshot { html, root, truncated }) = snapshot.await?;
+    let (session, site::Page { path, document, .. }) =
+        cx.page(&request.version_id, request.path.as_deref(), request.selector.as_deref()).await?;
+    let size = document.bytes().len();
+    let snapshot = move || {
+        let element = request.selector.map(|selector| document.resolve(&selector)).transpose();
+        element.map(|element| document.snapshot(element))
+    };
+    let engine::Snapshot { html, root, truncated } =
+        session.cores().run_in_place(size, snapshot).await?.map_err(|cause| {
+            let code = match cause {
+                ResolveError::Invalid { .. } => ErrorCode::SnapshotSelectorInvalid,
+                ResolveError::NotFound { .. } => ErrorCode::SnapshotElementNotFound,
+                ResolveError::Ambiguous { .. } => ErrorCode::AnchorAmbiguous,
+            };
+            refusal("selector", cause).recode(code)
+        })?;
     Ok(GetDomSnapshotResponse { html, tree: Some(snapshot_node(root)), truncated, path })
 }
 
@@ -125,7 +136,7 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
     }
     let version = cx.id(&request.version_id)?;
     let session = cx.at(version);
-    let (mut lone_page, is_app) = (None, app::dev_server(&session).await?.is_some());
+    let (mut lone_page, is_app) = (None, session.dev_server().await?.is_some());
     let (snapshot, paths, unsearched) = match request.path.as_deref() {
         Some(pattern) if !is_app => site::pages_matching(&session, version, pattern).await?,
         path => {

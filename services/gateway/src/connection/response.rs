@@ -23,6 +23,8 @@ use super::activity::OpenRequest;
 
 /// hyper takes a frame of any size at once, which would hide both a stall and a slow reader's progress.
 const FRAME_BYTES: usize = 64 << 10;
+/// A slice that is left unread keeps all of its frame in memory, so the pieces of a larger one are copied.
+const SHARED_BYTES: usize = 2 << 20;
 
 tokio::task_local! {
     static UNREAD_SINCE: Cell<Option<Instant>>;
@@ -61,26 +63,32 @@ pub(super) struct ResponseBody {
     body: axum::body::Body,
     /// What is left of a long frame.
     rest: Bytes,
+    is_shared: bool,
     _open: OpenRequest,
 }
 
 impl ResponseBody {
     pub(super) fn new(body: axum::body::Body, open: OpenRequest) -> Self {
         set_unread_since(Some(Instant::now()));
-        Self { body, rest: Bytes::new(), _open: open }
+        Self { body, rest: Bytes::new(), is_shared: false, _open: open }
     }
 
     fn poll_short_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, axum::Error>>> {
         if self.rest.is_empty() {
             let frame = ready!(Pin::new(&mut self.body).poll_frame(cx));
             match frame.as_ref().and_then(|frame| frame.as_ref().ok()?.data_ref()) {
-                Some(data) if data.len() > FRAME_BYTES => self.rest = data.clone(),
+                Some(data) if data.len() > FRAME_BYTES => {
+                    (self.rest, self.is_shared) = (data.clone(), data.len() <= SHARED_BYTES);
+                }
                 _ => return Poll::Ready(frame),
             }
         }
-        // A slice that is left unread would keep all of the frame in memory.
-        let piece = Bytes::copy_from_slice(&self.rest.split_to(self.rest.len().min(FRAME_BYTES)));
-        Poll::Ready(Some(Ok(Frame::data(piece))))
+        let piece = self.rest.split_to(self.rest.len().min(FRAME_BYTES));
+        Poll::Ready(Some(Ok(Frame::data(if self.is_shared {
+            piece
+        } else {
+            Bytes::copy_from_slice(&piece)
+        }))))
     }
 }
 

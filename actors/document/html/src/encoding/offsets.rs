@@ -10,7 +10,9 @@ impl OffsetMap {
     /// `text` is what `bytes` decode to after their first `bom_len`.
     pub(crate) fn new(bytes: &[u8], bom_len: usize, encoding: &'static Encoding, text: &str) -> Self {
         let mut map = Self(vec![(0, bom_len as u32)]);
-        if bytes[bom_len..] == *text.as_bytes() {
+        // Broken UTF-8 never decodes to fewer bytes, so there equal lengths spare reading it all.
+        let bytes_len = bytes.len() - bom_len;
+        if bytes_len == text.len() && (encoding == UTF_8 || bytes[bom_len..] == *text.as_bytes()) {
             return map;
         }
         if encoding == UTF_16LE || encoding == UTF_16BE {

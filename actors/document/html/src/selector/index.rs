@@ -89,6 +89,11 @@ impl Index {
         found
     }
 
+    /// Whether the path that `steps` end in starts from a single element, as in each selector of ours.
+    pub(super) fn has_one_origin(&self, steps: &[Step]) -> bool {
+        split_path(steps).is_some_and(|(origin, _)| self.having(origin).len() == 1)
+    }
+
     fn having(&self, step: &Step) -> Vec<NodeId> {
         let class_key = |&class| step.tag.map_or(Key::Class(class), |tag| Key::TagAndClass(tag, class));
         let keys = (step.ids.iter().map(|&id| Key::Id(id)))
