@@ -14,10 +14,12 @@ use futures_util::{StreamExt, future::join_all, stream};
 use tokio::time::sleep;
 use url::Url;
 
-use super::rules::{checked_route, dev_server, fingerprint};
+use super::rules::{checked_route, fingerprint};
 use crate::{Call, CapturedPage, Error, Limit, Result, Session, Snapshot, cores::blocking, sync};
 
 const CAPTURES_LISTED: usize = 100;
+/// Of one page with the same files. A menu may be open in one, and closed in the next.
+const STATES_OF_A_TAB: usize = 4;
 /// An app's data changes while its files do not.
 const FRESH_FOR: SignedDuration = SignedDuration::from_mins(5);
 const STORAGE: Limit = Limit::new("storage_bytes", 5 << 20, "bytes of local storage");
@@ -42,7 +44,7 @@ pub struct FromTab {
 pub async fn capture_from_tab(session: &Session, tab: FromTab) -> Result<(Id<Hash>, Id<VersionNo>)> {
     let FromTab { route, viewport, reading, local_storage } = tab;
     let server =
-        dev_server(session).await?.ok_or_else(|| Error::invalid("capture", "is for running apps"))?;
+        session.dev_server().await?.ok_or_else(|| Error::invalid("capture", "is for running apps"))?;
     let (route, head) = (checked_route("path", &route)?, level_with_disk(session).await?);
     Limit::new("page_bytes", 2 * session.limits().page_bytes, "bytes in a capture").check(reading.len())?;
     STORAGE.check(local_storage.iter().map(|(key, value)| key.len() + value.len()).sum())?;
@@ -116,7 +118,7 @@ pub(crate) async fn capture_again(
     route: &str,
     viewport: Viewport,
 ) -> Result<Arc<CapturedPage>> {
-    let (server, files) = (dev_server(session).await?.ok_or(Error::Busy)?, fingerprint(&snapshot.files));
+    let (server, files) = (session.dev_server().await?.ok_or(Error::Busy)?, fingerprint(&snapshot.files));
     let head = head_with(session, files).await?;
     let age = session.store().now().duration_since(head.version.created_at).unsigned_abs();
     sleep(REBUILD_STARTS_WITHIN.saturating_sub(age)).await;
@@ -262,7 +264,11 @@ async fn keep(
         if is_listed {
             let all = &mut turn.state.record.captures;
             let key = (files, &route, viewport, is_from_tab);
-            all.retain(|it| (it.files, &it.route, it.viewport, it.is_from_tab) != key);
+            let is_alike = |it: &ListedCapture| (it.files, &it.route, it.viewport, it.is_from_tab) == key;
+            all.retain(|it| it.blob != blob || !is_alike(it));
+            if all.iter().filter(|it| is_alike(it)).count() >= if is_from_tab { STATES_OF_A_TAB } else { 1 } {
+                all.extract_if(.., |it| is_alike(it)).next();
+            }
             all.push(ListedCapture { blob, files, route, viewport, is_from_tab, at: turn.now });
             all.drain(..all.len().saturating_sub(CAPTURES_LISTED));
         }

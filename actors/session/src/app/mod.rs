@@ -16,7 +16,7 @@ pub use agentic_html_browser::connect;
 
 pub use self::{
     capture::{FromTab, capture_from_tab},
-    rules::{dev_server, remember_cookies},
+    rules::remember_cookies,
     shift::{trace_in, trace_of},
 };
 pub(crate) use self::{

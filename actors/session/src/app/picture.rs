@@ -7,7 +7,7 @@ use agentic_html_engine::{Anchor, NodeId};
 use agentic_html_model::{Note, NoteCapture};
 
 use super::{
-    capture::{in_our_browser, listed, load},
+    capture::{in_our_browser, load},
     choose::address_of,
     identity::find_again,
     rules::fingerprint,
@@ -40,11 +40,13 @@ pub(crate) async fn picturing(
     }
 
     let (files, route) = (fingerprint(&snapshot.files), snapshot.page_of(note));
-    let in_a_tab = listed(session, |it| it.is_from_tab && it.files == files && it.route == route).await?;
-    if let Some((page, _)) = in_a_tab
-        && let found @ Some(_) = find_again(session, &own, &anchor.selector, &page).await?
-    {
-        return Ok((page, found));
+    let captures = session.record().await?.captures.into_iter().rev();
+    for in_a_tab in captures.filter(|it| it.is_from_tab && it.files == files && it.route == route) {
+        if let Some(page) = load(session, in_a_tab.blob).await?
+            && let found @ Some(_) = find_again(session, &own, &anchor.selector, &page).await?
+        {
+            return Ok((page, found));
+        }
     }
     let (address, viewport) = (address_of(note), session.renderer().default_viewport().into());
     let viewport = note.body.viewport.unwrap_or(viewport);

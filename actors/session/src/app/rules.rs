@@ -1,15 +1,10 @@
 //! Whether a session is of a running app, and what may then be asked of it.
 
-use agentic_html_model::{DevServer, FileMap, Hash, SessionRecord};
+use agentic_html_model::{FileMap, Hash, SessionRecord};
 
 use crate::{Error, Result, Session};
 
 const LONGEST_ROUTE: usize = 2048;
-
-/// `None` unless the session is of a running app.
-pub async fn dev_server(session: &Session) -> Result<Option<DevServer>> {
-    session.dev_server().await
-}
 
 /// Has our own browser send these too, so that it is signed in as the reviewer is. They are never stored.
 pub fn remember_cookies(session: &Session, header: &str) {
@@ -23,7 +18,7 @@ pub(crate) fn refuse_guest(session: &Session, record: &SessionRecord) -> Result<
 
 /// For what only makes sense for a page that is a file.
 pub(crate) async fn refuse(session: &Session) -> Result<()> {
-    dev_server(session).await?.map_or(Ok(()), |_| Err(Error::IsAnApp))
+    session.dev_server().await?.map_or(Ok(()), |_| Err(Error::IsAnApp))
 }
 
 /// A path with its query, that a browser of ours may be sent to.

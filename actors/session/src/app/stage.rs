@@ -8,11 +8,10 @@ use async_trait::async_trait;
 use bytes::Bytes;
 use percent_encoding::percent_decode_str;
 
-use super::rules::dev_server;
 use crate::{CapturedPage, Error, Result, Session};
 
 pub(crate) async fn staged(session: &Session, page: &CapturedPage) -> Result<browser::Page> {
-    let server = dev_server(session).await?.ok_or(Error::Busy)?;
+    let server = session.dev_server().await?.ok_or(Error::Busy)?;
     let is_guests = page.capture.guest.is_some();
     // A guest's capture may name any URL, and is not to have it fetched as the owner.
     let cookies = match is_guests {

@@ -17,7 +17,7 @@ async fn list_files(cx: Cx, request: ListFilesRequest) -> Result<ListFilesRespon
     let version = cx.id(&request.version_id)?;
     let snapshot = cx.at(version).snapshot(version).await?;
     // A running app's entry is no file, and the names of the others are not for guests.
-    let is_app = session::app::dev_server(&cx.at(version)).await?.is_some();
+    let is_app = cx.at(version).dev_server().await?.is_some();
     let shown =
         snapshot.files.iter().filter(|(path, _)| !is_app || (*path != snapshot.entry && !cx.call.is_guest));
     let listed = shown.map(|(path, file)| {
