@@ -4,7 +4,6 @@ use std::{env, fs, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tempfile::TempDir;
 
 #[derive(Clone)]
@@ -30,8 +29,12 @@ impl Rig {
         let other_binary = find(other_binary.unwrap_or_else(|| binary.clone()))?;
         fs::create_dir_all(&out)?;
         // Each stream and each call in flight is a socket.
-        let most = getrlimit(Resource::Nofile).maximum;
-        setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most })?;
+        #[cfg(unix)]
+        {
+            use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+            let most = getrlimit(Resource::Nofile).maximum;
+            setrlimit(Resource::Nofile, Rlimit { current: most, maximum: most })?;
+        }
         #[expect(deprecated, reason = "reqwest makes no client until TLS has a provider")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         Ok(Self { binary, other_binary, out: out.canonicalize()?, soak_minutes, is_smoke })

@@ -66,8 +66,14 @@ pub(crate) fn write(file: PathBuf, content: impl AsRef<[u8]>) -> Result<()> {
 }
 
 /// So that no later sync, which is timed, has to wait for what was written here.
+#[cfg(target_os = "linux")]
 pub(crate) fn flush(folder: &Path) -> Result<()> {
     Ok(rustix::fs::syncfs(fs::File::open(folder)?)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn flush(folder: &Path) -> Result<()> {
+    anyhow::bail!("this benchmark needs Linux, to flush the disk that holds {}", folder.display())
 }
 
 struct Writer {
