@@ -1,182 +1,170 @@
-// The command's `operate` and the library's, against each model API.
+// Sign-in against a real OpenID Connect provider, whose answers are bent as well-known providers bend them.
 
 import assert from "node:assert/strict";
+import crypto from "node:crypto";
 import { test } from "node:test";
-import Anthropic from "@anthropic-ai/sdk";
-import { parseHTML } from "linkedom";
-import OpenAI from "openai";
-import * as library from "../../actors/document/microformats/browser/library.js";
-import { Shop } from "../fixtures/shop/shop.js";
-import { run } from "./support/command.js";
-import { APIS, KEY, mockModel } from "./support/providers.js";
+import { CLIENT, startProvider } from "./support/identity.js";
+import { freePorts, Server } from "./support/server.js";
 
-const ADD_IVY = { name: "invoke", input: { tool: "add_to_cart", target: "IVY" } };
-const parse = (html) => parseHTML(html).document.documentElement;
+const OPERATOR = "the-operators-own-secret";
+const email = "ada@example.com";
+const other = "bob@example.com";
+const verified = { email, email_verified: true };
 
-const OPERATORS = {
-  async command(start, provider, baseUrl, key) {
-    const model = ["--model", "m", "--provider", provider, "--base-url", baseUrl];
-    const env = { [provider === "anthropic" ? "ANTHROPIC_API_KEY" : "OPENAI_API_KEY"]: key };
-    const words = ["operate", start, "--task", "Test", "--json", ...model];
-    const { stdout, stderr, status } = await run(words, { env });
-    const episode = JSON.parse(stdout || assert.fail(stderr));
-    assert.equal(status, episode.answer === null ? 1 : 0);
-    return episode;
+const pair = (...kind) => crypto.generateKeyPairSync(...kind).privateKey;
+const KEYS = {
+  rsa: pair("rsa", { modulusLength: 2048 }),
+  p256: pair("ec", { namedCurve: "P-256" }),
+  p384: pair("ec", { namedCurve: "P-384" }),
+  ed: pair("ed25519"),
+};
+const published = (key, kid) => ({ ...crypto.createPublicKey(key).export({ format: "jwk" }), kid });
+const encode = (part) => Buffer.from(JSON.stringify(part)).toString("base64url");
+
+function sign(claims, { alg = "RS256", kid = "rsa", key = KEYS[kid] }) {
+  const text = `${encode({ alg, kid })}.${encode(claims)}`;
+  if (alg === "none") return `${text}.`;
+  if (alg === "HS256")
+    return `${text}.${crypto.createHmac("sha256", key).update(text).digest("base64url")}`;
+  const bits = Number(alg.slice(2));
+  const pss = { padding: crypto.constants.RSA_PKCS1_PSS_PADDING, saltLength: bits / 8 };
+  const how = { key, dsaEncoding: "ieee-p1363", ...(alg.startsWith("PS") && pss) };
+  return `${text}.${crypto.sign(bits ? `sha${bits}` : null, Buffer.from(text), how).toString("base64url")}`;
+}
+
+/** A server whose one member is Ada. It returns a function that signs in, and says how that ended. */
+async function start(t, { issuerSuffix = "", configuration = {} } = {}) {
+  const [port] = await freePorts(1);
+  const origin = `http://127.0.0.1:${port}`;
+  let bent = {};
+  const issuer = await startProvider(t, `${origin}/team/callback`, async (context, next) => {
+    await next();
+    const { body } = context;
+    const route = context.status === 200 && context.oidc?.route;
+    if (route === "discovery")
+      Object.assign(body, configuration, { issuer: body.issuer + issuerSuffix });
+    if (route === "userinfo") context.body = { sub: body.sub, ...bent.userinfo };
+    if (route === "jwks") {
+      const keys = Object.entries({ ...KEYS, ...bent.keys }).map(([kid, key]) =>
+        published(key, kid),
+      );
+      context.body = {
+        keys: [{ kty: "unheard-of" }, { kty: "oct", kid: "oct", k: "cHVibGlj" }, ...keys],
+      };
+    }
+    if (route === "token") {
+      const { sub, aud, exp, iat, nonce } = JSON.parse(
+        Buffer.from(body.id_token.split(".")[1], "base64url"),
+      );
+      const claims = { iss: issuer + issuerSuffix, sub, aud, exp, iat, nonce, ...bent.token };
+      body.id_token = sign(claims, bent);
+    }
+  });
+  const flags = [
+    ...["--auth", "--operator-key", OPERATOR, "--public-url", origin, "--oidc-issuer", issuer],
+    ...["--oidc-client-id", CLIENT.client_id, "--oidc-client-secret", CLIENT.client_secret],
+  ];
+  await Server.start(t, { port, flags });
+  const call = async (key, name, args) => {
+    const request = {
+      method: "POST",
+      headers: { authorization: `Bearer ${key}` },
+      body: JSON.stringify(args),
+    };
+    return (await (await fetch(`${origin}/v1/tools/${name}`, request)).json()).data;
+  };
+  const { api_key } = await call(OPERATOR, "create_tenant", { name: "Design" });
+  await call(api_key, "set_member", { email, role: "admin" });
+
+  return async (how) => {
+    bent = how;
+    const cookies = new Map();
+    let url = new URL("/team/sign-in", origin);
+    do {
+      if (url.pathname.startsWith("/interaction/")) url.searchParams.set("email", email);
+      const cookie = [...cookies].map((pair) => pair.join("=")).join("; ");
+      const response = await fetch(url, { redirect: "manual", headers: { cookie } });
+      for (const line of response.headers.getSetCookie())
+        cookies.set(...line.split(";")[0].split("="));
+      assert.ok(response.headers.has("location"), await response.text());
+      url = new URL(response.headers.get("location"), url);
+    } while (url.pathname !== "/team/");
+    if (cookies.get("agentic_html_member")) return "admitted";
+    return /failed|unverified|stranger/.exec(url.href)?.[0] ?? url.href;
+  };
+}
+
+const audiences = ["project", CLIENT.client_id, "another-client"];
+const newKey = pair("rsa", { modulusLength: 2048 });
+const CASES = {
+  admitted: {
+    "everything in the ID token": { token: verified },
+    "everything in userinfo": { userinfo: verified },
+    "Okta: the verdict only in userinfo": { token: { email }, userinfo: verified },
+    "Auth0: updated_at as a date": {
+      token: { ...verified, updated_at: "2026-01-05T10:59:07.841Z" },
+    },
+    "Entra: xms_edov": { token: { email, xms_edov: true }, userinfo: { email } },
+    "Entra: xms_edov as a digit": { token: { email, xms_edov: "1" } },
+    "Zitadel: more audiences": {
+      token: { aud: audiences, azp: CLIENT.client_id },
+      userinfo: verified,
+    },
+    "a boolean as a string": { userinfo: { email, email_verified: "true" } },
+    "a key that is new": { token: verified, kid: "new", key: newKey, keys: { new: newKey } },
+    "no key's id": { token: verified, kid: null, key: newKey, keys: { new: newKey } },
+    RS512: { token: verified, alg: "RS512" },
+    PS256: { token: verified, alg: "PS256" },
+    ES256: { token: verified, alg: "ES256", kid: "p256" },
+    ES384: { token: verified, alg: "ES384", kid: "p384" },
+    EdDSA: { token: verified, alg: "EdDSA", kid: "ed" },
+    "HS256, with the client's secret": { token: verified, alg: "HS256", key: CLIENT.client_secret },
   },
-  library: (start, provider, baseUrl, apiKey) =>
-    library.operate({
-      task: "Test",
-      start,
-      decide: library.decideWith({ provider, model: "m", baseUrl, apiKey }),
-      fetchPage: async (url) => ({ html: await (await fetch(url)).text() }),
-      parse,
-    }),
+  unverified: {
+    "no verdict": { token: { email }, userinfo: { email } },
+    "false as a string": { token: { email, email_verified: "false" } },
+    "false in the token": { token: { email, email_verified: false }, userinfo: verified },
+    "Entra: a domain that is not verified": { token: { email, xms_edov: false } },
+    "xms_edov against email_verified": { token: { email, email_verified: false, xms_edov: true } },
+    "a verdict on no address": { token: { email }, userinfo: { email_verified: true } },
+    "an address with an earlier verdict": { token: { email_verified: true }, userinfo: { email } },
+    "only a user name": { token: { preferred_username: email, upn: email, xms_edov: true } },
+  },
+  stranger: {
+    "a verdict on another address": { token: { email }, userinfo: { ...verified, email: other } },
+  },
+  failed: {
+    "userinfo on someone else": { userinfo: { ...verified, sub: other } },
+    "another issuer": { token: { ...verified, iss: "http://127.0.0.1" } },
+    "another audience": { token: { ...verified, aud: "another-client" } },
+    "no audience": { token: { ...verified, aud: undefined } },
+    "another client's token": { token: { ...verified, aud: audiences, azp: "another-client" } },
+    "more audiences and no azp": { token: { ...verified, aud: audiences } },
+    "another nonce": { token: { ...verified, nonce: "earlier" } },
+    expired: { token: { ...verified, exp: 1_000_000_000 } },
+    "no expiry": { token: { ...verified, exp: undefined } },
+    "a key that is not published": { token: verified, key: newKey },
+    "no signature": { token: verified, alg: "none" },
+    "a published key as the secret": { token: verified, alg: "HS256", kid: "oct", key: "public" },
+  },
 };
 
-/** The same turns for both, each with a shop and a model of its own. */
-function play(t, api, turns, key = `${KEY}\r`) {
-  const episodes = Object.values(OPERATORS).map(async (operate) => {
-    const [shop, model] = [await Shop.open(t), await mockModel(t, api, turns)];
-    const episode = await operate(`${shop.url}/`, api.provider, model.url, key);
-    assert.ok(shop.requests.every(({ headers }) => !headers.authorization));
-    return { ...episode, shop, requests: model.requests };
-  });
-  return Promise.all(episodes);
-}
-
-for (const [name, api] of Object.entries(APIS)) {
-  test(`${name}: calls, nonsense and plain text are read, and both send the same`, async (t) => {
-    const turns = [
-      { text: "Adding it.", call: ADD_IVY },
-      { call: { name: "invoke", input: '{"tool": "add_to' } },
-      { text: 'Here:\n```json\n{"type": "navigate", "url": "/traps"}\n```' },
-      { text: "It is in the {cart}.\n" },
-    ];
-    const episodes = await play(t, api, turns);
-    for (const { steps, answer, requests } of episodes) {
-      assert.equal(answer, "It is in the {cart}.", JSON.stringify(steps));
-      assert.deepEqual(steps[0].result.body, { total: 7 });
-      assert.match(steps[1].error, /malformed/);
-      assert.match(steps[3].url, /traps$/);
-      assert.match(api.promptOf(JSON.parse(requests[2].body)), /Boston fern.*malformed/);
+test("only a sound token with a verified address signs a member in", async (t) => {
+  const signIn = await start(t);
+  for (const [outcome, cases] of Object.entries(CASES)) {
+    for (const [name, how] of Object.entries(cases)) {
+      await t.test(`${outcome}: ${name}`, async () => assert.equal(await signIn(how), outcome));
     }
-    const [ofCommand, ofLibrary] = episodes.map(({ requests, shop }) =>
-      requests[1].body.replaceAll(shop.url, "").replace(/\d{4}-[\d-]+T[\d:.]+Z/, ""),
-    );
-    assert.equal(ofLibrary, ofCommand);
-  });
-
-  test(`${name}: a call that was cut short or refused is not carried out`, async (t) => {
-    const endings = { cut: /stopped with (max_|length)/, refused: /stopped with refusal\. No\./ };
-    for (const [ending, error] of Object.entries(endings)) {
-      for (const { steps, answer, shop } of await play(t, api, [{ call: ADD_IVY, ending }])) {
-        assert.match(steps[0].error, error);
-        assert.deepEqual([answer, shop.at("/api/add")], [null, []]);
-      }
-    }
-  });
-}
-
-test("429 and 529 are tried twice more, after the wait that they ask for", async (t) => {
-  const busy = (status, headers = { "retry-after": "0" }) => ({ status, headers });
-  const cases = [
-    [[busy(529, { "retry-after": "1" }), busy(429, { "retry-after-ms": "50" })], 3, undefined],
-    [[busy(500, {})], 2, undefined],
-    [[busy(529), busy(529), busy(529)], 3, /HTTP 529: Busy/],
-    [[busy(429, { "retry-after": "3600" })], 1, /HTTP 429.*3600 seconds/],
-    [[busy(429, { "x-should-retry": "false" })], 1, /HTTP 429/],
-    [[busy(400)], 1, /HTTP 400/],
-  ];
-  const checks = cases.map(async ([turns, tries, error]) => {
-    for (const episode of await play(t, APIS.messages, [...turns, { text: "Done" }])) {
-      assert.equal(episode.requests.length, tries, JSON.stringify(turns));
-      if (error) assert.match(episode.steps[0].error, error);
-      else assert.equal(episode.answer, "Done", episode.steps[0].error);
-    }
-  });
-  await Promise.all(checks);
-});
-
-test("a wrong key is reported, and a garbled one is not sent or shown", async (t) => {
-  for (const { steps } of await play(t, APIS.messages, [], "wrong")) {
-    assert.match(steps[0].error, /HTTP 401: Invalid key/);
   }
-  const [shop, model] = [await Shop.open(t), await mockModel(t, APIS.messages, [])];
-  const { steps } = await OPERATORS.command(shop.url, "anthropic", model.url, "“k”");
-  assert.match(steps[0].error, /ANTHROPIC_API_KEY holds a character/);
-  assert.throws(() => library.decideWith({ model: "m", apiKey: "a\nb" }), /holds a character/);
-  assert.deepEqual(model.requests, []);
 });
 
-test("without a base URL, the library goes where the official SDKs go, with their headers", async () => {
-  const sentBy = async (call) => {
-    let sent;
-    const fetch = async (url, init) => {
-      const headers = new Headers(init.headers);
-      const names = ["authorization", "x-api-key", "anthropic-version"];
-      sent = [String(url), ...names.map((name) => headers.get(name))];
-      return Response.json({}, { status: 400 });
-    };
-    await assert.rejects(call({ apiKey: KEY, baseURL: null, fetch }), /400/);
-    return sent;
-  };
-  const state = { graph: library.extractAll(null) };
-  const ours = (provider) =>
-    sentBy((options) => library.decideWith({ ...options, provider, model: "m" })(state));
-  const body = { model: "m", max_tokens: 1, messages: [] };
-  assert.deepEqual(
-    await ours("openai"),
-    await sentBy((it) => new OpenAI(it).responses.create(body)),
-  );
-  assert.deepEqual(
-    await ours("openai-chat"),
-    await sentBy((it) => new OpenAI(it).chat.completions.create(body)),
-  );
-  assert.deepEqual(
-    await ours("anthropic"),
-    await sentBy((it) => new Anthropic(it).messages.create(body)),
-  );
+test("the issuer may end in a slash, as Auth0's does, and the secret may have to go in the form", async (t) => {
+  const configuration = { token_endpoint_auth_methods_supported: ["client_secret_post"] };
+  const signIn = await start(t, { issuerSuffix: "/", configuration });
+  assert.equal(await signIn({ token: verified }), "admitted");
 });
 
-test("a page's tools go through the official SDKs, and their calls come back to its own names", async (t) => {
-  const dom = new library.AgentDOM(
-    parse(`<form data-agent=action data-agent-name="sign up" data-agent-endpoint=/join
-      data-agent-risk=low><input data-agent-param="user[email]" required></form>`),
-  );
-  const [page, model] = [dom.extractAll(), "m"];
-  const messages = [{ role: "user", content: "Join" }];
-  const asks = {
-    async responses(options) {
-      const tools = library.toOpenAIResponsesTools(page);
-      const { output } = await new OpenAI(options).responses.create({
-        model,
-        input: messages,
-        tools,
-      });
-      return [output[1].name, JSON.parse(output[1].arguments)];
-    },
-    async chatCompletions(options) {
-      const tools = library.toOpenAITools(page);
-      const { choices } = await new OpenAI(options).chat.completions.create({
-        model,
-        messages,
-        tools,
-      });
-      const call = choices[0].message.tool_calls[0].function;
-      return [call.name, JSON.parse(call.arguments)];
-    },
-    async messages(options) {
-      const body = { model, max_tokens: 99, messages, tools: library.toAnthropicTools(page) };
-      const { content } = await new Anthropic(options).messages.create(body);
-      return [content[1].name, content[1].input];
-    },
-  };
-  for (const [name, ask] of Object.entries(asks)) {
-    const call = { name: "sign_up", input: { user_email: "a@b.example" } };
-    const { url } = await mockModel(t, APIS[name], [{ call }]);
-    const sendRequest = ({ body }) => ({ status: 200, body });
-    const called = await ask({ apiKey: KEY, baseURL: url });
-    const { result } = await library.executeTool(dom, ...called, { sendRequest });
-    assert.deepEqual(result.body, { "user[email]": "a@b.example" }, name);
-  }
+test("a provider that goes by another name is refused", async (t) => {
+  const signIn = await start(t, { issuerSuffix: "/{tenantid}" });
+  assert.equal(await signIn({ token: verified }), "failed");
 });

@@ -6,8 +6,8 @@ import Provider from "oidc-provider";
 
 export const CLIENT = { client_id: "studio", client_secret: "the-studios-own-secret" };
 
-/** It has verified every address but those that start with `unverified`. */
-export async function startProvider(t, redirectUri) {
+/** It has verified every address but those that start with `unverified`. `middleware` can change its answers. */
+export async function startProvider(t, redirectUri, middleware) {
   const server = http.createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   t.after(() => server.close().closeAllConnections());
@@ -28,6 +28,7 @@ export async function startProvider(t, redirectUri) {
     }),
   });
 
+  if (middleware) provider.use(middleware);
   const answer = provider.callback();
   server.on("request", async (request, response) => {
     const url = new URL(request.url, issuer);

@@ -7,7 +7,6 @@ use agentic_html_model::{
     Credential, Grant, Hash, KeyRole, SignedDuration, TenantId, Timestamp, TokenKind, new_secret,
 };
 use agentic_html_store::{AccountWrite, Store};
-use openidconnect::{PkceCodeChallenge, PkceCodeVerifier};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
@@ -16,7 +15,7 @@ use super::{
     connections::{self, Token},
     scope_of,
 };
-use crate::{Metering, Rate, links, sign_in::Membership};
+use crate::{Metering, Rate, links, pkce, sign_in::Membership};
 
 const CODE_LIFE: SignedDuration = SignedDuration::from_mins(5);
 const ACCESS_LIFE: SignedDuration = SignedDuration::from_hours(1);
@@ -124,16 +123,14 @@ impl Exchange {
         metering: &Metering,
         client: &Client,
     ) -> Result<Tokens, Refusal> {
-        // The library panics on any other length.
         if !(43..=128).contains(&self.code_verifier.len()) {
             return Err(Refusal::new("invalid_request", "The code_verifier must have 43 to 128 characters."));
         }
-        let challenge =
-            PkceCodeChallenge::from_code_verifier_sha256(&PkceCodeVerifier::new(self.code_verifier.clone()));
+        let challenge = pkce::challenge(&self.code_verifier);
         let redirect =
             &client.redirect(self.redirect_uri.as_deref()).map_err(|_| Refusal::invalid_grant())?;
-        let secret = Binding { client_id: &self.client_id, redirect, challenge: challenge.as_str() }
-            .secret_of(&self.code);
+        let secret =
+            Binding { client_id: &self.client_id, redirect, challenge: &challenge }.secret_of(&self.code);
         let Some((tenant, code)) = find(store, secret, TokenKind::Code).await? else {
             let member = self.code.split_once('.').unwrap_or_default().0;
             return Err(end_for_reuse(store, member, Some(connection_from(secret))).await);
