@@ -40,8 +40,10 @@ spec:
           env:
             - { name: AGENTIC_HTML_PUBLIC_URL, value: "https://review.example.com" }
             - { name: AGENTIC_HTML_PREVIEW_DOMAIN, value: pages.example.net }
-            - { name: POD_IP, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
-            - { name: AGENTIC_HTML_ADVERTISE_URL, value: "http://$(POD_IP):4173" }
+            - { name: AGENTIC_HTML_ADVERTISE_URL, valueFrom: { fieldRef: { fieldPath: status.podIP } } }
+            # IPv4 and IPv6. Leave these two out where the hosts' kernels have no IPv6.
+            - { name: AGENTIC_HTML_HOST, value: "::" }
+            - { name: AGENTIC_HTML_METRICS_ADDRESS, value: "[::]:9464" }
             - { name: AGENTIC_HTML_RENDER_WORKERS, value: "2" }
           ports:
             - { name: api, containerPort: 4173 }

@@ -19,6 +19,8 @@ use crate::{
     session::Shared,
     site::StyleHints,
     sketch::Sketches,
+    state::outbox::Outbox,
+    verify::Thumbnails,
 };
 
 /// It only hands out the parts that a use case takes.
@@ -31,6 +33,7 @@ pub struct Sessions {
     pub audience: Arc<Audience>,
     pub sketches: Arc<Sketches>,
     pub style_hints: Arc<StyleHints>,
+    pub thumbnails: Arc<Thumbnails>,
 }
 
 impl Sessions {
@@ -43,6 +46,7 @@ impl Sessions {
         data_folder: &Path,
         limits: Limits,
         renderer: Arc<Renderer>,
+        outbox: Option<Outbox>,
     ) -> Result<Self> {
         let (wakeups, audience) = (Arc::<Wakeups>::default(), Arc::<Audience>::default());
         let (sketches, style_hints) =
@@ -52,6 +56,7 @@ impl Sessions {
                 store: store.clone(),
                 leases,
                 wakeups: wakeups.clone(),
+                outbox,
             })
             .await?,
             contents: Contents::new(store, project.clone(), limits),
@@ -64,7 +69,8 @@ impl Sessions {
             Housekeeping::new(shared.clone(), wakeups.clone(), audience.clone(), sketches.clone());
         housekeeping.start().await?;
         housekeeping.spawn(style_hints.clone().work(renderer.clone()));
-        Ok(Self { shared, housekeeping, renderer, wakeups, audience, sketches, style_hints })
+        let thumbnails = Arc::default();
+        Ok(Self { shared, housekeeping, renderer, wakeups, audience, sketches, style_hints, thumbnails })
     }
 
     /// The caller's handle on the session that an id names. Whether that exists shows when it is used.
@@ -104,15 +110,14 @@ impl Sessions {
         let directory = &self.shared.directory;
         match (directory.leases().holder(key).await, directory.has_actor(key)) {
             (Ok(Holder::Peer(peer)), _) => Ok(Some(peer)),
-            // The actor checks its epoch at each turn, so it may go on while Redis is away.
+            // The actor checks its epoch at each turn, so it may go on, or begin, while Redis is away.
             (Ok(Holder::ThisNode) | Err(_), true) => Ok(None),
-            (Ok(_), _) => match self.internal(key).decide(|_| Ok(())).await {
+            _ => match self.internal(key).decide(|_| Ok(())).await {
                 Err(Error::Elsewhere(peer)) => Ok(Some(peer)),
                 // The command will say so in its own words.
                 Ok(()) | Err(Error::NotFound { .. }) => Ok(None),
                 Err(error) => Err(error),
             },
-            (Err(error), false) => Err(error.into()),
         }
     }
 

@@ -5,7 +5,7 @@ use std::{
     time::Instant,
 };
 
-use deadpool_redis::Status;
+use deadpool_postgres::Status;
 use opentelemetry::{
     KeyValue, global,
     metrics::{Counter, Histogram, Meter},

@@ -16,6 +16,7 @@ mod listeners;
 mod origins;
 mod present;
 mod preview_ports;
+mod readiness;
 mod registry;
 mod relocation;
 mod server;
@@ -26,6 +27,11 @@ mod tls;
 mod workload;
 
 pub use agentic_html_accounts::identity::OidcSettings;
+pub use agentic_html_notifications::{
+    Settings as NotificationSettings,
+    mail::MailSettings,
+    webhooks::{Reach, WebhookSettings},
+};
 pub use agentic_html_session::Limits;
 
 pub use self::{
@@ -35,7 +41,7 @@ pub use self::{
     error::CallError,
     relocation::{end_local_links, move_into_tenant},
     server::{Server, administer},
-    settings::{Access, ClusterSettings, Settings, SketchSettings, TlsSettings},
+    settings::{Access, Advertised, ClusterSettings, Settings, SketchSettings, TlsSettings},
     storage::{check_database, check_dev_servers},
     telemetry::{LogFormat, Telemetry, TelemetrySettings},
 };

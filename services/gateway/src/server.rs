@@ -5,14 +5,15 @@ use std::{net::SocketAddr, sync::Arc, time::Duration};
 use agentic_html_accounts::{Authenticator, Metering, identity::IdentityProvider};
 use agentic_html_browser::Renderer;
 use agentic_html_catalog::{self as catalog, Command};
+use agentic_html_notifications::Notifier;
 use agentic_html_preview::Previews;
-use agentic_html_session::Sessions;
+use agentic_html_session::{Outbox, Sessions};
 use agentic_html_store::{InProcess, Leases, Meters, Redis, Store};
 use serde_json::Value as Json;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use crate::{
-    CallError, ClusterSettings, Settings,
+    Advertised, CallError, ClusterSettings, Settings,
     caller::Caller,
     cluster::Cluster,
     commands, http,
@@ -44,8 +45,8 @@ impl Server {
             let fault = "cannot keep pages apart in a cluster. Give --preview-domain instead";
             return Err(CallError::invalid("--preview-port", fault));
         }
-        settings.project =
-            settings.project.canonicalize().map_err(|error| unusable(&settings.project, &error))?;
+        settings.project = agentic_html_files::real_path(&settings.project)
+            .map_err(|error| unusable(&settings.project, &error))?;
         let listeners = Listeners::new(settings.host, settings.tls.as_ref().map(tls::acceptor).transpose()?);
         let main = listeners.bind(settings.port).await?;
         let address = main.address;
@@ -59,6 +60,7 @@ impl Server {
         }
         gateway.listeners.serve_studio(main, http::router(&gateway));
         reopen_extra_ports(&gateway).await?;
+        gateway.notifier.iter().for_each(Notifier::start);
         Ok(Self { gateway, address, renderer })
     }
 
@@ -96,6 +98,9 @@ impl Server {
         }
         changes.close();
         changes.wait().await;
+        if let Some(notifier) = &self.gateway.notifier {
+            notifier.stop(GRACE).await;
+        }
         self.renderer.close().await;
     }
 }
@@ -118,10 +123,18 @@ async fn assemble(
     store.adopt_review_tokens().await?;
     let store: Arc<dyn Store> = Arc::new(store);
     let cluster = match &settings.cluster {
-        Some(ClusterSettings { redis_url, secret, advertise_url }) => {
-            let own_url = advertise_url.clone().unwrap_or_else(|| format!("http://{address}"));
-            let redis =
-                Redis::join(redis_url, own_url).await.map_err(|error| unreachable("--redis-url", error))?;
+        Some(ClusterSettings { redis_url, redis_sentinels, secret, advertised }) => {
+            let scheme = if settings.tls.is_some() { "https" } else { "http" };
+            let own_url = match advertised {
+                Some(Advertised::Url(url)) => url.clone(),
+                Some(Advertised::Address(ip)) => {
+                    format!("{scheme}://{}", SocketAddr::new(*ip, address.port()))
+                }
+                None => format!("http://{address}"),
+            };
+            let redis = Redis::join(redis_url, redis_sentinels, own_url)
+                .await
+                .map_err(|error| unreachable("--redis-url", error))?;
             Some(Cluster::new(redis, secret.clone()))
         }
         None => None,
@@ -130,15 +143,31 @@ async fn assemble(
         Some(cluster) => (cluster.redis.clone(), cluster.redis.clone()),
         None => (Arc::new(InProcess::default()), Arc::new(InProcess::default())),
     };
+    let has_tenants = settings.is_hosted() || settings.database_url.is_some();
+    let notifier =
+        has_tenants.then(|| Notifier::new(store.clone(), settings.notifications.clone(), origins.url()));
+    let notifier = notifier.transpose()?;
+    let outbox =
+        notifier.as_ref().map(|it| Outbox::new(store.clone(), it.mailer().is_some(), it.bell.clone()));
     let (project, data) = (settings.project.clone(), agentic_html_files::folder_in_use(&settings.project));
-    let sessions = Sessions::start(store.clone(), leases, project, &data, settings.limits, renderer).await?;
+    let sessions =
+        Sessions::start(store.clone(), leases, project, &data, settings.limits, renderer, outbox).await?;
     if let Some(cluster) = &cluster {
         sessions.join_cluster(cluster.redis.clone());
     }
     let ports = preview_ports::pool(&settings);
     Ok(Arc::new(Gateway {
-        previews: Previews { sessions: sessions.clone(), store: store.clone(), proxy: Arc::default(), ports },
-        authenticator: Authenticator::new(store.clone()),
+        previews: Previews {
+            sessions: sessions.clone(),
+            store: store.clone(),
+            proxy: Arc::default(),
+            turns: Arc::default(),
+            ports,
+        },
+        authenticator: Authenticator::new(
+            store.clone(),
+            settings.is_hosted() || settings.database_url.is_some(),
+        ),
         metering: Metering::new(store.clone(), meters),
         workload: Workload::new(settings.request_bytes()),
         settings,
@@ -147,6 +176,7 @@ async fn assemble(
         store,
         sessions,
         identity,
+        notifier,
         cluster,
         handlers: commands::handlers(),
         recent: RecentSessions::default(),

@@ -27,6 +27,7 @@ pub struct Settings {
     pub cluster: Option<ClusterSettings>,
     pub tls: Option<TlsSettings>,
     pub oidc: Option<OidcSettings>,
+    pub notifications: agentic_html_notifications::Settings,
     pub limits: Limits,
     /// Writes the script that `/install.sh` serves, given the server's URL.
     pub skill_installer: fn(&str) -> String,
@@ -47,10 +48,20 @@ pub enum Access {
 #[derive(Clone)]
 pub struct ClusterSettings {
     pub redis_url: String,
+    /// If there are any, the host in `redis_url` is the name that they know the primary by.
+    pub redis_sentinels: Vec<String>,
     /// The same on every node.
     pub secret: String,
-    /// Where the other nodes reach this one. By default, the address that it listens on.
-    pub advertise_url: Option<String>,
+    /// By default, the address that it listens on.
+    pub advertised: Option<Advertised>,
+}
+
+/// Where the other nodes reach this one.
+#[derive(Clone)]
+pub enum Advertised {
+    Url(String),
+    /// With the server's own scheme and port. No template makes a URL of both IPv4 and IPv6 addresses.
+    Address(IpAddr),
 }
 
 /// PEM files.

@@ -1,25 +1,35 @@
-//! A real PostgreSQL and a real Redis on loopback, and a mock of S3, which end with the test that started them.
+//! Real servers on loopback, and a mock of S3, which end with the test that started them.
 #![allow(clippy::unwrap_used, reason = "a panic is how a test fails")]
 
 mod link;
+mod pgbouncer;
 mod s3;
+mod script;
+#[cfg(unix)]
+mod seaweedfs;
+mod sentinel;
 
+#[cfg(unix)]
+use std::os::unix::{fs::chown, process::CommandExt};
 use std::{
     fs,
     net::{TcpListener, TcpStream},
-    os::unix::{fs::chown, process::CommandExt},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
 
+#[cfg(unix)]
 use rustix::process::{Pid, Signal, geteuid, kill_process};
 use tempfile::TempDir;
 
-pub use self::{link::Link, s3::S3};
+#[cfg(unix)]
+pub use self::seaweedfs::SeaweedFs;
+pub use self::{link::Link, pgbouncer::PgBouncer, s3::S3, sentinel::Sentinel};
 
 /// PostgreSQL will not run as root.
+#[cfg(unix)]
 const NOBODY: u32 = 65534;
 
 pub fn free_port() -> u16 {
@@ -80,7 +90,10 @@ impl Postgres {
     /// With a certificate, it takes only TLS connections.
     pub fn start(certificate: Option<&Certificate>) -> Self {
         let mut this = Self { port: free_port(), folder: tempfile::tempdir().unwrap(), process: None };
+        #[cfg(unix)]
         let give_away = |path: &Path| geteuid().is_root().then(|| chown(path, Some(NOBODY), None).unwrap());
+        #[cfg(not(unix))]
+        let give_away = |_: &Path| ();
         give_away(this.folder.path());
         assert!(succeeds(
             this.tool("initdb").args("-D data -A trust -U postgres -E UTF8 --no-sync".split(' '))
@@ -108,6 +121,7 @@ impl Postgres {
             .max();
         let mut command = quiet(installed.unwrap_or_default().join(name), &self.folder);
         command.env("PGHOST", "127.0.0.1").env("PGPORT", self.port.to_string()).env("PGUSER", "postgres");
+        #[cfg(unix)]
         if geteuid().is_root() {
             command.uid(NOBODY).env("HOME", self.folder.path());
         }
@@ -129,10 +143,18 @@ impl Postgres {
         String::from_utf8(output.stdout).unwrap().trim_end().into()
     }
 
+    /// The process that starts all its others.
+    pub fn process_id(&self) -> u32 {
+        self.process.as_ref().unwrap().id()
+    }
+
     /// Ends it without a checkpoint, as a crash would.
     pub fn crash(&mut self) {
         if let Some(mut process) = self.process.take() {
+            #[cfg(unix)]
             kill_process(Pid::from_child(&process), Signal::QUIT).unwrap();
+            #[cfg(not(unix))]
+            process.kill().unwrap();
             process.wait().unwrap();
         }
     }

@@ -3,9 +3,12 @@
 //! A lease only keeps nodes out of each other's way. Safety comes from the [`Epoch`](crate::Epoch),
 //! which the holder raises after taking the lease.
 
+mod connection;
 mod in_process;
+mod primary;
 mod redis;
 mod scripts;
+mod sentinels;
 
 use std::time::Duration;
 
@@ -38,7 +41,7 @@ pub trait Leases: Send + Sync {
     async fn holder(&self, key: &SessionKey) -> Result<Holder>;
 
     /// Takes the lease if it is free. `Some` is the other node that holds it. A lease lasts until it
-    /// is released or its node dies.
+    /// is released or its node dies. A node that cannot reach the others goes on without one.
     async fn acquire(&self, key: &SessionKey) -> Result<Option<Peer>>;
 
     /// Frees the lease if this node holds it.

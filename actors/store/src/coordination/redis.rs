@@ -10,24 +10,23 @@ use std::{
 };
 
 use async_trait::async_trait;
-use deadpool_redis::{Connection, Manager, Pool, Runtime};
 use futures_util::StreamExt;
-use redis::{
-    AsyncConnectionConfig, Client, Cmd, FromRedisValue, RedisError, RedisResult, Script, ScriptInvocation,
-    cmd,
-};
-use tokio::sync::mpsc;
+use redis::{FromRedisValue, Script, ScriptInvocation, pipe};
+use tokio::{sync::mpsc, time::timeout};
 
 use super::{
     Broadcast, Holder, InProcess, Leases, Meters, News, Peer,
+    primary::Primary,
     scripts::{ACQUIRE, HOLDER, LEASE_STREAM, RELEASE, TAKE},
 };
-use crate::{Result, SessionKey, StoreError, TenantId, metrics, new_secret};
+use crate::{Result, SessionKey, StoreError, TenantId, new_secret};
 
 /// How long a dead node's sessions go unserved.
 const NODE_LIFE: Duration = Duration::from_secs(6);
 const HEARTBEAT: Duration = Duration::from_secs(1);
-const TIMEOUT: Duration = Duration::from_secs(2);
+/// Each heartbeat echoes in the node's subscription. One that is silent for this long is dead, or on an
+/// old primary.
+const LONGEST_SILENCE: Duration = Duration::from_secs(3);
 /// Only so that the leases of dead nodes do not pile up. Losing a live one costs one handover.
 const LEASE_LIFE: Duration = Duration::from_hours(24);
 const UNSENT_NEWS: usize = 16_384;
@@ -36,10 +35,10 @@ const PREFIX: &str = "{agentic-html}";
 const CHANNEL: &str = "agentic-html:news";
 
 pub struct Redis {
-    client: Client,
-    pool: Pool,
+    primary: Arc<Primary>,
     /// New at each start, so a restarted node inherits no lease.
     node_key: String,
+    echo_channel: String,
     url: String,
     has_left: AtomicBool,
     /// It answered the last heartbeat.
@@ -49,18 +48,14 @@ pub struct Redis {
 }
 
 impl Redis {
-    /// Joins as the node that its peers reach at `own_url`.
-    pub async fn join(redis_url: &str, own_url: String) -> Result<Arc<Self>> {
-        let config = AsyncConnectionConfig::new()
-            .set_connection_timeout(Some(TIMEOUT))
-            .set_response_timeout(Some(TIMEOUT));
-        let pool =
-            Pool::builder(Manager::new_with_config(redis_url, config)?).max_size(16).runtime(Runtime::Tokio1);
-        let (unsent, to_send) = mpsc::channel(UNSENT_NEWS);
+    /// Joins as the node that its peers reach at `own_url`. With `sentinels`, the host in `redis_url` is
+    /// the name that they know the primary by.
+    pub async fn join(redis_url: &str, sentinels: &[String], own_url: String) -> Result<Arc<Self>> {
+        let (node, (unsent, to_send)) = (new_secret(), mpsc::channel(UNSENT_NEWS));
         let this = Arc::new(Self {
-            client: Client::open(redis_url)?,
-            pool: pool.build().expect("the pool has a runtime"),
-            node_key: format!("{PREFIX}:node:{}", new_secret()),
+            primary: Primary::find(redis_url, sentinels).await?,
+            node_key: format!("{PREFIX}:node:{node}"),
+            echo_channel: format!("{CHANNEL}:{node}"),
             url: own_url,
             has_left: AtomicBool::new(false),
             is_well: AtomicBool::new(true),
@@ -68,20 +63,21 @@ impl Redis {
             own_meters: InProcess::default(),
         });
         this.heartbeat().await?;
-        let weak = Arc::downgrade(&this);
-        metrics::watch_pool("redis", move || Some(weak.upgrade()?.pool.status()));
         tokio::spawn(keep_alive(Arc::downgrade(&this)));
         tokio::spawn(send_news(Arc::downgrade(&this), to_send));
         Ok(this)
     }
 
     /// Keeps this node's leases alive. It fails if Redis does not answer.
-    pub async fn heartbeat(&self) -> Result<()> {
+    async fn heartbeat(&self) -> Result<()> {
         self.check_joined()?;
-        let beat =
-            self.query(cmd("SET").arg(&self.node_key).arg(&self.url).arg("PX").arg(millis(NODE_LIFE))).await;
+        let mut commands = pipe();
+        commands.pset_ex(&self.node_key, &self.url, millis(NODE_LIFE)).publish(&self.echo_channel, "");
+        let beat = self.primary.run(&commands).await;
         match (&beat, self.is_well.swap(beat.is_ok(), Ordering::Relaxed)) {
-            (Err(error), true) => tracing::warn!(%error, "this node cannot renew its leases"),
+            (Err(error), true) => {
+                tracing::warn!(%error, "Redis does not answer, so this node goes on without leases");
+            }
             (Ok(()), false) => tracing::info!("Redis answers again"),
             _ => {}
         }
@@ -91,7 +87,7 @@ impl Redis {
     /// Hands over every lease, and takes no more.
     pub async fn leave(&self) -> Result<()> {
         self.has_left.store(true, Ordering::Relaxed);
-        self.query(cmd("DEL").arg(&self.node_key)).await
+        self.primary.run(pipe().del(&self.node_key)).await
     }
 
     fn check_joined(&self) -> Result<()> {
@@ -99,34 +95,12 @@ impl Redis {
         if has_left { Err(StoreError::Coordination("this node has left the cluster".into())) } else { Ok(()) }
     }
 
-    async fn query<T: FromRedisValue>(&self, command: &Cmd) -> Result<T> {
-        self.exchange(|mut connection| async move { command.query_async(&mut connection).await }).await
-    }
-
+    /// No call should wait for a Redis that is known to be silent, or believe one that takes no writes.
     async fn invoke<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
-        self.exchange(|mut connection| async move { script.invoke_async(&mut connection).await }).await
-    }
-
-    async fn exchange<T, F: Future<Output = RedisResult<T>>>(
-        &self,
-        ask: impl FnOnce(Connection) -> F,
-    ) -> Result<T> {
-        let query = async {
-            let connection =
-                self.pool.get().await.map_err(|error| StoreError::Coordination(error.to_string()))?;
-            Ok(ask(connection).await?)
-        };
-        let silent = |_| Err(StoreError::Coordination("it did not answer in time".into()));
-        let answer = async { tokio::time::timeout(TIMEOUT, query).await.unwrap_or_else(silent) };
-        metrics::observed("redis", "command", answer).await
-    }
-
-    /// For what every call asks: none should wait for a Redis that is known to be silent.
-    async fn invoke_if_well<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
         if !self.is_well.load(Ordering::Relaxed) {
             return Err(StoreError::Coordination("it does not answer".into()));
         }
-        self.invoke(script).await
+        self.primary.invoke(script).await
     }
 
     fn on_lease(&self, script: &'static Script, key: &SessionKey) -> ScriptInvocation<'static> {
@@ -160,7 +134,7 @@ async fn send_news(redis: Weak<Redis>, mut to_send: mpsc::Receiver<News>) {
         let message = serde_json::json!([redis.node_key, news]).to_string();
         news.clear();
         // Waiters look for themselves when they hear nothing, and presence is told again.
-        drop(redis.query::<()>(cmd("PUBLISH").arg(CHANNEL).arg(message)).await);
+        drop(redis.primary.run(pipe().publish(CHANNEL, message)).await);
     }
 }
 
@@ -171,7 +145,7 @@ impl Leases for Redis {
     }
 
     async fn holder(&self, key: &SessionKey) -> Result<Holder> {
-        Ok(match self.invoke_if_well::<Option<(String, String)>>(&self.on_lease(&HOLDER, key)).await? {
+        Ok(match self.invoke::<Option<(String, String)>>(&self.on_lease(&HOLDER, key)).await? {
             None => Holder::Nobody,
             Some((node, _)) if node == self.node_key => Holder::ThisNode,
             Some((_, url)) => Holder::Peer(Peer { url }),
@@ -181,8 +155,9 @@ impl Leases for Redis {
     async fn acquire(&self, key: &SessionKey) -> Result<Option<Peer>> {
         self.check_joined()?;
         let mut acquire = self.on_lease(&ACQUIRE, key);
-        let holder: Option<String> =
-            self.invoke(acquire.arg(millis(LEASE_LIFE)).arg(&self.url).arg(millis(NODE_LIFE))).await?;
+        acquire.arg(millis(LEASE_LIFE)).arg(&self.url).arg(millis(NODE_LIFE));
+        // Without Redis the nodes take a session from each other, which the epoch makes safe.
+        let holder: Option<String> = self.invoke(&acquire).await.unwrap_or_default();
         Ok(holder.map(|url| Peer { url }))
     }
 
@@ -199,12 +174,8 @@ impl Broadcast for Redis {
 
     async fn listen(&self, hear: &(dyn for<'node> Fn(&'node str, News) + Send + Sync)) {
         loop {
-            if let Ok(Ok(mut subscription)) =
-                tokio::time::timeout(TIMEOUT, self.client.get_async_pubsub()).await
-                && subscription.subscribe(CHANNEL).await.is_ok()
-            {
-                let mut messages = subscription.into_on_message();
-                while let Some(message) = messages.next().await {
+            if let Some(mut messages) = self.primary.subscribe(&[CHANNEL, &self.echo_channel]).await {
+                while let Ok(Some(message)) = timeout(LONGEST_SILENCE, messages.next()).await {
                     let heard = serde_json::from_slice::<(String, Vec<News>)>(message.get_payload_bytes());
                     if let Some((node, news)) = heard.ok().filter(|(node, _)| *node != self.node_key) {
                         news.into_iter().for_each(|news| hear(&node, news));
@@ -230,9 +201,7 @@ impl Meters for Redis {
         let alone = self.own_meters.take(tenant, meter, limit, window).await;
         let mut take = TAKE.key(tenant_key(tenant, meter));
         take.arg(limit).arg(millis(window));
-        self.invoke_if_well::<Option<u64>>(&take)
-            .await
-            .map_or(alone, |wait| Ok(wait.map(Duration::from_millis)))
+        self.invoke::<Option<u64>>(&take).await.map_or(alone, |wait| Ok(wait.map(Duration::from_millis)))
     }
 
     async fn lease_stream(
@@ -244,7 +213,7 @@ impl Meters for Redis {
     ) -> Result<bool> {
         let mut lease = LEASE_STREAM.key(tenant_key(tenant, "streams"));
         lease.arg(stream).arg(limit).arg(millis(life));
-        match self.invoke_if_well(&lease).await {
+        match self.invoke(&lease).await {
             Ok(true) => self.own_meters.lease_stream(tenant, stream, u64::MAX, life).await,
             Ok(false) => Ok(false),
             Err(_) => self.own_meters.lease_stream(tenant, stream, limit, life).await,
@@ -253,13 +222,7 @@ impl Meters for Redis {
 
     async fn release_stream(&self, tenant: &TenantId, stream: &str) -> Result<()> {
         // If Redis does not hear of it, the lease lapses there by itself.
-        drop(self.query::<()>(cmd("ZREM").arg(tenant_key(tenant, "streams")).arg(stream)).await);
+        drop(self.primary.run(pipe().zrem(tenant_key(tenant, "streams"), stream)).await);
         self.own_meters.release_stream(tenant, stream).await
-    }
-}
-
-impl From<RedisError> for StoreError {
-    fn from(error: RedisError) -> Self {
-        Self::Coordination(error.to_string())
     }
 }

@@ -17,7 +17,7 @@ fn peer(url: &str) -> Result<Option<Peer>> {
 async fn a_lease_has_one_holder_until_it_is_released_or_its_node_goes() {
     let mut server = backends::Redis::start(None);
     let url = server.url();
-    let join = async |name: &str| Redis::join(&url, name.into()).await.unwrap();
+    let join = async |name: &str| Redis::join(&url, &[], name.into()).await.unwrap();
     let (one, two, three, session) = (join("one").await, join("two").await, join("three").await, key("a"));
     assert_eq!([one.acquire(&session).await, one.acquire(&session).await], [Ok(None), Ok(None)]);
     two.release(&session).await.unwrap();
@@ -41,16 +41,15 @@ async fn a_lease_has_one_holder_until_it_is_released_or_its_node_goes() {
         tokio::time::sleep(Duration::from_millis(100)).await;
     }
     server.crash();
-    assert!(matches!(one.acquire(&session).await, Err(StoreError::Coordination(_))));
-    server.resume();
-    assert_eq!(one.acquire(&session).await, Ok(None));
+    assert!(matches!(one.holder(&session).await, Err(StoreError::Coordination(_))));
+    assert_eq!(one.acquire(&session).await, Ok(None), "it did not go on without a lease");
 }
 
 #[tokio::test]
 async fn wakeups_reach_other_nodes_even_after_a_restart() {
     let mut server = backends::Redis::start(None);
-    let one = Redis::join(&server.url(), "one".into()).await.unwrap();
-    let two = Redis::join(&server.url(), "two".into()).await.unwrap();
+    let one = Redis::join(&server.url(), &[], "one".into()).await.unwrap();
+    let two = Redis::join(&server.url(), &[], "two".into()).await.unwrap();
     let (heard, mut hearing) = mpsc::unbounded_channel();
     tokio::spawn(async move { two.listen(&|_, news| heard.send(news).unwrap()).await });
     for _ in 0..2 {
@@ -96,14 +95,14 @@ async fn meters_count_alike_in_one_process_and_across_nodes() {
     let alone = InProcess::default();
     meters_count_for_each_tenant(&alone, &alone).await;
     let server = backends::Redis::start(None);
-    let join = async || Redis::join(&server.url(), String::new()).await.unwrap();
+    let join = async || Redis::join(&server.url(), &[], String::new()).await.unwrap();
     meters_count_for_each_tenant(&*join().await, &*join().await).await;
 }
 
 #[tokio::test]
 async fn without_redis_a_node_keeps_to_the_limits_alone_and_forgets_no_use_of_its_own() {
     let mut server = backends::Redis::start(None);
-    let node = Redis::join(&server.url(), String::new()).await.unwrap();
+    let node = Redis::join(&server.url(), &[], String::new()).await.unwrap();
     let tenant = TenantId::new("early");
     let take = async || node.take(&tenant, "calls", 2, HOUR).await.unwrap().is_none();
     let lease = async |stream| node.lease_stream(&tenant, stream, 2, HOUR).await.unwrap();

@@ -3,14 +3,19 @@
 mod accounts;
 mod behaviour;
 mod coordination;
+mod failover;
+mod listing;
+mod log;
 mod objects;
+mod outbox;
 mod postgres;
 mod samples;
 mod sqlite;
+mod tls;
 mod upkeep;
 mod usage;
 
-use agentic_html_backends::Postgres;
+use agentic_html_backends::{PgBouncer, Postgres};
 use agentic_html_store::SqlStore;
 use futures_util::future::join_all;
 
@@ -32,12 +37,24 @@ macro_rules! on_every_backend {
             let server = Postgres::start(None);
             $($module::$case(&SqlStore::connect_postgres(&server.create_database(stringify!($case))).await.unwrap()).await;)*
         }
+
+        #[tokio::test]
+        async fn behind_pgbouncer() {
+            let server = Postgres::start(None);
+            $(
+                server.create_database(stringify!($case));
+                // One for each case, or their idle connections would add up.
+                let pooler = PgBouncer::start(server.port);
+                $module::$case(&SqlStore::connect_postgres(&pooler.url(stringify!($case))).await.unwrap()).await;
+            )*
+        }
     };
 }
 
 on_every_backend! {
     accounts::credentials_expire_and_are_revoked_by_id,
     accounts::a_viewer_works_while_its_link_and_the_links_source_do,
+    accounts::members_and_links_are_limited_to_those_that_work,
     accounts::quotas_hold_against_racing_writers,
     accounts::the_audit_log_commits_with_what_it_tells_of,
     accounts::deleting_a_tenant_removes_all_of_it_and_no_other,
@@ -59,6 +76,11 @@ on_every_backend! {
     behaviour::a_delta_outlives_the_images_that_have_its_bytes,
     behaviour::joined_files_are_listed_in_order,
     behaviour::a_record_keeps_the_fields_of_a_later_release,
+    listing::paging_gives_each_session_once_however_they_change,
+    listing::sessions_are_found_by_their_words_and_by_whom_they_wait_for,
+    outbox::a_delivery_commits_with_its_event_and_has_one_claim_at_a_time,
+    outbox::a_webhook_keeps_only_its_latest_deliveries,
+    outbox::a_guest_is_told_of_one_review_once_confirmed_and_while_admitted,
     upkeep::an_export_has_deltas_as_files_and_no_source,
     upkeep::a_cursor_into_expired_events_is_refused,
     upkeep::only_old_renders_and_unused_attachments_are_removed,

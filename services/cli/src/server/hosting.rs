@@ -3,7 +3,7 @@
 use std::{net::IpAddr, path::PathBuf};
 
 use agentic_html_catalog::ApiError;
-use agentic_html_gateway::{ClusterSettings, OidcSettings, TlsSettings};
+use agentic_html_gateway::{Advertised, ClusterSettings, OidcSettings, TlsSettings};
 use url::{Host, Url};
 
 #[derive(clap::Args)]
@@ -24,12 +24,21 @@ pub(super) struct HostingOptions {
     /// Join the cluster that shares this Redis and the database
     #[arg(long, env = "AGENTIC_HTML_REDIS_URL", hide_env_values = true, value_name = "URL")]
     redis_url: Option<String>,
+    /// Ask these sentinels for the primary that --redis-url has as its host
+    #[arg(
+        long,
+        env = "AGENTIC_HTML_REDIS_SENTINELS",
+        hide_env_values = true,
+        value_name = "URL,…",
+        value_delimiter = ','
+    )]
+    redis_sentinels: Vec<String>,
     /// The secret that a cluster's nodes know each other by
     #[arg(long, env = "AGENTIC_HTML_CLUSTER_SECRET", hide_env_values = true, value_name = "SECRET")]
     cluster_secret: Option<String>,
-    /// Where the other nodes reach this one [default: the address that it listens on]
-    #[arg(long, env = "AGENTIC_HTML_ADVERTISE_URL", value_name = "URL", value_parser = super::options::public_url)]
-    advertise_url: Option<String>,
+    /// Where the other nodes reach this one: a URL, or only an IP address [default: the address that it listens on]
+    #[arg(long, env = "AGENTIC_HTML_ADVERTISE_URL", value_name = "URL", value_parser = advertised)]
+    advertise_url: Option<Advertised>,
 
     /// Serve TLS with this certificate chain, in PEM
     #[arg(long, env = "AGENTIC_HTML_TLS_CERT", value_name = "FILE")]
@@ -69,10 +78,8 @@ impl HostingOptions {
         const SHORTEST_SECRET: usize = 16;
         let is_short =
             |secret: &Option<String>| secret.as_ref().is_some_and(|secret| secret.len() < SHORTEST_SECRET);
-        let lacks_scheme = |url: &Option<String>, schemes: [&str; 2]| {
-            url.as_ref().is_some_and(|url| {
-                !url.split_once("://").is_some_and(|(scheme, _)| schemes.contains(&scheme))
-            })
+        let lacks_scheme = |urls: &[String], schemes: [&str; 2]| {
+            urls.iter().any(|url| !url.split_once("://").is_some_and(|(scheme, _)| schemes.contains(&scheme)))
         };
         let in_cluster = self.redis_url.is_some();
         let (has_tls, has_oidc) = (self.tls_cert.is_some(), self.oidc_issuer.is_some());
@@ -81,15 +88,21 @@ impl HostingOptions {
             (is_short(&self.operator_key), "--operator-key", "must have at least 16 characters"),
             (is_short(&self.cluster_secret), "--cluster-secret", "must have at least 16 characters"),
             (
-                lacks_scheme(&self.database_url, ["postgres", "postgresql"]),
+                lacks_scheme(self.database_url.as_slice(), ["postgres", "postgresql"]),
                 "--database-url",
                 "must start with postgres://",
             ),
             (
-                lacks_scheme(&self.redis_url, ["redis", "rediss"]),
+                lacks_scheme(self.redis_url.as_slice(), ["redis", "rediss"]),
                 "--redis-url",
                 "must start with redis:// or rediss://",
             ),
+            (
+                lacks_scheme(&self.redis_sentinels, ["redis", "rediss"]),
+                "--redis-sentinels",
+                "must each start with redis:// or rediss://",
+            ),
+            (!in_cluster && !self.redis_sentinels.is_empty(), "--redis-sentinels", "needs --redis-url"),
             (self.database_url.is_some() && !self.needs_keys(host), "--database-url", "needs --auth"),
             (self.bucket.is_some() && self.database_url.is_none(), "--bucket", "needs --database-url"),
             (in_cluster && self.database_url.is_none(), "--redis-url", "needs --database-url"),
@@ -104,7 +117,7 @@ impl HostingOptions {
             (!has_tls && self.tls_key.is_some(), "--tls-key", "needs --tls-cert"),
             (has_tls && !public_url.is_some_and(is_https), "--tls-cert", "needs an https --public-url"),
             (
-                has_tls && !self.advertise_url.as_deref().is_none_or(is_https),
+                has_tls && matches!(&self.advertise_url, Some(Advertised::Url(url)) if !is_https(url)),
                 "--tls-cert",
                 "needs an https --advertise-url",
             ),
@@ -132,10 +145,18 @@ impl HostingOptions {
     pub(super) fn cluster(&self) -> Option<ClusterSettings> {
         Some(ClusterSettings {
             redis_url: self.redis_url.clone()?,
+            redis_sentinels: self.redis_sentinels.clone(),
             secret: self.cluster_secret.clone()?,
-            advertise_url: self.advertise_url.clone(),
+            advertised: self.advertise_url.clone(),
         })
     }
+}
+
+fn advertised(text: &str) -> Result<Advertised, &'static str> {
+    let url = || super::options::public_url(text).map(Advertised::Url);
+    text.parse().map(Advertised::Address).or_else(|_| url()).map_err(
+        |_| "it must be an IP address alone, or an http or https URL, which has an IPv6 address in brackets",
+    )
 }
 
 /// It is kept as it was written, since the provider's own spelling must equal it.

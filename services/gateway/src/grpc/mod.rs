@@ -1,6 +1,7 @@
 //! The gRPC transport. One route serves every RPC, by its descriptor.
 
 mod codec;
+mod health;
 mod peer;
 
 use std::{
@@ -21,16 +22,18 @@ use axum::{
     routing::post,
 };
 use bytes::Bytes;
-use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use futures_util::{StreamExt, TryStreamExt, stream};
 use prost::Message;
 use prost_reflect::DynamicMessage;
-use tokio::task::coop::unconstrained;
 use tonic::{Code, Status, server::Grpc};
-use tonic_health::{ServingStatus, server::health_reporter};
+use tonic_health::pb::health_server::HealthServer;
 use tonic_reflection::server::Builder as Reflection;
 use tower::{ServiceExt, service_fn};
 
-use self::codec::Undecoded;
+use self::{
+    codec::Undecoded,
+    health::{Health, LastCheck},
+};
 use crate::{
     CallError, body,
     cluster::FORWARD,
@@ -64,14 +67,17 @@ static REFLECTION: LazyLock<Router> = LazyLock::new(|| {
 });
 
 pub(crate) fn router() -> Router<Arc<Gateway>> {
-    let (reporter, health) = health_reporter();
-    let report = unconstrained(reporter.set_service_status(SERVICE, ServingStatus::Serving));
-    report.now_or_never().expect("nothing else holds the new reporter's lock");
+    let last_check = LastCheck::default();
+    let health = post(move |State(gateway), request: Request| {
+        HealthServer::new(Health { gateway, last_check })
+            .max_decoding_message_size(SMALL_REQUEST)
+            .oneshot(request)
+    });
     let reflect = post(|request: Request| REFLECTION.clone().oneshot(request));
     Router::new()
         .route(&format!("/{SERVICE}/StreamActivity"), post(stream))
         .route(&format!("/{SERVICE}/{{method}}"), post(unary))
-        .route_service("/grpc.health.v1.Health/{method}", health.max_decoding_message_size(SMALL_REQUEST))
+        .route("/grpc.health.v1.Health/{method}", health)
         .route(FORWARD, post(peer::serve))
         .route(REFLECTION_V1, reflect.clone())
         .route(REFLECTION_V1_ALPHA, reflect)

@@ -18,6 +18,7 @@ use super::stream;
 use crate::{
     CallError, body,
     caller::Caller,
+    readiness,
     registry::{Context, Gateway},
     workload::Payer,
 };
@@ -52,13 +53,7 @@ async fn health() -> Json<Value> {
 }
 
 async fn ready(State(gateway): State<Arc<Gateway>>) -> Reply {
-    if gateway.listeners.is_closing() {
-        return Err(CallError::new(ErrorCode::Unavailable, "The server is stopping."));
-    }
-    gateway.store.ping().await?;
-    if let Some(cluster) = &gateway.cluster {
-        cluster.redis.heartbeat().await?;
-    }
+    readiness::check(&gateway).await?;
     Ok(Json(json!({ "ok": true })))
 }
 

@@ -79,9 +79,6 @@ fn a_node_tells_the_truth_while_a_backend_is_down_and_a_backup_restores_everythi
     let second = string(&admin.data("apply_patch", set_text(&first, "Two"))["new_version_id"]);
     let (ready, unowned) = (|| status_of(node.port, "/v1/ready"), json!({ "session_id": admin.open().0 }));
 
-    backends.redis.crash();
-    assert_eq!((ready(), &*admin.refusal("get_branch", unowned.clone())), (503, "UNAVAILABLE"));
-    backends.redis.resume();
     backends.postgres.crash();
     assert_eq!(
         (ready(), &*admin.refusal("get_branch", json!({ "session_id": session }))),

@@ -1,11 +1,14 @@
 //! The server as a service for many tenants, alone and in a cluster.
 
+mod check;
 mod cluster;
 mod collector;
 mod container;
 mod data;
 mod faults;
 mod guests;
+mod health;
+mod inbox;
 mod isolation;
 mod keys;
 mod overload;
@@ -136,7 +139,7 @@ impl Backends {
         self.node_with([])
     }
 
-    fn node_with<const N: usize>(&self, variables: [(&str, String); N]) -> Node {
+    fn node_with<'a>(&self, variables: impl IntoIterator<Item = (&'a str, String)>) -> Node {
         let project = Project::new();
         let mut serve = project.command(&["serve", "--json", "--auth", "--operator-key", OPERATOR]);
         serve.envs([
