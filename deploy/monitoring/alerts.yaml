@@ -1,24 +1,31 @@
 # docs/operations.md says what to do about each.
+# A node is known by agentic_html_node_info, whatever its job is called. That also leaves out other
+# services, whose rpc_* and db_* metrics have the same standard names.
 groups:
   - name: agentic-html
     rules:
       - alert: AgenticHtmlNodeDown
-        expr: up{job="agentic-html"} == 0
+        expr: up == 0 and on (job, instance) last_over_time(agentic_html_node_info[6h])
         for: 2m
         labels: { severity: ticket }
         annotations: { summary: "A node does not answer Prometheus" }
+      - alert: AgenticHtmlNoNodes
+        expr: absent(agentic_html_node_info)
+        for: 2m
+        labels: { severity: page }
+        annotations: { summary: "Prometheus reaches no node" }
       - alert: AgenticHtmlCallsFailing
-        expr: sum(rate(rpc_server_call_duration_seconds_count{error_type=~"UNAVAILABLE|INTERNAL_ERROR|STORAGE_FULL"}[5m])) / sum(rate(rpc_server_call_duration_seconds_count[5m])) > 0.02
+        expr: sum(rate(rpc_server_call_duration_seconds_count{error_type=~"UNAVAILABLE|INTERNAL_ERROR|STORAGE_FULL"}[5m]) and on (job, instance) agentic_html_node_info) / sum(rate(rpc_server_call_duration_seconds_count[5m]) and on (job, instance) agentic_html_node_info) > 0.02
         for: 5m
         labels: { severity: page }
         annotations: { summary: "Over 2% of calls fail through the server's fault" }
       - alert: AgenticHtmlBackendFailing
-        expr: sum by (db_system_name) (rate(db_client_operation_duration_seconds_count{error_type!=""}[2m])) > 0.1
+        expr: sum by (db_system_name) (rate(db_client_operation_duration_seconds_count{error_type!=""}[2m]) and on (job, instance) agentic_html_node_info) > 0.1
         for: 2m
         labels: { severity: page }
         annotations: { summary: "Calls to {{ $labels.db_system_name }} are failing" }
       - alert: AgenticHtmlPoolExhausted
-        expr: db_client_connection_pending_requests > 0
+        expr: db_client_connection_pending_requests > 0 and on (job, instance) agentic_html_node_info
         for: 5m
         labels: { severity: ticket }
         annotations: { summary: "Calls keep waiting for a connection" }
@@ -42,3 +49,8 @@ groups:
         for: 10m
         labels: { severity: ticket }
         annotations: { summary: "Renders keep waiting for a browser" }
+      - alert: AgenticHtmlMailFailing
+        expr: sum(increase(agentic_html_notification_attempts_total{channel="mail",outcome!="sent"}[30m])) > 0 unless sum(increase(agentic_html_notification_attempts_total{channel="mail",outcome="sent"}[30m])) > 0
+        for: 15m
+        labels: { severity: ticket }
+        annotations: { summary: "No e-mail gets through" }

@@ -14,6 +14,10 @@ use crate::Settings;
 const USAGE_READ: Duration = Duration::from_secs(30);
 
 pub(crate) fn watch(settings: &Settings, store: &Arc<dyn Store>, renderer: &Arc<Renderer>) {
+    // The alerts know a node by it, whatever labels its scraper gives.
+    let info = METER.u64_observable_gauge("agentic_html.node.info").with_description("1 on every node");
+    let version = [KeyValue::new("version", env!("CARGO_PKG_VERSION"))];
+    info.with_callback(move |observer| observer.observe(1, &version)).build();
     watch_browsers(renderer, settings.renderer.workers);
     if settings.is_hosted() {
         watch_tenants(store);

@@ -17,7 +17,7 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 /// The name of the span that every other descends from.
 pub(super) const SPAN: &str = "request";
 const TRACE_HEADERS: [&str; 2] = ["traceparent", "tracestate"];
-const PROBES: [&str; 2] = ["/v1/health", "/v1/ready"];
+const PROBES: [&str; 3] = ["/v1/health", "/v1/ready", "/grpc.health.v1.Health/{method}"];
 const METHODS: [&str; 4] = ["GET", "HEAD", "OPTIONS", "POST"];
 
 static DURATION: LazyLock<Histogram<f64>> = LazyLock::new(|| {

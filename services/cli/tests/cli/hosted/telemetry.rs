@@ -144,13 +144,54 @@ fn one_trace_crosses_nodes_and_every_metric_that_deploy_names_exists() {
     }
 }
 
+/// The paths and compressions of what a server with these `OTEL_EXPORTER_OTLP_*` variables exports.
+fn exports(collector: &Collector, variables: &[(&str, &str)]) -> Vec<String> {
+    let project = Project::new();
+    let mut serve = project.command(&["serve", "--json", "--port", "0"]);
+    serve.env("OTEL_EXPORTER_OTLP_ENDPOINT", &collector.url);
+    serve.envs(variables.iter().map(|(name, value)| (format!("OTEL_EXPORTER_OTLP_{name}"), value)));
+    let mut server = Running(serve.spawn().unwrap());
+    let ready: Json = serde_json::from_str(&first_line(server.stdout.take().unwrap())).unwrap();
+    Client { port: ready["port"].as_u64().unwrap(), key: String::new() }.open();
+    signal(server.id().into(), Signal::TERM);
+    assert!(server.wait().unwrap().success());
+
+    let received = std::mem::take(&mut *collector.inbox.0.lock().unwrap());
+    assert!(received.spans.iter().any(|(_, span)| span.name == "preview_html"), "{variables:?}");
+    assert!(received.metrics.iter().any(|metric| metric.name == "rpc.server.call.duration"), "{variables:?}");
+    BTreeSet::from_iter(received.requests).into_iter().collect()
+}
+
+#[test]
+fn each_signal_goes_by_its_own_protocol_endpoint_and_compression() {
+    let (collector, http, gzip) = (Collector::start(), "http/protobuf", ("COMPRESSION", "gzip"));
+    assert_eq!(
+        exports(&collector, &[("PROTOCOL", http), gzip, ("METRICS_COMPRESSION", "none")]),
+        ["/v1/metrics none", "/v1/traces gzip"]
+    );
+    let own = format!("{}/own/traces", collector.url);
+    assert_eq!(
+        exports(&collector, &[("TRACES_PROTOCOL", http), ("TRACES_ENDPOINT", &own), gzip]),
+        ["/opentelemetry.proto.collector.metrics.v1.MetricsService/Export gzip", "/own/traces gzip"]
+    );
+}
+
 #[test]
 fn a_collector_that_never_answers_holds_up_neither_calls_nor_the_stop() {
+    std::thread::scope(|scope| {
+        for protocol in ["grpc", "http/protobuf"] {
+            scope.spawn(move || serve_beside_a_silent_collector(protocol));
+        }
+    });
+}
+
+fn serve_beside_a_silent_collector(protocol: &str) {
     let (project, silent) = (Project::new(), TcpListener::bind("127.0.0.1:0").unwrap());
     let mut serve = project.command(&["serve", "--json", "--port", "0"]);
     // Anything that waited for an export would wait for an hour.
     serve.env("OTEL_EXPORTER_OTLP_ENDPOINT", format!("http://{}", silent.local_addr().unwrap()));
     serve.envs([
+        ("OTEL_EXPORTER_OTLP_PROTOCOL", protocol),
         ("OTEL_EXPORTER_OTLP_TIMEOUT", "3600000"),
         ("OTEL_BSP_MAX_QUEUE_SIZE", "4"),
         ("OTEL_METRIC_EXPORT_INTERVAL", "10"),
