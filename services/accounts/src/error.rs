@@ -20,11 +20,13 @@ pub enum Error {
     NoSuchMember(String),
     #[error("`{parameter}` {fault}.")]
     Invalid { parameter: &'static str, fault: String },
-    #[error("The limit `{limit}` is {most} in a tenant. Remove one first.")]
+    #[error("A team can have at most {most} {}. Remove one first.", .limit.replace("api_", "API ").replace('_', " "))]
     TooMany { limit: &'static str, most: usize },
-    #[error("The tenant's `{rate}` is {limit}. Call again in {wait_s} s.")]
+    #[error("Your team has used up its quota of {limit} {}. Try again in {}.", .rate.unit(), in_words(*.wait_s))]
     OverRate { rate: Rate, limit: u64, wait_s: u32 },
-    #[error("The tenant's `open_streams` is {0}. Close one, or poll get_activity.")]
+    #[error(
+        "Your team has used up its quota of {0} open reviews and streams. Close one, or poll get_activity."
+    )]
     TooManyStreams(u64),
     #[error(transparent)]
     Session(#[from] agentic_html_session::Error),
@@ -38,12 +40,22 @@ impl Error {
     }
 }
 
+fn in_words(seconds: u32) -> String {
+    match seconds {
+        0..=1 => "a second".into(),
+        2..=90 => format!("{seconds} seconds"),
+        _ => format!("{} minutes", seconds.div_ceil(60)),
+    }
+}
+
 /// Something that a tenant may do only so often.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Rate {
     Calls,
     /// An admin's calls about the account. They count apart, so that whoever uses up the others can be revoked.
     AccountCalls,
+    /// They count as `Calls` too, but may use only half, so that no link can stop the team's own work.
+    GuestCalls,
     Renders,
     Relays,
 }
@@ -53,9 +65,19 @@ impl Rate {
         if self == Self::AccountCalls { "account_calls_per_minute" } else { self.name() }
     }
 
+    fn unit(self) -> &'static str {
+        match self {
+            Self::Calls | Self::AccountCalls => "requests a minute",
+            Self::GuestCalls => "requests a minute from guests",
+            Self::Renders => "pictures and checks an hour",
+            Self::Relays => "relayed sketches an hour",
+        }
+    }
+
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Calls | Self::AccountCalls => "calls_per_minute",
+            Self::GuestCalls => "guest_calls_per_minute",
             Self::Renders => "renders_per_hour",
             Self::Relays => "relays_per_hour",
         }

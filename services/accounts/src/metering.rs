@@ -23,7 +23,7 @@ pub struct Metering {
     meters: Arc<dyn Meters>,
     quotas: Recent<TenantId, Quotas>,
     /// The limit on calls that a tenant last ran into, and until when it holds.
-    rate_limited: Cache<TenantId, (u64, Instant)>,
+    rate_limited: Cache<(TenantId, Rate), (u64, Instant)>,
 }
 
 /// Counts as one of a tenant's open streams, until it is dropped.
@@ -43,33 +43,43 @@ impl Metering {
         self.quotas.get(tenant, read).await
     }
 
-    /// Counts one more, or refuses it.
-    pub async fn count(&self, tenant: &TenantId, rate: Rate) -> Result<()> {
-        let (limit, window) = match rate {
+    async fn limit(&self, tenant: &TenantId, rate: Rate) -> Result<(Option<u64>, Duration)> {
+        Ok(match rate {
             Rate::Calls | Rate::AccountCalls => {
                 (self.quotas(tenant).await?.calls_per_minute, Duration::from_mins(1))
             }
+            Rate::GuestCalls => (
+                self.quotas(tenant).await?.calls_per_minute.map(|all| all.div_ceil(2)),
+                Duration::from_mins(1),
+            ),
             Rate::Renders => (self.quotas(tenant).await?.renders_per_hour, Duration::from_hours(1)),
             Rate::Relays => (Some(RELAYS_PER_HOUR), Duration::from_hours(1)),
-        };
-        let Some(limit) = limit else { return Ok(()) };
+        })
+    }
+
+    /// Counts one more, or refuses it.
+    pub async fn count(&self, tenant: &TenantId, rate: Rate) -> Result<()> {
+        self.take(tenant, rate).await?;
+        if rate == Rate::GuestCalls { self.take(tenant, Rate::Calls).await } else { Ok(()) }
+    }
+
+    async fn take(&self, tenant: &TenantId, rate: Rate) -> Result<()> {
+        let (Some(limit), window) = self.limit(tenant, rate).await? else { return Ok(()) };
         let Some(wait) = self.meters.take(tenant, rate.meter(), limit, window).await? else { return Ok(()) };
-        if rate == Rate::Calls {
-            self.rate_limited.insert(tenant.clone(), (limit, Instant::now() + wait));
+        if matches!(rate, Rate::Calls | Rate::GuestCalls) {
+            self.rate_limited.insert((tenant.clone(), rate), (limit, Instant::now() + wait));
         }
         Err(over_rate(rate, limit, wait))
     }
 
     /// Repeats a refusal that still stands, so that a transport need not decode a request which may be huge.
     pub async fn check_known_rate_limit(&self, tenant: &TenantId, rate: Rate) -> Result<()> {
-        let Some((limit, until)) = self.rate_limited.get(tenant).filter(|_| rate == Rate::Calls) else {
-            return Ok(());
-        };
+        let Some((limit, until)) = self.rate_limited.get(&(tenant.clone(), rate)) else { return Ok(()) };
         let wait = until.saturating_duration_since(Instant::now());
-        if wait.is_zero() || self.quotas(tenant).await?.calls_per_minute != Some(limit) {
+        if wait.is_zero() || self.limit(tenant, rate).await?.0 != Some(limit) {
             return Ok(());
         }
-        Err(over_rate(Rate::Calls, limit, wait))
+        Err(over_rate(rate, limit, wait))
     }
 
     /// `None` for a tenant whose streams are not counted.

@@ -106,7 +106,7 @@ impl Caller {
     pub(crate) fn local(client: Option<&str>) -> Self {
         let (id, name, standing) = match client {
             Some(client) => (client_id(client), "Agent", Standing::Agent),
-            None => ("local".into(), "Local user", Standing::Owner),
+            None => (Author::LOCAL.into(), "Local user", Standing::Owner),
         };
         let principal = Principal { author: Author { id, name: name.into() }, standing };
         Self {
@@ -153,18 +153,29 @@ impl Caller {
         if self.role >= command.role {
             return Ok(());
         }
-        let needed = command.role.as_str_name().trim_start_matches("ROLE_").to_lowercase();
-        let message = format!(
-            "`{}` needs the role `{needed}`. Use a key that has it, or leave this to someone who does.",
-            command.name
-        );
+        let message = match command.role {
+            Role::Operator => "Only whoever runs this server can do that. Ask them.".into(),
+            needed => format!(
+                "Only {} can do that, and you are {}. Ask an admin of your team to do it, or to give you that role.",
+                if needed == Role::Admin {
+                    "an admin".into()
+                } else {
+                    format!("{} or above", holder_of(needed))
+                },
+                holder_of(self.role)
+            ),
+        };
         Err(CallError::new(ErrorCode::Forbidden, message))
     }
 
     /// The meter that counts this call.
     pub(crate) fn rate_of(&self, command: &Command) -> Rate {
         let is_about_access = command.is_admin() || command.words.first().is_some_and(|word| word == "share");
-        if self.role >= Role::Admin && is_about_access { Rate::AccountCalls } else { Rate::Calls }
+        match self.role >= Role::Admin && is_about_access {
+            true => Rate::AccountCalls,
+            false if self.is_guest() => Rate::GuestCalls,
+            false => Rate::Calls,
+        }
     }
 
     /// The local user, as far as the home page's key vouches for them.
@@ -211,6 +222,15 @@ impl Caller {
 fn bearer(headers: &HeaderMap) -> Option<Hash> {
     let (scheme, secret) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     scheme.eq_ignore_ascii_case("bearer").then(|| Hash::of(secret.trim().as_bytes()))
+}
+
+fn holder_of(role: Role) -> &'static str {
+    match role {
+        Role::Reviewer => "a reviewer",
+        Role::Agent => "an agent",
+        Role::Admin => "an admin",
+        _ => "a viewer",
+    }
 }
 
 fn client_id(client: &str) -> String {

@@ -10,9 +10,11 @@ mod origin;
 mod ports;
 mod proxy;
 mod range;
+mod turns;
 
 pub use self::{
     origin::{Previews, label_of_version},
     ports::{Hold, MOST_PORTS, Ports},
     proxy::Proxy,
+    turns::Turns,
 };

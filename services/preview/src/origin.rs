@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use agentic_html_model::{VersionNo, ViewerCredential};
-use agentic_html_session::{Error, Result, Sessions, app, site::Requester};
+use agentic_html_session::{Error, Result, Sessions, site::Requester};
 use agentic_html_store::Store;
 use axum::{
     body::Body,
@@ -15,7 +15,7 @@ use cookie::{Cookie, SameSite, time::Duration};
 use percent_encoding::percent_decode_str;
 
 use crate::{
-    Ports,
+    Ports, Turns,
     content::{OVERLAY_PATH, Shown, not_found, serve},
     proxy::{Access, Proxied, Proxy, Visit},
 };
@@ -25,6 +25,7 @@ pub struct Previews {
     pub sessions: Sessions,
     pub store: Arc<dyn Store>,
     pub proxy: Arc<Proxy>,
+    pub turns: Arc<Turns>,
     /// `None` where pages can only have host names of their own.
     pub ports: Option<Arc<Ports>>,
 }
@@ -90,11 +91,14 @@ impl Previews {
             return serve(&self.sessions, None, &request, path).await;
         };
         let session = self.sessions.internal(&shown.key);
-        match app::dev_server(&session).await? {
+        let turn = self.turns.take(&shown.key.tenant, matches!(shown.requester, Requester::Guest)).await?;
+        match session.dev_server().await? {
             None => serve(&self.sessions, Some(shown), &request, path).await,
             // An app's versions hold its source, and no page.
             Some(_) if shown.version.is_some() => Ok(not_found()),
             Some(server) => {
+                // A dev server may hold a request for as long as it likes.
+                drop(turn);
                 let access = Access::new(self.store.clone(), shown.grant.clone());
                 Ok(self.proxy.serve(Visit { session, server, shown, access }, request, body).await)
             }

@@ -54,12 +54,14 @@ fn notes_fill_the_byte_quota_and_a_full_tenant_can_still_look_end_revoke_and_del
 }
 
 #[test]
-fn a_guest_who_uses_up_the_calls_can_still_be_revoked() {
+fn a_guest_who_floods_leaves_the_team_half_its_calls_and_can_be_revoked() {
     let (served, operator) = host();
-    let admin = operator.new_tenant(json!({ "calls_per_minute": 5 })).1;
+    let admin = operator.new_tenant(json!({ "calls_per_minute": 6 })).1;
     let (session, _) = admin.open();
     let guest = Page::enter(served.port, &admin.share(&session)).unwrap();
-    assert!((0..12).any(|_| guest.call("get_branch", json!({})).status == 429));
+    // Entering was the first of the guest's three, and opening the session the first of the team's.
+    assert_eq!((0..12).filter(|_| guest.call("get_branch", json!({})).status != 429).count(), 2);
+    assert_eq!((0..12).filter(|_| admin.call("list_sessions", json!({})).is_ok()).count(), 2);
 
     let links = admin.data("list_share_links", json!({ "session_id": session }))["links"].take();
     admin.data("revoke_share_link", json!({ "link_id": links[1]["link_id"] }));
