@@ -1,13 +1,21 @@
 //! What the clients were told, and the checker that holds it against what the cluster has.
 
-use std::{collections::HashMap, time::Instant};
+use std::{
+    collections::{HashMap, HashSet},
+    time::Instant,
+};
 
 use serde_json::Value as Json;
+
+/// The events that the webhook is sent.
+pub(super) const TOLD: [&str; 3] = ["version_committed", "run_started", "run_done"];
 
 #[derive(Default)]
 pub(super) struct History {
     /// The marks whose writes were acknowledged.
     pub(super) writes: Vec<String>,
+    /// The version and the mark of each large file whose upload was acknowledged.
+    pub(super) uploads: Vec<(Json, String)>,
     pub(super) holds: Vec<Hold>,
     /// As one reader got them, from whichever node.
     pub(super) events: Vec<Json>,
@@ -35,6 +43,20 @@ pub(super) enum Violation {
 }
 
 impl History {
+    /// How many of the log's events no delivery has told of.
+    pub(super) fn undelivered(&self, deliveries: &[Json]) -> usize {
+        // A commit is known by its version, and the start or end of a run by its run.
+        let name = |kind: &Json, version: &Json, run: &Json| {
+            format!("{kind} {}", if kind == "version_committed" { version } else { run })
+        };
+        let told = |it: &Json| name(&it["type"], &it["data"]["version_id"], &it["data"]["run_id"]);
+        let delivered: HashSet<_> = deliveries.iter().map(told).collect();
+        let due = self.events.iter().filter(|event| TOLD.iter().any(|kind| event["type"] == *kind));
+        let due: Vec<_> = due.map(|it| name(&it["type"], &it["versionId"], &it["runId"])).collect();
+        assert_eq!(due.iter().collect::<HashSet<_>>().len(), due.len(), "two events look alike");
+        due.iter().filter(|event| !delivered.contains(*event)).count()
+    }
+
     /// `stored` are the marks in the latest pages.
     pub(super) fn check(&self, stored: &[String]) -> Vec<Violation> {
         let mut violations: Vec<_> = self.surprises.iter().cloned().map(Violation::Surprise).collect();

@@ -1,4 +1,4 @@
-//! Clients that write, lock and read through any node, and record what they are told.
+//! Clients that write, upload, lock and read through any node, and record what they are told.
 
 use std::{
     sync::{Mutex, MutexGuard},
@@ -65,8 +65,21 @@ impl Load {
                 page.split_inclusive("-->").filter_map(|piece| Some(piece[piece.find("<!--")?..].to_owned())),
             );
         }
-        self.history().check(&stored)
+        let mut violations = self.history().check(&stored);
+        let uploads = self.history().uploads.clone();
+        for (version, mark) in uploads {
+            let file = checker.call("export_version", json!({ "version_id": version, "path": "large.bin" }));
+            if !file.is_ok_and(|file| file["content_base64"] == large_file(&mark)) {
+                violations.push(Violation::Lost(mark));
+            }
+        }
+        violations
     }
+}
+
+/// Large enough for the bucket, in Base64.
+fn large_file(mark: &str) -> String {
+    BASE64_STANDARD.encode(mark.repeat(300_000 / mark.len()))
 }
 
 impl Worker<'_> {
@@ -108,6 +121,16 @@ impl Worker<'_> {
             json!({ "version_id": self.head(session), "patches": patches, "idempotency_key": mark });
         if self.change("apply_patch", arguments, "BASE_VERSION_STALE").is_some() {
             self.load.history().writes.push(mark);
+        }
+    }
+
+    pub(super) fn upload(&mut self) {
+        let mark = self.new_mark();
+        let assets = json!([{ "path": "large.bin", "content_base64": large_file(&mark) }]);
+        let arguments =
+            json!({ "html": "<a href=large.bin>File</a>", "assets": assets, "idempotency_key": mark });
+        if let Some(mut opened) = self.change("preview_html", arguments, "") {
+            self.load.history().uploads.push((opened["version_id"].take(), mark));
         }
     }
 

@@ -1,10 +1,12 @@
-//! Three nodes under writers and lockers, while seeded faults hit the nodes, their backends and the
-//! links between them.
+//! Three nodes under writers, lockers and an uploader, while seeded faults hit the nodes, their backends,
+//! a webhook's receiver and the links between them.
 //!
 //! Each fault comes once, or again and again for `AGENTIC_HTML_TEST_FAULT_SECONDS`.
 
+mod cluster;
 mod history;
 mod load;
+mod receiver;
 
 use std::{
     sync::atomic::{AtomicBool, Ordering},
@@ -12,109 +14,19 @@ use std::{
     time::{Duration, Instant},
 };
 
-use agentic_html_backends::Link;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
-use rustix::process::Signal;
 use serde_json::json;
 
 use self::{
-    history::Violation,
+    cluster::{Cluster, FAULTS, Fault},
+    history::{TOLD, Violation},
     load::{Load, Worker},
 };
 use super::{Backends, Node};
-use crate::support::signal;
+use crate::support::eventually;
 
 /// Between two of a client's steps. It keeps the whole test well within one core.
 const PACE: Duration = Duration::from_millis(250);
-const LONGER_THAN_A_LEASE: Duration = Duration::from_secs(7);
-
-#[derive(Clone, Copy)]
-enum Fault {
-    Kill,
-    Terminate,
-    Pause,
-    FlushRedis,
-    RestartRedis,
-    RestartPostgres,
-    CutFromRedis,
-    CutFromPostgres,
-    CutFromPeers,
-}
-
-const FAULTS: [Fault; 9] = {
-    use Fault::*;
-    [
-        Kill,
-        Terminate,
-        Pause,
-        FlushRedis,
-        RestartRedis,
-        RestartPostgres,
-        CutFromRedis,
-        CutFromPostgres,
-        CutFromPeers,
-    ]
-};
-
-/// A node whose every link is the test's. Only its clients reach it directly.
-struct WiredNode {
-    node: Node,
-    to_postgres: Link,
-    to_redis: Link,
-    from_peers: Link,
-}
-
-impl WiredNode {
-    fn start(backends: &Backends) -> Self {
-        let [to_postgres, to_redis, from_peers] = [(); 3].map(|()| Link::open());
-        to_postgres.lead_to(backends.postgres.port);
-        to_redis.lead_to(backends.redis.port);
-        let node = backends.node_with([
-            (
-                "AGENTIC_HTML_DATABASE_URL",
-                format!("postgres://postgres@127.0.0.1:{}/shared", to_postgres.port),
-            ),
-            ("AGENTIC_HTML_REDIS_URL", format!("redis://127.0.0.1:{}", to_redis.port)),
-            ("AGENTIC_HTML_ADVERTISE_URL", format!("http://127.0.0.1:{}", from_peers.port)),
-        ]);
-        from_peers.lead_to(node.port.try_into().unwrap());
-        Self { node, to_postgres, to_redis, from_peers }
-    }
-
-    /// A cut from PostgreSQL or from the peers lasts for `spell`.
-    fn suffer(&mut self, fault: Fault, spell: Duration, backends: &mut Backends) {
-        let pid = self.node.process.id().into();
-        let cut = |link: &Link, time| {
-            link.cut();
-            sleep(time);
-            link.mend();
-        };
-        match fault {
-            Fault::Kill | Fault::Terminate => {
-                signal(pid, if matches!(fault, Fault::Kill) { Signal::KILL } else { Signal::TERM });
-                self.node.process.wait().unwrap();
-                *self = Self::start(backends);
-            }
-            Fault::Pause => {
-                signal(pid, Signal::STOP);
-                sleep(LONGER_THAN_A_LEASE);
-                signal(pid, Signal::CONT);
-            }
-            Fault::FlushRedis => backends.redis.flush(),
-            Fault::RestartRedis => {
-                backends.redis.crash();
-                backends.redis.resume();
-            }
-            Fault::RestartPostgres => {
-                backends.postgres.crash();
-                backends.postgres.resume();
-            }
-            Fault::CutFromRedis => cut(&self.to_redis, LONGER_THAN_A_LEASE),
-            Fault::CutFromPostgres => cut(&self.to_postgres, spell),
-            Fault::CutFromPeers => cut(&self.from_peers, spell),
-        }
-    }
-}
 
 /// Stops the workers even when the faults end in a panic.
 struct Ending<'a>(&'a AtomicBool);
@@ -129,9 +41,9 @@ impl Drop for Ending<'_> {
 fn no_write_is_lost_or_doubled_no_lock_is_shared_and_no_event_is_missed() {
     let seconds =
         std::env::var("AGENTIC_HTML_TEST_FAULT_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let mut backends = Backends::start();
-    let mut nodes = [(); 3].map(|()| WiredNode::start(&backends));
-    let client = nodes[0].node.operator().new_tenant(json!({})).1;
+    let mut cluster = Cluster::start();
+    let client = cluster.operator().new_tenant(json!({})).1;
+    client.data("create_webhook", json!({ "url": cluster.receiver.url, "events": TOLD }));
     let (sessions, locked) = ([client.open().0, client.open().0], client.open().0);
     let (load, is_over) = (Load::new(client), AtomicBool::new(false));
     let keep_on = |seed, step: &dyn Fn(&mut Worker)| {
@@ -147,6 +59,10 @@ fn no_write_is_lost_or_doubled_no_lock_is_shared_and_no_event_is_missed() {
             worker.unlock(lock);
         }
     };
+    let upload = |worker: &mut Worker| {
+        worker.upload();
+        sleep(3 * PACE);
+    };
 
     let (random, start, mut count) = (&mut StdRng::seed_from_u64(5), Instant::now(), 0);
     thread::scope(|scope| {
@@ -158,6 +74,7 @@ fn no_write_is_lost_or_doubled_no_lock_is_shared_and_no_event_is_missed() {
             scope.spawn(move || keep_on(seed, &hold_lock));
         }
         scope.spawn(|| keep_on(7, &|worker| _ = worker.read_log()));
+        scope.spawn(|| keep_on(8, &upload));
 
         while count == 0 || start.elapsed().as_secs() < seconds {
             let mut faults = FAULTS;
@@ -165,22 +82,33 @@ fn no_write_is_lost_or_doubled_no_lock_is_shared_and_no_event_is_missed() {
             // Later cuts may outlast every timeout.
             let longest_ms = if count == 0 { 2000 } else { 10_000 };
             for fault in faults {
-                load.aim_at(nodes.iter().map(|wired| wired.node.port));
-                sleep(Duration::from_millis(random.random_range(500..1500)));
+                load.aim_at(cluster.ports());
+                // The stalls share the longest faults' time, and a node dies with deliveries in flight.
+                if matches!(fault, Fault::Pause | Fault::CutFromRedis | Fault::Kill) {
+                    cluster.stall();
+                }
+                sleep(Duration::from_millis(random.random_range(300..1000)));
                 let spell = Duration::from_millis(random.random_range(1000..longest_ms));
-                nodes[random.random_range(0..3)].suffer(fault, spell, &mut backends);
+                cluster.suffer(fault, random.random_range(0..3), spell, &load);
+                cluster.resume();
                 count += 1;
             }
         }
-        load.aim_at(nodes.iter().map(|wired| wired.node.port));
+        load.aim_at(cluster.ports());
     });
 
     assert_eq!(load.check(&sessions), []);
     let history = load.history();
+    eventually("each event has been delivered", || {
+        history.undelivered(&cluster.receiver.record().deliveries) == 0
+    });
     let (writes, runs, events) = (history.writes.len(), history.holds.len(), history.events.len());
-    assert!(writes > 0 && runs > 0);
+    let (uploads, received) = (history.uploads.len(), cluster.receiver.record());
+    let (deliveries, ignored) = (received.deliveries.len(), received.ignored);
+    assert!(writes > 0 && runs > 0 && uploads > 0 && ignored > 0);
     eprintln!(
-        "{count} faults in {} s: {writes} writes, {runs} runs and {events} events were checked",
+        "{count} faults in {} s: {writes} writes, {uploads} uploads, {runs} runs and {events} events were checked. \
+         The receiver took {deliveries} deliveries, and left {ignored} unanswered.",
         start.elapsed().as_secs()
     );
 }
