@@ -47,7 +47,8 @@ export class Server {
     const port = given.port ?? anyPort;
     server.origin = `http://127.0.0.1:${port}`;
     server.#flags = ["--project", server.project, "--port", String(port), ...flags];
-    server.#env = renders ? ENV : { ...ENV, AGENTIC_HTML_CHROMIUM: path.join(scratch, "none") };
+    const noBrowser = !renders && { AGENTIC_HTML_CHROMIUM: path.join(scratch, "none") };
+    server.#env = { ...ENV, ...noBrowser, ...given.env };
     if (previewPort) server.#flags.push("--preview-port", String(otherPort));
     await server.spawn();
     return server;

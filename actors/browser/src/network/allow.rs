@@ -90,7 +90,8 @@ impl FromStr for AllowList {
     }
 }
 
-fn is_public(address: IpAddr) -> bool {
+/// Whether it is on the internet, and not on this machine or a network of its own.
+pub fn is_public(address: IpAddr) -> bool {
     match address.to_canonical() {
         IpAddr::V4(address) => is_public_v4(address),
         IpAddr::V6(address) => is_public_v6(address),
