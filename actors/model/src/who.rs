@@ -6,3 +6,8 @@ pub struct Author {
     pub id: String,
     pub name: String,
 }
+
+impl Author {
+    /// The id of whoever calls a local server and names no client.
+    pub const LOCAL: &str = "local";
+}

@@ -1,17 +1,19 @@
 //! The `.napkin` file: JSON with one item on each line, in the order of their ids.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{borrow::Cow, collections::BTreeMap, sync::Arc};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use encoding_rs::UTF_8;
 use serde_json::{Map, Value as Json};
 
-use crate::{Backdrop, Item, Kind, Sketch, Text};
+use crate::{Backdrop, Item, Kind, Sketch, Text, sketch::HIGHEST_NUMBER_FOLLOWED};
 
 pub const MOST_FILE_BYTES: usize = 32 << 20;
 /// With a third more for base64, and the items, a file stays within what can be opened.
 pub const MOST_IMAGE_BYTES: usize = 20 << 20;
 const FORMAT: &str = "agentic-html/napkin";
-const VERSION: u64 = 1;
+/// It adds `lastId`, and a backdrop's `traced`. A file that needs neither is written as version 1.
+const VERSION: u64 = 2;
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// PNGs, by the hash that a [`Backdrop`] names.
@@ -23,13 +25,19 @@ pub enum FileError {
     TooLarge,
     #[error("it is cut short")]
     Truncated,
-    #[error("it is saved as UTF-16. Save it as UTF-8")]
-    Utf16,
+    #[error("it is neither UTF-8, nor UTF-16 with a byte order mark. Save it as UTF-8")]
+    Encoding,
+    #[error("it has several sketches, each in a code fence. Keep one of them")]
+    Several,
+    #[error(
+        "it has other text around the sketch, which saving would lose. Put the sketch in a file of its own"
+    )]
+    Surrounded,
     #[error("it is not valid JSON: {0}")]
     NotJson(String),
     #[error("it is not one of our sketches, whose `format` is `{FORMAT}`")]
     Foreign,
-    #[error("it is of version {0}, and this release reads version {VERSION}. Upgrade agentic-html")]
+    #[error("it is of version {0}, and this release reads up to version {VERSION}. Upgrade agentic-html")]
     Newer(u64),
     #[error("at `{place}`, {fault}")]
     Invalid { place: String, fault: String },
@@ -59,6 +67,7 @@ fn list_of(kind: Kind) -> &'static str {
 }
 
 impl Napkin {
+    /// The file may be in a Markdown code fence, as when it is copied from a chat.
     pub fn read(bytes: &[u8]) -> Result<Self, FileError> {
         if bytes.len() > MOST_FILE_BYTES {
             return Err(FileError::TooLarge);
@@ -74,15 +83,31 @@ impl Napkin {
         }
     }
 
-    /// Equal sketches give equal text. Images that no backdrop shows are left out.
+    /// For a file that will be written again, which must then hold nothing else.
+    pub fn read_to_rewrite(bytes: &[u8]) -> Result<Self, FileError> {
+        let napkin = Self::read(bytes)?;
+        let text = decode(bytes)?;
+        let others = text.replacen(unfenced(&text)?, "", 1);
+        match others.lines().all(|line| line.trim().is_empty() || is_fence(line)) {
+            true => Ok(napkin),
+            false => Err(FileError::Surrounded),
+        }
+    }
+
+    /// Equal sketches with the same last id give equal text. Images that no backdrop shows are left out.
     pub fn write(&self) -> String {
         let is_shown = |hash: &str| self.sketch.all::<Backdrop>().any(|backdrop| *backdrop.image == *hash);
         let images = self.images.iter().filter(|(hash, _)| is_shown(hash));
         let images = images.map(|(hash, png)| format!("{}: \"{}\"", json(hash), BASE64_STANDARD.encode(png)));
         let lists =
             Kind::ALL.map(|kind| member(list_of(kind), ['[', ']'], self.sketch.of_kind(kind).map(json)));
+        let (version, last_id) = match self.sketch.last_deleted_id() {
+            Some(last) => (VERSION, format!(",\n  \"lastId\": {last}")),
+            None if self.sketch.all::<Backdrop>().any(|it| !it.traced.is_empty()) => (VERSION, String::new()),
+            None => (1, String::new()),
+        };
         format!(
-            "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {VERSION},\n  \"name\": {},\n{},\n{}\n}}\n",
+            "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"name\": {},\n{},\n{}{last_id}\n}}\n",
             json(&self.name),
             lists.join(",\n"),
             member("images", ['{', '}'], images),
@@ -94,12 +119,14 @@ impl Napkin {
         let name = members.remove("name").map(serde_json::from_value).transpose();
         let name = name.map_err(|error| invalid("name", error))?.unwrap_or_default();
         let images = members.remove("images").map(read_images).transpose()?.unwrap_or_default();
-        let mut sketch = Sketch::default();
+        let last_id = members.remove("lastId").map(serde_json::from_value::<u32>).transpose();
+        let last_id = last_id.map_err(|error| invalid("lastId", error))?.unwrap_or_default();
+        let mut sketch = Sketch::default().with_ids_after(last_id.min(HIGHEST_NUMBER_FOLLOWED));
         for kind in Kind::ALL {
             members.remove(list_of(kind)).map(|list| read_list(kind, list, &mut sketch)).transpose()?;
         }
         match members.keys().next() {
-            Some(unknown) => Err(invalid(unknown, format!("version {VERSION} has no such member"))),
+            Some(unknown) => Err(invalid(unknown, "a sketch has no such member")),
             None => Ok(Self { name, sketch, images }),
         }
     }
@@ -116,24 +143,58 @@ fn member(name: &str, [open, close]: [char; 2], lines: impl Iterator<Item = Stri
     }
 }
 
+fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, FileError> {
+    match UTF_8.decode(bytes) {
+        (text, _, false) => Ok(text),
+        // It ends in the middle of a character.
+        (text, _, true) if text.find('\u{fffd}').is_some_and(|at| &text[at..] == "\u{fffd}") => {
+            Err(FileError::Truncated)
+        }
+        _ => Err(FileError::Encoding),
+    }
+}
+
+/// No line of JSON starts so.
+fn is_fence(line: &str) -> bool {
+    ["```", "~~~"].iter().any(|fence| line.trim_start().starts_with(fence))
+}
+
+/// The text itself, or what its one code fence with a sketch holds.
+fn unfenced(text: &str) -> Result<&str, FileError> {
+    let (mut stretches, mut start, mut end) = (Vec::new(), 0, 0);
+    for line in text.split_inclusive('\n') {
+        if is_fence(line) {
+            stretches.push(&text[start..end]);
+            start = end + line.len();
+        }
+        end += line.len();
+    }
+    stretches.push(&text[start..]);
+    let is_sketch = |stretch: &&str| stretch.trim_start().starts_with('{') && stretch.contains(FORMAT);
+    let mut sketches = stretches.into_iter().filter(is_sketch);
+    match (sketches.next(), sketches.next()) {
+        (only, None) => Ok(only.unwrap_or(text)),
+        _ => Err(FileError::Several),
+    }
+}
+
 /// The members after `format` and `version`.
 fn open(bytes: &[u8]) -> Result<Map<String, Json>, FileError> {
-    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-        return Err(FileError::Utf16);
-    }
-    let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
-    if bytes.trim_ascii_start().first().is_some_and(|first| *first != b'{') {
+    let text = decode(bytes)?;
+    let text = unfenced(&text)?;
+    if text.trim_start().starts_with(|first| first != '{') && !text.contains(FORMAT) {
         return Err(FileError::Foreign);
     }
-    let mut members: Map<_, _> = serde_json::from_slice(bytes).map_err(|error| match error.is_eof() {
+    let mut members: Map<_, _> = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => FileError::Truncated,
         false => FileError::NotJson(error.to_string()),
     })?;
     if members.remove("format").is_none_or(|format| format != FORMAT) {
         return Err(FileError::Foreign);
     }
-    match members.remove("version").as_ref().and_then(Json::as_u64) {
-        Some(VERSION) => Ok(members),
+    let version = members.remove("version").as_ref().and_then(Json::as_f64);
+    match version.filter(|version| version.fract() == 0.0).map(|version| version as u64) {
+        Some(1..=VERSION) => Ok(members),
         Some(newer) if newer > VERSION => Err(FileError::Newer(newer)),
         _ => Err(invalid("version", "a whole number from 1 is needed")),
     }

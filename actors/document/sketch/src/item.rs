@@ -139,6 +139,9 @@ pub struct Backdrop {
     /// What Trace turns into blocks.
     #[serde(default)]
     pub layout: Arc<[Outline]>,
+    /// The blocks that Trace made, as it left them. They may have been changed or deleted since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub traced: Arc<[Element]>,
 }
 
 /// One part of a captured page.
@@ -234,6 +237,24 @@ impl Item {
         self.references().find_map(|(kind, id)| (kind == Kind::Element).then_some(id))
     }
 
+    /// A note or a flow, taken along as its block goes from `old` to `new`.
+    pub(crate) fn following(&self, old: &Element, new: &Element) -> Self {
+        let shifted = |at: Coordinate, from: Coordinate, to: Coordinate| {
+            Coordinate::nearest(at.get() + to.get() - from.get())
+        };
+        match self {
+            Self::Note(note) => {
+                let (x, y) = (shifted(note.bounds.x, old.x, new.x), shifted(note.bounds.y, old.y, new.y));
+                let fitted = Bounds { x, y, width: new.width, height: new.height };
+                let bounds =
+                    if note.bounds.rect() == old.rect() { fitted } else { Bounds { x, y, ..note.bounds } };
+                Self::Note(Note { frame_id: new.frame_id, bounds, ..note.clone() })
+            }
+            Self::Flow(flow) => Self::Flow(Flow { from_frame_id: new.frame_id, ..flow.clone() }),
+            other => other.clone(),
+        }
+    }
+
     /// What it cannot exist without, each with the kind that it must be. Its own frame comes first.
     pub(crate) fn references(&self) -> impl Iterator<Item = (Kind, ItemId)> + use<> {
         let (frame, element, target) = match self {
@@ -259,8 +280,9 @@ impl Item {
                 Self::Note(note) => note.intent.len() + note.note.len(),
                 Self::Flow(flow) => flow.intent.len(),
                 Self::Shape(shape) => shape.text.len(),
-                Self::Backdrop(Backdrop { source, layout, .. }) => {
-                    source.len() + layout.iter().map(|part| FIXED + part.label.len()).sum::<usize>()
+                Self::Backdrop(Backdrop { source, layout, traced, .. }) => {
+                    let labels = layout.iter().map(|it| &it.label).chain(traced.iter().map(|it| &it.label));
+                    source.len() + labels.map(|label| FIXED + label.len()).sum::<usize>()
                 }
             }
     }

@@ -13,18 +13,21 @@ mod item;
 pub mod kit;
 mod methods;
 mod operations;
+mod revert;
 mod sketch;
+mod trace;
 mod values;
 
 pub use self::{
     backdrop::Capture,
-    changes::{Conflict, ItemChange},
+    changes::ItemChange,
     fault::Fault,
     file::{FileError, Images, MOST_FILE_BYTES, MOST_IMAGE_BYTES, Napkin},
     id::{ItemId, Kind},
     item::*,
     kit::BlockType,
     operations::{Applied, MOST_OPERATIONS, Refusal, operations_schema},
+    revert::Conflict,
     sketch::Sketch,
     values::{Coordinate, FontSize, Length, Rect, Text},
 };

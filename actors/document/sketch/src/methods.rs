@@ -4,7 +4,7 @@ use serde_json::Value as Json;
 
 use crate::{
     Applied, Capture, Conflict, Fault, FileError, ItemChange, ItemId, Napkin, Refusal, Sketch, backdrop,
-    changes, operations,
+    changes, operations, revert, trace,
 };
 
 impl Sketch {
@@ -18,9 +18,9 @@ impl Sketch {
         backdrop::capture(self, frame, capture)
     }
 
-    /// Adds a block for each part of the frame's backdrop, and hides the picture.
+    /// Adds a block for each part of the frame's backdrop that has none yet, and hides the picture.
     pub fn trace(&self, frame_id: ItemId) -> Result<Applied, Fault> {
-        backdrop::trace(self, frame_id)
+        trace::trace(self, frame_id)
     }
 
     /// The items that were added, changed or deleted.
@@ -35,12 +35,12 @@ impl Sketch {
 
     /// Takes back the step from `before` to `after`, and keeps whatever has been done since.
     pub fn revert(&self, before: &Self, after: &Self) -> Result<Self, Conflict> {
-        changes::revert(self, before, after)
+        revert::revert(self, before, after)
     }
 
-    /// How a sketch is stored where its name and images are kept apart.
+    /// How a sketch is stored where its name, its images and its last id are kept apart.
     pub fn to_bytes(&self) -> Vec<u8> {
-        Napkin { sketch: self.clone(), ..Napkin::default() }.write().into_bytes()
+        Napkin { sketch: self.clone().with_ids_after(0), ..Napkin::default() }.write().into_bytes()
     }
 
     /// Reads what [`Self::to_bytes`] wrote.

@@ -2,14 +2,14 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use crate::{Backdrop, Bounds, Coordinate, Element, Fault, Flow, Frame, Item, ItemId, Kind, Note, Part};
+use crate::{Backdrop, Coordinate, Element, Fault, Flow, Frame, Item, ItemId, Kind, Note, Part};
 
 const MOST_FRAMES: usize = 500;
 const MOST_ITEMS: usize = 10_000;
 /// A description of this much still fits in the 4 MB that gRPC clients accept by default.
 const MOST_WEIGHT: usize = 3 << 20;
 /// A file may give an item any number. New ids do not go on from one above this, or too few might be left.
-const HIGHEST_NUMBER_FOLLOWED: u32 = u32::MAX / 2;
+pub(crate) const HIGHEST_NUMBER_FOLLOWED: u32 = u32::MAX / 2;
 
 /// Cheap to clone. Two are equal when their items are.
 #[derive(Clone, Debug, Default)]
@@ -70,10 +70,20 @@ impl Sketch {
         self.last_id
     }
 
-    /// Keeps the ids of deleted items, which a file does not record, from being given out again.
+    /// New ids then come after `last_id` and after its items' own, so none of a deleted item's is given out again.
     pub fn with_ids_after(mut self, last_id: u32) -> Self {
-        self.last_id = self.last_id.max(last_id);
+        self.last_id = last_id.max(self.highest_number());
         self
+    }
+
+    /// The last id, if the items alone do not show that it has been used.
+    pub(crate) fn last_deleted_id(&self) -> Option<u32> {
+        Some(self.last_id.min(HIGHEST_NUMBER_FOLLOWED)).filter(|last| *last > self.highest_number())
+    }
+
+    fn highest_number(&self) -> u32 {
+        let numbers = self.items.keys().map(|id| id.number);
+        numbers.filter(|number| *number <= HIGHEST_NUMBER_FOLLOWED).max().unwrap_or(0)
     }
 
     /// Roughly the bytes that it takes.
@@ -135,19 +145,8 @@ impl Sketch {
 
     /// A block's notes and flows, taken along as it goes from `old` to `new`.
     pub(crate) fn followers(&self, old: &Element, new: &Element) -> Vec<Item> {
-        let shifted = |at: Coordinate, from: Coordinate, to: Coordinate| {
-            Coordinate::nearest(at.get() + to.get() - from.get())
-        };
-        let notes = self.all::<Note>().filter(|note| note.element_id == Some(new.id)).map(|note| {
-            let (x, y) = (shifted(note.bounds.x, old.x, new.x), shifted(note.bounds.y, old.y, new.y));
-            let fitted = Bounds { x, y, width: new.width, height: new.height };
-            let bounds =
-                if note.bounds.rect() == old.rect() { fitted } else { Bounds { x, y, ..note.bounds } };
-            Item::Note(Note { frame_id: new.frame_id, bounds, ..note.clone() })
-        });
-        let flows = self.all::<Flow>().filter(|flow| flow.element_id == Some(new.id));
-        let flows = flows.map(|flow| Item::Flow(Flow { from_frame_id: new.frame_id, ..flow.clone() }));
-        notes.chain(flows).collect()
+        let on_it = self.of_kind(Kind::Note).chain(self.of_kind(Kind::Flow));
+        on_it.filter(|item| item.element_id() == Some(new.id)).map(|item| item.following(old, new)).collect()
     }
 
     /// The caller must then check the references and the limits.

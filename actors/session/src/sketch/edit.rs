@@ -6,7 +6,7 @@ use std::{collections::HashSet, sync::Arc};
 
 use agentic_html_engine::Edit;
 use agentic_html_model::{
-    DocumentKind, Edits, Hash, Id, Origin, SketchRecord, SketchStep, Version, VersionNo,
+    Author, DocumentKind, Edits, Hash, Id, Origin, SketchRecord, SketchStep, Version, VersionNo,
 };
 use agentic_html_sketch::{
     Applied, Backdrop, Fault, Images, ItemId, MOST_IMAGE_BYTES, MOST_OPERATIONS, Napkin, Refusal, Sketch,
@@ -33,6 +33,20 @@ const BACKDROP_BYTES: Limit =
 pub enum DrawnBy {
     Person,
     Agent,
+    /// The browser's agent, through a person's canvas. Its steps are that person's to undo.
+    AgentInTab,
+}
+
+impl DrawnBy {
+    /// The caller, by the name that others should see on the change.
+    fn signature(self, caller: &Author) -> Author {
+        let name = match self {
+            Self::AgentInTab => format!("{}’s agent", caller.name),
+            Self::Agent if caller.id == Author::LOCAL => "Agent".into(),
+            Self::Agent | Self::Person => caller.name.clone(),
+        };
+        Author { id: caller.id.clone(), name }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -118,7 +132,7 @@ pub(super) async fn edit(
         Err(refusal) => return Ok(Edited::Refused(Reason::Invalid, refusal)),
     };
     undo::record_step(&mut step.record, step.next.clone());
-    step.commit(applied, images, Origin::Drawing, "").await
+    step.commit(applied, images, Origin::Drawing, None).await
 }
 
 /// A change in the making, to the head that it holds still.
@@ -145,7 +159,7 @@ impl<'a> Step<'a> {
             expect_sketch(&state.record, state.session).and_then(|_| state.check_lock(&session.call))
         };
         let state = sync::check(session, session.state().await?, may_draw).await?;
-        if drawn_by == DrawnBy::Agent && sketches.studios.is_mid_gesture(&session.key) {
+        if drawn_by != DrawnBy::Person && sketches.studios.is_mid_gesture(&session.key) {
             return Ok(None);
         }
         Ok(Some(Self {
@@ -153,19 +167,22 @@ impl<'a> Step<'a> {
             sketches,
             head: sketches.drawing(session, state.record.head).await?,
             record: expect_sketch(&state.record, state.session)?.clone(),
-            next: SketchStep { version: state.next_version(), author: session.call.principal.author.clone() },
+            next: SketchStep {
+                version: state.next_version(),
+                author: drawn_by.signature(&session.call.principal.author),
+            },
             state,
             _lock: lock,
         }))
     }
 
-    /// Makes `applied` the head, and stores its new `images`. Its summary starts with `preamble`.
+    /// Makes `applied` the head, and stores its new `images`. By default its summary counts what changed.
     pub(super) async fn commit(
         self,
         Applied { sketch, ids }: Applied,
         images: Images,
         origin: Origin,
-        preamble: &str,
+        summary: Option<String>,
     ) -> Result<Edited> {
         let Self { session, sketches, state, head, mut record, next, _lock } = self;
         check_backdrops(session, &head.sketch, &sketch, &images).await?;
@@ -176,16 +193,16 @@ impl<'a> Step<'a> {
             state.run_of(&session.call).map(|run| run.number),
         );
         let pack = move || {
-            let (bytes, summary) = (sketch.to_bytes(), sketch.summary_since(&head.sketch));
+            let (bytes, summary) =
+                (sketch.to_bytes(), summary.unwrap_or_else(|| sketch.summary_since(&head.sketch)));
             let version = Version { run, ..Version::new(id.part, origin, next.author, now, &bytes) };
             let edits = Edits::of_entry(Edit::between(&head.bytes, &bytes));
             let packed = NewVersion::pack(version.clone(), &bytes, Some((&head.bytes, &edits)))?;
             Ok::<_, Error>((version, packed, Arc::new(Drawing { id, sketch, bytes }), summary))
         };
-        let (version, packed, drawing, summary) = session.cores().run_in_place(0, pack).await??;
+        let (version, packed, drawing, mut summary) = session.cores().run_in_place(0, pack).await??;
         writes.push(Write::Version(packed));
         record.last_id = record.last_id.max(drawing.sketch.last_id());
-        let mut summary = format!("{preamble}{summary}");
         summary[..1].make_ascii_uppercase();
 
         let decide = move |turn: &mut Turn| {

@@ -16,9 +16,9 @@ use agentic_html_sketch::{Backdrop, Images, Napkin, Sketch, Text};
 use agentic_html_store::{BlobUse, NewVersion, StoreError, Write};
 
 pub use self::{
-    capture::{CaptureOf, CaptureSource, capture_page},
+    capture::{Cancellations, CaptureOf, CaptureSource, capture_page},
     edit::{DrawnBy, Edited, Reason, apply_operations, import, trace_frame},
-    page::{MadePage, make_page, rasterise},
+    page::{Extent, MadePage, make_page, rasterise},
     studios::{Selection, StudioMode, StudioReport, Studios},
     undo::{Direction, WhichStep, step_back},
 };
@@ -49,11 +49,16 @@ impl Drawing {
 pub struct Sketches {
     drawings: Cache<VersionNo, Arc<Drawing>>,
     pub studios: Studios,
+    pub cancellations: Cancellations,
 }
 
 impl Sketches {
     pub(crate) fn new(cache_bytes: u64) -> Self {
-        Self { drawings: Cache::new(cache_bytes), studios: Studios::default() }
+        Self {
+            drawings: Cache::new(cache_bytes),
+            studios: Studios::default(),
+            cancellations: Cancellations::default(),
+        }
     }
 
     /// The session must be known to exist, and to be a sketch.
@@ -99,11 +104,16 @@ pub async fn napkin(
     sketches: &Sketches,
     version: Option<VersionNo>,
 ) -> Result<(Id<VersionNo>, Napkin)> {
-    let ((name, drawing), mut images) = (drawing(session, sketches, version).await?, Images::new());
+    let (record, mut images) = (session.record().await?, Images::new());
+    let last_id = expect_sketch(&record, session.id())?.last_id;
+    let drawing = sketches.drawing(session, version.unwrap_or(record.head)).await?;
+    // The file of an earlier version does not change with what was drawn later.
+    let sketch =
+        drawing.sketch.clone().with_ids_after(if drawing.id.part == record.head { last_id } else { 0 });
     for hash in drawing.sketch.all::<Backdrop>().filter_map(|backdrop| backdrop.image.parse::<Hash>().ok()) {
         images.insert(hash.to_string(), images::get(session, session.id().id(hash)).await?.bytes.into());
     }
-    Ok((drawing.id, Napkin { name: Text::clipped(&name), sketch: drawing.sketch.clone(), images }))
+    Ok((drawing.id, Napkin { name: Text::clipped(&record.name), sketch, images }))
 }
 
 pub async fn read_napkin(cores: &Cores, text: String) -> Result<Napkin> {

@@ -149,6 +149,10 @@ impl FileSession {
         let Some((index, [before, after])) = steps.iter().enumerate().nth_back(request.skip as usize) else {
             return Ok(refused(SketchRefusal::NoStep, format!("There is no step to {verb}.")));
         };
+        let summary = match undoes {
+            true => format!("Undid: {}", after.summary_since(before)),
+            false => format!("Redid: {}", before.summary_since(after)),
+        };
         let (step, reply) = match napkin.sketch.revert(before, after) {
             Ok(sketch) => self.save(napkin, sketch)?,
             Err(conflict) => {
@@ -160,12 +164,12 @@ impl FileSession {
             if undoes { (&mut self.done, &mut self.undone) } else { (&mut self.undone, &mut self.done) };
         from.remove(index);
         to.push(step);
-        Ok(reply)
+        Ok(Reply { summary: Some(summary), ..reply })
     }
 
     fn read(&mut self) -> Result<Napkin, Failure> {
         let napkin = match files::read_just_past(&self.path, MOST_FILE_BYTES) {
-            Ok(bytes) => Napkin::read(&bytes).map_err(|error| {
+            Ok(bytes) => Napkin::read_to_rewrite(&bytes).map_err(|error| {
                 Failure::new(
                     ErrorCode::SketchInvalidFile,
                     format!("{} cannot be opened: {error}.", self.path.display()),

@@ -72,8 +72,26 @@ fn undo_takes_ones_own_step_and_never_loses_anothers_work() {
     assert_eq!(call("cy", "napkin_undo", json!({}))["reason"], "no_step");
     assert_eq!(
         call("cy", "napkin_undo", json!({ "any_author": true, "skip": 1 }))["summary"],
-        "Undo: deleted 1 block"
+        "Undid: added 1 block"
     );
+}
+
+#[test]
+fn a_step_is_taken_back_by_the_version_that_it_made() {
+    let served = Served::new();
+    let other = served.data("create_sketch", json!({}))["session_id"].take();
+    served.data("create_sketch", json!({}));
+    let add = |name| served.data("napkin_apply_operations", json!({ "operations": add_frame(name) }));
+    let first = json!({ "version_id": add("A")["version_id"] });
+    add("B");
+    let undone = as_agent(&served, "bob", "napkin_undo", first.clone());
+    assert_eq!(names(&undone), ["B"]);
+    assert_eq!(served.data("napkin_undo", first.clone())["reason"], "no_step");
+    let redone = served.data("napkin_redo", json!({ "version_id": undone["version_id"] }));
+    assert_eq!((names(&redone).len(), &redone["summary"]), (2, &json!("Redid: added 1 frame")));
+
+    let elsewhere = json!({ "session_id": other, "version_id": first["version_id"] });
+    assert_eq!(served.call("napkin_undo", elsewhere).unwrap_err()["code"], "PREVIEW_SESSION_NOT_FOUND");
 }
 
 #[test]
@@ -140,6 +158,8 @@ fn a_file_goes_in_and_out_whole_and_a_bad_one_changes_nothing() {
     assert_eq!(string(&first["content"]) + &rest, sample);
     assert!(project.text(&["sketch", "describe", "--frame-id", "frame-1"]).contains("Basil"));
     assert_eq!(project.run(&["sketch", "apply", "--operations", "[{}]"]).status.code(), Some(1));
+    let site = project.data(&["sketch", "page", "frame-1", "--site"]);
+    assert_eq!(site["paths"], json!(["index.html", "checkout.html", "thank-you.html"]));
 }
 
 #[test]
@@ -162,7 +182,9 @@ fn an_mcp_session_works_on_a_file_alone() {
     assert_eq!(project.read("shop.napkin").matches("\"Mine\"").count(), 1);
     project.write("shop.napkin", project.read("shop.napkin").replace("Pay now", "Buy"));
     assert_eq!(call("napkin_undo", json!({}))["ok"], true);
-    assert_eq!(project.read("shop.napkin"), sample().replace("Pay now", "Buy"));
+    let mut expected: Json = serde_json::from_str(&sample().replace("Pay now", "Buy")).unwrap();
+    (expected["version"], expected["lastId"]) = (json!(2), json!(54));
+    assert_eq!(serde_json::from_str::<Json>(&project.read("shop.napkin")).unwrap(), expected);
     assert_eq!(names(&call("napkin_redo", json!({}))).last().unwrap(), "Mine");
 
     project.write("shop.napkin", "{");

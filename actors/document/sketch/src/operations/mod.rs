@@ -4,6 +4,8 @@ mod parse;
 mod schema;
 mod table;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, json};
 
@@ -68,13 +70,27 @@ fn perform(
     Ok(None)
 }
 
-fn add(sketch: &mut Sketch, kind: Kind, given: Fields) -> Result<ItemId, Fault> {
+fn add(sketch: &mut Sketch, kind: Kind, mut given: Fields) -> Result<ItemId, Fault> {
+    if has_blank_name(&given) {
+        given.remove("name");
+    }
     let mut fields = defaults(sketch, kind, &given);
     let id = sketch.new_id(kind)?;
     fields.insert("id".into(), json!(id));
     fields.extend(given);
     sketch.put(Item::from_fields(kind, fields.into())?)?;
     Ok(id)
+}
+
+/// A frame is picked, and led to, by its name. Only a file can give it none.
+fn has_blank_name(fields: &Fields) -> bool {
+    fields.get("name").and_then(Json::as_str).is_some_and(|name| name.trim().is_empty())
+}
+
+fn unused_name(sketch: &Sketch) -> Option<String> {
+    let taken: HashSet<&str> = sketch.all::<Frame>().map(|frame| &*frame.name).collect();
+    let numbers = sketch.all::<Frame>().count() + 1..;
+    numbers.map(|number| format!("Frame {number}")).find(|name| !taken.contains(name.as_str()))
 }
 
 /// A choice that cannot be read gets some default here, and is refused with the other fields.
@@ -86,7 +102,7 @@ fn defaults(sketch: &Sketch, kind: Kind, given: &Fields) -> Fields {
     let [width, height] = match kind {
         Kind::Frame => {
             let (frame_type, (x, y)) = (choice(given, "frameType", FrameType::Custom), sketch.free_place());
-            let name = format!("Frame {}", sketch.all::<Frame>().count() + 1);
+            let name = unused_name(sketch);
             let own =
                 [("name", json!(name)), ("frameType", json!(frame_type)), ("x", json!(x)), ("y", json!(y))];
             fields.extend(own.map(|(name, value)| (name.to_owned(), value)));
@@ -101,6 +117,9 @@ fn defaults(sketch: &Sketch, kind: Kind, given: &Fields) -> Fields {
 }
 
 fn change(sketch: &mut Sketch, old: &Item, mut patch: Fields) -> Result<(), Fault> {
+    if has_blank_name(&patch) {
+        return Err(Fault::new("a frame's `name` cannot be empty"));
+    }
     match patch.remove("backdrop") {
         Some(Json::Null) => sketch.delete_backdrop(old.id()),
         Some(_) => return Err(Fault::new("`backdrop` can only be set to null, which removes it")),

@@ -33,6 +33,43 @@ fn a_high_id_in_a_file_neither_uses_up_the_ids_nor_clashes_with_a_new_one() {
 }
 
 #[test]
+fn a_file_opens_as_windows_saves_it_and_as_a_chat_shows_it() {
+    let text = sample_text().replace("Plant shop", "Café 語😀 ```");
+    let expected = Napkin::read(text.as_bytes());
+    let fenced = format!("```json\n{text}```\n");
+    let marked = |text: &str, bytes: fn(u16) -> [u8; 2]| -> Vec<u8> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+    };
+    for file in [
+        marked(&text, u16::to_le_bytes),
+        marked(&fenced.replace('\n', "\r\n"), u16::to_be_bytes),
+        format!("\u{feff}{text}").replace("\"version\": 1", "\"version\": 1.0").into(),
+        format!("\n~~~~\n{text}~~~~").into(),
+    ] {
+        assert!(expected.is_ok() && Napkin::read_to_rewrite(&file) == expected);
+    }
+    let chat = format!("Here it is:\n\n{fenced}\nOpen it with:\n```sh\nagentic-html sketch new\n```");
+    assert_eq!(Napkin::read(chat.as_bytes()), expected);
+    assert_eq!(Napkin::read_to_rewrite(chat.as_bytes()), Err(FileError::Surrounded));
+    assert_eq!(Napkin::read(fenced.repeat(2).as_bytes()), Err(FileError::Several));
+    assert_eq!(Napkin::read(&fenced.as_bytes()[..900]), Err(FileError::Truncated));
+}
+
+#[test]
+fn a_file_remembers_the_id_of_what_was_deleted() {
+    let add = json!({ "type": "addCanvasItem", "kind": "text", "x": 0, "y": 0 });
+    let sketch = applied(&sample().sketch, json!([add, { "type": "deleteCanvasItem", "itemId": "$0" }]));
+    assert_eq!(
+        sketch.to_bytes(),
+        sample().sketch.to_bytes(),
+        "a stored version stays as earlier releases read it"
+    );
+    let text = Napkin { sketch, ..sample() }.write();
+    let read = Napkin::read(text.as_bytes()).unwrap();
+    assert_eq!((read.sketch.last_id(), read.write()), (sample().sketch.last_id() + 1, text));
+}
+
+#[test]
 fn a_bad_file_is_refused_with_its_reason() {
     let text = sample_text();
     for end in (0..text.len() - 2).step_by(97) {
@@ -41,15 +78,18 @@ fn a_bad_file_is_refused_with_its_reason() {
     for foreign in ["{\"version\": 1, \"frames\": []}", "[]", "<!doctype html>"] {
         assert_eq!(Napkin::read(foreign.as_bytes()), Err(FileError::Foreign));
     }
-    assert_eq!(Napkin::read(b"\xff\xfe{\0}\0"), Err(FileError::Utf16));
+    assert_eq!(Napkin::read(b"{\"name\": \"Caf\xe9\"}"), Err(FileError::Encoding));
+    assert_eq!(Napkin::read(b"{\"name\": \"Caf\xc3"), Err(FileError::Truncated));
     assert_eq!(Napkin::read(&vec![b' '; MOST_FILE_BYTES + 1]), Err(FileError::TooLarge));
     for (old, new, reason) in [
-        ("\"version\": 1", "\"version\": 2, \"layers\": []", "of version 2"),
+        ("\"version\": 1", "\"version\": 3, \"layers\": []", "of version 3"),
+        ("\"version\": 1", "\"version\": 2, \"lastId\": -1", "at `lastId`"),
         ("\"version\": 1", "\"version\": 1, \"layers\": []", "at `layers`"),
         ("\"frameId\":\"frame-1\"", "\"frameId\":\"frame-99\"", "at `elements[0]`, there is no `frame-99`"),
         ("\"id\":\"block-3\"", "\"id\":\"block-2\"", "used twice"),
         ("\"id\":\"block-3\"", "\"id\":\"note-3\"", "not the id of a block"),
         ("\"x\":0", "\"x\":1e999", "not valid JSON"),
+        ("{", "// Mine\n{", "not valid JSON: expected value at line 1"),
         ("\"x\":0", "\"x\":NaN", "not valid JSON"),
         ("\"x\":0", "\"x\":1e12", "`x`: must be from"),
         ("\"x\":0", "\"x\":0,\"z\":0", "unknown field `z`"),

@@ -4,6 +4,8 @@ mod exports;
 mod files;
 mod operations;
 mod properties;
+mod together;
+mod tracing;
 
 use agentic_html_sketch::{MOST_OPERATIONS, Napkin, Sketch};
 use serde_json::Value as Json;

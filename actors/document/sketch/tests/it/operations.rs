@@ -49,6 +49,10 @@ fn what_is_left_out_gets_a_default() {
         { "id": "frame-3", "name": "Frame 2", "frameType": "custom", "x": 510, "y": 0, "width": 600, "height": 400 },
     ]);
     assert_eq!(frames, expected);
+
+    let replace =
+        json!([{ "type": "deleteFrame", "frameId": "frame-1" }, { "type": "addFrame", "name": "" }]);
+    assert_eq!(json_of(&applied(&furnished(), replace))["frames"][1]["name"], "Frame 3");
 }
 
 #[test]
@@ -72,6 +76,10 @@ fn a_refusal_names_the_operation_and_its_fault() {
         (
             json!({ "type": "updateFlow", "flowId": "flow-5", "patch": { "fromFrameId": "frame-3" } }),
             "another frame",
+        ),
+        (
+            json!({ "type": "updateFrame", "frameId": "frame-1", "patch": { "name": " \n" } }),
+            "cannot be empty",
         ),
         (block(json!({ "frameId": "frame-3" })), "identity"),
         (block(json!({ "colour": "red" })), "has no `colour`"),

@@ -2,7 +2,7 @@
 
 use agentic_html_accounts::entry::Pass;
 use agentic_html_browser::AllowList;
-use agentic_html_model::SessionId;
+use agentic_html_model::{Id, SessionId, VersionNo};
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
     Address,
@@ -83,9 +83,10 @@ async fn napkin_apply_operations(
 ) -> Result<NapkinApplyOperationsResponse> {
     let session = sketch_session(&cx, request.session_id.as_deref()).await?;
     let drawn_by = match (request.by_hand, who_draws(&cx)) {
-        (true, DrawnBy::Agent) => return Err(CallError::invalid("by_hand", "is for the canvas alone")),
         (true, DrawnBy::Person) => DrawnBy::Person,
-        (false, _) => DrawnBy::Agent,
+        (true, _) => return Err(CallError::invalid("by_hand", "is for the canvas alone")),
+        (false, DrawnBy::Person) => DrawnBy::AgentInTab,
+        (false, agent) => agent,
     };
     let operations = operations_in(&request)?;
     let edited =
@@ -102,21 +103,37 @@ pub fn operations_in(request: &NapkinApplyOperationsRequest) -> Result<serde_jso
 }
 
 async fn napkin_undo(cx: Cx, request: NapkinUndoRequest) -> Result<NapkinUndoResponse> {
-    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
-    let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
-    let edited =
-        sketch::step_back(&cx.at(session), &cx.sessions().sketches, who_draws(&cx), Direction::Undo, which)
-            .await?;
-    Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
+    Ok(step_back(&cx, Direction::Undo, request).await?.into())
 }
 
 async fn napkin_redo(cx: Cx, request: NapkinRedoRequest) -> Result<NapkinRedoResponse> {
-    let session = sketch_session(&cx, request.session_id.as_deref()).await?;
-    let which = WhichStep { any_author: request.any_author, skip: request.skip as usize };
+    let NapkinRedoRequest { session_id, any_author, skip, version_id, include_description, .. } = request;
+    let alike = NapkinUndoRequest {
+        session_id,
+        any_author,
+        skip,
+        version_id,
+        include_description,
+        ..Default::default()
+    };
+    Ok(step_back(&cx, Direction::Redo, alike).await?.into())
+}
+
+async fn step_back(cx: &Cx, direction: Direction, request: NapkinUndoRequest) -> Result<Outcome> {
+    let version: Option<Id<VersionNo>> = cx.optional_id(request.version_id.as_deref())?;
+    let session = match (version, request.session_id.as_deref()) {
+        (Some(version), None) => version.session,
+        (_, named) => sketch_session(cx, named).await?,
+    };
+    let which = match version {
+        Some(foreign) if foreign.session != session => return Err(foreign.not_found().into()),
+        Some(_) if request.skip > 0 => return Err(CallError::invalid("skip", "cannot go with `version_id`")),
+        Some(version) => WhichStep::Made(version.part),
+        None => WhichStep::Latest { any_author: request.any_author, skip: request.skip as usize },
+    };
     let edited =
-        sketch::step_back(&cx.at(session), &cx.sessions().sketches, who_draws(&cx), Direction::Redo, which)
-            .await?;
-    Ok(outcome(&cx, session, edited, request.include_description()).await?.into())
+        sketch::step_back(&cx.at(session), &cx.sessions().sketches, who_draws(cx), direction, which).await?;
+    outcome(cx, session, edited, request.include_description()).await
 }
 
 async fn import_sketch(cx: Cx, request: ImportSketchRequest) -> Result<ImportSketchResponse> {
