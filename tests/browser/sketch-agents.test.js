@@ -4,7 +4,6 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import http2 from "node:http2";
 import { after, test } from "node:test";
-import { setTimeout as delay } from "node:timers/promises";
 import { closeBrowser } from "./support/browser.js";
 import { Canvas, shifted, TWO_FRAMES } from "./support/canvas.js";
 import { eventually } from "./support/eventually.js";
@@ -181,13 +180,12 @@ test("a drag, an Escape and a newcomer's undo each leave others' work within rea
   await ann.page.mouse.up();
   await ann.until(({ blocks }) => assert.deepEqual([blocks[0].width, blocks[0].y], [200, 104]));
 
-  await ann.page.keyboard.press("n");
+  const bounds = { x: 8, y: 200, width: 80, height: 40 };
+  const [{ id: noteId }] = (await ann.apply({ type: "addNote", frameId: "frame-1", bounds }))
+    .results;
+  await ann.drawing.locator(".noted").waitFor();
+  await ann.click(await ann.at(noteId, 1, 0), { clickCount: 2 });
   await ann.page.locator(".label-editor").waitFor();
-  const noteId = await eventually(
-    async () => (await ann.call("napkin_describe")).description.notes[0].id,
-  );
-  // On a slow line, a notice that came before its change would leave Escape an empty note to remove.
-  await ann.page.route("**/get_sketch_items", (route) => delay(300).then(() => route.continue()));
   const filling = { operations: [{ type: "updateNote", noteId, patch: { note: "Larger" } }] };
   await eventually(async () => assert.ok((await ann.call("napkin_apply_operations", filling)).ok));
   await ann.notice.getByText("Changed 1 note").waitFor();
@@ -195,7 +193,7 @@ test("a drag, an Escape and a newcomer's undo each leave others' work within rea
 
   const newcomer = await ann.join(t);
   await newcomer.page.keyboard.press("ControlOrMeta+z");
-  await ann.notice.getByText("Undo: changed 1 note").waitFor();
+  await ann.notice.getByText("Undid: changed 1 note").waitFor();
   await ann.notice.getByRole("button", { name: "Redo" }).click();
   await ann.until(({ notes }) => assert.equal(notes[0].note, "Larger"));
 });

@@ -39,6 +39,29 @@ export class Canvas {
     this.details = page.getByRole("complementary", { name: "Details" });
   }
 
+  /** Goes on to a new sketch, which is far quicker than a new server and page. */
+  async anew(operations = TWO_FRAMES) {
+    this.sketch = await this.server.call("create_sketch", {});
+    await this.apply(...operations);
+    await this.page.goto(this.sketch.url);
+    await this.page.getByRole("application").waitFor();
+  }
+
+  /** An agent's batch, sent again for as long as the person is dragging. */
+  apply(...operations) {
+    return this.step("napkin_apply_operations", { operations });
+  }
+
+  async step(name, args) {
+    const reply = await eventually(async () => {
+      const reply = await this.call(name, args);
+      assert.notEqual(reply.reason, "mid_gesture");
+      return reply;
+    });
+    assert.ok(reply.ok, reply.error);
+    return reply;
+  }
+
   /** Another person, in a browser of their own. */
   join(t, browser) {
     return Canvas.visit(t, this.server, this.sketch, browser);

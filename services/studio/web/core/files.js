@@ -23,6 +23,20 @@ export function readDataUrl(blob) {
 }
 
 /**
+ * UTF-8, or the UTF-16 that Windows saves. `file.text()` would garble that, and any other encoding.
+ * @param {File} file
+ */
+export async function readText(file) {
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[String(bytes.subarray(0, 2))];
+  try {
+    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  } catch {
+    throw new Problem(`${file.name} is cut short, or is not UTF-8 text. Save it again as UTF-8.`);
+  }
+}
+
+/**
  * @param {File} file
  * @returns {Promise<Picture>}
  */

@@ -1,5 +1,5 @@
 import { Commands, hasCode } from "./api.js";
-import { readDataUrl } from "./files.js";
+import { readDataUrl, readText } from "./files.js";
 import { webFiles } from "./parcel.js";
 import { PREFERENCES, Saved } from "./saved.js";
 import { Problem } from "./words.js";
@@ -10,18 +10,22 @@ import { Problem } from "./words.js";
 const MAX_UPLOAD_MB = 45;
 const MAX_FILES = 10_000;
 
-/** The local user's sessions, and uploads that start new ones. */
+function localApi() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("key");
+  if (given) {
+    PREFERENCES.set("home key", given);
+    history.replaceState(null, "", location.pathname);
+  }
+  const key = given ?? PREFERENCES.get("home key") ?? "";
+  return new Commands("/home/", { "x-agentic-html-home": encodeURIComponent(String(key)) });
+}
+
+/** The sessions of the local user or of a team, and uploads that start new ones. */
 export class Home {
   #api;
 
-  constructor() {
-    const given = new URLSearchParams(location.hash.slice(1)).get("key");
-    if (given) {
-      PREFERENCES.set("home key", given);
-      history.replaceState(null, "", location.pathname);
-    }
-    const key = given ?? PREFERENCES.get("home key") ?? "";
-    this.#api = new Commands("/home/", { "x-agentic-html-home": encodeURIComponent(String(key)) });
+  constructor(api = localApi()) {
+    this.#api = api;
   }
 
   sessions() {
@@ -35,7 +39,7 @@ export class Home {
 
   /** @param {File} [file] A `.napkin` to start from. */
   async newSketch(file) {
-    const args = { napkin: await file?.text() };
+    const args = { napkin: file && (await readText(file)) };
     const { url } = await this.#api.call("create_sketch", args).catch((error) => {
       throw hasCode(error, "SKETCH_INVALID_FILE", "LIMIT_EXCEEDED")
         ? new Problem(error.message)

@@ -1,14 +1,14 @@
 // Adding things, by drawing them or by asking for them.
 
 import { SELECT } from "./editor.js";
-import { allOf, ownBox } from "./items.js";
+import { allOf, NOTE_BOX, ownBox } from "./items.js";
 
 /** @import { Editor } from "./editor.js" */
 /** @import { Box, Item, Operation, Tool } from "./types.js" */
 
 const MARGIN = 24;
 const GAP = 16;
-const NOTE_SIZE = /** @type {const} */ ([120, 64]);
+const NOTE_SIZE = /** @type {const} */ ([NOTE_BOX.width, NOTE_BOX.height]);
 
 /**
  * What a click with the tool draws.
@@ -38,16 +38,23 @@ export function draftOf({ kit }, { name, type = "" }, box, frameId) {
 }
 
 /**
- * Adds the last operation's item, selects it, and may start typing on it.
+ * Adds the last operation's item, and says whether that is now the selection.
  * @param {Editor} editor
  * @param {Operation[]} operations
- * @param {boolean} [types]
  */
-export async function add(editor, operations, types = false) {
+export function add(editor, operations) {
   editor.state.update({ tool: SELECT });
-  const id = (await editor.apply(operations)).at(-1);
-  if (id) editor.state.update({ selection: [id], typing: types ? id : undefined });
-  return id;
+  return editor.selectAdded(editor.apply(operations).then((ids) => ids.slice(-1)));
+}
+
+/**
+ * Starts on a note or a text. It is added with its words, so typing need not wait, and it is one step.
+ * @param {Editor} editor
+ * @param {Item} item With no number yet.
+ */
+export function write(editor, item) {
+  editor.select([]);
+  editor.state.update({ tool: SELECT, typing: item });
 }
 
 /**
@@ -56,8 +63,7 @@ export async function add(editor, operations, types = false) {
  * @param {Tool} tool
  */
 export async function insert(editor, tool) {
-  const id = await add(editor, insertion(editor, tool));
-  if (id) editor.reveal([id]);
+  if (await add(editor, insertion(editor, tool))) editor.reveal(editor.state.value.selection);
 }
 
 /**
@@ -95,11 +101,10 @@ function insertion(editor, tool) {
  * @param {Item} subject A block, or a frame.
  */
 export function addNoteOn(editor, subject) {
-  const [width, height] = NOTE_SIZE;
   const place = subject.frameId
     ? { frameId: subject.frameId, elementId: subject.id, bounds: ownBox(subject) }
-    : { frameId: subject.id, bounds: { x: MARGIN, y: MARGIN, width, height } };
-  return add(editor, [{ type: "addNote", ...place }], true);
+    : { frameId: subject.id, bounds: NOTE_BOX };
+  write(editor, { id: "note-0", ...place });
 }
 
 /**

@@ -2,11 +2,12 @@ import { ApiError, hasCode } from "../../core/api.js";
 import { Saved } from "../../core/saved.js";
 import { Store } from "../../core/store.js";
 import { explain } from "../../core/words.js";
+import { Drafts } from "./drafts.js";
 import { allOf, frameIdOf, kindOf, operationsFor } from "./items.js";
 import { keepReporting } from "./reports.js";
 import { Server } from "./server.js";
 
-/** @import { Arguments, Exact } from "../../core/commands.js" */
+/** @import { Arguments, Exact, Schemas } from "../../core/commands.js" */
 /** @import { ErrorCode } from "../../core/types.js" */
 /** @import { Fields, Kit, Lookup, Notice, Operation, Patches, State, StepCommand, Tool } from "./types.js" */
 
@@ -55,27 +56,33 @@ export class Editor extends EventTarget {
       selection: [],
       shown: undefined,
       typing: undefined,
+      unsent: [],
       midGesture: false,
       notice: null,
     }),
   );
   /** @type {Kit} */
   kit = { frames: {}, shapes: {}, blocks: {} };
+  drafts = new Drafts(this);
+  /**
+   * While something is being added: whether it came, and is now the selection.
+   * @type {Promise<boolean> | undefined}
+   */
+  arrival;
   #gestures = 0;
 
   /** @param {string} sessionId */
   constructor(sessionId) {
     super();
     this.saved = new Saved(sessionId);
-    this.server = new Server(sessionId, this.state, (author, summary) =>
-      this.#announce(author, summary, { any_author: true }),
-    );
+    this.server = new Server(sessionId, this.state, (event, ownId) => this.#hear(event, ownId));
   }
 
   async start() {
     const { kit, tools } = await this.server.connect();
     this.kit = kit;
     keepReporting(this);
+    this.drafts.start();
     return tools;
   }
 
@@ -106,7 +113,31 @@ export class Editor extends EventTarget {
 
   /** @param {string[]} selection */
   select(selection) {
+    this.arrival = undefined;
     if (String(selection) !== String(this.state.value.selection)) this.state.update({ selection });
+  }
+
+  /**
+   * Selects what is being added when it comes, unless the person has chosen something else by then.
+   * @param {Promise<string[]>} adding
+   */
+  selectAdded(adding) {
+    /** @type {Promise<boolean>} */
+    const arrival = adding.then((ids) => {
+      if (this.arrival !== arrival) return false;
+      this.arrival = undefined;
+      if (ids.length > 0) this.select(ids);
+      return ids.length > 0;
+    });
+    this.arrival = arrival;
+    return arrival;
+  }
+
+  /** @param {string[]} ids */
+  show(ids) {
+    const there = ids.filter(this.get);
+    this.select(there);
+    this.reveal(there);
   }
 
   /** @param {string[]} ids None means everything. */
@@ -147,12 +178,19 @@ export class Editor extends EventTarget {
     } catch (error) {
       const run_id = hasCode(error, "BRANCH_RELEASING") && error.details.activeRunId;
       if (run_id) {
-        const stop = () => this.attempt(() => this.server.ask("cancel_run", { run_id }));
         const text = "An agent has locked the sketch while it works.";
-        this.tell({ text, isProblem: true, actions: [["Stop it", stop]] });
+        this.tell({ text, isProblem: true, actions: [["Stop it", () => this.stopRun(run_id)]] });
       } else this.tell({ text: inWords(error), isProblem: true });
       return undefined;
     }
+  }
+
+  /**
+   * @param {string} run_id
+   * @returns {Promise<unknown>}
+   */
+  stopRun(run_id) {
+    return this.attempt(() => this.server.ask("cancel_run", { run_id }));
   }
 
   /**
@@ -166,6 +204,19 @@ export class Editor extends EventTarget {
    */
   async step(command, args, guess) {
     this.tell(null);
+    const { results } = await this.commit(command, args, guess);
+    return results.flatMap(({ id }) => id ?? []);
+  }
+
+  /**
+   * The same, with the server's whole reply.
+   * @template {StepCommand} Name
+   * @template {Arguments<Name>} Given
+   * @param {Name} command
+   * @param {Exact<Name, Given>} args
+   * @param {Patches} [guess]
+   */
+  async commit(command, args, guess) {
     const outcome = await this.server.change(
       command,
       { ...args, include_description: false },
@@ -174,7 +225,13 @@ export class Editor extends EventTarget {
     const message = outcome.error?.replace(/^Operation \d+ was refused, and n/, "N") ?? "";
     if (!outcome.ok) throw new ApiError({ code: "INVALID_PARAMS", message });
     this.saved.set("has drawn", true);
-    return outcome.results.flatMap(({ id }) => id ?? []);
+    return outcome;
+  }
+
+  /** @param {{ operations: Operation[], idempotency_key: string }} call */
+  draw({ operations, idempotency_key }) {
+    const args = { ...batchOf(operations), by_hand: true, idempotency_key };
+    return this.commit("napkin_apply_operations", args);
   }
 
   /**
@@ -208,44 +265,61 @@ export class Editor extends EventTarget {
     const outcome = await this.server.change("napkin_apply_operations", batchOf(operations));
     if (outcome.ok) {
       this.saved.set("has drawn", true);
-      this.#announce("Your agent", outcome.summary ?? "", {});
+      this.#announce(`Your agent · ${outcome.summary}`, "undo", outcome.version_id);
     }
     return outcome;
   }
 
   /**
-   * @param {string} author
-   * @param {string} summary
-   * @param {object} which What undoes it.
+   * @param {Schemas["Event"]} event
+   * @param {string} ownId
    */
-  #announce(author, summary, which) {
-    /** @type {Notice["actions"]} */
-    const actions = [["Show all", () => this.reveal([])]];
-    if (summary.startsWith("Undo")) actions.push(["Redo", () => this.stepBack("redo", which)]);
-    else actions.push(["Undo", () => this.stepBack("undo", which)]);
-    this.tell({ text: `${author} · ${summary}`, actions });
+  #hear({ kind, version, versionId, summary }, ownId) {
+    if (kind === "run_done") this.drafts.retry();
+    if (!version?.author || version.author.id === ownId) return;
+    const verb = version.origin === "undo" ? "redo" : "undo";
+    this.#announce(`${version.author.name} · ${summary}`, verb, versionId);
   }
 
   /**
-   * Takes the person's own steps. Someone who has drawn nothing yet can only mean another's.
+   * @param {string} text
+   * @param {"undo" | "redo"} verb What takes it back.
+   * @param {string | undefined} version_id That it made.
+   */
+  #announce(text, verb, version_id) {
+    /** @type {Notice["actions"]} */
+    const actions = [["Show all", () => this.reveal([])]];
+    actions.push([verb === "undo" ? "Undo" : "Redo", () => this.stepBack(verb, { version_id })]);
+    this.tell({ text, actions });
+  }
+
+  /**
+   * Takes the person's own steps, or the one that made a version. Someone who has drawn nothing yet
+   * can only mean another's.
    * @param {"undo" | "redo"} verb
-   * @param {{ any_author?: boolean, skip?: number }} [which]
+   * @param {{ any_author?: boolean, skip?: number, version_id?: string }} [which]
    * @returns {Promise<unknown>}
    */
   async stepBack(verb, which = {}) {
     const args = { ...which, include_description: false };
     const outcome = await this.attempt(() => this.server.change(`napkin_${verb}`, args));
     if (!outcome) return;
-    if (outcome.ok && which.any_author && verb === "undo") {
-      const text = `Someone else’s step was undone: ${outcome.summary?.replace("Undo: ", "")}.`;
-      return this.tell({ text, actions: [["Redo", () => this.stepBack("redo")]] });
+    const { ok, reason, summary = "", version_id } = outcome;
+    if (ok && !which.any_author && !which.version_id) return this.tell({ text: summary });
+    if (ok) {
+      const text = which.any_author ? summary.replace(":", " someone else’s step:") : summary;
+      return this.#announce(text, verb === "undo" ? "redo" : "undo", version_id);
     }
-    if (outcome.ok) return this.tell(null);
-    if (outcome.reason === "conflict") {
+    if (reason === "conflict") {
       const text = `To ${verb} that would lose work that was done since, so it stays.`;
       const skip = () => this.stepBack(verb, { ...which, skip: (which.skip ?? 0) + 1 });
-      return this.tell({ text, isProblem: true, actions: [["Skip it", skip]] });
+      return this.tell({
+        text,
+        isProblem: true,
+        actions: which.version_id ? [] : [["Skip it", skip]],
+      });
     }
+    if (which.version_id) return this.tell({ text: `That is no longer there to ${verb}.` });
     if (verb === "undo" && !which.any_author && !this.saved.get("has drawn")) {
       return this.stepBack(verb, { any_author: true });
     }

@@ -1,6 +1,6 @@
 // The sketch on its way to the person's disk, and back.
 
-import { download, readDataUrl } from "../../core/files.js";
+import { download, readDataUrl, readText } from "../../core/files.js";
 import { Problem } from "../../core/words.js";
 
 /** @import { Editor } from "./editor.js" */
@@ -54,7 +54,7 @@ export function openFile(editor, file) {
     if (file.size > MOST_FILE_MB * 2 ** 20) {
       throw new Problem(`That is too large. A sketch’s file can have ${MOST_FILE_MB} MB.`);
     }
-    await replaceWith(editor, file.name, await file.text());
+    await replaceWith(editor, file.name, await readText(file));
   });
 }
 
@@ -64,8 +64,9 @@ export function openFile(editor, file) {
  * @param {string} napkin
  */
 export async function replaceWith(editor, name, napkin) {
-  await editor.step("import_sketch", { napkin });
+  const { version_id } = await editor.commit("import_sketch", { napkin });
   editor.select([]);
   editor.reveal([]);
-  editor.tell({ text: `Opened ${name}.`, actions: [["Undo", () => editor.stepBack("undo")]] });
+  const undo = () => editor.stepBack("undo", { version_id });
+  editor.tell({ text: `Opened ${name}.`, actions: [["Undo", undo]] });
 }

@@ -1,12 +1,21 @@
 // Reading items, and turning changes to them into operations.
 
-/** @import { Box, Item, Items, Kind, Lookup, Operation, Patches } from "./types.js" */
+/** @import { Box, Fields, Item, Items, Kind, Lookup, Operation, Patches } from "./types.js" */
 
 /** @param {string} id */
 export const kindOf = (id) => /** @type {Kind} */ (id.slice(0, id.indexOf("-")));
 
 /** @param {string} id */
 const numberOf = (id) => Number(id.slice(id.indexOf("-") + 1));
+
+/**
+ * It is being drawn or typed, and has no number yet.
+ * @param {Item} item
+ */
+export const isNew = ({ id }) => numberOf(id) === 0;
+
+/** Where a note lies that is on a whole frame. */
+export const NOTE_BOX = { x: 24, y: 24, width: 120, height: 64 };
 
 /** The field that holds what is typed on each kind. */
 export const WORDS = /** @type {const} */ ({
@@ -26,6 +35,14 @@ export const wordsOf = (item) => item[WORDS[kindOf(item.id)]] ?? "";
  * @param {Kind} kind
  */
 export const allOf = (items, kind) => [...items.values()].filter(({ id }) => kindOf(id) === kind);
+
+/**
+ * The flows that lead from a block, oldest first.
+ * @param {Items} items
+ * @param {Item} block
+ */
+export const flowsFrom = (items, block) =>
+  allOf(items, "flow").filter(({ elementId }) => elementId === block.id);
 
 /**
  * The frame that an item is, is in, or starts from.
@@ -140,6 +157,33 @@ const NAMES = {
 export const nounOf = (id) => NAMES[kindOf(id)][0];
 
 /**
+ * The fields by which an operation names an item.
+ * @param {Item} item
+ */
+function targetOf({ id, blockType, frameId }) {
+  return { ...(blockType && { frameId }), [NAMES[kindOf(id)][1] ?? ""]: id };
+}
+
+/** @type {(item: Item, patch: Fields) => Operation} */
+export const updating = (item, patch) => ({
+  type: `update${nounOf(item.id)}`,
+  ...targetOf(item),
+  patch,
+});
+
+/**
+ * Of these fields, those that the item does not have already.
+ * @param {Item} item
+ * @param {Fields} fields
+ * @returns {Fields}
+ */
+export function differing(item, fields) {
+  const isNews = (/** @type {[string, unknown]} */ [name, value]) =>
+    JSON.stringify(value) !== JSON.stringify(Reflect.get(item, name) ?? null);
+  return Object.fromEntries(Object.entries(fields).filter(isNews));
+}
+
+/**
  * @param {Items} items
  * @param {Patches} patches
  * @returns {Operation[]}
@@ -149,16 +193,12 @@ export function operationsFor(items, patches) {
     const item = items.get(id);
     // The server deletes dependants itself.
     if (!item || needsOf(item).some((needed) => patches.get(needed) === null)) return [];
-    const [noun, idField = ""] = NAMES[kindOf(id)];
-    const target = { ...(item.blockType && { frameId: item.frameId }), [idField]: id };
-    if (!fields) return { type: `delete${noun}`, ...target };
+    const target = targetOf(item);
+    if (!fields) return { type: `delete${nounOf(id)}`, ...target };
     const { frameId: toFrameId, x, y } = fields;
     if (toFrameId) return { type: "moveElement", ...target, x, y, toFrameId };
     // Only what differs, so that someone else's change to another field is kept.
-    const differing = Object.entries(fields).filter(
-      ([name, value]) => JSON.stringify(value) !== JSON.stringify(Reflect.get(item, name) ?? null),
-    );
-    const patch = Object.fromEntries(differing);
-    return differing.length > 0 ? { type: `update${noun}`, ...target, patch } : [];
+    const patch = differing(item, fields);
+    return Object.keys(patch).length > 0 ? updating(item, patch) : [];
   });
 }

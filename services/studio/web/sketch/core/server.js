@@ -1,7 +1,7 @@
 import { Api, hasCode, newKey } from "../../core/api.js";
 import { inOrder, patched } from "./items.js";
 
-/** @import { Arguments, Command, Exact, Reply } from "../../core/commands.js" */
+/** @import { Arguments, Command, Exact, Reply, Schemas } from "../../core/commands.js" */
 /** @import { Store } from "../../core/store.js" */
 /** @import { Item, Items, Kit, Patches, State, ToolDefinition } from "./types.js" */
 
@@ -20,7 +20,7 @@ const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
  */
 export class Server extends Api {
   #state;
-  #onStep;
+  #onEvent;
   /** @type {Items} */
   #confirmed = new Map();
   /** @type {number | undefined} */
@@ -37,12 +37,12 @@ export class Server extends Api {
   /**
    * @param {string} sessionId
    * @param {Store<State>} state
-   * @param {(author: string, summary: string) => void} onStep Hears of other people's changes.
+   * @param {(event: Schemas["Event"], ownId: string) => void} onEvent Hears of it once it shows.
    */
-  constructor(sessionId, state, onStep) {
+  constructor(sessionId, state, onEvent) {
     super(sessionId);
     this.#state = state;
-    this.#onStep = onStep;
+    this.#onEvent = onEvent;
   }
 
   /**
@@ -88,13 +88,18 @@ export class Server extends Api {
       const viewers = presence?.viewers;
       if (viewers) this.#state.update({ others: viewers.filter(({ id }) => id !== ownId) });
       // A step is announced only once it shows, since people act on the notice.
-      if (event) await this.#pull().catch(() => stream.close());
-      const author = event?.kind === "version_committed" && event.version.author;
-      if (author && author.id !== ownId) this.#onStep(author.name, event.summary);
+      if (!event) return;
+      await this.#pull().catch(() => stream.close());
+      this.#onEvent(event, ownId);
     };
     return new Promise((resolve) => {
       stream.onclose = resolve;
     });
+  }
+
+  /** Resolves once the items show a change that was made outside the queue. */
+  catchUp() {
+    return this.#pull().catch(() => {});
   }
 
   /** Reads never overlap, so an old answer cannot undo a new one. */
@@ -129,6 +134,26 @@ export class Server extends Api {
   }
 
   /**
+   * An item without this tab's changes that are still on their way.
+   * @param {string} id
+   */
+  confirmed(id) {
+    return this.#confirmed.get(id);
+  }
+
+  /**
+   * Shows a change ahead of the server, until the returned function is called.
+   * @param {Patches} guess
+   */
+  showAhead(guess) {
+    this.#guesses.add(guess);
+    this.#publish();
+    return () => {
+      if (this.#guesses.delete(guess)) this.#publish();
+    };
+  }
+
+  /**
    * Calls a command, once this tab's earlier changes have been made.
    * @template {Command} Name
    * @template {Arguments<Name>} Given
@@ -150,10 +175,7 @@ export class Server extends Api {
    * @returns {Promise<Reply<Name>>}
    */
   change(name, args, guess) {
-    if (guess) {
-      this.#guesses.add(guess);
-      this.#publish();
-    }
+    const hide = guess && this.showAhead(guess);
     const done = this.#writing.then(async () => {
       try {
         const reply = await this.#sendOnce(name, args);
@@ -161,7 +183,7 @@ export class Server extends Api {
         await this.#pull().catch(() => {});
         return reply;
       } finally {
-        if (guess && this.#guesses.delete(guess)) this.#publish();
+        hide?.();
       }
     });
     this.#writing = done.catch(() => {});
@@ -177,7 +199,7 @@ export class Server extends Api {
     const idempotency_key = newKey();
     for (let attempt = 1; ; attempt++) {
       try {
-        return await this.request(`v1/tools/${name}`, { ...args, idempotency_key });
+        return await this.request(`v1/tools/${name}`, { idempotency_key, ...args });
       } catch (error) {
         if (attempt === ATTEMPTS || !hasCode(error, "OFFLINE")) throw error;
         await sleep(FIRST_RETRY_MS * 2 ** attempt);

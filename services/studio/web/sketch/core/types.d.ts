@@ -90,6 +90,20 @@ export interface Notice {
   actions?: [label: string, action: () => unknown][];
 }
 
+export type WordsField = "name" | "label" | "note" | "intent" | "text" | "source";
+
+/** Words for one field of an item. */
+export interface Draft {
+  /** As it was when typing began. */
+  item: Item;
+  field: WordsField;
+  words: string;
+  /** What the field held then, and whatever else the person knows it to have held. */
+  seen: string[];
+  /** The try whose outcome is not known yet. */
+  call?: { operations: Operation[]; idempotency_key: string };
+}
+
 export interface State {
   connection: "live" | "offline" | "closed";
   name: string;
@@ -101,15 +115,16 @@ export interface State {
   selection: string[];
   /** The frame that a prototype shows. */
   shown: string | undefined;
-  /** The item whose words are being typed. */
-  typing: string | undefined;
+  /** The item whose words are being typed on the canvas. A new one is added with them. */
+  typing: Item | undefined;
+  /** Finished words that the server does not have yet, and why not if that is known. */
+  unsent: { draft: Draft; error?: unknown }[];
   midGesture: boolean;
   notice: Notice | null;
 }
 
 /** The commands that make one undo step. */
-export type StepCommand =
-  "napkin_apply_operations" | "import_sketch" | "capture_page" | "trace_frame";
+export type StepCommand = "napkin_apply_operations" | "import_sketch" | "trace_frame";
 
 export interface ToolDefinition {
   name: string;

@@ -1,9 +1,10 @@
 // What a press on the canvas does, by the tool in hand and by what is under it.
 
-import { add, addNoteOn, defaultSize, draftOf, flowFrom } from "../core/adding.js";
+import { add, addNoteOn, defaultSize, draftOf, flowFrom, write } from "../core/adding.js";
 import { movable } from "../core/arranging.js";
+import { SELECT } from "../core/editor.js";
 import { around, centreOf, contains } from "../core/geometry.js";
-import { boxOf, frameIdOf, nounOf, ownBox, placing } from "../core/items.js";
+import { allOf, boxOf, differing, frameIdOf, nounOf, ownBox, placing } from "../core/items.js";
 import { Snapper } from "../core/snapping.js";
 import { curveBetween } from "../draw/arrow.js";
 import { frameAt, handleAt, handleOf, idsWithin, itemAt, solidAt } from "./picking.js";
@@ -152,7 +153,8 @@ function resizing(canvas, item, grip, start) {
         resized[side] = Math.max(LEAST_SIDE, grip[axis] ? edge - box[axis] : far - edge);
         resized[axis] = grip[axis] ? box[axis] : far - resized[side];
       }
-      patches.set(item.id, placing(item, resized, frame));
+      // Someone else may move its other sides meanwhile.
+      patches.set(item.id, differing(item, placing(item, resized, frame)));
       canvas.show({ patches, guides });
     },
     end: () => editor.patch(patches),
@@ -203,9 +205,9 @@ export function drawing(canvas, start, event) {
       const [{ id, ...fields }, subject] = [draft, solidAt(editor, start)];
       const operation = { type: `add${nounOf(id)}`, ...fields };
       if (draft.bounds && !hasMoved && subject?.blockType) return addNoteOn(editor, subject);
-      if (draft.frameId || draft.frameType || draft.kind) {
-        return add(editor, [operation], !!draft.bounds || draft.kind === "text");
-      }
+      if (draft.bounds && draft.frameId) return write(editor, draft);
+      if (draft.kind === "text") return write(editor, { ...draft, text: "" });
+      if (draft.frameId || draft.frameType || draft.kind) return add(editor, [operation]);
       if (draft.bounds || editor.frames.length > 0) {
         return editor.tell({ text: `A ${draft.bounds ? "note" : "block"} goes inside a frame.` });
       }
@@ -236,7 +238,11 @@ function connecting(canvas, start) {
     },
     end(at) {
       const target = targetAt(at);
-      if (source && target) add(editor, [flowFrom(source, target.id)]);
+      const twin = allOf(editor.state.value.items, "flow").find(
+        (it) => (it.elementId ?? it.fromFrameId) === source?.id && it.toFrameId === target?.id,
+      );
+      if (twin) editor.state.update({ tool: SELECT, selection: [twin.id] });
+      else if (source && target) add(editor, [flowFrom(source, target.id)]);
       else editor.tell({ text: "Drag from a block or a frame to the frame that it leads to." });
     },
   };

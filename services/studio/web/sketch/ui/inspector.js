@@ -1,18 +1,20 @@
 import { button, fill, h } from "../../ui/dom.js";
 import { addNoteOn, flowFrom } from "../core/adding.js";
-import { align, copied, paste, remove, restack } from "../core/arranging.js";
+import { align, remove, restack } from "../core/arranging.js";
+import { copied, paste } from "../core/clipboard.js";
 import { save } from "../core/files.js";
-import { allOf, kindOf } from "../core/items.js";
-import { askToCapture } from "./dialogs.js";
+import { allOf, flowsFrom, kindOf } from "../core/items.js";
+import { askToCapture, traceFrame } from "./capture.js";
 import { ItemFields } from "./fields.js";
 import { iconButton } from "./icons.js";
-import { list, titleOf } from "./outline.js";
+import { list, rowWords, titleOf } from "./outline.js";
 
 /** @import { Child } from "../../ui/dom.js" */
 /** @import { Editor } from "../core/editor.js" */
 /** @import { Item } from "../core/types.js" */
 /** @typedef {(editor: Editor, item: Item, fields: ItemFields) => Child[]} Form */
 
+const TYPED_IN = "input:not([type=checkbox]), textarea";
 const ALIGNMENTS = /** @type {const} */ ([
   ["left", "Align left edges", "x", 0],
   ["centre", "Align centres", "x", 0.5],
@@ -39,32 +41,24 @@ export function inspector(editor) {
   );
   /** @type {ItemFields | undefined} */
   let fields;
-  let [builtFor, listedFor] = ["", ""];
+  /** @type {string | undefined} */
+  let builtFor;
+  let listedFor = "";
 
-  editor.state.watch(["selection", "items"], ({ selection, items }) => {
-    const hadFocus = panel.contains(document.activeElement);
-    const { selected, frames } = editor;
+  const renderForm = () => {
+    const { selected, state } = editor;
     const only = selected.length === 1 ? selected[0] : undefined;
-    // The form is built again only if other controls are needed, so that typing in it goes on.
-    const names = only?.frameType ? [] : frames.map(({ id, name }) => [id, name]);
-    const shape = JSON.stringify([
-      selection,
-      only?.blockType,
-      only && names,
-      backdropOf(editor, only)?.id,
-    ]);
-    if (shape !== builtFor) {
-      builtFor = shape;
-      if (hadFocus) title.focus({ preventScroll: true });
-      fields = only && new ItemFields(editor, only.id);
-      fill(
-        title,
-        only
-          ? titleOf(editor, only)
-          : selected.length > 0
-            ? `${selected.length} selected`
-            : "In this sketch",
-      );
+    const isBuilt = String(state.value.selection) === builtFor;
+    // Even if its item is deleted, a field stays until it is left. Its keys would else be shortcuts.
+    const focused = document.activeElement;
+    if (!isBuilt && form.contains(focused) && focused?.matches(TYPED_IN)) return;
+    const some = selected.length > 0 ? `${selected.length} selected` : "In this sketch";
+    const heading = only ? titleOf(editor, only) : some;
+    if (!isBuilt || title.textContent !== heading) fill(title, heading);
+    if (!isBuilt) {
+      builtFor = String(state.value.selection);
+      if (panel.contains(focused)) title.focus({ preventScroll: true });
+      fields = only && new ItemFields(editor, only);
       fill(actions, ...actionsFor(editor, selected));
       const aligners = ALIGNMENTS.map(([picture, label, axis, share]) =>
         iconButton(picture, label, () => align(editor, axis, share)),
@@ -73,25 +67,32 @@ export function inspector(editor) {
       else fill(form, selected.length > 1 && h("div", { class: "aligners" }, ...aligners));
     }
     if (only) fields?.show(only);
+  };
+  form.addEventListener("focusout", () => setTimeout(renderForm));
 
+  editor.state.watch(["selection", "items"], ({ selection, items }) => {
+    renderForm();
+    const { selected } = editor;
+    const only = selected.length === 1 ? selected[0] : undefined;
     const belongs = (/** @type {Item} */ it) =>
       selected.length === 0
         ? !it.blockType
         : [it.frameId, it.fromFrameId, it.elementId].includes(only?.id ?? "");
     const listed = new Map([...items].filter(([, item]) => belongs(item)));
-    const listing = JSON.stringify(
-      [...listed.values()].map((it) => [
-        it.id,
-        it.name,
-        it.label,
-        it.note,
-        it.text,
-        it.blockType,
-        it.toFrameId,
-      ]),
-    );
-    if (listing + shape === listedFor) return;
-    listedFor = listing + shape;
+    const listing = JSON.stringify([
+      selection,
+      [...listed.values()].map((it) => [it.id, it.blockType, !it.label]),
+    ]);
+    // Other words keep their rows, so the click that ends some typing still lands on one.
+    if (listing === listedFor) {
+      for (const row of lists.querySelectorAll("button")) {
+        const [item, words] = [listed.get(row.value), row.querySelector("bdi")];
+        const now = item && rowWords(editor, item);
+        if (words && words.textContent !== now) fill(words, now);
+      }
+      return;
+    }
+    listedFor = listing;
     const focused = lists.querySelector(":focus")?.getAttribute("value");
     const groups = /** @type {const} */ ([
       ["Frames", "frame"],
@@ -135,6 +136,35 @@ const frameChoices = ({ frames }) => frames.map(({ id, name }) => [id, name]);
 /** @type {(...children: Child[]) => HTMLElement} */
 const pairs = (...children) => h("div", { class: "pairs" }, ...children);
 
+/**
+ * A choice for each of a block's flows, or for its first.
+ * @type {(editor: Editor, block: Item, fields: ItemFields) => HTMLElement}
+ */
+function leadsTo(editor, block, fields) {
+  const flows = () => flowsFrom(editor.state.value.items, block);
+  const count = () => Math.max(1, flows().length);
+  /** @type {Promise<unknown>} A second choice waits for the flow that the first one adds. */
+  let adding = Promise.resolve();
+  /** @type {(index: number, toFrameId: string) => unknown} */
+  const lead = (index, toFrameId) => {
+    const old = flows()[index];
+    if (old) return editor.patch(new Map([[old.id, toFrameId ? { toFrameId } : null]]));
+    return toFrameId && editor.apply([flowFrom(editor.get(block.id) ?? block, toFrameId)]);
+  };
+  return fields.part(count, (_, own) =>
+    Array.from({ length: count() }, (_, index) =>
+      own.choice(
+        index === 0 ? "Leads to" : "Or to",
+        () => [["", "Nowhere"], ...frameChoices(editor)],
+        () => flows()[index]?.toFrameId,
+        (toFrameId) => {
+          adding = adding.then(() => lead(index, toFrameId));
+        },
+      ),
+    ),
+  );
+}
+
 /** @type {Partial<Record<string, Form>>} */
 const FORMS = {
   frame(editor, frame, fields) {
@@ -146,73 +176,81 @@ const FORMS = {
       const [width, height] = editor.kit.frames[frameType] ?? [];
       fields.set(frameType === "custom" ? { frameType } : { frameType, width, height });
     };
-    const backdrop = backdropOf(editor, frame);
-    const trace = () => editor.attempt(() => editor.step("trace_frame", { frame_id: frame.id }));
+    const trace = () => traceFrame(editor, frame.id);
     const drop = () =>
       editor.apply([{ type: "updateFrame", frameId: frame.id, patch: { backdrop: null } }]);
     return [
       fields.text("Name", "name"),
-      fields.choice("Size", types, (item) => item.frameType, setType),
+      fields.choice(
+        "Size",
+        () => types,
+        (item) => item.frameType,
+        setType,
+      ),
       fields.box(),
       pairs(
         button({}, () => addNoteOn(editor, frame), "Add a note"),
         button({}, () => save(editor, "png", frame.id), "Export as PNG"),
       ),
-      backdrop && h("h3", {}, "Backdrop"),
-      backdrop && h("p", { class: "hint" }, backdrop.source),
-      backdrop && fields.tick("Hide it", "hideBackdrop"),
-      backdrop
-        ? pairs(button({}, trace, "Trace"), button({}, drop, "Remove"))
-        : button({}, () => askToCapture(editor, frame.id), "Capture a page behind it"),
+      fields.part(
+        () => backdropOf(editor, frame)?.id,
+        (_, own) => {
+          const backdrop = backdropOf(editor, frame);
+          if (!backdrop)
+            return [button({}, () => askToCapture(editor, frame.id), "Capture a page behind it")];
+          return [
+            h("h3", {}, "Backdrop"),
+            h("p", { class: "hint" }, backdrop.source),
+            own.tick("Hide it", "hideBackdrop"),
+            pairs(button({}, trace, "Trace"), button({}, drop, "Remove")),
+          ];
+        },
+      ),
     ];
   },
 
   block(editor, block, fields) {
-    const recipe = editor.kit.blocks[block.blockType ?? ""];
+    const recipeOf = (/** @type {Item} */ { blockType = "" }) => editor.kit.blocks[blockType];
     const types = Object.entries(editor.kit.blocks).map(([type, { title }]) => [type, title]);
-    const flow = () =>
-      allOf(editor.state.value.items, "flow").find(({ elementId }) => elementId === block.id);
-    const lead = (/** @type {string} */ toFrameId) => {
-      const old = flow();
-      if (old) editor.patch(new Map([[old.id, toFrameId ? { toFrameId } : null]]));
-      else editor.apply([flowFrom(editor.get(block.id) ?? block, toFrameId)]);
-    };
     const sides = [
       ["", "Usual"],
       ["left", "Left"],
       ["center", "Centre"],
       ["right", "Right"],
     ];
-    const hint =
-      block.blockType === "table"
-        ? "One row a line, with | between cells."
-        : "One item a line, or with commas.";
     return [
       fields.text("Label", "label", 2),
-      recipe?.hasItems && h("p", { class: "hint" }, hint),
-      recipe?.activeMeans && fields.tick(recipe.activeMeans, "active"),
+      fields.part(
+        (item) => item.blockType,
+        (item, own) => {
+          const { hasItems, activeMeans } = recipeOf(item) ?? {};
+          const hint =
+            item.blockType === "table"
+              ? "One row a line, with | between cells."
+              : "One item a line, or with commas.";
+          return [
+            hasItems && h("p", { class: "hint" }, hint),
+            activeMeans && own.tick(activeMeans, "active"),
+          ];
+        },
+      ),
       fields.choice(
         "Type",
-        types,
+        () => types,
         (item) => item.blockType,
         (blockType) => fields.set({ blockType }),
       ),
       fields.box(),
       pairs(
-        fields.fontSize(recipe?.fontSize),
+        fields.fontSize((item) => recipeOf(item)?.fontSize),
         fields.choice(
           "Align",
-          sides,
+          () => sides,
           (item) => item.align,
           (side) => fields.set({ align: side || null }),
         ),
       ),
-      fields.choice(
-        "Leads to",
-        [["", "Nowhere"], ...frameChoices(editor)],
-        () => flow()?.toFrameId,
-        lead,
-      ),
+      leadsTo(editor, block, fields),
       button({}, () => addNoteOn(editor, editor.get(block.id) ?? block), "Add a note"),
     ];
   },
@@ -227,7 +265,7 @@ const FORMS = {
     fields.text("Intent", "intent"),
     fields.choice(
       "Leads to",
-      frameChoices(editor),
+      () => frameChoices(editor),
       (item) => item.toFrameId,
       (toFrameId) => fields.set({ toFrameId }),
     ),
@@ -236,6 +274,6 @@ const FORMS = {
   shape: ({ kit }, shape, fields) => [
     fields.text("Text", "text", 2),
     fields.box(),
-    pairs(fields.fontSize(kit.shapes[shape.kind ?? ""]?.fontSize)),
+    pairs(fields.fontSize(() => kit.shapes[shape.kind ?? ""]?.fontSize)),
   ],
 };

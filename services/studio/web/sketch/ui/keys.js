@@ -3,7 +3,8 @@
 import { isComposing } from "../../ui/dom.js";
 import { openShortcutSheet } from "../../ui/modal.js";
 import { addNoteOn } from "../core/adding.js";
-import { copied, paste, remove, reshaped, restack } from "../core/arranging.js";
+import { remove, reshaped, restack } from "../core/arranging.js";
+import { copied, paste } from "../core/clipboard.js";
 import { SELECT } from "../core/editor.js";
 import { save } from "../core/files.js";
 import { allOf } from "../core/items.js";
@@ -11,7 +12,7 @@ import { ZOOM_STEP } from "./sketch-canvas.js";
 import { TOOLS } from "./top-bar.js";
 
 /** @import { Editor } from "../core/editor.js" */
-/** @import { Patches } from "../core/types.js" */
+/** @import { Box } from "../core/types.js" */
 /** @import { SketchCanvas } from "./sketch-canvas.js" */
 
 const MOD = /Mac|iPhone|iPad/.test(navigator.platform) ? "⌘" : "Ctrl";
@@ -27,6 +28,7 @@ const PAN_PX = 64;
 export function followKeys(editor, canvas) {
   const shortcuts = shortcutsOf(editor, canvas);
   const nudge = nudging(editor, canvas);
+  const hold = holding(editor);
   const isFree = (/** @type {Event} */ { target, defaultPrevented }) =>
     canvas.isConnected &&
     !defaultPrevented &&
@@ -44,6 +46,7 @@ export function followKeys(editor, canvas) {
     if (!isEditing())
       action = ["Escape", "p"].includes(name) ? () => editor.setMode("edit") : undefined;
     else if (ARROWS[name]) action = () => nudge.by(event);
+    if ((action || name.length === 1) && hold(event, /^mod .*[yz]$/i.test(name))) return;
     if (!action) return;
     event.preventDefault();
     if (!ARROWS[name] && name !== "Escape") nudge.end();
@@ -70,13 +73,61 @@ export function followKeys(editor, canvas) {
 }
 
 /**
+ * Keys that are pressed while something is being added are meant for it, so they wait for it.
+ * @param {Editor} editor
+ * @returns {(event: KeyboardEvent, isStepBack: boolean) => boolean} Whether the key is held.
+ */
+function holding(editor) {
+  /** @type {WeakMap<Promise<boolean>, KeyboardEvent[]>} */
+  const held = new WeakMap();
+  /** @type {(keys: KeyboardEvent[], hasCome: boolean) => void} */
+  const release = (keys, hasCome) => {
+    if (hasCome) keys.forEach(pressAgain);
+    else if (!editor.state.value.notice?.isProblem) {
+      const letters = keys.map(({ key }) => (key.length === 1 ? key : "")).join("");
+      const quote = letters && ` (“${letters}”)`;
+      editor.tell({ text: `The selection changed, so your last keys did nothing${quote}.` });
+    }
+  };
+  return (event, isStepBack) => {
+    const { arrival } = editor;
+    const keys = (arrival && held.get(arrival)) ?? [];
+    // An undo needs no selection, and queues behind the add by itself.
+    if (!arrival || (isStepBack && keys.length === 0)) return false;
+    event.preventDefault();
+    held.set(arrival, keys);
+    if (keys.push(event) === 1) arrival.then((hasCome) => release(keys, hasCome));
+    return true;
+  };
+}
+
+/** @param {KeyboardEvent} event */
+function pressAgain(event) {
+  const [{ key, ctrlKey, metaKey }, target] = [event, document.activeElement];
+  // A made-up key press types nothing.
+  if (target instanceof HTMLTextAreaElement && !ctrlKey && !metaKey) {
+    if (key.length === 1) document.execCommand("insertText", false, key);
+    if (key === "Backspace") document.execCommand("delete");
+  }
+  for (const type of ["keydown", "keyup"]) target?.dispatchEvent(new KeyboardEvent(type, event));
+}
+
+/**
  * An arrow key is one gesture from its press to its release, however often it repeats.
  * @param {Editor} editor
  * @param {SketchCanvas} canvas
  */
 function nudging(editor, canvas) {
-  /** @type {{ x: number, y: number, width: number, height: number, patches?: Patches } | undefined} */
+  /** @type {Box | undefined} How far each has been changed. */
   let held;
+  /** From where the items are now, since someone else may have moved them meanwhile. */
+  const nudged = (/** @type {Box} */ sum) =>
+    reshaped(editor, (box) => ({
+      x: box.x + sum.x,
+      y: box.y + sum.y,
+      width: Math.max(1, box.width + sum.width),
+      height: Math.max(1, box.height + sum.height),
+    }));
   const abandon = () => {
     if (!held) return false;
     held = undefined;
@@ -95,16 +146,10 @@ function nudging(editor, canvas) {
       const [sum, step] = [held, shiftKey ? LARGE_STEP : 1];
       sum[altKey ? "width" : "x"] += x * step;
       sum[altKey ? "height" : "y"] += y * step;
-      sum.patches = reshaped(editor, (box) => ({
-        x: box.x + sum.x,
-        y: box.y + sum.y,
-        width: Math.max(1, box.width + sum.width),
-        height: Math.max(1, box.height + sum.height),
-      }));
-      canvas.show({ patches: sum.patches });
+      canvas.show({ patches: nudged(sum) });
     },
     end() {
-      if (held?.patches) editor.patch(held.patches);
+      if (held) editor.patch(nudged(held));
       abandon();
     },
   };
@@ -149,7 +194,7 @@ function shortcutsOf(editor, canvas) {
       escape: () =>
         canvas.abandon() ||
         state.update(state.value.tool === SELECT ? { selection: [] } : { tool: SELECT }),
-      enter: () => state.update({ typing: state.value.selection[0] }),
+      enter: () => state.update({ typing: editor.selected[0] }),
       delete: () => remove(editor),
       backspace: () => remove(editor),
       j: () => selectNext(1),

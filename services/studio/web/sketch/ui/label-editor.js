@@ -1,9 +1,9 @@
 import { clamp, h, isComposing } from "../../ui/dom.js";
-import { boxOf, kindOf, WORDS, wordsOf } from "../core/items.js";
+import { boxOf, isNew, kindOf, needsOf, WORDS } from "../core/items.js";
 import { curveOf, pointOn } from "../draw/arrow.js";
 
 /** @import { Editor } from "../core/editor.js" */
-/** @import { Box, Item } from "../core/types.js" */
+/** @import { Box, Draft, Item } from "../core/types.js" */
 /** @import { View } from "./view.js" */
 
 const NAMES = {
@@ -29,26 +29,34 @@ export function labelEditor(editor, view, onClose) {
     rows: "1",
     dir: "auto",
   });
-  /** @type {Item | undefined} As it was when typing began. */
-  let subject;
+  const { drafts } = editor;
+  /** @type {Draft | undefined} */
+  let draft;
 
-  /** @param {boolean} keeps */
-  const close = (keeps) => {
-    if (!subject) return;
-    const [item, { value }] = [subject, field];
-    subject = undefined;
+  /** @param {"Enter" | "Escape" | "blur"} how */
+  const close = (how) => {
+    if (!draft) return;
+    const [ended, now] = [draft, editor.get(draft.item.id)];
+    draft = undefined;
     editor.state.update({ typing: undefined });
-    const now = editor.get(item.id) ?? item;
-    const isTyped = keeps && value !== wordsOf(item);
-    const words = isTyped ? value : wordsOf(now);
-    // A note or a text with nothing in it was begun and thought better of.
-    if ((now.bounds ? !now.intent : now.kind === "text") && !words.trim())
-      editor.patch(new Map([[item.id, null]]));
-    else if (isTyped) editor.set(item.id, { [WORDS[kindOf(item.id)]]: words });
+    const [isTyped, isBlank] = [ended.words !== ended.seen[0], !ended.words.trim()];
+    if (how === "Escape") {
+      drafts.discard(ended);
+      if (!isTyped || isBlank) return;
+      const keep = () => drafts.send(ended);
+      editor.tell({ text: "Your words were not kept.", actions: [["Keep them", keep]] });
+    } else if (now && isTyped && isBlank && isOnlyWords(now, ended)) {
+      drafts.discard(ended);
+      editor.patch(new Map([[now.id, null]]));
+    } else {
+      const adding = drafts.send(ended);
+      if (how === "Enter" && isNew(ended.item)) editor.selectAdded(adding);
+    }
   };
   const place = () => {
-    const item = editor.get(subject?.id);
-    if (!item) return subject && close(false);
+    const item = editor.get(draft?.item.id) ?? draft?.item;
+    // If someone deletes the item, the field stays where it is and typing goes on.
+    if (!item || !needsOf(item).every(editor.get)) return;
     const { x, y, width, height } = placeOf(item, editor, view);
     const size =
       item.fontSize ??
@@ -63,28 +71,37 @@ export function labelEditor(editor, view, onClose) {
   };
 
   editor.state.watch(["typing"], ({ typing }) => {
-    subject = editor.get(typing);
-    field.hidden = !subject;
-    if (!subject) return;
-    field.value = wordsOf(subject);
-    field.ariaLabel = NAMES[kindOf(subject.id)];
-    field.placeholder = subject.bounds ? "What should happen here?" : field.ariaLabel;
+    field.hidden = !typing;
+    if (!typing) return;
+    draft = drafts.begin(typing, WORDS[kindOf(typing.id)]);
+    field.value = draft.words;
+    field.ariaLabel = NAMES[kindOf(typing.id)];
+    field.placeholder = typing.bounds ? "What should happen here?" : field.ariaLabel;
     place();
     field.focus({ preventScroll: true });
     field.select();
   });
   editor.state.watch(["items"], place);
   view.place.watch(["x", "y", "zoom"], place);
-  field.addEventListener("blur", () => document.hasFocus() && close(true));
+  field.addEventListener("input", () => draft && drafts.keep(draft, field.value));
+  field.addEventListener("blur", () => document.hasFocus() && close("blur"));
   field.addEventListener("keydown", (event) => {
-    const ends = event.key === "Escape" || (event.key === "Enter" && !event.shiftKey);
-    if (!ends || isComposing(event)) return;
+    const { key, shiftKey } = event;
+    const breaksLine = shiftKey && draft?.field !== "name" && draft?.field !== "intent";
+    if (!(key === "Escape" || (key === "Enter" && !breaksLine)) || isComposing(event)) return;
     event.preventDefault();
-    close(event.key === "Enter");
+    close(key);
     onClose();
   });
   return field;
 }
+
+/**
+ * A note or a text that would be nothing without the words that the person has seen.
+ * @type {(item: Item, draft: Draft) => boolean}
+ */
+const isOnlyWords = (item, { field, seen }) =>
+  (item.bounds ? !item.intent : item.kind === "text") && seen.includes(item[field] ?? "");
 
 /** @type {(item: Item, editor: Editor, view: View) => Box} */
 function placeOf(item, { get }, view) {

@@ -21,15 +21,23 @@ export function titleOf({ kit }, { id, blockType = "", kind }) {
 
 /**
  * @param {Editor} editor
+ * @param {Item} item
+ */
+export function rowWords(editor, { id, elementId, fromFrameId, toFrameId }) {
+  const nameOf = (/** @type {string | undefined} */ id) => {
+    const item = editor.get(id);
+    return item && (wordsOf(item) || titleOf(editor, item));
+  };
+  return toFrameId ? `${nameOf(elementId ?? fromFrameId)} → ${nameOf(toFrameId)}` : nameOf(id);
+}
+
+/**
+ * @param {Editor} editor
  * @param {string} heading
  * @param {Item[]} items
  */
 export function list(editor, heading, items) {
   const notes = allOf(editor.state.value.items, "note");
-  const nameOf = (/** @type {string | undefined} */ id) => {
-    const item = editor.get(id);
-    return item && (wordsOf(item) || titleOf(editor, item));
-  };
   const rows = items.map((item) => {
     const kind = kindOf(item.id);
     const emblem = item.bounds
@@ -43,13 +51,7 @@ export function list(editor, heading, items) {
               ? "frame"
               : kind,
         );
-    const words = item.toFrameId
-      ? `${nameOf(item.elementId ?? item.fromFrameId)} → ${nameOf(item.toFrameId)}`
-      : nameOf(item.id);
-    const choose = () => {
-      editor.select([item.id]);
-      editor.reveal([item.id]);
-    };
+    const choose = () => editor.show([item.id]);
     const aside = item.blockType && wordsOf(item) && h("small", {}, titleOf(editor, item));
     return h(
       "li",
@@ -58,7 +60,7 @@ export function list(editor, heading, items) {
         { class: `quiet row ${kind}`, value: item.id },
         choose,
         emblem,
-        h("bdi", {}, words),
+        h("bdi", {}, rowWords(editor, item)),
         aside,
       ),
     );

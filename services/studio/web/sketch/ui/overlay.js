@@ -12,6 +12,8 @@ import { HANDLES, handleOf, NAME_SIZE, PIN_RADIUS } from "./picking.js";
 /** @import { Box, Guide, Item, Lookup, Patches, Point } from "../core/types.js" */
 /** @import { View } from "./view.js" */
 
+/** @typedef {ReturnType<typeof import("./picking.js").pinsOf>} Pins */
+
 /**
  * What a gesture, or the pointer's passing, shows for the moment.
  * @typedef {object} Showing
@@ -28,9 +30,9 @@ import { HANDLES, handleOf, NAME_SIZE, PIN_RADIUS } from "./picking.js";
  * @param {Item[]} items
  * @param {Lookup} get
  * @param {View} view
- * @param {string[]} noteIds Of all notes, which are numbered in this order.
+ * @param {Pins} pins
  */
-export function captions(items, get, view, noteIds) {
+export function captions(items, get, view, pins) {
   return items.flatMap((item) => {
     if (!item.frameType && !item.bounds) return [];
     const { x, y, width } = view.toScreen(boxOf(item, get));
@@ -38,11 +40,13 @@ export function captions(items, get, view, noteIds) {
       const [name] = wrap(wordsOf(item), { width, height: 0 }, NAME_SIZE, true);
       return svg("text", { class: "frame-name", x, y: y - 8 }, name);
     }
-    const number = noteIds.indexOf(item.id) + 1;
-    const disc = svg("circle", { class: "note-pin", cx: x + width, cy: y, r: PIN_RADIUS });
-    return number
-      ? [disc, svg("text", { class: "note-number", x: x + width, y: y + 4 }, `${number}`)]
-      : [];
+    const pin = pins.get(item.id);
+    if (!pin) return [];
+    const cx = x + width - pin.inset;
+    return [
+      svg("circle", { class: "note-pin", cx, cy: y, r: PIN_RADIUS }),
+      svg("text", { class: "note-number", x: cx, y: y + 4 }, `${pin.number}`),
+    ];
   });
 }
 
@@ -51,8 +55,10 @@ export function captions(items, get, view, noteIds) {
  * @param {Showing} showing
  * @param {Lookup} get
  * @param {View} view
+ * @param {Pins} pins
  */
-export function markings(selected, { hovered, marquee, curve, guides = [], patches }, get, view) {
+export function markings(selected, showing, get, view, pins) {
+  const { hovered, marquee, curve, guides = [], patches } = showing;
   /** @type {(point: Point) => Point} */
   const onScreen = (point) => view.toScreen(point);
   const arrow = (/** @type {Curve} */ points, /** @type {string} */ paint) =>
@@ -68,11 +74,16 @@ export function markings(selected, { hovered, marquee, curve, guides = [], patch
   });
   const [only, other] = selected;
   const box = only && !other && !only.toFrameId && !marquee ? boxOf(only, get) : undefined;
+  const cornerOf = (/** @type {Box} */ { x, y, width }) => `${x + width} ${y}`;
+  const hasPin = (/** @type {Box} */ own) =>
+    [...pins.keys()]
+      .flatMap((id) => get(id) ?? [])
+      .some((note) => cornerOf(boxOf(note, get)) === cornerOf(own));
   return [
     hovered && get(hovered.id) && outline(get(hovered.id) ?? hovered, "hovered"),
     ...lines,
     ...selected.map((item) => outline(item, "chosen")),
-    ...(box ? handles(view.toScreen(box), !!only?.bounds) : []),
+    ...(box ? handles(view.toScreen(box), hasPin(box)) : []),
     box && patches && measure(box, view.toScreen(box)),
     marquee && rectangle(view.toScreen(marquee), "marquee"),
     curve && arrow(curve, "flow"),

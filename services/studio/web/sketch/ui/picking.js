@@ -1,12 +1,12 @@
 // What lies under the pointer. It is worked out from the items, so the drawing takes no events.
 
 import { contains, distance, grown, overlaps } from "../core/geometry.js";
-import { boxOf, kindOf, ownBox, wordsOf } from "../core/items.js";
+import { allOf, boxOf, kindOf, ownBox, wordsOf } from "../core/items.js";
 import { curveOf, pointOn } from "../draw/arrow.js";
 import { widthOf } from "../draw/wrap.js";
 
 /** @import { Editor } from "../core/editor.js" */
-/** @import { Box, Item, Point } from "../core/types.js" */
+/** @import { Box, Item, Items, Point } from "../core/types.js" */
 
 export const PIN_RADIUS = 11;
 export const NAME_SIZE = 12;
@@ -18,6 +18,24 @@ const CURVE_SAMPLES = 60;
 export const HANDLES = [0, 0.5, 1]
   .flatMap((y) => [0, 0.5, 1].map((x) => ({ x, y })))
   .filter(({ x, y }) => x !== 0.5 || y !== 0.5);
+
+/**
+ * Each note's number, and how many pixels its pin lies left of its top right corner. Notes that
+ * share a corner line up there, so that each can be seen and picked.
+ * @param {Items} items
+ */
+export function pinsOf(items) {
+  /** @type {Map<string, number>} */
+  const taken = new Map();
+  const pins = allOf(items, "note").map((note, index) => {
+    const { x, y, width } = ownBox(note);
+    const corner = `${note.frameId} ${x + width} ${y}`;
+    const inset = taken.get(corner) ?? 0;
+    taken.set(corner, inset + 2 * PIN_RADIUS + 2);
+    return /** @type {const} */ ([note.id, { number: index + 1, inset }]);
+  });
+  return new Map(pins);
+}
 
 /** @type {(box: Box, handle: Point) => Point} */
 export const handleOf = (box, { x, y }) => ({
@@ -62,13 +80,16 @@ export function solidAt({ state, get }, at) {
  * @param {number} zoom
  */
 export function itemAt({ state, get }, at, zoom) {
+  const pins = pinsOf(state.value.items);
   const hits = [...state.value.items.values()].filter((item) => {
     const box = boxOf(item, get);
     switch (kindOf(item.id)) {
       case "backdrop":
         return false;
-      case "note":
-        return distance({ x: box.x + box.width, y: box.y }, at) <= (PIN_RADIUS + 2) / zoom;
+      case "note": {
+        const x = box.x + box.width - (pins.get(item.id)?.inset ?? 0) / zoom;
+        return distance({ x, y: box.y }, at) <= (PIN_RADIUS + 2) / zoom;
+      }
       case "flow": {
         const curve = curveOf(item, get);
         const reach = Math.max(7 / zoom, distance(curve[0], curve[3]) / CURVE_SAMPLES);

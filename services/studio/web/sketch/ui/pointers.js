@@ -84,6 +84,7 @@ export function followPointers(canvas, surface) {
     const point = view.toCanvas(at);
     // The press began on the palette, which put a block or a frame in hand.
     if (!down.delete(event.pointerId) && tool.type && event.button === 0) {
+      surface.focus({ preventScroll: true, focusVisible: false });
       drawing(canvas, point, event).end(point, false);
     }
     const isClick = press && !press.hasMoved && tool.name === "select" && !event.shiftKey;
@@ -93,7 +94,7 @@ export function followPointers(canvas, surface) {
     const isDouble =
       event.timeStamp - lastClick.time < DOUBLE_TAP_MS && distance(at, lastClick) < 12;
     lastClick = { ...at, time: event.timeStamp };
-    if (isDouble) editor.state.update({ typing: itemAt(editor, point, view.zoom)?.id });
+    if (isDouble) editor.state.update({ typing: itemAt(editor, point, view.zoom) });
   });
 
   surface.addEventListener(

@@ -1,4 +1,5 @@
 import { button, fill, h, svg } from "../../ui/dom.js";
+import { openModal } from "../../ui/modal.js";
 import { allOf, frameIdOf, ownBox, wordsOf } from "../core/items.js";
 import { Scene } from "../draw/scene.js";
 import { iconButton } from "./icons.js";
@@ -8,7 +9,7 @@ import { titleOf } from "./outline.js";
 /** @import { Item } from "../core/types.js" */
 
 /**
- * One frame at a time, in which each block with a flow leads on.
+ * One frame at a time, in which each block with a flow leads on. One with several asks which.
  * @param {Editor} editor
  */
 export function prototype(editor) {
@@ -36,6 +37,18 @@ export function prototype(editor) {
   const follow = (/** @type {Item} */ flow) => () => {
     trail.push(flow.fromFrameId ?? "");
     go(flow.toFrameId);
+  };
+  const targetOf = (/** @type {Item} */ flow) => get(flow.toFrameId)?.name;
+  const choose = (/** @type {Item[]} */ flows) => () => {
+    const ways = flows.map((flow) => {
+      const take = () => {
+        dialog.close();
+        follow(flow)();
+      };
+      return button({ dir: "auto" }, take, flow.intent && `${flow.intent} → `, targetOf(flow));
+    });
+    const body = h("div", { class: "modal-body ways" }, ...ways);
+    const dialog = openModal("Where to?", "sketch-dialog", body);
   };
   const element = h(
     "section",
@@ -65,14 +78,16 @@ export function prototype(editor) {
     );
 
     const flows = allOf(items, "flow").filter(({ fromFrameId }) => fromFrameId === frame?.id);
-    const spots = flows.flatMap((flow) => {
-      const block = get(flow.elementId);
-      if (!block) return [];
-      const label = `${wordsOf(block) || titleOf(editor, block)}, to ${get(flow.toFrameId)?.name}`;
-      const [spot, box] = [
-        button({ class: "hotspot", "aria-label": label, title: flow.intent ?? "" }, follow(flow)),
-        ownBox(block),
-      ];
+    // In drawing order, so that of two blocks the one in front takes the click.
+    const spots = allOf(items, "block").flatMap((block) => {
+      const own = flows.filter(({ elementId }) => elementId === block.id);
+      const [first, second] = own;
+      if (!first) return [];
+      const label = `${wordsOf(block) || titleOf(editor, block)}, to ${own.map(targetOf).join(" or ")}`;
+      const attributes = { class: "hotspot", "aria-label": label };
+      const title = own.flatMap(({ intent }) => intent || []).join(", or ");
+      const spot = button({ ...attributes, title }, second ? choose(own) : follow(first));
+      const box = ownBox(block);
       const [left, top, wide, high] = [
         box.x / width,
         box.y / height,
@@ -85,7 +100,7 @@ export function prototype(editor) {
     fill(hotspots, ...spots);
     const whole = flows.filter(({ elementId }) => !elementId);
     const links = whole.map((flow) =>
-      button({}, follow(flow), `${flow.intent || get(flow.toFrameId)?.name} →`),
+      button({}, follow(flow), `${flow.intent || targetOf(flow)} →`),
     );
     fill(
       onward,

@@ -1,11 +1,12 @@
 import { button, fill, h, svg } from "../../ui/dom.js";
 import { around } from "../core/geometry.js";
-import { allOf, boxOf, needsOf, patched } from "../core/items.js";
+import { boxOf, isNew, needsOf, patched } from "../core/items.js";
 import { curveOf } from "../draw/arrow.js";
 import { Scene } from "../draw/scene.js";
 import { iconButton } from "./icons.js";
 import { labelEditor } from "./label-editor.js";
 import { captions, markings } from "./overlay.js";
+import { pinsOf } from "./picking.js";
 import { followPointers } from "./pointers.js";
 import { View } from "./view.js";
 
@@ -43,8 +44,7 @@ export class SketchCanvas extends HTMLElement {
   #liftedItems = [];
   /** @type {Item[]} */
   #stillItems = [];
-  /** @type {string[]} */
-  #noteIds = [];
+  #pins = pinsOf(new Map());
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -95,7 +95,7 @@ export class SketchCanvas extends HTMLElement {
     });
     editor.state.watch(["items"], ({ items }) => {
       const isFirst = this.#stillItems.length + this.#liftedItems.length === 0;
-      this.#noteIds = allOf(items, "note").map(({ id }) => id);
+      this.#pins = pinsOf(items);
       this.#renderStill();
       this.#renderLifted();
       if (isFirst && this.isConnected && items.size > 0) view.reveal(this.#extent([]));
@@ -104,6 +104,7 @@ export class SketchCanvas extends HTMLElement {
       this.#surface.dataset.tool = tool.name;
       this.show({ ...this.#showing, draft: undefined });
     });
+    editor.state.watch(["typing", "unsent"], () => this.#renderLifted());
     editor.addEventListener("reveal", (event) => {
       const ids = /** @type {CustomEvent<string[]>} */ (event).detail;
       if (ids.length > 0) view.reveal(this.#extent(ids));
@@ -162,8 +163,16 @@ export class SketchCanvas extends HTMLElement {
   #renderCaptions() {
     fill(
       this.#stillCaptions,
-      ...captions(this.#stillItems, this.editor.get, this.view, this.#noteIds),
+      ...captions(this.#stillItems, this.editor.get, this.view, this.#pins),
     );
+  }
+
+  /** The new notes and texts whose words are being typed, or are on their way. */
+  #unadded() {
+    const { get, state } = this.editor;
+    const { typing, unsent } = state.value;
+    const finished = unsent.map(({ draft }) => ({ ...draft.item, [draft.field]: draft.words }));
+    return [typing ?? [], finished].flat().filter((it) => isNew(it) && needsOf(it).every(get));
   }
 
   #renderLifted() {
@@ -173,10 +182,14 @@ export class SketchCanvas extends HTMLElement {
     const get = (id) => changed.get(id ?? "") ?? editor.get(id);
     const lifted = this.#liftedItems.map((item) => changed.get(item.id) ?? item);
     const selected = editor.state.value.selection.flatMap((id) => get(id) ?? []);
-    this.#lifted.render(draft ? [...lifted, draft] : lifted, get);
+    const coming = [draft ?? [], this.#unadded()].flat();
+    this.#lifted.render(
+      [...lifted, ...coming.map((it, n) => ({ ...it, id: `${it.id}-${n}` }))],
+      get,
+    );
     this.#lifted.element.classList.toggle("draft", !!draft);
-    fill(this.#liftedCaptions, ...captions(lifted, get, view, this.#noteIds));
-    fill(this.#markings, ...markings(selected, this.#showing, get, view));
+    fill(this.#liftedCaptions, ...captions(lifted, get, view, this.#pins));
+    fill(this.#markings, ...markings(selected, this.#showing, get, view, this.#pins));
   }
 }
 

@@ -3,8 +3,10 @@ import { menuItem, moreMenu } from "../../ui/menu.js";
 import { avatar } from "../../ui/people.js";
 import { SELECT } from "../core/editor.js";
 import { openFile, save } from "../core/files.js";
-import { askToCapture, askToMakePage, askToOpenRelay, askToRelay, askToRename } from "./dialogs.js";
+import { askToCapture } from "./capture.js";
+import { askToOpenRelay, askToRelay, askToRename } from "./dialogs.js";
 import { icon, iconButton } from "./icons.js";
+import { askToMakePage } from "./make-page.js";
 
 /** @import { Editor } from "../core/editor.js" */
 /** @import { Tool } from "../core/types.js" */
@@ -61,12 +63,6 @@ export function topBar(editor, openShortcuts) {
     () => askToMakePage(editor),
     "Make it a page",
   );
-  const steps = h(
-    "div",
-    { class: "steps-back" },
-    iconButton("undo", "Undo", () => editor.stepBack("undo")),
-    iconButton("redo", "Redo", () => editor.stepBack("redo")),
-  );
 
   state.watch(["name", "tool", "mode", "others", "items"], (now) => {
     document.title = `${now.name} · Sketch`;
@@ -87,8 +83,20 @@ export function topBar(editor, openShortcuts) {
       h("a", { href: "/", title: "All pages" }, logo),
       h("h1", {}, name),
     ),
-    h("div", { class: "sketch-tools" }, tools.element, steps),
+    h("div", { class: "sketch-tools" }, tools.element, stepsBack(editor)),
     h("div", { class: "ending" }, faces, modes.element, ...menu(editor, openShortcuts), makePage),
+  );
+}
+
+/** @param {Editor} editor */
+export function stepsBack(editor) {
+  // A button waits for a promise, and each of several quick presses is meant.
+  const press = (/** @type {"undo" | "redo"} */ verb) => () => void editor.stepBack(verb);
+  return h(
+    "div",
+    { class: "steps-back" },
+    iconButton("undo", "Undo", press("undo")),
+    iconButton("redo", "Redo", press("redo")),
   );
 }
 
