@@ -18,6 +18,7 @@ mod metrics;
 mod actor;
 mod audience;
 mod contents;
+mod placements;
 mod session;
 mod state;
 mod wakeups;
@@ -57,6 +58,7 @@ pub use self::{
     limits::Limits,
     node::Sessions,
     session::Session,
+    state::outbox::Outbox,
     sync::{Made, WriteBack},
     wakeups::Wakeups,
 };

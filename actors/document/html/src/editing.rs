@@ -33,6 +33,12 @@ impl Document {
         anchor::reanchor(self, anchor, edit, new)
     }
 
+    /// A short cut for [`Self::reanchor`]: where the anchor's element, which begins at `offset`, begins in `new`.
+    /// `None` unless a patch left its start in place, and for a selection all of it.
+    pub fn slide(&self, anchor: &Anchor, offset: usize, edit: &Edit, new: &Document) -> Option<usize> {
+        anchor::offsets::slide(self, anchor, offset, edit, new)
+    }
+
     /// What agents would lose, or be told wrongly, if `edited` replaced this page.
     pub fn agent_warnings(&self, edited: &Self) -> Vec<String> {
         annotations::agent_warnings(self, edited)

@@ -22,6 +22,11 @@ impl Document {
         lookup::select(self, css)
     }
 
+    /// Whether a region or an outline of this element, or of the body, takes no search and builds no index.
+    pub fn is_indexed(&self, selector: Option<&str>) -> bool {
+        lookup::is_indexed(self, selector)
+    }
+
     /// The `body` element, or the `frameset` that stands in its place.
     pub fn body(&self) -> NodeId {
         views::body(self)
@@ -65,6 +70,21 @@ impl Document {
     /// source. Quoting all of the text, or copying the element's own quote, means the element.
     pub fn anchor(&self, element: NodeId, quote: Option<&Quote>) -> Result<Anchor, QuoteMismatch> {
         anchor::anchor(self, element, quote)
+    }
+
+    /// The byte at which an element's start tag begins. `None` if the parser implied it.
+    pub fn offset_of(&self, element: NodeId) -> Option<usize> {
+        anchor::offsets::offset_of(self, element)
+    }
+
+    /// The inverse of [`Self::offset_of`], for the elements that a selector can reach.
+    pub fn element_at(&self, offset: usize) -> Option<NodeId> {
+        anchor::offsets::element_at(self, offset)
+    }
+
+    /// What an anchor of an earlier version is here, given the offset that [`Self::slide`] has brought it to.
+    pub fn anchor_at(&self, offset: usize, earlier: &Anchor) -> Option<Anchor> {
+        anchor::offsets::anchor_at(self, offset, earlier)
     }
 
     /// The innermost rule at a position in the text of a `<style>`: a line from 0, and a UTF-16 column.

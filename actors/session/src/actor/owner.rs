@@ -66,11 +66,20 @@ impl Owner {
         key: &SessionKey,
         published: &Published,
         record: SessionRecord,
-        first: Commit,
+        mut first: Commit,
     ) -> Result<Self> {
-        node.store.create(key, record.clone(), first).await?;
-        let state =
-            State { session: key.session, record, run: None, notes: Arc::default(), forks: Arc::default() };
+        let state = State {
+            session: key.session,
+            record,
+            run: None,
+            notes: Arc::default(),
+            tracks: Arc::default(),
+            forks: Arc::default(),
+        };
+        if let Some(outbox) = &node.outbox {
+            outbox.announce(&mut first, &key.tenant, &state);
+        }
+        node.store.create(key, state.record.clone(), first).await?;
         Ok(Self::new(node, key, published, Epoch::CREATED, state))
     }
 
@@ -126,9 +135,14 @@ impl Owner {
     ) -> Result<(T, bool)> {
         let mut turn = Turn::new(&self.state, call, self.node.store.now());
         let reply = decide(&mut turn)?;
-        let Some((state, commit)) = turn.finish(&self.state) else { return Ok((reply, false)) };
+        let Some((state, mut commit)) = turn.finish(&self.state) else { return Ok((reply, false)) };
         let has_events = !commit.events.is_empty();
         let is_deleted = commit.writes.iter().any(|write| matches!(write, Write::DeleteSession));
+        let bell = self.node.outbox.as_ref().and_then(|outbox| {
+            outbox.announce(&mut commit, &self.key.tenant, &state);
+            outbox.notify(&mut commit, &self.state, &state, &call.principal.author);
+            outbox.bell_for(&commit)
+        });
 
         let stored = self.node.store.commit(&self.key, self.epoch, commit).await;
         // A full disk or quota wrote nothing. Claiming the session again would need room on the disk.
@@ -140,6 +154,7 @@ impl Owner {
         }
         *self.published.lock() = (!self.in_doubt).then(|| (self.epoch, self.state.clone()));
         stored?;
+        bell.inspect(|bell| bell.notify_one());
         Ok((reply, has_events))
     }
 

@@ -3,6 +3,7 @@
 //! All of that is slow, and happens before the mailbox. A [`Prepared`] then needs only a moment of a turn.
 
 mod draft;
+mod following;
 mod pack;
 mod placing;
 mod references;
@@ -11,7 +12,7 @@ pub(crate) mod standing;
 
 use std::sync::Arc;
 
-use agentic_html_model::{Hash, NoteNo, Origin, Placement, Touched, Version};
+use agentic_html_model::{Hash, NoteNo, Origin, Placement, Shift, Touched, Version};
 use agentic_html_store::Write;
 
 use self::standing::Verdicts;
@@ -35,6 +36,7 @@ pub(crate) struct Prepared {
     pub(crate) notes: Verdicts,
     writes: Vec<Write>,
     placements: Vec<(NoteNo, Arc<Placement>)>,
+    shifts: Vec<Shift>,
     /// How many notes there were to carry.
     notes_made: u32,
 }
@@ -56,7 +58,7 @@ pub(crate) async fn prepare(
     // Files may have joined since the draft was begun.
     draft.parent = session.snapshot_in(&state.record, draft.parent.id.part).await?;
     let (parent, number) = (draft.parent.clone(), state.next_version());
-    let placements = placing::carry(session, state, &mut draft).await?;
+    let (placements, shifts) = placing::carry(session, state, &mut draft).await?;
     let notes = standing::judge(session, state, &draft).await?;
 
     let is_authors_own = draft.origin == Origin::OutsideEdit || draft.author.is_some();
@@ -89,7 +91,7 @@ pub(crate) async fn prepare(
     let parsed = parsed.collect();
     let (snapshot, writes) = pack::next_version(session, draft, version).await?;
     let fresh = Fresh { snapshot: snapshot.clone(), joined: state.record.counts.joined, parsed };
-    Ok((Prepared { snapshot, notes, writes, placements, notes_made: state.record.counts.notes }, fresh))
+    Ok((Prepared { snapshot, notes, writes, placements, shifts, notes_made: state.record.counts.notes }, fresh))
 }
 
 fn touched(draft: &Draft) -> Touched {
@@ -114,6 +116,7 @@ impl Prepared {
         for (note, placement) in self.placements {
             turn.place_note(note, version.number, placement);
         }
+        turn.shift_notes(version.number, self.shifts);
         self.notes.commit_in(turn, version.number);
         Ok(())
     }

@@ -3,13 +3,17 @@
 use std::{collections::BTreeMap, iter, sync::Arc};
 
 use agentic_html_engine::{Anchor, Document, Edit};
-use agentic_html_model::{NoteNo, Origin, Pin, Placement, VersionNo};
+use agentic_html_model::{NoteNo, NoteState, Origin, Pin, Placement, Shift, VersionNo};
 
-use super::{Change, Draft};
+use super::{
+    Change, Draft,
+    following::{Carried, Following, Placements, follow},
+};
 use crate::{
     Error, Result, Session, Snapshot,
     contents::Parsed,
-    state::{State, TrackedNote},
+    placements,
+    state::{Position, State, TrackedNote},
 };
 
 /// Each version on the way costs a parse. Past this many, the two ends are compared instead.
@@ -19,87 +23,103 @@ const VERSIONS_RECOGNISED: u32 = 64;
 /// How many earlier pages are searched for the elements of orphans. Each costs a parse.
 const VERSIONS_LOOKED_BACK_AT: usize = 8;
 
-type Placements = Vec<(NoteNo, Arc<Placement>)>;
+/// The notes of one page, as they are in the parent.
+type OnPage<'a> = Vec<(&'a TrackedNote, Position)>;
 
-/// A page in two versions, and how the one became the other. `None` if either lacks it.
-type Step = Option<(Arc<Document>, Edit, Arc<Document>)>;
-
-fn follow(placement: &Placement, step: &Step) -> Placement {
-    let anchor = |anchor: &Anchor| step.as_ref().and_then(|(old, edit, new)| old.reanchor(anchor, edit, new));
-    let pin = |pin: &Pin| Pin { current: pin.current.as_ref().and_then(anchor), ..pin.clone() };
-    Placement {
-        main: pin(&placement.main),
-        more: placement.more.iter().map(pin).collect(),
-        hits: placement.hits.iter().map(pin).collect(),
+/// What the new version must store of its notes. What is parsed or compared for them stays in the draft.
+pub(super) async fn carry(
+    session: &Session,
+    state: &State,
+    draft: &mut Draft,
+) -> Result<(Placements, Vec<Shift>)> {
+    let (parent, is_fork) = (draft.parent.clone(), draft.fork);
+    let mut by_path = BTreeMap::<_, Vec<_>>::new();
+    for tracked in state.notes.values().filter(|tracked| !is_fork || tracked.note.state.is_pending()) {
+        by_path.entry(tracked.note.body.path.as_deref()).or_default().push(tracked);
     }
-}
-
-/// The placements that the new version needs of its own. What is parsed or compared for them stays in the draft.
-pub(super) async fn carry(session: &Session, state: &State, draft: &mut Draft) -> Result<Placements> {
-    let (parent, mut placements) = (draft.parent.clone(), Placements::new());
-    let mut by_page = BTreeMap::<_, Vec<_>>::new();
-    for tracked in state.notes.values().filter(|tracked| !draft.fork || tracked.note.state.is_pending()) {
-        let Some(before) = state.placement(tracked, parent.id.part) else { continue };
-        match parent.page_of(&tracked.note) {
-            page if draft.alters(page) => by_page.entry(page).or_default().push((tracked, before)),
-            _ if draft.fork => placements.push((tracked.note.number, before.clone())),
-            _ => {}
+    let (mut placements, mut shifts, mut altered) = (Placements::new(), Vec::new(), Vec::new());
+    for (named, notes) in by_path {
+        let notes = notes.into_iter().filter_map(|it| Some((it, state.position(it, parent.id.part)?)));
+        if draft.alters(named.unwrap_or(&parent.entry)) {
+            altered.push((named, notes.collect::<OnPage>()));
+        } else if is_fork {
+            let notes = notes.collect();
+            placements.extend(placed_in(session, &parent, notes).await?);
         }
     }
     placements.extend(find_reworded(session, state, draft).await?);
     let is_saved = matches!(draft.origin, Origin::OutsideEdit | Origin::Assets | Origin::BeforeRecorded);
-    let recent = match is_saved && !by_page.is_empty() {
+    let recent = match is_saved && !altered.is_empty() {
         true => {
             session.heads_from(state, VersionNo(parent.id.part.0.saturating_sub(VERSIONS_RECOGNISED))).await?
         }
         false => Vec::new(),
     };
 
-    for (path, notes) in by_page {
+    for (named, notes) in altered {
+        let path = named.unwrap_or(&parent.entry);
         let digest = draft.changes[path].digest();
         let same = recent.iter().rfind(|earlier| earlier.files.digest(path) == digest);
         let original = draft.copy_of.or(same.map(|earlier| earlier.id.part));
         let new = new_page(session, draft, path).await?;
-        if let Some(new) = new.as_ref().filter(|_| !draft.fork && draft.origin != Origin::Patch) {
+        if let Some(new) = new.as_ref().filter(|_| !is_fork && draft.origin != Origin::Patch) {
             // What is carried is surer than what is found again, so it is placed after this.
             placements.extend(revive(session, state, path, &notes, new).await?);
         }
 
-        let mut unplaced = Placements::new();
-        for (tracked, before) in notes {
-            match original.and_then(|original| state.placement(tracked, original)) {
-                // Unless the reviewer has pointed the note at something else since.
-                Some(then) if then.main.original == before.main.original => {
-                    placements
-                        .extend((draft.fork || then != before).then(|| (tracked.note.number, then.clone())));
-                }
-                _ => unplaced.push((tracked.note.number, before.clone())),
-            }
-        }
-        if unplaced.is_empty() {
-            continue;
-        }
-        let (old, is_fork) = (session.usable_document(&parent, path).await?, draft.fork);
-        let known = draft.changes[path].text().and_then(|text| text.edit.clone());
-        let size = new.as_ref().map_or(0, |new| new.bytes().len());
+        let mut known = as_they_were(session, state, &notes, original).await?;
+        let is_app = state.record.dev_server().is_some();
+        let carried = notes.into_iter().map(|(TrackedNote { note, .. }, position)| Carried {
+            note: note.number,
+            position,
+            known: known.remove(&note.number),
+            may_join: note.state != NoteState::Draft && !is_app,
+        });
+        let carried: Vec<_> = carried.collect();
+        let old = session.usable_document(&parent, path).await?;
+        let edit = draft.changes[path].text().and_then(|text| text.edit.clone());
+        let (size, named) = (new.as_ref().map_or(0, |new| new.bytes().len()), named.map(str::to_owned));
         let follow_all = move || {
-            let step = old.zip(new).map(|(old, new)| {
-                let edit = known.unwrap_or_else(|| Edit::between(old.bytes(), new.bytes()));
+            let is_needed = carried.iter().any(|note| note.known.is_none());
+            let step = old.clone().zip(new.clone()).filter(|_| is_needed).map(|(old, new)| {
+                let edit = edit.unwrap_or_else(|| Edit::between(old.bytes(), new.bytes()));
                 (old, edit, new)
             });
-            let moved = unplaced.into_iter().filter_map(|(note, before)| {
-                let after = follow(&before, &step);
-                (is_fork || after != *before).then(|| (note, Arc::new(after)))
-            });
-            (moved.collect::<Placements>(), step.map(|(_, edit, _)| edit))
+            let following = Following { old, new, step, is_fork };
+            (following.carry(named, carried), following.step.map(|(_, edit, _)| edit))
         };
-        let (moved, edit) = session.cores().run_over(size, follow_all).await?;
-        placements.extend(moved);
+        let ((placed, shift), edit) = session.cores().run_in_place(size, follow_all).await?;
+        placements.extend(placed);
+        shifts.extend((!shift.is_empty()).then_some(shift));
         if let Some(Change::Written(text) | Change::Read(text)) = draft.changes.get_mut(path) {
             text.edit = text.edit.take().or(edit);
         }
     }
-    Ok(placements)
+    Ok((placements, shifts))
+}
+
+async fn placed_in(session: &Session, snapshot: &Snapshot, notes: OnPage<'_>) -> Result<Placements> {
+    let (numbers, notes): (Vec<_>, Vec<_>) =
+        notes.into_iter().map(|(it, position)| (it.note.number, (&*it.note, position))).unzip();
+    Ok(numbers.into_iter().zip(placements::of_notes(session, snapshot, notes).await?).collect())
+}
+
+/// Where the notes were in the `original` of a page that comes again.
+async fn as_they_were(
+    session: &Session,
+    state: &State,
+    notes: &OnPage<'_>,
+    original: Option<VersionNo>,
+) -> Result<BTreeMap<NoteNo, Arc<Placement>>> {
+    let Some(original) = original else { return Ok(BTreeMap::new()) };
+    let then = notes.iter().filter_map(|(tracked, now)| {
+        let then = state.position(tracked, original)?;
+        // Unless the reviewer has pointed the note at something else since.
+        (then.stored.main.original == now.stored.main.original).then_some((*tracked, then))
+    });
+    let then = then.collect();
+    let original = session.snapshot_in(&state.record, original).await?;
+    Ok(placed_in(session, &original, then).await?.into_iter().collect())
 }
 
 async fn new_page(session: &Session, draft: &Draft, path: &str) -> Result<Option<Arc<Document>>> {
@@ -121,15 +141,19 @@ async fn find_reworded(session: &Session, state: &State, draft: &Draft) -> Resul
     let Some((before, _)) = draft.before else { return Ok(found) };
     let before = session.snapshot_in(&state.record, before).await?;
     for tracked in draft.notes.values().filter_map(|note| state.notes.get(note)).collect::<Vec<_>>() {
-        let lost = state.placement(tracked, parent.id.part).filter(|now| now.main.current.is_none());
-        let then = state.placement(tracked, before.id.part).and_then(|then| then.main.current.clone());
+        if state.stored_placement(tracked, parent.id.part).is_none_or(|now| now.main.current.is_some()) {
+            continue;
+        }
+        let lost = placements::of_note(session, state, parent, tracked).await?;
+        let then = placements::of_note(session, state, &before, tracked).await?;
+        let then = then.and_then(|then| then.main.current.clone());
         let (Some(lost), Some(anchor), path) = (lost, then, parent.page_of(&tracked.note)) else { continue };
         let pages =
             session.usable_document(&before, path).await?.zip(session.usable_document(parent, path).await?);
         let Some((old, new)) = pages else { continue };
         if let Some(current) = session.cores().run(move || in_the_same_place(&old, &anchor, &new)).await? {
             let main = Pin { current: Some(current), ..lost.main.clone() };
-            found.push((tracked.note.number, Arc::new(Placement { main, ..Placement::clone(lost) })));
+            found.push((tracked.note.number, Arc::new(Placement { main, ..Placement::clone(&lost) })));
         }
     }
     Ok(found)
@@ -155,24 +179,25 @@ async fn revive(
     session: &Session,
     state: &State,
     path: &str,
-    notes: &[(&TrackedNote, &Arc<Placement>)],
+    notes: &OnPage<'_>,
     new: &Arc<Document>,
 ) -> Result<Placements> {
     // Each orphan's last attached placement, by the last version in which that held.
-    let mut orphans = BTreeMap::<_, Placements>::new();
+    let mut orphans = BTreeMap::<_, OnPage>::new();
     for (tracked, _) in notes.iter().filter(|(tracked, _)| tracked.note.state.is_pending()) {
         let in_heads = tracked.placements.iter().rev().filter(|(version, _)| !state.forks.contains(version));
         let lost_in = in_heads.take_while(|(_, placement)| placement.main.current.is_none()).last();
         if let Some(last_seen_in) = lost_in.and_then(|(&lost_in, _)| state.head_before(lost_in))
-            && let Some(placement) = state.placement(tracked, last_seen_in)
+            && let Some(position) = state.position(tracked, last_seen_in)
         {
-            orphans.entry(last_seen_in).or_default().push((tracked.note.number, placement.clone()));
+            orphans.entry(last_seen_in).or_default().push((tracked, position));
         }
     }
     let mut revived = Placements::new();
     for (last_seen_in, orphans) in orphans.into_iter().rev().take(VERSIONS_LOOKED_BACK_AT) {
         let (then, new) = (session.snapshot_in(&state.record, last_seen_in).await?, new.clone());
         let Some(old) = session.usable_document(&then, path).await? else { continue };
+        let orphans = placed_in(session, &then, orphans).await?;
         revived.extend(session.cores().run(move || find_again(old, new, orphans)).await?);
     }
     Ok(revived)

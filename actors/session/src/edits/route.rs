@@ -174,7 +174,7 @@ async fn route_to_app(
     // An older capture speaks only for the note's own element. Any other selector is of the page as it is now.
     let is_meant = |note: &&Note| {
         let pin =
-            state.placement(&state.notes[&note.number], version).and_then(|it| it.main.current.as_ref());
+            state.stored_placement(&state.notes[&note.number], version).and_then(|it| it.main.current.as_ref());
         let is_current = note.body.capture.as_ref().is_some_and(|seen| seen.version == version);
         note.body.path.as_ref() == Some(route)
             && (is_current || pin.is_some_and(|it| it.selector == patch.selector))

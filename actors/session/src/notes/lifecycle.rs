@@ -6,14 +6,14 @@ use agentic_html_model::{Baseline, Id, Note, NoteNo, NoteState, Placement, Reply
 use agentic_html_store::Write;
 
 use super::{
-    AnchorInput, PlacedNote,
+    AnchorInput, Located, PlacedNote,
     input::{hold_capture, page_of},
-    placed,
+    located, place_one,
     submit::baseline,
 };
 use crate::{
-    Address, Error, Limit, Result, Session, Standing, app,
-    state::{State, Turn, notes, runs},
+    Address, Error, Limit, Result, Session, Standing,
+    state::{State, Turn, notes, runs, verdicts},
     sync,
 };
 
@@ -42,6 +42,10 @@ pub enum NoteAction {
 
 /// Returns the note as it then stands in the head.
 pub async fn act(session: &Session, id: Id<NoteNo>, action: NoteAction) -> Result<PlacedNote> {
+    place_one(session, carry_out(session, id, action).await?).await
+}
+
+async fn carry_out(session: &Session, id: Id<NoteNo>, action: NoteAction) -> Result<Located> {
     match action {
         NoteAction::Resolve => {
             let resolve = |turn: &mut Turn, note| {
@@ -54,6 +58,7 @@ pub async fn act(session: &Session, id: Id<NoteNo>, action: NoteAction) -> Resul
         }
         NoteAction::Accept => {
             let accept = |turn: &mut Turn, note| {
+                verdicts::overrule_for(turn, &note);
                 notes::settle(turn, note, NoteState::Accepted);
                 Ok(())
             };
@@ -80,7 +85,7 @@ async fn change(
     session: &Session,
     id: Id<NoteNo>,
     change: impl FnOnce(&mut Turn, Note) -> Result<()> + Send + 'static,
-) -> Result<PlacedNote> {
+) -> Result<Located> {
     let decide = move |turn: &mut Turn| {
         let note = Note::clone(&turn.state.sent_note(id)?.note);
         turn.state.check_named_run(turn.call)?;
@@ -90,8 +95,8 @@ async fn change(
     session.decide(decide).await
 }
 
-fn in_head(state: &State, id: Id<NoteNo>) -> Result<PlacedNote> {
-    placed(state, state.sent_note(id)?, state.head()).ok_or_else(|| id.not_found())
+fn in_head(state: &State, id: Id<NoteNo>) -> Result<Located> {
+    located(state, state.sent_note(id)?, state.head()).ok_or_else(|| id.not_found())
 }
 
 /// Once the reviewer has acted on a note whose change was taken back, that change counts as undone.
@@ -118,7 +123,7 @@ async fn baseline_if_closed(session: &Session, id: Id<NoteNo>) -> Result<(Option
     Ok((None, Vec::new()))
 }
 
-async fn reopen(session: &Session, id: Id<NoteNo>) -> Result<PlacedNote> {
+async fn reopen(session: &Session, id: Id<NoteNo>) -> Result<Located> {
     let (baseline, writes) = baseline_if_closed(session, id).await?;
     let reopen = move |turn: &mut Turn, note: Note| {
         turn.write_all(writes);
@@ -137,7 +142,7 @@ async fn reply(
     message: String,
     ask: bool,
     from: Option<Side>,
-) -> Result<PlacedNote> {
+) -> Result<Located> {
     if message.trim().is_empty() {
         return Err(Error::NothingSaid("message".into()));
     }
@@ -187,8 +192,8 @@ async fn reanchor(
     id: Id<NoteNo>,
     anchor: AnchorInput,
     seen_in: Option<Id<VersionNo>>,
-) -> Result<PlacedNote> {
-    if app::dev_server(session).await?.is_some() {
+) -> Result<Located> {
+    if session.dev_server().await?.is_some() {
         return Box::pin(reanchor_in_app(session, id, anchor)).await;
     }
     let _lock = session.lock_chain().await?;
@@ -198,7 +203,7 @@ async fn reanchor(
             .map_or(Ok(()), |version| state.check_version(version).and_then(|()| state.check_head(version)))
     };
     let state = sync::check(session, session.likely_state().await?, is_current).await?;
-    let (head, before) = (session.head(&state).await?, in_head(&state, id)?);
+    let (head, before) = (session.head(&state).await?, place_one(session, in_head(&state, id)?).await?);
     let page = session.document(&head, head.page_of(&before.note)).await?;
     let main = session.cores().run(move || anchor.pin(&page, "anchor_element".into())).await??;
 
@@ -215,7 +220,7 @@ async fn reanchor(
     change(session, id, reanchor).await
 }
 
-async fn reanchor_in_app(session: &Session, id: Id<NoteNo>, mut anchor: AnchorInput) -> Result<PlacedNote> {
+async fn reanchor_in_app(session: &Session, id: Id<NoteNo>, mut anchor: AnchorInput) -> Result<Located> {
     let before = in_head(&*session.state().await?, id)?;
     let (path, selector) = (before.note.body.path.as_deref(), anchor.selector.clone());
     let page = page_of(session, before.version, path, selector.as_deref(), vec![&mut anchor]).await?;
@@ -224,7 +229,7 @@ async fn reanchor_in_app(session: &Session, id: Id<NoteNo>, mut anchor: AnchorIn
     let (seen, write) = hold_capture(session, &page, Some(element)).await?.unzip();
 
     let reanchor = move |turn: &mut Turn, mut note: Note| {
-        let placement = Placement { main, ..Placement::clone(&before.placement) };
+        let placement = Placement { main, ..Placement::clone(&before.position.stored) };
         turn.place_note(note.number, turn.state.record.head, Arc::new(placement));
         turn.write_all(write);
         (note.body.path, note.body.capture, note.body.rendered) = (Some(page.path), seen, None);

@@ -1,6 +1,6 @@
 use agentic_html_model::{Id, NoteState, VersionNo};
 
-use super::{PlacedNote, placed};
+use super::{PlacedNote, located, place};
 use crate::{Result, Session, contents::expect_page};
 
 pub struct Listing {
@@ -16,18 +16,17 @@ pub async fn list(session: &Session, version: Id<VersionNo>, all: bool) -> Resul
     let state = session.state().await?;
     expect_page(&state.record, session.id())?;
     state.check_version(version)?;
-    let mut listing = Listing { notes: Vec::new(), head: state.head(), newer_pending: 0 };
+    let (mut listed, mut newer_pending) = (Vec::new(), 0);
     for tracked in state.sent_notes() {
         let is_pending = tracked.note.state.is_pending();
-        match placed(&state, tracked, version) {
-            Some(placed) if all || is_pending || placed.note.made_on == version.part => {
-                listing.notes.push(placed);
+        if all || is_pending || tracked.note.made_on == version.part {
+            match located(&state, tracked, version) {
+                Some(note) => listed.push(note),
+                None => newer_pending += usize::from(is_pending),
             }
-            Some(_) => {}
-            None => listing.newer_pending += usize::from(is_pending),
         }
     }
-    Ok(listing)
+    Ok(Listing { notes: place(session, listed).await?, head: state.head(), newer_pending })
 }
 
 /// The head, and the caller's drafts in it.
@@ -36,5 +35,6 @@ pub async fn drafts(session: &Session) -> Result<(Id<VersionNo>, Vec<PlacedNote>
     expect_page(&state.record, session.id())?;
     let own =
         state.notes.values().filter(|it| it.note.state == NoteState::Draft && it.note.author.id == author.id);
-    Ok((state.head(), own.filter_map(|draft| placed(&state, draft, state.head())).collect()))
+    let own = own.filter_map(|draft| located(&state, draft, state.head())).collect();
+    Ok((state.head(), place(session, own).await?))
 }

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 use agentic_html_model::{EventKind, EventQuery, Id, Note, VersionNo};
 use tokio::time::{Instant, timeout_at};
 
-use super::{PlacedNote, placed};
+use super::{Located, PlacedNote, located, place};
 use crate::{
     Audience, Call, Error, Result, Session, Wakeups,
     contents::expect_page,
@@ -80,14 +80,14 @@ async fn look(session: &Session, after_seq: Option<u64>) -> Result<Waited> {
             let is_one_moment = Arc::ptr_eq(&notes, &turn.state.notes) || looks == LOOKS_AT_ONE_MOMENT;
             Ok(is_one_moment.then(|| hear(turn, after_seq.map(|_| !log.events.is_empty()), log.latest_seq)))
         };
-        if let Some(waited) = session.decide(decide).await? {
-            return Ok(waited);
+        if let Some((waited, notes)) = session.decide(decide).await? {
+            return Ok(Waited { notes: place(&session, notes).await?, ..waited });
         }
     }
 }
 
 /// `is_in_log` is whether a submission came after the caller's cursor, if they gave one.
-fn hear(turn: &mut Turn, is_in_log: Option<bool>, last_seq: u64) -> Waited {
+fn hear(turn: &mut Turn, is_in_log: Option<bool>, last_seq: u64) -> (Waited, Vec<Located>) {
     let submitted = is_in_log.unwrap_or_else(|| turn.state.open_notes().next().is_some());
     if submitted && turn.state.run_of(turn.call).is_some() {
         for note in turn.state.notes_where(|note| note.unheard && !note.held) {
@@ -96,17 +96,15 @@ fn hear(turn: &mut Turn, is_in_log: Option<bool>, last_seq: u64) -> Waited {
     }
     runs::renew(turn);
     let state = &turn.state;
-    Waited {
+    let notes = state.open_notes().filter(|_| submitted).filter_map(|it| located(state, it, state.head()));
+    let waited = Waited {
         submitted,
         finished: state.record.review.as_ref().is_none_or(|review| review.finished),
         last_seq,
         viewers: 0,
         head: state.head(),
-        notes: state
-            .open_notes()
-            .filter(|_| submitted)
-            .filter_map(|tracked| placed(state, tracked, state.head()))
-            .collect(),
+        notes: Vec::new(),
         renew_within: state.run_of(turn.call).map(|run| Duration::from_secs(run.ttl_seconds.into()) / 3),
-    }
+    };
+    (waited, notes.collect())
 }

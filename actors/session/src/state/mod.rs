@@ -1,8 +1,12 @@
 //! What an actor knows of its session, and the rules by which that changes. Nothing here waits.
 
 pub(crate) mod notes;
+pub(crate) mod outbox;
+mod quiet;
 pub(crate) mod runs;
+mod tracks;
 mod turn;
+pub(crate) mod verdicts;
 pub(crate) mod versions;
 
 use std::{
@@ -15,7 +19,11 @@ use agentic_html_model::{
 };
 use agentic_html_store::Store;
 
-pub(crate) use self::turn::{Turn, counted};
+use self::tracks::Tracks;
+pub(crate) use self::{
+    tracks::Position,
+    turn::{Turn, counted},
+};
 use crate::{Address, Call, Error, Result};
 
 /// Cheap to clone, so a turn works on a copy and a refusal has nothing to undo.
@@ -26,6 +34,7 @@ pub(crate) struct State {
     /// The run that holds the lock.
     pub(crate) run: Option<Run>,
     pub(crate) notes: Arc<BTreeMap<NoteNo, TrackedNote>>,
+    pub(crate) tracks: Arc<Tracks>,
     /// Every other version was the head once, and is the child of the one before it.
     pub(crate) forks: Arc<BTreeSet<VersionNo>>,
 }
@@ -43,7 +52,7 @@ impl State {
             Some(number) => store.run(key, number).await?,
             None => None,
         };
-        let mut notes = BTreeMap::new();
+        let (mut notes, mut tracks) = (BTreeMap::new(), Tracks::default());
         if record.counts.notes > 0 {
             for note in store.notes(key).await? {
                 notes.insert(note.number, TrackedNote { note: Arc::new(note), placements: Arc::default() });
@@ -53,9 +62,19 @@ impl State {
                     Arc::make_mut(&mut tracked.placements).insert(version, Arc::new(placement));
                 }
             }
+            for (version, shifts) in store.shifts(key).await? {
+                shifts.into_iter().for_each(|shift| tracks.add(version, shift));
+            }
         }
         let forks = store.forks(key).await?.into_iter().collect();
-        Ok(Self { session: key.session, record, run, notes: Arc::new(notes), forks: Arc::new(forks) })
+        Ok(Self {
+            session: key.session,
+            record,
+            run,
+            notes: Arc::new(notes),
+            tracks: Arc::new(tracks),
+            forks: Arc::new(forks),
+        })
     }
 
     pub(crate) fn id<P: Part>(&self, part: P) -> Id<P> {
@@ -97,17 +116,32 @@ impl State {
 
 /// Notes.
 impl State {
-    /// Where a note points in `version`. `None` if it never reached that version.
-    pub(crate) fn placement<'a>(
+    /// What says where a note points in `version`. `None` if it never reached that version.
+    pub(crate) fn position(&self, note: &TrackedNote, version: VersionNo) -> Option<Position> {
+        let (&stored_in, stored) = self.last_stored(note, version)?;
+        let offsets = (stored_in < version).then(|| self.tracks.offsets(&note.note, stored_in, version));
+        Some(Position { stored: stored.clone(), offsets: offsets.flatten() })
+    }
+
+    /// It says rightly which pins have lost their element. But the others' anchors may be of an earlier version,
+    /// unless the note is on a running app. `placements::of_note` has the present ones.
+    pub(crate) fn stored_placement<'a>(
         &self,
         note: &'a TrackedNote,
         version: VersionNo,
     ) -> Option<&'a Arc<Placement>> {
+        self.last_stored(note, version).map(|(_, placement)| placement)
+    }
+
+    fn last_stored<'a>(
+        &self,
+        note: &'a TrackedNote,
+        version: VersionNo,
+    ) -> Option<(&'a VersionNo, &'a Arc<Placement>)> {
         if self.forks.contains(&version) {
-            return note.placements.get(&version);
+            return note.placements.get_key_value(&version);
         }
-        let mut earlier = note.placements.range(..=version).rev();
-        earlier.find(|(placed_in, _)| !self.forks.contains(placed_in)).map(|(_, placement)| placement)
+        note.placements.range(..=version).rfind(|(placed_in, _)| !self.forks.contains(placed_in))
     }
 
     /// Everything but drafts, oldest first.

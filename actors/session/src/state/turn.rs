@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agentic_html_model::{Event, EventKind, Note, NoteNo, Placement, Run, Timestamp, VersionNo};
+use agentic_html_model::{Event, EventKind, Note, NoteNo, Placement, Run, Shift, Timestamp, VersionNo};
 use agentic_html_store::{Commit, Write};
 use serde::Serialize;
 
@@ -47,6 +47,14 @@ impl<'a> Turn<'a> {
         if let Some(tracked) = Arc::make_mut(&mut self.state.notes).get_mut(&note) {
             Arc::make_mut(&mut tracked.placements).insert(version, placement.clone());
             self.write(Write::Placement(note, version, placement));
+        }
+    }
+
+    pub(crate) fn shift_notes(&mut self, version: VersionNo, shifts: Vec<Shift>) {
+        if !shifts.is_empty() {
+            let tracks = Arc::make_mut(&mut self.state.tracks);
+            shifts.iter().for_each(|shift| tracks.add(version, shift.clone()));
+            self.write(Write::Shifts(version, shifts));
         }
     }
 

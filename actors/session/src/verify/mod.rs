@@ -3,6 +3,7 @@
 mod app;
 mod combine;
 mod screenshot;
+mod thumbnails;
 
 use std::collections::BTreeSet;
 
@@ -11,6 +12,7 @@ use agentic_html_engine::{Edit, EditKind, Splice};
 use agentic_html_model::{DevServer, Hash, Id, NoteNo, Verification, VersionNo};
 
 pub use self::screenshot::{Screenshot, screenshot, screenshot_of_note};
+pub use self::thumbnails::Thumbnails;
 use self::{
     app::AppChange,
     combine::{Checked, combine},
@@ -18,7 +20,7 @@ use self::{
 use crate::{
     Error, Limit, Result, Session,
     app::{address, address_of},
-    images,
+    images, placements,
     render::Rendition,
     site,
     state::State,
@@ -108,7 +110,7 @@ pub(crate) async fn change(
         crate::app::refuse_guest(session, &state.record)?;
         let tracked = subject.notes.iter().filter_map(|number| state.notes.get(number));
         let pins =
-            tracked.filter_map(|it| state.placement(it, after.snapshot.id.part)?.main.current.as_ref());
+            tracked.filter_map(|it| state.stored_placement(it, after.snapshot.id.part)?.main.current.as_ref());
         let noted: Vec<_> = pins.filter(|_| subject.is_recorded).map(|it| it.selector.clone()).collect();
         let (before, after, expect) = (&before.files, &*after.snapshot, &options.expect);
         let change = AppChange { session, before, after, expect, noted: &noted };
@@ -131,11 +133,11 @@ pub(crate) async fn change(
         let notes: Vec<_> = notes.filter(|tracked| after.snapshot.page_of(&tracked.note) == path).collect();
         let fragment =
             options.fragment.clone().or_else(|| notes.iter().find_map(|it| it.note.body.fragment.clone()));
-        let placements = notes
-            .iter()
-            .filter(|_| subject.is_recorded)
-            .filter_map(|it| state.placement(it, after.snapshot.id.part));
-        let pins = placements.flat_map(|placement| placement.more.iter().chain([&placement.main]));
+        let mut placed = Vec::new();
+        for tracked in if subject.is_recorded { &notes[..] } else { &[] } {
+            placed.extend(placements::of_note(session, &state, &after.snapshot, tracked).await?);
+        }
+        let pins = placed.iter().flat_map(|placement| placement.more.iter().chain([&placement.main]));
         let noted = pins.filter_map(|pin| Some(pin.current.as_ref()?.selector.clone()));
         let expect = options.expect.iter().cloned().chain(noted).collect();
 

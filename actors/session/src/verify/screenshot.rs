@@ -2,7 +2,7 @@ use agentic_html_browser::{self as browser, RenderError, Renderer, Subject};
 use agentic_html_model::{Hash, Id, NoteKind, NoteNo, VersionNo, Viewport};
 
 use crate::{
-    Address, Error, Result, Session, app, images,
+    Address, Error, Result, Session, app, images, placements,
     site::{self, Page},
 };
 
@@ -39,8 +39,8 @@ pub async fn screenshot_of_note(
 ) -> Result<Screenshot> {
     let (snapshot, state) = (session.snapshot(version).await?, session.state().await?);
     let tracked = state.sent_note(id)?;
-    let (placement, body) =
-        (state.placement(tracked, version.part).ok_or_else(|| id.not_found())?, &tracked.note.body);
+    let placement = placements::of_note(session, &state, &snapshot, tracked).await?;
+    let (placement, body) = (placement.ok_or_else(|| id.not_found())?, &tracked.note.body);
     let path = snapshot.page_of(&tracked.note).to_owned();
     let anchor = placement.main.current.clone();
     let (page, element) = match &body.capture {

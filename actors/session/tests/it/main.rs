@@ -10,6 +10,7 @@ mod runs;
 mod sites;
 mod standing;
 mod support;
+mod tracks;
 mod undoing;
 mod versions;
 mod waits;

@@ -6,6 +6,7 @@
 mod align;
 mod letters;
 mod matching;
+pub(crate) mod offsets;
 mod trace;
 mod words;
 
