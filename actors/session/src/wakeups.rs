@@ -1,21 +1,18 @@
 //! Tells those who wait on the event log that it has grown. A wake-up carries nothing: the log is
-//! the truth, and a waiter that hears nothing looks anyway after a while.
+//! the truth. In case one is lost, the node looks now and then at how long the logs are.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, OnceLock},
-    time::Duration,
 };
 
 use agentic_html_model::{SessionId, SessionKey, TenantId};
-use agentic_html_store::{Broadcast, News};
+use agentic_html_store::{Broadcast, News, Store};
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-/// A wake-up from another node can be lost. One within this process cannot, so there looking is a formality.
-const LONGEST_SLEEP_IN_A_CLUSTER: Duration = Duration::from_secs(5);
-const LONGEST_SLEEP_ALONE: Duration = Duration::from_mins(1);
+use crate::Result;
 
 /// One session, or all of a tenant's.
 type Topic = (TenantId, Option<SessionId>);
@@ -23,6 +20,8 @@ type Topic = (TenantId, Option<SessionId>);
 #[derive(Default)]
 pub struct Wakeups {
     topics: Mutex<HashMap<Topic, watch::Sender<()>>>,
+    /// Where the logs of the tenants that have waiters ended, at the last look.
+    last_seqs: Mutex<HashMap<TenantId, u64>>,
     /// The other nodes, in a cluster.
     peers: OnceLock<Arc<dyn Broadcast>>,
     pub(crate) stopping: CancellationToken,
@@ -37,7 +36,6 @@ impl Wakeups {
     pub(crate) fn subscribe(&self, tenant: &TenantId, session: Option<SessionId>) -> Alarm {
         Alarm {
             bell: self.topics.lock().entry((tenant.clone(), session)).or_default().subscribe(),
-            longest_sleep: self.peers.get().map_or(LONGEST_SLEEP_ALONE, |_| LONGEST_SLEEP_IN_A_CLUSTER),
             stopping: self.stopping.clone(),
         }
     }
@@ -57,30 +55,44 @@ impl Wakeups {
         }
     }
 
+    /// Wakes the waiters of each tenant whose log has grown since the last look. It takes one query.
+    pub(crate) async fn make_up_for_lost(&self, store: &dyn Store) -> Result<()> {
+        self.drop_unheard();
+        let tenants: HashSet<_> = self.topics.lock().keys().map(|(tenant, _)| tenant.clone()).collect();
+        if tenants.is_empty() {
+            return Ok(());
+        }
+        let now = store.last_seqs(&Vec::from_iter(tenants)).await?;
+        let mut before = self.last_seqs.lock();
+        for ((tenant, _), topic) in self.topics.lock().iter() {
+            if now.get(tenant).is_none_or(|seq| before.get(tenant) != Some(seq)) {
+                topic.send_replace(());
+            }
+        }
+        *before = now;
+        Ok(())
+    }
+
     pub(crate) fn tell_peers(&self, news: News) {
         if let Some(peers) = self.peers.get() {
             peers.announce(news);
         }
     }
 
-    pub(crate) fn drop_unheard(&self) {
+    fn drop_unheard(&self) {
         self.topics.lock().retain(|_, topic| !topic.is_closed());
     }
 }
 
 pub(crate) struct Alarm {
     bell: watch::Receiver<()>,
-    longest_sleep: Duration,
     stopping: CancellationToken,
 }
 
 impl Alarm {
     /// It also rings when the server stops.
     pub(crate) async fn rings(&mut self) {
-        let _ = self
-            .stopping
-            .run_until_cancelled(tokio::time::timeout(self.longest_sleep, self.bell.changed()))
-            .await;
+        let _ = self.stopping.run_until_cancelled(self.bell.changed()).await;
     }
 
     pub(crate) fn is_stopping(&self) -> bool {

@@ -23,6 +23,8 @@ const TIDY: Duration = Duration::from_secs(60);
 const RETENTION_SWEEP: Duration = Duration::from_hours(1);
 /// How soon the other nodes hear that someone has come or gone.
 const ROLL_CALL: Duration = Duration::from_millis(500);
+/// A wake-up from another node can be lost. Within a process, only a commit whose reply was lost has none.
+const LOST_WAKEUPS: Duration = Duration::from_secs(5);
 const IDLE_ACTOR: Duration = Duration::from_secs(300);
 const SESSIONS_AT_ONCE: usize = 16;
 
@@ -79,6 +81,7 @@ impl Housekeeping {
             };
             peers.listen(&hear).await;
         });
+        self.every(LOST_WAKEUPS, |this| async move { this.wakeups.make_up_for_lost(this.store()).await });
         self.every(ROLL_CALL, |Self { wakeups, audience, .. }| async move {
             audience.roll_call(|news| wakeups.tell_peers(news));
             Ok(())
@@ -170,10 +173,10 @@ impl Housekeeping {
         let Shared { directory, disk, .. } = &*self.shared;
         directory.retire_idle(IDLE_ACTOR);
         disk.keep_memory_of(|key| directory.has_actor(key));
-        self.wakeups.drop_unheard();
         self.audience.drop_empty();
         self.sketches.studios.drop_silent();
         self.store().ping().await?;
+        self.wakeups.make_up_for_lost(self.store()).await?;
         Ok(self.store().remove_expired().await?)
     }
 }
