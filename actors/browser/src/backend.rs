@@ -35,7 +35,9 @@ impl Backend {
         let place = self.pool.queue.join(tenant)?;
         let admitted = async {
             let _turn = place.await?;
-            call.await
+            let outcome = call.await;
+            self.pool.prepare();
+            outcome
         };
         timeout(self.settings.call_timeout, admitted.instrument(tracing::debug_span!("browser")))
             .await

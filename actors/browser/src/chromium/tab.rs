@@ -29,7 +29,7 @@ use url::Url;
 
 use super::connection::Connection;
 use super::traffic::{self, Outcome, Traffic};
-use super::{Browser, Request, arrivals, login};
+use super::{Request, arrivals, login};
 use crate::error::{RenderError, Result};
 use crate::network::{Policy, Proxy};
 use crate::{Image, Rect, Viewport};
@@ -63,7 +63,7 @@ pub(crate) struct Tab {
     context: Context,
     session: SessionId,
     traffic: watch::Receiver<Traffic>,
-    _proxy: Proxy,
+    proxy: Proxy,
 }
 
 struct Context {
@@ -77,10 +77,12 @@ impl Drop for Context {
     }
 }
 
-impl Tab {
-    pub(crate) async fn open(browser: &Browser, job: &Job) -> Result<Self> {
-        let connection = &browser.connection;
-        let proxy = Proxy::start(job.network.clone()).await.map_err(RenderError::browser)?;
+/// A tab that has shown nothing and can reach nothing. Making one is a quarter of a render, and needs no job.
+pub(super) struct Blank(Tab);
+
+impl Blank {
+    pub(super) async fn open(connection: Connection) -> Result<Self> {
+        let proxy = Proxy::start().await.map_err(RenderError::browser)?;
         let isolated = CreateBrowserContextParams {
             proxy_server: Some(format!("http://{}", proxy.address)),
             // Without this, loopback is reached directly.
@@ -108,25 +110,32 @@ impl Tab {
             session.clone(),
             proxy.credentials.clone(),
         ));
-        let tab = Self { context, session, traffic, _proxy: proxy };
+        let tab = Tab { context, session, traffic, proxy };
         let no_bodies = network::EnableParams { max_total_buffer_size: Some(0), ..Default::default() };
-        let mut pauses = login::pause_documents();
-        if job.clock == Clock::Frozen {
-            pauses.patterns.get_or_insert_default().extend(arrivals::patterns());
-        }
-        tokio::try_join!(
-            tab.call(page::EnableParams::default()),
-            tab.call(no_bodies),
-            tab.call(pauses),
-            tab.resize(job.viewport)
-        )?;
-        if job.clock == Clock::Frozen {
-            let script = [STAMPS, FREEZE].map(|module| invocation(module, &Value::Null)).join(";");
-            tab.call(AddScriptToEvaluateOnNewDocumentParams::new(script)).await?;
-        }
-        Ok(tab)
+        tokio::try_join!(tab.call(page::EnableParams::default()), tab.call(no_bodies))?;
+        Ok(Self(tab))
     }
 
+    pub(super) async fn assign(self, job: &Job) -> Result<Tab> {
+        let (Self(tab), is_frozen) = (self, job.clock == Clock::Frozen);
+        tab.proxy.admit(&job.network);
+        let mut pauses = login::pause_documents();
+        if is_frozen {
+            pauses.patterns.get_or_insert_default().extend(arrivals::patterns());
+        }
+        let freeze = async {
+            if is_frozen {
+                let script = [STAMPS, FREEZE].map(|module| invocation(module, &Value::Null)).join(";");
+                tab.call(AddScriptToEvaluateOnNewDocumentParams::new(script)).await?;
+            }
+            Ok(())
+        };
+        tokio::try_join!(tab.call(pauses), tab.resize(job.viewport), freeze)?;
+        Ok(tab)
+    }
+}
+
+impl Tab {
     pub(crate) async fn call<C: Command>(&self, command: C) -> Result<C::Response> {
         tokio::select! {
             reply = self.context.connection.call(Some(&self.session), command) => reply,

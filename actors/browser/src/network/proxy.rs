@@ -3,7 +3,7 @@
 use std::convert::Infallible;
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use base64::Engine;
@@ -50,24 +50,31 @@ impl Credentials {
 pub(crate) struct Proxy {
     pub address: SocketAddr,
     pub credentials: Credentials,
+    filter: Arc<Filter>,
     _stop: DropGuard,
 }
 
 impl Proxy {
-    pub(crate) async fn start(policy: Policy) -> io::Result<Self> {
+    /// It lets nothing through until it is given its policy.
+    pub(crate) async fn start() -> io::Result<Self> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
         let credentials = Credentials { password: format!("{:032x}", rand::random::<u128>()) };
         let authorization = blake3::hash(credentials.header().as_bytes());
-        let filter = Arc::new(Filter { policy, authorization, stop: CancellationToken::new() });
-        let proxy =
-            Self { address: listener.local_addr()?, credentials, _stop: filter.stop.clone().drop_guard() };
+        let filter =
+            Arc::new(Filter { policy: OnceLock::new(), authorization, stop: CancellationToken::new() });
+        let address = listener.local_addr()?;
         filter.spawn(filter.clone().accept(listener));
-        Ok(proxy)
+        Ok(Self { address, credentials, _stop: filter.stop.clone().drop_guard(), filter })
+    }
+
+    /// A proxy serves one job, so only the first counts.
+    pub(crate) fn admit(&self, policy: &Policy) {
+        self.filter.policy.get_or_init(|| policy.clone());
     }
 }
 
 struct Filter {
-    policy: Policy,
+    policy: OnceLock<Policy>,
     /// Hashes compare in constant time.
     authorization: blake3::Hash,
     stop: CancellationToken,
@@ -104,9 +111,9 @@ impl Filter {
                 .insert(PROXY_AUTHENTICATE, HeaderValue::from_static("Basic realm=render"));
             return Ok(challenge);
         }
-        let uri = request.uri();
+        let (uri, policy) = (request.uri(), self.policy.get().ok_or(StatusCode::FORBIDDEN)?);
         let host = uri.host().ok_or(StatusCode::BAD_REQUEST)?;
-        if let Some(site) = self.policy.site.as_ref().filter(|_| Site::is_at(host)) {
+        if let Some(site) = policy.site.as_ref().filter(|_| Site::is_at(host)) {
             if !matches!(*request.method(), Method::GET | Method::HEAD) {
                 return Err(StatusCode::METHOD_NOT_ALLOWED);
             }
@@ -119,7 +126,7 @@ impl Filter {
             response.headers_mut().extend(HeaderValue::try_from(media_type).map(|it| (CONTENT_TYPE, it)));
             return Ok(response);
         }
-        let upstream = self.dial(host, uri.port_u16().unwrap_or(80)).await?;
+        let upstream = Self::dial(&policy.allow, host, uri.port_u16().unwrap_or(80)).await?;
         if request.method() == Method::CONNECT {
             self.spawn(tunnel(request, upstream));
             return Ok(Response::new(Either::Left(Full::default())));
@@ -127,9 +134,9 @@ impl Filter {
         self.forward(request, upstream).await.ok_or(StatusCode::BAD_GATEWAY)
     }
 
-    async fn dial(&self, host: &str, port: u16) -> Result<TcpStream, StatusCode> {
+    async fn dial(allow: &AllowList, host: &str, port: u16) -> Result<TcpStream, StatusCode> {
         let dial = async {
-            match &self.policy.allow.resolve(host, port).await[..] {
+            match &allow.resolve(host, port).await[..] {
                 [] => Err(StatusCode::FORBIDDEN),
                 addresses => TcpStream::connect(addresses).await.map_err(|_| StatusCode::BAD_GATEWAY),
             }
@@ -177,11 +184,16 @@ mod tests {
             Page { document, path: "a.html".into(), fragment: String::new(), assets: Arc::new(Stylesheet) };
         let site = Arc::new(Site::new(&page));
         let policy = Policy { site: Some(site.clone()), allow: AllowList::default() };
-        let (proxy, other) =
-            (Proxy::start(policy.clone()).await.unwrap(), Proxy::start(policy).await.unwrap());
+        let (proxy, spare) = (Proxy::start().await.unwrap(), Proxy::start().await.unwrap());
+        proxy.admit(&policy);
 
         let shown = |proxy: &Proxy| format!("Proxy-Authorization: {}\r\n", proxy.credentials.header());
-        for (header, status) in [(String::new(), 407), (shown(&other), 407), (shown(&proxy), 200)] {
+        for (proxy, header, status) in [
+            (&proxy, String::new(), 407),
+            (&proxy, shown(&spare), 407),
+            (&proxy, shown(&proxy), 200),
+            (&spare, shown(&spare), 403),
+        ] {
             let (mut stream, mut reply) = (TcpStream::connect(proxy.address).await.unwrap(), String::new());
             let request = format!("GET {} HTTP/1.1\r\nConnection: close\r\n{header}\r\n", site.url());
             stream.write_all(request.as_bytes()).await.unwrap();

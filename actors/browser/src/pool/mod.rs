@@ -27,6 +27,8 @@ const JOBS_BETWEEN_MEASURES: usize = 10;
 pub struct Usage {
     /// The process ids of the running browsers.
     pub browsers: Vec<u32>,
+    /// How many of them are idle, and have a blank tab ready for their next job.
+    pub prepared: usize,
     pub launches: u64,
     pub jobs: u64,
     /// Calls in the queue.
@@ -109,7 +111,7 @@ impl Pool {
             _ => RenderError::Busy,
         })?));
         self.jobs.fetch_add(1, Ordering::Relaxed);
-        let work = Box::pin(async { work(Tab::open(lease.browser(), job).await?).await });
+        let work = Box::pin(async { work(lease.browser().open_tab(job).await?).await });
         let outcome = tokio::select! {
             outcome = work => outcome,
             why = overdue(lease.browser(), &self.browsers.manager().settings) => Err(why),
@@ -117,9 +119,23 @@ impl Pool {
         Ok((outcome?, lease))
     }
 
+    /// Has each idle browser open a tab for its next job. It is for the end of a call, whose renders it would slow.
+    pub(crate) fn prepare(&self) {
+        self.each_idle(Browser::prepare);
+    }
+
+    fn each_idle(&self, mut visit: impl FnMut(&Browser)) {
+        self.browsers.retain(|browser, _| {
+            visit(browser);
+            true
+        });
+    }
+
     pub(crate) fn usage(&self) -> Usage {
-        let launcher = self.browsers.manager();
+        let (launcher, mut prepared) = (self.browsers.manager(), 0);
+        self.each_idle(|browser| prepared += usize::from(browser.is_prepared()));
         Usage {
+            prepared,
             browsers: launcher.running.lock().iter().copied().collect(),
             launches: launcher.launches.load(Ordering::Relaxed),
             jobs: self.jobs.load(Ordering::Relaxed),

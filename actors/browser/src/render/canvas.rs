@@ -10,7 +10,7 @@ use agentic_html_picture::{Bitmap, Rgb};
 pub(crate) struct Canvas {
     pub render: Arc<Render>,
     pub captured: Rect,
-    decoded: Vec<OnceLock<Option<Bitmap>>>,
+    decoded: Vec<OnceLock<Option<Arc<Bitmap>>>>,
 }
 
 impl Canvas {
@@ -27,7 +27,7 @@ impl Canvas {
         let row = || {
             let index = self.render.tiles.iter().rposition(|tile| tile.top <= y)?;
             let tile = &self.render.tiles[index];
-            self.decoded[index].get_or_init(|| tile.image.decode()).as_ref()?.row(y - tile.top)
+            self.decoded[index].get_or_init(|| tile.pixels()).as_ref()?.row(y - tile.top)
         };
         row().unwrap_or_default()
     }

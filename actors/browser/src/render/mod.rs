@@ -8,9 +8,11 @@ mod snapshot;
 mod style;
 
 use std::collections::{BTreeMap, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use agentic_html_engine::{Document, NodeId};
+use agentic_html_picture::Bitmap;
+use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::task::spawn_blocking;
@@ -66,6 +68,17 @@ impl Shot {
 pub(crate) struct Tile {
     pub top: usize,
     pub image: Image,
+    /// Too large for the cache, so it lasts only while someone reads it.
+    decoded: Mutex<Weak<Bitmap>>,
+}
+
+impl Tile {
+    pub(crate) fn pixels(&self) -> Option<Arc<Bitmap>> {
+        let mut decoded = self.decoded.lock();
+        let pixels = decoded.upgrade().or_else(|| self.image.decode().map(Arc::new))?;
+        *decoded = Arc::downgrade(&pixels);
+        Some(pixels)
+    }
 }
 
 pub(crate) struct Render {
@@ -128,6 +141,8 @@ impl Stage {
     pub(crate) async fn render(&self, tab: Tab, focus: Option<Focus>) -> Result<Render> {
         let viewport = self.job.viewport;
         self.load(&tab).await?;
+        // Reading a hidden element's style starts to load its pictures, which no reader's browser would.
+        let asked = tab.requests();
         let element = if let Some(Focus::Element(number)) = focus { Some(number) } else { None };
         let Pose { sizes, errors } = tab.run(POSE, json!({ "focus": element })).await?;
         let snapshot = tab.call(snapshot::command()).await?;
@@ -138,14 +153,14 @@ impl Stage {
         let mut tiles = Vec::new();
         for part in parts(&layout, viewport, focus) {
             let image = tab.capture(part).await?;
-            tiles.push(Tile { top: part.y as usize, image });
+            tiles.push(Tile { top: part.y as usize, image, decoded: Mutex::default() });
         }
         Ok(Render {
             viewport,
             focus,
             layout,
             tiles,
-            requests: tab.requests(),
+            requests: tab.requests().into_iter().filter(|(request, _)| asked.contains_key(request)).collect(),
             served: self.site.served(),
             errors,
         })

@@ -1,5 +1,8 @@
 //! The pictures that go with a verdict.
 
+use std::panic::resume_unwind;
+use std::thread;
+
 use agentic_html_model::{Evidence, View};
 
 use super::scene::{Scene, Side, differs};
@@ -51,13 +54,17 @@ pub(super) fn view(scene: &Scene, fallback: Option<Rect>) -> Option<View<Image>>
     let top = subject.y - ((height - subject.height) / 2.0).max(100.0);
     let top = top.min(page.bottom() - height).max(page.y).round();
     let region = Rect { y: top, height, ..page }.intersect(scene.after.canvas.captured).snapped();
-    Some(View {
-        path: String::new(),
-        viewport: viewport.into(),
-        region: region.into(),
-        whole: crop_both(scene, [Rect { y: top, height, ..page }, region])?,
-        difference: difference_image(scene, region)?,
-        crop: target.and_then(|(side, node, area)| crop(scene, side, node, area)),
+    // The browsers are done by now, and the caller waits for this alone.
+    thread::scope(|scope| {
+        let difference = scope.spawn(|| difference_image(scene, region));
+        Some(View {
+            path: String::new(),
+            viewport: viewport.into(),
+            region: region.into(),
+            whole: crop_both(scene, [Rect { y: top, height, ..page }, region])?,
+            crop: target.and_then(|(side, node, area)| crop(scene, side, node, area)),
+            difference: difference.join().unwrap_or_else(|panic| resume_unwind(panic))?,
+        })
     })
 }
 

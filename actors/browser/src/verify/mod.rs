@@ -20,13 +20,14 @@ use std::time::Instant;
 
 use agentic_html_engine::Edit;
 use agentic_html_model::{Verdict, Verification};
+use agentic_html_picture::Bitmap;
 use futures_util::FutureExt;
 use futures_util::future::{try_join, try_join_all};
 
 use crate::backend::Backend;
 use crate::cascade::ChangedRule;
 use crate::error::Result;
-use crate::render::{Focus, Render, Shot, compute};
+use crate::render::{Focus, Render, Shot, Tile, compute};
 use crate::{Image, Page, Viewport};
 use effect::Sight;
 use intent::Intent;
@@ -75,6 +76,7 @@ impl Review<'_> {
         let change = self.change.clone();
         let renders = try_join_all(viewports.iter().map(|&viewport| self.render_both(viewport, [None; 2])));
         let (mut intent, renders) = try_join(compute(move || Intent::of(&change)), renders).await?;
+        let (renders, _decoded): (Vec<_>, Vec<_>) = renders.into_iter().unzip();
 
         let resources = Resources::of(&renders);
         if let Some(url) = resources.unreliable() {
@@ -96,11 +98,11 @@ impl Review<'_> {
             let find = |tab| async move { ChangedRule::find(&tab, sheets, viewports).await };
             intent.add_rules(self.backend.inspect(after, self.backend.default_viewport(), find).await?);
         }
-        if !intent.strays.is_empty() && intent.targets.iter().any(|target| target.aim.is_indirect()) {
+        if !intent.strays.is_empty() {
             let strays = &intent.strays;
             let find = |tab| async move { ChangedRule::find(&tab, strays, viewports).await };
             let rules = self.backend.inspect(after, self.backend.default_viewport(), find).await?;
-            intent.strayed_on = intent.matched_by(&rules);
+            intent.add_stray_rules(rules);
         }
 
         let intent = Arc::new(intent);
@@ -111,11 +113,20 @@ impl Review<'_> {
         compute(move || Report { intent, scenes, faults, futile }.verification()).await
     }
 
-    async fn render_both(&self, viewport: Viewport, focus: [Option<Focus>; 2]) -> Result<[Arc<Render>; 2]> {
-        let render =
-            |page, focus| self.backend.render(self.tenant, page, Shot { focus, ..Shot::plain(viewport) });
+    /// With the pixels of their first tiles, each decoded while the browsers are still at work on the others.
+    async fn render_both(
+        &self,
+        viewport: Viewport,
+        focus: [Option<Focus>; 2],
+    ) -> Result<([Arc<Render>; 2], [Option<Arc<Bitmap>>; 2])> {
+        let render = |page, focus| async move {
+            let render =
+                self.backend.render(self.tenant, page, Shot { focus, ..Shot::plain(viewport) }).await?;
+            compute(move || (render.tiles.first().and_then(Tile::pixels), render)).await
+        };
         let both = try_join(render(&self.change.before, focus[0]), render(&self.change.after, focus[1]));
-        Ok(both.await?.into())
+        let ((earlier_pixels, earlier), (later_pixels, later)) = both.await?;
+        Ok(([earlier, later], [earlier_pixels, later_pixels]))
     }
 
     /// Adds scenes for the targets that the plain renders miss.
@@ -133,7 +144,8 @@ impl Review<'_> {
                 plain.iter().filter(is_missed).filter_map(|it| Some((it.viewport(), it.focus_on(target)?)));
             let looks = looks.take(plain.len() + MAX_CLOSER_LOOKS - scenes.len()).map(
                 |(viewport, focus)| async move {
-                    scene(intent, self.render_both(viewport, focus.map(Some)).await?).await
+                    let (renders, _decoded) = self.render_both(viewport, focus.map(Some)).await?;
+                    scene(intent, renders).await
                 },
             );
             let closer = try_join_all(looks).await?;

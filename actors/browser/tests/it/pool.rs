@@ -149,6 +149,26 @@ async fn an_idle_browser_is_stopped() {
 }
 
 #[tokio::test]
+async fn a_tab_that_was_opened_ahead_is_like_a_new_one() {
+    let renderer = Renderer::new(Settings { workers: 1, ..settings() });
+    let telling = "<pre></pre><script>
+        document.querySelector('pre').append([
+            history.length, document.referrer, name, localStorage.length, sessionStorage.length, document.cookie,
+            innerWidth, innerHeight, outerWidth, outerHeight, screen.width, document.hasFocus(),
+            document.visibilityState, Date.now(), performance.now(), Math.random(),
+        ].join('\\n'));
+        localStorage.seen = sessionStorage.seen = document.cookie = name = 'seen=1';
+    </script>";
+    let in_a_new_tab = shoot(&renderer, &uncached(telling, 0)).await;
+    for (serial, viewport) in [(1, Viewport::PHONE), (2, Viewport::DESKTOP)] {
+        renderer.screenshot("another", &uncached(telling, serial), viewport, Subject::Page).await.unwrap();
+        until("a blank tab", || renderer.usage().prepared == 1).await;
+        assert!(shoot(&renderer, &uncached(telling, serial)).await == in_a_new_tab, "after {viewport}");
+    }
+    assert_eq!(renderer.usage().launches, 1);
+}
+
+#[tokio::test]
 async fn an_old_render_is_dropped() {
     let renderer = Renderer::new(Settings { cache_age: Duration::from_millis(40), ..settings() });
     shoot(&renderer, &page(BLUE)).await;
@@ -184,6 +204,7 @@ async fn processes_and_memory_stay_flat() {
     };
     run(0..WARM_UP).await;
     // Taken while the last page may still be closing, so it can only be too high by that one page.
+    until("a blank tab", || renderer.usage().prepared == 1).await;
     tokio::time::sleep(Duration::from_millis(500)).await;
     let (processes, memory) = renderer.usage().footprint();
     run(WARM_UP..WARM_UP + count(12, 200)).await;
