@@ -1,10 +1,14 @@
-//! From a sketch to what leaves it: a page under review, or a picture.
+//! From a sketch to what leaves it: pages under review, or a picture.
 
 use std::sync::Arc;
 
 use agentic_html_browser::{self as browser, Rect, Renderer, Subject, Viewport};
-use agentic_html_model::{Hash, Id, NoteNo, SessionId};
-use agentic_html_sketch::export::{self, PageNote, Picture};
+use agentic_html_files::Upload;
+use agentic_html_model::{self as model, Hash, Id, NoteNo, SessionId, UploadedProject};
+use agentic_html_sketch::{
+    Fault, Sketch,
+    export::{self, Page, PageNote, Picture, Site, Spot},
+};
 use async_trait::async_trait;
 use bytes::Bytes;
 
@@ -15,24 +19,41 @@ use crate::{
     open::{self, Open, Opened, Source, Uploaded},
 };
 
+/// How much of a sketch becomes HTML.
+#[derive(Clone, Copy, Debug)]
+pub enum Extent {
+    Frame,
+    /// The frame, and all that its flows lead on to.
+    Flow,
+}
+
 pub struct MadePage {
     pub opened: Opened,
     pub notes: Vec<Id<NoteNo>>,
+    /// Of a site's pages.
+    pub paths: Vec<String>,
 }
 
-/// Opens the frame as a page in a new session, and sends its notes there.
+/// What is to be opened.
+struct Written {
+    name: String,
+    upload: Uploaded,
+    notes: Vec<NoteInput>,
+    paths: Vec<String>,
+}
+
+/// Opens the frame as a page or a site in a new session, and sends the notes there.
 pub async fn make_page(
     session: &Session,
     sketches: &Sketches,
     wakeups: &Wakeups,
     frame: String,
+    extent: Extent,
 ) -> Result<MadePage> {
-    let (_, drawing) = drawing(session, sketches, None).await?;
-    let write = move || {
-        drawing.sketch.frame(&frame).map(|it| (file_name(&it.name), export::page(&drawing.sketch, it)))
-    };
-    let no_frame = |fault| Error::invalid("frame_id", format!("names no frame: {fault}"));
-    let (name, export::Page { html, notes }) = session.cores().run(write).await?.map_err(no_frame)?;
+    let (name, drawing) = drawing(session, sketches, None).await?;
+    let written = session.cores().run(move || write(name, &drawing.sketch, &frame, extent)).await?;
+    let Written { name, upload, notes, paths } =
+        written.map_err(|fault| Error::invalid("frame_id", format!("names no frame: {fault}")))?;
 
     // Each step has a key of its own, so a retry does only those that are missing.
     let step = |number: usize, at: SessionId| {
@@ -43,25 +64,68 @@ pub async fn make_page(
             ..session.call.clone()
         })
     };
-    let source = Source::Upload(Uploaded::page(html.into_bytes().into()));
-    let opened =
-        open::open(&step(0, SessionId::random()), wakeups, Open { source, name: Some(name), port: None })
-            .await?;
-    let mut sent = Vec::new();
-    for (number, batch) in (1..).zip(notes.chunks(session.limits().notes)) {
-        let inputs = batch.iter().map(|PageNote { selector, comment }| NoteInput {
-            parameter: "notes".into(),
-            anchor: selector.clone().map(|it| AnchorInput { selector: Some(it), ..AnchorInput::default() }),
-            comment: comment.chars().take(session.limits().comment_chars).collect(),
-            ..NoteInput::default()
-        });
-        sent.extend(
-            notes::submit(&step(number, opened.head.session), None, opened.head, inputs.collect())
-                .await?
-                .notes,
-        );
+    let open = Open { source: Source::Upload(upload), name: Some(name), port: None };
+    let opened = open::open(&step(0, SessionId::random()), wakeups, open).await?;
+    let (limits, mut unsent, mut sent) = (session.limits(), notes.into_iter(), Vec::new());
+    for number in 1..=unsent.len().div_ceil(limits.notes) {
+        let mut batch: Vec<_> = unsent.by_ref().take(limits.notes).collect();
+        for note in &mut batch {
+            note.comment = note.comment.chars().take(limits.comment_chars).collect();
+        }
+        sent.extend(notes::submit(&step(number, opened.head.session), None, opened.head, batch).await?.notes);
     }
-    Ok(MadePage { opened, notes: sent })
+    Ok(MadePage { opened, notes: sent, paths })
+}
+
+fn write(name: String, sketch: &Sketch, frame: &str, extent: Extent) -> Result<Written, Fault> {
+    let frame = sketch.frame(frame)?;
+    let bytes = |page: &Page| Arc::from(page.html.as_bytes());
+    Ok(match extent {
+        Extent::Frame => {
+            let page = export::page(sketch, frame);
+            let (upload, notes) = (Uploaded::page(bytes(&page)), notes_of(&page, None).collect());
+            Written { name: page.path, upload, notes, paths: Vec::new() }
+        }
+        Extent::Flow => {
+            let Site { front, others, stylesheet } = export::site(sketch, frame);
+            let files =
+                others.iter().map(|page| (page.path.as_str(), page.html.as_str())).chain([stylesheet]);
+            let assets =
+                files.map(|(path, text)| Upload { path: path.into(), bytes: text.into(), offset: 0 });
+            let upload = Uploaded {
+                assets: assets.collect(),
+                page_path: Some(front.path.clone()),
+                project: Some(UploadedProject::default()),
+                ..Uploaded::page(bytes(&front))
+            };
+            let pages = || [&front].into_iter().chain(&others);
+            let notes = pages().flat_map(|page| notes_of(page, Some(&page.path))).collect();
+            Written { name, upload, notes, paths: pages().map(|page| page.path.clone()).collect() }
+        }
+    })
+}
+
+/// An area is given with where its blocks were, so its mark follows them in a window of any width.
+fn notes_of(page: &Page, path: Option<&str>) -> impl Iterator<Item = NoteInput> {
+    let measured = |agentic_html_sketch::Rect { x, y, width, height }| model::Rect { x, y, width, height };
+    let anchor = move |spot: &Spot| AnchorInput {
+        selector: Some(spot.selector.clone()),
+        seen_at: Some(measured(spot.rect)),
+        ..AnchorInput::default()
+    };
+    page.notes.iter().map(move |PageNote { comment, spots, area }| {
+        let body = AnchorInput { seen_at: Some(measured(page.window)), ..AnchorInput::default() };
+        NoteInput {
+            parameter: "notes".into(),
+            path: path.map(Into::into),
+            anchor: spots.first().map(anchor).or(area.map(|_| body)),
+            hits: if area.is_some() { spots.iter().map(anchor).collect() } else { Vec::new() },
+            comment: comment.clone(),
+            viewport: Some(Viewport::nearest(page.window.width as u32, page.window.height as u32).into()),
+            region: area.map(measured),
+            ..NoteInput::default()
+        }
+    })
 }
 
 /// As a PNG, scaled down if it is larger than a window can be.
@@ -85,10 +149,6 @@ pub async fn rasterise(
         .screenshot(session.key.tenant.as_str(), &page, Viewport::nearest(width, height), whole)
         .await?
         .png)
-}
-
-fn file_name(frame: &str) -> String {
-    format!("{}.html", export::file_stem(frame))
 }
 
 struct OneFile(Bytes);

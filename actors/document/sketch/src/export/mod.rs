@@ -9,7 +9,7 @@ mod wrap;
 
 pub use self::{
     brief::brief,
-    page::{Page, PageNote, page},
+    page::{Page, PageNote, Site, Spot, page, site},
     svg::{MOST_PICTURE_BYTES, Picture, picture},
 };
 

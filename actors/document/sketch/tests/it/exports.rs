@@ -16,6 +16,7 @@ fn words_stay_text_in_every_export() {
     let others = [
         json!({ "type": "addNote", "frameId": "$0", "bounds": bounds, "intent": words, "note": words }),
         json!({ "type": "addFlow", "fromFrameId": "$0", "elementId": "$1", "toFrameId": "$0", "intent": words }),
+        json!({ "type": "addFlow", "fromFrameId": "$0", "toFrameId": "$0", "intent": words }),
         json!({ "type": "addCanvasItem", "kind": "text", "x": 0, "y": 0, "text": words }),
     ];
     let frame = [json!({ "type": "addFrame", "name": words })];
@@ -26,8 +27,9 @@ fn words_stay_text_in_every_export() {
         ..Napkin::default()
     };
 
-    let html = export::page(&napkin.sketch, napkin.sketch.frame("frame-1").unwrap()).html;
-    for markup in [html, export::picture(&napkin, None).unwrap().svg] {
+    let frame = napkin.sketch.frame("frame-1").unwrap();
+    let (page, site) = (export::page(&napkin.sketch, frame), export::site(&napkin.sketch, frame));
+    for markup in [page.html, site.front.html, export::picture(&napkin, None).unwrap().svg] {
         assert!(parsed(&markup).select("script").unwrap().is_empty() && !markup.contains("{{"));
         assert!(markup.contains("&quot;&gt;&lt;script&gt;go()"));
     }
@@ -49,18 +51,33 @@ fn a_frame_becomes_semantic_html_with_its_notes_on_the_matching_elements() {
         assert_eq!(count(&home, css), 1, "{css} in {}", home.html);
     }
     assert_eq!(count(&home, ".row > article.card"), 3);
-    assert_eq!(count(&checkout, "form label > input[type=email]"), 1);
-    assert!(!home.html.contains("absolute") && !home.html.contains(" style="));
+    assert_eq!(count(&checkout, "form input[type=email][aria-label=Email]"), 1);
+    assert!(count(&home, ".overlay") == 0 && !home.html.contains(" style="));
 
     let anchored = |page: &export::Page| {
         let document = parsed(&page.html);
         let tag = |note: &export::PageNote| {
-            document.tree().name(document.resolve(note.selector.as_ref().unwrap()).unwrap()).to_string()
+            document.tree().name(document.resolve(&note.spots[0].selector).unwrap()).to_string()
         };
         page.notes.iter().map(tag).collect::<Vec<_>>()
     };
     // The note on the picture names no block: its area covers one.
     assert_eq!([anchored(&home), anchored(&checkout)].concat(), ["h1", "div", "button"]);
+}
+
+#[test]
+fn no_pile_of_boxes_nests_without_end_or_loses_one() {
+    let card = |step: i32| {
+        let (at, side) = (500 - 5 * step, 1 + 10 * step);
+        json!({ "type": "addElement", "frameId": "frame-1", "blockType": "card", "x": at, "y": at, "width": side, "height": side })
+    };
+    let frame = applied(&Sketch::default(), json!([{ "type": "addFrame", "width": 1001, "height": 1001 }]));
+    for batch in [(0..100).map(card).collect(), (0..100).rev().map(card).collect()] {
+        let sketch = applied(&frame, batch);
+        let page = parsed(&export::page(&sketch, sketch.frame("frame-1").unwrap()).html);
+        let nested = |depth| page.select(&vec!["article"; depth].join(" ")).unwrap().len();
+        assert!(nested(1) == 100 && nested(2) > 0 && nested(10) == 0);
+    }
 }
 
 #[test]

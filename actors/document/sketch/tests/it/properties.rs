@@ -151,7 +151,8 @@ fn any_arrangement_exports_with_each_block_once() {
             let (kind, label) = (BlockType::ALL.choose(&mut random), WORDS.choose(&mut random));
             json!({ "type": "addElement", "frameId": "$0", "blockType": kind, "label": label, "x": x, "y": y, "width": width, "height": height })
         };
-        let batch = [json!({ "type": "addFrame" })].into_iter().chain((0..40).map(|_| block())).collect();
+        let frame = json!({ "type": "addFrame", "width": 500, "height": 500 });
+        let batch = [frame].into_iter().chain((0..40).map(|_| block())).collect();
         let napkin = Napkin { sketch: crate::applied(&Sketch::default(), batch), ..Napkin::default() };
         let page = crate::exports::parsed(
             &export::page(&napkin.sketch, napkin.sketch.frame("frame-1").unwrap()).html,

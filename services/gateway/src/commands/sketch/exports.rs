@@ -4,7 +4,7 @@ use agentic_html_model::{Grant, Id, VersionNo};
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
     Address, Sessions,
-    sketch::{self, MadePage},
+    sketch::{self, Extent, MadePage},
 };
 use agentic_html_sketch::{Napkin, export};
 
@@ -98,8 +98,10 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
     }
     let call = opening(&cx).await?;
     let Sessions { sketches, wakeups, .. } = cx.sessions();
-    let MadePage { opened, notes } =
-        sketch::make_page(&cx.sessions().session(&call, sketch), sketches, wakeups, request.frame_id).await?;
+    let extent = if request.site { Extent::Flow } else { Extent::Frame };
+    let sketch = cx.sessions().session(&call, sketch);
+    let MadePage { opened, notes, paths } =
+        sketch::make_page(&sketch, sketches, wakeups, request.frame_id, extent).await?;
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(MakePageResponse {
@@ -107,5 +109,6 @@ async fn make_page(cx: Cx, request: MakePageRequest) -> Result<MakePageResponse>
         session_id: session.to_string(),
         version_id: opened.head.to_string(),
         annotation_ids: notes.iter().map(ToString::to_string).collect(),
+        paths,
     })
 }
