@@ -3,12 +3,15 @@
  * @param {{maxHeight: number, maxParts: number}} options
  */
 export default function survey({ maxHeight, maxParts }) {
-  const LABEL_CHARS = 600;
+  const LABEL_CHARS = 4000;
+  const TITLE_CHARS = 200;
+  /** Of a table's rows, and of its columns, the sketch draws this many. */
+  const MOST_CELLS = 40;
+  /** From the left of a drawn checkbox, and of a toggle, to its words. */
+  const INDENTS = { checkbox: 28, radio: 28, toggle: 50 };
   const ICON_SIDE = 56;
   /** @type {Record<string, string>} */
   const INPUTS = {
-    checkbox: "checkbox",
-    radio: "radio",
     range: "slider",
     search: "search",
     button: "button",
@@ -22,16 +25,24 @@ export default function survey({ maxHeight, maxParts }) {
     video: "video",
     iframe: "video",
     canvas: "chart",
-    progress: "progress",
-    meter: "progress",
     hr: "divider",
   };
-  const NOT_WORDS = "img, svg, video, canvas, iframe, input, select, textarea, button";
+  const CHOICES =
+    "input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch]";
+  const GAUGES = "progress, meter, [role=progressbar], [role=meter]";
+  const CONTROLS = `input, select, textarea, button, ${CHOICES}, ${GAUGES}`;
+  const NOT_WORDS = `img, svg, video, canvas, iframe, ${CONTROLS}`;
 
   window.scrollTo({ left: 0, top: 0, behavior: "instant" });
   const page = new DOMRect(0, 0, innerWidth, maxHeight);
   /** @type {object[]} */
   const parts = [];
+  /** @typedef {[blockType: string, fields?: object, place?: DOMRect]} Block */
+  /**
+   * A checkbox and its label are one block. The label has it, and the box has nothing left.
+   * @type {Map<Node, Block | null>}
+   */
+  const joined = new Map();
 
   /** @type {(a: DOMRect, b: DOMRect) => DOMRect} */
   const intersect = (a, b) => {
@@ -40,8 +51,12 @@ export default function survey({ maxHeight, maxParts }) {
     return new DOMRect(x, y, Math.max(0, right - x), Math.max(0, bottom - y));
   };
   /** @param {string | null | undefined} text */
-  const tidy = (text) =>
-    [...(text ?? "").replace(/\s+/g, " ").trim()].slice(0, LABEL_CHARS).join("");
+  const tidy = (text, most = LABEL_CHARS) =>
+    [...(text ?? "").replace(/\s+/g, " ").trim()].slice(0, most).join("");
+  /** @param {Element} element */
+  const isShown = (element) =>
+    element.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    getComputedStyle(element).clip !== "rect(0px, 0px, 0px, 0px)";
   /** @param {Element} element */
   // biome-ignore lint/performance/useDomNodeTextContent: only the words that show are wanted
   const shownText = (element) => (element instanceof HTMLElement ? element.innerText : "");
@@ -64,6 +79,7 @@ export default function survey({ maxHeight, maxParts }) {
     node.matches("br") ||
     (getComputedStyle(node).display === "inline" &&
       !node.matches(NOT_WORDS) &&
+      !joined.has(node) &&
       !looksLikeButton(node) &&
       [...node.childNodes].every(isRunningText));
 
@@ -80,6 +96,11 @@ export default function survey({ maxHeight, maxParts }) {
   /** @param {CSSStyleDeclaration} style */
   const sizeOf = (style) =>
     Math.min(400, Math.max(6, Math.round(Number.parseFloat(style.fontSize))));
+  /**
+   * The sketch has another font. A little less size keeps the words whole.
+   * @param {CSSStyleDeclaration} style
+   */
+  const drawnSizeOf = (style) => Math.max(6, Math.round(sizeOf(style) * 0.9));
 
   /**
    * @param {Node[]} run Neighbours that read as one text.
@@ -102,13 +123,115 @@ export default function survey({ maxHeight, maxParts }) {
     const isHeading = owner.closest("h1, h2, h3, h4, h5, h6") || size >= 24;
     const blockType = isHeading ? "heading" : owner.closest("a[href]") ? "link" : "text";
     const align = ["center", "right"].find((side) => style.textAlign.endsWith(side));
-    // The sketch has another font. A little more room and a little less size keep the words whole.
+    // With a little more room, for the sketch's font.
     const { x, y, width, height } = range.getBoundingClientRect();
     const spare = Math.min(width * 0.1 + 4, 40);
     const left = x - (align === "center" ? spare / 2 : align === "right" ? spare : 0);
-    const fontSize = Math.max(6, Math.round(size * 0.9));
+    const fontSize = drawnSizeOf(style);
     if (label && width > 1)
       add(blockType, new DOMRect(left, y, width + spare, height), clip, { label, fontSize, align });
+  };
+
+  /**
+   * The box around an element's words, without its padding or a mark that is drawn before them.
+   * @param {Element} element
+   */
+  const boxOfWords = (element) => {
+    const texts = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+    const range = new Range();
+    /** @type {DOMRect[]} */
+    const boxes = [];
+    while (texts.nextNode()) {
+      range.selectNode(texts.currentNode);
+      if (texts.currentNode.textContent?.trim()) boxes.push(...range.getClientRects());
+    }
+    const shown = boxes.filter(({ width }) => width > 1);
+    const [x, y] = [Math.min(...shown.map((it) => it.x)), Math.min(...shown.map((it) => it.y))];
+    const right = Math.max(...shown.map((it) => it.right));
+    const bottom = Math.max(...shown.map((it) => it.bottom));
+    return shown.length > 0 ? new DOMRect(x, y, right - x, bottom - y) : undefined;
+  };
+
+  /**
+   * @param {Element} control
+   * @param {Element} [label] What shows for it. It may have no words, or be the control itself.
+   * @returns {Block}
+   */
+  const choiceBlock = (control, label = control) => {
+    const [box, words] = [label.getBoundingClientRect(), boxOfWords(label)];
+    const isPill = !words && box.width > 1.5 * box.height && box.width < 3 * box.height;
+    const isRadio = control.matches("[type=radio], [role=radio]");
+    const type = isRadio ? "radio" : control.role === "switch" || isPill ? "toggle" : "checkbox";
+    const active = control.matches(":checked, [aria-checked=true]");
+    if (!words) return [type, { active }, box];
+    const start = isShown(control) ? control.getBoundingClientRect().x : box.x;
+    const left = Math.max(Math.min(start, words.x - 16), words.x - 2 * INDENTS[type], 0);
+    const place = new DOMRect(left, words.y, INDENTS[type] + words.width, words.height);
+    const fontSize = drawnSizeOf(getComputedStyle(label));
+    return [type, { label: wordsOf(label), fontSize, active }, place];
+  };
+
+  /**
+   * Many pages hide the real box, and draw one in its label.
+   * @param {HTMLInputElement} input
+   */
+  const joinWithLabel = (input) => {
+    const label = [...(input.labels ?? [])].find(isShown);
+    const others = [...(label?.querySelectorAll(`img, ${CONTROLS}`) ?? [])];
+    if (!label || others.some((other) => other !== input)) return;
+    const [box, words] = [input.getBoundingClientRect(), boxOfWords(label)];
+    const style = getComputedStyle(label);
+    const isBeside = words && words.x >= box.x && words.x - box.right < 48;
+    const isLevel = words && words.y < box.bottom && box.y < words.bottom;
+    const isPlain = !words || !(hasFill(style) || hasEdge(style));
+    if (isPlain && (!isShown(input) || box.width <= 4 || (isBeside && isLevel)))
+      joined.set(label, choiceBlock(input, label)).set(input, null);
+  };
+
+  /**
+   * Also one that is only drawn: a thin track, filled from the left by its first child.
+   * @param {Element} element
+   */
+  const isGauge = (element) => {
+    if (element.matches(GAUGES)) return true;
+    const [track, bar] = [element.getBoundingClientRect(), element.firstElementChild];
+    if (!bar || track.height < 2 || track.height > 32 || track.width < 5 * track.height)
+      return false;
+    const filled = bar.getBoundingClientRect();
+    const [outer, inner] = [getComputedStyle(element), getComputedStyle(bar)];
+    return (
+      (hasFill(outer) || hasEdge(outer)) &&
+      (hasFill(inner) || inner.backgroundImage !== "none") &&
+      outer.background !== inner.background &&
+      Math.abs(filled.x - track.x) <= 2 &&
+      Math.abs(filled.height - track.height) <= 4 &&
+      /^[\d\s.,/%]*$/.test(wordsOf(element)) &&
+      !element.querySelector("a, button, input")
+    );
+  };
+
+  /**
+   * The label of a table block, if one can show every cell whole. It draws columns of one width,
+   * with a line in each cell.
+   * @param {HTMLTableElement} table
+   * @param {number} fontSize
+   */
+  const labelOfTable = (table, fontSize) => {
+    const isMoreThanWords = (/** @type {Element} */ it) =>
+      it.matches(`table, caption, ${NOT_WORDS}`) || looksLikeButton(it) || isGauge(it);
+    const shownRows = [...table.rows].filter(isShown);
+    const rows = shownRows.map(({ cells }) => [...cells].filter(isShown).map(wordsOf));
+    const columns = rows[0]?.length ?? 0;
+    const pen = new OffscreenCanvas(1, 1).getContext("2d");
+    if (!pen || columns < 2 || Math.max(columns, rows.length) > MOST_CELLS) return undefined;
+    pen.font = `bold ${fontSize}px Arial`;
+    const room = table.getBoundingClientRect().width / columns - 16;
+    const fits = (/** @type {string} */ words) =>
+      !words.includes("|") && pen.measureText(words).width * 1.05 <= room;
+    const label = rows.map((cells) => cells.join(" | ")).join("\n");
+    const isWhole = rows.every((cells) => cells.length === columns && cells.every(fits));
+    const isPlain = () => ![...table.querySelectorAll("*")].some(isMoreThanWords);
+    return isWhole && label.length <= LABEL_CHARS && isPlain() ? label : undefined;
   };
 
   /**
@@ -117,10 +240,15 @@ export default function survey({ maxHeight, maxParts }) {
    * @param {CSSStyleDeclaration} style
    * @param {DOMRect} box
    * @param {string} behind The colour that it lies on.
-   * @returns {[string, object?] | undefined}
+   * @returns {Block | undefined}
    */
   const wholeBlock = (element, style, box, behind) => {
-    const fontSize = Math.max(6, Math.round(sizeOf(style) * 0.9));
+    const fontSize = drawnSizeOf(style);
+    if (element.matches(CHOICES)) return choiceBlock(element);
+    if (isGauge(element)) {
+      // The sketch draws a bar of this height.
+      return ["progress", {}, new DOMRect(box.x, box.y + box.height / 2 - 4, box.width, 8)];
+    }
     if (element.matches("img, svg")) {
       if (Math.max(box.width, box.height) <= ICON_SIDE) return ["icon"];
       const isRound = Number.parseFloat(style.borderRadius) >= Math.min(50, box.width / 2);
@@ -131,15 +259,10 @@ export default function survey({ maxHeight, maxParts }) {
     if (element instanceof HTMLInputElement) {
       const blockType = INPUTS[element.type] ?? "input";
       const label = tidy(blockType === "button" ? element.value : element.placeholder);
-      return [blockType, { label, fontSize, active: element.checked }];
+      return [blockType, { label, fontSize }];
     }
-    if (element instanceof HTMLTableElement && !element.querySelector(`table, ${NOT_WORDS}`)) {
-      const rows = [...element.rows].slice(0, 20);
-      const lines = rows.map(({ cells }) =>
-        [...cells].map((cell) => wordsOf(cell).slice(0, 24)).join(" | "),
-      );
-      return ["table", { label: lines.join("\n").slice(0, 3000), fontSize }];
-    }
+    const cells = element instanceof HTMLTableElement && labelOfTable(element, fontSize);
+    if (cells) return ["table", { label: cells, fontSize }];
     if (element.matches("button") || looksLikeButton(element)) {
       const label = wordsOf(element);
       const active = hasFill(style) && style.backgroundColor !== behind;
@@ -159,10 +282,12 @@ export default function survey({ maxHeight, maxParts }) {
    */
   const visit = (element, clip, behind) => {
     const [style, box] = [getComputedStyle(element), element.getBoundingClientRect()];
-    const isShown = element.checkVisibility({ opacityProperty: true, visibilityProperty: true });
-    if (parts.length >= maxParts || !(isShown || style.display === "contents")) return;
-    const whole = wholeBlock(element, style, box, behind);
-    if (whole) return add(whole[0], box, clip, whole[1]);
+    if (parts.length >= maxParts || !(isShown(element) || style.display === "contents")) return;
+    const whole = joined.has(element)
+      ? joined.get(element)
+      : wholeBlock(element, style, box, behind);
+    if (whole) add(whole[0], whole[2] ?? box, clip, whole[1]);
+    if (whole !== undefined) return;
 
     const fill = hasFill(style) ? style.backgroundColor : behind;
     const isPicture = style.backgroundImage.includes("url(");
@@ -184,9 +309,15 @@ export default function survey({ maxHeight, maxParts }) {
       }
     }
     addWords(run, element, inner);
+    const cell = element instanceof HTMLTableRowElement && element.cells[0];
+    const isRuled = (/** @type {Element} */ it) => getComputedStyle(it).borderBottomWidth !== "0px";
+    if (cell && [element, cell].some(isRuled))
+      add("divider", new DOMRect(box.x, box.bottom - 1, box.width, 1), clip);
   };
 
+  for (const input of document.querySelectorAll("input"))
+    if (input.matches(CHOICES)) joinWithLabel(input);
   if (document.body) visit(document.body, page, "rgb(255, 255, 255)");
   const height = document.documentElement.scrollHeight;
-  return { title: tidy(document.title), height, parts };
+  return { title: tidy(document.title, TITLE_CHARS), height, parts };
 }

@@ -1,17 +1,19 @@
 //! A page's picture together with its parts, for tracing it as a wireframe.
 
+use hyper::StatusCode;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use url::Url;
 
 use crate::backend::Backend;
 use crate::chromium::{Clock, Job, Tab};
-use crate::error::Result;
+use crate::error::{RenderError, Result};
 use crate::network::{Policy, check_scheme};
 use crate::render::{Stage, settle};
 use crate::{AllowList, Image, Page, Rect, Viewport};
 
 const SURVEY: &str = include_str!("../page/survey.js");
+const STATUS: &str = "performance.getEntriesByType('navigation')[0]?.responseStatus ?? 0";
 /// Of a longer page, this much is taken.
 const MAX_HEIGHT: f32 = 8000.0;
 const MAX_PARTS: usize = 800;
@@ -59,10 +61,25 @@ pub(crate) async fn of_url(
     let job = Job { network, clock: Clock::Frozen, viewport };
     let load_and_survey = |tab: Tab| async move {
         tab.navigate(url).await?;
+        check_status(&tab).await?;
         settle(&tab).await?;
+        // A script may have led on to another page meanwhile.
+        check_status(&tab).await?;
         survey(&tab, viewport).await
     };
     backend.admit(tenant, Box::pin(backend.pool.run(&job, load_and_survey))).await
+}
+
+/// An error page renders like any other, and is not what was asked for.
+async fn check_status(tab: &Tab) -> Result<()> {
+    let status: u16 = tab.evaluate(STATUS).await?;
+    if status < 400 {
+        return Ok(());
+    }
+    let reason = StatusCode::from_u16(status).ok().and_then(|it| it.canonical_reason()).unwrap_or("Error");
+    let advice =
+        if status < 500 { "check the address, and that it needs no sign-in" } else { "try again later" };
+    Err(RenderError::Page(format!("the site answered {status} {reason}; {advice}")))
 }
 
 async fn survey(tab: &Tab, viewport: Viewport) -> Result<Survey> {

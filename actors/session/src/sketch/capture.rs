@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use agentic_html_browser::{AllowList, Renderer, Survey, Viewport};
-use agentic_html_model::{Hash, Id, SessionId, VersionNo};
+use agentic_html_model::{Hash, Id, SessionId, SessionKey, VersionNo};
 use agentic_html_sketch::{Applied, Capture, Frame, Images, Length, Sketch, Text};
+use tokio::sync::broadcast::{self, error::RecvError};
 use url::Url;
 
 use super::{
@@ -33,6 +34,35 @@ pub struct CaptureOf {
     pub trace: bool,
 }
 
+/// Tells the captures under way which of them are to stop, by their idempotency keys.
+pub struct Cancellations(broadcast::Sender<(SessionKey, Hash)>);
+
+impl Default for Cancellations {
+    fn default() -> Self {
+        Self(broadcast::Sender::new(64))
+    }
+}
+
+impl Cancellations {
+    /// It is lost on a capture that has not begun, so the caller repeats it until that has been answered.
+    pub fn cancel(&self, sketch: SessionKey, key: Hash) {
+        drop(self.0.send((sketch, key)));
+    }
+
+    async fn of(&self, session: &Session) {
+        let mut news = self.0.subscribe();
+        loop {
+            match news.recv().await {
+                Ok((sketch, key)) if sketch == session.key && Some(key) == session.call.idempotency_key => {
+                    return;
+                }
+                Ok(_) | Err(RecvError::Lagged(_)) => {}
+                Err(RecvError::Closed) => return,
+            }
+        }
+    }
+}
+
 pub async fn capture_page(
     session: &Session,
     sketches: &Sketches,
@@ -57,8 +87,13 @@ async fn capture(
     };
     let usual = renderer.default_viewport();
     let width = of.width.or(frame.map(|frame| frame.width.get() as u32)).unwrap_or(usual.width());
-    let (source, Survey { title, image, parts }) =
-        survey(session, renderer, of.source, Viewport::nearest(width, usual.height())).await?;
+    let rendering = Box::pin(survey(session, renderer, of.source, Viewport::nearest(width, usual.height())));
+    let (source, Survey { title, image, parts }) = tokio::select! {
+        rendered = rendering => rendered?,
+        () = sketches.cancellations.of(session) => {
+            return Ok(Edited::refused(Reason::Invalid, "The capture was cancelled."));
+        }
+    };
 
     let hash = Hash::of(&image.png).to_string();
     let capture = Capture {

@@ -61,8 +61,7 @@ impl Context {
             let is_audited = context.gateway.settings.is_hosted() || command.is_admin();
             context.call.audited_as = is_audited.then_some(&command.name);
             context.call.fingerprint = Hash::of_parts(&[principal, name, &arguments]);
-            context.call.idempotency_key =
-                idempotency_key.map(|key| Hash::of_parts(&[principal, name, key.as_bytes()]));
+            context.call.idempotency_key = idempotency_key.map(|key| context.key_of(command, &key));
             context.call.run = text(&request, "run_id").map(|run| context.parse(&run)).transpose()?;
         }
         context.call.run_token = text(&request, "run_token").map(|token| Hash::of(token.as_bytes()));
@@ -70,6 +69,11 @@ impl Context {
             context.call.deadline = context.call.deadline.min(deadline);
         }
         Ok((Arc::new(context), arguments))
+    }
+
+    /// One of the caller's idempotency keys, which is no other caller's or command's.
+    pub(crate) fn key_of(&self, command: &Command, key: &str) -> Hash {
+        Hash::of_parts(&[self.caller.principal.author.id.as_bytes(), command.name.as_bytes(), key.as_bytes()])
     }
 
     pub(crate) fn sessions(&self) -> &Sessions {

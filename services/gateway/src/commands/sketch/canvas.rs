@@ -18,7 +18,7 @@ const LONGEST_REPORT: usize = 256 << 10;
 const TOOLS: [(&str, &str); 2] = [("napkin_describe", "frameId"), ("napkin_apply_operations", "operations")];
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    handlers.with(get_sketch_kit).with(get_sketch_items).with(report_canvas)
+    handlers.with(get_sketch_kit).with(get_sketch_items).with(cancel_capture).with(report_canvas)
 }
 
 async fn get_sketch_kit(_: Cx, _: GetSketchKitRequest) -> Result<GetSketchKitResponse> {
@@ -46,9 +46,12 @@ async fn get_sketch_items(cx: Cx, request: GetSketchItemsRequest) -> Result<GetS
     };
     let list = move || {
         let changes = head.sketch.changes_since(&known).map(|change| match change.after {
-            // The canvas has no use for a backdrop's layout.
+            // The canvas has no use for what only Trace reads.
             Some(Item::Backdrop(backdrop)) => {
-                json!([change.id, Backdrop { layout: Arc::default(), ..backdrop.clone() }])
+                json!([
+                    change.id,
+                    Backdrop { layout: Arc::default(), traced: Arc::default(), ..backdrop.clone() }
+                ])
             }
             after => json!([change.id, after]),
         });
@@ -56,6 +59,12 @@ async fn get_sketch_items(cx: Cx, request: GetSketchItemsRequest) -> Result<GetS
         GetSketchItemsResponse { name, version: head.id.part.0, changes }
     };
     Ok(cx.sessions().cores().run(list).await?)
+}
+
+async fn cancel_capture(cx: Cx, request: CancelCaptureRequest) -> Result<CancelCaptureResponse> {
+    let key = cx.key_of(catalog::find("capture_page")?, &request.key);
+    cx.sessions().sketches.cancellations.cancel(cx.call.key(cx.session(None).await?), key);
+    Ok(CancelCaptureResponse {})
 }
 
 async fn report_canvas(cx: Cx, request: ReportCanvasRequest) -> Result<ReportCanvasResponse> {
