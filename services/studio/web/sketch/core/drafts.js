@@ -14,7 +14,7 @@ const RETRY_MS = 3000;
 /** @type {ErrorCode[]} */
 const PASSING = ["BRANCH_RELEASING", "OFFLINE", "UNAVAILABLE", "RATE_LIMITED"];
 /** Of a canvas text, with room to spare for its usual letters. */
-const TEXT = { width: 360, lineHeight: 28, lineLength: 28, gap: 48 };
+const TEXT = { width: 360, lineHeight: 32, lineLength: 28, mostLines: 200, gap: 48 };
 
 export class Drafts {
   #editor;
@@ -183,7 +183,8 @@ function operationFor({ get, frames }, { item, field, words }) {
   const text = { type: "addCanvasItem", kind: "text", text: words };
   if (item.kind === "text") return { ...text, ...ownBox(item) };
   const lines = words.split("\n").map((line) => Math.ceil(line.length / TEXT.lineLength) || 1);
-  const height = TEXT.lineHeight * lines.reduce((sum, count) => sum + count);
+  const count = lines.reduce((sum, more) => sum + more);
+  const height = TEXT.lineHeight * Math.min(count, TEXT.mostLines);
   const { x, y } = around((frames.length > 0 ? frames : [item]).map(ownBox));
   return { ...text, x, y: y - height - TEXT.gap, width: TEXT.width, height };
 }

@@ -56,8 +56,8 @@ export class SketchCanvas extends HTMLElement {
     const layer = (/** @type {string} */ name, /** @type {Node[]} */ ...children) =>
       svg("svg", { class: `wire ${name}`, "aria-hidden": "true" }, ...children);
     const [dots, still] = [h("div", { class: "dots" }), layer("still", this.#still.element)];
-    const top = layer("top", this.#lifted.element, this.#liftedCaptions, this.#markings);
-    this.#surface.append(dots, still, layer("captions", this.#stillCaptions), top);
+    const top = layer("top", this.#lifted.element, this.#markings, this.#liftedCaptions);
+    this.#surface.append(dots, still, top, layer("captions", this.#stillCaptions));
     this.abandon = followPointers(this, this.#surface);
 
     const percent = button({ class: "quiet", title: "Actual size" }, () =>
