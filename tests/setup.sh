@@ -58,6 +58,18 @@ install_node() {
   hash -r
 }
 
+install_seaweedfs() {
+  step "Install SeaweedFS"
+  has micromamba && micromamba create --quiet --yes --prefix "$PWD/tests/.tools/seaweedfs" --channel conda-forge seaweedfs ||
+    die "the tests need SeaweedFS, which comes from conda-forge. Install micromamba, or put weed on PATH, and run this again."
+}
+
+install_mailpit() {
+  step "Install Mailpit"
+  has micromamba && micromamba create --quiet --yes --prefix "$PWD/tests/.tools/mailpit" --channel conda-forge mailpit ||
+    die "the tests need Mailpit, which comes from conda-forge. Install micromamba, or put mailpit on PATH, and run this again."
+}
+
 install_other_browsers() {
   has firefox-esr || has firefox || apt_install "Firefox" firefox-esr
   has WebKitWebDriver || apt_install "WebKit's driver" webkit2gtk-driver
@@ -71,8 +83,12 @@ install_tools() {
   python3 -c 'import ensurepip' 2>/dev/null || apt_install "Python 3 with venv" python3-venv
   has chromium || has chromium-browser || has google-chrome || apt_install "Chromium on PATH" chromium
   has initdb || compgen -G '/usr/lib/postgresql/*/bin/initdb' >/dev/null || apt_install "PostgreSQL" postgresql
+  has pgbouncer || [[ -x /usr/sbin/pgbouncer ]] || apt_install "PgBouncer" pgbouncer
+  has weed || [[ -x tests/.tools/seaweedfs/bin/weed ]] || install_seaweedfs
+  has mailpit || [[ -x tests/.tools/mailpit/bin/mailpit ]] || install_mailpit
   has redis-server || apt_install "Redis" redis-server
   has openssl || apt_install "OpenSSL" openssl
+  has bindfs || apt_install "bindfs" bindfs
   has curl || apt_install "curl" curl
   if [[ $OSTYPE == linux* && -z $(fc-list "Liberation Sans" 2>/dev/null) ]]; then
     apt_install "fonts" fontconfig fonts-liberation fonts-dejavu-core

@@ -12,7 +12,9 @@ mod file_map;
 mod geometry;
 mod hash;
 mod ids;
+mod need;
 mod note;
+mod notification;
 mod placement;
 mod run;
 mod session;
@@ -26,7 +28,7 @@ mod who;
 pub use jiff::{SignedDuration, Timestamp};
 
 pub use self::{
-    access::*, account::*, app::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, note::*,
+    access::*, account::*, app::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, need::*, note::*, notification::*,
     placement::*, run::*, session::*, sketch::*, source_file::*, unknown::*, verification::*, version::*,
     who::*,
 };

@@ -17,8 +17,15 @@ async fn start() -> (Sessions, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let store = Arc::new(SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap());
     let (leases, renderer) = (Arc::new(InProcess::default()), Arc::new(Renderer::new(Default::default())));
-    let sessions =
-        Sessions::start(store, leases, folder.path().into(), folder.path(), Limits::default(), renderer);
+    let sessions = Sessions::start(
+        store,
+        leases,
+        folder.path().into(),
+        folder.path(),
+        Limits::default(),
+        renderer,
+        None,
+    );
     (sessions.await.unwrap(), folder)
 }
 

@@ -1,5 +1,7 @@
 //! Tenants and who may act for them.
 
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 use jiff::Timestamp;
 
@@ -23,6 +25,14 @@ pub enum AccountWrite {
         /// How long it must last. `None` is for ever.
         until: Option<Timestamp>,
     },
+    /// Comes before each new member. It refuses one more than `most`, as a quota of `members`.
+    RoomForMember {
+        most: u32,
+    },
+    /// The same for `share_links`.
+    RoomForShareLink {
+        most: u32,
+    },
     /// A link needs its review to be open.
     Credential(Credential),
     /// Marks a key's secret as replaced. It is refused if the key was rotated or revoked meanwhile.
@@ -39,6 +49,7 @@ pub enum AccountWrite {
     Viewer(Viewer),
     Receipt(Hash, Receipt),
     Audit(AuditEntry),
+    Outbox(Box<crate::OutboxWrite>),
 }
 
 /// Which of a tenant's credentials to list.
@@ -88,7 +99,13 @@ pub trait Accounts: Send + Sync {
 
     async fn own_credentials_with_id(&self, tenant: &TenantId, id: &str) -> Result<Vec<Credential>>;
 
+    /// Those that this key or member has made.
+    async fn credentials_from(&self, tenant: &TenantId, source: &str) -> Result<Vec<Credential>>;
+
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>>;
+
+    /// Those of the secrets whose credential works, each with its own expiry.
+    async fn still_working(&self, secrets: &[Hash]) -> Result<HashMap<Hash, Option<Timestamp>>>;
 
     /// Oldest first.
     async fn credentials(&self, tenant: &TenantId, query: CredentialQuery) -> Result<Vec<Credential>>;

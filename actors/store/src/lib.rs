@@ -10,11 +10,13 @@ mod content;
 mod coordination;
 mod error;
 mod hold;
+mod listing;
 mod metrics;
+mod outbox;
 mod sql;
 mod upkeep;
 
-use std::{ops::Range, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use agentic_html_model::*;
 use async_trait::async_trait;
@@ -25,7 +27,11 @@ pub use self::coordination::{
     AgentPresence, Broadcast, Holder, InProcess, Leases, Meters, News, Peer, Present, Redis,
 };
 pub use self::error::StoreError;
+pub use self::listing::{Bookmark, ListStart, ListedSession, SessionPage, SessionQuery, WaitingNotes};
 pub use self::metrics::SECONDS;
+pub use self::outbox::{
+    Addressees, Batch, Deliveries, DeliveryQuery, Invitation, Notices, OutboxWrite, Telling,
+};
 pub use self::sql::SqlStore;
 pub use self::upkeep::{ExportPage, ExportedRow, Upkeep};
 
@@ -43,7 +49,7 @@ impl Epoch {
 /// Every call names its tenant, in a [`SessionKey`] or alone, and sees nothing of any other. The
 /// exceptions are the node's own housekeeping and the look-ups that find a credential's tenant.
 #[async_trait]
-pub trait Store: Accounts + Upkeep {
+pub trait Store: Accounts + Deliveries + Notices + Upkeep {
     /// The database's clock, which all deadlines are measured on.
     fn now(&self) -> Timestamp;
 
@@ -75,6 +81,9 @@ pub trait Store: Accounts + Upkeep {
         limit: u32,
     ) -> Result<Vec<(SessionId, SessionRecord)>>;
 
+    /// Most recently changed first, as of the list's first page, so that paging misses none.
+    async fn find_sessions(&self, tenant: &TenantId, query: SessionQuery) -> Result<SessionPage>;
+
     async fn session_of_file(&self, tenant: &TenantId, path: &str) -> Result<Option<SessionId>>;
 
     /// Versions from number `first` on, in order.
@@ -100,6 +109,9 @@ pub trait Store: Accounts + Upkeep {
     /// Ordered by version.
     async fn placements(&self, key: &SessionKey) -> Result<Vec<(NoteNo, VersionNo, Placement)>>;
 
+    /// Ordered by version.
+    async fn shifts(&self, key: &SessionKey) -> Result<Vec<(VersionNo, Vec<Shift>)>>;
+
     async fn run(&self, key: &SessionKey, run: RunNo) -> Result<Option<Run>>;
 
     async fn steps(&self, key: &SessionKey, run: RunNo, after_seq: u32, limit: u32) -> Result<Vec<Step>>;
@@ -120,6 +132,9 @@ pub trait Store: Accounts + Upkeep {
     /// `after_seq` zero starts at the oldest that is kept. Any other is refused once events after it
     /// have expired.
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage>;
+
+    /// The number of the last event of each of these tenants that exists.
+    async fn last_seqs(&self, tenants: &[TenantId]) -> Result<HashMap<TenantId, u64>>;
 
     /// A receipt that has not expired.
     async fn receipt(&self, tenant: &TenantId, key: Hash) -> Result<Option<Receipt>>;

@@ -149,7 +149,16 @@ mod tests {
     /// A call that is not routed works on one node, and fails in a cluster.
     #[test]
     fn every_id_of_a_session_routes_its_call() {
-        let of_no_session = ["frame_id", "frameId", "key_id", "link_id", "member_id", "tenant_id"];
+        let of_no_session = [
+            "frame_id",
+            "frameId",
+            "key_id",
+            "link_id",
+            "member_id",
+            "tenant_id",
+            "webhook_id",
+            "delivery_id",
+        ];
         for command in commands() {
             for field in command.parameters().iter().filter(|field| field.name.ends_with("_id")) {
                 assert_ne!(

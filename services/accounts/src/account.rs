@@ -45,17 +45,17 @@ impl Account<'_> {
     }
 
     /// The reply that this call had before, if its idempotency key shows that it was made.
-    pub(crate) async fn earlier_reply<T: DeserializeOwned>(&self) -> Result<Option<T>> {
+    pub async fn earlier_reply<T: DeserializeOwned>(&self) -> Result<Option<T>> {
         let call = Call { tenant: self.tenant.clone(), ..self.call.clone() };
         Ok(call.earlier_reply(self.store).await?)
     }
 
-    pub(crate) async fn is_a_repeat(&self) -> Result<bool> {
+    pub async fn is_a_repeat(&self) -> Result<bool> {
         Ok(self.earlier_reply::<()>().await?.is_some())
     }
 
     /// Commits `writes` with their audit entry, and with the receipt for `reply`.
-    pub(crate) async fn commit(
+    pub async fn commit(
         &self,
         mut writes: Vec<AccountWrite>,
         subject: &str,

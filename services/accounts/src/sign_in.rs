@@ -4,9 +4,9 @@
 //! So removing the member ends it, and with it the studios that it opened.
 
 use agentic_html_model::{
-    AuditEntry, Author, Credential, Grant, Hash, KeyRole, SignedDuration, TenantId, new_secret,
+    AuditEntry, Author, Credential, Grant, Hash, KeyRole, SignedDuration, Subscriber, TenantId, new_secret,
 };
-use agentic_html_store::{AccountWrite, Store, StoreError};
+use agentic_html_store::{AccountWrite, OutboxWrite, Store, StoreError};
 
 use crate::{Result, members::member_id};
 
@@ -19,8 +19,15 @@ pub struct Membership {
     pub sign_in: Credential,
 }
 
-fn secret_in(tenant: &TenantId, pass: &str) -> Hash {
+pub(crate) fn secret_in(tenant: &TenantId, pass: &str) -> Hash {
     Hash::of_parts(&[tenant.as_str().as_bytes(), pass.as_bytes()])
+}
+
+/// An admin can add any address. It is mailed only once the provider has vouched for its owner.
+pub(crate) fn enrolling(member: &Credential, sign_in: &Credential) -> AccountWrite {
+    AccountWrite::Outbox(
+        OutboxWrite::Enrol(Subscriber::member(&member.id, &member.name, &sign_in.name)).into(),
+    )
 }
 
 /// The pass for the browser to keep. `None` if no tenant has this member.
@@ -41,7 +48,9 @@ pub async fn sign_in(store: &dyn Store, email: &str, name: Option<String>) -> Re
         let actor = Author { id: id.clone(), name: name.clone() };
         let entry = AuditEntry { at: now, actor, command: "sign_in".into(), subject: None };
         let still_a_member = AccountWrite::Require(member.secret);
-        let writes = vec![still_a_member, AccountWrite::Credential(sign_in), AccountWrite::Audit(entry)];
+        let enrol = enrolling(member, &sign_in);
+        let writes =
+            vec![still_a_member, AccountWrite::Credential(sign_in), enrol, AccountWrite::Audit(entry)];
         // Any tenant can add any address, so none may keep the person out of the others.
         match store.administer(tenant, writes).await {
             Ok(()) => outcome = Ok(Some(pass.clone())),

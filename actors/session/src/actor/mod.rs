@@ -27,6 +27,7 @@ use self::{
 use crate::{
     Result, Wakeups,
     metrics::{self, LeaseChange},
+    state::outbox::Outbox,
 };
 
 /// All that an actor needs of its node.
@@ -34,6 +35,7 @@ pub(crate) struct Node {
     pub(crate) store: Arc<dyn Store>,
     pub(crate) leases: Arc<dyn Leases>,
     pub(crate) wakeups: Arc<Wakeups>,
+    pub(crate) outbox: Option<Outbox>,
 }
 
 /// Answers its own caller.

@@ -2,7 +2,7 @@
 //! each time it does, its audit log grows.
 
 use super::statement::{Statement, sql};
-use crate::{AccountWrite, Grant, Hash, StoreError, TenantId, TokenKind};
+use crate::{AccountWrite, Grant, Hash, OutboxWrite, StoreError, TenantId, TokenKind};
 
 const MOST_OVERDRAFTS: u32 = 1000;
 /// Each visit to a link by a browser without its cookie adds a viewer.
@@ -26,6 +26,11 @@ impl Charge {
         // A receipt that is kept for its own sake is a relayed sketch.
         if matches!(writes, [Receipt(..)]) {
             return Self::Limited;
+        }
+        match writes.iter().find_map(|write| if let Outbox(write) = write { Some(&**write) } else { None }) {
+            Some(OutboxWrite::AddWebhook(_) | OutboxWrite::Announce { .. }) => return Self::Limited,
+            Some(OutboxWrite::RemoveWebhook(_) | OutboxWrite::Unsubscribe(_)) => return Self::Free,
+            _ => {}
         }
         let added =
             writes.iter().find_map(|write| if let Credential(new) = write { Some(new) } else { None });

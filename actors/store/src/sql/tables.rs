@@ -83,14 +83,33 @@ pub(super) fn tables() -> &'static [Table] {
         vec![
             // Until `review_tokens.rs` has adopted it, a review's link has its session's record.
             Table { secrets: &["/secret", "/token", "/review/token"], ..access },
+            // Slack's URLs are secrets.
+            Table {
+                secrets: &["/url", "/secret", "/old_secret"],
+                ..Table::new("webhooks", vec![text("id")], record)
+            },
+            Table {
+                secrets: &["/token", "/guest/viewer"],
+                ..Table::new(
+                    "subscribers",
+                    vec![text("scope"), text("person")],
+                    &["handles", "state", "record"],
+                )
+            },
             Table::new("audit", vec![number("seq")], record),
             // A session that has not changed since schema 1 still has its review's token.
             Table { secrets: &["/review/token"], ..Table::new("sessions", vec![text("id")], record) },
             Table::new("versions", vec![session(), number("number")], &["record", "edit"])
                 .of_session(&["parent", "is_fork", "is_delta", "content"]),
-            Table::new("notes", vec![session(), number("number")], record).of_session(&[]),
+            Table::new("notes", vec![session(), number("number")], record).of_session(&[
+                "words",
+                "need",
+                "person_id",
+                "person_name",
+            ]),
             Table::new("placements", vec![session(), number("note"), number("version")], record)
                 .of_session(&[]),
+            Table::new("shifts", vec![session(), number("version")], record).of_session(&[]),
             Table { secrets: &["/token"], ..Table::new("runs", vec![session(), number("number")], record) }
                 .of_session(&["deadline"]),
             Table::new("steps", vec![session(), number("run"), number("seq")], record).of_session(&[]),
@@ -123,8 +142,17 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let store = SqlStore::open_sqlite(&folder.path().join("test.db")).unwrap();
         let names = async |query| store.all(query, Row::take::<String>).await.unwrap();
-        // The tenant's own row is exported apart, and the last three last only for days.
-        let left_out = ["migrations", "tenants", "receipts", "viewers", "loose_objects"];
+        // The tenant's own row is exported apart, and the rest last only for days.
+        let left_out = [
+            "migrations",
+            "tenants",
+            "receipts",
+            "viewers",
+            "loose_objects",
+            "deliveries",
+            "notices",
+            "invitations",
+        ];
         for name in names(sql("SELECT name FROM sqlite_schema WHERE type = 'table'")).await {
             let table = tables().iter().find(|table| table.name == name);
             assert_eq!(table.is_none(), left_out.contains(&&*name), "add `{name}` to `tables`");

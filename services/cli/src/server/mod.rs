@@ -1,6 +1,9 @@
 //! Running the one server of a project, or a hosted one.
 
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod allocator;
 mod hosting;
+mod notifications;
 mod options;
 mod relocate;
 mod renderer;

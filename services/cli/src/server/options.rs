@@ -8,7 +8,10 @@ use agentic_html_gateway::{Access, Limits, Settings};
 use agentic_html_model::new_secret;
 use clap::Parser;
 
-use super::{hosting::HostingOptions, renderer::RendererOptions, telemetry::TelemetryOptions};
+use super::{
+    hosting::HostingOptions, notifications::NotificationOptions, renderer::RendererOptions,
+    telemetry::TelemetryOptions,
+};
 use crate::usage::usage_error;
 
 /// The port of an explicit `serve`.
@@ -45,6 +48,8 @@ pub(crate) struct Options {
     sketches: crate::sketch::Options,
     #[command(flatten)]
     hosting: HostingOptions,
+    #[command(flatten)]
+    notifications: NotificationOptions,
 
     #[command(flatten)]
     pub(super) telemetry: TelemetryOptions,
@@ -94,6 +99,7 @@ impl Options {
                 "or a host off loopback needs `agentic-html serve`",
             ));
         }
+        self.notifications.check(is_hosted, self.public_url.is_some())?;
         self.hosting.check(self.host, self.public_url.as_deref())
     }
 
@@ -121,6 +127,7 @@ impl Options {
             cluster: self.hosting.cluster(),
             tls: self.hosting.tls(),
             oidc: self.hosting.oidc(),
+            notifications: self.notifications.settings(),
             limits: Limits {
                 page_bytes: limits.max_page_bytes,
                 depth: limits.max_depth,

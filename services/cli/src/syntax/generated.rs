@@ -54,6 +54,7 @@ fn topic(group: &str) -> &str {
         "member" => "People who may sign in",
         "share" => "Links for outside reviewers",
         "tenant" => "Teams and their quotas",
+        "webhook" => "Events sent to other programs",
         "annotations" => "The reviewer's notes",
         "assets" => "A page's stylesheets, images and other files",
         "branch" => "The latest version and the lock",

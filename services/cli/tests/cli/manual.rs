@@ -18,7 +18,7 @@ const PAGE: &str = "<!doctype html><style>.lead { color: red }</style><h1 id=hea
 const SHOP: &str = include_str!("../../../../tests/fixtures/annotated.html");
 const FOLDERS: [&str; 4] = ["", "docs", "services/cli/skill", "services/cli/skill/references"];
 /// These pages are about a hosted server.
-const HOSTED: [&str; 2] = ["operations.md", "teams.md"];
+const HOSTED: [&str; 3] = ["notifications.md", "operations.md", "teams.md"];
 /// Prose names these without the arguments that they need.
 const MERE_NAMES: [&str; 4] = ["inspect", "mcp --site", "operate", "region"];
 

@@ -11,6 +11,8 @@ mod download;
 mod export;
 mod files;
 mod images;
+mod mail;
+mod listing;
 mod microformats;
 mod note_actions;
 mod note_input;
@@ -47,6 +49,8 @@ pub(crate) fn handlers() -> Handlers {
         export::register,
         files::register,
         images::register,
+        mail::register,
+        listing::register,
         microformats::register,
         note_actions::register,
         patches::register,

@@ -1,9 +1,10 @@
 //! The calls that only the studio makes, for its viewer.
 
 use agentic_html_model::{Admission, DocumentKind, Id, VersionNo};
+use agentic_html_notifications::mail::subscriptions;
 use agentic_html_preview::label_of_version;
 use agentic_html_proto::studio::v1::*;
-use agentic_html_session::{Session, Sessions, app, edits, events, review, site};
+use agentic_html_session::{Session, Sessions, edits, events, review, site};
 use agentic_html_store::StoreError;
 
 use super::{Cx, Result};
@@ -34,6 +35,8 @@ async fn get_viewer(cx: Cx, _: GetViewerRequest) -> Result<GetViewerResponse> {
         session_id: key.session.to_string(),
         dev_server: record.dev_server().map(|server| server.origin()),
         is_guest: cx.caller.is_guest(),
+        has_mail: cx.gateway.mailer().is_some() && subscriptions::is_offered_to(&credential),
+        read_only: viewer.read_only,
         name: record.name,
         viewer: present::author(&viewer.author),
         name_is_fixed: credential.grant.names_its_holder(),
@@ -56,7 +59,7 @@ async fn get_frame(cx: Cx, request: GetFrameRequest) -> Result<GetFrameResponse>
         (cx.admission().await?, cx.optional_id::<Id<VersionNo>>(request.version_id.as_deref())?);
     let session = cx.at(key.session);
     let shown = version.unwrap_or(key.session.id(session.record().await?.head));
-    let path = match version.is_none() && app::dev_server(&session).await?.is_some() {
+    let path = match version.is_none() && session.dev_server().await?.is_some() {
         true => request.path,
         false => Some(site::file(&session, shown, request.path.as_deref()).await?.1),
     };
@@ -79,7 +82,7 @@ async fn get_reach(cx: Cx, request: GetReachRequest) -> Result<GetReachResponse>
 
 async fn page_url(cx: &Cx, session: &Session, label: &str, path: Option<&str>) -> Result<String> {
     let url = site::url_of(session, path).await?;
-    match app::dev_server(session).await? {
+    match session.dev_server().await? {
         // A route is escaped already, and may have a query.
         Some(_) => Ok(frame_url(cx, label, "").await? + &url),
         None => frame_url(cx, label, &url).await,

@@ -1,6 +1,7 @@
 //! Why a call was refused, whichever crate refused it.
 
 mod accounts;
+mod notifications;
 mod session;
 
 use std::fmt;

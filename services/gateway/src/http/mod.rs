@@ -4,12 +4,15 @@ mod api;
 mod cookies;
 mod home;
 mod live;
+mod mail;
 mod mcp;
 mod oauth;
 mod relay_links;
+mod sign_in;
 mod stream;
 mod studio;
 mod team;
+mod thumbnails;
 
 use std::sync::Arc;
 
@@ -24,7 +27,7 @@ use axum::{
 };
 use serde_json::json;
 
-pub(crate) use self::team::CALLBACK as SIGN_IN_CALLBACK;
+pub(crate) use self::sign_in::CALLBACK as SIGN_IN_CALLBACK;
 use crate::{CallError, caller::PROXY_HEADERS, grpc, origins::Addressee, registry::Gateway, telemetry};
 
 pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
@@ -34,6 +37,7 @@ pub(crate) fn router(gateway: &Arc<Gateway>) -> Router {
         .merge(home::router())
         .merge(relay_links::router())
         .merge(if gateway.settings.is_hosted() { team::router() } else { Router::new() })
+        .merge(if gateway.settings.is_hosted() { mail::router() } else { Router::new() })
         .merge(oauth::router(gateway))
         .merge(grpc::router())
         .method_not_allowed_fallback(async |method, uri| {

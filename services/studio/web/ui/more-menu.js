@@ -8,6 +8,27 @@ import { openShortcuts } from "./shortcuts.js";
 
 /** @import { Review } from "../core/review.js" */
 
+/**
+ * Every page of an export, as one document.
+ * @param {Review["api"]} api
+ * @param {string} version_id
+ * @param {"markdown" | "json"} format
+ */
+async function exportNotes(api, version_id, format) {
+  const pages = [];
+  /** @type {string | undefined} */
+  let cursor;
+  do {
+    const page = await api.call("export_annotations", { version_id, format, all: true, cursor });
+    pages.push(page.content);
+    cursor = page.next_cursor;
+  } while (cursor);
+  if (format === "markdown") return pages.join("\n");
+  const parts = pages.map((page) => JSON.parse(page));
+  const annotations = parts.flatMap((part) => part.annotations);
+  return `${JSON.stringify({ ...parts[0], annotations }, null, 2)}\n`;
+}
+
 /** What is needed now and then: exports, notifications and help. */
 export class MoreMenu extends HTMLElement {
   /** @param {Review} review */
@@ -19,12 +40,8 @@ export class MoreMenu extends HTMLElement {
     /** @type {(format: "markdown" | "json", extension: string) => () => unknown} */
     const exportAs = (format, extension) => () =>
       review.attempt(async () => {
-        const args = { version_id: await head(), format, all: true };
         const stem = state.value.viewer?.name.replace(/\.\w+$/, "");
-        download(
-          `${stem} notes.${extension}`,
-          (await api.call("export_annotations", args)).content,
-        );
+        download(`${stem} notes.${extension}`, await exportNotes(api, await head(), format));
       });
     /** @param {{ path?: string, format?: "zip" }} what */
     const save = (what) =>
@@ -37,6 +54,9 @@ export class MoreMenu extends HTMLElement {
       if (!(await toggleNotifications())) state.update({ problem });
     });
     notify.append(icon("check"));
+    const mail = menuItem("E-mail me replies", () =>
+      review.attempt(async () => (await import("../team/mail-dialog.js")).openMailDialog(review)),
+    );
 
     const downloads = [
       menuItem("Download the page", () => save({ path: state.value.path ?? undefined })),
@@ -49,11 +69,13 @@ export class MoreMenu extends HTMLElement {
       ...downloads,
       h("hr"),
       notify,
+      mail,
       menuItem("Your name", () => askName(review)),
       menuItem("Keyboard shortcuts", openShortcuts),
     );
     list.addEventListener("beforetoggle", () => {
       notify.ariaPressed = String(notifies());
+      mail.hidden = !state.value.viewer?.has_mail;
       for (const item of downloads) item.hidden = review.app !== null;
     });
     // A click in the page's frame is not one outside the menu, as far as the browser can tell.

@@ -25,6 +25,11 @@ pub(super) fn furnish(owner: &Client, tenant: &str) -> Json {
         owner.data("create_sketch", json!({ "napkin": crate::sketches::sample() }))["session_id"].take();
     let relay = owner.data("send_relay", json!({ "session_id": sketch }))["url"].take();
     let note = &sent["receipts"][0]["annotation_id"];
+    // A name is judged only when something is sent to it, and this one is then refused.
+    let receiver = format!("https://localhost:{}/", owner.port);
+    let webhook = owner.data("create_webhook", json!({ "url": receiver }))["webhook"].take();
+    let delivery =
+        owner.data("test_webhook", json!({ "webhook_id": webhook["webhook_id"] }))["delivery_id"].take();
     json!({
         "$session": session, "$upload": session, "$first": first, "$second": first, "$note": note, "$resolved": note,
         "$draft": draft["draft_id"], "$image": listed["annotations"][0]["attachments"][0]["image_id"],
@@ -33,6 +38,7 @@ pub(super) fn furnish(owner: &Client, tenant: &str) -> Json {
         "$run": run, "$failed_run": run, "$tenant": tenant,
         "$link": owner.data("create_share_link", json!({ "session_id": session, "name": "Ada" }))["link"]["link_id"],
         "$member": owner.data("set_member", json!({ "email": "ada@example.com", "role": "viewer" }))["member"]["member_id"],
+        "$receiver": receiver, "$webhook": webhook["webhook_id"], "$delivery": delivery,
         "$key": owner.data("list_api_keys", json!({}))["keys"][0]["key_id"],
     })
 }

@@ -78,6 +78,9 @@ impl<'a> Stage<'a> {
             "$key" => ("create_api_key", json!({ "name": "CI", "role": "viewer" }), "/key/key_id"),
             "$link" => ("create_share_link", json!({ "name": "Ada", "session_id": "$session" }), "/link/link_id"),
             "$member" => ("set_member", json!({ "email": "ada@example.com", "role": "viewer" }), "/member/member_id"),
+            "$receiver" => return json!("https://hooks.invalid/a"),
+            "$webhook" => ("create_webhook", json!({ "url": "$receiver", "tenant_id": "$tenant" }), "/webhook/webhook_id"),
+            "$delivery" => ("test_webhook", json!({ "webhook_id": "$webhook", "tenant_id": "$tenant" }), "/delivery_id"),
             "$run" => ("start_run", json!({ "base_version_id": "$first" }), "/run_id"),
             "$failed_run" => ("finish_run", json!({ "failure": blame, "run_id": "$run", "status": "failed" }), "/run_id"),
             _ => panic!("the stage has no {name}"),
@@ -114,6 +117,7 @@ impl<'a> Stage<'a> {
                 .map(|(key, value)| match key.as_str() {
                     // Each `agentic-html mcp` is an author of its own.
                     "author" => (key, json!(value["id"].is_string() && value["name"].is_string())),
+                    "secret" => (key, json!(value.is_string())),
                     // An export has records as they are stored, with their times in full.
                     "record" => (key, json!(value.is_object())),
                     // So do the bytes that they take.

@@ -6,6 +6,7 @@ mod links;
 mod members;
 mod roles;
 mod tenants;
+mod webhooks;
 
 use agentic_html_accounts::Account;
 use agentic_html_model::{SignedDuration, TenantId};
@@ -16,7 +17,14 @@ use super::{Cx, Result};
 use crate::{present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    let modules = [data::register, keys::register, links::register, members::register, tenants::register];
+    let modules = [
+        data::register,
+        keys::register,
+        links::register,
+        members::register,
+        tenants::register,
+        webhooks::register,
+    ];
     modules.into_iter().fold(handlers, |handlers, register| register(handlers)).with(get_audit_log)
 }
 
