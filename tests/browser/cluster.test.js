@@ -1,33 +1,17 @@
 // The loop across a cluster: a person with a share link on one node, and a gRPC agent on another.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
-import { once } from "node:events";
 import path from "node:path";
-import { createInterface } from "node:readline";
 import { after, test } from "node:test";
 import grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import { closeBrowser, newContext } from "./support/browser.js";
+import { startCluster } from "./support/cluster.js";
 import { eventually } from "./support/eventually.js";
-import { BINARY, ENV, freePorts, REPO } from "./support/server.js";
+import { freePorts, REPO } from "./support/server.js";
 import { Studio, shows } from "./support/studio.js";
 
 after(closeBrowser);
-
-/** Two nodes, from the script that operators are given. */
-async function startCluster(t) {
-  const [redis, ...ports] = await freePorts(3);
-  const env = { ...ENV, AGENTIC_HTML_BIN: BINARY, REDIS_PORT: redis };
-  const options = { env, stdio: ["ignore", "pipe", "inherit"] };
-  const script = spawn(path.join(REPO, "deploy/local-cluster"), ports, options);
-  t.after(() => script.kill() && once(script, "exit"));
-  for await (const line of createInterface(script.stdout)) {
-    const key = line.match(/AGENTIC_HTML_API_KEY=(\w+)/)?.[1];
-    if (key) return { ports, key };
-  }
-  assert.fail("the cluster did not start");
-}
 
 function grpcAgent(t, port, key) {
   const options = { includeDirs: [path.join(REPO, "proto")], keepCase: true, enums: String };
@@ -50,7 +34,8 @@ function grpcAgent(t, port, key) {
 }
 
 test("a share link's reviewer on one node and a gRPC agent on another complete the loop", async (t) => {
-  const { ports, key } = await startCluster(t);
+  const ports = await freePorts(2);
+  const { key } = await startCluster(t, ports);
   const [one, two] = ports.map((port) => grpcAgent(t, port, key));
   const { session_id } = await one("PreviewHtml", { html: "<!doctype html><h1>Mint</h1>" });
   const { url, link } = await one("CreateShareLink", { session_id, name: "Ada Lovelace" });
@@ -91,5 +76,5 @@ test("a share link's reviewer on one node and a gRPC agent on another complete t
   await shows(studio.cards, "Done");
 
   await one("RevokeShareLink", { link_id: link.link_id });
-  await studio.page.getByRole("heading", { name: "This review is closed" }).waitFor();
+  await studio.page.getByRole("heading", { name: "Your access has ended" }).waitFor();
 });
