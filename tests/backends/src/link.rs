@@ -1,16 +1,20 @@
-//! A network link between two of a test's processes, which the test can cut.
+//! A network link between two of a test's processes, which the test can cut or make longer.
 
 use std::{
     io::{self, Read, Write},
     net::{Shutdown, TcpListener, TcpStream},
-    sync::{Arc, Condvar, Mutex},
+    sync::{Arc, Condvar, Mutex, mpsc},
     thread,
+    time::{Duration, Instant},
 };
+
+const CHUNKS_IN_FLIGHT: usize = 64;
 
 #[derive(Default)]
 struct State {
     target: Option<u16>,
     is_cut: bool,
+    holds_answers: bool,
     is_dropped: bool,
 }
 
@@ -27,8 +31,10 @@ impl Switch {
     }
 
     /// The target, once bytes may pass. `None` if they never will.
-    fn passage(&self) -> Option<u16> {
-        let is_shut = |state: &mut State| !state.is_dropped && (state.is_cut || state.target.is_none());
+    fn passage(&self, is_answer: bool) -> Option<u16> {
+        let is_shut = |state: &mut State| {
+            !state.is_dropped && (state.is_cut || state.target.is_none() || is_answer && state.holds_answers)
+        };
         let state = self.changed.wait_while(self.state.lock().unwrap(), is_shut).unwrap();
         state.target.filter(|_| !state.is_dropped)
     }
@@ -43,16 +49,23 @@ pub struct Link {
 impl Link {
     /// It leads nowhere until [`Link::lead_to`].
     pub fn open() -> Self {
+        Self::with_round_trip(Duration::ZERO)
+    }
+
+    /// Bytes take half of this in each direction, however many are on their way.
+    pub fn with_round_trip(round_trip: Duration) -> Self {
         let (listener, switch) = (TcpListener::bind("127.0.0.1:0").unwrap(), Arc::<Switch>::default());
         let this = Self { port: listener.local_addr().unwrap().port(), switch: switch.clone() };
         thread::spawn(move || {
             for near in listener.incoming().flatten() {
-                let Some(target) = switch.passage() else { return };
+                let Some(target) = switch.passage(false) else { return };
                 let Ok(far) = TcpStream::connect(("127.0.0.1", target)) else { continue };
-                for (from, to) in [(near.try_clone().unwrap(), far.try_clone().unwrap()), (far, near)] {
+                for (from, to, is_answer) in
+                    [(near.try_clone().unwrap(), far.try_clone().unwrap(), false), (far, near, true)]
+                {
                     let switch = switch.clone();
                     thread::spawn(move || {
-                        let _ = carry(&from, &to, &switch);
+                        let _ = carry(&from, &to, || switch.passage(is_answer).is_some(), round_trip / 2);
                         let _ = to.shutdown(Shutdown::Both);
                     });
                 }
@@ -69,8 +82,13 @@ impl Link {
         self.switch.set(|state| state.is_cut = true);
     }
 
+    /// Cuts only the way back.
+    pub fn hold_answers(&self) {
+        self.switch.set(|state| state.holds_answers = true);
+    }
+
     pub fn mend(&self) {
-        self.switch.set(|state| state.is_cut = false);
+        self.switch.set(|state| (state.is_cut, state.holds_answers) = (false, false));
     }
 }
 
@@ -82,14 +100,32 @@ impl Drop for Link {
     }
 }
 
-fn carry(mut from: &TcpStream, mut to: &TcpStream, switch: &Switch) -> io::Result<()> {
+fn carry(
+    from: &TcpStream,
+    mut to: &TcpStream,
+    may_pass: impl Fn() -> bool + Send,
+    delay: Duration,
+) -> io::Result<()> {
     to.set_nodelay(true)?;
     let mut buffer = vec![0; 64 << 10];
-    loop {
-        let count = from.read(&mut buffer)?;
-        if switch.passage().is_none() || count == 0 {
-            return Ok(());
+    let (sender, in_flight) = mpsc::sync_channel::<(Instant, Vec<u8>)>(CHUNKS_IN_FLIGHT);
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            for (arrival, bytes) in in_flight {
+                thread::sleep(arrival.saturating_duration_since(Instant::now()));
+                if !may_pass() || to.write_all(&bytes).is_err() {
+                    let _ = from.shutdown(Shutdown::Read);
+                    return;
+                }
+            }
+        });
+        // Moved here, so that the thread above ends when the reading does.
+        let (sender, mut from) = (sender, from);
+        loop {
+            let count = from.read(&mut buffer)?;
+            if sender.send((Instant::now() + delay, buffer[..count].into())).is_err() || count == 0 {
+                return Ok(());
+            }
         }
-        to.write_all(&buffer[..count])?;
-    }
+    })
 }

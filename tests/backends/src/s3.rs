@@ -44,13 +44,7 @@ impl S3 {
 
     /// What a client needs. With a key among them, it looks for credentials nowhere else.
     pub fn variables(&self) -> Vec<(String, String)> {
-        let variables = [
-            ("AWS_ENDPOINT_URL", &*format!("http://127.0.0.1:{}", self.port)),
-            ("AWS_ALLOW_HTTP", "true"),
-            ("AWS_ACCESS_KEY_ID", ACCESS_KEY),
-            ("AWS_SECRET_ACCESS_KEY", "not-a-secret"),
-        ];
-        variables.map(|(name, value)| (name.into(), value.into())).into()
+        variables(self.port)
     }
 
     pub fn keys(&self) -> Vec<String> {
@@ -65,6 +59,16 @@ impl S3 {
     pub fn set_down(&self, is_down: bool) {
         self.contents.lock().unwrap().is_down = is_down;
     }
+}
+
+pub(crate) fn variables(port: u16) -> Vec<(String, String)> {
+    let variables = [
+        ("AWS_ENDPOINT_URL", &*format!("http://127.0.0.1:{port}")),
+        ("AWS_ALLOW_HTTP", "true"),
+        ("AWS_ACCESS_KEY_ID", ACCESS_KEY),
+        ("AWS_SECRET_ACCESS_KEY", "not-a-secret"),
+    ];
+    variables.map(|(name, value)| (name.into(), value.into())).into()
 }
 
 impl Drop for S3 {
