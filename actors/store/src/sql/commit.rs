@@ -4,13 +4,16 @@ use jiff::Timestamp;
 
 use super::{
     accounts::of_credential,
-    blobs, objects,
+    blobs,
+    listing::columns,
+    log::Log,
+    objects,
     statement::{Statement, in_session, sql},
-    transaction::Transaction,
+    transaction::{Scope, Transaction},
 };
 use crate::{
-    AuditEntry, Commit, Epoch, Event, EventKind, Hash, Receipt, SessionId, SessionKey, SessionRecord,
-    StoreError, TenantId, Write,
+    Commit, Epoch, EventKind, Hash, Receipt, SessionId, SessionKey, SessionRecord, StoreError, TenantId,
+    Write,
 };
 
 pub(super) fn creating(
@@ -19,16 +22,18 @@ pub(super) fn creating(
     commit: Commit,
     now: Timestamp,
 ) -> Transaction {
-    let insert = "INSERT INTO sessions (tenant, id, file_path, is_open, updated_at, record, epoch)
-                  VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING 1";
-    let count = "UPDATE tenants SET sessions = sessions + 1
-                 WHERE id = $1 AND (max_sessions IS NULL OR sessions < max_sessions) RETURNING 1";
+    let insert = "INSERT INTO sessions (tenant, id, file_path, is_open, updated_at, record, words, is_finished, epoch, label)
+                  VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10) ON CONFLICT DO NOTHING RETURNING 1";
     let opening = vec![
         tenant_exists(&key.tenant),
-        with_record(in_session(key, insert), record).bind(Epoch::CREATED).or_refuse(StoreError::FileTaken),
-        sql(count).bind(&key.tenant).or_refuse(StoreError::Quota("sessions")),
+        with_record(in_session(key, insert), record)
+            .bind(Epoch::CREATED)
+            .bind(record.label.as_deref())
+            .or_refuse(StoreError::FileTaken),
     ];
-    Transaction { is_limited: true, ..of_commit(key, opening, commit, now) }
+    let mut transaction = Transaction { is_limited: true, ..of_commit(key, opening, commit, now) };
+    transaction.log.new_sessions = 1;
+    transaction
 }
 
 /// The fence locks the session's row, so that it holds whatever else a claim does or does not lock.
@@ -37,8 +42,8 @@ pub(super) fn fenced(key: &SessionKey, epoch: Epoch, mut commit: Commit, now: Ti
     let fence = match take_row(&mut commit.writes) {
         Some((record, head_reply)) => {
             let update = "UPDATE sessions SET file_path = $3, is_open = $4, updated_at = $5, record = $6,
-                                              head_reply = coalesce($7, head_reply)
-                          WHERE tenant = $1 AND id = $2 AND epoch = $8 RETURNING 1";
+                                              words = $7, is_finished = $8, head_reply = coalesce($9, head_reply)
+                          WHERE tenant = $1 AND id = $2 AND epoch = $10 RETURNING 1";
             with_record(in_session(key, update), &record).bind(head_reply)
         }
         None => in_session(
@@ -69,19 +74,19 @@ pub(super) fn tenant_exists(tenant: &TenantId) -> Statement {
 
 fn of_commit(key: &SessionKey, opening: Vec<Statement>, commit: Commit, now: Timestamp) -> Transaction {
     let Commit { writes, events } = commit;
-    let mut audits = writes.iter().filter(|write| matches!(write, Write::Audit(_))).count() as u64;
-    let mut transaction = Transaction::new(&key.tenant, opening);
-    if audits > 0 || !events.is_empty() {
-        transaction.start_by_updating_tenant(reserve(&key.tenant, events.len() as u64, audits));
-    }
+    let reaches_others =
+        writes.iter().any(|write| matches!(write, Write::DeleteSession | Write::RevokeViewers));
+    let scope = if reaches_others { Scope::Tenant } else { Scope::Session(key.session) };
+    let mut transaction = Transaction::new(&key.tenant, opening).within(scope);
     for write in writes {
         if let Write::Blob(_, blob) = &write {
             objects::add_blob(&mut transaction, blob);
         }
-        audits -= u64::from(matches!(write, Write::Audit(_)));
-        transaction.statements.extend(of_write(key, write, audits, now));
+        transaction.statements.extend(of_write(key, write, &mut transaction.log, now));
     }
-    transaction.statements.extend(of_events(key, &events));
+    for event in &events {
+        transaction.log.add_event(key.session, event);
+    }
     transaction
 }
 
@@ -99,13 +104,14 @@ fn winds_down(commit: &Commit) -> bool {
             Write::Version(_)
             | Write::Note(_)
             | Write::Placement(..)
+            | Write::Shifts(..)
             | Write::Run(_)
             | Write::Step(..)
             | Write::Link(_)
             | Write::Blob(..)
             | Write::Delta(_)
             | Write::Joined(_) => adds = true,
-            Write::Session(_) | Write::Receipt(..) | Write::Audit(_) => {}
+            Write::Session(_) | Write::Receipt(..) | Write::Audit(_) | Write::Tell(_) => {}
         }
     }
     tidies && !adds
@@ -114,14 +120,16 @@ fn winds_down(commit: &Commit) -> bool {
 fn with_record(statement: Statement, record: &SessionRecord) -> Statement {
     let file = record.file.as_ref();
     let is_open = record.review.is_some() || file.is_some_and(|file| file.pending_write);
-    statement.bind(file.map(|file| &*file.path)).bind(is_open).bind(record.updated_at).bind_record(record)
+    let statement = statement.bind(file.map(|file| &*file.path)).bind(is_open).bind(record.updated_at);
+    statement.bind_record(record).bind_all(columns::of_session(record))
 }
 
-fn of_write(key: &SessionKey, write: Write, later_audits: u64, now: Timestamp) -> Vec<Statement> {
+fn of_write(key: &SessionKey, write: Write, log: &mut Log, now: Timestamp) -> Vec<Statement> {
     let of = |text| in_session(key, text);
     vec![match write {
         Write::Session(record) => with_record(
-            of("UPDATE sessions SET file_path = $3, is_open = $4, updated_at = $5, record = $6 WHERE tenant = $1 AND id = $2"),
+            of("UPDATE sessions SET file_path = $3, is_open = $4, updated_at = $5, record = $6, words = $7, is_finished = $8
+                WHERE tenant = $1 AND id = $2"),
             &record,
         ),
         Write::DeleteSession => return DELETE_SESSION.map(of).into(),
@@ -135,10 +143,12 @@ fn of_write(key: &SessionKey, write: Write, later_audits: u64, now: Timestamp) -
         .bind(new.edit)
         .bind(new.content.frame),
         Write::HeadReply(reply) => of("UPDATE sessions SET head_reply = $3 WHERE tenant = $1 AND id = $2").bind(reply),
-        Write::Note(note) => of("INSERT INTO notes (tenant, session, number, record) VALUES ($1, $2, $3, $4)
-                                 ON CONFLICT (tenant, session, number) DO UPDATE SET record = excluded.record")
+        Write::Note(note) => of("INSERT INTO notes (tenant, session, number, record, words, need, person_id, person_name)
+                                 VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (tenant, session, number)
+                                 DO UPDATE SET record = $4, words = $5, need = $6, person_id = $7, person_name = $8")
         .bind(note.number)
-        .bind_record(&note),
+        .bind_record(&note)
+        .bind_all(columns::of_note(&note)),
         Write::DeleteNote(note) => of("DELETE FROM notes WHERE tenant = $1 AND session = $2 AND number = $3").bind(note),
         Write::Placement(note, version, placement) => {
             of("INSERT INTO placements (tenant, session, note, version, record) VALUES ($1, $2, $3, $4, $5)
@@ -146,6 +156,9 @@ fn of_write(key: &SessionKey, write: Write, later_audits: u64, now: Timestamp) -
             .bind(note)
             .bind(version)
             .bind_record(&placement)
+        }
+        Write::Shifts(version, shifts) => {
+            of("INSERT INTO shifts (tenant, session, version, record) VALUES ($1, $2, $3, $4)").bind(version).bind_record(&shifts)
         }
         Write::Run(run) => of("INSERT INTO runs (tenant, session, number, deadline, record) VALUES ($1, $2, $3, $4, $5)
                                ON CONFLICT (tenant, session, number)
@@ -169,7 +182,11 @@ fn of_write(key: &SessionKey, write: Write, later_audits: u64, now: Timestamp) -
         Write::AmendReceipt(id, receipt) => {
             of("UPDATE receipts SET record = $4 WHERE tenant = $1 AND session = $2 AND key = $3").bind(id).bind_record(&receipt)
         }
-        Write::Audit(entry) => insert_audit(&key.tenant, &entry, later_audits),
+        Write::Tell(telling) => return super::outbox::of_telling(key, &telling, now),
+        Write::Audit(entry) => {
+            log.add_audit(&entry);
+            return Vec::new();
+        }
     }]
 }
 
@@ -204,31 +221,4 @@ pub(super) fn of_receipt(
     let insert =
         sql(insert).bind(tenant).bind(session).bind(id).bind(receipt.expires_at).bind_record(receipt);
     insert.bind(now).or_refuse(StoreError::DuplicateReceipt)
-}
-
-/// Numbers for so many events and audit entries.
-///
-/// A database's sequence would give numbers in the order asked for, which is not commit order.
-fn reserve(tenant: &TenantId, events: u64, audits: u64) -> Statement {
-    let reserve = "UPDATE tenants SET last_seq = last_seq + $2, last_audit = last_audit + $3 WHERE id = $1";
-    sql(reserve).bind(tenant).bind(events).bind(audits)
-}
-
-pub(super) fn of_audit(tenant: &TenantId, entry: &AuditEntry) -> [Statement; 2] {
-    [reserve(tenant, 0, 1), insert_audit(tenant, entry, 0)]
-}
-
-/// `later` of the reserved numbers are for entries after this one.
-fn insert_audit(tenant: &TenantId, entry: &AuditEntry, later: u64) -> Statement {
-    let insert = "INSERT INTO audit (tenant, seq, record)
-                  VALUES ($1, (SELECT last_audit - $2 FROM tenants WHERE id = $1), $3)";
-    sql(insert).bind(tenant).bind(later).bind_record(entry)
-}
-
-fn of_events(key: &SessionKey, events: &[Event]) -> impl Iterator<Item = Statement> {
-    let insert = "INSERT INTO events (tenant, session, seq, kind, at, record)
-                  VALUES ($1, $2, (SELECT last_seq - $3 FROM tenants WHERE id = $1), $4, $5, $6)";
-    events.iter().zip((0..events.len() as u64).rev()).map(move |(event, later)| {
-        in_session(key, insert).bind(later).bind(event.kind.spelled().0).bind(event.at).bind_record(event)
-    })
 }

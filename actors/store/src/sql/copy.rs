@@ -3,7 +3,7 @@
 use super::{
     SqlStore,
     blobs::WHOLE,
-    commit, objects,
+    commit, events, objects,
     statement::{Row, in_session, sql},
     tables::tables,
 };
@@ -23,6 +23,7 @@ impl SqlStore {
             return Ok(false);
         }
         let copied = SessionKey { tenant: tenant.clone(), session: key.session };
+        events::settle(self, &key.tenant).await?;
         let log = "SELECT record FROM events WHERE tenant = $1 AND session = $2 ORDER BY seq";
         let events = self.all(in_session(key, log), Row::record).await?;
         let mut transaction =

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::{
     SqlStore, commit,
     statement::{Row, Statement, sql},
-    transaction::Transaction,
+    transaction::{Scope, Transaction},
 };
 use crate::{bucket::Bucket, commit::Staged, hold::HoldId, *};
 
@@ -62,6 +62,8 @@ pub(super) fn add_blob(transaction: &mut Transaction, blob: &Blob) {
                 release(tenant, &hold.id),
             ]);
             transaction.holds.push(hold.clone());
+            // Other sessions may be adding the same blobs, in another order.
+            transaction.scope = Scope::Tenant;
         }
     }
 }

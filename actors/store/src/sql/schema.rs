@@ -2,11 +2,16 @@
 
 #[path = "migrations/004_files.rs"]
 mod files;
+#[path = "migrations/005_outbox.rs"]
+mod outbox;
+#[path = "migrations/005_shifts.rs"]
+mod shifts;
 #[path = "migrations/triggers.rs"]
 mod triggers;
 #[path = "migrations/003_usage.rs"]
 mod usage;
 
+pub(super) use self::triggers::ROW_BYTES;
 use crate::{Result, StoreError};
 
 #[derive(Clone, Copy)]
@@ -27,6 +32,19 @@ const MIGRATIONS: &[Migration] = &[
     Migration { script: |sql| sql.spell(include_str!("migrations/002_grants.sql")), oldest_reader: 2 },
     Migration { script: usage::script, oldest_reader: 3 },
     Migration { script: files::script, oldest_reader: 4 },
+    Migration { script: |sql| PARTS_OF_5.iter().map(|part| part(sql)).collect(), oldest_reader: 5 },
+];
+
+/// One for each subject, run in this order.
+const PARTS_OF_5: &[fn(Dialect) -> String] = &[
+    |sql| match sql {
+        Dialect::Sqlite => include_str!("migrations/005_log_sqlite.sql").into(),
+        Dialect::Postgres => include_str!("migrations/005_log_postgres.sql").into(),
+    },
+    |sql| sql.spell(include_str!("migrations/005_credentials.sql")),
+    |sql| sql.spell(include_str!("migrations/005_inbox.sql")),
+    outbox::script,
+    shifts::script,
 ];
 
 pub(super) const CREATE_LEDGER: &str =

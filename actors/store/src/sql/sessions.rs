@@ -1,11 +1,11 @@
-use std::{ops::Range, sync::Arc};
+use std::{collections::HashMap, ops::Range, sync::Arc};
 
 use async_trait::async_trait;
 
 use super::{
-    SqlStore, blobs, commit, objects,
-    statement::{Row, in_session, sql},
-    transaction::Transaction,
+    SqlStore, blobs, commit, events, listing, objects,
+    statement::{Row, among, in_session, sql},
+    transaction::{Scope, Transaction},
     upkeep,
 };
 use crate::{content::Content, *};
@@ -31,7 +31,9 @@ impl Store for SqlStore {
     async fn claim(&self, key: &SessionKey) -> Result<Option<(Epoch, SessionRecord)>> {
         let raise =
             "UPDATE sessions SET epoch = epoch + 1 WHERE tenant = $1 AND id = $2 RETURNING epoch, record";
-        let claimed = self.write(Transaction::new(&key.tenant, [in_session(key, raise)])).await?.pop();
+        let raise =
+            Transaction::new(&key.tenant, [in_session(key, raise)]).within(Scope::Session(key.session));
+        let claimed = self.write(raise).await?.pop();
         claimed.map(|mut row| Ok((row.take()?, row.record()?))).transpose()
     }
 
@@ -66,6 +68,10 @@ impl Store for SqlStore {
         let query = "SELECT id, record FROM sessions WHERE tenant = $1 ORDER BY updated_at DESC, id LIMIT $2 OFFSET $3";
         self.all(sql(query).bind(tenant).bind(limit).bind(offset), |row| Ok((row.take()?, row.record()?)))
             .await
+    }
+
+    async fn find_sessions(&self, tenant: &TenantId, query: SessionQuery) -> Result<SessionPage> {
+        listing::page(self, tenant, query).await
     }
 
     async fn session_of_file(&self, tenant: &TenantId, path: &str) -> Result<Option<SessionId>> {
@@ -133,6 +139,17 @@ impl Store for SqlStore {
         self.all(in_session(key, query), |row| Ok((row.take()?, row.take()?, row.record()?))).await
     }
 
+    async fn shifts(&self, key: &SessionKey) -> Result<Vec<(VersionNo, Vec<Shift>)>> {
+        let query = "SELECT version, record FROM shifts WHERE tenant = $1 AND session = $2 ORDER BY version";
+        self.all(in_session(key, query), |row| Ok((row.take()?, row.record()?))).await
+    }
+
+    async fn last_seqs(&self, tenants: &[TenantId]) -> Result<HashMap<TenantId, u64>> {
+        let query = among!(self, "SELECT id, last_seq + unsettled_events FROM tenants_now WHERE id", "$1");
+        let query = query.bind_record(&Vec::from_iter(tenants.iter().map(TenantId::as_str)));
+        Ok(self.all(query, |row| Ok((row.take()?, row.take()?))).await?.into_iter().collect())
+    }
+
     async fn run(&self, key: &SessionKey, run: RunNo) -> Result<Option<Run>> {
         let query = "SELECT record FROM runs WHERE tenant = $1 AND session = $2 AND number = $3";
         self.one(in_session(key, query).bind(run), Row::record).await
@@ -164,43 +181,7 @@ impl Store for SqlStore {
     }
 
     async fn events(&self, tenant: &TenantId, query: EventQuery) -> Result<EventPage> {
-        let latest =
-            "SELECT last_seq, CASE WHEN retention IS NULL THEN 0 ELSE 1 END FROM tenants WHERE id = $1";
-        let latest = self.one(sql(latest).bind(tenant), |row| Ok((row.take()?, row.take()?))).await?;
-        let (latest_seq, may_expire) = latest.unwrap_or((0, false));
-        if query.after_seq >= latest_seq {
-            return Ok(EventPage { events: Vec::new(), latest_seq, has_more: false });
-        }
-        // Ending at `latest_seq` makes the two reads tell of one moment.
-        let statement = sql(match query.session {
-            Some(_) => {
-                "SELECT seq, session, record FROM events
-                 WHERE tenant = $1 AND seq > $2 AND seq <= $3 AND kind = coalesce($4, kind) AND session = $6
-                 ORDER BY seq LIMIT $5"
-            }
-            None => {
-                "SELECT seq, session, record FROM events
-                 WHERE tenant = $1 AND seq > $2 AND seq <= $3 AND kind = coalesce($4, kind) ORDER BY seq LIMIT $5"
-            }
-        });
-        let one_more = u64::from(query.limit) + 1;
-        let statement =
-            statement.bind(tenant).bind(query.after_seq).bind(latest_seq).bind(query.kind).bind(one_more);
-        let statement = statement.bind_all(query.session);
-
-        let logged =
-            |row: &mut Row| Ok(LoggedEvent { seq: row.take()?, session: row.take()?, event: row.record()? });
-        let mut events = self.all(statement, logged).await?;
-        // Asked last, so that a sweep during the read is noticed too.
-        if may_expire && query.after_seq > 0 {
-            let passed = sql("SELECT expired_seq FROM tenants WHERE id = $1 AND expired_seq > $2");
-            if let Some(expired) = self.one(passed.bind(tenant).bind(query.after_seq), Row::take).await? {
-                return Err(StoreError::CursorExpired(expired));
-            }
-        }
-        let has_more = events.len() > query.limit as usize;
-        events.truncate(query.limit as usize);
-        Ok(EventPage { events, latest_seq, has_more })
+        events::page(self, tenant, query).await
     }
 
     async fn receipt(&self, tenant: &TenantId, key: Hash) -> Result<Option<Receipt>> {

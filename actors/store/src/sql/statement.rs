@@ -21,7 +21,7 @@ pub(super) struct Statement {
     /// Its parameters are `$1`, `$2` and so on.
     pub(super) sql: &'static str,
     pub(super) values: Vec<Value>,
-    refusal: Option<StoreError>,
+    pub(super) refusal: Option<StoreError>,
     on_behalf_of: Option<TenantId>,
 }
 
@@ -34,6 +34,23 @@ pub(super) fn in_session(key: &SessionKey, text: &'static str) -> Statement {
     sql(text).bind(&key.tenant).bind(key.session)
 }
 
+pub(super) fn to_json(record: &impl Serialize) -> String {
+    serde_json::to_string(record).expect("records have only string keys")
+}
+
+/// A query of the node's own that ends with a column, which is to have one of the texts in a JSON array. It waits
+/// with the local tenant's, where neither a hosted tenant nor a stranger can crowd it out.
+macro_rules! among {
+    ($store:expr, $query:expr, $array:literal) => {
+        $crate::sql::statement::sql(match $store.database.system() {
+            "sqlite" => concat!($query, " IN (SELECT value FROM json_each(", $array, "))"),
+            _ => concat!($query, " IN (SELECT json_array_elements_text(", $array, "::text::json))"),
+        })
+        .on_behalf_of(Some($crate::TenantId::local()))
+    };
+}
+pub(super) use among;
+
 impl Statement {
     pub(super) fn bind(mut self, value: impl Into<Value>) -> Self {
         self.values.push(value.into());
@@ -45,7 +62,7 @@ impl Statement {
     }
 
     pub(super) fn bind_record(self, record: &impl Serialize) -> Self {
-        self.bind(serde_json::to_string(record).expect("records have only string keys"))
+        self.bind(to_json(record))
     }
 
     /// Makes its transaction fail unless it returns a row.
@@ -62,6 +79,16 @@ impl Statement {
         let bound =
             self.values.iter().find_map(|value| if let Value::Tenant(id) = value { Some(id) } else { None });
         bound.or(self.on_behalf_of.as_ref())
+    }
+
+    /// The bytes of its long values.
+    pub(super) fn size(&self) -> usize {
+        let size = |value: &Value| match value {
+            Value::Text(text) => text.len(),
+            Value::Blob(bytes) => bytes.len(),
+            Value::Null | Value::Integer(_) | Value::Tenant(_) => 0,
+        };
+        self.values.iter().map(size).sum()
     }
 
     pub(super) fn judge(&self, rows: Vec<Row>) -> Result<Vec<Row>> {

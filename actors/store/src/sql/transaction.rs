@@ -1,47 +1,70 @@
-//! The unit of writing, and the one order in which locks are taken:
+//! The unit of writing, and the one order in which PostgreSQL's locks are taken:
 //!
 //! 1. The blobs that are new, by hash. They may be large, so they are sent before anybody has to wait.
-//! 2. The tenant's row.
-//! 3. Any other row of that tenant, in any order, since no other writer gets this far meanwhile.
+//! 2. The tenant's lock, which commits to single sessions share. Any other transaction has it alone.
+//! 3. Rows. Those who share the lock take their sessions' rows first, by id.
+//! 4. The lock on the tenant's [`Log`]. A commit that finds it taken leaves its entries *unsettled*, and
+//!    whoever has that lock next numbers them before its own. Readers see to it that somebody does.
 //!
-//! The database takes the first two, so no statement can break the order. SQLite has one writer, and
+//! The database takes all but the rows, so no statement can break the order. SQLite has one writer, and
 //! needs no locks.
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use super::statement::{Statement, sql};
-use crate::{TenantId, hold::Hold};
+use super::{
+    log::Log,
+    statement::{Statement, sql},
+};
+use crate::{SessionId, TenantId, hold::Hold};
 
 /// It writes to one tenant, and takes effect wholly before or after each of that tenant's others.
 pub(super) struct Transaction {
     pub(super) tenant: TenantId,
+    pub(super) scope: Scope,
     /// By hash. Those that the tenant lacks are stored.
     pub(super) blobs: BTreeMap<String, Arc<[u8]>>,
     /// On the objects that its statements take up. They must outlive it.
     pub(super) holds: Vec<Arc<Hold>>,
     pub(super) statements: Vec<Statement>,
+    /// Added after the statements.
+    pub(super) log: Log,
     /// It is refused if it leaves the tenant with more bytes than its quota.
     pub(super) is_limited: bool,
-    /// Its first statement takes the lock on the tenant's row, so the database need not.
-    pub(super) locks_tenant: bool,
+}
+
+/// Which rows a transaction changes. It may add rows anywhere.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Scope {
+    /// Only this session's.
+    Session(SessionId),
+    /// None. It settles what others have left.
+    Log,
+    /// Any of the tenant's.
+    Tenant,
 }
 
 impl Transaction {
-    /// One that even a full tenant may make.
+    /// One that has the tenant to itself, and that even a full tenant may make.
     pub(super) fn new(tenant: &TenantId, statements: impl Into<Vec<Statement>>) -> Self {
         Self {
             tenant: tenant.clone(),
+            scope: Scope::Tenant,
             blobs: BTreeMap::new(),
             holds: Vec::new(),
             statements: statements.into(),
+            log: Log::default(),
             is_limited: false,
-            locks_tenant: false,
         }
     }
 
-    pub(super) fn start_by_updating_tenant(&mut self, update: Statement) {
-        self.statements.insert(0, update);
-        self.locks_tenant = true;
+    pub(super) fn within(self, scope: Scope) -> Self {
+        Self { scope, ..self }
+    }
+
+    /// About how many bytes it sends.
+    pub(super) fn size(&self) -> usize {
+        let blobs = self.blobs.values().map(|blob| blob.len());
+        blobs.chain(self.statements.iter().map(Statement::size)).sum::<usize>() + self.log.bytes()
     }
 }
 

@@ -1,7 +1,7 @@
 use async_trait::async_trait;
 
 use super::{
-    SqlStore, export, objects,
+    SqlStore, events, export, objects,
     statement::{Row, sql},
     transaction::Transaction,
 };
@@ -45,6 +45,7 @@ impl Upkeep for SqlStore {
     }
 
     async fn remove_events(&self, tenant: &TenantId, before: Timestamp) -> Result<()> {
+        events::settle(self, tenant).await?;
         let last_old =
             "SELECT seq FROM (SELECT seq, at FROM events WHERE tenant = $1 ORDER BY seq LIMIT $3) AS oldest
                         WHERE at < $2 ORDER BY seq DESC LIMIT 1";
@@ -101,6 +102,7 @@ impl Upkeep for SqlStore {
     }
 
     async fn export(&self, tenant: &TenantId, cursor: Option<&str>) -> Result<Option<ExportPage>> {
+        events::settle(self, tenant).await?;
         export::page(self, tenant, cursor).await
     }
 }

@@ -1,8 +1,8 @@
 //! What every store with a bucket must do with the objects in it.
 
-use std::{fs, mem, path::Path};
+use std::{fs, mem, path::Path, thread};
 
-use agentic_html_backends::{Postgres, S3};
+use agentic_html_backends::{PgBouncer, Postgres, S3, SeaweedFs};
 use agentic_html_model::*;
 use agentic_html_store::*;
 use futures_util::future::join_all;
@@ -73,6 +73,73 @@ async fn beside_postgres() {
     a_part_is_all_that_is_fetched(&node().await, &s3).await;
     an_outage_of_the_bucket_loses_and_leaks_nothing(&node().await, &s3).await;
     a_cluster_gains_a_bucket(&server.create_database("mixed")).await;
+}
+
+#[tokio::test]
+async fn in_seaweedfs_behind_pgbouncer() {
+    let (s3, server) = (thread::spawn(SeaweedFs::start), Postgres::start(None));
+    let (s3, pooler) = (s3.join().unwrap(), PgBouncer::start(server.port));
+    let connect = async |database: &str, variables| {
+        let store = SqlStore::connect_postgres(&pooler.url(database)).await.unwrap();
+        store.with_bucket_in(&format!("s3://bucket/{database}"), variables).await
+    };
+    server.create_database("objects");
+    contract(Cluster {
+        store: connect("objects", s3.variables()).await.unwrap(),
+        peer: connect("objects", s3.variables()).await.unwrap(),
+        objects: &|| s3.keys().iter().map(|key| key.strip_prefix("objects/").unwrap().into()).collect(),
+        run_sql: &|script| drop(server.run("objects", script)),
+    })
+    .await;
+
+    let forged = [s3.variables(), vec![("AWS_SECRET_ACCESS_KEY".into(), "wrong".into())]].concat();
+    let refusal = connect("objects", forged).await.err().expect("a wrong secret was taken");
+    assert!(refusal.to_string().contains("SignatureDoesNotMatch"), "{refusal}");
+    a_backup_restores_what_was_deleted_since(&server, &s3).await;
+}
+
+/// By the steps in `docs/operations.md`.
+async fn a_backup_restores_what_was_deleted_since(server: &Postgres, s3: &SeaweedFs) {
+    let connect = async |url: &str| {
+        let store = SqlStore::connect_postgres(url).await.unwrap();
+        store.with_bucket_in("s3://bucket/live", s3.variables()).await.unwrap()
+    };
+    let (store, backup, film) =
+        (connect(&server.create_database("live")).await, tempfile::tempdir().unwrap(), film(0));
+    let (key, epoch) = owned(&store, "a").await;
+    let commit = Commit { events: vec![event("stored")], ..writes([asset(&store, &key, &film).await]) };
+    store.commit(&key, epoch, commit).await.unwrap();
+
+    let dump = backup.path().join("backup.dump");
+    let mut pg_dump = server.tool("pg_dump");
+    assert!(
+        pg_dump
+            .args(["--format=custom", "live"])
+            .stdout(fs::File::create(&dump).unwrap())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let objects: Vec<_> = s3.keys().into_iter().filter(|key| key.starts_with("live/")).collect();
+    objects.iter().for_each(|key| s3.download(key, &backup.path().join(key)));
+    store.commit(&key, epoch, writes([Write::DeleteSession])).await.unwrap();
+    drop(store);
+
+    let url = server.create_database("restored");
+    let mut pg_restore = server.tool("pg_restore");
+    assert!(
+        pg_restore.arg("--dbname=restored").stdin(fs::File::open(&dump).unwrap()).status().unwrap().success()
+    );
+    let store = connect(&url).await;
+    let lost = store.blob(&key, Hash::of(&film)).await.unwrap_err();
+    assert!(lost.to_string().contains(objects[0].strip_prefix("live/").unwrap()), "{lost}");
+
+    objects.iter().for_each(|key| s3.upload(key, &backup.path().join(key)));
+    store.remove_expired().await.unwrap();
+    assert!(store.blob_part(&key, Hash::of(&film), 7..500).await.unwrap().as_deref() == Some(&film[7..500]));
+    assert!(store.blob(&key, Hash::of(&film)).await.unwrap() == Some(film));
+    store.commit(&key, epoch, logged("restored")).await.unwrap();
+    assert_eq!(store.events(&key.tenant, everything()).await.unwrap().latest_seq, 2);
 }
 
 async fn deleting_a_session_removes_the_objects_that_only_it_used(cluster: &Cluster<'_>) {

@@ -3,7 +3,7 @@
 
 use std::{sync::Arc, time::Duration};
 
-use agentic_html_backends::Postgres;
+use agentic_html_backends::{Link, PgBouncer, Postgres};
 use agentic_html_model::*;
 use agentic_html_store::*;
 use deadpool_postgres::tokio_postgres::{self, Client, NoTls};
@@ -58,6 +58,8 @@ async fn writers_share_the_database() {
     a_tenants_slow_reads_keep_no_other_tenant_waiting(database("reads").await).await;
     a_large_upload_does_not_hold_up_its_tenants_other_sessions(database("uploads").await).await;
     wrong_secrets_keep_no_known_one_waiting(database("secrets").await).await;
+    a_commit_waits_for_no_other_and_its_reader_misses_nothing(database("unsettled").await).await;
+    a_tenant_near_its_quota_counts_what_is_unsettled(database("margin").await).await;
     a_refusal_in_a_group_spares_the_others(database("groups").await).await;
     a_conflict_is_retried_a_few_times(database("conflicts").await).await;
     a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database("blobs").await).await;
@@ -66,7 +68,7 @@ async fn writers_share_the_database() {
 async fn a_tenants_commits_share_a_turn_and_keep_no_other_tenant_waiting(database: Database) {
     let (store, busy) = (&database.store, database.busy_sessions().await);
     let (quiet, epoch) = owned(store, "quiet").await;
-    database.run("BEGIN; SELECT FROM tenants WHERE id = 'busy' FOR UPDATE").await;
+    database.run("BEGIN; SELECT lock_tenant('busy')").await;
     let commits = join_all(busy.iter().map(|(key, epoch)| store.commit(key, *epoch, logged("busy"))));
     let meanwhile = async {
         database.until_waiting(1).await;
@@ -75,9 +77,9 @@ async fn a_tenants_commits_share_a_turn_and_keep_no_other_tenant_waiting(databas
         database.run("COMMIT").await;
     };
     assert_eq!(tokio::join!(commits, meanwhile).0, vec![Ok(()); BUSY_SESSIONS]);
-    let transactions = "SELECT count(DISTINCT xmin::TEXT) FROM events WHERE tenant = 'busy'";
-    // The first may have gone alone. The others went at least in pairs, even on one core.
-    assert!(database.number(transactions).await <= 1 + BUSY_SESSIONS as i64 / 2);
+    let transactions = "SELECT count(DISTINCT xmin::TEXT) FROM sessions WHERE tenant = 'busy'";
+    // The first four may have gone alone. The others went at least in pairs, even on one core.
+    assert!(database.number(transactions).await <= 4 + BUSY_SESSIONS as i64 / 2);
 }
 
 async fn a_tenants_slow_reads_keep_no_other_tenant_waiting(database: Database) {
@@ -127,6 +129,54 @@ async fn wrong_secrets_keep_no_known_one_waiting(database: Database) {
     assert_eq!(tokio::join!(guesses, meanwhile).0, vec![Ok(None); BUSY_SESSIONS]);
 }
 
+/// As a commit does that has numbered its events, and waits for the disk.
+const HOLD_THE_LOG: &str =
+    "BEGIN; SELECT settle('a', 0, 0, '{}', '{}', '{}', '{}', '{}', FALSE, TRUE, 'infinity')";
+
+async fn a_commit_waits_for_no_other_and_its_reader_misses_nothing(database: Database) {
+    let store = &database.store;
+    let ((one, epoch), (other, other_epoch)) = (owned(store, "a").await, owned(store, "a").await);
+    let before = bytes(store, &one.tenant).await;
+    database.run(HOLD_THE_LOG).await;
+    store.commit(&one, epoch, logged("first")).await.unwrap();
+    store.commit(&other, other_epoch, logged("second")).await.unwrap();
+    let grown = bytes(store, &one.tenant).await;
+    assert_eq!(store.last_seqs(std::slice::from_ref(&one.tenant)).await.unwrap()[&one.tenant], 2);
+    let release = async {
+        database.until_waiting(1).await;
+        database.run("ROLLBACK").await;
+    };
+    let log = tokio::join!(store.events(&one.tenant, everything()), release).0.unwrap();
+    let read: Vec<_> = log.events.iter().map(|logged| (logged.seq, &*logged.event.summary)).collect();
+    assert_eq!(read, [(1, "first"), (2, "second")]);
+    assert!(grown > before && bytes(store, &one.tenant).await == grown);
+
+    database.run(HOLD_THE_LOG).await;
+    store.commit(&one, epoch, logged("goes with its session")).await.unwrap();
+    database.run("ROLLBACK").await;
+    for (key, epoch) in [(&one, epoch), (&other, other_epoch)] {
+        store.commit(key, epoch, writes([Write::DeleteSession])).await.unwrap();
+    }
+    assert!(store.events(&one.tenant, everything()).await.unwrap().events.is_empty());
+    assert_eq!(bytes(store, &one.tenant).await, 0);
+}
+
+async fn a_tenant_near_its_quota_counts_what_is_unsettled(database: Database) {
+    let (store, (key, epoch)) = (&database.store, owned(&database.store, "a").await);
+    let large =
+        || Commit { writes: Vec::new(), events: vec![Event { summary: "x".repeat(6000), ..event("large") }] };
+    database.run(HOLD_THE_LOG).await;
+    store.commit(&key, epoch, large()).await.unwrap();
+    database.run("UPDATE tenants SET max_bytes = bytes + 10000 WHERE id = 'a'; COMMIT").await;
+
+    database.run(HOLD_THE_LOG).await;
+    let release = async {
+        database.until_waiting(1).await;
+        database.run("ROLLBACK").await;
+    };
+    assert_eq!(tokio::join!(store.commit(&key, epoch, large()), release).0, Err(StoreError::Quota("bytes")));
+}
+
 async fn a_refusal_in_a_group_spares_the_others(database: Database) {
     let (store, busy) = (&database.store, database.busy_sessions().await);
     database.run("UPDATE tenants SET max_bytes = bytes + 50000 WHERE id = 'busy'").await;
@@ -138,8 +188,8 @@ async fn a_refusal_in_a_group_spares_the_others(database: Database) {
     for (number, outcome) in join_all(commits).await.into_iter().enumerate() {
         assert_eq!(outcome, if number % 3 == 1 { Err(StoreError::Quota("bytes")) } else { Ok(()) });
     }
-    assert_eq!(database.number("SELECT count(*) FROM events").await, 27);
-    assert_eq!(database.number("SELECT last_seq FROM tenants WHERE id = 'busy'").await, 27);
+    let log = store.events(&busy[0].0.tenant, everything()).await.unwrap();
+    assert_eq!((log.events.len(), log.latest_seq), (27, 27));
 }
 
 async fn a_conflict_is_retried_a_few_times(database: Database) {
@@ -169,7 +219,7 @@ async fn a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database: D
     let logo = || writes([Write::Blob(BlobUse::Asset, staged.clone())]);
     store.commit(&leaving.0, leaving.1, logo()).await.unwrap();
 
-    database.run("BEGIN; SELECT FROM tenants WHERE id = 'a' FOR UPDATE").await;
+    database.run("BEGIN; SELECT lock_tenant('a')").await;
     let removal = peer.commit(&leaving.0, leaving.1, writes([Write::DeleteSession]));
     let taking = async {
         database.until_waiting(1).await;
@@ -183,12 +233,31 @@ async fn a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database: D
     assert_eq!(store.blob(&staying.0, hash).await.unwrap().as_deref(), Some(&*content));
 }
 
+/// Without a single answer, the server has all that it needs.
 #[tokio::test]
-async fn a_server_without_tls_is_refused_unless_it_is_local_or_the_url_allows_it() {
+async fn a_commit_is_one_round_trip() {
     let server = Postgres::start(None);
-    // The resolver takes this for 127.0.0.1, and the store cannot know that.
-    let url = server.create_database("plain").replace("127.0.0.1", "127.1");
-    let refusal = SqlStore::connect_postgres(&url).await.err().expect("it fell back to plain text");
-    assert!(refusal.to_string().contains("`sslmode=disable`"), "{refusal}");
-    SqlStore::connect_postgres(&format!("{url}?sslmode=disable")).await.unwrap();
+    let (database, pooler) = (Database::create(&server, "trips").await, PgBouncer::start(server.port));
+    for port in [server.port, pooler.port] {
+        let link = Link::open();
+        link.lead_to(port);
+        let url = database.url.replace(&server.port.to_string(), &link.port.to_string());
+        let store = SqlStore::connect_postgres(&url).await.unwrap();
+        let (key, epoch) = owned(&store, &format!("at-{port}")).await;
+        store.commit(&key, epoch, logged("prepares its statements")).await.unwrap();
+
+        link.hold_answers();
+        let observe = async {
+            while database.store.events(&key.tenant, everything()).await.unwrap().latest_seq < 2 {
+                tokio::time::sleep(Duration::from_millis(10)).await;
+            }
+            link.mend();
+            std::future::pending().await
+        };
+        let outcome = tokio::select! {
+            outcome = store.commit(&key, epoch, logged("unanswered")) => outcome,
+            outcome = observe => outcome,
+        };
+        assert_eq!(outcome, Ok(()));
+    }
 }

@@ -30,6 +30,7 @@ async fn large_commits(store: &dyn Store, key: &SessionKey) -> Vec<Commit> {
         writes([version(Version { author, ..record(2, None, b"") }, b"", None)]),
         writes([large_note(1)]),
         writes([Write::Placement(NoteNo(1), VersionNo(1), Arc::new(placement(&large())))]),
+        writes([Write::Shifts(VersionNo(2), vec![Shift::of(Some(large()), Vec::new())])]),
         writes([Write::Run(Box::new(Run { label: Some(large()), ..run(in_seconds(60)) }))]),
         writes([Write::Step(RunNo(1), Step { detail: Some(large()), ..step(1) })]),
         writes([asset(store, key, &noise).await]),
@@ -172,7 +173,7 @@ pub(crate) async fn old_audit_entries_go_only_when_asked_and_free_their_bytes(st
 async fn no_table_escapes_the_count() {
     let (_store, folder) = open_sqlite();
     let uncounted = "SELECT group_concat(name ORDER BY name) FROM sqlite_schema AS t WHERE type = 'table'
-                     AND (SELECT count(*) FROM sqlite_schema WHERE type = 'trigger' AND tbl_name = t.name) < 4";
+                     AND t.name || '_deleting' NOT IN (SELECT name FROM sqlite_schema WHERE type = 'trigger')";
     let database = Connection::open(folder.path().join("test.db")).unwrap();
     assert_eq!(
         database.query_row(uncounted, [], |row| row.get::<_, String>(0)).unwrap(),

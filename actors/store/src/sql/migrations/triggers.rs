@@ -4,7 +4,7 @@
 use super::Dialect;
 
 /// About what a row's keys, small columns and index entries take.
-const ROW_BYTES: u32 = 128;
+pub(in crate::sql) const ROW_BYTES: u32 = 128;
 
 /// `columns` are those that can be of any length.
 pub(super) fn counting(dialect: Dialect, table: &str, columns: &[&str]) -> String {

@@ -1,6 +1,9 @@
 //! The database that a cluster shares.
 
+mod certificates;
+mod clock;
 mod failure;
+mod group;
 mod pipeline;
 mod pool;
 mod recent;
@@ -8,18 +11,12 @@ mod tls;
 mod values;
 mod writer;
 
-use std::{
-    sync::{
-        Arc,
-        atomic::{AtomicI64, Ordering},
-    },
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use async_trait::async_trait;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use self::{pool::Pool, writer::Writer};
+use self::{clock::Clock, failure::too_late, pool::Pool, writer::Writer};
 use super::{
     Database,
     schema::{self, Dialect},
@@ -30,38 +27,33 @@ use crate::Result;
 
 /// For getting a connection, and then again for an answer.
 const TIMEOUT: Duration = Duration::from_secs(8);
-/// A paused node must lose its row locks before it loses its leases.
-const SESSION_OPTIONS: &str = "-c idle_in_transaction_session_timeout=4s";
 /// Any number will do, so long as every node takes the same.
 const MIGRATION_LOCK: &str = "SELECT pg_advisory_xact_lock(7305521917)";
 
 pub(super) struct Postgres {
     pool: Arc<Pool>,
     writer: Arc<Writer>,
-    /// The database's clock less ours, in microseconds.
-    skew: AtomicI64,
+    clock: Arc<Clock>,
 }
 
 impl Postgres {
     pub(super) async fn connect(url: &str) -> Result<(Self, u32)> {
-        let mut config = tls::configure(url)?;
-        let options = format!("{SESSION_OPTIONS} {}", config.get_options().unwrap_or_default());
-        config.options(options).application_name("agentic-html");
-        let pool = Arc::new(Pool::new(config));
-        let this = Self { writer: Writer::new(pool.clone()), pool, skew: AtomicI64::new(0) };
+        let (config, trust) = tls::configure(url)?;
+        let (pool, clock) =
+            (Arc::new(Pool::new(config, certificates::connector(&trust)?)), Arc::<Clock>::default());
+        let this = Self { writer: Writer::new(pool.clone(), clock.clone()), pool, clock };
         let version = this.migrate().await.map_err(tls::with_remedy)?;
         this.ping().await?;
         Ok((this, version))
     }
 
     async fn migrate(&self) -> Result<u32> {
-        let mut connection = self.pool.get(None).await?;
-        let transaction = connection.client.transaction().await?;
-        transaction.batch_execute(&format!("{MIGRATION_LOCK}; {}", schema::CREATE_LEDGER)).await?;
-        let ledger = transaction.query_one(schema::READ_LEDGER, &[]).await?;
+        // After a failure the whole pool is dropped, which ends the transaction.
+        let client = &self.pool.get(None).await?.client;
+        client.batch_execute(&[pipeline::BEGIN, MIGRATION_LOCK, schema::CREATE_LEDGER].join("; ")).await?;
+        let ledger = client.query_typed_one(schema::READ_LEDGER, &[]).await?;
         let (script, version) = schema::upgrade(ledger.try_get(0)?, ledger.try_get(1)?, Dialect::Postgres)?;
-        transaction.batch_execute(&script).await?;
-        transaction.commit().await?;
+        client.batch_execute(&format!("{script}; COMMIT")).await?;
         Ok(version)
     }
 }
@@ -73,28 +65,30 @@ impl Database for Postgres {
     }
 
     fn now(&self) -> Timestamp {
-        Timestamp::now() + SignedDuration::from_micros(self.skew.load(Ordering::Relaxed))
+        self.clock.now()
     }
 
     async fn read(&self, statement: Statement) -> Result<Vec<Row>> {
         let connection = self.pool.get(statement.tenant()).await?;
-        let answer = tokio::time::timeout(TIMEOUT, pipeline::run(&connection.client, &[&statement])).await;
-        Ok(connection.release(answer)?.pop().unwrap_or_default())
+        let answer = tokio::time::timeout(TIMEOUT, pipeline::read(&connection, &statement)).await;
+        Ok(connection.release(answer)?)
     }
 
     async fn write(&self, transaction: Transaction) -> Result<Vec<Row>> {
-        self.writer.write(transaction).await
+        let outcome = self.writer.write(transaction).await;
+        // One of the clocks may have been set, and then every transaction would seem late.
+        if outcome.as_ref().is_err_and(|error| *error == too_late()) {
+            self.ping().await?;
+        }
+        outcome
     }
 
     async fn ping(&self) -> Result<()> {
         let before = Timestamp::now();
         let clock = sql("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::BIGINT");
-        let theirs: Option<Timestamp> =
-            self.read(clock).await?.pop().map(|mut row| row.take()).transpose()?;
-        // The clocks agree if its reading lies between ours before and after.
-        if let Some(theirs) = theirs {
-            let nearest = theirs.clamp(before, Timestamp::now().max(before));
-            self.skew.store(theirs.as_microsecond() - nearest.as_microsecond(), Ordering::Relaxed);
+        // Not among the look-ups of unknown keys, whose backlog would make the node unready.
+        if let Some(mut row) = self.read(clock.on_behalf_of(Some(crate::TenantId::local()))).await?.pop() {
+            self.clock.set(row.take()?, before);
         }
         Ok(())
     }

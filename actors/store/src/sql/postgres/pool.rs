@@ -2,51 +2,85 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Weak},
+    sync::{
+        Arc, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
     time::{Duration, Instant},
 };
 
-use deadpool_postgres::{Manager, Object, Runtime, tokio_postgres::Config};
+use deadpool_postgres::{
+    ClientWrapper, Hook, HookError, Manager, Object, Runtime,
+    tokio_postgres::{self, Config, types::Type},
+};
 use parking_lot::Mutex;
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     time::{error::Elapsed, timeout},
 };
+use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{
     TIMEOUT,
     failure::{Failure, no_answer, no_connection},
     recent::RecentTenants,
-    tls,
 };
 use crate::{Result, TenantId, metrics};
 
 const CONNECTIONS: usize = 16;
 /// A tenant's other calls wait outside the pool's queue, so they are not ahead of anybody else's.
-const SHARE: usize = CONNECTIONS / 4;
+pub(super) const SHARE: usize = CONNECTIONS / 4;
+/// How many connections all tenants together may have beyond their shares, so that a busy one can read while it commits.
+const SPARE: usize = SHARE;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+const APPLICATION_NAME: &str = "agentic-html";
 
 pub(super) struct Pool {
     connections: deadpool_postgres::Pool,
     /// Housekeeping and the look-ups of secrets not seen before have one share between them.
     shares: Mutex<HashMap<Option<TenantId>, Weak<Semaphore>>>,
+    spare: Arc<Semaphore>,
     recent: Mutex<RecentTenants>,
+    /// No connection has yet been found to lead through a pooler.
+    is_direct: Arc<AtomicBool>,
 }
 
 pub(super) struct Connection {
     pub(super) client: Object,
+    /// Whether the same server process takes its next query, and so knows what it has prepared.
+    pub(super) keeps_statements: bool,
     _place: OwnedSemaphorePermit,
 }
 
 impl Pool {
-    pub(super) fn new(config: Config) -> Self {
-        let builder = deadpool_postgres::Pool::builder(Manager::new(config, tls::connector()));
+    pub(super) fn new(mut config: Config, tls: MakeRustlsConnect) -> Self {
+        config.application_name(APPLICATION_NAME);
+        let is_direct = Arc::new(AtomicBool::new(true));
+        let all_so_far = is_direct.clone();
+        let look_for_a_pooler = Hook::async_fn(move |client, _| {
+            let all_so_far = all_so_far.clone();
+            Box::pin(async move {
+                all_so_far.fetch_and(
+                    reaches_the_server(client).await.map_err(HookError::Backend)?,
+                    Ordering::AcqRel,
+                );
+                Ok(())
+            })
+        });
+        let builder =
+            deadpool_postgres::Pool::builder(Manager::new(config, tls)).post_create(look_for_a_pooler);
         let builder =
             builder.max_size(CONNECTIONS).runtime(Runtime::Tokio1).create_timeout(Some(CONNECT_TIMEOUT));
         let connections = builder.build().expect("the pool has a runtime");
         let watched = connections.weak();
         metrics::watch_pool("postgresql", move || Some(watched.upgrade()?.status()));
-        Self { connections, shares: Mutex::default(), recent: Mutex::default() }
+        Self {
+            connections,
+            shares: Mutex::default(),
+            spare: Arc::new(Semaphore::new(SPARE)),
+            recent: Mutex::default(),
+            is_direct,
+        }
     }
 
     pub(super) async fn get(&self, tenant: Option<&TenantId>) -> Result<Connection> {
@@ -54,8 +88,14 @@ impl Pool {
             self.recent.lock().see(tenant, Instant::now());
         }
         let get = async {
-            let place = self.share(tenant).acquire_owned().await.expect("a share is never closed");
-            Ok(Connection { client: self.connections.get().await?, _place: place })
+            let place = tokio::select! {
+                biased;
+                place = self.share(tenant).acquire_owned() => place,
+                place = self.spare.clone().acquire_owned(), if tenant.is_some() => place,
+            };
+            let place = place.expect("neither is ever closed");
+            let client = self.connections.get().await?;
+            Ok(Connection { client, keeps_statements: self.is_direct.load(Ordering::Acquire), _place: place })
         };
         timeout(TIMEOUT, get).await.unwrap_or_else(|_| Err(no_connection()))
     }
@@ -78,6 +118,13 @@ impl Pool {
             share
         })
     }
+}
+
+/// A pooler opens its own connections to the server, so it can pass our name on only with `SET`.
+async fn reaches_the_server(client: &ClientWrapper) -> Result<bool, tokio_postgres::Error> {
+    let query =
+        "SELECT FROM pg_settings WHERE name = 'application_name' AND setting = $1 AND source = 'client'";
+    Ok(!client.query_typed(query, &[(&APPLICATION_NAME, Type::TEXT)]).await?.is_empty())
 }
 
 impl Connection {

@@ -9,6 +9,16 @@ use crate::sql::statement::Value;
 
 type Fault = Box<dyn Error + Sync + Send>;
 
+/// What a parameter is declared as, where the server cannot be asked first.
+pub(super) fn type_of(value: &Value) -> Type {
+    match value {
+        Value::Null => Type::UNKNOWN,
+        Value::Integer(_) => Type::INT8,
+        Value::Text(_) | Value::Tenant(_) => Type::TEXT,
+        Value::Blob(_) => Type::BYTEA,
+    }
+}
+
 impl ToSql for Value {
     fn to_sql(&self, column: &Type, out: &mut BytesMut) -> Result<IsNull, Fault> {
         match self {

@@ -1,49 +1,44 @@
-//! Group commit. A tenant's transactions take turns, since its row numbers its events and counts its
-//! bytes. So those that queue up on a node share the next turn: one connection, one lock and one sync.
+//! Group commit. A tenant has a few transactions under way on a node, and its commits that queue up
+//! meanwhile share the next: one connection, one round trip and one sync.
 
 use std::{
-    collections::{BTreeMap, HashMap, VecDeque},
+    collections::HashMap,
     iter,
     num::NonZero,
     sync::Arc,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use deadpool_postgres::tokio_postgres::IsolationLevel;
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use parking_lot::Mutex;
 use tokio::{
-    sync::oneshot,
-    time::{sleep, timeout},
+    sync::{
+        mpsc::{self, UnboundedReceiver, UnboundedSender},
+        oneshot,
+    },
+    time::{sleep, sleep_until, timeout},
 };
 
 use super::{
     TIMEOUT,
+    clock::Clock,
     failure::{Failure, no_answer},
-    pipeline,
-    pool::Pool,
+    group::{self, LARGE},
+    pool::{Pool, SHARE},
 };
 use crate::{
-    Result, StoreError, TenantId,
-    sql::{
-        statement::{Row, Statement, Value, sql},
-        transaction::{Transaction, insert_blob},
-    },
+    Result, TenantId,
+    sql::{statement::Row, transaction::Transaction},
 };
 
+/// How many groups a tenant has under way.
+const LANES: usize = SHARE;
 const LARGEST_GROUP: usize = 64;
-/// A transaction with more bytes of blobs skips the queue, which would stand still while they are sent.
-const LARGEST_QUEUED_UPLOAD: usize = 1 << 20;
-/// What a large write may add to [`TIMEOUT`].
-const SLOWEST_BYTES_PER_SECOND: usize = 4 << 20;
+/// A group that took longer has waited for something else than the network and the disk.
+const LONGEST_USUAL: Duration = Duration::from_millis(20);
 const ATTEMPTS: u32 = 4;
 const BACKOFF: Duration = Duration::from_millis(20);
-
-const LOCK_TENANT: &str = "SELECT 1 FROM tenants WHERE id = $1 FOR NO KEY UPDATE";
-/// The triggers of migration 3 have summed the growth.
-const COUNT_BYTES: &str = "UPDATE tenants SET bytes = bytes + growth() WHERE id = $1 AND growth() <> 0";
-const COUNT_BYTES_WITHIN_QUOTA: &str = "UPDATE tenants SET bytes = bytes + growth()
-    WHERE id = $1 AND (max_bytes IS NULL OR bytes + growth() <= max_bytes) RETURNING 1";
 
 struct Job {
     transaction: Transaction,
@@ -52,55 +47,90 @@ struct Job {
 
 pub(super) struct Writer {
     pool: Arc<Pool>,
+    clock: Arc<Clock>,
     /// A group's callers are answered together, and come back together. So while the node has other tenants,
     /// a group is no larger than its cores can take at once, and the rest wait here, in nobody's way.
     largest_shared_group: usize,
-    /// A tenant has a queue for as long as a task works through it.
-    queues: Mutex<HashMap<TenantId, VecDeque<Job>>>,
+    /// A moving average of how long a group takes.
+    usual: Mutex<Duration>,
+    /// A tenant has a queue for as long as a task works through it. Each job's caller waits for it, which bounds them.
+    queues: Mutex<HashMap<TenantId, UnboundedSender<Job>>>,
 }
 
 impl Writer {
-    pub(super) fn new(pool: Arc<Pool>) -> Arc<Self> {
+    pub(super) fn new(pool: Arc<Pool>, clock: Arc<Clock>) -> Arc<Self> {
         let largest_shared_group = 2 * thread::available_parallelism().map_or(1, NonZero::get);
-        Arc::new(Self { pool, largest_shared_group, queues: Mutex::default() })
+        Arc::new(Self {
+            pool,
+            clock,
+            largest_shared_group,
+            usual: Mutex::default(),
+            queues: Mutex::default(),
+        })
     }
 
     pub(super) async fn write(self: &Arc<Self>, transaction: Transaction) -> Result<Vec<Row>> {
-        if transaction.blobs.values().map(|blob| blob.len()).sum::<usize>() > LARGEST_QUEUED_UPLOAD {
+        // A group would stand still while it is sent.
+        if transaction.size() > LARGE {
             return self.commit_alone(&transaction).await;
         }
-        let limit = TIMEOUT + time_limit(&transaction.statements);
         let (reply, answer) = oneshot::channel();
         self.enqueue(Job { transaction, reply });
-        timeout(limit, answer).await.ok().and_then(Result::ok).unwrap_or_else(|| Err(no_answer()))
+        timeout(2 * TIMEOUT, answer).await.ok().and_then(Result::ok).unwrap_or_else(|| Err(no_answer()))
     }
 
     fn enqueue(self: &Arc<Self>, job: Job) {
         let mut queues = self.queues.lock();
         let queue = queues.entry(job.transaction.tenant.clone()).or_insert_with_key(|tenant| {
-            tokio::spawn(self.clone().work_through(tenant.clone()));
-            VecDeque::new()
+            let (sender, queue) = mpsc::unbounded_channel();
+            tokio::spawn(self.clone().work_through(tenant.clone(), queue));
+            sender
         });
-        queue.push_back(job);
+        drop(queue.send(job));
     }
 
-    async fn work_through(self: Arc<Self>, tenant: TenantId) {
-        while let Some(group) = self.next_group(&tenant) {
-            self.commit_group(&tenant, group).await;
+    async fn work_through(self: Arc<Self>, tenant: TenantId, mut queue: UnboundedReceiver<Job>) {
+        let (mut under_way, mut next_start) = (FuturesUnordered::new(), Instant::now());
+        loop {
+            // Groups leave at even intervals. Otherwise the first callers to come back would take a lane
+            // each, and all the others wait for a whole commit.
+            let is_early = !under_way.is_empty() && Instant::now() < next_start;
+            tokio::select! {
+                biased;
+                Some(()) = under_way.next() => {
+                    if under_way.is_empty() && self.close_if_empty(&tenant, &queue) {
+                        return;
+                    }
+                }
+                () = sleep_until(next_start.into()), if is_early => {}
+                Some(first) = queue.recv(), if !is_early && under_way.len() < LANES => {
+                    next_start = Instant::now() + *self.usual.lock() / LANES as u32;
+                    under_way.push(self.commit_group(&tenant, self.gather(first, &mut queue)));
+                }
+            }
         }
     }
 
-    fn next_group(&self, tenant: &TenantId) -> Option<Vec<Job>> {
+    fn close_if_empty(&self, tenant: &TenantId, queue: &UnboundedReceiver<Job>) -> bool {
         let mut queues = self.queues.lock();
-        let queue = queues.get_mut(tenant)?;
-        queue.retain(|job| !job.reply.is_closed());
-        if queue.is_empty() {
-            queues.remove(tenant);
-            return None;
+        queue.is_empty() && queues.remove(tenant).is_some()
+    }
+
+    fn gather(&self, first: Job, queue: &mut UnboundedReceiver<Job>) -> Vec<Job> {
+        let is_shared = self.pool.serves_others_than(&first.transaction.tenant);
+        let most = if is_shared { self.largest_shared_group } else { LARGEST_GROUP };
+        let (mut group, mut bytes) = (Vec::new(), 0);
+        let jobs = iter::once(first).chain(iter::from_fn(|| queue.try_recv().ok()));
+        for job in jobs.filter(|job| !job.reply.is_closed()) {
+            bytes += job.transaction.size();
+            group.push(job);
+            if group.len() == most || bytes > LARGE {
+                break;
+            }
         }
-        let most =
-            if self.pool.serves_others_than(tenant) { self.largest_shared_group } else { LARGEST_GROUP };
-        Some(queue.drain(..queue.len().min(most)).collect())
+        // Two nodes' groups then lock the sessions that they have in common in the same order.
+        group.sort_by_key(|job| job.transaction.scope);
+        group
     }
 
     /// A group that is rolled back is run again one by one, so that each has an outcome of its own.
@@ -119,7 +149,7 @@ impl Writer {
         }
     }
 
-    /// Our own transactions cannot deadlock, but an operator's may take locks in another order.
+    /// An operator's transaction may take locks in another order, and so may groups that share idempotency keys.
     async fn commit_alone(&self, transaction: &Transaction) -> Result<Vec<Row>> {
         let mut attempt = 1;
         loop {
@@ -134,32 +164,12 @@ impl Writer {
         }
     }
 
-    /// All of the group or none of it. It gives the rows of each one's last statement.
     async fn commit(&self, tenant: &TenantId, group: &[&Transaction]) -> Result<Vec<Vec<Row>>, Failure> {
-        let blobs: BTreeMap<_, _> = group.iter().flat_map(|member| &member.blobs).collect();
-        let uploads = blobs.into_iter().map(|(hash, content)| insert_blob(tenant, hash, content));
-        let needs_lock = group.first().is_none_or(|first| !first.locks_tenant);
-        let opening: Vec<_> = uploads.chain(needs_lock.then(|| sql(LOCK_TENANT).bind(tenant))).collect();
-        let closing = match group.iter().any(|member| member.is_limited) {
-            true => sql(COUNT_BYTES_WITHIN_QUOTA).bind(tenant).or_refuse(StoreError::Quota("bytes")),
-            false => sql(COUNT_BYTES).bind(tenant),
-        };
-        let own = group.iter().flat_map(|member| &member.statements);
-        let statements: Vec<_> = opening.iter().chain(own).chain([&closing]).collect();
-
-        let mut connection = self.pool.get(Some(tenant)).await.map_err(Failure::Lost)?;
-        let write = async {
-            // Each statement after the lock must see what the holder before has committed.
-            let begin = connection.client.build_transaction().isolation_level(IsolationLevel::ReadCommitted);
-            let transaction = begin.start().await?;
-            let results = pipeline::run(&transaction, &statements).await?;
-            transaction.commit().await?;
-            Ok(results)
-        };
-        let answer = timeout(time_limit(statements.iter().copied()), write).await;
-        let mut results = connection.release(answer)?.into_iter().skip(opening.len());
-        let last_rows = |member: &&Transaction| results.by_ref().take(member.statements.len()).last();
-        Ok(group.iter().map(last_rows).map(Option::unwrap_or_default).collect())
+        let start = Instant::now();
+        let outcome = group::commit(&self.pool, &self.clock, tenant, group).await;
+        let mut usual = self.usual.lock();
+        *usual = (*usual * 7 + start.elapsed().min(LONGEST_USUAL)) / 8;
+        outcome
     }
 }
 
@@ -167,10 +177,4 @@ fn answer_all(group: Vec<Job>, outcomes: impl Iterator<Item = Result<Vec<Row>>>)
     for (job, outcome) in group.into_iter().zip(outcomes) {
         drop(job.reply.send(outcome));
     }
-}
-
-fn time_limit<'a>(statements: impl IntoIterator<Item = &'a Statement>) -> Duration {
-    let values = statements.into_iter().flat_map(|statement| &statement.values);
-    let bytes: usize = values.map(|value| if let Value::Blob(bytes) = value { bytes.len() } else { 0 }).sum();
-    TIMEOUT + Duration::from_secs((bytes / SLOWEST_BYTES_PER_SECOND) as u64)
 }

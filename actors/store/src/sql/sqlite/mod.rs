@@ -16,6 +16,7 @@ use rusqlite::{
 use self::{readers::Readers, writer::Writer};
 use super::{
     Database,
+    log::{EventRow, Log},
     schema::{self, Dialect},
     statement::{Row, Statement, Value, sql},
     transaction::{Transaction, insert_blob},
@@ -46,7 +47,7 @@ impl Sqlite {
 fn connect(path: &Path) -> Result<Connection> {
     let connection = Connection::open(path)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
-    connection.set_prepared_statement_cache_capacity(64);
+    connection.set_prepared_statement_cache_capacity(128);
     // `fullfsync` is what makes a sync reach the disk on macOS.
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;
@@ -68,9 +69,38 @@ fn run(connection: &Connection, statement: &Statement) -> Result<Vec<Row>> {
     statement.judge(rows.collect::<Result<_, _>>()?)
 }
 
-fn check_quota(tenant: &TenantId) -> Statement {
-    let check = "SELECT 1 FROM tenants WHERE id = $1 AND (max_bytes IS NULL OR bytes <= max_bytes)";
-    sql(check).bind(tenant).or_refuse(StoreError::Quota("bytes"))
+/// Adds the log to its tenant, and holds the transaction to the quotas.
+fn settle(connection: &Connection, tenant: &TenantId, log: Log, is_limited: bool) -> Result<()> {
+    let of = |text| sql(text).bind(tenant);
+    let (events, audits) = (log.events.len() as u64, log.audits.len() as u64);
+    if !log.is_empty() {
+        let add = "UPDATE tenants SET last_seq = last_seq + $2, last_audit = last_audit + $3,
+                                      sessions = sessions + $4, bytes = bytes + $5 WHERE id = $1";
+        run(connection, &of(add).bind(events).bind(audits).bind(log.new_sessions).bind(log.bytes() as u64))?;
+    } else if !is_limited {
+        return Ok(());
+    }
+    let head =
+        "SELECT last_seq, last_audit, sessions > max_sessions, bytes > max_bytes FROM tenants WHERE id = $1";
+    let Some(mut head) = run(connection, &of(head))?.pop() else { return Ok(()) };
+    let (last_seq, last_audit): (u64, u64) = (head.take()?, head.take()?);
+    for (quota, applies) in [("sessions", log.new_sessions > 0), ("bytes", is_limited)] {
+        if head.take::<Option<bool>>()? == Some(true) && applies {
+            return Err(StoreError::Quota(quota));
+        }
+    }
+    for (seq, EventRow { session, kind, at, record }) in (last_seq - events + 1..).zip(log.events) {
+        let insert =
+            "INSERT INTO events (tenant, seq, session, kind, at, record) VALUES ($1, $2, $3, $4, $5, $6)";
+        run(connection, &of(insert).bind(seq).bind(session).bind(kind).bind(at).bind(record))?;
+    }
+    for (seq, record) in (last_audit - audits + 1..).zip(log.audits) {
+        run(
+            connection,
+            &of("INSERT INTO audit (tenant, seq, record) VALUES ($1, $2, $3)").bind(seq).bind(record),
+        )?;
+    }
+    Ok(())
 }
 
 #[async_trait]
@@ -88,13 +118,13 @@ impl Database for Sqlite {
     }
 
     async fn write(&self, transaction: Transaction) -> Result<Vec<Row>> {
-        let Transaction { tenant, blobs, holds: _holds, statements, is_limited, .. } = transaction;
+        let Transaction { tenant, blobs, holds: _holds, statements, log, is_limited, .. } = transaction;
         let write = move |connection: &Connection| {
             let rows = statements.iter().try_fold(Vec::new(), |_, next| run(connection, next))?;
-            let uploads = blobs.iter().map(|(hash, content)| insert_blob(&tenant, hash, content));
-            for statement in uploads.chain(is_limited.then(|| check_quota(&tenant))) {
-                run(connection, &statement)?;
+            for (hash, content) in &blobs {
+                run(connection, &insert_blob(&tenant, hash, content))?;
             }
+            settle(connection, &tenant, log, is_limited)?;
             Ok(rows)
         };
         self.writer.write(write).await

@@ -18,12 +18,12 @@ use crate::{
     transports::scenarios::{Expected, Scenario, scenarios},
 };
 
-/// Only a new blob may be written before its tenant's row is locked.
+/// Only a new blob may be written before its tenant is locked.
 const ENFORCE_THE_ORDER: &str = "
     CREATE FUNCTION enforce_the_order() RETURNS TRIGGER LANGUAGE plpgsql AS $$ BEGIN
-        IF (TG_TABLE_NAME, TG_OP) <> ('blobs', 'INSERT') AND EXISTS (
-            SELECT FROM tenants WHERE id = coalesce(NEW.tenant, OLD.tenant)
-            AND xmin <> pg_current_xact_id()::XID AND xmax <> pg_current_xact_id()::XID
+        IF (TG_TABLE_NAME, TG_OP) <> ('blobs', 'INSERT') AND NOT EXISTS (
+            SELECT FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()
+            AND (classid::BIGINT << 32 | objid::BIGINT) = hashtextextended(coalesce(NEW.tenant, OLD.tenant), 1)
         ) THEN
             PERFORM nextval('writes_out_of_order');
             RAISE '% of % before the tenant was locked', TG_OP, TG_TABLE_NAME;
@@ -32,7 +32,8 @@ const ENFORCE_THE_ORDER: &str = "
     END $$;
     CREATE SEQUENCE writes_out_of_order;
     DO $$ DECLARE name TEXT; BEGIN
-        FOR name IN SELECT table_name FROM information_schema.columns WHERE column_name = 'tenant' LOOP
+        FOR name IN SELECT table_name FROM information_schema.columns JOIN pg_tables ON tablename = table_name
+                    WHERE column_name = 'tenant' LOOP
             EXECUTE format('CREATE TRIGGER enforce_the_order BEFORE INSERT OR UPDATE OR DELETE ON %I
                             FOR EACH ROW EXECUTE FUNCTION enforce_the_order()', name);
         END LOOP;
