@@ -6,12 +6,9 @@ use agentic_html_model::{
 use agentic_html_session::Address;
 use agentic_html_store::{AccountWrite, CredentialQuery, Credentials, Store, StoreError};
 
-use crate::{
-    Account, Error, Issued, Result,
-    account::{check_room, checked_name},
-};
+use crate::{Account, Error, Issued, Result, account::checked_name};
 
-const MOST_SHARE_LINKS: usize = 10_000;
+const MOST_SHARE_LINKS: u32 = 10_000;
 
 /// A link that admits one guest, under this name.
 pub async fn share(
@@ -27,13 +24,16 @@ pub async fn share(
     let record =
         account.store.session(&account.call.key(session)).await?.ok_or_else(|| session.not_found())?;
     record.review.ok_or_else(closed)?;
-    check_room("share_links", MOST_SHARE_LINKS, &account.all(Credentials::ShareLinks).await?)?;
     let (token, now) = (new_secret(), account.store.now());
     let link = Credential::link(checked_name(name)?, &token, Grant::ShareLink { session }, now);
     let link = Credential { expires_at: Some(now + life), ..link }.made_by(source(account).await?.as_ref());
-    match account.commit(vec![AccountWrite::Credential(link.clone())], &link.id, &link).await {
+    let room = AccountWrite::RoomForShareLink { most: MOST_SHARE_LINKS };
+    match account.commit(vec![room, AccountWrite::Credential(link.clone())], &link.id, &link).await {
         Ok(()) => Ok(Issued { credential: link, secret: Some(token) }),
         Err(Error::Store(StoreError::NoSession)) => Err(closed()),
+        Err(Error::Store(StoreError::Quota(limit @ "share_links"))) => {
+            Err(Error::TooMany { limit, most: MOST_SHARE_LINKS as usize })
+        }
         Err(error) => Err(error),
     }
 }
@@ -109,8 +109,8 @@ pub(crate) async fn ending_with(
     member: &str,
     is_over: impl Fn(Hash) -> bool,
 ) -> Result<Vec<AccountWrite>, StoreError> {
-    let mut links = store.credentials(tenant, Credentials::GuestLinks.into()).await?;
-    links.retain(|link| link.source.as_deref() == Some(member) && link.connection.is_some_and(&is_over));
+    let mut links = store.credentials_from(tenant, member).await?;
+    links.retain(|link| link.grant.admits_guests() && link.connection.is_some_and(&is_over));
     Ok(links.into_iter().map(|link| AccountWrite::Revoke(link.id)).collect())
 }
 

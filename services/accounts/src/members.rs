@@ -1,11 +1,11 @@
 //! The people who may sign in to a tenant.
 
 use agentic_html_model::{Credential, Grant, Hash, KeyRole};
-use agentic_html_store::{AccountWrite, Credentials};
+use agentic_html_store::{AccountWrite, Credentials, StoreError};
 
-use crate::{Account, Error, Result, account::check_room, links};
+use crate::{Account, Error, Result, links};
 
-const MOST_MEMBERS: usize = 10_000;
+const MOST_MEMBERS: u32 = 10_000;
 const LONGEST_ADDRESS: usize = 254;
 
 /// The same in every tenant. Only ASCII is folded, so that no look-alike letter passes for another.
@@ -18,22 +18,27 @@ pub async fn set(account: &Account<'_>, email: &str, role: KeyRole) -> Result<Cr
     if let Some(member) = account.earlier_reply().await? {
         return Ok(member);
     }
-    let (email, members) = (checked_email(email)?, list(account).await?);
+    let email = checked_email(email)?;
     let (id, grant) = (member_id(&email), Grant::Member { role });
-    let before = members.iter().find(|member| member.id == id);
-    match before {
-        Some(same) if same.grant == grant => return Ok(same.clone()),
-        Some(_) => {}
-        None => check_room("members", MOST_MEMBERS, &members)?,
+    let before = find(account, &id).await?;
+    if let Some(same) = before.as_ref().filter(|before| before.grant == grant) {
+        return Ok(same.clone());
     }
-    let new = Credential::new(id.clone(), email, Hash::random(), grant, account.store.now());
+    // A later time would make the team a new one to their browser, which would then sign itself in again.
+    let added_at = before.as_ref().map_or_else(|| account.store.now(), |before| before.created_at);
+    let new = Credential::new(id.clone(), email, Hash::random(), grant, added_at);
     // Either signs them out. Their links stay only if they could make them again, and their agents' never.
     let end = if role >= KeyRole::Agent { AccountWrite::RevokeSecrets } else { AccountWrite::Revoke };
     let mut writes = links::ending_with(account.store, &account.tenant, &id, |_| true).await?;
+    writes.extend(before.is_none().then_some(AccountWrite::RoomForMember { most: MOST_MEMBERS }));
     writes.extend([end(id), AccountWrite::Credential(new.clone())]);
-    writes.extend(before.and_then(|before| account.keeping_an_admin(before)));
-    account.commit(writes, &new.id, &new).await?;
-    Ok(new)
+    writes.extend(before.and_then(|before| account.keeping_an_admin(&before)));
+    match account.commit(writes, &new.id, &new).await {
+        Err(Error::Store(StoreError::Quota(limit @ "members"))) => {
+            Err(Error::TooMany { limit, most: MOST_MEMBERS as usize })
+        }
+        committed => committed.map(|()| new),
+    }
 }
 
 /// In the order of their addresses.
@@ -47,10 +52,16 @@ pub async fn remove(account: &Account<'_>, id: &str) -> Result<()> {
     if account.is_a_repeat().await? {
         return Ok(());
     }
-    let member = list(account).await?.into_iter().find(|member| member.id == id);
-    let member = member.ok_or_else(|| Error::NoSuchMember(id.into()))?;
+    let member = find(account, id).await?.ok_or_else(|| Error::NoSuchMember(id.into()))?;
     let writes = [AccountWrite::Revoke(id.into())].into_iter().chain(account.keeping_an_admin(&member));
     account.commit(writes.collect(), id, &()).await
+}
+
+async fn find(account: &Account<'_>, id: &str) -> Result<Option<Credential>> {
+    account.read().await?;
+    // Their sign-ins and their agents' tokens have the same id.
+    let found = account.store.own_credentials_with_id(&account.tenant, id).await?;
+    Ok(found.into_iter().find(|it| matches!(it.grant, Grant::Member { .. })))
 }
 
 fn checked_email(email: &str) -> Result<String> {

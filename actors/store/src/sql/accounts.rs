@@ -1,9 +1,13 @@
+use std::collections::HashMap;
+
 use async_trait::async_trait;
 
 use super::{
-    SqlStore, commit, look_up, objects,
+    SqlStore, commit, events,
+    log::Log,
+    look_up, objects,
     quota::{self, Charge},
-    statement::{Row, Statement, sql},
+    statement::{Row, Statement, among, sql},
     transaction::Transaction,
 };
 use crate::*;
@@ -40,6 +44,22 @@ macro_rules! admitted {
             "SELECT v.tenant, v.session, v.record, c.record FROM viewers AS v JOIN credentials AS c ON c.secret = v.credential
              WHERE v.", $column, " = $2 AND v.expires_at > $1 AND ",
             works!()
+        )
+    };
+}
+
+/// Finds no row if tenant `$2` has `$3` of this kind. They are counted only once it may have that many.
+macro_rules! count_one_more {
+    ($kind:literal) => {
+        concat!(
+            "UPDATE tenants SET ", $kind, "s_at_most = 1 + ", count_one_more!(so_far $kind),
+            " WHERE id = $2 AND ", count_one_more!(so_far $kind), " < $3 RETURNING 1"
+        )
+    };
+    (so_far $kind:literal) => {
+        concat!(
+            "CASE WHEN ", $kind, "s_at_most < $3 THEN ", $kind, "s_at_most ELSE (
+                 SELECT count(*) FROM credentials AS c WHERE c.tenant = $2 AND c.kind = '", $kind, "' AND ", works!(), ") END"
         )
     };
 }
@@ -87,7 +107,7 @@ fn require_open_review(tenant: &TenantId, write: &AccountWrite) -> Option<Statem
     Some(sql(is_open).bind(tenant).bind(session).or_refuse(StoreError::NoSession))
 }
 
-fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<Statement> {
+fn of_write(tenant: &TenantId, write: AccountWrite, log: &mut Log, now: Timestamp) -> Vec<Statement> {
     let of = |text| sql(text).bind(tenant);
     let with = |statement: Statement, record: &Tenant| {
         statement.bind(record.quotas.sessions).bind(record.quotas.bytes).bind_record(record)
@@ -115,6 +135,16 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
             .bind(until)
             .or_refuse(StoreError::LastAdmin)
         }
+        AccountWrite::RoomForMember { most } => sql(count_one_more!("member"))
+            .bind(now)
+            .bind(tenant)
+            .bind(most)
+            .or_refuse(StoreError::Quota("members")),
+        AccountWrite::RoomForShareLink { most } => sql(count_one_more!("share_link"))
+            .bind(now)
+            .bind(tenant)
+            .bind(most)
+            .or_refuse(StoreError::Quota("share_links")),
         AccountWrite::Credential(credential) => of_credential(tenant, &credential),
         AccountWrite::Supersede(key) => {
             of("UPDATE credentials SET kind = 'old_key', expires_at = $3, record = $4
@@ -125,7 +155,12 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
             .or_refuse(StoreError::KeyChanged)
         }
         AccountWrite::Revoke(id) => {
-            of("DELETE FROM credentials WHERE tenant = $1 AND (id = $2 OR source = $2)").bind(id)
+            // With an `OR`, a planner may read all of the tenant's.
+            let removals = [
+                "DELETE FROM credentials WHERE tenant = $1 AND id = $2",
+                "DELETE FROM credentials WHERE tenant = $1 AND source = $2",
+            ];
+            return removals.map(|removal| of(removal).bind(&*id)).into();
         }
         AccountWrite::RevokeSecrets(id) => {
             of("DELETE FROM credentials WHERE tenant = $1 AND id = $2").bind(id)
@@ -152,7 +187,11 @@ fn of_write(tenant: &TenantId, write: AccountWrite, now: Timestamp) -> Vec<State
                 .bind_record(&viewer)
         }
         AccountWrite::Receipt(id, receipt) => commit::of_receipt(tenant, None, id, &receipt, now),
-        AccountWrite::Audit(entry) => return commit::of_audit(tenant, &entry).into(),
+        AccountWrite::Outbox(write) => return super::outbox::of_write(tenant, *write, now),
+        AccountWrite::Audit(entry) => {
+            log.add_audit(&entry);
+            return Vec::new();
+        }
     }]
 }
 
@@ -166,9 +205,10 @@ impl Accounts for SqlStore {
             writes.iter().filter_map(|write| require_open_review(tenant, write)).collect();
         statements.extend((!is_new).then(|| commit::tenant_exists(tenant)));
         statements.extend((charge == Charge::Overdraft).then(|| quota::count_overdraft(tenant)));
-        statements.extend(writes.into_iter().flat_map(|write| of_write(tenant, write, self.now())));
+        let mut log = Log::default();
+        statements.extend(writes.into_iter().flat_map(|write| of_write(tenant, write, &mut log, self.now())));
         let is_limited = charge == Charge::Limited;
-        self.write(Transaction { is_limited, ..Transaction::new(tenant, statements) }).await?;
+        self.write(Transaction { log, is_limited, ..Transaction::new(tenant, statements) }).await?;
         if deletes {
             objects::free_space(self, tenant).await;
         }
@@ -177,14 +217,14 @@ impl Accounts for SqlStore {
 
     async fn tenant(&self, tenant: &TenantId) -> Result<Option<(Tenant, Usage)>> {
         self.one(
-            sql("SELECT record, sessions, bytes FROM tenants WHERE id = $1").bind(tenant),
+            sql("SELECT record, sessions, bytes FROM tenants_now WHERE id = $1").bind(tenant),
             tenant_and_usage,
         )
         .await
     }
 
     async fn tenants(&self, after: &str, limit: u32) -> Result<Vec<(TenantId, Tenant, Usage)>> {
-        let query = "SELECT id, record, sessions, bytes FROM tenants WHERE id > $1 ORDER BY id LIMIT $2";
+        let query = "SELECT id, record, sessions, bytes FROM tenants_now WHERE id > $1 ORDER BY id LIMIT $2";
         let read = |row: &mut Row| {
             let (id, (tenant, usage)) = (row.take()?, tenant_and_usage(row)?);
             Ok((id, tenant, usage))
@@ -213,12 +253,28 @@ impl Accounts for SqlStore {
         self.all(sql(query).bind(self.now()).bind(tenant).bind(id), Row::record).await
     }
 
+    async fn credentials_from(&self, tenant: &TenantId, source: &str) -> Result<Vec<Credential>> {
+        let query =
+            concat!("SELECT record FROM credentials AS c WHERE tenant = $2 AND source = $3 AND ", works!());
+        self.all(sql(query).bind(self.now()).bind(tenant).bind(source), Row::record).await
+    }
+
     async fn credential(&self, secret: Hash) -> Result<Option<(TenantId, Credential)>> {
         let query = concat!("SELECT tenant, record FROM credentials AS c WHERE secret = $2 AND ", works!());
         look_up::by_secret(self, secret, sql(query).bind(self.now()).bind(secret), |tenant, row| {
             Ok((tenant, row.record()?))
         })
         .await
+    }
+
+    async fn still_working(&self, secrets: &[Hash]) -> Result<HashMap<Hash, Option<Timestamp>>> {
+        let query = among!(
+            self,
+            concat!("SELECT secret, expires_at FROM credentials AS c WHERE ", works!(), " AND secret"),
+            "$2"
+        );
+        let query = query.bind(self.now()).bind_record(&Vec::from_iter(secrets.iter().map(Hash::to_string)));
+        Ok(self.all(query, |row| Ok((row.take()?, row.take()?))).await?.into_iter().collect())
     }
 
     async fn credentials(&self, tenant: &TenantId, query: CredentialQuery) -> Result<Vec<Credential>> {
@@ -261,6 +317,7 @@ impl Accounts for SqlStore {
         after_seq: u64,
         limit: u32,
     ) -> Result<Vec<(u64, AuditEntry)>> {
+        events::settle(self, tenant).await?;
         let query = "SELECT seq, record FROM audit WHERE tenant = $1 AND seq > $2 ORDER BY seq LIMIT $3";
         self.all(sql(query).bind(tenant).bind(after_seq).bind(limit), |row| Ok((row.take()?, row.record()?)))
             .await

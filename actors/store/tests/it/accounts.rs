@@ -32,8 +32,12 @@ pub(crate) async fn credentials_expire_and_are_revoked_by_id(store: &dyn Store) 
 
     store.administer(&other, vec![AccountWrite::Revoke("k1".into())]).await.unwrap();
     assert_eq!(admitted().await, [true, true, false]);
+    let secrets = all.each_ref().map(|key| key.secret);
+    let working = store.still_working(&secrets).await.unwrap();
+    assert_eq!((working.len(), working[&secrets[0]], working[&secrets[1]].is_some()), (2, None, true));
     store.administer(&tenant, vec![AccountWrite::Revoke("k1".into())]).await.unwrap();
     assert_eq!(admitted().await, [false; 3]);
+    assert!(store.still_working(&secrets).await.unwrap().is_empty());
 }
 
 pub(crate) async fn a_viewer_works_while_its_link_and_the_links_source_do(store: &dyn Store) {
@@ -69,6 +73,29 @@ pub(crate) async fn a_viewer_works_while_its_link_and_the_links_source_do(store:
     let (epoch, _) = store.claim(&key).await.unwrap().unwrap();
     store.commit(&key, epoch, writes([Write::RevokeViewers])).await.unwrap();
     assert_eq!((find(&live).await, store.credential(link.secret).await.unwrap()), (None, None));
+}
+
+pub(crate) async fn members_and_links_are_limited_to_those_that_work(store: &dyn Store) {
+    let key = SessionKey { tenant: tenant(store, "a").await, ..key("a") };
+    let open = SessionRecord { review: Some(Review::default()), ..session(None) };
+    store.create(&key, open, Commit::default()).await.unwrap();
+    let (member, link) = (Grant::Member { role: KeyRole::Agent }, Grant::ShareLink { session: key.session });
+    for (grant, quota) in [(member, "members"), (link, "share_links")] {
+        let add = async |number: u32, expires_at| {
+            let room = match grant {
+                Grant::Member { .. } => AccountWrite::RoomForMember { most: 3 },
+                _ => AccountWrite::RoomForShareLink { most: 3 },
+            };
+            let new = Credential { grant, ..credential(&format!("{quota}-{number}"), expires_at) };
+            store.administer(&key.tenant, vec![room, AccountWrite::Credential(new)]).await
+        };
+        add(0, Some(in_seconds(-1))).await.unwrap();
+        add(1, None).await.unwrap();
+        let raced = join_all((2..8).map(|number| add(number, None))).await;
+        assert_eq!(raced.iter().filter(|outcome| **outcome == Err(StoreError::Quota(quota))).count(), 4);
+        store.administer(&key.tenant, vec![AccountWrite::Revoke(format!("{quota}-1"))]).await.unwrap();
+        assert_eq!((add(8, None).await, add(9, None).await), (Ok(()), Err(StoreError::Quota(quota))));
+    }
 }
 
 pub(crate) async fn quotas_hold_against_racing_writers(store: &dyn Store) {
