@@ -10,8 +10,8 @@ use agentic_html_proto::v1::ErrorCode;
 use serde_json::Value as Json;
 
 use crate::{
-    client::Client, desktop, endpoint::content, failure::Failure, files, output::Output, render,
-    spelling::synopsis, wait,
+    client::Client, desktop, endpoint::content, failure::Failure, files, notes_export, output::Output,
+    render, spelling::synopsis, wait,
 };
 
 #[derive(Debug)]
@@ -39,6 +39,13 @@ pub async fn run(
     let mut data = match command.name.as_str() {
         "wait_for_submission" if arguments.get("timeout_s").is_none() => {
             wait::until_submission(client, command, arguments, output).await?
+        }
+        "export_annotations" if !output.json => {
+            let export = notes_export::all_pages(client, command, arguments);
+            output
+                .with_progress(&command.title(), export)
+                .await
+                .map_err(|failure| with_usage(failure, command))?
         }
         _ if output.json => client.call(command, arguments).await?,
         _ => {

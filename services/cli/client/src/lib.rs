@@ -3,6 +3,7 @@
 //! It links no part of a server. The binary adds that half, and this one starts it as a process.
 
 pub mod call;
+pub mod check;
 mod client;
 pub mod desktop;
 mod endpoint;
@@ -12,6 +13,7 @@ pub mod hosted_server;
 pub mod http;
 pub mod local;
 mod lock;
+mod notes_export;
 pub mod output;
 pub mod platform;
 mod project;

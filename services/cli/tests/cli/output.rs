@@ -6,7 +6,7 @@ use std::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 
-use crate::support::{BINARY, PAGE, Project, error, set_text, stdout, string};
+use crate::support::{BINARY, PAGE, Project, Served, error, set_text, stdout, string};
 
 #[test]
 fn the_loop_can_be_followed_by_eye() {
@@ -217,4 +217,28 @@ fn an_image_is_saved_and_a_failed_screenshot_leaves_no_file() {
         "ANCHOR_NOT_FOUND"
     );
     assert!(!project.root.join("b.png").exists());
+}
+
+#[test]
+fn an_export_of_many_notes_comes_in_pages_that_the_command_line_joins() {
+    let served = Served::new();
+    let version = served.open("page.html");
+    let notes: Vec<_> =
+        (0..100).map(|number| json!({ "comment": format!("{number} {}", "é".repeat(3000)) })).collect();
+    served.data("submit_annotations", json!({ "version_id": version, "annotations": notes }));
+
+    let first = served.data("export_annotations", json!({ "version_id": version }));
+    let rest =
+        served.data("export_annotations", json!({ "version_id": version, "cursor": first["next_cursor"] }));
+    let counts = [&first, &rest].map(|page| page["annotationCount"].as_u64().unwrap());
+    assert!(counts[0] < 100 && counts[0] + counts[1] == 100 && rest["next_cursor"].is_null(), "{counts:?}");
+
+    let markdown = served.project.text(&["annotations", "export", &version]);
+    assert_eq!((markdown.matches("# Notes on").count(), markdown.matches("\n## ").count()), (1, 100));
+    assert!(markdown.contains("\n## 100. "));
+    let joined =
+        served.project.text(&["annotations", "export", &version, "--format", "json", "--limit", "30"]);
+    let joined: serde_json::Value = serde_json::from_str(&joined).unwrap();
+    let comments = joined["annotations"].as_array().unwrap().iter().map(|note| &note["comment"]);
+    assert!(comments.eq(notes.iter().map(|note| &note["comment"])));
 }
