@@ -140,6 +140,24 @@ impl Server {
     }
 }
 
+/// Of a process and its children, those that have ended too.
+pub(crate) fn family_cpu_time(parent: u32) -> Result<Duration> {
+    let times =
+        |stat: Vec<String>| stat[11..15].iter().map(|ticks| ticks.parse()).collect::<Result<Vec<u32>, _>>();
+    let own = || anyhow::Ok(times(stat(parent).context("the process has ended")?)?);
+    loop {
+        let mut all = own()?;
+        let pids = fs::read_dir("/proc")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+        for child in pids.filter_map(stat).filter(|stat| stat[1] == parent.to_string()) {
+            all.extend(times(child)?);
+        }
+        // A child that ends meanwhile moves its time to the parent.
+        if own()?[..] == all[..4] {
+            return Ok(TICK * all.iter().sum::<u32>());
+        }
+    }
+}
+
 /// Returns once it takes calls, which it says in a line.
 fn spawn(command: &mut Command) -> Result<Process> {
     let mut process = Process(command.spawn()?);

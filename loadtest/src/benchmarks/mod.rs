@@ -1,7 +1,9 @@
 //! The benchmarks. Each checks its own results, whatever the times.
 
+mod accounts;
 mod assets;
 mod command_line;
+mod commits;
 mod durable;
 mod edits;
 mod engine;
@@ -11,6 +13,7 @@ mod memory;
 mod microformats;
 mod mixed;
 mod neighbours;
+mod notes;
 mod releases;
 mod scaling;
 mod sites;
@@ -37,12 +40,18 @@ pub(crate) enum Benchmark {
     Throughput,
     /// Patches on PostgreSQL and Redis, with one node and three
     Cluster,
+    /// One node's patches beside pgbench, and the CPU time that a call takes on the node and in PostgreSQL
+    Commits,
+    /// Adding 10,000 members and 10,000 share links
+    Accounts,
     /// Reads, notes, patches, streams and verifications together
     Mixed,
     /// An idle server, and one with 10,000 sessions
     Memory,
     /// Storing and reading 1,000 versions of a large page
     History,
+    /// A patch beside 500 notes and beside none, over 500 versions
+    Notes,
     /// Ten times the page, batch, siblings, versions and notes
     Scaling,
     /// Opening and patching a site of 1,000 pages, beside git and cheerio, and one of 10,000
@@ -71,9 +80,12 @@ impl Benchmark {
             Self::Cli => command_line::run(rig).await,
             Self::Throughput => throughput::on_sqlite(rig).await,
             Self::Cluster => throughput::in_a_cluster(rig).await,
+            Self::Commits => commits::run(rig).await,
+            Self::Accounts => accounts::run(rig).await,
             Self::Mixed => mixed::run(rig).await,
             Self::Memory => memory::run(rig).await,
             Self::History => history::run(rig).await,
+            Self::Notes => notes::run(rig).await,
             Self::Scaling => scaling::run(rig).await,
             Self::Sites => sites::run(rig).await,
             Self::Assets => assets::run(rig).await,

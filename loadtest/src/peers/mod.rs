@@ -6,4 +6,5 @@ pub(crate) mod html5ever;
 pub(crate) mod lol_html;
 mod node;
 pub(crate) mod npm_tool;
+pub(crate) mod pgbench;
 pub(crate) mod postcss;
