@@ -17,6 +17,9 @@ use crate::{
 
 /// Most calls are over by then, and need no watch.
 const WATCHED_AFTER: Duration = Duration::from_millis(500);
+/// Before each check. Many changes so share one, and a stream can first tell that its review was closed.
+/// Timers stand still while a laptop sleeps, and an expiry does not.
+const LONGEST_TIMER: Duration = Duration::from_secs(10);
 /// The least time between two checks, however many changes there are.
 const PAUSE: Duration = Duration::from_millis(250);
 
@@ -65,8 +68,8 @@ impl Authenticator {
     async fn watch(self: Arc<Self>) {
         while let Some(secrets) = self.secrets_in_use() {
             let rest = self.check(secrets).await;
-            sleep(PAUSE).await;
             let _ = timeout(rest.saturating_sub(PAUSE), self.changed.notified()).await;
+            sleep(PAUSE).await;
         }
     }
 
@@ -88,7 +91,9 @@ impl Authenticator {
         }
         match working.into_values().flatten().min() {
             _ if self.is_store_shared => TTL,
-            Some(expiry) => self.store.now().duration_until(expiry).try_into().unwrap_or_default(),
+            Some(expiry) => {
+                LONGEST_TIMER.min(self.store.now().duration_until(expiry).try_into().unwrap_or_default())
+            }
             None => Duration::MAX,
         }
     }
