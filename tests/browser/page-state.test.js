@@ -105,3 +105,26 @@ test("an edit that scripts must see reloads the page, with its fields and place"
   await shows(frame.locator("nav"), "Chapter two");
   assert.deepEqual(await studio.inPage(state), [true, true, "b", 40]);
 });
+
+test("an unused page is loaded again unless its scripts can make nothing of the edit", async (t) => {
+  const script = `if (words.textContent === "Sale") document.body.append(" Hurry")`;
+  const studio = await Studio.open(t, {
+    html: `<!doctype html><noscript><b>No</b></noscript><h1 id=words>Tea</h1><script>${script}</script>`,
+  });
+  const isReloadedBy = async (...patches) => {
+    await studio.inPage(() => Object.assign(window, { isOld: true }) && null);
+    await studio.patch(...patches);
+    await studio.showsHead();
+    return studio.inPage(() => !window.isOld);
+  };
+  const words = (content) => ({ selector: "h1", action: "set_text", content });
+  const more = { selector: "h1", action: "insert_after", content: "<p>More</p>" };
+
+  assert.equal(await isReloadedBy(words("Sage")), false);
+  await shows(studio.frame.locator("h1"), "Sage");
+  assert.equal(await isReloadedBy(words("Sale"), more), true);
+  await shows(studio.frame.locator("body"), "Hurry");
+  // Now the script has changed the page.
+  assert.equal(await isReloadedBy(words("Mint")), true);
+  assert.doesNotMatch(await studio.frame.locator("body").innerText(), /Hurry/);
+});

@@ -53,8 +53,7 @@ export function start(app) {
   const isHere = (message) => app !== undefined || (message.path ?? path) === path;
   /** @param {ToPage & { type: "update" }} change */
   const update = async (change) => {
-    const isDone =
-      (await frames.update(change)) && (await updater.update(change, () => retyping.undo()));
+    const isDone = (await frames.update(change)) && (await updater.update(change, retyping));
     send({ type: "updated", isDone });
   };
   port.onmessage = (/** @type {MessageEvent<ToPage>} */ { data: message }) => {

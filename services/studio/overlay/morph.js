@@ -23,6 +23,12 @@ const reloadUnless = (condition) => {
   if (!condition) throw new Error("The page must be loaded again");
 };
 
+/**
+ * `DOMParser` runs no scripts, so it would take what is in a `<noscript>` for markup.
+ * @param {string} html
+ */
+const opaque = (html) => html.replace(/<(\/?)noscript\b/gi, "<$1noframes");
+
 /** One edit, worked out in full before the page is touched. */
 export class Morph {
   #source;
@@ -40,14 +46,17 @@ export class Morph {
   #steps = [];
   #before;
   #hasScripts;
+  /** Only words and inline styles may change. */
+  #keepsStructure;
 
   /**
    * Throws if the edit cannot be made in place.
    * @param {SourceMap} source
    * @param {string} before The stamped HTML that the page has.
    * @param {string} after
+   * @param {boolean} isStrict The page must still be as it was written, and keep what scripts look for.
    */
-  constructor(source, before, after) {
+  constructor(source, before, after, isStrict) {
     this.#source = source;
     const [old, fresh] = [this.#parse(before), this.#parse(after)];
     const loadingIn = (/** @type {Element} */ root) =>
@@ -59,6 +68,9 @@ export class Morph {
     }
     this.#before = old;
     this.#hasScripts = old.querySelector("script:not([type$=json])") !== null;
+    this.#keepsStructure = isStrict && this.#hasScripts;
+    const isAsWritten = () => opaque(document.documentElement.outerHTML) === old.outerHTML;
+    reloadUnless(!isStrict || (!old.querySelector("canvas") && isAsWritten()));
     this.#compare(old, fresh);
   }
 
@@ -69,9 +81,7 @@ export class Morph {
 
   /** @param {string} html */
   #parse(html) {
-    // This parser runs no scripts, so it would take what is in a `<noscript>` for markup.
-    const opaque = html.replace(/<(\/?)noscript\b/gi, "<$1noframes");
-    const root = new DOMParser().parseFromString(opaque, "text/html").documentElement;
+    const root = new DOMParser().parseFromString(opaque(html), "text/html").documentElement;
     root.querySelector("script[data-version]")?.remove();
     for (const element of subtreeOf(root)) {
       const node = takeStamp(element);
@@ -145,6 +155,7 @@ export class Morph {
    */
   #setAttribute(old, fresh, name) {
     const [live, attribute] = [this.#live(old), fresh.getAttributeNode(name)];
+    reloadUnless(!this.#keepsStructure || name === "style");
     const isOwn = name === "class" || name === "style";
     reloadUnless(!this.#hasScripts || isOwn || (PLAIN_ATTRIBUTE.test(name) && !isCustom(old)));
     if (live.getAttribute(name) === old.getAttribute(name)) {
@@ -195,6 +206,7 @@ export class Morph {
       reloadUnless(parent.children.length > 0 || !next);
       reloadUnless(!gone.some((old) => this.#isCopied(old)));
       const elements = [...gone, ...come].filter((each) => each instanceof Element);
+      reloadUnless(!this.#keepsStructure || elements.length === 0);
       reloadUnless(!elements.some((each) => this.#isScripted(each, parent)));
     }
     const copies = come.map((fresh) => {

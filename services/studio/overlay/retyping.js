@@ -55,6 +55,21 @@ export class Retyping {
   }
 
   /**
+   * If the edit throws, the typed words stay until the reload.
+   * @param {() => void} edit
+   */
+  giveWayTo(edit) {
+    const wanted = this.#wanted;
+    this.undo();
+    try {
+      edit();
+    } catch (error) {
+      this.show(...wanted);
+      throw error;
+    }
+  }
+
+  /**
    * The page keeps its own words until `read` is done, whatever is typed meanwhile.
    * @template T
    * @param {() => Promise<T>} read

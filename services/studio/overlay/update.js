@@ -1,12 +1,13 @@
-// A reload forgets the open slide, menu or form. So a page that has been used takes an edit in place.
+// A reload takes time, and forgets the open slide, menu or form. So a page takes an edit in place.
 
 import { fileNameOf } from "./loads.js";
 import { Morph } from "./morph.js";
 
 /** @import { Loads } from "./loads.js" */
+/** @import { Retyping } from "./retyping.js" */
 /** @import { SourceMap } from "./source-map.js" */
 
-/** @typedef {{ from: string, to: string, paths: string[] }} Change */
+/** @typedef {{ from: string, to: string, paths: string[], isStrict: boolean }} Change */
 
 /** The preview answers a request that has this with the page as that version has it. */
 const VERSION_HEADER = "agentic-html-version";
@@ -34,10 +35,10 @@ export class Updater {
   /**
    * False if the page has to be loaded again. Its own policy may forbid any step of this.
    * @param {Change} change
-   * @param {() => void} beforeEdit
+   * @param {Retyping} retyping
    */
-  update(change, beforeEdit) {
-    return this.#apply(change, beforeEdit).then(
+  update(change, retyping) {
+    return this.#apply(change, retyping).then(
       () => true,
       () => false,
     );
@@ -45,17 +46,16 @@ export class Updater {
 
   /**
    * @param {Change} change
-   * @param {() => void} beforeEdit
+   * @param {Retyping} retyping
    */
-  async #apply({ from, to, paths }, beforeEdit) {
+  async #apply({ from, to, paths, isStrict }, retyping) {
     const others = paths.filter((path) => path !== this.#path);
     const names = others.map((path) => path.replace(/.*\//, ""));
     const links = names.filter((name) => this.#loads.has(name)).flatMap(linksLoading);
     const sources = paths.includes(this.#path) && Promise.all([this.#read(from), this.#read(to)]);
     const [html] = await Promise.all([sources, ...[...new Set(links)].map((it) => reload(it, to))]);
     if (!html) return;
-    beforeEdit();
-    new Morph(this.#source, ...html).apply();
+    retyping.giveWayTo(() => new Morph(this.#source, ...html, isStrict).apply());
     this.#loads.review();
   }
 

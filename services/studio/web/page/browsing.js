@@ -28,6 +28,8 @@ import { Trail } from "./trail.js";
 const LOAD_TIMEOUT_MS = 8000;
 /** A link that turns into a download fires no event at all. */
 const LINK_TIMEOUT_MS = 30_000;
+/** A page that its scripts change refuses every edit, and asking it only puts off the reload. */
+const MOST_REFUSALS = 2;
 
 /**
  * Which page and version the frame shows. The next one loads behind it, is scrolled to its place,
@@ -55,6 +57,11 @@ export class Browsing {
    * @type {Frame | null}
    */
   #updating = null;
+  /**
+   * How many edits in a row each page has refused to take in place, while nobody had used it.
+   * @type {Map<string, number>}
+   */
+  #refusals = new Map();
 
   /**
    * @param {Review} review
@@ -109,16 +116,21 @@ export class Browsing {
   }
 
   /**
-   * A page that nobody has used is loaded again, which is the surest way to show the new version.
+   * A reload is the surest way to show the new version. So a page that has nothing to lose by one
+   * takes only an edit to itself, and only strictly.
    * @param {Frame} frame
    * @param {string} version_b
    */
   async #update(frame, version_b) {
-    if (!frame.isUsed || !frame.version) return false;
+    const refusals = frame.isUsed ? 0 : (this.#refusals.get(frame.path) ?? 0);
+    if (!frame.version || refusals >= MOST_REFUSALS) return false;
     const versions = { version_a: frame.version, version_b };
     const changes = await this.#review.api.call("compare_versions", versions).catch(() => null);
     const paths = changes?.files.map(({ path }) => path);
-    return paths !== undefined && frame.update(version_b, paths);
+    if (!paths || (!frame.isUsed && paths.join() !== frame.path)) return false;
+    const isDone = await frame.update(version_b, paths);
+    if (!frame.isUsed) this.#refusals.set(frame.path, isDone ? 0 : refusals + 1);
+    return isDone;
   }
 
   /**

@@ -125,7 +125,7 @@ export class Frame {
   update(to, paths) {
     return new Promise((resolve) => {
       this.#onUpdated = resolve;
-      this.send({ type: "update", from: this.version ?? to, to, paths });
+      this.send({ type: "update", from: this.version ?? to, to, paths, isStrict: !this.isUsed });
       setTimeout(resolve, UPDATE_TIMEOUT_MS, false);
     });
   }

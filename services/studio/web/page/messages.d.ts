@@ -162,7 +162,7 @@ export type ToPage =
   | ({ type: "reveal"; fragment?: string } & NodeIn)
   | { type: "restore"; scrolls: Scroll[]; controls?: Control[] }
   /** Asks for an edit to be made in place. `paths` are the files in which the versions differ. */
-  | { type: "update"; from: string; to: string; paths: string[] }
+  | { type: "update"; from: string; to: string; paths: string[]; isStrict: boolean }
   /** A click that the page around this one took. */
   | { type: "point"; intent: Intent; point: Point }
   /** Picks the ancestor `up` levels above, or for -1 a child. */
