@@ -3,6 +3,7 @@
 mod benchmarks;
 mod client;
 mod load;
+mod missed;
 mod pages;
 mod peers;
 mod plot;
@@ -16,9 +17,10 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 use clap::{Parser, ValueEnum};
 
-use self::{benchmarks::Benchmark, rig::Rig};
+use self::{benchmarks::Benchmark, report::Standing, rig::Rig};
 
-/// Prints each benchmark's figures as a table, and saves them as JSON and plots. Fails if a target is missed.
+/// Prints each benchmark's figures as a table, and saves them as JSON and plots. Fails if a target is missed,
+/// unless `missed.json` allows that much.
 #[derive(Parser)]
 struct Options {
     /// The benchmarks to run [default: all, but `releases` only with --against or --smoke]
@@ -49,14 +51,19 @@ async fn main() -> Result<()> {
         benchmarks.retain(|&benchmark| benchmark != Benchmark::Releases || smoke || against.is_some());
     }
     let rig = Rig::new(binary, against, out, smoke, soak_minutes)?;
-    let mut missed = Vec::new();
+    let (allowances, mut known, mut failed) = (missed::known()?, Vec::new(), Vec::new());
     for benchmark in benchmarks {
         let name = format!("{benchmark:?}").to_lowercase();
-        let report = benchmark.run(&rig).await.with_context(|| format!("`{name}` went wrong"))?;
+        let mut report = benchmark.run(&rig).await.with_context(|| format!("`{name}` went wrong"))?;
+        allowances.get(&name).into_iter().for_each(|allowances| report.allow(allowances));
         println!("## {name}\n\n{report}");
         report.save(&rig.out.join(&name))?;
-        missed.extend(report.missed().map(|figure| format!("{name}: {figure}")));
+        known.extend(report.that_are(Standing::KnownMiss).map(|figure| format!("{name}: {figure}")));
+        failed.extend(report.that_are(Standing::Missed).map(|figure| format!("{name}: {figure}")));
     }
-    ensure!(smoke || missed.is_empty(), "these missed their targets:\n{}", missed.join("\n"));
+    if !smoke && !known.is_empty() {
+        println!("These missed their targets, as missed.json expects:\n{}", known.join("\n"));
+    }
+    ensure!(smoke || failed.is_empty(), "these missed their targets:\n{}", failed.join("\n"));
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::{fmt, fs, path::Path, time::Instant};
 use anyhow::Result;
 use serde::Serialize;
 
-use crate::{load::Latencies, plot};
+use crate::{load::Latencies, missed::Allowances, plot};
 
 #[derive(Default)]
 pub(crate) struct Report {
@@ -21,6 +21,15 @@ pub(crate) struct Figure {
     /// The lowest and highest of the samples, of which `value` is the median.
     spread: Option<[f64; 2]>,
     target: Option<Target>,
+    /// For a target that is known to be missed, the worst value that fails no run.
+    allowed: Option<f64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Standing {
+    Met,
+    KnownMiss,
+    Missed,
 }
 
 #[derive(Clone, Copy, Serialize)]
@@ -32,7 +41,14 @@ enum Target {
 
 impl Report {
     pub(crate) fn add(&mut self, name: impl Into<String>, value: f64, unit: &'static str) -> &mut Figure {
-        self.figures.push_mut(Figure { name: name.into(), value, unit, spread: None, target: None })
+        self.figures.push_mut(Figure {
+            name: name.into(),
+            value,
+            unit,
+            spread: None,
+            target: None,
+            allowed: None,
+        })
     }
 
     pub(crate) fn add_median(
@@ -60,8 +76,15 @@ impl Report {
         self.add(format!("{name}: p99"), latencies.ms_at(0.99), "ms")
     }
 
-    pub(crate) fn missed(&self) -> impl Iterator<Item = &str> {
-        self.figures.iter().filter(|figure| !figure.holds()).map(|figure| figure.name.as_str())
+    pub(crate) fn allow(&mut self, allowances: &Allowances) {
+        self.figures.iter_mut().for_each(|figure| figure.allowed = allowances.get(&figure.name).copied());
+    }
+
+    pub(crate) fn that_are(&self, standing: Standing) -> impl Iterator<Item = &str> {
+        self.figures
+            .iter()
+            .filter(move |figure| figure.standing() == standing)
+            .map(|figure| figure.name.as_str())
     }
 
     /// Writes `stem.json`, and `stem.svg` if there are latencies.
@@ -84,11 +107,19 @@ impl Figure {
         self.target = Some(Target::AtMost(most));
     }
 
-    fn holds(&self) -> bool {
-        self.target.is_none_or(|target| match target {
-            Target::AtLeast(least) => self.value >= least,
-            Target::AtMost(most) => self.value <= most,
-        })
+    fn standing(&self) -> Standing {
+        let Some(target @ (Target::AtLeast(wanted) | Target::AtMost(wanted))) = self.target else {
+            return Standing::Met;
+        };
+        let reaches = |bound: f64| match target {
+            Target::AtLeast(_) => self.value >= bound,
+            Target::AtMost(_) => self.value <= bound,
+        };
+        match (reaches(wanted), self.allowed.is_some_and(reaches)) {
+            (true, _) => Standing::Met,
+            (false, true) => Standing::KnownMiss,
+            (false, false) => Standing::Missed,
+        }
     }
 }
 
@@ -96,14 +127,19 @@ impl Figure {
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "| Figure | Value | Spread | Target |\n|---|--:|--:|---|")?;
-        for figure @ Figure { name, value, unit, spread, target } in &self.figures {
+        for figure @ Figure { name, value, unit, spread, target, allowed } in &self.figures {
             let spread = spread.map(|[low, high]| format!("{} to {}", rounded(low), rounded(high)));
             let target = target.map(|target| match target {
                 Target::AtLeast(least) => format!("at least {least}"),
                 Target::AtMost(most) => format!("at most {most}"),
             });
             let (spread, target) = (spread.unwrap_or_default(), target.unwrap_or_default());
-            let verdict = if figure.holds() { "" } else { ": **missed**" };
+            let verdict = match (figure.standing(), allowed) {
+                (Standing::Met, None) => String::new(),
+                (Standing::Met, Some(_)) => ": met, though missed.json lists it".into(),
+                (Standing::KnownMiss, Some(worst)) => format!(": **missed**, as known (up to {worst})"),
+                _ => ": **missed**".into(),
+            };
             writeln!(f, "| {name} | {} {unit} | {spread} | {target}{verdict} |", rounded(*value))?;
         }
         Ok(())
@@ -123,4 +159,30 @@ pub(crate) fn median(samples: &[f64]) -> f64 {
 
 pub(crate) fn ms_since(start: Instant) -> f64 {
     start.elapsed().as_secs_f64() * 1e3
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Standing::*, *};
+
+    #[test]
+    fn a_miss_is_always_shown_and_fails_unless_it_is_within_its_allowance() {
+        for (value, allowed, standing) in [
+            (2.0, None, Met),
+            (2.0, Some(5.0), Met),
+            (3.0, None, Missed),
+            (3.0, Some(5.0), KnownMiss),
+            (6.0, Some(5.0), Missed),
+            (f64::NAN, Some(5.0), Missed),
+        ] {
+            let mut report = Report::default();
+            report.add("less", value, "×").at_most(2.0);
+            report.add("more", -value, "×").at_least(-2.0);
+            let allowances =
+                allowed.into_iter().flat_map(|it: f64| [("less".into(), it), ("more".into(), -it)]);
+            report.allow(&allowances.collect());
+            assert_eq!(report.that_are(standing).count(), 2, "{report}");
+            assert_eq!(report.to_string().contains("**missed**"), standing != Met);
+        }
+    }
 }

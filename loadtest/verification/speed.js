@@ -1,12 +1,17 @@
 // Times a warm verification against the Playwright script that it replaces, turn about in one run.
 
-import { IS_SMOKE, size } from "../size.js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { size } from "../size.js";
+import { atMost } from "../targets.js";
 import { launch, show, VIEWPORTS } from "./browser.js";
 import { open, site } from "./pages.js";
 import { countDifferences, decode } from "./pixels.js";
 import { withServer } from "./serve.js";
 
 const ROUNDS = size(1, 7);
+const TARGET = 0.1;
+/** Lets each contender finish what it does after its answer, which would slow the next. */
+const PAUSE_MS = size(0, 700);
 
 const source = site();
 
@@ -24,7 +29,8 @@ async function compare(browser, versions) {
     throw new Error("pixelmatch missed the edit");
 }
 
-async function timed(work) {
+async function timed(work, pause = PAUSE_MS) {
+  await sleep(pause);
   const start = performance.now();
   const value = await work();
   return { value, ms: performance.now() - start };
@@ -36,14 +42,20 @@ const rounds = await withServer(async (server) => {
   const rounds = [];
   // The first round only warms things up. Each has new words, so the later version is never cached.
   for (let round = 0; round <= ROUNDS; round++) {
-    const patches = [
-      { selector: "h1", action: "set_text", content: `Building digital products, take ${round}` },
-    ];
-    const ours = await timed(() =>
-      server.call("apply_patch", { version_id, patches, fork: true, verify: true }),
-    );
-    const { verification, new_version_id } = ours.value;
-    if (!verification.passed) throw new Error(verification.summary);
+    const verify = async (content) => {
+      const patches = [{ selector: "h1", action: "set_text", content }];
+      const made = await server.call("apply_patch", {
+        version_id,
+        patches,
+        fork: true,
+        verify: true,
+      });
+      if (!made.verification.passed) throw new Error(made.verification.summary);
+      return made;
+    };
+    const ours = await timed(() => verify(`Building digital products, take ${round}`));
+    const next = await timed(() => verify(`Building digital products, retake ${round}`), 0);
+    const { new_version_id } = ours.value;
     const exported = await server.call("export_version", { version_id: new_version_id });
     const versions = [source.html, Buffer.from(exported.content_base64, "base64")];
     const cold = await timed(async () => {
@@ -52,7 +64,7 @@ const rounds = await withServer(async (server) => {
       await browser.close();
     });
     const warm = await timed(() => compare(warmBrowser, versions));
-    if (round > 0) rounds.push({ ours: ours.ms, cold: cold.ms, warm: warm.ms });
+    if (round > 0) rounds.push({ ours: ours.ms, next: next.ms, cold: cold.ms, warm: warm.ms });
   }
   return rounds;
 });
@@ -61,13 +73,13 @@ await warmBrowser.close();
 const median = (name) => rounds.map((round) => round[name]).sort((a, b) => a - b)[(ROUNDS - 1) / 2];
 const labels = {
   ours: "agentic-html, base cached",
+  next: "The same, straight after another",
   cold: "Playwright, launching a browser",
   warm: "Playwright, browser kept warm",
 };
-console.log(`| | Median of ${ROUNDS} | Ours as a share |\n|---|--:|--:|`);
+console.log(`| | Median of ${ROUNDS} | Ours as a share | Target |\n|---|--:|--:|---|`);
 for (const [name, label] of Object.entries(labels)) {
-  console.log(
-    `| ${label} | ${Math.round(median(name))} ms | ${(median("ours") / median(name)).toFixed(2)} |`,
-  );
+  const share = median("ours") / median(name);
+  const target = name === "cold" ? atMost("verification", label, share, TARGET) : "";
+  console.log(`| ${label} | ${Math.round(median(name))} ms | ${share.toFixed(2)} | ${target} |`);
 }
-process.exitCode = IS_SMOKE || median("ours") <= median("cold") / 2 ? 0 : 1;

@@ -8,6 +8,7 @@ import { REPO } from "./support/server.js";
 const BENCHMARKS = [
   ["agent/play.js", NEEDS_CORPUS, /a rule \| 2 \| [\d,]+ \|/],
   ["apps-reload.js", {}, /through the proxy \| \d+(\.\d+)? ms/],
+  ["screen.js", NEEDS_CORPUS, /from a patch's reply \| -?\d+ ms/],
   ["sketch.js", {}, /drag p95.*\n.*a batch/],
   ["studio.js", NEEDS_CORPUS, /hovering.*\n.*scrolling/],
   ["verification/speed.js", NEEDS_CORPUS, /base cached \| \d+ ms/],

@@ -16,17 +16,28 @@ const EDITS: [(Action, &str); 7] = [
 
 /// Seeded edits to links and spans all over the page, each addressed to the version before it.
 pub(super) fn chain(first: &Document, length: usize) -> Result<Vec<Patch>> {
+    chain_among(first, length, "body a, body span")
+}
+
+/// The same, to whatever `css` matches.
+pub(super) fn chain_among(first: &Document, length: usize, css: &str) -> Result<Vec<Patch>> {
+    /// A long chain comes back to elements that have had the same edit already.
+    const TRIES: usize = 20;
     let mut rng = StdRng::seed_from_u64(1);
     let (mut page, mut patches) = (first.clone(), Vec::new());
     for (action, content) in EDITS.into_iter().cycle().take(length) {
-        let target =
-            *page.select("body a, body span")?.choose(&mut rng).context("the page has no link or span")?;
-        let patch = Patch {
-            content: Some(content.to_owned()),
-            name: (action == Action::SetAttribute).then(|| "title".to_owned()),
-            ..Patch::new(page.selector(target), action)
+        let targets = page.select(css)?;
+        let attempt = |_| {
+            let patch = Patch {
+                content: Some(content.to_owned()),
+                name: (action == Action::SetAttribute).then(|| "title".to_owned()),
+                ..Patch::new(page.selector(*targets.choose(&mut rng)?), action)
+            };
+            Some((apply(&page, &patch).ok()?, patch))
         };
-        page = apply(&page, &patch)?;
+        let (next, patch) =
+            (0..TRIES).find_map(attempt).with_context(|| format!("no `{css}` takes {action:?}"))?;
+        page = next;
         patches.push(patch);
     }
     Ok(patches)

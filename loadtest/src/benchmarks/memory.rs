@@ -14,6 +14,9 @@ use crate::{
     server::Server,
 };
 
+/// In percent of a core. Linux counts in hundredths of a second, so this is three ticks in ten seconds.
+const AT_REST: f64 = 0.35;
+
 pub(super) async fn run(rig: &Rig) -> Result<Report> {
     let (mut report, node) = (Report::default(), [Server::hosted(rig, &[])?]);
     let (server, tenants) = (&node[0], Fleet::tenants(&node, 1).await?);
@@ -33,11 +36,11 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
         .add(format!("{sessions} sessions just patched, and {streams} streams"), server.memory_mb()?, "MB")
         .at_most(500.0);
 
-    report.add("CPU while they all rest", resting_cpu(rig, server).await?, "% of a core").at_most(1.0);
+    report.add("CPU while they all rest", resting_cpu(rig, server).await?, "% of a core").at_most(AT_REST);
     try_join_all(followed).await?;
     report
         .add("The same with the streams closed", resting_cpu(rig, server).await?, "% of a core")
-        .at_most(0.5);
+        .at_most(AT_REST);
     Ok(report)
 }
 

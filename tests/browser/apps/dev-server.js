@@ -14,6 +14,8 @@ const VITE = ["vite", "--host", "127.0.0.1", "--strictPort"];
 
 /** The command of each app, by its folder. */
 const COMMANDS = {
+  // It has no folder, and serves whatever `from` names.
+  plain: VITE,
   react: VITE,
   vue: VITE,
   svelte: VITE,
