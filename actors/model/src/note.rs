@@ -33,6 +33,12 @@ pub struct Note {
 }
 
 impl Note {
+    /// Its comment, and then its replies.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let replies = self.replies.iter().map(|reply| reply.message.as_str());
+        [self.body.comment.as_str()].into_iter().chain(replies)
+    }
+
     /// The versions that answered it, and that have not been undone.
     pub fn answers(&self) -> impl DoubleEndedIterator<Item = VersionNo> {
         self.addressed_in.iter().copied().filter(|&made| Some(made) > self.reverted_in)

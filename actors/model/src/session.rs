@@ -37,6 +37,11 @@ pub struct SessionRecord {
     /// The latest pages that were captured of a running app, oldest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub captures: Vec<ListedCapture>,
+    /// The name by which its opener finds it again. No other session of the tenant has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_verdict: Option<FailedVerdict>,
     #[serde(flatten)]
     pub unknown: Unknown,
 }
@@ -61,6 +66,8 @@ impl SessionRecord {
             is_single_page: false,
             runtime_files: BTreeSet::new(),
             captures: Vec::new(),
+            label: None,
+            failed_verdict: None,
             unknown: Unknown::default(),
         }
     }
@@ -69,6 +76,27 @@ impl SessionRecord {
     pub fn dev_server(&self) -> Option<&DevServer> {
         self.file.as_ref()?.dev_server.as_ref()
     }
+
+    /// The page that it opened at. A sketch and a running app have none.
+    pub fn path(&self) -> Option<&str> {
+        match (&self.kind, &self.file) {
+            (DocumentKind::Sketch(_), _) => None,
+            (_, Some(file)) => file.dev_server.is_none().then_some(&file.path),
+            (_, None) => Some(self.page_path.as_deref().unwrap_or("index.html")),
+        }
+    }
+
+    /// Its review is closed, or the reviewer has said that they are done.
+    pub fn is_finished(&self) -> bool {
+        self.review.as_ref().is_none_or(|review| review.finished)
+    }
+}
+
+/// An edit that failed its verification, and that nothing has made good since.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FailedVerdict {
+    pub version: VersionNo,
+    pub summary: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -7,7 +7,7 @@ use agentic_html_store::{AccountWrite, News, Write};
 use tokio::time::{Interval, MissedTickBehavior, interval};
 
 use crate::{
-    Audience, Error, Limit, Result, Session, Wakeups,
+    Audience, Error, Limit, Result, Session, Standing, Wakeups,
     cores::blocking,
     open::Opened,
     state::{Turn, notes},
@@ -34,6 +34,10 @@ pub async fn resume(session: &Session) -> Result<Opened> {
 /// The reviewer has no more notes. The preview stays open.
 pub async fn finish(session: &Session) -> Result<()> {
     let finish = |turn: &mut Turn| {
+        // A person who is done has had their say on the last edit too.
+        if turn.call.principal.standing != Standing::Agent {
+            turn.state.record.failed_verdict = None;
+        }
         if let Some(review) = turn.state.record.review.as_mut().filter(|review| !review.finished) {
             review.finished = true;
             turn.log(EventKind::ReviewFinished, "The reviewer is done");

@@ -24,6 +24,7 @@ export interface components {
                     page_path?: string | null;
                     in_project?: boolean | null;
                     url?: string | null;
+                    label?: string | null;
                     idempotency_key?: string | null;
                 };
                 reply: components["schemas"]["PreviewHtmlResponse"];
@@ -107,6 +108,11 @@ export interface components {
                 arguments: {
                     limit?: number | null;
                     cursor?: string | null;
+                    search?: string | null;
+                    needs_me?: boolean | null;
+                    needs_agent?: boolean | null;
+                    label?: string | null;
+                    session_ids?: string[] | null;
                 };
                 reply: components["schemas"]["ListSessionsResponse"];
             };
@@ -391,6 +397,8 @@ export interface components {
                     format?: "markdown" | "json" | null;
                     include_screenshots?: boolean | null;
                     all?: boolean | null;
+                    limit?: number | null;
+                    cursor?: string | null;
                 };
                 reply: components["schemas"]["ExportAnnotationsResponse"];
             };
@@ -1144,6 +1152,7 @@ export interface components {
                     session_id?: string | null;
                     any_author?: boolean | null;
                     skip?: number | null;
+                    version_id?: string | null;
                     include_description?: boolean | null;
                     idempotency_key?: string | null;
                     run_id?: string | null;
@@ -1156,6 +1165,7 @@ export interface components {
                     session_id?: string | null;
                     any_author?: boolean | null;
                     skip?: number | null;
+                    version_id?: string | null;
                     include_description?: boolean | null;
                     idempotency_key?: string | null;
                     run_id?: string | null;
@@ -1226,6 +1236,7 @@ export interface components {
                 arguments: {
                     session_id?: string | null;
                     frame_id: string;
+                    site?: boolean | null;
                     idempotency_key?: string | null;
                 };
                 reply: components["schemas"]["MakePageResponse"];
@@ -1395,6 +1406,66 @@ export interface components {
                 };
                 reply: components["schemas"]["RevokeApiKeyResponse"];
             };
+            create_webhook: {
+                arguments: {
+                    url: string;
+                    events?: string[] | null;
+                    format?: "standard" | "slack" | null;
+                    tenant_id?: string | null;
+                    idempotency_key?: string | null;
+                };
+                reply: components["schemas"]["CreateWebhookResponse"];
+            };
+            list_webhooks: {
+                arguments: {
+                    tenant_id?: string | null;
+                };
+                reply: components["schemas"]["ListWebhooksResponse"];
+            };
+            rotate_webhook_secret: {
+                arguments: {
+                    webhook_id: string;
+                    grace_s?: number | null;
+                    tenant_id?: string | null;
+                    idempotency_key?: string | null;
+                };
+                reply: components["schemas"]["RotateWebhookSecretResponse"];
+            };
+            delete_webhook: {
+                arguments: {
+                    webhook_id: string;
+                    tenant_id?: string | null;
+                    idempotency_key?: string | null;
+                };
+                reply: components["schemas"]["DeleteWebhookResponse"];
+            };
+            test_webhook: {
+                arguments: {
+                    webhook_id: string;
+                    tenant_id?: string | null;
+                    idempotency_key?: string | null;
+                };
+                reply: components["schemas"]["TestWebhookResponse"];
+            };
+            list_deliveries: {
+                arguments: {
+                    webhook_id: string;
+                    status?: "pending" | "delivered" | "failed" | null;
+                    limit?: number | null;
+                    cursor?: string | null;
+                    tenant_id?: string | null;
+                };
+                reply: components["schemas"]["ListDeliveriesResponse"];
+            };
+            replay_deliveries: {
+                arguments: {
+                    webhook_id: string;
+                    delivery_id?: string | null;
+                    tenant_id?: string | null;
+                    idempotency_key?: string | null;
+                };
+                reply: components["schemas"]["ReplayDeliveriesResponse"];
+            };
             get_audit_log: {
                 arguments: {
                     after_seq?: number | null;
@@ -1412,6 +1483,17 @@ export interface components {
                     name: string;
                 };
                 reply: components["schemas"]["NameViewerResponse"];
+            };
+            get_mail: {
+                arguments: Record<string, never>;
+                reply: components["schemas"]["GetMailResponse"];
+            };
+            set_mail: {
+                arguments: {
+                    on?: boolean | null;
+                    address?: string | null;
+                };
+                reply: components["schemas"]["SetMailResponse"];
             };
             get_frame: {
                 arguments: {
@@ -1615,6 +1697,12 @@ export interface components {
                 };
                 reply: components["schemas"]["GetSketchItemsResponse"];
             };
+            cancel_capture: {
+                arguments: {
+                    key: string;
+                };
+                reply: components["schemas"]["CancelCaptureResponse"];
+            };
             report_canvas: {
                 arguments: {
                     report: unknown;
@@ -1623,7 +1711,7 @@ export interface components {
             };
         };
         Error: {
-            code: "INVALID_PARAMS" | "PATCH_EMPTY" | "PATCH_INVALID_ACTION" | "VERSION_HTML_EMPTY" | "ANNOTATION_EMPTY" | "PREVIEW_INVALID_FORMAT" | "PREVIEW_FILE_TOO_LARGE" | "PREVIEW_PORT_CONFLICT" | "SNAPSHOT_SELECTOR_INVALID" | "BRANCH_RELEASING" | "BASE_VERSION_STALE" | "UNAUTHENTICATED" | "FORBIDDEN" | "UNKNOWN_TOOL" | "ANCHOR_NOT_FOUND" | "RUN_NOT_FOUND" | "VERSION_NOT_FOUND" | "VERSION_PARENT_NOT_FOUND" | "VERSION_SESSION_NOT_FOUND" | "PATCH_VERSION_NOT_FOUND" | "ANNOTATION_NOT_FOUND" | "ANNOTATION_VERSION_NOT_FOUND" | "PREVIEW_FILE_NOT_FOUND" | "PREVIEW_SESSION_NOT_FOUND" | "SNAPSHOT_VERSION_NOT_FOUND" | "SNAPSHOT_ELEMENT_NOT_FOUND" | "IMAGE_NOT_FOUND" | "ANCHOR_AMBIGUOUS" | "ANCHOR_QUOTE_MISMATCH" | "ANNOTATION_VERSION_SEALED" | "RUN_ALREADY_FINISHED" | "CURSOR_EXPIRED" | "FILE_NOT_ACCESSIBLE" | "LIMIT_EXCEEDED" | "INVALID_HOST" | "PATCH_GATE_FAILED" | "PATCH_ALL_FAILED" | "RATE_LIMITED" | "QUOTA_EXCEEDED" | "INTERNAL_ERROR" | "UNAVAILABLE" | "STORAGE_FULL" | "PATCH_VERIFICATION_FAILED" | "RENDER_FAILED" | "SOURCE_CONFLICT" | "TENANT_NOT_FOUND" | "API_KEY_NOT_FOUND" | "SHARE_LINK_NOT_FOUND" | "MEMBER_NOT_FOUND" | "WRONG_DOCUMENT_KIND" | "SKETCH_INVALID_FILE" | "RELAY_NOT_FOUND";
+            code: "INVALID_PARAMS" | "PATCH_EMPTY" | "PATCH_INVALID_ACTION" | "VERSION_HTML_EMPTY" | "ANNOTATION_EMPTY" | "PREVIEW_INVALID_FORMAT" | "PREVIEW_FILE_TOO_LARGE" | "PREVIEW_PORT_CONFLICT" | "SNAPSHOT_SELECTOR_INVALID" | "BRANCH_RELEASING" | "BASE_VERSION_STALE" | "UNAUTHENTICATED" | "FORBIDDEN" | "UNKNOWN_TOOL" | "ANCHOR_NOT_FOUND" | "RUN_NOT_FOUND" | "VERSION_NOT_FOUND" | "VERSION_PARENT_NOT_FOUND" | "VERSION_SESSION_NOT_FOUND" | "PATCH_VERSION_NOT_FOUND" | "ANNOTATION_NOT_FOUND" | "ANNOTATION_VERSION_NOT_FOUND" | "PREVIEW_FILE_NOT_FOUND" | "PREVIEW_SESSION_NOT_FOUND" | "SNAPSHOT_VERSION_NOT_FOUND" | "SNAPSHOT_ELEMENT_NOT_FOUND" | "IMAGE_NOT_FOUND" | "ANCHOR_AMBIGUOUS" | "ANCHOR_QUOTE_MISMATCH" | "ANNOTATION_VERSION_SEALED" | "RUN_ALREADY_FINISHED" | "CURSOR_EXPIRED" | "FILE_NOT_ACCESSIBLE" | "LIMIT_EXCEEDED" | "INVALID_HOST" | "PATCH_GATE_FAILED" | "PATCH_ALL_FAILED" | "RATE_LIMITED" | "QUOTA_EXCEEDED" | "INTERNAL_ERROR" | "UNAVAILABLE" | "STORAGE_FULL" | "PATCH_VERIFICATION_FAILED" | "RENDER_FAILED" | "SOURCE_CONFLICT" | "TENANT_NOT_FOUND" | "API_KEY_NOT_FOUND" | "SHARE_LINK_NOT_FOUND" | "MEMBER_NOT_FOUND" | "WEBHOOK_NOT_FOUND" | "DELIVERY_NOT_FOUND" | "WRONG_DOCUMENT_KIND" | "SKETCH_INVALID_FILE" | "RELAY_NOT_FOUND";
             message: string;
             details?: components["schemas"]["ErrorDetails"];
             retryable?: boolean;
@@ -1699,6 +1787,7 @@ export interface components {
             message: string;
         };
         ReportCanvasResponse: Record<string, never>;
+        CancelCaptureResponse: Record<string, never>;
         GetSketchItemsResponse: {
             name: string;
             version: number;
@@ -1749,6 +1838,12 @@ export interface components {
         GetFrameResponse: {
             url: string;
         };
+        SetMailResponse: Record<string, never>;
+        GetMailResponse: {
+            is_on: boolean;
+            is_unconfirmed: boolean;
+            address?: string;
+        };
         NameViewerResponse: Record<string, never>;
         GetViewerResponse: {
             session_id: string;
@@ -1762,6 +1857,8 @@ export interface components {
             frame_root?: string;
             dev_server?: string;
             is_guest: boolean;
+            read_only: boolean;
+            has_mail: boolean;
         };
         Author: {
             id: string;
@@ -1778,6 +1875,53 @@ export interface components {
             actor?: components["schemas"]["Author"];
             command: string;
             subject?: string;
+        };
+        ReplayDeliveriesResponse: {
+            count: number;
+        };
+        ListDeliveriesResponse: {
+            deliveries: components["schemas"]["Delivery"][];
+            next_cursor?: string;
+        };
+        Delivery: {
+            delivery_id: string;
+            type: string;
+            session_id?: string;
+            status: "pending" | "delivered" | "failed";
+            created_at: string;
+            next_attempt_at?: string;
+            attempts: number;
+            last_attempts: components["schemas"]["DeliveryAttempt"][];
+        };
+        DeliveryAttempt: {
+            at: string;
+            http_status?: number;
+            error?: string;
+            duration_ms: number;
+        };
+        TestWebhookResponse: {
+            delivery_id: string;
+        };
+        DeleteWebhookResponse: {
+            success: boolean;
+        };
+        RotateWebhookSecretResponse: {
+            secret?: string;
+        };
+        ListWebhooksResponse: {
+            webhooks: components["schemas"]["Webhook"][];
+        };
+        Webhook: {
+            webhook_id: string;
+            url: string;
+            events: string[];
+            format: "standard" | "slack";
+            created_at?: string;
+            disabled: boolean;
+        };
+        CreateWebhookResponse: {
+            webhook: components["schemas"]["Webhook"];
+            secret?: string;
         };
         RevokeApiKeyResponse: {
             success: boolean;
@@ -1907,6 +2051,7 @@ export interface components {
             session_id: string;
             version_id: string;
             annotation_ids: string[];
+            paths: string[];
         };
         TraceFrameResponse: {
             ok: boolean;
@@ -2199,6 +2344,7 @@ export interface components {
             source_candidates: components["schemas"]["Place"][];
             styles: components["schemas"]["Declaration"][];
             taken_back?: string;
+            same_on_pages?: number;
             source?: components["schemas"]["Source"];
         };
         Declaration: {
@@ -2432,6 +2578,7 @@ export interface components {
             content: string;
             format: "markdown" | "json";
             annotationCount: number;
+            next_cursor?: string;
         };
         GetAnnotationScreenshotResponse: {
             available: boolean;
@@ -2549,7 +2696,21 @@ export interface components {
             open: boolean;
             created_at?: string;
             updated_at: string;
+            path?: string;
+            label?: string;
+            open_notes: number;
+            waits: components["schemas"]["Wait"][];
+            running: boolean;
+            finished: boolean;
+            failed_verdict?: string;
+            matching_note?: string;
             kind: "page" | "sketch";
+        };
+        Wait: {
+            need: "work" | "answer" | "check";
+            person?: components["schemas"]["Author"];
+            mine: boolean;
+            notes: number;
         };
         GetActivityResponse: {
             events: components["schemas"]["Event"][];

@@ -24,7 +24,7 @@ use crate::{
     chain::{self, Draft},
     contents::Parsed,
     render::Rendition,
-    state::State,
+    state::{State, verdicts::Judgement},
     sync::{Admitted, admit, publish},
     verify::{self, Subject, VerifyOptions},
 };
@@ -89,9 +89,13 @@ pub async fn apply(session: &Session, renderer: &Renderer, batch: Batch) -> Resu
         let later = batch.verify.clone().filter(|_| state.record.dev_server().is_some());
         let later = later.map(|options| VerifyOptions { routes: named_routes(&batch), ..options });
         let awaiting_verdict = if later.is_some() { std::mem::take(&mut resolved) } else { Vec::new() };
+        let judgement = (!batch.fork).then(|| Judgement::of(&report.verification));
         let made = publish(session, &lock, &state, draft, report, move |turn, version| {
             turn.state.check_lock(turn.call)?;
             version.commit_in(turn)?;
+            if let Some(judgement) = judgement {
+                judgement.commit_in(turn);
+            }
             resolve(turn, &resolved);
             Ok(())
         });

@@ -14,7 +14,7 @@ use crate::{
     Error, Limit, Made, Result, Session,
     chain::{self, Draft},
     render::Rendition,
-    state::State,
+    state::{State, verdicts::Judgement},
     sync::{self, Admitted, admit, publish},
     verify::{self, Subject, VerifyOptions},
 };
@@ -110,9 +110,11 @@ async fn try_record(session: &Session, renderer: &Renderer, recording: &Recordin
         (Some((before, edit.held.into_keys().collect())), edit.sources, edit.blobs);
     let resolved =
         if recording.resolve && report.verification.verdict != Verdict::Failed { notes } else { Vec::new() };
+    let judgement = Judgement::of(&report.verification);
     publish(session, &lock, &state, draft, report, move |turn, version| {
         turn.state.check_lock(turn.call)?;
         version.commit_in(turn)?;
+        judgement.commit_in(turn);
         resolve(turn, &resolved);
         Ok(())
     })

@@ -116,7 +116,7 @@ fn drop_note(turn: &mut Turn, note: Note, retry_others: bool) {
 
 /// A note that was closed is sent afresh. One that is pending keeps its baseline, as the agent may be at work on it.
 async fn baseline_if_closed(session: &Session, id: Id<NoteNo>) -> Result<(Option<Baseline>, Vec<Write>)> {
-    if session.likely_state().await?.sent_note(id).is_ok_and(|tracked| !tracked.note.state.is_pending()) {
+    if session.state().await?.sent_note(id).is_ok_and(|tracked| !tracked.note.state.is_pending()) {
         let (_, baseline, writes) = Box::pin(baseline(session, &session.lock_chain().await?)).await?;
         return Ok((Some(baseline), writes));
     }

@@ -157,6 +157,7 @@ impl Parcel {
             assets,
             page_path: Some(site.entry),
             project: Some(UploadedProject { root: folder }),
+            label: None,
         };
         let name = site_name.filter(|_| pages.len() > 1).unwrap_or(page);
         Ok(Ok(Unpacked { upload, name, warnings: Vec::from_iter(missing_warning(missing)) }))

@@ -45,11 +45,13 @@ pub struct Uploaded {
     /// Where the page lies among its assets, if not at `index.html`.
     pub page_path: Option<String>,
     pub project: Option<UploadedProject>,
+    /// See [`SessionRecord::label`].
+    pub label: Option<String>,
 }
 
 impl Uploaded {
     pub fn page(page: Arc<[u8]>) -> Self {
-        Self { page, assets: Vec::new(), page_path: None, project: None }
+        Self { page, assets: Vec::new(), page_path: None, project: None, label: None }
     }
 }
 
@@ -79,7 +81,7 @@ pub async fn open(new: &Session, wakeups: &Wakeups, Open { source, name, port }:
 async fn open_upload(
     new: &Session,
     wakeups: &Wakeups,
-    Uploaded { page, assets, page_path, project }: Uploaded,
+    Uploaded { page, assets, page_path, project, label }: Uploaded,
     name: Option<String>,
     port: Option<u16>,
     warnings: Vec<String>,
@@ -91,6 +93,7 @@ async fn open_upload(
         base_url,
         page_path,
         project,
+        label,
         ..page_record(new, name.unwrap_or_else(|| "page.html".into()), port)
     };
     // Whoever opens a session chooses its page, scripts and all.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use agentic_html_model::{EventKind, Origin, Run, Version};
 
-use super::{Turn, notes};
+use super::{Turn, notes, verdicts};
 use crate::{Error, Result};
 
 /// Links a version whose content is among the turn's writes. A sketch gives its own `summary`.
@@ -38,6 +38,7 @@ pub(crate) fn append(turn: &mut Turn, version: &Version, summary: Option<&str>) 
     }
     (turn.state.record.head, turn.state.record.head_request) = (version.number, None);
     notes::mark_answered(turn, version);
+    verdicts::follow_head(turn, origin);
     match turn.state.run.clone() {
         Some(run) if version.run == Some(run.number) => {
             turn.put_run(Run { last_version: Some(version.number), ..run });

@@ -2,25 +2,22 @@ use agentic_html_engine::encode_page;
 use agentic_html_model::UploadedProject;
 use agentic_html_proto::v1::*;
 use agentic_html_session::{
-    FileSource, Terms,
+    Error, FileSource, Terms,
     open::{self, Open, Source, Uploaded},
     review, site,
 };
+use agentic_html_store::StoreError;
 
-use super::{Cx, Result, assets::uploads, cursor, opening, review_url};
-use crate::{CallError, present, registry::Handlers};
+use super::{Cx, Result, assets::uploads, opening, review_url};
+use crate::{CallError, registry::Handlers};
 
 const LONGEST_PATH: usize = 1024;
+const LONGEST_LABEL: usize = 200;
 const XHTML_CAUTION: &str = "XHTML is shown and checked as HTML. To keep it well-formed XML, write `<br/>`, quote \
     attributes and use numeric character references.";
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
-    handlers
-        .with(preview_html)
-        .with(close_preview)
-        .with(finish_review)
-        .with(list_sessions)
-        .with(delete_session)
+    handlers.with(preview_html).with(close_preview).with(finish_review).with(delete_session)
 }
 
 async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<PreviewHtmlResponse> {
@@ -37,6 +34,8 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     if let Some(url) = &request.url {
         check_app(&cx, url, &request)?;
     }
+    check_label(&request)?;
+    let has_label = request.label.is_some();
     let is_xhtml =
         request.file_path.iter().chain(&request.page_path).any(|it| it.to_lowercase().ends_with(".xhtml"));
     // Finding the encoding that a text declares takes a parse.
@@ -52,7 +51,12 @@ async fn preview_html(cx: Cx, mut request: PreviewHtmlRequest) -> Result<Preview
     let call = opening(&cx).await?;
     let (new, wakeups) = (cx.sessions().new_session(&call), &cx.sessions().wakeups);
     let opened =
-        open::open(&new, wakeups, Open { source, name, port }).await.map_err(CallError::of_opening)?;
+        open::open(&new, wakeups, Open { source, name, port }).await.map_err(|error| match error {
+            Error::Store(StoreError::FileTaken) if has_label => {
+                CallError::invalid("label", "is another session's. list_sessions finds that by its `label`")
+            }
+            error => CallError::of_opening(error),
+        })?;
     // A repeated call's reply names the port of the first.
     if let Some(bound) = bound.filter(|_| opened.review.port == port) {
         listeners.serve_for_review(bound);
@@ -94,6 +98,20 @@ fn check_app(cx: &Cx, url: &str, request: &PreviewHtmlRequest) -> Result<()> {
     Err(CallError::invalid("url", fault))
 }
 
+fn check_label(request: &PreviewHtmlRequest) -> Result<()> {
+    let Some(label) = &request.label else { return Ok(()) };
+    if request.file_path.is_some() {
+        return Err(CallError::invalid("label", "goes with `html`. A file's session is found by the file"));
+    }
+    if !(1..=LONGEST_LABEL).contains(&label.chars().count()) || label.contains(char::is_control) {
+        return Err(CallError::invalid(
+            "label",
+            format!("must be one line of 1 to {LONGEST_LABEL} characters"),
+        ));
+    }
+    Ok(())
+}
+
 fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
     if let Some(url) = &request.url {
         return Ok(Source::App(open::dev_server_at(url)?));
@@ -108,6 +126,7 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
         write_back,
         page_path,
         in_project,
+        label,
         ..
     } = request;
     let bytes = match (file_path, html, html_base64) {
@@ -151,7 +170,7 @@ fn source(cx: &Cx, request: PreviewHtmlRequest) -> Result<Source> {
         return Err(CallError::invalid("root", "must be a folder such as public, with no `..`"));
     }
     let project = in_project.then_some(UploadedProject { root });
-    Ok(Source::Upload(Uploaded { page: bytes.into(), assets: uploads(assets), page_path, project }))
+    Ok(Source::Upload(Uploaded { page: bytes.into(), assets: uploads(assets), page_path, project, label }))
 }
 
 async fn close_preview(cx: Cx, request: ClosePreviewRequest) -> Result<ClosePreviewResponse> {
@@ -165,30 +184,6 @@ async fn finish_review(cx: Cx, request: FinishReviewRequest) -> Result<FinishRev
     let session = cx.session(request.session_id.as_deref()).await?;
     review::finish(&cx.at(session)).await?;
     Ok(FinishReviewResponse { success: true, session_id: session.to_string() })
-}
-
-async fn list_sessions(cx: Cx, request: ListSessionsRequest) -> Result<ListSessionsResponse> {
-    if cx.caller.scope.is_some() {
-        return Err(CallError::new(ErrorCode::Forbidden, "A review link admits to its own session only."));
-    }
-    let (offset, limit): (u32, _) = (cursor(request.cursor.as_deref())?.unwrap_or(0), request.limit());
-    let found = cx.gateway.store.sessions(&cx.call.tenant, offset, limit + 1).await?;
-    let next_cursor = (found.len() > limit as usize).then(|| offset.saturating_add(limit).to_string());
-    let sessions = found.into_iter().take(limit as usize).map(|(id, record)| SessionSummary {
-        session_id: id.to_string(),
-        source_path: record
-            .file
-            .as_ref()
-            .filter(|file| file.dev_server.is_none())
-            .map(|file| cx.sessions().project().join(&file.path).display().to_string()),
-        latest_version_id: id.id(record.head).to_string(),
-        open: record.review.is_some(),
-        created_at: present::time(record.created_at),
-        updated_at: present::time(record.updated_at),
-        kind: super::sketch::kind_of(&record).into(),
-        name: record.name,
-    });
-    Ok(ListSessionsResponse { sessions: sessions.collect(), next_cursor })
 }
 
 async fn delete_session(cx: Cx, request: DeleteSessionRequest) -> Result<DeleteSessionResponse> {

@@ -29,7 +29,20 @@ pub(super) fn sessions(text: &mut Text, reply: &ListSessionsResponse) {
             spelling(session.kind().as_str_name()).into(),
             session.latest_version_id.clone(),
             time(session.updated_at),
+            if session.open_notes > 0 {
+                counted(session.open_notes, "open note", "open notes")
+            } else {
+                String::new()
+            },
             session.source_path.as_ref().unwrap_or(&session.name).clone(),
+            session
+                .label
+                .clone()
+                .or(session
+                    .path
+                    .clone()
+                    .filter(|path| session.source_path.is_none() && *path != session.name))
+                .unwrap_or_default(),
         ]
     }));
 }

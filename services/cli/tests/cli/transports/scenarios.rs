@@ -52,7 +52,7 @@ fn written() -> Vec<(&'static str, Expected, Json)> {
         ("preview_html", Refusal("PREVIEW_INVALID_FORMAT"), json!({ "html_base64": "AAAAAAAAAAA=" })),
         ("close_preview", Data, json!({ "session_id": "$session" })),
         ("finish_review", Data, json!({ "session_id": "$session" })),
-        ("list_sessions", Data, json!({ "given": "$second", "limit": 1 })),
+        ("list_sessions", Data, json!({ "given": "$note", "limit": 1, "needs_agent": true })),
         ("delete_session", Data, json!({ "session_id": "$session" })),
         ("put_assets", Data, json!({ "session_id": "$upload", "assets": [{ "path": "a.css", "content_base64": "cHt9" }] })),
         ("put_assets", Data, json!({ "session_id": "$upload", "assets": [{ "path": "a.css", "remove": true }] })),

@@ -1,0 +1,41 @@
+//! How long an edit's failed verification is held against its session.
+
+use agentic_html_model::{FailedVerdict, Note, Origin, Verdict, Verification};
+
+use super::Turn;
+
+/// What to keep of an edit's verification.
+pub(crate) struct Judgement {
+    verdict: Verdict,
+    summary: String,
+}
+
+impl Judgement {
+    pub(crate) fn of(verification: &Verification) -> Self {
+        Self { verdict: verification.verdict, summary: verification.summary.clone() }
+    }
+
+    /// The edit has just become the head. One whose pixels were not judged leaves things as they were.
+    pub(crate) fn commit_in(self, turn: &mut Turn) {
+        let record = &mut turn.state.record;
+        match self.verdict {
+            Verdict::Failed => {
+                record.failed_verdict = Some(FailedVerdict { version: record.head, summary: self.summary });
+            }
+            Verdict::Passed => record.failed_verdict = None,
+            Verdict::DomOnly | Verdict::Inconclusive | Verdict::Unavailable => {}
+        }
+    }
+}
+
+/// Going back and the author's own files both give a head of which the verdict says nothing.
+pub(super) fn follow_head(turn: &mut Turn, origin: Origin) {
+    if matches!(origin, Origin::Checkout | Origin::Revert | Origin::OutsideEdit | Origin::Assets) {
+        turn.state.record.failed_verdict = None;
+    }
+}
+
+/// A reviewer who accepts the edit has seen it, and overrules the verdict.
+pub(crate) fn overrule_for(turn: &mut Turn, note: &Note) {
+    turn.state.record.failed_verdict.take_if(|failed| note.addressed_in.contains(&failed.version));
+}
