@@ -137,16 +137,15 @@ test("members sign in with their role, and an admin manages keys, links and memb
   await t.test("a viewer only reads, in their own team, until they are removed", async () => {
     await addMember("bob@example.com", "viewer");
     await signIn(bob, "bob@example.com");
-    const closed = bob.getByRole("heading", { name: "This review is closed" });
     await bob.goto(`${origin}/s/${foreign.session_id}/`);
-    await closed.waitFor();
+    await shows(bob.locator("main"), "This account can’t open that review");
     await bob.goto(origin);
     await bob.getByRole("link", { name: PAGE_NAME }).click();
     await shows(new Studio(null, bob).frame.locator("h1"), "Plans");
     assert.equal((await bob.request.post(`${bob.url()}v1/tools/finish_review`)).status(), 403);
     await press("Remove bob@example.com");
     await press("Remove");
-    await closed.waitFor();
+    await bob.getByRole("heading", { name: "Your access has ended" }).waitFor();
   });
 
   await t.test("signing out ends the sign-in and the studios that it opened", async () => {

@@ -110,8 +110,8 @@ impl Sessions {
         let directory = &self.shared.directory;
         match (directory.leases().holder(key).await, directory.has_actor(key)) {
             (Ok(Holder::Peer(peer)), _) => Ok(Some(peer)),
-            // The actor checks its epoch at each turn, so it may go on, or begin, while Redis is away.
-            (Ok(Holder::ThisNode) | Err(_), true) => Ok(None),
+            // While Redis is away a turn takes the session over, which its epoch makes safe. A read does not.
+            (Ok(Holder::ThisNode), true) | (Err(_), _) => Ok(None),
             _ => match self.internal(key).decide(|_| Ok(())).await {
                 Err(Error::Elsewhere(peer)) => Ok(Some(peer)),
                 // The command will say so in its own words.

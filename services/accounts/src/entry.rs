@@ -1,4 +1,4 @@
-//! Whom a review admits: the holders of its links, and the members of its tenant.
+//! Whom a review admits: the holders of its links, and its tenant's members and keys.
 
 use agentic_html_model::{
     Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, SignedDuration, Viewer,
@@ -6,9 +6,14 @@ use agentic_html_model::{
 };
 use agentic_html_store::{AccountWrite, Store, StoreError};
 
-use crate::{Result, sign_in::Membership};
+use crate::{
+    Result,
+    sign_in::{Membership, SIGN_IN_LIFE},
+};
 
 const VIEWER_LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// A link with too many viewers loses the one that ends first, which is then a mail's and not a browser's.
+const MAILED_VIEWER_LIFE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 /// What a browser shows when it comes to a review.
 pub struct Arrival<'a> {
@@ -61,7 +66,8 @@ impl Arrival<'_> {
         let is_outsider = is_remote
             && matches!(credential.grant, Grant::OwnLink { .. })
             && store.has_viewers(&key.tenant, credential.secret).await?;
-        add_viewer(store, &key, credential.secret, Newcomer { author, read_only, is_outsider }).await
+        add_viewer(store, &key, credential.secret, Newcomer { author, read_only, is_outsider }, VIEWER_LIFE)
+            .await
     }
 }
 
@@ -120,7 +126,26 @@ pub async fn onward_token(
         return Ok(None);
     }
     let newcomer = Newcomer { author, read_only, is_outsider };
-    add_viewer(store, &SessionKey { session, ..key }, credential.secret, newcomer).await
+    add_viewer(store, &SessionKey { session, ..key }, credential.secret, newcomer, VIEWER_LIFE).await
+}
+
+/// The token with which a mail lets a guest back in, as the same person and on the same link.
+pub async fn mailed_token(store: &dyn Store, admission: Admission) -> Result<Option<String>> {
+    let Admission { key, viewer: Viewer { author, read_only, is_outsider, .. }, credential } = admission;
+    let newcomer = Newcomer { author, read_only, is_outsider };
+    add_viewer(store, &key, credential.secret, newcomer, MAILED_VIEWER_LIFE).await
+}
+
+/// Admits the holder of an API key under its name, for as long as a sign-in, and while that secret works.
+pub async fn admit_key(
+    store: &dyn Store,
+    review: &SessionKey,
+    key: Credential,
+    role: KeyRole,
+) -> Result<Option<String>> {
+    let author = Author { id: key.id, name: key.name };
+    let newcomer = Newcomer { author, read_only: role == KeyRole::Viewer, is_outsider: false };
+    add_viewer(store, review, key.secret, newcomer, SIGN_IN_LIFE).await
 }
 
 /// The new viewer's secret. `None` if the review was closed, or the credential revoked, meanwhile.
@@ -129,8 +154,9 @@ async fn add_viewer(
     key: &SessionKey,
     credential: Hash,
     Newcomer { author, read_only, is_outsider }: Newcomer,
+    life: SignedDuration,
 ) -> Result<Option<String>> {
-    let (secret, expires_at) = (new_secret(), store.now() + VIEWER_LIFE);
+    let (secret, expires_at) = (new_secret(), store.now() + life);
     let viewer = Viewer {
         author,
         secret: Hash::of(secret.as_bytes()),

@@ -112,8 +112,13 @@ impl From<StoreError> for CallError {
                 return Self::new(Code::CursorExpired, message);
             }
             StoreError::Quota(name) => {
-                let message =
-                    format!("The tenant has used up its quota `{name}`. Delete sessions, or ask for more.");
+                let full = match name {
+                    "sessions" => "Your team has as many reviews as its quota allows.",
+                    _ => "Your team's storage is full.",
+                };
+                let message = format!(
+                    "{full} An admin can delete old reviews, or ask whoever runs this server for more room."
+                );
                 return Self::new(Code::QuotaExceeded, message)
                     .with(|details| details.limit = Some(name.into()));
             }

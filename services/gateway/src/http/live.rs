@@ -11,7 +11,7 @@ use agentic_html_preview::Hold;
 use agentic_html_proto::v1::Event;
 use agentic_html_session::{Presence, review::EntryWatch};
 use axum::{
-    extract::ws::{Message, WebSocket, WebSocketUpgrade},
+    extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade},
     response::Response,
 };
 use futures_util::{FutureExt, Stream, StreamExt};
@@ -24,6 +24,8 @@ use crate::commands::review;
 const PING: Duration = Duration::from_secs(30);
 /// The studio sends nothing but pongs, and `done` or `reviewing`.
 const LONGEST_MESSAGE: usize = 1 << 10;
+/// Close codes from 4000 are an application's own.
+const OVER_QUOTA: u16 = 4429;
 
 /// The viewer counts as present for as long as the socket is open, and it ends with their access.
 pub(super) fn serve(
@@ -37,6 +39,15 @@ pub(super) fn serve(
     let upgrade = upgrade.max_message_size(LONGEST_MESSAGE).max_frame_size(LONGEST_MESSAGE);
     upgrade.read_buffer_size(LONGEST_MESSAGE).on_upgrade(move |socket| {
         relay(socket, session, events, presence, entry).map(|()| drop(preview_port))
+    })
+}
+
+/// A script cannot read why an upgrade was refused, but it can read why a socket was closed.
+pub(super) fn refuse_for_quota(upgrade: WebSocketUpgrade) -> Response {
+    let reason = "Your team has as many reviews open as its quota allows. This one updates slowly until another tab is closed.";
+    upgrade.on_upgrade(async move |mut socket| {
+        let farewell = Message::Close(Some(CloseFrame { code: OVER_QUOTA, reason: reason.into() }));
+        let _ = timeout(PING, socket.send(farewell)).await;
     })
 }
 

@@ -19,7 +19,7 @@ use axum::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{api::enveloped, studio, team};
+use super::{api::enveloped, sign_in, studio, team};
 use crate::{CallError, origins::StudioOrigin, registry::Gateway};
 
 const RESOURCE_METADATA: &str = "/.well-known/oauth-protected-resource";
@@ -170,7 +170,7 @@ async fn describe_request(
     headers: HeaderMap,
 ) -> Result<Json<Value>, CallError> {
     let consent = request_in(asked)?.check(&issuer)?;
-    let memberships = team::memberships(&gateway, &origin, &headers).await?;
+    let memberships = sign_in::memberships(&gateway, &origin, &headers).await?;
     Ok(enveloped(json!({
         "client_name": consent.client.name(),
         "host": consent.redirect.host_str(),
@@ -199,7 +199,7 @@ async fn decide(
     let consent = request_in(asked)?.check(&issuer)?;
     let url = match decision.tenant_id {
         Some(tenant) => {
-            let member = team::membership(&gateway, &origin, &headers, &tenant).await?;
+            let member = sign_in::membership(&gateway, &origin, &headers, &tenant).await?;
             consent.give(&*gateway.store, &member).await?
         }
         None => consent.refuse(),

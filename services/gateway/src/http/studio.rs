@@ -12,13 +12,13 @@ use axum::{
     Extension, Json, Router,
     body::Body,
     extract::{FromRequestParts, Path, Query, RawQuery, State, WebSocketUpgrade},
-    http::{HeaderMap, StatusCode, header, request::Parts},
+    http::{HeaderMap, HeaderName, StatusCode, header, request::Parts},
     response::{AppendHeaders, IntoResponse, Redirect, Response},
     routing::{get, post},
 };
 use serde_json::{Value, json};
 
-use super::{api::call_tool, cookies, live, stream, team};
+use super::{api::call_tool, cookies, live, sign_in, stream};
 use crate::{
     CallError,
     caller::{Caller, came_through_a_proxy},
@@ -44,7 +44,7 @@ async fn front_page(
     Extension(origin): Extension<StudioOrigin>,
 ) -> Response {
     match gateway.settings.is_hosted() {
-        true => Redirect::to(team::PAGE).into_response(),
+        true => Redirect::to(sign_in::TEAM_PAGE).into_response(),
         false => file(&gateway, &origin, "index.html"),
     }
 }
@@ -81,8 +81,17 @@ fn cookie_name(gateway: &Gateway) -> String {
     if gateway.settings.is_hosted() { COOKIE.into() } else { format!("{COOKIE}_{project:.8}") }
 }
 
+pub(super) fn viewer_cookie(
+    gateway: &Gateway,
+    origin: &StudioOrigin,
+    session: SessionId,
+    secret: &str,
+) -> (HeaderName, String) {
+    cookies::set(origin, &cookie_name(gateway), secret, &format!("/s/{session}/"), COOKIE_LIFE_SECONDS)
+}
+
 /// Who the request's cookie makes it in this session.
-async fn admission(
+pub(super) async fn admission(
     gateway: &Gateway,
     session: SessionId,
     headers: &HeaderMap,
@@ -106,17 +115,18 @@ impl FromRequestParts<Arc<Gateway>> for Admitted {
     type Rejection = CallError;
 
     async fn from_request_parts(request: &mut Parts, gateway: &Arc<Gateway>) -> Result<Self, CallError> {
-        let closed =
-            || CallError::new(ErrorCode::Unauthenticated, "This review is closed. Ask for a new link.");
+        // Whether the review is still open is not for an outsider to learn.
+        let message =
+            "Your link or sign-in no longer admits you to this review. Sign in, or ask for a new link.";
+        let refusal = || CallError::new(ErrorCode::Unauthenticated, message);
         let segments = Path::<HashMap<String, String>>::from_request_parts(request, gateway).await;
-        let session = segments.ok().and_then(|it| it.get("session")?.parse().ok()).ok_or_else(closed)?;
-        let admission = admission(gateway, session, &request.headers).await?.ok_or_else(closed)?;
-        let origin = request.extensions.get::<StudioOrigin>().ok_or_else(closed)?;
+        let session = segments.ok().and_then(|it| it.get("session")?.parse().ok()).ok_or_else(refusal)?;
+        let admission = admission(gateway, session, &request.headers).await?.ok_or_else(refusal)?;
+        let origin = request.extensions.get::<StudioOrigin>().ok_or_else(refusal)?;
         Ok(Self(session, Caller::viewer(admission, origin.clone())))
     }
 }
 
-/// A link that admits nobody still shows the studio, which says that the review is closed.
 async fn enter(
     State(gateway): State<Arc<Gateway>>,
     Extension(origin): Extension<StudioOrigin>,
@@ -124,34 +134,40 @@ async fn enter(
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
 ) -> Result<Response, CallError> {
-    let Ok(session) = session.parse() else { return Ok(file(&gateway, &origin, "index.html")) };
+    let Ok(session) = session.parse() else {
+        return Ok(file(&gateway, &origin, page_for(&gateway, None).await?));
+    };
     let (token, known) =
         (query.get("token").map(String::as_str), admission(&gateway, session, &headers).await?);
-    let page = page_for(&gateway, known.as_ref()).await?;
-    let memberships = team::memberships(&gateway, &origin, &headers).await?;
+    let (page, is_known) = (page_for(&gateway, known.as_ref()).await?, known.is_some());
+    let memberships = sign_in::memberships(&gateway, &origin, &headers).await?;
     let secret = Arrival { token, memberships, known, is_remote: came_through_a_proxy(&headers) }
         .admit(&*gateway.store, session)
         .await?;
-    let path = format!("/s/{session}/");
-    let cookie = secret
-        .map(|secret| cookies::set(&origin, &cookie_name(&gateway), &secret, &path, COOKIE_LIFE_SECONDS));
+    let cookie = secret.map(|secret| viewer_cookie(&gateway, &origin, session, &secret));
     // The token must not stay in the address bar.
-    let onward = match token.is_some() || cookie.is_some() {
-        true => Redirect::to(&path).into_response(),
-        false => file(&gateway, &origin, page),
+    let onward = match (token, &cookie) {
+        (None, None) => file(&gateway, &origin, page),
+        (Some(_), None) if !is_known && gateway.settings.is_hosted() => {
+            Redirect::to(&format!("/s/{session}/?problem=link")).into_response()
+        }
+        _ => Redirect::to(&format!("/s/{session}/")).into_response(),
     };
     Ok((AppendHeaders(cookie), [(header::CACHE_CONTROL, "no-store")], onward).into_response())
 }
 
-/// Someone who is not admitted learns nothing of the session's kind.
+/// Someone who is not admitted learns nothing of the session. A hosted server shows them the ways in.
 async fn page_for(gateway: &Gateway, admission: Option<&Admission>) -> Result<&'static str, CallError> {
-    if let Some(admission) = admission
-        && let Some(record) = gateway.store.session(&admission.key).await?
-        && let DocumentKind::Sketch(_) = record.kind
-    {
-        return Ok("sketch/index.html");
-    }
-    Ok("index.html")
+    let Some(admission) = admission else {
+        return Ok(if gateway.settings.is_hosted() { "team/no-access.html" } else { "index.html" });
+    };
+    let record = gateway.store.session(&admission.key).await?;
+    let is_sketch = record.is_some_and(|record| matches!(record.kind, DocumentKind::Sketch(_)));
+    Ok(match (is_sketch, admission.viewer.read_only) {
+        (true, true) => "team/read-only-sketch.html",
+        (true, false) => "sketch/index.html",
+        (false, _) => "index.html",
+    })
 }
 
 async fn call(
@@ -191,6 +207,7 @@ async fn follow_live(
         Err(error) if error.code() == ErrorCode::CursorExpired => {
             stream::events(&context, None, &headers).await?
         }
+        Err(error) if error.code() == ErrorCode::QuotaExceeded => return Ok(live::refuse_for_quota(upgrade)),
         events => events?,
     };
     let key = context.call.key(session);

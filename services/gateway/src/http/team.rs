@@ -1,35 +1,30 @@
-//! The team's page of a hosted server: signing in and out, and the calls that it makes for a member.
+//! The team's page of a hosted server, and the calls that it makes for a member or for the holder of a key.
 
 use std::{collections::HashMap, sync::Arc};
 
 use agentic_html_accounts::{
-    identity::{Attempt, Fault},
+    entry,
     oauth::connections::{self, Token},
-    sign_in::{self, Membership, SIGN_IN_LIFE},
+    sign_in::Membership,
 };
-use agentic_html_model::{Hash, KeyRole, new_secret};
+use agentic_html_model::{Credential, Grant, Hash, KeyRole, SessionId, SessionKey, TenantId};
 use agentic_html_proto::v1::ErrorCode;
 use axum::{
     Extension, Json, Router,
     body::Body,
     extract::{Path, Query, State},
-    http::{HeaderMap, HeaderName, header},
-    response::{AppendHeaders, IntoResponse, Redirect, Response},
+    http::{HeaderMap, header},
+    response::{IntoResponse, Response},
     routing::{get, post},
 };
 use serde_json::{Value, json};
 
 use super::{
     api::{call_tool, enveloped},
-    cookies, studio,
+    sign_in::{self, TEAM_PAGE, membership, memberships},
+    studio, thumbnails,
 };
 use crate::{CallError, caller::Caller, origins::StudioOrigin, registry::Gateway};
-
-pub(super) const PAGE: &str = "/team/";
-pub(crate) const CALLBACK: &str = "/team/callback";
-
-const PASS: Cookie = Cookie { name: "agentic_html_member", seconds: SIGN_IN_LIFE.as_secs() };
-const ATTEMPT: Cookie = Cookie { name: "agentic_html_sign_in", seconds: 600 };
 
 type Shared = State<Arc<Gateway>>;
 type Origin = Extension<StudioOrigin>;
@@ -37,60 +32,28 @@ type Origin = Extension<StudioOrigin>;
 pub(super) fn router() -> Router<Arc<Gateway>> {
     Router::new()
         .route(
-            PAGE,
+            TEAM_PAGE,
             get(async |State(gateway): Shared, Extension(origin): Origin| {
                 studio::file(&gateway, &origin, "team/index.html")
             }),
         )
-        .route("/team/sign-in", get(begin_sign_in))
-        .route(CALLBACK, get(finish_sign_in))
-        .route("/team/sign-out", post(sign_out))
         .route("/team/me", get(describe_member))
+        .route("/team/key", post(describe_key))
         .route("/team/{tenant}/agents", get(list_agents))
         .route("/team/{tenant}/agents/{connection}/disconnect", post(disconnect_agent))
         .route("/team/{tenant}/v1/tools/{name}", post(call))
+        .route("/s/{session}/enter", post(enter_with_key))
+        .merge(sign_in::router())
+        .merge(thumbnails::router())
 }
 
-struct Cookie {
-    name: &'static str,
-    seconds: i64,
-}
-
-impl Cookie {
-    /// The prefix keeps a neighbouring host from planting one of its own.
-    fn name(&self, origin: &StudioOrigin) -> String {
-        format!("{}{}", if origin.is_secure() { "__Host-" } else { "" }, self.name)
-    }
-
-    fn read(&self, origin: &StudioOrigin, headers: &HeaderMap) -> Option<String> {
-        let name = self.name(origin);
-        cookies::named(headers, &name).into_iter().find_map(|(found, value)| (found == name).then_some(value))
-    }
-
-    /// `None` removes it.
-    fn set(&self, origin: &StudioOrigin, value: Option<&str>) -> (HeaderName, String) {
-        let (value, seconds) = value.map_or(("", 0), |value| (value, self.seconds));
-        cookies::set(origin, &self.name(origin), value, "/", seconds)
-    }
-}
-
-pub(super) async fn memberships(
+async fn describe_team(
     gateway: &Gateway,
-    origin: &StudioOrigin,
-    headers: &HeaderMap,
-) -> Result<Vec<Membership>, CallError> {
-    Ok(sign_in::memberships(&*gateway.store, &PASS.read(origin, headers).unwrap_or_default()).await?)
-}
-
-pub(super) async fn membership(
-    gateway: &Gateway,
-    origin: &StudioOrigin,
-    headers: &HeaderMap,
-    tenant: &str,
-) -> Result<Membership, CallError> {
-    let memberships = memberships(gateway, origin, headers).await?;
-    let membership = memberships.into_iter().find(|membership| membership.tenant.as_str() == tenant);
-    membership.ok_or_else(|| CallError::new(ErrorCode::Unauthenticated, "Sign in again."))
+    tenant: &TenantId,
+    role: KeyRole,
+) -> Result<Option<Value>, CallError> {
+    let found = gateway.store.tenant(tenant).await?;
+    Ok(found.map(|(team, _)| json!({ "tenant_id": tenant, "name": team.name, "role": role })))
 }
 
 /// Each with the role that `shown` makes of the member's.
@@ -101,74 +64,88 @@ pub(super) async fn describe_teams(
 ) -> Result<Vec<Value>, CallError> {
     let mut teams = Vec::new();
     for Membership { tenant, role, .. } in memberships {
-        let found = gateway.store.tenant(tenant).await?;
-        teams.extend(
-            found.map(|(team, _)| json!({ "tenant_id": tenant, "name": team.name, "role": shown(*role) })),
-        );
+        teams.extend(describe_team(gateway, tenant, shown(*role)).await?);
     }
     Ok(teams)
 }
 
-/// Back to the page, which has words for each problem.
-fn turn_away(problem: &str) -> Redirect {
-    Redirect::to(&format!("{PAGE}?problem={problem}"))
-}
-
-fn failed(error: Fault) -> Redirect {
-    let cause = error.source().map(ToString::to_string);
-    tracing::warn!(%error, cause, "a sign-in failed");
-    turn_away("failed")
-}
-
-async fn begin_sign_in(State(gateway): Shared, Extension(origin): Origin) -> Result<Response, Redirect> {
-    let (provider, secret) = (gateway.identity.as_ref().ok_or_else(|| Redirect::to(PAGE))?, new_secret());
-    let url = provider.begin(Attempt(&secret)).await.map_err(failed)?;
-    Ok(([ATTEMPT.set(&origin, Some(&secret))], Redirect::to(url.as_str())).into_response())
-}
-
-async fn finish_sign_in(
+/// With `review`, also whether that is open, if it belongs to one of their teams.
+async fn describe_member(
     State(gateway): Shared,
     Extension(origin): Origin,
     Query(query): Query<HashMap<String, String>>,
     headers: HeaderMap,
-) -> Result<Response, Redirect> {
-    let provider = gateway.identity.as_ref().ok_or_else(|| Redirect::to(PAGE))?;
-    // Only the browser that began a sign-in may finish it. Hashes compare in constant time.
-    let state = query.get("state").map(|state| Hash::of(state.as_bytes()));
-    let secret = ATTEMPT.read(&origin, &headers);
-    let attempt =
-        secret.as_deref().map(Attempt).filter(|attempt| state == Some(Hash::of(attempt.state().as_bytes())));
-    let (attempt, code) = attempt.zip(query.get("code")).ok_or_else(|| turn_away("interrupted"))?;
-
-    let identity = provider.finish(attempt, code).await.map_err(failed)?;
-    let email = identity.email.ok_or_else(|| turn_away("unverified"))?;
-    let pass = sign_in::sign_in(&*gateway.store, &email, identity.name)
-        .await
-        .map_err(|error| failed(error.into()))?;
-    let pass = pass.ok_or_else(|| turn_away("stranger"))?;
-    let cookies = [ATTEMPT.set(&origin, None), PASS.set(&origin, Some(&pass))];
-    Ok((AppendHeaders(cookies), Redirect::to(PAGE)).into_response())
-}
-
-async fn sign_out(
-    State(gateway): Shared,
-    Extension(origin): Origin,
-    headers: HeaderMap,
-) -> Result<Response, CallError> {
-    sign_in::sign_out(&*gateway.store, &PASS.read(&origin, &headers).unwrap_or_default()).await?;
-    Ok(([PASS.set(&origin, None)], enveloped(json!({ "success": true }))).into_response())
-}
-
-async fn describe_member(
-    State(gateway): Shared,
-    Extension(origin): Origin,
-    headers: HeaderMap,
 ) -> Result<Response, CallError> {
     let memberships = memberships(&gateway, &origin, &headers).await?;
-    let teams = describe_teams(&gateway, &memberships, |role| role).await?;
-    let name = memberships.first().map(|membership| &membership.sign_in.name);
-    let member = json!({ "has_sign_in": gateway.identity.is_some(), "name": name, "teams": teams });
+    let review = match query.get("review").and_then(|id| id.parse().ok()) {
+        Some(session) => describe_review(&gateway, &memberships, session).await?,
+        None => None,
+    };
+    let member = json!({
+        "has_sign_in": gateway.identity.is_some(),
+        "name": memberships.first().map(|membership| &membership.sign_in.name),
+        "teams": describe_teams(&gateway, &memberships, |role| role).await?,
+        "review": review,
+    });
     Ok(([(header::CACHE_CONTROL, "no-store")], enveloped(member)).into_response())
+}
+
+async fn describe_review(
+    gateway: &Gateway,
+    memberships: &[Membership],
+    session: SessionId,
+) -> Result<Option<Value>, CallError> {
+    for Membership { tenant, .. } in memberships {
+        if let Some(record) = gateway.store.session(&SessionKey { tenant: tenant.clone(), session }).await? {
+            return Ok(Some(json!({ "tenant_id": tenant, "open": record.review.is_some() })));
+        }
+    }
+    Ok(None)
+}
+
+/// The API key that a request shows, with refusals for a person who has typed it.
+async fn shown_key(
+    gateway: &Gateway,
+    headers: &HeaderMap,
+) -> Result<(TenantId, Credential, KeyRole), CallError> {
+    let refusal = |message| CallError::new(ErrorCode::Unauthenticated, message);
+    let unknown =
+        || refusal("That key is unknown, or has expired or been revoked. Ask your team's admin for another.");
+    let caller = match gateway.authenticate(headers).await {
+        Err(error) if error.code() == ErrorCode::Unauthenticated => return Err(unknown()),
+        caller => caller?,
+    };
+    let secret = caller
+        .key
+        .ok_or_else(|| refusal("That key runs the server, and is in no team. Use a team's key."))?;
+    let (tenant, key) = gateway.authenticator.credential(secret).await?;
+    let Grant::Key { role, .. } = key.grant else { return Err(unknown()) };
+    Ok((tenant, key, role))
+}
+
+async fn describe_key(State(gateway): Shared, headers: HeaderMap) -> Result<Json<Value>, CallError> {
+    let (tenant, key, role) = shown_key(&gateway, &headers).await?;
+    Ok(enveloped(json!({ "name": key.name, "team": describe_team(&gateway, &tenant, role).await? })))
+}
+
+/// A browser cannot show a key when it follows a link, so the team's page gets the studio's cookie first.
+async fn enter_with_key(
+    State(gateway): Shared,
+    Extension(origin): Origin,
+    Path(session): Path<SessionId>,
+    headers: HeaderMap,
+) -> Result<Response, CallError> {
+    let (tenant, key, role) = shown_key(&gateway, &headers).await?;
+    let done = enveloped(json!({ "success": true }));
+    let known = studio::admission(&gateway, session, &headers).await?;
+    if known.is_some_and(|known| known.credential.secret == key.secret) {
+        return Ok(done.into_response());
+    }
+    let review = SessionKey { tenant, session };
+    let secret = entry::admit_key(&*gateway.store, &review, key, role).await?;
+    let gone =
+        || CallError::new(ErrorCode::PreviewSessionNotFound, "That review is closed, or is not this team's.");
+    Ok(([studio::viewer_cookie(&gateway, &origin, session, &secret.ok_or_else(gone)?)], done).into_response())
 }
 
 async fn call(

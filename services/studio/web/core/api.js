@@ -30,6 +30,15 @@ export function hasCode(error, ...codes) {
   return error instanceof ApiError && codes.includes(error.code);
 }
 
+/**
+ * Such a refusal is in plain words, and says who can help.
+ * @param {unknown} error
+ * @returns {error is ApiError}
+ */
+export function isOverQuota(error) {
+  return hasCode(error, "QUOTA_EXCEEDED", "RATE_LIMITED") && Boolean(error.details.limit);
+}
+
 /** An idempotency key. `crypto.randomUUID` is missing on plain HTTP away from loopback. */
 export function newKey() {
   return crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -61,7 +70,7 @@ export class Commands {
 
   /**
    * Every page of a list.
-   * @template {"get_annotations" | "get_version_history" | "list_sessions"} Name
+   * @template {"get_annotations" | "get_version_history" | "list_sessions" | "list_share_links"} Name
    * @template {Arguments<Name>} Given
    * @param {Name} name
    * @param {Exact<Name, Given>} args

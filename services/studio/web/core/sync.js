@@ -1,4 +1,4 @@
-import { hasCode } from "./api.js";
+import { hasCode, isOverQuota } from "./api.js";
 
 /** @import { Api } from "./api.js" */
 /** @import { Store } from "./store.js" */
@@ -6,6 +6,9 @@ import { hasCode } from "./api.js";
 
 const FIRST_RETRY_MS = 250;
 const SLOWEST_RETRY_MS = 3000;
+const QUOTA_RETRY_MS = 10_000;
+/** The stream's close code when the team has too many open. */
+const OVER_QUOTA = 4429;
 
 /**
  * These say that a finished review goes on.
@@ -18,6 +21,8 @@ const RESUMES = ["annotations_submitted", "annotations_held", "preview_opened"];
  * is then asked what is true, so no rule of its own is repeated here.
  */
 export class Sync {
+  /** The review was closed, as opposed to this viewer's access to it. */
+  sawClosing = false;
   #api;
   #state;
   #loadApp;
@@ -30,6 +35,10 @@ export class Sync {
   #retryMs = FIRST_RETRY_MS;
   /** @type {number | undefined} */
   #retryTimer;
+  /** @type {string | undefined} */
+  #quotaProblem;
+  /** The stream was refused. Each new try reads everything afresh, so the review goes on. */
+  #isPolling = false;
   #notesStale = true;
   /**
    * The version whose pages are known.
@@ -69,11 +78,16 @@ export class Sync {
       if (this.#state.value.done) this.#tellDone();
       this.refresh();
     };
-    this.#stream.onclose = () => this.#lost(null);
+    this.#stream.onclose = ({ code, reason }) => {
+      this.#isPolling = code === OVER_QUOTA;
+      if (this.#isPolling) this.#waitForQuota(reason);
+      this.#lost(null);
+    };
     this.#stream.onmessage = ({ data }) => {
       const { event, presence, done, missing } = JSON.parse(data);
       if (event) this.#onEvent(event);
       if (presence) this.#state.update({ presence, othersDone: done });
+      if (this.#state.value.problem === this.#quotaProblem) this.#state.update({ problem: null });
       if (missing !== undefined) this.#state.update({ entryIsMissing: missing });
     };
   }
@@ -98,7 +112,8 @@ export class Sync {
   #onEvent({ kind, seq, runId, version }) {
     this.#lastSeq = seq;
     // The server may be gone before it could be asked.
-    if (kind === "preview_closed" || kind === "session_deleted") return this.#close();
+    this.sawClosing = kind === "preview_closed" || kind === "session_deleted";
+    if (this.sawClosing) return this.#close();
     if (kind.startsWith("run_")) this.#runId = runId;
     if (kind === "review_finished") this.#state.update({ finished: true });
     if (RESUMES.includes(kind)) this.#state.update({ finished: false });
@@ -142,6 +157,7 @@ export class Sync {
       }
     }
     if (this.#runId) changes.run = await this.#readRun(this.#runId);
+    if (this.#isPolling) changes.connection = "live";
     if (this.#stream?.readyState === WebSocket.OPEN) {
       changes.connection = "live";
       this.#retryMs = FIRST_RETRY_MS;
@@ -174,6 +190,13 @@ export class Sync {
     this.#stream.close();
   }
 
+  /** @param {string} problem It is shown until the stream works again. */
+  #waitForQuota(problem) {
+    this.#retryMs = QUOTA_RETRY_MS;
+    this.#quotaProblem = problem;
+    this.#state.update({ problem });
+  }
+
   #close() {
     this.#hangUp();
     clearTimeout(this.#retryTimer);
@@ -186,7 +209,8 @@ export class Sync {
     this.#hangUp();
     if (this.#state.value.connection === "closed") return;
     if (hasCode(error, "UNAUTHENTICATED")) return this.#close();
-    if (error) {
+    if (isOverQuota(error)) this.#waitForQuota(error.message);
+    else if (error) {
       console.warn("Reconnecting", error);
       this.#state.update({ connection: "offline" });
     }

@@ -1,6 +1,6 @@
 // Reviewers are designers and writers. Tags, states and errors become plain words here.
 
-import { ApiError } from "./api.js";
+import { ApiError, isOverQuota } from "./api.js";
 import { hasChange } from "./notes.js";
 
 /** @import { Author, Finding, Note, Run, Version } from "./types.js" */
@@ -190,8 +190,8 @@ export function withoutJargon(text, fallback) {
 /** @type {Record<string, string>} */
 const EXPLANATIONS = {
   OFFLINE: "There is no connection. Try again in a moment.",
-  UNAUTHENTICATED: "This review has closed.",
-  FORBIDDEN: "Your link doesn’t allow that.",
+  UNAUTHENTICATED: "Your access to this review has ended.",
+  FORBIDDEN: "Your link or role doesn’t allow that.",
   LIMIT_EXCEEDED: "That is too long to send. Shorten it, or split it in two.",
   ANCHOR_NOT_FOUND: "That part of the page is gone. Click another part, then send again.",
   BRANCH_RELEASING: "The agent is working on the page. Try again when it has finished.",
@@ -209,7 +209,7 @@ export class Problem extends Error {}
 
 /** @param {unknown} error */
 export function explain(error) {
-  if (error instanceof Problem) return error.message;
+  if (error instanceof Problem || isOverQuota(error)) return error.message;
   console.warn(error);
   const known = error instanceof ApiError && EXPLANATIONS[error.code];
   return known || "Something went wrong. Please try again.";

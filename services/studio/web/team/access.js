@@ -124,7 +124,7 @@ export function memberSection(team) {
         rowButton("Remove", member.email, () => remove(member)),
       ],
     }));
-    return list(rows, "Members sign in to see the team’s pages.");
+    return list(rows, "Members sign in to see the team’s reviews.");
   };
   const { element, reload } = section("Members", load, button({}, add, "Add a member"));
   return element;

@@ -8,6 +8,14 @@ export interface Me {
   has_sign_in: boolean;
   name: string | null;
   teams: { tenant_id: string; name: string; role: Role }[];
+  /** The review that was asked about, if it belongs to one of those. */
+  review: { tenant_id: string; open: boolean } | null;
+}
+
+/** The answer of `/team/key`. */
+export interface KeyHolder {
+  name: string;
+  team: Me["teams"][number];
 }
 
 /** What an MCP client asks for. Each team has the role that the client would get in it. */

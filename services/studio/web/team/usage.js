@@ -25,7 +25,10 @@ function gauge(label, used, quota, spell) {
   const bar =
     quota !== undefined &&
     h("progress", { value: String(used), max: String(quota), "aria-label": label });
-  return h("div", {}, h("dt", {}, label), h("dd", {}, spell(used), limit, bar));
+  const isFull = quota !== undefined && used >= quota;
+  const advice = "Full. Delete old reviews, or ask whoever runs this server for more.";
+  const warning = isFull && h("p", { class: "form-error" }, advice);
+  return h("div", {}, h("dt", {}, label), h("dd", {}, spell(used), limit, bar, warning));
 }
 
 /** @param {Commands} team */
@@ -38,7 +41,7 @@ export function usageSection(team) {
       "open streams": quotas.open_streams,
     }).flatMap(([words, quota]) => (quota === undefined ? [] : `${count(quota)} ${words}`));
     const gauges = [
-      gauge("Pages", usage.sessions, quotas.sessions, count),
+      gauge("Reviews", usage.sessions, quotas.sessions, count),
       gauge("Storage", usage.bytes, quotas.bytes, size),
     ];
     return h(

@@ -79,7 +79,7 @@ export class NoteCard extends HTMLElement {
    * @param {number} number
    */
   update(note, number) {
-    const { run, selectedNote } = this.#review.state.value;
+    const { run, selectedNote, viewer } = this.#review.state.value;
     const { tone, label } = noteState(note, run?.status === "running");
     this.#note = note;
     this.#heading.ariaPressed = String(note.id === selectedNote);
@@ -96,7 +96,7 @@ export class NoteCard extends HTMLElement {
     fill(
       this.#heading,
       h("span", { class: "badge" }, String(number)),
-      h("span", { class: "note-state" }, label),
+      h("span", { class: "note-state" }, viewer?.read_only ? label.replace("your", "an") : label),
       device !== "desktop" && h("span", { class: "chip" }, icon(device), device),
       h("time", { datetime: note.timestamp }, shortTime(note.timestamp)),
     );

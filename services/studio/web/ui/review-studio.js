@@ -35,6 +35,11 @@ export class ReviewStudio extends HTMLElement {
     const layers = [page, markers, loading, commentBox, notices];
     this.append(toolBar, h("main", { class: "stage" }, ...layers), panel, offers);
     review.state.watch(["viewer"], () => review.app?.mount(commentBox, notices));
+    const unwatch = review.state.watch(["viewer"], ({ viewer }) => {
+      if (!viewer?.read_only) return;
+      unwatch();
+      import("../team/read-only.js").then(({ makeReadOnly }) => makeReadOnly(review, this));
+    });
     toolBar.prepend(button({ class: "skip" }, () => panel.focus(), "Skip to the notes"));
     watchForNews(review);
 

@@ -16,16 +16,17 @@ export function lockedScreen() {
 
 /**
  * @param {string | undefined} unsent A note that the reviewer was writing.
- * @param {boolean} [wasOpen] It ended while they were in it.
+ * @param {boolean} [isClosed] They saw it being closed. Otherwise the server does not say why they are out.
  */
-export function closedScreen(unsent, wasOpen = false) {
-  const advice = wasOpen
+export function closedScreen(unsent, isClosed = false) {
+  const advice = isClosed
     ? "It has ended, and you can close this tab. To carry on, ask for a new link."
-    : "It has ended, or the link is incomplete. Ask for a new link to carry on.";
+    : "Your link or sign-in has expired or been withdrawn, or the review is over.";
   return screen(
-    icon(wasOpen ? "check" : "lock"),
-    "This review is closed",
+    icon(isClosed ? "check" : "lock"),
+    isClosed ? "This review is closed" : "Your access has ended",
     h("p", {}, advice),
+    !isClosed && h("p", {}, "Ask for a new link, or ", h("a", { href: "" }, "try again"), "."),
     unsent && h("p", {}, "You hadn’t sent this note yet:"),
     unsent && h("blockquote", { class: "comment", dir: "auto" }, unsent),
   );

@@ -1,4 +1,4 @@
-import { hasCode } from "../../core/api.js";
+import { hasCode, isOverQuota } from "../../core/api.js";
 import { downloadVersion } from "../../core/files.js";
 import { deviceOf } from "../../core/notes.js";
 import { explain, FINDINGS, versionName } from "../../core/words.js";
@@ -177,8 +177,12 @@ class VersionHistory extends HTMLElement {
       if (isWanted()) this.#say(explain(error));
     }
     if (before === after) return;
-    const verification = await history.verify(before, after, isWanted).catch(() => null);
-    if (isWanted()) this.#showVerdict(verification);
+    let unchecked = UNCHECKED;
+    const verification = await history.verify(before, after, isWanted).catch((error) => {
+      if (isOverQuota(error)) unchecked += ` ${error.message}`;
+      return null;
+    });
+    if (isWanted()) this.#showVerdict(verification, unchecked);
   }
 
   /**
@@ -222,8 +226,11 @@ class VersionHistory extends HTMLElement {
     if (edited && this.#pages.isAtTop) this.#pages.reveal(edited.region.y);
   }
 
-  /** @param {Verification | null} verification */
-  #showVerdict(verification) {
+  /**
+   * @param {Verification | null} verification
+   * @param {string} unchecked What to say if there is no verdict.
+   */
+  #showVerdict(verification, unchecked) {
     const { findings = [], status = "unavailable" } = verification ?? {};
     this.#verification = verification;
     this.#pages.findings = findings;
@@ -246,7 +253,7 @@ class VersionHistory extends HTMLElement {
       fill(
         this.#verdict,
         icon(status === "passed" ? "check" : "alert"),
-        h("p", {}, VERDICTS[status] ?? UNCHECKED),
+        h("p", {}, VERDICTS[status] ?? unchecked),
       );
     this.#revealEdit();
   }
