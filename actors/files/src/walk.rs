@@ -41,6 +41,11 @@ pub(crate) fn files_in(folder: &Path) -> Listing {
     list(&mut walker(folder))
 }
 
+/// A build's output, whatever git makes of it.
+pub(crate) fn built_files_in(folder: &Path) -> Listing {
+    list(walker(folder).standard_filters(false).hidden(true))
+}
+
 /// A folder whose every page git ignores is a build's output, and was named all the same.
 pub(crate) fn pages_in(folder: &Path) -> Listing {
     let pages = |walker: &mut WalkBuilder| {

@@ -14,7 +14,7 @@ mod usage;
 
 use std::process::ExitCode;
 
-use agentic_html_client::{Failure, Output, Project, call, local, platform, skills};
+use agentic_html_client::{Failure, Output, Project, call, check, local, platform, skills};
 
 use self::syntax::{Action, Invocation};
 
@@ -54,6 +54,7 @@ async fn act(
             admin::run(call, database, &project()?, output).await?;
         }
         Action::Call(call, _) => call::run(call, &server::client(project()?, None)?, output).await?,
+        Action::Check(options) => return check::run(&options, server.clone(), output).await,
         Action::Serve(options) => server::serve(*options, &project()?, output).await?,
         Action::Stop => local::stop(&project()?, output).await?,
         Action::MoveToTenant(relocation) => relocation.run(&project()?, output).await?,

@@ -14,6 +14,7 @@ use agentic_html_catalog::{self as catalog, ApiError};
 use agentic_html_client::{
     Failure,
     call::Call,
+    check,
     hosted_server::{self, HostedServer},
     skills,
     spelling::synopsis,
@@ -82,6 +83,8 @@ pub(crate) enum Action {
     Stop,
     /// Copy the project's sessions into a tenant of a hosted server's database. It stops the project's server
     MoveToTenant(server::Relocation),
+    /// Upload a built site to its review on --server, and exit with 2 until that is settled. For pull requests
+    Check(check::Options),
     /// Serve the commands as MCP tools on stdin and stdout
     Mcp(mcp::Options),
     /// Show what a file, a URL or a version offers to agents through Agentic Microformats

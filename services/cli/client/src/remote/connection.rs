@@ -17,18 +17,18 @@ use crate::{
 const PAUSES_MS: [u64; 6] = [100, 400, 1000, 2000, 4000, 4000];
 
 #[derive(Clone, Debug)]
-pub(super) struct Connection {
+pub(crate) struct Connection {
     server: HostedServer,
     http: reqwest::Client,
     identity: Option<String>,
 }
 
 impl Connection {
-    pub(super) fn new(server: HostedServer, identity: Option<String>) -> Result<Self, Failure> {
+    pub(crate) fn new(server: HostedServer, identity: Option<String>) -> Result<Self, Failure> {
         Ok(Self { server, http: http::for_hosted_server()?, identity })
     }
 
-    pub(super) async fn ask<R: prost::Name + Default>(
+    pub(crate) async fn ask<R: prost::Name + Default>(
         &self,
         request: &impl prost::Name,
     ) -> Result<R, Failure> {
@@ -36,7 +36,7 @@ impl Connection {
         catalog::read_reply(&data).map_err(Failure::unreadable)
     }
 
-    pub(super) async fn call(&self, command: &Command, arguments: &Json) -> Result<Json, Failure> {
+    pub(crate) async fn call(&self, command: &Command, arguments: &Json) -> Result<Json, Failure> {
         let (HostedServer { origin, api_key }, mut arguments) = (&self.server, arguments.clone());
         make_retry_safe(command, &mut arguments);
         let endpoint = Endpoint { origin, bearer: api_key, identity: self.identity.as_deref() };

@@ -10,21 +10,21 @@ use super::connection::Connection;
 use crate::failure::Failure;
 
 /// Of files in one call.
-pub(super) const UPLOAD_BYTES: usize = 8 << 20;
+pub(crate) const UPLOAD_BYTES: usize = 8 << 20;
 const DOWNLOAD_BYTES: u64 = 32 << 20;
 /// Of waiting for the tenant's rate to allow a download.
 const MOST_PAUSES: usize = 5;
 const LONGEST_PAUSE_S: u32 = 10;
 
-pub(super) struct Hosted<'a> {
-    pub(super) connection: &'a Connection,
-    pub(super) session: SessionId,
+pub(crate) struct Hosted<'a> {
+    pub(crate) connection: &'a Connection,
+    pub(crate) session: SessionId,
     /// The caller's, which lets files be sent during their exclusive run.
-    pub(super) run_token: Option<String>,
+    pub(crate) run_token: Option<String>,
 }
 
 impl Connection {
-    pub(super) async fn limits(&self) -> Result<Limits, Failure> {
+    pub(crate) async fn limits(&self) -> Result<Limits, Failure> {
         let GetLimitsResponse { page_bytes, depth, nodes, asset_bytes } =
             self.ask(&GetLimitsRequest {}).await?;
         let [max_bytes, max_depth, max_nodes] =
@@ -38,17 +38,17 @@ impl Hosted<'_> {
         Some(self.session.to_string())
     }
 
-    pub(super) async fn resume(&self) -> Result<ResumePreviewResponse, Failure> {
+    pub(crate) async fn resume(&self) -> Result<ResumePreviewResponse, Failure> {
         self.connection.ask(&ResumePreviewRequest { session_id: self.id(), ..Default::default() }).await
     }
 
-    pub(super) async fn head(&self) -> Result<String, Failure> {
+    pub(crate) async fn head(&self) -> Result<String, Failure> {
         let reply: GetBranchResponse =
             self.connection.ask(&GetBranchRequest { session_id: self.id() }).await?;
         Ok(reply.branch.unwrap_or_default().latest_version_id)
     }
 
-    pub(super) async fn list(&self, version_id: &str) -> Result<Listing, Failure> {
+    pub(crate) async fn list(&self, version_id: &str) -> Result<Listing, Failure> {
         let ListAssetsResponse { assets, removed, page_hash } =
             self.connection.ask(&ListAssetsRequest { version_id: version_id.into() }).await?;
         let listed = |ListedAsset { path, bytes, hash, authored, added, uploaded_hash }| {
@@ -63,7 +63,7 @@ impl Hosted<'_> {
     }
 
     /// Each with the version that undid it.
-    pub(super) async fn undone_notes(&self, head: &str) -> Result<HashMap<String, Id<VersionNo>>, Failure> {
+    pub(crate) async fn undone_notes(&self, head: &str) -> Result<HashMap<String, Id<VersionNo>>, Failure> {
         let mut request = GetAnnotationsRequest { version_id: head.into(), all: true, ..Default::default() };
         let mut undone = HashMap::new();
         loop {
@@ -78,7 +78,7 @@ impl Hosted<'_> {
         }
     }
 
-    pub(super) async fn download(&self, version_id: &str, file: &FileId) -> Result<Vec<u8>, Failure> {
+    pub(crate) async fn download(&self, version_id: &str, file: &FileId) -> Result<Vec<u8>, Failure> {
         let mut request = ExportVersionRequest {
             version_id: version_id.into(),
             max_bytes: Some(DOWNLOAD_BYTES),
@@ -109,7 +109,7 @@ impl Hosted<'_> {
     }
 
     /// Builds on `head`, and returns the new one.
-    pub(super) async fn send_page(&self, head: String, bytes: &[u8]) -> Result<String, Failure> {
+    pub(crate) async fn send_page(&self, head: String, bytes: &[u8]) -> Result<String, Failure> {
         let edit = SyncSourceRequest {
             expected_version_id: head,
             html_base64: Some(bytes.into()),
@@ -119,7 +119,7 @@ impl Hosted<'_> {
     }
 
     /// Builds on `head`, and returns the new one.
-    pub(super) async fn send_assets(
+    pub(crate) async fn send_assets(
         &self,
         mut head: String,
         removals: &[String],
@@ -147,12 +147,12 @@ impl Hosted<'_> {
 }
 
 /// An id or a hash in a reply.
-pub(super) fn parse<T: FromStr>(text: &str) -> Result<T, Failure> {
+pub(crate) fn parse<T: FromStr>(text: &str) -> Result<T, Failure> {
     text.parse().map_err(|_| Failure::unreadable(format!("{text:?} is not an id or a hash.")))
 }
 
 /// Splits the files into calls of bounded size.
-pub(super) fn in_calls(uploads: &[Upload]) -> Vec<Vec<Asset>> {
+pub(crate) fn in_calls(uploads: &[Upload]) -> Vec<Vec<Asset>> {
     let (mut calls, mut room) = (Vec::<Vec<Asset>>::new(), 0);
     for Upload { path, bytes, .. } in uploads {
         for offset in (0..bytes.len().max(1)).step_by(UPLOAD_BYTES) {

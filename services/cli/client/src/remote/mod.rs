@@ -3,8 +3,8 @@
 //! Both are kept on this side, in the project's data folder, so the same commands work as they do
 //! locally.
 
-mod connection;
-mod hosted;
+pub(crate) mod connection;
+pub(crate) mod hosted;
 mod link;
 mod memory;
 mod mirror;
