@@ -13,6 +13,7 @@ use deadpool_postgres::{
     ClientWrapper, Hook, HookError, Manager, Object, Runtime,
     tokio_postgres::{self, Config, types::Type},
 };
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
@@ -33,6 +34,9 @@ pub(super) const SHARE: usize = CONNECTIONS / 4;
 /// How many connections all tenants together may have beyond their shares, so that a busy one can read while it commits.
 const SPARE: usize = SHARE;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
+/// A plan that was made while a table was nearly empty may read all of a tenant's rows, and PostgreSQL keeps it
+/// until it next analyses that table.
+const USES_OF_A_PLAN: usize = 256;
 const APPLICATION_NAME: &str = "agentic-html";
 
 pub(super) struct Pool {
@@ -95,7 +99,13 @@ impl Pool {
             };
             let place = place.expect("neither is ever closed");
             let client = self.connections.get().await?;
-            Ok(Connection { client, keeps_statements: self.is_direct.load(Ordering::Acquire), _place: place })
+            let keeps_statements = self.is_direct.load(Ordering::Acquire);
+            if keeps_statements && (Object::metrics(&client).recycle_count + 1).is_multiple_of(USES_OF_A_PLAN)
+            {
+                // It is sent ahead of the caller's queries, and nobody waits for its answer.
+                client.batch_execute("DISCARD PLANS").now_or_never();
+            }
+            Ok(Connection { client, keeps_statements, _place: place })
         };
         timeout(TIMEOUT, get).await.unwrap_or_else(|_| Err(no_connection()))
     }
