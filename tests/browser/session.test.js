@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { closeBrowser } from "./support/browser.js";
+import { closeBrowser, newContext } from "./support/browser.js";
 import { eventually } from "./support/eventually.js";
 import { Studio, shows } from "./support/studio.js";
 
@@ -110,4 +110,16 @@ test("the loading and closed states say what is going on", async (t) => {
   await shows(page.locator("main"), "This review is closed");
   await shows(page.locator("main"), "Never sent");
   assert.equal(await page.locator("iframe").count(), 0);
+});
+
+test("a local server ends an idle guest's studio when their link is revoked", async (t) => {
+  const owner = await Studio.open(t);
+  const session_id = owner.sessionId;
+  const { url, link } = await owner.server.call("create_share_link", { session_id, name: "Ada" });
+  const guest = new Studio(owner.server, await (await newContext(t)).newPage());
+  await guest.visit({ url, session_id });
+  await guest.sendNote("#headline", "Shorter");
+
+  await owner.server.call("revoke_share_link", { link_id: link.link_id });
+  await shows(guest.page.locator("main"), "Your access has ended");
 });

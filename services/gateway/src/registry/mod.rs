@@ -91,6 +91,9 @@ impl Gateway {
         };
         let (work, context) = self.translate(size, unpack).await?;
         let reply = work.await.map_err(|error| error.raised_by(command));
+        if command.mutates {
+            self.authenticator.recheck();
+        }
         let reply = if context.call.is_guest { reply.map_err(CallError::without_paths) } else { reply }?;
         context.remember_session();
         Ok(reply)
