@@ -15,7 +15,7 @@ use crate::support::{PAGE, Project, Served, string};
 
 const PIXEL: &str =
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
-const RELEASED_SCHEMAS: [u32; 1] = [1];
+const RELEASED_SCHEMAS: [u32; 2] = [1, 4];
 /// These tell where the server runs, and not what it stored.
 const OF_THE_MOMENT: [&str; 3] = ["source_path", "sourcePath", "screenshotPath"];
 
