@@ -236,10 +236,21 @@ test("a flow becomes a site in one review, whose links lead where the prototype 
 
 test("a block of any type keeps its place as a link, and a click on it leads on", async (t) => {
   const view = await viewer(t);
-  const { napkin, frames } = sketchOf([3, 4, 5, 6].map(generatedFrame));
+  // Every third block has two flows, so its last button asks which to take.
+  const buttons = [60, 120, 180].map((y) => block("button", "Go", 40, y, 144, 44));
+  const card = {
+    width: 390,
+    height: 400,
+    elements: [block("card", "", 20, 20, 300, 240), ...buttons],
+  };
+  const { napkin, frames } = sketchOf([...[3, 4, 5, 6].map(generatedFrame), card]);
   const flows = frames.flatMap(({ id, elements }, index) =>
     elements.flatMap((it, at) => {
-      const flow = { fromFrameId: id, elementId: it.id, toFrameId: frames[(index + 1) % 4].id };
+      const flow = {
+        fromFrameId: id,
+        elementId: it.id,
+        toFrameId: frames[(index + 1) % frames.length].id,
+      };
       return at % 3 ? [flow] : [flow, flow];
     }),
   );
@@ -259,14 +270,27 @@ test("a block of any type keeps its place as a link, and a click on it leads on"
       await view.page.addStyleTag({ content: await read("style.css") });
     };
     await checkFrame({ ...view, show }, frame, paths[at]);
+    await view.page.setViewportSize({ width: frame.width, height: frame.height });
     const dead = await view.page.evaluate(() =>
       [...document.querySelectorAll("[id^=block-]")]
         .filter((it) => {
           const way = "a[href$='.html'], [popovertarget]";
-          return !it.matches(way) && !it.querySelector(`:scope > :is(${way})`);
+          const own = it.matches(way) ? it : it.querySelector(`:scope > :is(${way})`);
+          if (!own) return true;
+          // Another block may lie across it, but one that holds it must not take its click.
+          const [a, b] = [it, own].map((element) => element.getBoundingClientRect());
+          const x = (Math.max(a.left, b.left) + Math.min(a.right, b.right)) / 2;
+          const y = (Math.max(a.top, b.top) + Math.min(a.bottom, b.bottom)) / 2;
+          const taker = document.elementFromPoint(x, y)?.closest("[id^=block-]");
+          return !taker || (taker !== it && taker.contains(it));
         })
         .map((it) => it.outerHTML),
     );
     assert.deepEqual(dead, []);
   }
+
+  // Each quotation mark takes six bytes, in two attributes.
+  const elements = Array(360).fill(block("input", '"'.repeat(4000), 0, 0, 200, 40));
+  await view.load(sketchOf([{ width: 390, height: 400, elements }]).napkin);
+  await assert.rejects(view.show("frame-1"), /The page would pass/);
 });

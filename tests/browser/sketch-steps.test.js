@@ -45,7 +45,7 @@ test("steps on the canvas", async (t) => {
     await canvas.tool("napkin_apply_operations", { operations: [{ type: "addFrame" }] });
     const { versions } = await canvas.call("get_version_history");
     assert.deepEqual(
-      new Set(versions.filter((it) => it.origin !== "opened").map(({ author }) => author.name)),
+      new Set(versions.map(({ author }) => author.name)),
       new Set(["Agent", "Reviewer", "Reviewer’s agent"]),
     );
   });
@@ -134,7 +134,7 @@ test("steps on the canvas", async (t) => {
     }
   });
 
-  await each("a deleted id stays unused, even by way of a file", async () => {
+  await each("a deleted id stays unused in its sketch, whose file stays of version 1", async () => {
     await canvas.button("Done").click();
     await keyboard.press("Delete");
     const [download] = await Promise.all([
@@ -142,7 +142,8 @@ test("steps on the canvas", async (t) => {
       canvas.menu("Save to File"),
     ]);
     const napkin = fs.readFileSync(await download.path(), "utf8");
-    canvas.sketch = await canvas.server.call("create_sketch", { napkin });
+    assert.equal(JSON.parse(napkin).version, 1);
+    await canvas.step("import_sketch", { napkin });
     assert.equal((await canvas.apply({ type: "addFrame" })).results[0].id, "frame-5");
   });
 

@@ -12,7 +12,7 @@ pub const MOST_FILE_BYTES: usize = 32 << 20;
 /// With a third more for base64, and the items, a file stays within what can be opened.
 pub const MOST_IMAGE_BYTES: usize = 20 << 20;
 const FORMAT: &str = "agentic-html/napkin";
-/// It adds `lastId`, and a backdrop's `traced`. A file that needs neither is written as version 1.
+/// It adds a backdrop's `traced`. A file without one is written as version 1, which every release reads.
 const VERSION: u64 = 2;
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
@@ -94,20 +94,17 @@ impl Napkin {
         }
     }
 
-    /// Equal sketches with the same last id give equal text. Images that no backdrop shows are left out.
+    /// Equal sketches give equal text. Images that no backdrop shows are left out.
     pub fn write(&self) -> String {
         let is_shown = |hash: &str| self.sketch.all::<Backdrop>().any(|backdrop| *backdrop.image == *hash);
         let images = self.images.iter().filter(|(hash, _)| is_shown(hash));
         let images = images.map(|(hash, png)| format!("{}: \"{}\"", json(hash), BASE64_STANDARD.encode(png)));
         let lists =
             Kind::ALL.map(|kind| member(list_of(kind), ['[', ']'], self.sketch.of_kind(kind).map(json)));
-        let (version, last_id) = match self.sketch.last_deleted_id() {
-            Some(last) => (VERSION, format!(",\n  \"lastId\": {last}")),
-            None if self.sketch.all::<Backdrop>().any(|it| !it.traced.is_empty()) => (VERSION, String::new()),
-            None => (1, String::new()),
-        };
+        let is_traced = self.sketch.all::<Backdrop>().any(|backdrop| !backdrop.traced.is_empty());
+        let version = if is_traced { VERSION } else { 1 };
         format!(
-            "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"name\": {},\n{},\n{}{last_id}\n}}\n",
+            "{{\n  \"format\": \"{FORMAT}\",\n  \"version\": {version},\n  \"name\": {},\n{},\n{}\n}}\n",
             json(&self.name),
             lists.join(",\n"),
             member("images", ['{', '}'], images),
@@ -121,13 +118,15 @@ impl Napkin {
         let images = members.remove("images").map(read_images).transpose()?.unwrap_or_default();
         let last_id = members.remove("lastId").map(serde_json::from_value::<u32>).transpose();
         let last_id = last_id.map_err(|error| invalid("lastId", error))?.unwrap_or_default();
-        let mut sketch = Sketch::default().with_ids_after(last_id.min(HIGHEST_NUMBER_FOLLOWED));
+        let mut sketch = Sketch::default();
         for kind in Kind::ALL {
             members.remove(list_of(kind)).map(|list| read_list(kind, list, &mut sketch)).transpose()?;
         }
         match members.keys().next() {
             Some(unknown) => Err(invalid(unknown, "a sketch has no such member")),
-            None => Ok(Self { name, sketch, images }),
+            None => {
+                Ok(Self { name, sketch: sketch.with_ids_after(last_id.min(HIGHEST_NUMBER_FOLLOWED)), images })
+            }
         }
     }
 }

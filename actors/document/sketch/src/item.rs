@@ -177,7 +177,7 @@ macro_rules! boxes {
     )*};
 }
 
-boxes!(Frame, Element, Bounds, Shape);
+boxes!(Frame, Element, Bounds, Shape, Outline);
 
 /// One of the kinds of [`Item`].
 pub trait Part: 'static {

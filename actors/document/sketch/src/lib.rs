@@ -13,6 +13,7 @@ mod item;
 pub mod kit;
 mod methods;
 mod operations;
+mod pairing;
 mod revert;
 mod sketch;
 mod trace;

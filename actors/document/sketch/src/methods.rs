@@ -40,7 +40,7 @@ impl Sketch {
 
     /// How a sketch is stored where its name, its images and its last id are kept apart.
     pub fn to_bytes(&self) -> Vec<u8> {
-        Napkin { sketch: self.clone().with_ids_after(0), ..Napkin::default() }.write().into_bytes()
+        Napkin { sketch: self.clone(), ..Napkin::default() }.write().into_bytes()
     }
 
     /// Reads what [`Self::to_bytes`] wrote.

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value as Json;
 
-use crate::{Element, Frame, Item, ItemId, Kind, Sketch, changes::since};
+use crate::{Element, Item, ItemId, Kind, Sketch, changes::since};
 
 /// Why a step cannot be taken back without losing later work.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -32,10 +32,11 @@ pub(crate) fn revert(head: &Sketch, before: &Sketch, after: &Sketch) -> Result<S
     for id in ids {
         let restored = match [before, after, head].map(|sketch| carried(sketch, id, &reverted)) {
             [before, after, now] if before == after || now == before => now,
-            // Its frame's deletion would have taken it too.
-            [Some(Item::Flow(flow)), None, None] if reverted.get::<Frame>(flow.to_frame_id).is_err() => {
-                deleted = Some(flow.to_frame_id);
-                None
+            // The later deletion of what it needs would have taken it too.
+            [Some(item), None, None] => {
+                let missing = item.references().map(|(_, id)| id).find(|id| !reverted.items.contains_key(id));
+                deleted = missing.or(deleted);
+                missing.is_none().then_some(item)
             }
             [before, after, now] if now == after => before,
             [Some(before), Some(after), Some(now)] => {

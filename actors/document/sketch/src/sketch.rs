@@ -76,13 +76,10 @@ impl Sketch {
         self
     }
 
-    /// The last id, if the items alone do not show that it has been used.
-    pub(crate) fn last_deleted_id(&self) -> Option<u32> {
-        Some(self.last_id.min(HIGHEST_NUMBER_FOLLOWED)).filter(|last| *last > self.highest_number())
-    }
-
+    /// Trace's records count, or a new block could be taken for a traced one that was deleted.
     fn highest_number(&self) -> u32 {
-        let numbers = self.items.keys().map(|id| id.number);
+        let recorded = self.all::<Backdrop>().flat_map(|backdrop| backdrop.traced.iter().map(|it| &it.id));
+        let numbers = self.items.keys().chain(recorded).map(|id| id.number);
         numbers.filter(|number| *number <= HIGHEST_NUMBER_FOLLOWED).max().unwrap_or(0)
     }
 

@@ -8,6 +8,7 @@ use std::collections::HashSet;
 use crate::{
     Applied, Backdrop, Coordinate, Element, Fault, FontSize, Frame, Item, ItemId, Kind, Length, Outline,
     Sketch,
+    pairing::{Match, is_as_traced, pair},
 };
 
 /// Its ids are those of the blocks that it added.
@@ -17,17 +18,24 @@ pub(crate) fn trace(original: &Sketch, frame_id: ItemId) -> Result<Applied, Faul
         Fault::new(format!("`{frame_id}` has no backdrop to trace. Capture a page behind it first"))
     })?;
     let scale = frame.width.get() / backdrop.width.get();
-    let parts = backdrop.layout.iter().map(|part| scaled(part, scale));
-    let parts: Vec<_> = parts.filter(|part| part.y.get() < frame.height.get()).collect();
+    let parts: Vec<_> = backdrop.layout.iter().map(|part| scaled(part, scale)).collect();
     let (matches, stale) = pair(original, backdrop, &parts);
+    let is_live = |record: &Element| original.get::<Element>(record.id).is_ok();
+    let paired =
+        parts.iter().zip(matches).map(|(part, it)| (part, it.map(|it| record_of(part, it)).filter(is_live)));
+    let (shown, below): (Vec<_>, Vec<_>) = paired.partition(|(part, _)| part.y.get() < frame.height.get());
+    let stale =
+        stale.into_iter().cloned().filter(is_live).chain(below.into_iter().filter_map(|(_, record)| record));
 
     let is_untouched = |record: &Element| original.get::<Element>(record.id) == Ok(record);
     let spoken_of: HashSet<_> = original.items().filter_map(Item::element_id).collect();
+    let (lost, kept): (Vec<_>, Vec<_>) =
+        stale.partition(|it| is_untouched(it) && !spoken_of.contains(&it.id));
     let (mut sketch, mut added, mut traced) = (original.clone(), Vec::new(), Vec::new());
-    for record in stale.into_iter().filter(|it| is_untouched(it) && !spoken_of.contains(&it.id)) {
+    for record in lost {
         sketch.delete(record.id);
     }
-    for (part, record) in parts.iter().zip(matches) {
+    for (part, record) in shown {
         let block = match record {
             Some(record) if !is_untouched(&record) => {
                 traced.push(record);
@@ -44,6 +52,8 @@ pub(crate) fn trace(original: &Sketch, frame_id: ItemId) -> Result<Applied, Faul
         traced.push(block);
     }
     restack(&mut sketch, &mut traced, &added)?;
+    // Their parts may come back.
+    traced.extend(kept);
     sketch.put(Item::Backdrop(Backdrop { traced: traced.into(), ..backdrop.clone() }))?;
     sketch.put(Item::Frame(Frame { hide_backdrop: true, ..frame.clone() }))?;
     Ok(Applied { sketch, ids: added.into_iter().map(Some).collect() })
@@ -65,41 +75,13 @@ fn block_for(part: &Outline, id: ItemId, frame_id: ItemId) -> Element {
     Element { id, frame_id, block_type, label, x, y, width, height, font_size, align, active, layer: 0 }
 }
 
-/// For each part, the record of the block that stands for it already. Then the records that are of no part.
-fn pair<'a>(
-    sketch: &'a Sketch,
-    backdrop: &'a Backdrop,
-    parts: &[Outline],
-) -> (Vec<Option<Element>>, Vec<&'a Element>) {
-    let is_live = |it: &&Element| it.frame_id == backdrop.frame_id && sketch.get::<Element>(it.id).is_ok();
-    let mut records: Vec<_> = backdrop.traced.iter().filter(is_live).collect();
-    // These may have been traced too, from a backdrop that has been removed since.
-    let recorded: HashSet<_> = records.iter().map(|record| record.id).collect();
-    let mut others = sketch.elements_of(backdrop.frame_id);
-    others.retain(|block| !recorded.contains(&block.id));
-
-    let mut matches = vec![None; parts.len()];
-    let mut take = |pool: &mut Vec<&'a Element>, is_alike: fn(&Outline, &Element) -> bool| {
-        for (part, found) in parts.iter().zip(&mut matches).filter(|(_, found)| found.is_none()) {
-            let index = pool.iter().position(|it| it.block_type == part.block_type && is_alike(part, it));
-            *found = index.map(|index| pool.remove(index));
-        }
-    };
-    let is_same = |part: &Outline, it: &Element| is_in_place(part, it) && part.label == it.label;
-    take(&mut records, is_same);
-    take(&mut others, is_same);
-    // The frame may have been resized, or the page captured again after a change.
-    take(&mut records, |part, it| part.label == it.label);
-    take(&mut records, |part, it| (part.x, part.y) == (it.x, it.y));
-    let record_of = |part, found: &Element| match recorded.contains(&found.id) {
-        true => found.clone(),
-        false => block_for(part, found.id, found.frame_id),
-    };
-    (parts.iter().zip(matches).map(|(part, found)| Some(record_of(part, found?))).collect(), records)
-}
-
-fn is_in_place(part: &Outline, block: &Element) -> bool {
-    (part.x, part.y, part.width, part.height) == (block.x, block.y, block.width, block.height)
+/// How Trace left a block, or would have.
+fn record_of(part: &Outline, found: Match) -> Element {
+    match found {
+        Match::Record(record) => record.clone(),
+        Match::Block(block) if is_as_traced(part, block) => Element { layer: 0, ..block.clone() },
+        Match::Block(block) => block_for(part, block.id, block.frame_id),
+    }
 }
 
 /// A new block has the highest id, so it would hide the older ones that the page has in front of it.

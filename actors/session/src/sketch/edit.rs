@@ -39,7 +39,7 @@ pub enum DrawnBy {
 
 impl DrawnBy {
     /// The caller, by the name that others should see on the change.
-    fn signature(self, caller: &Author) -> Author {
+    pub(super) fn signature(self, caller: &Author) -> Author {
         let name = match self {
             Self::AgentInTab => format!("{}’s agent", caller.name),
             Self::Agent if caller.id == Author::LOCAL => "Agent".into(),

@@ -105,15 +105,12 @@ pub async fn napkin(
     version: Option<VersionNo>,
 ) -> Result<(Id<VersionNo>, Napkin)> {
     let (record, mut images) = (session.record().await?, Images::new());
-    let last_id = expect_sketch(&record, session.id())?.last_id;
+    expect_sketch(&record, session.id())?;
     let drawing = sketches.drawing(session, version.unwrap_or(record.head)).await?;
-    // The file of an earlier version does not change with what was drawn later.
-    let sketch =
-        drawing.sketch.clone().with_ids_after(if drawing.id.part == record.head { last_id } else { 0 });
     for hash in drawing.sketch.all::<Backdrop>().filter_map(|backdrop| backdrop.image.parse::<Hash>().ok()) {
         images.insert(hash.to_string(), images::get(session, session.id().id(hash)).await?.bytes.into());
     }
-    Ok((drawing.id, Napkin { name: Text::clipped(&record.name), sketch, images }))
+    Ok((drawing.id, Napkin { name: Text::clipped(&record.name), sketch: drawing.sketch.clone(), images }))
 }
 
 pub async fn read_napkin(cores: &Cores, text: String) -> Result<Napkin> {
@@ -124,13 +121,14 @@ pub async fn read_napkin(cores: &Cores, text: String) -> Result<Napkin> {
 pub async fn create(
     new: &Session,
     wakeups: &Wakeups,
+    drawn_by: DrawnBy,
     name: Option<String>,
     napkin: Napkin,
 ) -> Result<Opened> {
     let name = checked_name(&name.unwrap_or_else(|| napkin.name.chars().take(NAME.most).collect()))?;
     let create = async {
         let Napkin { sketch, images, .. } = napkin;
-        let (author, now) = (new.call.principal.author.clone(), new.store().now());
+        let (author, now) = (drawn_by.signature(&new.call.principal.author), new.store().now());
         let kind =
             DocumentKind::Sketch(SketchRecord { last_id: sketch.last_id(), ..SketchRecord::default() });
         let pack = move || {

@@ -182,9 +182,7 @@ fn an_mcp_session_works_on_a_file_alone() {
     assert_eq!(project.read("shop.napkin").matches("\"Mine\"").count(), 1);
     project.write("shop.napkin", project.read("shop.napkin").replace("Pay now", "Buy"));
     assert_eq!(call("napkin_undo", json!({}))["ok"], true);
-    let mut expected: Json = serde_json::from_str(&sample().replace("Pay now", "Buy")).unwrap();
-    (expected["version"], expected["lastId"]) = (json!(2), json!(54));
-    assert_eq!(serde_json::from_str::<Json>(&project.read("shop.napkin")).unwrap(), expected);
+    assert_eq!(project.read("shop.napkin"), sample().replace("Pay now", "Buy"));
     assert_eq!(names(&call("napkin_redo", json!({}))).last().unwrap(), "Mine");
 
     project.write("shop.napkin", "{");

@@ -1,7 +1,7 @@
 //! Follows one of the kit's recipes, as the canvas's `marks.js` does.
 
 use super::{
-    escaped, short,
+    MOST_CELLS, escaped, few, short,
     wrap::{LINE_HEIGHT, width, wrap},
 };
 use crate::{
@@ -11,8 +11,6 @@ use crate::{
 
 const ITEM_PADDING: f64 = 28.0;
 const ROW_HEIGHT: f64 = 40.0;
-/// Of a label's items, and of a table's rows and columns.
-const MOST_CELLS: usize = 40;
 
 /// What a recipe is followed for: a whole block, or one of its cells.
 #[derive(Clone, Copy)]
@@ -74,10 +72,6 @@ fn text(mark: &Mark, Subject { area, label, size, .. }: Subject, align: Align) -
 pub(super) fn line_of_text(line: &str, at: (f64, f64), size: f64, class: &str) -> String {
     let (x, y, line) = (short(at.0), short(at.1), escaped(line));
     format!("<text class=\"{class}\" x=\"{x}\" y=\"{y}\" font-size=\"{size}\">{line}</text>")
-}
-
-fn few(label: &str) -> Vec<&str> {
-    items(label).into_iter().filter(|item| !item.is_empty()).take(MOST_CELLS).collect()
 }
 
 fn across(whole: Subject, align: Align) -> Vec<Subject> {

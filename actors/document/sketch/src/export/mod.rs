@@ -9,9 +9,19 @@ mod wrap;
 
 pub use self::{
     brief::brief,
-    page::{Page, PageNote, Site, Spot, page, site},
+    page::{MOST_PAGE_BYTES, Page, PageNote, Site, Spot, page, site},
     svg::{MOST_PICTURE_BYTES, Picture, picture},
 };
+
+use crate::kit::items;
+
+/// Of a label's items, and of a table's rows and columns. The canvas draws no more.
+const MOST_CELLS: usize = 40;
+
+/// The items of a label that are shown.
+fn few(label: &str) -> Vec<&str> {
+    items(label).into_iter().filter(|item| !item.is_empty()).take(MOST_CELLS).collect()
+}
 
 /// A name as a file can have it on any system.
 pub fn file_stem(name: &str) -> String {

@@ -102,3 +102,19 @@ fn a_picture_that_would_be_huge_is_not_made() {
     napkin.images.values_mut().for_each(|png| *png = vec![0; export::MOST_PICTURE_BYTES * 3 / 4].into());
     assert!(export::picture(&napkin, None).is_none());
 }
+
+#[test]
+fn a_page_has_no_more_of_a_label_s_items_than_the_canvas_draws() {
+    let (entries, rows) = ("a,".repeat(2000), format!("{}\n", ",".repeat(60)).repeat(60));
+    for (kind, label, css, most) in [
+        ("tabs", &entries, "li", 40),
+        ("list", &entries, "li", 40),
+        ("select", &entries, "option", 40),
+        ("table", &rows, "th, td", 40 * 40),
+    ] {
+        let block = json!({ "type": "addElement", "frameId": "$0", "blockType": kind, "label": label, "x": 0, "y": 0 });
+        let sketch = applied(&Sketch::default(), json!([{ "type": "addFrame" }, block]));
+        let page = parsed(&export::page(&sketch, sketch.frame("frame-1").unwrap()).html);
+        assert_eq!(page.select(css).unwrap().len(), most, "{kind}");
+    }
+}

@@ -56,17 +56,14 @@ fn a_file_opens_as_windows_saves_it_and_as_a_chat_shows_it() {
 }
 
 #[test]
-fn a_file_remembers_the_id_of_what_was_deleted() {
+fn a_deletion_leaves_a_file_of_version_1_and_a_given_last_id_is_kept_to() {
     let add = json!({ "type": "addCanvasItem", "kind": "text", "x": 0, "y": 0 });
     let sketch = applied(&sample().sketch, json!([add, { "type": "deleteCanvasItem", "itemId": "$0" }]));
-    assert_eq!(
-        sketch.to_bytes(),
-        sample().sketch.to_bytes(),
-        "a stored version stays as earlier releases read it"
-    );
-    let text = Napkin { sketch, ..sample() }.write();
-    let read = Napkin::read(text.as_bytes()).unwrap();
-    assert_eq!((read.sketch.last_id(), read.write()), (sample().sketch.last_id() + 1, text));
+    assert_eq!(sketch.last_id(), sample().sketch.last_id() + 1);
+    assert_eq!(Napkin { sketch, ..sample() }.write(), sample_text());
+
+    let text = sample_text().replace("\"version\": 1", "\"version\": 2, \"lastId\": 90");
+    assert_eq!(Napkin::read(text.as_bytes()).unwrap().sketch.last_id(), 90);
 }
 
 #[test]

@@ -68,6 +68,23 @@ fn what_was_deleted_since_stays_so_and_the_rest_of_the_step_goes_back() {
     assert_eq!(applied(&mine, no_target.clone()).revert(&noted, &mine), Ok(applied(&noted, no_target)));
 }
 
+#[test]
+fn an_undone_deletion_leaves_out_what_has_lost_its_block_or_frame_since() {
+    let noted = annotated(&start());
+    let frame = |id: &str| json!({ "type": "deleteFrame", "frameId": id });
+    let block = |id: &str| json!({ "type": "deleteElement", "frameId": "frame-1", "elementId": id });
+    let note = json!({ "type": "deleteNote", "noteId": "note-5" });
+    for (step, later) in [
+        (json!([frame("frame-4")]), block("block-2")),
+        (json!([frame("frame-4")]), frame("frame-1")),
+        (json!([frame("frame-4"), note]), block("block-2")),
+        (json!([frame("frame-4"), block("block-2")]), frame("frame-1")),
+    ] {
+        let mine = applied(&noted, step);
+        assert_eq!(applied(&mine, json!([later])).revert(&noted, &mine), Ok(applied(&noted, json!([later]))));
+    }
+}
+
 /// An operation that writes `words`, or moves or deletes something.
 fn some_operation(random: &mut StdRng, sketch: &Sketch, words: String) -> Json {
     let frame = sketch.all::<Frame>().choose(random).unwrap().id;

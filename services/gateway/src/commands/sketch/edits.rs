@@ -73,7 +73,7 @@ async fn outcome(cx: &Cx, session: SessionId, edited: Edited, describes: bool) -
 }
 
 /// Only the canvas calls with a viewer's cookie, and only a person makes it call anything but a batch.
-fn who_draws(cx: &Cx) -> DrawnBy {
+pub(super) fn who_draws(cx: &Cx) -> DrawnBy {
     if cx.caller.scope.is_some() { DrawnBy::Person } else { DrawnBy::Agent }
 }
 

@@ -59,7 +59,13 @@ pub fn exported(
         (SketchFormat::Svg, _) => (named("svg", "image/svg+xml"), picture()?.svg),
         (SketchFormat::Markdown, _) => (named("md", "text/markdown"), export::brief(napkin, frame)),
         (SketchFormat::Html, Some(frame)) => {
-            (named("html", "text/html"), export::page(&napkin.sketch, frame).html)
+            let (html, most) = (export::page(&napkin.sketch, frame).html, export::MOST_PAGE_BYTES);
+            if html.len() > most {
+                let message =
+                    format!("The page would pass {most} bytes. Spread its blocks over more frames.");
+                return Err(CallError::limit("page_bytes", message));
+            }
+            (named("html", "text/html"), html)
         }
         (SketchFormat::Html, None) => return Err(CallError::invalid("frame_id", "is required for `html`")),
         (_, Some(_)) => {

@@ -58,9 +58,8 @@ async fn given_file(cx: &Cx, napkin: Option<String>, link: Option<String>) -> Re
 async fn create_sketch(cx: Cx, request: CreateSketchRequest) -> Result<CreateSketchResponse> {
     let napkin = given_file(&cx, request.napkin, request.relay).await?.unwrap_or_default();
     let call = opening(&cx).await?;
-    let opened =
-        sketch::create(&cx.sessions().new_session(&call), &cx.sessions().wakeups, request.name, napkin)
-            .await?;
+    let (new, drawn_by) = (cx.sessions().new_session(&call), edits::who_draws(&cx));
+    let opened = sketch::create(&new, &cx.sessions().wakeups, drawn_by, request.name, napkin).await?;
     let session = opened.head.session;
     cx.mark_used(session);
     Ok(CreateSketchResponse {

@@ -4,9 +4,9 @@ use super::{
     lines::wrapped,
     nesting::Piece,
     ways::Click,
-    words::{entries_of, is_bar, is_panel, words_of},
+    words::{entries_of, is_bar, is_panel, rows_of, words_of},
 };
-use crate::{BlockType, Element, export::escaped, kit::items};
+use crate::{BlockType, Element, export::escaped};
 
 pub(super) struct Markup {
     pub(super) tag: &'static str,
@@ -141,7 +141,7 @@ fn block(piece: &Piece, setting: Setting) -> Markup {
         Pagination => holder("nav", "pagination").with("aria-label", "Pages"),
         Footer => holder("footer", ""),
         List => Markup::new("ul", "list", listed("li")),
-        Table => Markup::new("div", "table", table(label)),
+        Table => Markup::new("div", "table", table(&rows_of(element))),
         Alert => words("p", "alert").with("role", "status"),
         Card => holder("article", "card"),
         Section => holder("section", ""),
@@ -193,13 +193,12 @@ fn input_type(label: &str) -> &'static str {
         .map_or("text", |(_, kind)| kind)
 }
 
-fn table(label: &str) -> Vec<String> {
-    let row = |line: &str, open: &str, close: &str| {
-        let cells: String =
-            items(line).into_iter().map(|cell| format!("{open}{}{close}", escaped(cell))).collect();
+fn table(rows: &[Vec<&str>]) -> Vec<String> {
+    let row = |cells: &[&str], open: &str, close: &str| {
+        let cells: String = cells.iter().map(|cell| format!("{open}{}{close}", escaped(cell))).collect();
         format!("<tr>{cells}</tr>")
     };
-    let head = wrapped("thead", label.lines().take(1).map(|line| row(line, "<th scope=\"col\">", "</th>")));
-    let body = wrapped("tbody", label.lines().skip(1).map(|line| row(line, "<td>", "</td>")));
+    let head = wrapped("thead", rows.iter().take(1).map(|cells| row(cells, "<th scope=\"col\">", "</th>")));
+    let body = wrapped("tbody", rows.iter().skip(1).map(|cells| row(cells, "<td>", "</td>")));
     wrapped("table", [head, body].concat())
 }

@@ -26,6 +26,8 @@ use self::{
 use super::{escaped, file_stem};
 use crate::{BlockType, Element, Frame, ItemId, Rect, Sketch};
 
+/// Markup can be many times the size of the labels that it is written for.
+pub const MOST_PAGE_BYTES: usize = 16 << 20;
 const STYLE: &str = include_str!("page.css");
 const FRONT_PAGE: &str = "index.html";
 const STYLESHEET: &str = "style.css";

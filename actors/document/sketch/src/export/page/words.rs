@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Align, BlockType, Element, FontSize, Rect,
     export::{
-        short,
+        MOST_CELLS, few, short,
         wrap::{LINE_HEIGHT, width, wrap},
     },
     kit::{items, spelling},
@@ -38,7 +38,13 @@ pub(super) fn words_of(element: &Element) -> &str {
 }
 
 pub(super) fn entries_of(element: &Element) -> impl Iterator<Item = &str> {
-    items(&element.label).into_iter().filter(|item| !item.is_empty())
+    few(&element.label).into_iter()
+}
+
+/// A table's cells, row by row.
+pub(super) fn rows_of(element: &Element) -> Vec<Vec<&str>> {
+    let cells = |line| items(line).into_iter().take(MOST_CELLS).collect();
+    element.label.trim().lines().take(MOST_CELLS).map(cells).collect()
 }
 
 /// Whether its label is a row of links.
@@ -169,7 +175,7 @@ fn list_height(element: &Element, rect: Rect) -> f64 {
 /// Sets the height of its rows, and returns that of the whole.
 fn fit_table(element: &Element, rect: Rect, style: &mut Style) -> f64 {
     let (inner, size) = (inset(rect, 1.0, 1.0), size_of(element));
-    let rows: Vec<_> = element.label.trim().lines().map(items).collect();
+    let rows = rows_of(element);
     let columns = rows.iter().map(Vec::len).max().unwrap_or(1) as f64;
     let drawn_rows = (rect.height / ROW_HEIGHT).floor().max(rows.len() as f64).max(1.0);
     let row_height = (inner.height / drawn_rows).floor();
