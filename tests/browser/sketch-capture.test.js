@@ -53,8 +53,10 @@ test("a slow capture holds up no edit and can be cancelled, and an error page is
   }
   await canvas.until(({ frames }) => assert.equal(frames.length, 2));
 
-  const reply = await startSlowly();
   await canvas.click(await canvas.at("block-3"));
+  const reply = await startSlowly();
+  await canvas.page.keyboard.press("ArrowRight");
+  await canvas.until(({ blocks }) => assert.equal(blocks[1].x, 102));
   reply.writeHead(200, { "content-type": "text/html" }).end("<title>At last</title>");
   await canvas.button("Show it").waitFor();
   await canvas.details.getByRole("heading", { name: "Button" }).waitFor();

@@ -120,6 +120,22 @@ test("typing on the canvas", async (t) => {
     await canvas.until((sketch) => assert.equal(labels(sketch)[0], "Pay later"));
   });
 
+  await each("a tab that takes over words while the server is down keeps them too", async () => {
+    await inLabel();
+    await keyboard.type(" soon");
+    const second = await page.context().newPage();
+    await second.goto(canvas.sketch.url);
+    await second.getByRole("application").waitFor();
+    await server.kill();
+    await second.getByText("There is no connection").waitFor();
+    await page.goto("about:blank");
+    await second.getByText("“Pay soon” will be saved when the server answers").waitFor();
+    await second.close();
+    await server.spawn();
+    await page.goto(canvas.sketch.url);
+    await canvas.until((sketch) => assert.equal(labels(sketch)[0], "Pay soon"));
+  });
+
   await each("unfinished words outlast a reload, and a lost answer adds no twin", async () => {
     await inLabel();
     await keyboard.type(" up");
@@ -189,6 +205,42 @@ test("typing on the canvas", async (t) => {
         ["Cart", "Done", "Help"],
       ),
     );
+  });
+
+  await each("keys for a block that is late or refused reach no other", async () => {
+    const addHeading = async () => {
+      await selectPay();
+      const { x, y } = await canvas.button("Heading").boundingBox();
+      await canvas.drag({ x: x + 20, y: y + 20 }, await canvas.at("frame-1"));
+    };
+    await onSlowLine(async () => {
+      await addHeading();
+      await keyboard.press("ControlOrMeta+x");
+    });
+    await details.getByRole("heading", { name: "Heading" }).waitFor();
+    await keyboard.press("Delete");
+    await canvas.until((sketch) => assert.deepEqual(labels(sketch), ["Pay", "Back"]));
+
+    const { version_id: base_version_id } = await canvas.call("napkin_describe");
+    const { run_id } = await server.call("start_run", { base_version_id });
+    await onSlowLine(async () => {
+      await addHeading();
+      await type("Enter", "To");
+    });
+    await notice.getByText("Your last keys did nothing (“To”)").waitFor();
+    await type("p", " jobz", "Backspace");
+    await notice.getByText("while it works. Your last keys did nothing (“Top job”).").waitFor();
+
+    await addHeading();
+    await notice
+      .getByText("An agent has locked the sketch while it works.", { exact: true })
+      .waitFor();
+    await type("Enter", "Shop", "Enter");
+    await notice.getByText("Your last keys did nothing (“Shop”)").waitFor();
+    await server.call("finish_run", { run_id, status: "committed" });
+    const { description, studio } = await canvas.tool("napkin_describe");
+    assert.deepEqual([studio.mode, studio.selection.ids], ["edit", []]);
+    assert.deepEqual(labels({ blocks: description.frames[0].elements }), ["Pay", "Back"]);
   });
 
   await each("a frame keeps a name", async () => {

@@ -63,6 +63,8 @@ export function write(editor, item) {
  * @param {Tool} tool
  */
 export async function insert(editor, tool) {
+  // The one before it tells which frame is at hand.
+  while (editor.arrival) await editor.arrival;
   if (await add(editor, insertion(editor, tool))) editor.reveal(editor.state.value.selection);
 }
 

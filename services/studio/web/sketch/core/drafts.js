@@ -93,6 +93,7 @@ export class Drafts {
       this.discard(older);
     }
     this.#kept.add(draft);
+    this.#save();
     const hide = this.#editor.server.showAhead(new Map([[item.id, { [field]: words }]]));
     const isOffline = this.#editor.state.value.connection === "offline";
     const error = isOffline ? new ApiError({ code: "OFFLINE", message: "Not sent" }) : undefined;

@@ -119,9 +119,11 @@ export class Editor extends EventTarget {
 
   /**
    * Selects what is being added when it comes, unless the person has chosen something else by then.
+   * Nothing is selected meanwhile, so no key that is meant for it can reach another item.
    * @param {Promise<string[]>} adding
    */
   selectAdded(adding) {
+    this.select([]);
     /** @type {Promise<boolean>} */
     const arrival = adding.then((ids) => {
       if (this.arrival !== arrival) return false;

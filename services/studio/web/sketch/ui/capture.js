@@ -84,6 +84,11 @@ export function captures(editor) {
 /** @type {(editor: Editor, asked: Asked, notice: HTMLElement) => Promise<void>} */
 async function follow(editor, asked, notice) {
   const [stopper, before] = [new AbortController(), editor.state.value];
+  /** It ends when the person goes on with something else. */
+  const waiting = new AbortController();
+  for (const type of ["keydown", "pointerdown", "wheel"]) {
+    addEventListener(type, () => waiting.abort(), { capture: true, signal: waiting.signal });
+  }
   /** @type {(text: string, ...controls: HTMLElement[]) => void} */
   const showBusy = (text, ...controls) =>
     fill(notice, h("span", { class: "spinner" }), h("p", {}, text), ...controls);
@@ -96,8 +101,9 @@ async function follow(editor, asked, notice) {
     const frame = await capture(editor, asked.of, stopper.signal);
     notice.remove();
     if (!frame) return editor.tell({ text: "The capture was cancelled." });
-    const { selection, typing, midGesture, mode } = editor.state.value;
-    const isWaiting = selection === before.selection && !typing && !midGesture && mode === "edit";
+    const { selection, typing, mode } = editor.state.value;
+    const isWaiting =
+      !waiting.signal.aborted && selection === before.selection && !typing && mode === "edit";
     if (isWaiting && !stopper.signal.aborted) return editor.show([frame]);
     const late = stopper.signal.aborted ? " before it could be cancelled" : "";
     const text = `${asked.name} was captured${late}.`;
@@ -114,6 +120,8 @@ async function follow(editor, asked, notice) {
       button({}, again, "Try again"),
       iconButton("close", "Dismiss", () => notice.remove()),
     );
+  } finally {
+    waiting.abort();
   }
 }
 

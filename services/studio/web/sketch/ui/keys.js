@@ -8,6 +8,7 @@ import { copied, paste } from "../core/clipboard.js";
 import { SELECT } from "../core/editor.js";
 import { save } from "../core/files.js";
 import { allOf } from "../core/items.js";
+import { holding } from "./held-keys.js";
 import { ZOOM_STEP } from "./sketch-canvas.js";
 import { TOOLS } from "./top-bar.js";
 
@@ -70,46 +71,6 @@ export function followKeys(editor, canvas) {
       if (type === "cut") remove(editor);
     });
   }
-}
-
-/**
- * Keys that are pressed while something is being added are meant for it, so they wait for it.
- * @param {Editor} editor
- * @returns {(event: KeyboardEvent, isStepBack: boolean) => boolean} Whether the key is held.
- */
-function holding(editor) {
-  /** @type {WeakMap<Promise<boolean>, KeyboardEvent[]>} */
-  const held = new WeakMap();
-  /** @type {(keys: KeyboardEvent[], hasCome: boolean) => void} */
-  const release = (keys, hasCome) => {
-    if (hasCome) keys.forEach(pressAgain);
-    else if (!editor.state.value.notice?.isProblem) {
-      const letters = keys.map(({ key }) => (key.length === 1 ? key : "")).join("");
-      const quote = letters && ` (“${letters}”)`;
-      editor.tell({ text: `The selection changed, so your last keys did nothing${quote}.` });
-    }
-  };
-  return (event, isStepBack) => {
-    const { arrival } = editor;
-    const keys = (arrival && held.get(arrival)) ?? [];
-    // An undo needs no selection, and queues behind the add by itself.
-    if (!arrival || (isStepBack && keys.length === 0)) return false;
-    event.preventDefault();
-    held.set(arrival, keys);
-    if (keys.push(event) === 1) arrival.then((hasCome) => release(keys, hasCome));
-    return true;
-  };
-}
-
-/** @param {KeyboardEvent} event */
-function pressAgain(event) {
-  const [{ key, ctrlKey, metaKey }, target] = [event, document.activeElement];
-  // A made-up key press types nothing.
-  if (target instanceof HTMLTextAreaElement && !ctrlKey && !metaKey) {
-    if (key.length === 1) document.execCommand("insertText", false, key);
-    if (key === "Backspace") document.execCommand("delete");
-  }
-  for (const type of ["keydown", "keyup"]) target?.dispatchEvent(new KeyboardEvent(type, event));
 }
 
 /**
