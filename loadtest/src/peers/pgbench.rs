@@ -16,7 +16,7 @@ VALUES (:client_id, :client_id, :number, 1, 0, 1, :version, :edit, :content);
 INSERT INTO events (tenant, session, seq, kind, at, record)
 VALUES (:client_id, :client_id, :number, 'version_committed', :number, :event);
 INSERT INTO audit (tenant, seq, record) VALUES (:client_id, :number, :audit);
-UPDATE tenants SET last_seq = :number, last_audit = :number, bytes = bytes + growth() WHERE id = :client_id;
+UPDATE tenants SET last_seq = :number, last_entry = :number, bytes = bytes + growth() WHERE id = :client_id;
 COMMIT;
 ";
 

@@ -37,6 +37,8 @@ const MIGRATIONS: &[Migration] = &[
 
 /// One for each subject, run in this order.
 const PARTS_OF_5: &[fn(Dialect) -> String] = &[
+    // A node of an earlier release that is still running names this column in each of its changes, which then fail.
+    |_| "ALTER TABLE tenants RENAME COLUMN last_audit TO last_entry;\n".into(),
     |sql| match sql {
         Dialect::Sqlite => include_str!("migrations/005_log_sqlite.sql").into(),
         Dialect::Postgres => include_str!("migrations/005_log_postgres.sql").into(),

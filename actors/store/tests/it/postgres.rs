@@ -61,6 +61,7 @@ async fn writers_share_the_database() {
     a_commit_waits_for_no_other_and_its_reader_misses_nothing(database("unsettled").await).await;
     a_tenant_near_its_quota_counts_what_is_unsettled(database("margin").await).await;
     a_refusal_in_a_group_spares_the_others(database("groups").await).await;
+    a_commit_that_is_given_up_stops_waiting_and_a_late_one_is_refused(database("late").await).await;
     a_conflict_is_retried_a_few_times(database("conflicts").await).await;
     a_blob_that_is_removed_while_it_is_taken_up_is_stored_again(database("blobs").await).await;
 }
@@ -80,6 +81,19 @@ async fn a_tenants_commits_share_a_turn_and_keep_no_other_tenant_waiting(databas
     let transactions = "SELECT count(DISTINCT xmin::TEXT) FROM sessions WHERE tenant = 'busy'";
     // The first four may have gone alone. The others went at least in pairs, even on one core.
     assert!(database.number(transactions).await <= 4 + BUSY_SESSIONS as i64 / 2);
+}
+
+async fn a_commit_that_is_given_up_stops_waiting_and_a_late_one_is_refused(database: Database) {
+    let (key, epoch) = owned(&database.store, "stuck").await;
+    database.run("BEGIN; SELECT lock_tenant('stuck')").await;
+    let outcome = database.store.commit(&key, epoch, logged("never")).await;
+    assert!(matches!(outcome, Err(StoreError::Backend(_))), "{outcome:?}");
+    assert_eq!(database.number("SELECT count(*) FROM pg_locks WHERE NOT granted").await, 0);
+    database.run("COMMIT").await;
+
+    let late =
+        "SELECT settle('stuck', 0, 0, '{}', '{}', '{}', '{}', '{}', FALSE, TRUE, now() - INTERVAL '1 s')";
+    assert_eq!(database.operator.batch_execute(late).await.unwrap_err().code().unwrap().code(), "AH004");
 }
 
 async fn a_tenants_slow_reads_keep_no_other_tenant_waiting(database: Database) {

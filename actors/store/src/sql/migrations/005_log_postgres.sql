@@ -82,9 +82,9 @@ BEGIN
 
     UPDATE tenants
     SET bytes = bytes + new_bytes, sessions = sessions + new_sessions,
-        last_seq = last_seq + cardinality(event_records), last_audit = last_audit + cardinality(audit_records)
+        last_seq = last_seq + cardinality(event_records), last_entry = last_entry + cardinality(audit_records)
     WHERE id = tenant_id
-    RETURNING last_seq - cardinality(event_records), last_audit - cardinality(audit_records),
+    RETURNING last_seq - cardinality(event_records), last_entry - cardinality(audit_records),
               sessions > max_sessions, bytes > max_bytes
     INTO seq_before, audit_before, has_too_many, is_too_large;
     IF NOT FOUND THEN

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use rustls::{
-    ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
     client::{
         danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
         verify_server_cert_signed_by_trust_anchor, verify_server_name,
@@ -65,6 +65,11 @@ fn read(path: &str) -> Result<Vec<CertificateDer<'static>>> {
     }
 }
 
+fn is_out_of_date(fault: &Error) -> bool {
+    use CertificateError::{ExpiredContext, NotValidYetContext};
+    matches!(fault, Error::InvalidCertificate(ExpiredContext { .. } | NotValidYetContext { .. }))
+}
+
 impl ServerCertVerifier for Verifier {
     fn verify_server_cert(
         &self,
@@ -75,14 +80,13 @@ impl ServerCertVerifier for Verifier {
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
         let parsed = ParsedCertificate::try_from(own)?;
-        if !self.listed.iter().any(|listed| listed == own) {
-            verify_server_cert_signed_by_trust_anchor(
-                &parsed,
-                &self.roots,
-                intermediates,
-                now,
-                self.algorithms.all,
-            )?;
+        let all = self.algorithms.all;
+        match verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, intermediates, now, all) {
+            // The dates are checked first, so any later fault is one that listing it excuses.
+            Err(fault) if is_out_of_date(&fault) || !self.listed.iter().any(|listed| listed == own) => {
+                return Err(fault);
+            }
+            _ => {}
         }
         if self.checks_name {
             verify_server_name(&parsed, name)?;
@@ -110,5 +114,30 @@ impl ServerCertVerifier for Verifier {
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
         self.algorithms.supported_schemes()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use agentic_html_backends::Certificate;
+
+    use super::*;
+
+    #[test]
+    #[expect(deprecated, reason = "as in `connector`")]
+    fn a_listed_certificate_is_believed_until_it_expires() {
+        let listed = read(Certificate::issue().file("ca.pem").to_str().unwrap()).unwrap();
+        let algorithms = rustls::crypto::ring::default_provider().signature_verification_algorithms;
+        let verifier = Verifier { roots: RootCertStore::empty(), listed, checks_name: false, algorithms };
+        let is_believed_after = |days: u64| {
+            let then =
+                UnixTime::since_unix_epoch(Duration::from_secs(UnixTime::now().as_secs() + days * 86_400));
+            verifier
+                .verify_server_cert(&verifier.listed[0], &[], &"localhost".try_into().unwrap(), &[], then)
+                .is_ok()
+        };
+        assert_eq!([1, 3].map(is_believed_after), [true, false]);
     }
 }

@@ -29,7 +29,7 @@ pub(super) enum Failure {
     Conflict(StoreError),
     /// It was rolled back because of what it asked for.
     Refused(StoreError),
-    /// The connection failed, so the outcome is unknown.
+    /// It must not be run again. Mostly the connection failed, so that the outcome is unknown.
     Lost(StoreError),
 }
 
@@ -47,6 +47,8 @@ impl From<tokio_postgres::Error> for Failure {
             Some(refusal) if refusal.code().code().starts_with(CONNECTION_FAILURES) => {
                 Self::Lost(error.into())
             }
+            // Each member of a group would wait as long again if it were run alone.
+            Some(refusal) if *refusal.code() == SqlState::LOCK_NOT_AVAILABLE => Self::Lost(error.into()),
             Some(refusal) if refusal.parsed_severity() == Some(Severity::Error) => {
                 Self::Refused(error.into())
             }

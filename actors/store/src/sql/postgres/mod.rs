@@ -27,8 +27,8 @@ use crate::Result;
 
 /// For getting a connection, and then again for an answer.
 const TIMEOUT: Duration = Duration::from_secs(8);
-/// Any number will do, so long as every node takes the same.
-const MIGRATION_LOCK: &str = "SELECT pg_advisory_xact_lock(7305521917)";
+/// Any number will do, so long as every node takes the same. Another's migration may take long.
+const MIGRATION_LOCK: &str = "SET LOCAL lock_timeout = 0; SELECT pg_advisory_xact_lock(7305521917)";
 
 pub(super) struct Postgres {
     pool: Arc<Pool>,

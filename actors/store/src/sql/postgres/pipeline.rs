@@ -21,10 +21,11 @@ use crate::{
     sql::statement::{Row, Statement, Value},
 };
 
-/// Each statement after a lock must see what the holder before has committed. And a node that is paused
-/// halfway through sending must lose its locks before it loses its leases.
-pub(super) const BEGIN: &str =
-    "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '4s'";
+/// Each statement after a lock must see what the holder before has committed. A node that is paused halfway
+/// through sending must lose its locks before it loses its leases. And the server must give up on a lock
+/// before we do, as it would not notice that we have hung up.
+pub(super) const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;
+    SET LOCAL idle_in_transaction_session_timeout = '4s'; SET LOCAL lock_timeout = '7s'";
 
 type Answer = Result<Vec<tokio_postgres::Row>, tokio_postgres::Error>;
 

@@ -74,16 +74,16 @@ fn settle(connection: &Connection, tenant: &TenantId, log: Log, is_limited: bool
     let of = |text| sql(text).bind(tenant);
     let (events, audits) = (log.events.len() as u64, log.audits.len() as u64);
     if !log.is_empty() {
-        let add = "UPDATE tenants SET last_seq = last_seq + $2, last_audit = last_audit + $3,
+        let add = "UPDATE tenants SET last_seq = last_seq + $2, last_entry = last_entry + $3,
                                       sessions = sessions + $4, bytes = bytes + $5 WHERE id = $1";
         run(connection, &of(add).bind(events).bind(audits).bind(log.new_sessions).bind(log.bytes() as u64))?;
     } else if !is_limited {
         return Ok(());
     }
     let head =
-        "SELECT last_seq, last_audit, sessions > max_sessions, bytes > max_bytes FROM tenants WHERE id = $1";
+        "SELECT last_seq, last_entry, sessions > max_sessions, bytes > max_bytes FROM tenants WHERE id = $1";
     let Some(mut head) = run(connection, &of(head))?.pop() else { return Ok(()) };
-    let (last_seq, last_audit): (u64, u64) = (head.take()?, head.take()?);
+    let (last_seq, last_entry): (u64, u64) = (head.take()?, head.take()?);
     for (quota, applies) in [("sessions", log.new_sessions > 0), ("bytes", is_limited)] {
         if head.take::<Option<bool>>()? == Some(true) && applies {
             return Err(StoreError::Quota(quota));
@@ -94,7 +94,7 @@ fn settle(connection: &Connection, tenant: &TenantId, log: Log, is_limited: bool
             "INSERT INTO events (tenant, seq, session, kind, at, record) VALUES ($1, $2, $3, $4, $5, $6)";
         run(connection, &of(insert).bind(seq).bind(session).bind(kind).bind(at).bind(record))?;
     }
-    for (seq, record) in (last_audit - audits + 1..).zip(log.audits) {
+    for (seq, record) in (last_entry - audits + 1..).zip(log.audits) {
         run(
             connection,
             &of("INSERT INTO audit (tenant, seq, record) VALUES ($1, $2, $3)").bind(seq).bind(record),
