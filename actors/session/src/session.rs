@@ -110,13 +110,15 @@ impl Session {
         if let Some(state) = self.shared.directory.current(&self.key).await? {
             return Ok(state);
         }
-        match self.owned_state().await {
-            // Claiming a session is a write, for which a full disk has no room.
-            Err(Error::Elsewhere(_) | Error::Store(StoreError::Full)) => {
-                Ok(Arc::new(State::load(self.store(), &self.key, self.stored_record().await?).await?))
+        // Without leases, a read that claimed the session would fence off its owner's write.
+        if self.shared.directory.leases().are_reachable() {
+            match self.owned_state().await {
+                // Claiming a session is a write, for which a full disk has no room.
+                Err(Error::Elsewhere(_) | Error::Store(StoreError::Full)) => {}
+                state => return state,
             }
-            state => state,
         }
+        Ok(Arc::new(State::load(self.store(), &self.key, self.stored_record().await?).await?))
     }
 
     /// [`Self::state`] without making sure that this node still owns the session, for work that a turn will check.

@@ -20,6 +20,7 @@ use crate::{
     listeners::Listeners,
     origins::Origins,
     preview_ports,
+    readiness::Readiness,
     registry::{Gateway, RecentSessions},
     storage::{connect_postgres, open_sqlite, unreachable, unusable},
     telemetry, tls,
@@ -180,6 +181,7 @@ async fn assemble(
         cluster,
         handlers: commands::handlers(),
         recent: RecentSessions::default(),
+        readiness: Readiness::default(),
         changes: TaskTracker::new(),
         stop_requested: CancellationToken::new(),
     }))

@@ -26,6 +26,10 @@ impl Leases for InProcess {
         false
     }
 
+    fn are_reachable(&self) -> bool {
+        true
+    }
+
     async fn holder(&self, _: &SessionKey) -> Result<Holder> {
         Ok(Holder::ThisNode)
     }

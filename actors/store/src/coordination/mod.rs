@@ -37,6 +37,9 @@ pub trait Leases: Send + Sync {
     /// Whether there are other nodes, which may take a session over unnoticed.
     fn are_shared(&self) -> bool;
 
+    /// Whether the other nodes can be asked just now.
+    fn are_reachable(&self) -> bool;
+
     /// Looks, and takes nothing.
     async fn holder(&self, key: &SessionKey) -> Result<Holder>;
 

@@ -97,7 +97,7 @@ impl Redis {
 
     /// No call should wait for a Redis that is known to be silent, or believe one that takes no writes.
     async fn invoke<T: FromRedisValue>(&self, script: &ScriptInvocation<'_>) -> Result<T> {
-        if !self.is_well.load(Ordering::Relaxed) {
+        if !self.are_reachable() {
             return Err(StoreError::Coordination("it does not answer".into()));
         }
         self.primary.invoke(script).await
@@ -142,6 +142,10 @@ async fn send_news(redis: Weak<Redis>, mut to_send: mpsc::Receiver<News>) {
 impl Leases for Redis {
     fn are_shared(&self) -> bool {
         true
+    }
+
+    fn are_reachable(&self) -> bool {
+        self.is_well.load(Ordering::Relaxed)
     }
 
     async fn holder(&self, key: &SessionKey) -> Result<Holder> {
@@ -221,8 +225,9 @@ impl Meters for Redis {
     }
 
     async fn release_stream(&self, tenant: &TenantId, stream: &str) -> Result<()> {
+        self.own_meters.release_stream(tenant, stream).await?;
         // If Redis does not hear of it, the lease lapses there by itself.
         drop(self.primary.run(pipe().zrem(tenant_key(tenant, "streams"), stream)).await);
-        self.own_meters.release_stream(tenant, stream).await
+        Ok(())
     }
 }

@@ -79,5 +79,7 @@ async fn nodes_follow_most_sentinels_and_go_on_without_any() {
     nodes.meet_at(&new, "after").await;
 
     drop((stale, first, second));
+    // Until the nodes have asked twice, and found none.
+    sleep(Duration::from_millis(2500)).await;
     nodes.meet_at(&new, "alone").await;
 }

@@ -1,33 +1,23 @@
 //! gRPC's standard health service, which says what `/v1/ready` says.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::Arc;
 
 use agentic_html_catalog::SERVICE;
 use futures_util::{
     StreamExt,
     stream::{self, BoxStream},
 };
-use tokio::{
-    sync::Mutex,
-    time::{Instant, sleep, timeout},
-};
+use tokio::time::sleep;
 use tonic::{Request, Response, Status};
 use tonic_health::pb::{
     HealthCheckRequest, HealthCheckResponse, health_check_response::ServingStatus, health_server,
 };
 
-use crate::{readiness, registry::Gateway};
-
-/// Callers need no key, so however many there are, the database is asked only this often.
-const FRESH_FOR: Duration = Duration::from_millis(500);
-const TIMEOUT: Duration = Duration::from_secs(3);
-
-pub(super) type LastCheck = Arc<Mutex<Option<(Instant, bool)>>>;
+use crate::{readiness::FRESH_FOR, registry::Gateway};
 
 #[derive(Clone)]
 pub(super) struct Health {
     pub(super) gateway: Arc<Gateway>,
-    pub(super) last_check: LastCheck,
 }
 
 impl Health {
@@ -35,20 +25,11 @@ impl Health {
         if !["", SERVICE].contains(&service) {
             return ServingStatus::ServiceUnknown;
         }
-        if self.is_ready().await { ServingStatus::Serving } else { ServingStatus::NotServing }
-    }
-
-    async fn is_ready(&self) -> bool {
-        if self.gateway.listeners.is_closing() {
-            return false;
+        let Gateway { readiness, listeners, store, .. } = &*self.gateway;
+        match readiness.check(listeners, &**store).await {
+            Ok(()) => ServingStatus::Serving,
+            Err(_) => ServingStatus::NotServing,
         }
-        let mut last_check = self.last_check.lock().await;
-        if let Some((_, was_ready)) = last_check.filter(|(at, _)| at.elapsed() < FRESH_FOR) {
-            return was_ready;
-        }
-        let is_ready = matches!(timeout(TIMEOUT, readiness::check(&self.gateway)).await, Ok(Ok(())));
-        *last_check = Some((Instant::now(), is_ready));
-        is_ready
     }
 
     /// `None` once a stopping server has said so, so that no watcher holds it up.

@@ -30,10 +30,7 @@ use tonic_health::pb::health_server::HealthServer;
 use tonic_reflection::server::Builder as Reflection;
 use tower::{ServiceExt, service_fn};
 
-use self::{
-    codec::Undecoded,
-    health::{Health, LastCheck},
-};
+use self::{codec::Undecoded, health::Health};
 use crate::{
     CallError, body,
     cluster::FORWARD,
@@ -67,11 +64,8 @@ static REFLECTION: LazyLock<Router> = LazyLock::new(|| {
 });
 
 pub(crate) fn router() -> Router<Arc<Gateway>> {
-    let last_check = LastCheck::default();
     let health = post(move |State(gateway), request: Request| {
-        HealthServer::new(Health { gateway, last_check })
-            .max_decoding_message_size(SMALL_REQUEST)
-            .oneshot(request)
+        HealthServer::new(Health { gateway }).max_decoding_message_size(SMALL_REQUEST).oneshot(request)
     });
     let reflect = post(|request: Request| REFLECTION.clone().oneshot(request));
     Router::new()

@@ -18,7 +18,6 @@ use super::stream;
 use crate::{
     CallError, body,
     caller::Caller,
-    readiness,
     registry::{Context, Gateway},
     workload::Payer,
 };
@@ -53,7 +52,7 @@ async fn health() -> Json<Value> {
 }
 
 async fn ready(State(gateway): State<Arc<Gateway>>) -> Reply {
-    readiness::check(&gateway).await?;
+    gateway.readiness.check(&gateway.listeners, &*gateway.store).await?;
     Ok(Json(json!({ "ok": true })))
 }
 

@@ -80,10 +80,8 @@ fn a_node_tells_the_truth_while_a_backend_is_down_and_a_backup_restores_everythi
     let (ready, unowned) = (|| status_of(node.port, "/v1/ready"), json!({ "session_id": admin.open().0 }));
 
     backends.postgres.crash();
-    assert_eq!(
-        (ready(), &*admin.refusal("get_branch", json!({ "session_id": session }))),
-        (503, "UNAVAILABLE")
-    );
+    assert_eq!(admin.refusal("get_branch", json!({ "session_id": session })), "UNAVAILABLE");
+    eventually("the node is unready", || ready() == 503);
     backends.postgres.resume();
     eventually("the node has recovered", || {
         ready() == 200 && admin.call("get_branch", unowned.clone()).is_ok()

@@ -54,6 +54,16 @@ fn without_redis_every_node_is_ready_and_serves_every_session() {
             &team.data("apply_patch", json!({ "version_id": head, "patches": patches }))["new_version_id"],
         );
     }
+
+    // Once a node knows that Redis is away, its reads leave a session with the node that last changed it.
+    let epoch = || backends.postgres.run("shared", "SELECT max(epoch) FROM sessions");
+    eventually("reads on both nodes take nothing over", || {
+        let before = epoch();
+        for node in nodes.iter().cycle().take(4) {
+            team.at(node.port).data("get_annotations", json!({ "version_id": head }));
+        }
+        epoch() == before
+    });
 }
 
 /// As Kubernetes gives it, which has no brackets to put around an IPv6 address.
