@@ -1,4 +1,4 @@
-use agentic_html_model::{Id, NoteState, VersionNo};
+use agentic_html_model::{Id, Note, NoteNo, NoteState, VersionNo};
 
 use super::{PlacedNote, located, place};
 use crate::{Result, Session, contents::expect_page};
@@ -6,6 +6,11 @@ use crate::{Result, Session, contents::expect_page};
 pub struct Listing {
     /// Oldest first.
     pub notes: Vec<PlacedNote>,
+    /// How many notes come before these, and how many there are in all.
+    pub earlier: usize,
+    pub count: usize,
+    /// The first that did not fit.
+    pub next: Option<NoteNo>,
     pub head: Id<VersionNo>,
     /// Pending notes that never reached the version listed.
     pub newer_pending: usize,
@@ -13,6 +18,17 @@ pub struct Listing {
 
 /// The notes made on a version and the pending ones carried to it. With `all`, the others too.
 pub async fn list(session: &Session, version: Id<VersionNo>, all: bool) -> Result<Listing> {
+    list_some(session, version, all, |_| true, (NoteNo(0), usize::MAX)).await
+}
+
+/// [`list`], with only `limit` of the wanted notes, from `first` on. Only those are looked up in their pages.
+pub async fn list_some(
+    session: &Session,
+    version: Id<VersionNo>,
+    all: bool,
+    is_wanted: impl Fn(&Note) -> bool,
+    (first, limit): (NoteNo, usize),
+) -> Result<Listing> {
     let state = session.state().await?;
     expect_page(&state.record, session.id())?;
     state.check_version(version)?;
@@ -26,7 +42,11 @@ pub async fn list(session: &Session, version: Id<VersionNo>, all: bool) -> Resul
             }
         }
     }
-    Ok(Listing { notes: place(session, listed).await?, head: state.head(), newer_pending })
+    listed.retain(|it| is_wanted(&it.note));
+    let (count, earlier) = (listed.len(), listed.partition_point(|it| it.note.number < first));
+    let next = listed.get(earlier.saturating_add(limit)).map(|it| it.note.number);
+    let notes = place(session, listed.into_iter().skip(earlier).take(limit).collect()).await?;
+    Ok(Listing { notes, earlier, count, next, head: state.head(), newer_pending })
 }
 
 /// The head, and the caller's drafts in it.

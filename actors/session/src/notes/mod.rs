@@ -17,7 +17,7 @@ pub use self::{
     captured::{source_html, trace},
     input::{AnchorInput, AttachmentInput, NoteInput},
     lifecycle::{NoteAction, act},
-    list::{Listing, drafts, list},
+    list::{Listing, drafts, list, list_some},
     submit::{Sent, delete_draft, expect, save_draft, submit},
     wait::{Waited, wait},
 };

@@ -16,6 +16,8 @@ use crate::{
 const LOOK_TIMEOUT: Duration = Duration::from_secs(60);
 /// After this many, a look settles for notes that are newer than its `last_seq`. They then come twice.
 const LOOKS_AT_ONE_MOMENT: usize = 8;
+/// Each comes with its element's source.
+const MOST_NOTES: usize = 100;
 
 pub struct Waited {
     pub submitted: bool,
@@ -25,6 +27,8 @@ pub struct Waited {
     pub head: Id<VersionNo>,
     /// Empty unless `submitted`.
     pub notes: Vec<PlacedNote>,
+    /// More notes are open than these.
+    pub truncated: bool,
     /// The caller holds a run, which it must renew within this time.
     renew_within: Option<Duration>,
 }
@@ -96,7 +100,8 @@ fn hear(turn: &mut Turn, is_in_log: Option<bool>, last_seq: u64) -> (Waited, Vec
     }
     runs::renew(turn);
     let state = &turn.state;
-    let notes = state.open_notes().filter(|_| submitted).filter_map(|it| located(state, it, state.head()));
+    let mut open = state.open_notes().filter(|_| submitted).filter_map(|it| located(state, it, state.head()));
+    let notes = open.by_ref().take(MOST_NOTES).collect();
     let waited = Waited {
         submitted,
         finished: state.record.review.as_ref().is_none_or(|review| review.finished),
@@ -104,7 +109,8 @@ fn hear(turn: &mut Turn, is_in_log: Option<bool>, last_seq: u64) -> (Waited, Vec
         viewers: 0,
         head: state.head(),
         notes: Vec::new(),
+        truncated: open.next().is_some(),
         renew_within: state.run_of(turn.call).map(|run| Duration::from_secs(run.ttl_seconds.into()) / 3),
     };
-    (waited, notes.collect())
+    (waited, notes)
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use agentic_html_model::NoteNo;
+use agentic_html_model::{Note, NoteNo};
 use agentic_html_proto::{
     studio::v1::{ExpectNoteRequest, ExpectNoteResponse},
     v1::*,
@@ -14,9 +14,6 @@ use agentic_html_session::{
 
 use super::{Cx, Result, cursor, note_input, note_output};
 use crate::{present, registry::Handlers};
-
-/// Each comes with its element's source.
-const NOTES_IN_A_WAIT: usize = 100;
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers
@@ -52,9 +49,7 @@ async fn wait_for_submission(cx: Cx, request: WaitForSubmissionRequest) -> Resul
     let session = cx.session(request.session_id.as_deref()).await?;
     let timeout = Duration::from_secs(request.timeout_s().into());
     let Sessions { wakeups, audience, .. } = cx.sessions();
-    let mut waited = notes::wait(&cx.at(session), wakeups, audience, request.after_seq, timeout).await?;
-    let truncated = waited.notes.len() > NOTES_IN_A_WAIT;
-    waited.notes.truncate(NOTES_IN_A_WAIT);
+    let waited = notes::wait(&cx.at(session), wakeups, audience, request.after_seq, timeout).await?;
     Ok(WaitForSubmissionResponse {
         submitted: waited.submitted,
         finished: waited.finished,
@@ -63,26 +58,21 @@ async fn wait_for_submission(cx: Cx, request: WaitForSubmissionRequest) -> Resul
         version_id: waited.head.to_string(),
         annotations: note_output::annotations_with_source(&cx, waited.notes).await?,
         session_id: session.to_string(),
-        truncated,
+        truncated: waited.truncated,
         warnings: unloaded_warnings(&cx.at(session), waited.head).await?,
     })
 }
 
 async fn get_annotations(cx: Cx, request: GetAnnotationsRequest) -> Result<GetAnnotationsResponse> {
     let version = cx.id(&request.version_id)?;
-    let mut listing = notes::list(&cx.at(version), version, request.all).await?;
-    if request.status.is_some() {
-        listing.notes.retain(|placed| note_output::status(&placed.note) == request.status());
-    }
-    let count = present::count(listing.notes.len());
-    let first = cursor(request.cursor.as_deref())?.unwrap_or(NoteNo(0));
-    let mut rest = listing.notes.into_iter().filter(|placed| placed.note.number >= first);
-    let page = rest.by_ref().take(request.limit() as usize).collect();
+    let is_wanted = |note: &Note| request.status.is_none() || note_output::status(note) == request.status();
+    let page = (cursor(request.cursor.as_deref())?.unwrap_or(NoteNo(0)), request.limit() as usize);
+    let listing = notes::list_some(&cx.at(version), version, request.all, is_wanted, page).await?;
     Ok(GetAnnotationsResponse {
-        next_cursor: rest.next().map(|next| next.note.number.to_string()),
-        annotations: note_output::annotations(&cx, page).await?,
+        next_cursor: listing.next.map(|next| next.to_string()),
+        annotations: note_output::annotations(&cx, listing.notes).await?,
         version_id: request.version_id,
-        count,
+        count: present::count(listing.count),
         latest_version_id: listing.head.to_string(),
         newer_pending: present::count(listing.newer_pending),
     })

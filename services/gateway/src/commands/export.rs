@@ -38,12 +38,11 @@ pub(super) fn register(handlers: Handlers) -> Handlers {
 
 async fn export_annotations(cx: Cx, request: ExportAnnotationsRequest) -> Result<ExportAnnotationsResponse> {
     let version = cx.id(&request.version_id)?;
-    let mut listed = notes::list(&cx.at(version), version, request.all).await?.notes;
-    let first = cursor(request.cursor.as_deref())?.unwrap_or(NoteNo(0));
-    let earlier = listed.partition_point(|placed| placed.note.number < first);
-    let numbers: Vec<_> = listed[earlier..].iter().map(|placed| placed.note.number).collect();
-    let page = listed.drain(earlier..).take(request.limit() as usize).collect();
-    let mut notes = note_output::annotations(&cx, page).await?;
+    let page = (cursor(request.cursor.as_deref())?.unwrap_or(NoteNo(0)), request.limit() as usize);
+    let notes::Listing { notes: listed, earlier, next, .. } =
+        notes::list_some(&cx.at(version), version, request.all, |_| true, page).await?;
+    let numbers: Vec<_> = listed.iter().map(|placed| placed.note.number).chain(next).collect();
+    let mut notes = note_output::annotations(&cx, listed).await?;
     notes.truncate(how_many_fit(&notes));
     let images = if request.include_screenshots {
         Images::of(&cx, &request.version_id, &notes).await?

@@ -68,9 +68,11 @@ fn note(text: &mut Text, note: &Annotation) {
         cautions(text, note);
         note.source.iter().for_each(|found| source::source(text, found));
         targets(text, note);
-        if !note.styles.is_empty() {
+        // What it inherits is much the same for every note, and `styles` lists it.
+        let own: Vec<_> = note.styles.iter().filter(|declaration| !declaration.inherited).cloned().collect();
+        if !own.is_empty() {
             text.parts(&[(FAINT, "styles:")]);
-            text.indented(|text| styles::declarations(text, &note.styles));
+            text.indented(|text| styles::declarations(text, &own));
         }
     });
 }
