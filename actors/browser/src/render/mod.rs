@@ -155,15 +155,10 @@ impl Stage {
             let image = tab.capture(part).await?;
             tiles.push(Tile { top: part.y as usize, image, decoded: Mutex::default() });
         }
-        Ok(Render {
-            viewport,
-            focus,
-            layout,
-            tiles,
-            requests: tab.requests().into_iter().filter(|(request, _)| asked.contains_key(request)).collect(),
-            served: self.site.served(),
-            errors,
-        })
+        let mut requests = tab.requests();
+        let is_shown = |url: &str| layout.nodes.iter().any(|node| node.shows_picture(url));
+        requests.retain(|request, _| asked.contains_key(request) || is_shown(&request.url));
+        Ok(Render { viewport, focus, layout, tiles, requests, served: self.site.served(), errors })
     }
 }
 

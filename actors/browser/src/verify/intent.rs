@@ -198,7 +198,7 @@ impl Intent {
     /// Takes the rules of [`Self::strays`].
     pub(super) fn add_stray_rules(&mut self, mut rules: Vec<ChangedRule>) {
         self.strayed_on = self.matched_by(&rules);
-        rules.retain(|rule| !rule.selector.contains(['.', '#', '[', '*']));
+        rules.retain(|rule| should_show(rule) && !rule.selector.contains(['.', '#', '[', '*']));
         self.swept = self.matched_by(&rules).into_iter().filter(|it| it.before.is_some()).collect();
     }
 

@@ -277,6 +277,11 @@ async fn versions_are_compared_without_a_known_edit() {
             Pass,
         ),
         (
+            "a small word that is moved wholly onto a large one",
+            rewritten(">Tea</h1>", ">Tea<sup style='position:relative;left:-20px;top:8px;font-size:10px'>12</sup></h1>"),
+            Lead(Overlap, "#name", "covered"),
+        ),
+        (
             "a rewrite that harms",
             rewritten("<p class=lead>Pick one.</p>", ""),
             Find(Collateral, "#terms", "color"),

@@ -109,8 +109,9 @@ pub(super) async fn route(
                 let Matched { snapshot, paths, left_out } =
                     globs.for_patch(routed.base.id, &parameter, pattern, kind, patch).await?;
                 (routed.base, count) = (snapshot, count + left_out.len());
-                for (path, PatchFailure { code, reason, .. }) in &left_out {
-                    routed.failures.push(noted.failure(index, path, *code, reason.clone()));
+                for (path, PatchFailure { code, reason, candidates, .. }) in &left_out {
+                    let failure = noted.failure(index, path, *code, reason.clone());
+                    routed.failures.push(FailedPatch { candidates: candidates.clone(), ..failure });
                 }
                 if paths.is_empty() && left_out.is_empty() {
                     let what = if kind == FileKind::Page {
@@ -173,8 +174,9 @@ async fn route_to_app(
     let route = &site::route_meant(state, server, version, (&parameter, path), Some(&patch.selector))?;
     // An older capture speaks only for the note's own element. Any other selector is of the page as it is now.
     let is_meant = |note: &&Note| {
-        let pin =
-            state.stored_placement(&state.notes[&note.number], version).and_then(|it| it.main.current.as_ref());
+        let pin = state
+            .stored_placement(&state.notes[&note.number], version)
+            .and_then(|it| it.main.current.as_ref());
         let is_current = note.body.capture.as_ref().is_some_and(|seen| seen.version == version);
         note.body.path.as_ref() == Some(route)
             && (is_current || pin.is_some_and(|it| it.selector == patch.selector))

@@ -9,6 +9,7 @@ use crate::{Result, Session, Snapshot};
 /// A wait must not take long on a large site, where a few pages tell as much as all.
 const MOST_PAGES: usize = 40;
 const BYTES_SEARCHED: u64 = 4 << 20;
+const LARGEST_ELEMENT: usize = 64 << 10;
 
 /// For each page and selector, how many other pages have the same element there, whitespace aside.
 pub async fn repeats(
@@ -51,5 +52,6 @@ pub async fn repeats(
 }
 
 fn source_at(page: &Document, selector: &str) -> Option<String> {
-    Some(page.tree().outer_source(page.resolve(selector).ok()?).split_ascii_whitespace().collect())
+    let source = page.tree().outer_source(page.resolve(selector).ok()?);
+    (source.len() <= LARGEST_ELEMENT).then(|| source.split_ascii_whitespace().collect())
 }

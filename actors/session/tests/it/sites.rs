@@ -116,7 +116,10 @@ async fn a_glob_leaves_its_note_open_if_it_misses_the_notes_page_or_finds_other_
         content: Some("Start".into()),
         ..Patch::new("h1", Action::ReplaceText)
     };
-    for missing in [patch("img", Action::Delete, ""), NotedPatch::new(other_words)] {
+    // The page that is still only on disk has one match, and the note's own has three.
+    let too_few = Patch { all: true, count: Some(3), ..Patch::new("h1, nav a", Action::Delete) };
+    for missing in [patch("img", Action::Delete, ""), NotedPatch::new(other_words), NotedPatch::new(too_few)]
+    {
         let (server, first) = open_site(file("site/index.html")).await;
         let note = server.send(first, "h1").await;
         let everywhere = answering(note, at("site/**/*.html", missing));

@@ -177,8 +177,10 @@ fn hides(layout: &Layout, over: &Piece, under: &Piece) -> bool {
 fn is_composed(layout: &Layout, over: &Piece, under: &Piece) -> bool {
     let [top, bottom] = [over, under].map(|piece| &layout[piece.node]);
     let is_icon = |node: &Node| node.is_pseudo() && !node.text.chars().any(char::is_alphanumeric);
+    let shared = over.area.intersect(under.area).width;
     let is_kerned = over.node != under.node
         && layout.are_kin(over.node, under.node)
-        && over.area.intersect(under.area).width < over.area.height.max(under.area.height) / 2.0;
+        && shared < over.area.height.max(under.area.height) / 2.0
+        && shared < over.area.width.min(under.area.width) * 0.75;
     is_icon(top) && is_icon(bottom) || is_kerned
 }
