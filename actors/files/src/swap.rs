@@ -164,17 +164,21 @@ fn exchange(beside: &Path, target: &Path) -> io::Result<()> {
     }
     // The target is still never missing, but a save that falls between these steps is not seen.
     let old = beside.with_extension("old");
-    remove_if_present(&old)?;
-    fs::hard_link(target, &old).or_else(|_| fs::copy(target, &old).map(drop))?;
-    rename(beside, target).inspect_err(|_| drop(fs::remove_file(&old)))?;
+    once_free(|| {
+        // Anew each time, since the program that holds the target may have saved it.
+        remove_if_present(&old)?;
+        fs::hard_link(target, &old).or_else(|_| fs::copy(target, &old).map(drop))?;
+        fs::rename(beside, target).inspect_err(|_| drop(fs::remove_file(&old)))
+    })?;
     rename(&old, beside)
 }
 
 /// `false` if the name is taken.
 fn rename_to_new(beside: &Path, target: &Path) -> io::Result<bool> {
     match rename_atomically(beside, target, Rename::NoReplace) {
-        Ok(false) if target.exists() => Ok(false),
-        Ok(false) => rename(beside, target).map(|()| true),
+        Ok(false) => {
+            once_free(|| if target.exists() { Ok(false) } else { fs::rename(beside, target).map(|()| true) })
+        }
         Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(false),
         renamed => renamed,
     }

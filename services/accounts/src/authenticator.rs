@@ -17,10 +17,9 @@ use crate::{
 
 /// Most calls are over by then, and need no watch.
 const WATCHED_AFTER: Duration = Duration::from_millis(500);
-/// Before each check. Many changes so share one, and a stream can first tell that its review was closed.
 /// Timers stand still while a laptop sleeps, and an expiry does not.
 const LONGEST_TIMER: Duration = Duration::from_secs(10);
-/// The least time between two checks, however many changes there are.
+/// Before each check. Many changes so share one, and a stream can first tell that its review was closed.
 const PAUSE: Duration = Duration::from_millis(250);
 
 pub struct Authenticator {
