@@ -25,6 +25,7 @@ impl Script {
         this
     }
 
+    #[cfg(unix)]
     pub(crate) fn id(&self) -> u32 {
         self.process.id()
     }

@@ -14,6 +14,7 @@ mod housekeeping;
 mod manual;
 mod mcp;
 mod microformats;
+mod mounts;
 mod output;
 mod released;
 mod rendering;
