@@ -24,6 +24,7 @@ test("a team finds its work, and is told the way past each obstacle", async (t) 
   const flags = [
     ...["--auth", "--operator-key", OPERATOR, "--public-url", origin, "--oidc-issuer", issuer],
     ...["--oidc-client-id", CLIENT.client_id, "--oidc-client-secret", CLIENT.client_secret],
+    ...["--webhook-allow", `127.0.0.1:${port}`],
   ];
   await Server.start(t, { port, flags });
   const callWith = async (key, name, args = {}) => {
@@ -54,6 +55,8 @@ test("a team finds its work, and is told the way past each obstacle", async (t) 
   const studio = new Studio(null, page);
   const [main, inbox] = [page.locator("main"), page.getByRole("region", { name: "Reviews" })];
   const [rows, search] = [inbox.getByRole("listitem"), inbox.getByRole("searchbox")];
+  const usage = page.getByRole("region", { name: "Usage" });
+  const home = page.getByRole("link", { name: "All pages" });
   const hasRows = (count) => eventually(async () => assert.equal(await rows.count(), count));
   const focused = () => page.evaluate(() => document.activeElement.textContent);
   const signInBy = async (link, email) => {
@@ -71,6 +74,7 @@ test("a team finds its work, and is told the way past each obstacle", async (t) 
     await signInBy("Use another account", "ada@example.com");
     await shows(studio.frame.locator("h1"), "Topic 0");
     assert.equal(page.url(), review);
+    await home.waitFor();
 
     await page.goto(`${origin}/team/sign-in?next=//127.0.0.1:1/s/${first.session_id}/`);
     await page.waitForURL(`${origin}/team/`);
@@ -129,17 +133,40 @@ test("a team finds its work, and is told the way past each obstacle", async (t) 
     await page.setViewportSize({ width: 1280, height: 800 });
   });
 
+  await t.test("on a phone, a row's buttons share a line, and an address stays whole", async () => {
+    // No run ends here, so nothing is sent.
+    await call("create_webhook", { url: `${origin}/hook`, events: ["run_done"] });
+    await page.setViewportSize({ width: 375, height: 740 });
+    await page.goto(`${origin}/team/?search=topic-29`);
+    await hasRows(1);
+    await rows.locator("time").evaluate((time) => time.replaceChildren("59 minutes ago"));
+    const topOf = async (name) => (await rows.getByRole("button", { name }).boundingBox()).y;
+    assert.equal(await topOf("Share"), await topOf("Delete"));
+    const address = page.getByRole("region", { name: "Webhooks" }).locator("bdi");
+    await shows(address, `127.0.0.1:${port}`);
+    assert.ok((await address.boundingBox()).height < 30);
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 375);
+    await page.setViewportSize({ width: 1280, height: 800 });
+  });
+
+  await t.test("a review's own link is explained", async () => {
+    const links = page.getByRole("region", { name: "Share links" });
+    await reads(links, /works only for those who were given it.*The review’s own link/s);
+    assert.doesNotMatch(await links.innerText(), /Any reviewer/);
+  });
+
   await t.test("a full quota says so, and deleting a review makes room for a folder", async (t) => {
     t.after(() => setQuotas({}));
     await setQuotas({ sessions: PAGES });
     await page.goto(`${origin}/team/?search=topic-29`);
-    await shows(page.getByRole("region", { name: "Usage" }), "Full.");
+    await shows(usage, "Full.");
     const upload = () => page.locator("input[webkitdirectory]").setInputFiles(SITE);
     await upload();
     await shows(page.locator(".drop-target"), "as many reviews as its quota allows");
     await studio.button("Delete topic-29/index.html").click();
     await studio.button("Delete").click();
     await hasRows(0);
+    await shows(usage, `${PAGES - 1} of ${PAGES}`);
     await upload();
     await shows(studio.frame.locator("#headline"), "Grow dinner");
 
@@ -208,6 +235,26 @@ test("a team finds its work, and is told the way past each obstacle", async (t) 
     const tools = /^(Edit|Frame|Undo|Make it a page)$/;
     assert.equal(await page.getByRole("button", { name: tools }).count(), 0);
     assert.deepEqual(await violations(page, "a viewer's canvas"), []);
+    await home.waitFor();
+  });
+
+  await t.test("a guest is offered no prompt and no list, and sees who must answer", async () => {
+    await page.context().clearCookies();
+    const share = (session_id) => call("create_share_link", { session_id, name: "Grace" });
+    await studio.visit(await share(second.session_id));
+    await shows(studio.agent, "Notes are kept until an agent picks them up");
+    assert.doesNotMatch(await studio.agent.innerText(), /prompt/);
+    assert.equal(await home.count(), 0);
+
+    const { annotations } = await call("wait_for_submission", { session_id: second.session_id });
+    const question = { annotation_id: annotations[0].id, message: "How short?", ask: true };
+    await call("reply_to_annotation", question);
+    await shows(studio.agent, "The agent has a question");
+    assert.equal(await studio.agent.getAttribute("data-tone"), "asked");
+
+    await page.goto((await share((await call("create_sketch", { name: "Cart" })).session_id)).url);
+    await shows(page.locator(".top-bar"), "Cart");
+    assert.equal(await home.count(), 0);
   });
 
   await t.test("a guest whose link is revoked is not told that the review is closed", async () => {
@@ -234,11 +281,42 @@ test("a team finds its work, and is told the way past each obstacle", async (t) 
     await shows(main, "That key is unknown");
     await useKey((await call("create_api_key", { name: "CI", role: "agent" })).api_key);
     await hasRows(25);
-    assert.equal(await page.getByRole("region", { name: "Usage" }).count(), 0);
+    assert.equal(await usage.count(), 0);
 
     await useKey(api_key);
     const link = inbox.getByRole("link", { name: "topic-0/index.html" });
     const [tab] = await Promise.all([page.waitForEvent("popup"), link.click()]);
     await shows(new Studio(null, tab).frame.locator("h1"), "Topic 0");
+    await tab.close();
   });
+
+  await t.test(
+    "the inbox and usage keep up with an upload, on focus and by the clock",
+    async () => {
+      await page.clock.install();
+      await page.reload();
+      await page.getByText("Use an API key instead").click();
+      await page.getByLabel("API key").fill(api_key);
+      await page.keyboard.press("Enter");
+      await hasRows(25);
+      const bothShow = async (name) => {
+        const { sessions } = (await call("get_tenant")).tenant.usage;
+        await shows(rows.first(), name);
+        await reads(usage, new RegExp(`Reviews\\s+${sessions} `));
+      };
+      const file = { name: "mine.html", mimeType: "text/html", buffer: Buffer.from("<p>Mine") };
+      const input = page.locator('input[type="file"]:not([webkitdirectory])');
+      await Promise.all([page.waitForEvent("popup"), input.setInputFiles(file)]);
+      await bothShow("mine");
+
+      await call("preview_html", { html: "<p>Focus", name: "on-focus.html" });
+      await page.evaluate(() => dispatchEvent(new Event("focus")));
+      await bothShow("on-focus");
+
+      await call("preview_html", { html: "<p>Later", name: "later.html" });
+      await page.mouse.move(0, 0);
+      await page.clock.fastForward(60_000);
+      await bothShow("later");
+    },
+  );
 });

@@ -8,7 +8,6 @@ import { Account, explain, Team } from "./api.js";
 import { resumeRequest } from "./detour.js";
 import { reviewSections } from "./reviews.js";
 import { asReviewPath, keyForm, signInLink, signInProblem, switchLink } from "./sign-in.js";
-import { usageSection } from "./usage.js";
 import { webhookSection } from "./webhooks.js";
 
 /** @import { Child } from "../ui/dom.js" */
@@ -40,11 +39,11 @@ function header(title, ...controls) {
  */
 function sections(team, { role, isMember, hasSignIn }) {
   const isAdmin = role === "admin";
-  const { upload, inbox, links } = reviewSections(team, role);
+  const { upload, inbox, usage, links } = reviewSections(team, role);
   return [
     upload,
     inbox,
-    isAdmin && usageSection(team),
+    usage,
     links,
     isMember && agentSection(team),
     isAdmin && keySection(team),

@@ -27,6 +27,7 @@ const EMPTY = {
 export class Inbox {
   #team;
   #actionsOf;
+  #onRefresh;
   #pictures;
   /** @type {View} */
   #view;
@@ -63,10 +64,12 @@ export class Inbox {
   /**
    * @param {Team} team
    * @param {(review: Session) => Child[]} actionsOf
+   * @param {() => unknown} [onRefresh] Renews whatever must agree with the list.
    */
-  constructor(team, actionsOf) {
+  constructor(team, actionsOf, onRefresh) {
     this.#team = team;
     this.#actionsOf = actionsOf;
+    this.#onRefresh = onRefresh;
     this.#pictures = new Pictures(team);
     const address = new URLSearchParams(location.search);
     const view = address.get("show");
@@ -85,7 +88,7 @@ export class Inbox {
       h("div", { class: "list-foot" }, this.#tally, this.#more),
     );
     this.#listen();
-    this.refresh();
+    this.#read();
   }
 
   #listen() {
@@ -106,6 +109,7 @@ export class Inbox {
     });
     const catchUp = () => document.hidden || this.#isLoading || this.refresh();
     document.addEventListener("visibilitychange", catchUp);
+    addEventListener("focus", catchUp);
     // Rows must not move under the pointer.
     setInterval(() => this.#list.matches(":hover") || catchUp(), REFRESH_MS);
   }
@@ -148,8 +152,12 @@ export class Inbox {
     this.#load(PAGE);
   }
 
-  /** Reads again as many as are shown. */
-  async refresh() {
+  refresh() {
+    return Promise.all([this.#read(), this.#onRefresh?.()]);
+  }
+
+  /** Reads as many as are shown, and at least a page. */
+  async #read() {
     await this.#load(Math.min(Math.max(this.#reviews.length, PAGE), LARGEST_PAGE));
     const wanted = { needs_me: true, limit: MOST_COUNTED };
     // The list itself says what is wrong.

@@ -10,6 +10,16 @@ import { titleOf } from "./review-row.js";
 const AT_FIRST = 5;
 const AT_ONCE = 100;
 
+/** What the server calls the link that comes with opening a review. */
+const UNNAMED = "Any reviewer";
+const ABOUT_LINKS =
+  "A link works only for those who were given it. A review’s own link is made when a key or a " +
+  "member opens the review, and is shown only to them. Whoever they pass it to can review " +
+  "without an account.";
+
+/** @param {string} name */
+const linkFor = (name) => (name === UNNAMED ? "the review’s own link" : `the link for ${name}`);
+
 /** @type {[number, string][]} */
 const LIVES = [
   [DAY_S, "A day"],
@@ -46,7 +56,7 @@ export function linkSection(team, isAdmin) {
   /** @param {{ link_id: string, name: string }} link */
   const revoke = ({ link_id, name }) => {
     const warning = h("p", {}, "It stops working at once. Their notes stay.");
-    ask(`Revoke the link for ${name}?`, [warning], "Revoke", () =>
+    ask(`Revoke ${linkFor(name)}?`, [warning], "Revoke", () =>
       team.call("revoke_share_link", { link_id }).then(reload),
     );
   };
@@ -73,7 +83,7 @@ export function linkSection(team, isAdmin) {
       for (const review of sessions) titles.set(review.session_id, titleOf(review));
     }
     const rows = shown.map((link) => ({
-      title: link.name,
+      title: link.name === UNNAMED ? "The review’s own link" : link.name,
       detail: [
         titles.get(link.session_id),
         makers?.get(link.made_by ?? ""),
@@ -81,7 +91,7 @@ export function linkSection(team, isAdmin) {
       ]
         .filter(Boolean)
         .join(" · "),
-      actions: [rowButton("Revoke", `the link for ${link.name}`, () => revoke(link))],
+      actions: [rowButton("Revoke", linkFor(link.name), () => revoke(link))],
     }));
     const tally = h(
       "p",
@@ -90,7 +100,8 @@ export function linkSection(team, isAdmin) {
     );
     const foot = h("div", { class: "list-foot" }, tally, button({}, showMore, "More links"));
     const none = "Share a review to let in someone who has no account.";
-    return h("div", {}, list(rows, none), all.length > most && foot);
+    const about = rows.length > 0 && h("p", { class: "aside about-links" }, ABOUT_LINKS);
+    return h("div", {}, about, list(rows, none), all.length > most && foot);
   });
   return { element, reload };
 }

@@ -28,10 +28,15 @@ export const ROLES = [
  */
 export function section(title, load, action) {
   const body = h("div", {}, h("p", { class: "no-match" }, "Loading…"));
+  // A slow answer must not replace a later one.
+  let latest = 0;
   const reload = async () => {
+    const asked = ++latest;
     try {
-      fill(body, await load());
+      const content = await load();
+      if (asked === latest) fill(body, content);
     } catch (error) {
+      if (asked !== latest) return;
       fill(
         body,
         h(

@@ -8,6 +8,7 @@ import { Inbox } from "./inbox.js";
 import { askToShare, linkSection } from "./links.js";
 import { ask, rowButton } from "./parts.js";
 import { titleOf } from "./review-row.js";
+import { usageSection } from "./usage.js";
 
 /** @import { Session } from "../core/types.js" */
 /** @import { Team } from "./api.js" */
@@ -21,6 +22,7 @@ export function reviewSections(team, role) {
   const isAdmin = role === "admin";
   if (!isAdmin && role !== "agent") return { inbox: new Inbox(team, () => []).element };
 
+  const usage = isAdmin ? usageSection(team) : undefined;
   const links = linkSection(team, isAdmin);
   const changed = () => Promise.all([inbox.refresh(), links.reload()]);
   /** @param {Session} review */
@@ -42,11 +44,20 @@ export function reviewSections(team, role) {
       isAdmin && rowButton("Delete", title, remove),
     ];
   };
-  const inbox = new Inbox(team, actionsOf);
+  const inbox = new Inbox(team, actionsOf, usage?.reload);
 
   /** @param {string} address Its token is left out, since they go in under their own name. */
-  const enter = (address) => team.open(new URL(address, location.href).pathname);
+  const enter = (address) => {
+    // With a key the review opens in another tab, and this one stays.
+    if (!team.admitsByLink) changed();
+    return team.open(new URL(address, location.href).pathname);
+  };
   const hint = "Your team reviews a copy of it.";
   const upload = new DropTarget(new Home(team), hint, enter, explain);
-  return { upload: upload.element, inbox: inbox.element, links: links.element };
+  return {
+    upload: upload.element,
+    inbox: inbox.element,
+    usage: usage?.element,
+    links: links.element,
+  };
 }

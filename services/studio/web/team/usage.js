@@ -50,5 +50,5 @@ export function usageSection(team) {
       h("dl", { class: "gauges" }, ...gauges),
       rates.length > 0 && h("p", { class: "aside" }, `At most ${rates.join(", ")}.`),
     );
-  }).element;
+  });
 }

@@ -73,11 +73,11 @@ export function webhookSection(team) {
     const { webhooks } = await team.call("list_webhooks", {});
     const rows = webhooks.map(({ webhook_id, url, format, events, disabled }) => {
       // The rest of a URL may be a secret, as Slack's is.
-      const { host } = new URL(url);
+      const { host, hostname, port } = new URL(url);
       const subject = `the webhook to ${host}`;
       const log = () => openLog(team, webhook_id, host).addEventListener("close", reload);
       return {
-        title: host,
+        title: h("span", {}, hostname, port && h("span", { class: "port" }, `:${port}`)),
         detail: disabled
           ? "Disabled by its receiver. Replay its log to enable it."
           : events.map((name) => EVENTS.get(name) ?? name).join(" · "),
@@ -91,6 +91,7 @@ export function webhookSection(team) {
     return list(rows, "A webhook wakes an agent, or posts to Slack, when something happens.");
   };
   const { element, reload } = section("Webhooks", load, button({}, create, "New webhook"));
+  element.classList.add("webhooks");
   return element;
 }
 

@@ -10,7 +10,10 @@ const PRESENCE = {
   listening: { tone: "done", label: "An agent is listening" },
   busy: { tone: "working", label: "The agent has your notes" },
   answered: { tone: "done", label: "The agent has answered your notes" },
+  asked: { tone: "asked", label: "The agent has a question" },
   away: { tone: "dropped", label: "No agent is listening" },
+  // A guest has no agent's chat to paste into, and a webhook may wake one.
+  awaited: { tone: "dropped", label: "Notes are kept until an agent picks them up" },
 };
 
 /** Whether an agent is there, what it is doing step by step, and how its last run ended. */
@@ -42,7 +45,7 @@ export class AgentStatus extends HTMLElement {
     const header = h("div", { class: "run-header" }, this.#emblem, this.#title, cancel);
     this.append(this.#outcome, this.#reason, header, this.#log, invitation);
 
-    state.watch(["run", "notes", "presence", "connection"], (now) => {
+    state.watch(["run", "notes", "presence", "connection", "viewer"], (now) => {
       const { run, presence, connection } = now;
       const running = run?.status === "running";
       this.hidden = !presence || connection !== "live";
@@ -50,8 +53,10 @@ export class AgentStatus extends HTMLElement {
       // A run that has ended is better evidence than the wait that came before it.
       const hasWork = now.notes.some(({ disposition }) => disposition === "open");
       const isAnswered = now.notes.some(({ disposition }) => disposition !== "dropped");
-      const idle = !run && isAnswered ? "answered" : "away";
-      const agent = presence?.agent === "busy" && !hasWork ? idle : (presence?.agent ?? "away");
+      const isAsked = now.notes.some(({ disposition }) => disposition === "asked");
+      const idle = run || !isAnswered ? "away" : isAsked ? "asked" : "answered";
+      const seen = presence?.agent === "busy" && !hasWork ? idle : (presence?.agent ?? "away");
+      const agent = seen === "away" && now.viewer?.is_guest ? "awaited" : seen;
       invitation.hidden = running || agent !== "away";
       this.#renderHeader(running ? RUN_STATES.running : PRESENCE[agent]);
       this.#renderRun(now);

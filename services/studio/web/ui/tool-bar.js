@@ -1,7 +1,8 @@
 import { deviceOf } from "../core/notes.js";
-import { button, choiceGroup, h } from "./dom.js";
+import { button, choiceGroup, fill, h } from "./dom.js";
 import { openHistory } from "./history/version-history.js";
 import { icon, iconButton } from "./icons.js";
+import { logo } from "./logo.js";
 import { MoreMenu } from "./more-menu.js";
 import { PageList } from "./page-list.js";
 import { PeopleHere } from "./people.js";
@@ -53,7 +54,7 @@ export class ToolBar extends HTMLElement {
       { isOneStop: true },
     );
     const name = h("h1", { dir: "auto" });
-    const logo = h("img", { src: "/studio/icon.svg", alt: "All pages", width: "24", height: "24" });
+    const home = h("span", { class: "logo" }, logo(false));
     const doneTitle = "Tell the agent that you have no more notes";
     const done = button(
       { class: "primary done", title: doneTitle },
@@ -66,13 +67,7 @@ export class ToolBar extends HTMLElement {
     this.pages = new PageList(review);
     const more = new MoreMenu(review);
     this.append(
-      h(
-        "div",
-        { class: "identity" },
-        h("a", { href: "/", title: "All pages" }, logo),
-        name,
-        this.pages,
-      ),
+      h("div", { class: "identity" }, home, name, this.pages),
       h("div", { class: "tools" }, this.#tools.element, devices.element),
       h("div", { class: "ending" }, new PeopleHere(review), agentView, history, more, done),
     );
@@ -88,7 +83,8 @@ export class ToolBar extends HTMLElement {
     state.watch(["viewer", "pages"], ({ viewer, pages }) => {
       name.classList.toggle("unseen", pages.length > 1 && /\.x?html?$/i.test(viewer?.name ?? ""));
     });
-    state.watch(["viewer"], () => {
+    state.watch(["viewer"], ({ viewer }) => {
+      if (viewer && !viewer.is_guest && !home.querySelector("a")) fill(home, logo(true));
       [agentView.hidden, history.hidden] = [review.app !== null, review.app?.isGuest ?? false];
     });
     state.watch(["agentView"], (now) => {

@@ -51,6 +51,7 @@ export class Editor extends EventTarget {
       name: "",
       items: new Map(),
       others: [],
+      isGuest: false,
       mode: "edit",
       tool: SELECT,
       selection: [],

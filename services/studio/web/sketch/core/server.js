@@ -57,12 +57,12 @@ export class Server extends Api {
   async #stayConnected(onLoad) {
     for (let pause = FIRST_RETRY_MS; ; pause = Math.min(pause * 2, SLOWEST_RETRY_MS)) {
       try {
-        const [{ viewer, last_seq }, loaded] = await Promise.all([
+        const [{ viewer, last_seq, is_guest }, loaded] = await Promise.all([
           this.viewer(),
           this.call("get_sketch_kit", {}),
         ]);
         await this.#pull();
-        this.#state.update({ connection: "live" });
+        this.#state.update({ connection: "live", isGuest: is_guest });
         onLoad(/** @type {Loaded} */ (loaded));
         pause = FIRST_RETRY_MS;
         await this.#listen(last_seq, viewer.id);

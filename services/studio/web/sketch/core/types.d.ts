@@ -110,6 +110,7 @@ export interface State {
   /** From back to front. */
   items: Items;
   others: { id: string; name: string }[];
+  isGuest: boolean;
   mode: "edit" | "prototype";
   tool: Tool;
   selection: string[];

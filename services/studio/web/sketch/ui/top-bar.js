@@ -1,4 +1,5 @@
 import { button, choiceGroup, fill, h } from "../../ui/dom.js";
+import { logo } from "../../ui/logo.js";
 import { menuItem, moreMenu } from "../../ui/menu.js";
 import { avatar } from "../../ui/people.js";
 import { SELECT } from "../core/editor.js";
@@ -56,7 +57,6 @@ export function topBar(editor, openShortcuts) {
   const name = button({ class: "quiet sketch-name", title: "Rename", dir: "auto" }, () =>
     askToRename(editor),
   );
-  const logo = h("img", { src: "/studio/icon.svg", alt: "All pages", width: "24", height: "24" });
   const faces = h("span", { class: "faces" });
   const makePage = button(
     { class: "primary make-page" },
@@ -80,7 +80,7 @@ export function topBar(editor, openShortcuts) {
     h(
       "div",
       { class: "identity" },
-      h("a", { href: "/", title: "All pages" }, logo),
+      h("span", { class: "logo" }, logo(!state.value.isGuest)),
       h("h1", {}, name),
     ),
     h("div", { class: "sketch-tools" }, tools.element, stepsBack(editor)),
