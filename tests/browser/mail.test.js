@@ -83,6 +83,51 @@ test("mail goes only to confirmed addresses, in batches, for as long as their ac
     assert.match(headers["Content-Type"][0], /^text\/plain/);
   });
 
+  await t.test(
+    "a team that adds an address gets no name and no mail until it is used",
+    async () => {
+      const eve = "eve.lyn@example.com";
+      const teams = [];
+      const join = async (name) => {
+        const { tenant_id, api_key } = await client(origin, OPERATOR)("create_tenant", { name });
+        const call = client(origin, api_key);
+        await call("set_member", { email: eve, role: "reviewer" });
+        teams.push({ tenant_id, call });
+      };
+      const browser = await request.newContext();
+      t.after(() => browser.dispose());
+      await join("Before her sign-in");
+      await join("Her own");
+      await browser.get((await browser.get(`${origin}/team/sign-in`)).url(), {
+        params: { email: eve },
+      });
+      await join("After it");
+      const [before, own, after] = teams;
+      const list = () =>
+        browser.post(`${origin}/team/${own.tenant_id}/v1/tools/list_sessions`, { data: {} });
+      for (const reply of await Promise.all([list(), list(), list()])) assert.ok(reply.ok());
+      const { data: me } = await (await browser.get(`${origin}/team/me`)).json();
+      assert.deepEqual(
+        [me.name, me.teams.map(({ name }) => name)],
+        ["eve.lyn", ["Her own", "Before her sign-in", "After it"]],
+      );
+
+      const known = async ({ call }) => {
+        const { rows } = await call("export_tenant");
+        const { entries } = await call("get_audit_log");
+        return {
+          hasName: /eve\.lyn(?!@)/.test(JSON.stringify(rows)),
+          subscribers: rows.filter(({ table }) => table === "subscribers").length,
+          signIns: entries.filter(({ command }) => command === "sign_in").length,
+        };
+      };
+      const [nothing, all] = [0, 1].map((n) => ({ hasName: n > 0, subscribers: n, signIns: n }));
+      assert.deepEqual(await Promise.all(teams.map(known)), [nothing, all, nothing]);
+      await browser.get(`${origin}/s/${(await after.call("preview_html", page)).session_id}/`);
+      assert.deepEqual([await known(before), await known(after)], [nothing, all]);
+    },
+  );
+
   await t.test("a guest's address gets one fixed mail, and no more until it agrees", async () => {
     await grace("set_mail", { on: true, address: GRACE });
     const { subject, text, links } = await mailpit.take(GRACE);

@@ -33,6 +33,10 @@ pub enum AccountWrite {
     RoomForShareLink {
         most: u32,
     },
+    /// The same for `api_keys`.
+    RoomForKey {
+        most: u32,
+    },
     /// A link needs its review to be open.
     Credential(Credential),
     /// Marks a key's secret as replaced. It is refused if the key was rotated or revoked meanwhile.

@@ -32,7 +32,11 @@ pub enum Addressees {
 
 #[derive(Debug)]
 pub enum OutboxWrite {
-    AddWebhook(Webhook),
+    /// One more than `most` is refused, as a quota of `webhooks`.
+    AddWebhook {
+        webhook: Webhook,
+        most: u32,
+    },
     /// Replaces its record, if it is still there.
     UpdateWebhook(Webhook),
     RemoveWebhook(String),
@@ -46,13 +50,10 @@ pub enum OutboxWrite {
         webhook: String,
         delivery: Option<String>,
     },
-    /// A member's mail is on from their first sign-in. A later one only renews their handles.
+    /// A member's mail is on from their first use of the team. Doing this again only renews their handles.
     Enrol(Subscriber),
     /// Adds an unconfirmed guest, in place of any address that they gave before.
     Invite(Subscriber, Invitation),
-    Subscribe(Hash),
-    /// Also drops what they have not been sent.
-    Unsubscribe(Hash),
 }
 
 /// A mail that asks whether an address wants more. One too many is refused as a quota of [`Self::QUOTA`].
@@ -142,8 +143,11 @@ pub trait Notices: Send + Sync {
         review: Option<SessionId>,
     ) -> Result<Option<(Subscriber, Subscription)>>;
 
-    /// For a link in a mail, which names only its subscriber.
-    async fn tenant_of_subscriber(&self, id: Hash) -> Result<Option<TenantId>>;
+    /// False if there is no such subscriber. Turning mail off drops what they have not been sent.
+    ///
+    /// Whoever has a mail's link can call this at will. So it counts towards no quota, never has the tenant to
+    /// itself, and writes only if something changes.
+    async fn set_subscription(&self, id: Hash, is_on: bool) -> Result<bool>;
 
     /// Those who can be claimed, and have a notice from before this time.
     async fn due_subscribers(&self, before: Timestamp, limit: u32) -> Result<Vec<(TenantId, Hash)>>;

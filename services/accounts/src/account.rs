@@ -82,11 +82,6 @@ pub(crate) fn checked_name(name: &str) -> Result<String> {
     }
 }
 
-/// Refuses one more than `most`.
-pub(crate) fn check_room(limit: &'static str, most: usize, existing: &[Credential]) -> Result<()> {
-    if existing.len() < most { Ok(()) } else { Err(Error::TooMany { limit, most }) }
-}
-
 /// A new credential, and its secret. That is not stored, so a repeated call does not get it.
 pub struct Issued {
     pub credential: Credential,

@@ -1,13 +1,13 @@
 //! Whom a review admits: the holders of its links, and its tenant's members and keys.
 
 use agentic_html_model::{
-    Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, SignedDuration, Viewer,
-    ViewerCredential, new_secret,
+    Admission, Author, Credential, Grant, Hash, KeyRole, SessionId, SessionKey, SignedDuration, Timestamp,
+    Viewer, ViewerCredential, new_secret,
 };
 use agentic_html_store::{AccountWrite, Store, StoreError};
 
 use crate::{
-    Result,
+    Result, new_teams,
     sign_in::{Membership, SIGN_IN_LIFE},
 };
 
@@ -56,6 +56,7 @@ impl Arrival<'_> {
         if known.as_ref().is_some_and(|known| stays(known, &credential, read_only)) {
             return Ok(None);
         }
+        let sign_in = (credential.grant == Grant::SignIn).then(|| credential.clone());
         let author = match known.filter(|known| !known.credential.grant.names_its_holder()) {
             // The same in each of their browsers, so their drafts are too.
             _ if credential.grant.names_its_holder() => Author { id: credential.id, name: credential.name },
@@ -66,8 +67,12 @@ impl Arrival<'_> {
         let is_outsider = is_remote
             && matches!(credential.grant, Grant::OwnLink { .. })
             && store.has_viewers(&key.tenant, credential.secret).await?;
-        add_viewer(store, &key, credential.secret, Newcomer { author, read_only, is_outsider }, VIEWER_LIFE)
-            .await
+        let newcomer = Newcomer { author, read_only, is_outsider };
+        let secret = add_viewer(store, &key, credential.secret, newcomer, store.now() + VIEWER_LIFE).await?;
+        if let Some(sign_in) = sign_in.filter(|_| secret.is_some()) {
+            new_teams::note_use(store, &key.tenant, &sign_in).await?;
+        }
+        Ok(secret)
     }
 }
 
@@ -115,25 +120,26 @@ impl Pass {
 }
 
 /// The token with which a viewer goes on to another review, as the same person and on the same credential.
-/// A member needs none.
+/// It lasts no longer than they do here. A member needs none.
 pub async fn onward_token(
     store: &dyn Store,
     admission: Admission,
     session: SessionId,
 ) -> Result<Option<String>> {
-    let Admission { key, viewer: Viewer { author, read_only, is_outsider, .. }, credential } = admission;
+    let Admission { key, viewer: Viewer { author, read_only, is_outsider, expires_at, .. }, credential } =
+        admission;
     if credential.grant == Grant::SignIn {
         return Ok(None);
     }
     let newcomer = Newcomer { author, read_only, is_outsider };
-    add_viewer(store, &SessionKey { session, ..key }, credential.secret, newcomer, VIEWER_LIFE).await
+    add_viewer(store, &SessionKey { session, ..key }, credential.secret, newcomer, expires_at).await
 }
 
 /// The token with which a mail lets a guest back in, as the same person and on the same link.
 pub async fn mailed_token(store: &dyn Store, admission: Admission) -> Result<Option<String>> {
     let Admission { key, viewer: Viewer { author, read_only, is_outsider, .. }, credential } = admission;
     let newcomer = Newcomer { author, read_only, is_outsider };
-    add_viewer(store, &key, credential.secret, newcomer, MAILED_VIEWER_LIFE).await
+    add_viewer(store, &key, credential.secret, newcomer, store.now() + MAILED_VIEWER_LIFE).await
 }
 
 /// Admits the holder of an API key under its name, for as long as a sign-in, and while that secret works.
@@ -145,7 +151,7 @@ pub async fn admit_key(
 ) -> Result<Option<String>> {
     let author = Author { id: key.id, name: key.name };
     let newcomer = Newcomer { author, read_only: role == KeyRole::Viewer, is_outsider: false };
-    add_viewer(store, review, key.secret, newcomer, SIGN_IN_LIFE).await
+    add_viewer(store, review, key.secret, newcomer, store.now() + SIGN_IN_LIFE).await
 }
 
 /// The new viewer's secret. `None` if the review was closed, or the credential revoked, meanwhile.
@@ -154,9 +160,9 @@ async fn add_viewer(
     key: &SessionKey,
     credential: Hash,
     Newcomer { author, read_only, is_outsider }: Newcomer,
-    life: SignedDuration,
+    expires_at: Timestamp,
 ) -> Result<Option<String>> {
-    let (secret, expires_at) = (new_secret(), store.now() + life);
+    let secret = new_secret();
     let viewer = Viewer {
         author,
         secret: Hash::of(secret.as_bytes()),

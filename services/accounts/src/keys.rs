@@ -3,12 +3,9 @@
 use agentic_html_model::{Credential, Grant, Hash, KeyRole, SignedDuration, Timestamp, new_secret};
 use agentic_html_store::{AccountWrite, Credentials, StoreError};
 
-use crate::{
-    Account, Error, Issued, Result,
-    account::{check_room, checked_name},
-};
+use crate::{Account, Error, Issued, Result, account::checked_name};
 
-const MOST_KEYS: usize = 1000;
+const MOST_KEYS: u32 = 1000;
 
 pub struct NewKey {
     pub name: String,
@@ -37,10 +34,14 @@ pub async fn create(account: &Account<'_>, new: NewKey) -> Result<Issued> {
     if let Some(key) = account.earlier_reply().await? {
         return Ok(Issued::before(key));
     }
-    check_room("api_keys", MOST_KEYS, &list(account).await?)?;
     let (key, secret) = new.issue(account.store.now())?;
-    account.commit(vec![AccountWrite::Credential(key.clone())], &key.id, &key).await?;
-    Ok(Issued { credential: key, secret: Some(secret) })
+    let writes = vec![AccountWrite::RoomForKey { most: MOST_KEYS }, AccountWrite::Credential(key.clone())];
+    match account.commit(writes, &key.id, &key).await {
+        Err(Error::Store(StoreError::Quota(limit @ "api_keys"))) => {
+            Err(Error::TooMany { limit, most: MOST_KEYS as usize })
+        }
+        committed => committed.map(|()| Issued { credential: key, secret: Some(secret) }),
+    }
 }
 
 pub async fn list(account: &Account<'_>) -> Result<Vec<Credential>> {

@@ -145,6 +145,14 @@ fn of_write(tenant: &TenantId, write: AccountWrite, log: &mut Log, now: Timestam
             .bind(tenant)
             .bind(most)
             .or_refuse(StoreError::Quota("share_links")),
+        AccountWrite::RoomForKey { most } => {
+            let has_room = concat!(
+                "SELECT 1 WHERE (SELECT count(*) FROM credentials AS c WHERE c.tenant = $2 AND c.kind = 'key' AND ",
+                works!(),
+                ") < $3"
+            );
+            sql(has_room).bind(now).bind(tenant).bind(most).or_refuse(StoreError::Quota("api_keys"))
+        }
         AccountWrite::Credential(credential) => of_credential(tenant, &credential),
         AccountWrite::Supersede(key) => {
             of("UPDATE credentials SET kind = 'old_key', expires_at = $3, record = $4
@@ -179,7 +187,8 @@ fn of_write(tenant: &TenantId, write: AccountWrite, log: &mut Log, now: Timestam
             .bind(credential)
             .bind(viewer.expires_at)
             .bind_record(&viewer);
-            return vec![require(tenant, credential, now), insert, quota::trim_viewers(tenant, credential)];
+            let trim = quota::trim_viewers(tenant, credential, viewer.secret);
+            return vec![require(tenant, credential, now), insert, trim];
         }
         AccountWrite::Viewer(viewer) => {
             of("UPDATE viewers SET record = $3 WHERE tenant = $1 AND secret = $2")

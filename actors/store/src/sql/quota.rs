@@ -27,9 +27,12 @@ impl Charge {
         if matches!(writes, [Receipt(..)]) {
             return Self::Limited;
         }
-        match writes.iter().find_map(|write| if let Outbox(write) = write { Some(&**write) } else { None }) {
-            Some(OutboxWrite::AddWebhook(_) | OutboxWrite::Announce { .. }) => return Self::Limited,
-            Some(OutboxWrite::RemoveWebhook(_) | OutboxWrite::Unsubscribe(_)) => return Self::Free,
+        let outbox =
+            writes.iter().find_map(|write| if let Outbox(write) = write { Some(&**write) } else { None });
+        match outbox {
+            Some(OutboxWrite::AddWebhook { .. } | OutboxWrite::Announce { .. }) => return Self::Limited,
+            // No guest may use up the overdrafts, with which the team signs in.
+            Some(OutboxWrite::RemoveWebhook(_) | OutboxWrite::Invite(..)) => return Self::Free,
             _ => {}
         }
         let added =
@@ -40,6 +43,7 @@ impl Charge {
             Some(Grant::Key { .. } | Grant::ShareLink { .. }) => Self::Limited,
             Some(Grant::Connection { token: TokenKind::Code, .. }) => Self::Limited,
             Some(Grant::Connection { .. }) => Self::Free,
+            None if matches!(outbox, Some(OutboxWrite::Enrol(_))) => Self::Free,
             None if has(|write| matches!(write, Revoke(_) | RevokeSecret(_) | Admit(..) | Viewer(_))) => {
                 Self::Free
             }
@@ -55,11 +59,14 @@ pub(super) fn count_overdraft(tenant: &TenantId) -> Statement {
     sql(count).bind(tenant).bind(MOST_OVERDRAFTS).or_refuse(StoreError::Quota("bytes"))
 }
 
-/// Lets a credential's new viewer take the place of its oldest, if it has too many.
-pub(super) fn trim_viewers(tenant: &TenantId, credential: Hash) -> Statement {
+/// Lets a credential's `new` viewer take the place of the one that ends first, if it has too many. A subscriber
+/// would go with their viewer, so that stays. The limits on invitations bound those.
+pub(super) fn trim_viewers(tenant: &TenantId, credential: Hash, new: Hash) -> Statement {
     let trim = "DELETE FROM viewers
-                WHERE secret = (SELECT secret FROM viewers WHERE credential = $2 ORDER BY expires_at LIMIT 1)
+                WHERE secret = (
+                    SELECT secret FROM viewers AS v WHERE credential = $2 AND secret <> $5
+                    AND NOT EXISTS (SELECT 1 FROM subscribers WHERE viewer = v.secret) ORDER BY expires_at LIMIT 1)
                 AND (SELECT count(*) FROM viewers WHERE credential = $2) > (
                     SELECT CASE WHEN bytes > max_bytes THEN CAST($3 AS BIGINT) ELSE $4 END FROM tenants WHERE id = $1)";
-    sql(trim).bind(tenant).bind(credential).bind(MOST_VIEWERS_WHEN_FULL).bind(MOST_VIEWERS)
+    sql(trim).bind(tenant).bind(credential).bind(MOST_VIEWERS_WHEN_FULL).bind(MOST_VIEWERS).bind(new)
 }

@@ -1,8 +1,8 @@
 //! The unit of writing, and the one order in which PostgreSQL's locks are taken:
 //!
 //! 1. The blobs that are new, by hash. They may be large, so they are sent before anybody has to wait.
-//! 2. The tenant's lock, which commits to single sessions share. Any other transaction has it alone.
-//! 3. Rows. Those who share the lock take their sessions' rows first, by id.
+//! 2. The tenant's lock, which those with a narrow [`Scope`] share. Any other transaction has it alone.
+//! 3. Rows. Those who share the lock take their sessions' rows first, by id, and then the outbox's, by recipient.
 //! 4. The lock on the tenant's [`Log`]. A commit that finds it taken leaves its entries *unsettled*, and
 //!    whoever has that lock next numbers them before its own. Readers see to it that somebody does.
 //!
@@ -32,15 +32,24 @@ pub(super) struct Transaction {
     pub(super) is_limited: bool,
 }
 
-/// Which rows a transaction changes. It may add rows anywhere.
+/// Which rows a transaction changes. It may add rows anywhere. A group runs in this order.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Scope {
     /// Only this session's.
     Session(SessionId),
+    /// Only one webhook's deliveries, or one subscriber and their notices. See [`Self::recipient`].
+    Outbox(u64),
     /// None. It settles what others have left.
     Log,
     /// Any of the tenant's.
     Tenant,
+}
+
+impl Scope {
+    /// For the webhook or subscriber with this id. The number only has to sort alike on every node.
+    pub(super) fn recipient(id: &str) -> Self {
+        Self::Outbox(id.bytes().fold(0, |sum: u64, byte| sum.wrapping_mul(31).wrapping_add(byte.into())))
+    }
 }
 
 impl Transaction {

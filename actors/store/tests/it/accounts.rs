@@ -80,10 +80,12 @@ pub(crate) async fn members_and_links_are_limited_to_those_that_work(store: &dyn
     let open = SessionRecord { review: Some(Review::default()), ..session(None) };
     store.create(&key, open, Commit::default()).await.unwrap();
     let (member, link) = (Grant::Member { role: KeyRole::Agent }, Grant::ShareLink { session: key.session });
-    for (grant, quota) in [(member, "members"), (link, "share_links")] {
+    let api_key = Grant::Key { role: KeyRole::Agent, may_sync_source: false };
+    for (grant, quota) in [(member, "members"), (link, "share_links"), (api_key, "api_keys")] {
         let add = async |number: u32, expires_at| {
             let room = match grant {
                 Grant::Member { .. } => AccountWrite::RoomForMember { most: 3 },
+                Grant::Key { .. } => AccountWrite::RoomForKey { most: 3 },
                 _ => AccountWrite::RoomForShareLink { most: 3 },
             };
             let new = Credential { grant, ..credential(&format!("{quota}-{number}"), expires_at) };

@@ -115,6 +115,9 @@ pub(crate) async fn sessions_are_found_by_their_words_and_by_whom_they_wait_for(
         ("secret", ""),
         ("comment", ""),
         ("s h o p p r i", "Prices"),
+        ("prices shop site teal colour html #12", "Prices"),
+        ("prices shop site teal colour html #13", ""),
+        ("prices\\", ""),
     ] {
         assert_eq!(names(SessionQuery { search: search.into(), ..all() }).await, found, "{search}");
     }

@@ -1,7 +1,9 @@
 //! What waits to be sent: it commits with its event, one node has it at a time, and it is bounded.
 
+use agentic_html_backends::Postgres;
 use agentic_html_model::*;
 use agentic_html_store::*;
+use deadpool_postgres::tokio_postgres::{self, NoTls};
 use futures_util::future::join_all;
 
 use crate::samples::*;
@@ -12,9 +14,9 @@ async fn change(store: &dyn Store, tenant: &TenantId, write: OutboxWrite) -> Res
     store.administer(tenant, vec![AccountWrite::Outbox(write.into())]).await
 }
 
-async fn add_webhook(store: &dyn Store, tenant: &TenantId) {
+fn adding(id: &str) -> OutboxWrite {
     let webhook = Webhook {
-        id: HOOK.into(),
+        id: id.into(),
         url: "https://hooks.invalid".into(),
         format: WebhookFormat::Standard,
         events: vec!["a_b".into()],
@@ -23,7 +25,11 @@ async fn add_webhook(store: &dyn Store, tenant: &TenantId) {
         created_at: in_seconds(0),
         unknown: Unknown::default(),
     };
-    change(store, tenant, OutboxWrite::AddWebhook(webhook)).await.unwrap();
+    OutboxWrite::AddWebhook { webhook, most: 3 }
+}
+
+async fn add_webhook(store: &dyn Store, tenant: &TenantId) {
+    change(store, tenant, adding(HOOK)).await.unwrap();
 }
 
 fn announced(key: &SessionKey, kind: &str, age_s: i64) -> Commit {
@@ -93,6 +99,10 @@ pub(crate) async fn a_webhook_keeps_only_its_latest_deliveries(store: &dyn Store
     assert_eq!(statuses(store, &key.tenant).await, [Pending, Pending, Failed, Failed]);
     store.trim_deliveries(in_seconds(0), 2).await.unwrap();
     assert_eq!(statuses(store, &key.tenant).await, [Pending, Pending]);
+
+    let raced = join_all(["b", "c", "d", "e", "f"].map(|id| change(store, &key.tenant, adding(id)))).await;
+    assert_eq!(raced.iter().filter(|outcome| **outcome == Err(StoreError::Quota("webhooks"))).count(), 3);
+    assert_eq!(store.webhooks(&key.tenant).await.unwrap().len(), 3);
 }
 
 pub(crate) async fn a_guest_is_told_of_one_review_once_confirmed_and_while_admitted(store: &dyn Store) {
@@ -126,7 +136,7 @@ pub(crate) async fn a_guest_is_told_of_one_review_once_confirmed_and_while_admit
     };
     let due = async || store.due_subscribers(in_seconds(60), 9).await.unwrap().len();
     tell(&key, epoch).await;
-    change(store, tenant, OutboxWrite::Subscribe(guest.id())).await.unwrap();
+    assert_eq!(store.set_subscription(guest.id(), true).await, Ok(true));
     tell(&other, other_epoch).await;
     assert_eq!(due().await, 0);
 
@@ -147,5 +157,37 @@ pub(crate) async fn a_guest_is_told_of_one_review_once_confirmed_and_while_admit
     assert_eq!((due().await, store.subscriber(tenant, "member-a", None).await), (0, Ok(None)));
     tell(&key, epoch).await;
     store.administer(tenant, vec![AccountWrite::Revoke(link.id.clone())]).await.unwrap();
-    assert_eq!((due().await, store.tenant_of_subscriber(guest.id()).await), (0, Ok(None)));
+    assert_eq!((due().await, store.set_subscription(guest.id(), true).await), (0, Ok(false)));
+}
+
+/// A write that needed more than the operator leaves it would fail, once it had waited for too long.
+#[tokio::test]
+async fn sending_waits_for_none_of_the_tenants_commits() {
+    let server = Postgres::start(None);
+    let url = server.create_database("outbox");
+    let store = &SqlStore::connect_postgres(&url).await.unwrap();
+    let (operator, connection) = tokio_postgres::connect(&url, NoTls).await.unwrap();
+    tokio::spawn(connection);
+    let (key, epoch) = owned(store, "a").await;
+    let (tenant, until) = (&key.tenant, in_seconds(600));
+    let ada = Subscriber::member("member-a", "a@example.com", "Ada");
+    change(store, tenant, OutboxWrite::Enrol(ada.clone())).await.unwrap();
+    add_webhook(store, tenant).await;
+    for age_s in [9, 8] {
+        store.commit(&key, epoch, announced(&key, "a_b", age_s)).await.unwrap();
+    }
+
+    // As a commit that is under way, with another node's claim of the first delivery.
+    let busy = "BEGIN; SELECT share_tenant('a'); SELECT FROM deliveries ORDER BY due_at LIMIT 1 FOR UPDATE";
+    operator.batch_execute(busy).await.unwrap();
+    let (_, delivery) = store.claim_delivery(tenant, HOOK, until).await.unwrap().unwrap();
+    let delivered = Delivery { status: DeliveryStatus::Delivered, due_at: None, ..delivery };
+    store.settle_delivery(tenant, HOOK, until, &delivered).await.unwrap();
+    assert_eq!(statuses(store, tenant).await, [DeliveryStatus::Delivered, DeliveryStatus::Pending]);
+    assert!(store.claim_batch(tenant, ada.id(), until, 9).await.unwrap().is_some());
+    store.settle_batch(tenant, ada.id(), until, None).await.unwrap();
+    assert_eq!(store.set_subscription(ada.id(), false).await, Ok(true));
+
+    operator.batch_execute("COMMIT; BEGIN; SELECT lock_tenant('a')").await.unwrap();
+    assert_eq!(store.set_subscription(ada.id(), false).await, Ok(true), "no change is no write");
 }

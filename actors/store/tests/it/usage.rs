@@ -127,6 +127,14 @@ pub(crate) async fn a_full_tenants_account_grows_only_so_far(store: &dyn Store) 
     }
     assert_eq!(export().await, Err(StoreError::Quota("bytes")));
 
+    let ada = Subscriber::member("member-a", "a@example.com", "Ada");
+    let enrol = AccountWrite::Outbox(OutboxWrite::Enrol(ada.clone()).into());
+    store.administer(&key.tenant, vec![enrol]).await.unwrap();
+    for (is_on, state) in [(false, Subscription::Off), (true, Subscription::On)] {
+        assert_eq!(store.set_subscription(ada.id(), is_on).await, Ok(true));
+        assert_eq!(store.subscriber(&key.tenant, "member-a", None).await.unwrap().unwrap().1, state);
+    }
+
     let revocation = vec![AccountWrite::Revoke("key".into()), audited(in_seconds(0))];
     store.administer(&key.tenant, revocation).await.unwrap();
     store.commit(&key, epoch, writes([Write::DeleteSession])).await.unwrap();
@@ -151,6 +159,19 @@ pub(crate) async fn a_full_tenants_link_keeps_few_viewers(store: &dyn Store) {
     for (number, viewer) in viewers.iter().enumerate() {
         let found = store.viewer(ViewerCredential::Secret(viewer.secret)).await.unwrap();
         assert_eq!(found.is_some(), number >= 10, "viewer {number}");
+    }
+
+    // A mail's viewer ends before all the others, and its subscriber's is the next.
+    let (subscribed, mailed) = (viewers[10].secret, viewer(in_seconds(500)));
+    let guest = GuestSubscriber { address: "g@example.com".into(), session: key.session, viewer: subscribed };
+    let invitation =
+        Invitation { address: Hash::of(b"g"), link: link.secret, since: in_seconds(-60), most: [1; 3] };
+    let invite = OutboxWrite::Invite(Subscriber::guest("g", "Grace", guest), invitation);
+    store.administer(&key.tenant, vec![AccountWrite::Outbox(invite.into())]).await.unwrap();
+    let admit = AccountWrite::Admit(key.session, link.secret, mailed.clone());
+    store.administer(&key.tenant, vec![admit]).await.unwrap();
+    for (secret, is_kept) in [(mailed.secret, true), (subscribed, true), (viewers[11].secret, false)] {
+        assert_eq!(store.viewer(ViewerCredential::Secret(secret)).await.unwrap().is_some(), is_kept);
     }
 }
 

@@ -81,8 +81,7 @@ pub(super) async fn membership(
     headers: &HeaderMap,
     tenant: &str,
 ) -> Result<Membership, CallError> {
-    let memberships = sign_in::memberships(&*gateway.store, &PASS.read(origin, headers)).await?;
-    let membership = memberships.into_iter().find(|membership| membership.tenant.as_str() == tenant);
+    let membership = new_teams::membership(&*gateway.store, &PASS.read(origin, headers), tenant).await?;
     membership.ok_or_else(|| CallError::new(ErrorCode::Unauthenticated, "Sign in again."))
 }
 

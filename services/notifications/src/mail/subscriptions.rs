@@ -1,5 +1,5 @@
-//! Who gets mail. No address does until its owner has shown that it is theirs: a member by signing in, and a
-//! guest by answering an invitation.
+//! Who gets mail. No address does until its owner has shown that it is theirs: a member by signing in and
+//! using the team, and a guest by answering an invitation.
 
 use agentic_html_model::{
     Admission, Credential, Grant, GuestSubscriber, Hash, SignedDuration, Subscriber, Subscription, TenantId,
@@ -30,37 +30,33 @@ pub async fn of_viewer(
 
 /// A guest's mail starts only once `address` has confirmed. A member's goes to their own.
 pub async fn turn_on(store: &dyn Store, mailer: &Mailer, admission: &Admission, address: &str) -> Result<()> {
-    let Admission { key, credential, .. } = admission;
+    let Admission { key, viewer, credential } = admission;
     if !is_offered_to(credential) {
         return Err(Error::invalid("on", "is for members and guests. Sign in, or open a link to the review"));
     }
     if credential.grant.admits_guests() {
         return invite(store, mailer, admission, address).await;
     }
-    let write = match of_viewer(store, admission).await? {
-        Some((member, _)) => OutboxWrite::Subscribe(member.id()),
-        None => {
-            let own = store.own_credentials_with_id(&key.tenant, &credential.id).await?;
-            let member =
-                own.iter().find(|it| matches!(it.grant, Grant::Member { .. })).ok_or(StoreError::Revoked)?;
-            OutboxWrite::Enrol(Subscriber::member(&member.id, &member.name, &credential.name))
-        }
-    };
-    Ok(commit(store, &key.tenant, write).await?)
+    if let Some((member, _)) = of_viewer(store, admission).await? {
+        store.set_subscription(member.id(), true).await?;
+        return Ok(());
+    }
+    let own = store.own_credentials_with_id(&key.tenant, &credential.id).await?;
+    let member = own.iter().find(|it| matches!(it.grant, Grant::Member { .. })).ok_or(StoreError::Revoked)?;
+    let member = Subscriber::member(&member.id, &member.name, &viewer.author.name);
+    Ok(commit(store, &key.tenant, OutboxWrite::Enrol(member)).await?)
 }
 
 pub async fn turn_off(store: &dyn Store, admission: &Admission) -> Result<()> {
-    let Some((subscriber, _)) = of_viewer(store, admission).await? else { return Ok(()) };
-    Ok(commit(store, &admission.key.tenant, OutboxWrite::Unsubscribe(subscriber.id())).await?)
+    if let Some((subscriber, _)) = of_viewer(store, admission).await? {
+        store.set_subscription(subscriber.id(), false).await?;
+    }
+    Ok(())
 }
 
 /// Does what a link in a mail says. It is false if its subscriber is no more.
 pub async fn set_by_token(store: &dyn Store, token: &str, is_on: bool) -> Result<bool> {
-    let id = Hash::of(token.as_bytes());
-    let Some(tenant) = store.tenant_of_subscriber(id).await? else { return Ok(false) };
-    commit(store, &tenant, if is_on { OutboxWrite::Subscribe(id) } else { OutboxWrite::Unsubscribe(id) })
-        .await?;
-    Ok(true)
+    Ok(store.set_subscription(Hash::of(token.as_bytes()), is_on).await?)
 }
 
 async fn invite(store: &dyn Store, mailer: &Mailer, admission: &Admission, address: &str) -> Result<()> {

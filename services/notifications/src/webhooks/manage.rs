@@ -4,7 +4,7 @@ use agentic_html_accounts::{self as accounts, Account};
 use agentic_html_model::{
     Announcement, Delivery, Event, EventKind, SignedDuration, Webhook, WebhookFormat, new_secret,
 };
-use agentic_html_store::{AccountWrite, DeliveryQuery, OutboxWrite};
+use agentic_html_store::{AccountWrite, DeliveryQuery, OutboxWrite, StoreError};
 
 use super::{
     payload::{DEFAULT_EVENTS, EVENTS, TEST_EVENT},
@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{Error, Result};
 
-const MOST_WEBHOOKS: usize = 20;
+const MOST_WEBHOOKS: u32 = 20;
 
 pub struct NewWebhook {
     pub url: String,
@@ -30,9 +30,6 @@ pub async fn create(
     if let Some(id) = account.earlier_reply::<String>().await? {
         return Ok((find(account, &id).await?, None));
     }
-    if list(account).await?.len() >= MOST_WEBHOOKS {
-        return Err(accounts::Error::TooMany { limit: "webhooks", most: MOST_WEBHOOKS }.into());
-    }
     let webhook = Webhook {
         id: format!("hook-{:.16}", new_secret()),
         url: reach.check(&new.url).map_err(|fault| Error::invalid("url", fault))?.into(),
@@ -43,7 +40,14 @@ pub async fn create(
         created_at: account.store.now(),
         unknown: Default::default(),
     };
-    account.commit(writing(OutboxWrite::AddWebhook(webhook.clone())), &webhook.id, &webhook.id).await?;
+    let add = OutboxWrite::AddWebhook { webhook: webhook.clone(), most: MOST_WEBHOOKS };
+    let added = account.commit(writing(add), &webhook.id, &webhook.id).await;
+    added.map_err(|error| match error {
+        accounts::Error::Store(StoreError::Quota(limit @ "webhooks")) => {
+            accounts::Error::TooMany { limit, most: MOST_WEBHOOKS as usize }
+        }
+        error => error,
+    })?;
     if webhook.takes_frequent_events() {
         // So that it misses no event of a call that starts after this one.
         tokio::time::sleep(Webhook::WARM_UP).await;

@@ -4,7 +4,7 @@ use crate::{
     sql::{
         SqlStore,
         statement::{Row, Statement, sql},
-        transaction::Transaction,
+        transaction::{Scope, Transaction},
     },
     *,
 };
@@ -12,6 +12,21 @@ use crate::{
 /// A statement whose `$1` and `$2` are a tenant and its webhook.
 fn of_webhook(tenant: &TenantId, webhook: &str, text: &'static str) -> Statement {
     sql(text).bind(tenant).bind(webhook)
+}
+
+/// Claims the delivery that has been due for longest at the time `$3`, until `$4`.
+macro_rules! claim {
+    ($locking:literal) => {
+        concat!(
+            "UPDATE deliveries SET claim = $4
+             WHERE tenant = $1 AND webhook = $2 AND due_at <= $3 AND claim <= $3 AND id = (
+                 SELECT id FROM deliveries WHERE tenant = $1 AND webhook = $2 AND due_at <= $3 AND claim <= $3
+                 ORDER BY due_at LIMIT 1 ",
+            $locking,
+            ") RETURNING (SELECT w.record FROM webhooks AS w WHERE w.tenant = $1 AND w.id = $2),
+                         record, status, due_at, failures, log"
+        )
+    };
 }
 
 fn spelled(status: DeliveryStatus) -> &'static str {
@@ -76,15 +91,14 @@ impl Deliveries for SqlStore {
         webhook: &str,
         until: Timestamp,
     ) -> Result<Option<(Webhook, Delivery)>> {
-        // The outer condition is judged again if another node has claimed the row meanwhile.
-        let claim = "UPDATE deliveries SET claim = $4
-                     WHERE tenant = $1 AND webhook = $2 AND due_at <= $3 AND claim <= $3 AND id = (
-                         SELECT id FROM deliveries WHERE tenant = $1 AND webhook = $2 AND due_at <= $3 AND claim <= $3
-                         ORDER BY due_at LIMIT 1)
-                     RETURNING (SELECT w.record FROM webhooks AS w WHERE w.tenant = $1 AND w.id = $2),
-                               record, status, due_at, failures, log";
+        // A worker that waited for another's row would get nothing, and take the queue for empty.
+        let claim = match self.database.system() {
+            "sqlite" => claim!(""),
+            _ => claim!("FOR UPDATE SKIP LOCKED"),
+        };
         let claim = of_webhook(tenant, webhook, claim).bind(self.now()).bind(until);
-        let claimed = self.write(Transaction::new(tenant, [claim])).await?.pop();
+        let claimed =
+            self.write(Transaction::new(tenant, [claim]).within(Scope::recipient(webhook))).await?.pop();
         claimed.map(|mut row| Ok((row.record()?, delivery(&mut row)?))).transpose()
     }
 
@@ -104,7 +118,7 @@ impl Deliveries for SqlStore {
             .bind(delivery.due_at)
             .bind(delivery.failures)
             .bind_record(&delivery.log);
-        self.write(Transaction::new(tenant, [settle])).await.map(drop)
+        self.write(Transaction::new(tenant, [settle]).within(Scope::recipient(webhook))).await.map(drop)
     }
 
     async fn disable_webhook(&self, tenant: &TenantId, webhook: &str) -> Result<()> {

@@ -3,8 +3,8 @@ use async_trait::async_trait;
 use crate::{
     sql::{
         SqlStore,
-        statement::{Row, sql},
-        transaction::Transaction,
+        statement::{Row, Statement, sql},
+        transaction::{Scope, Transaction},
     },
     *,
 };
@@ -16,6 +16,10 @@ macro_rules! lapsed {
         "(state = 'unconfirmed' AND created_at < $1 OR scope = '' AND state = 'on' AND NOT EXISTS (
              SELECT 1 FROM credentials AS c WHERE c.tenant = subscribers.tenant AND c.id = subscribers.person))"
     };
+}
+
+fn for_subscriber(tenant: &TenantId, id: Hash, statements: impl Into<Vec<Statement>>) -> Transaction {
+    Transaction::new(tenant, statements).within(Scope::recipient(&id.to_string()))
 }
 
 #[async_trait]
@@ -41,14 +45,28 @@ impl Notices for SqlStore {
             .await
     }
 
-    async fn tenant_of_subscriber(&self, id: Hash) -> Result<Option<TenantId>> {
-        self.one(sql("SELECT tenant FROM subscribers WHERE id = $1").bind(id), Row::take).await
+    async fn set_subscription(&self, id: Hash, is_on: bool) -> Result<bool> {
+        let wanted = if is_on { "on" } else { "off" };
+        let query = sql("SELECT tenant, state FROM subscribers WHERE id = $1").bind(id);
+        let read = |row: &mut Row| Ok((row.take::<TenantId>()?, row.take::<String>()?));
+        let Some((tenant, state)) = self.one(query, read).await? else { return Ok(false) };
+        if state != wanted {
+            let of = |text| sql(text).bind(&tenant).bind(id);
+            let mut statements =
+                vec![of("UPDATE subscribers SET state = $3 WHERE tenant = $1 AND id = $2").bind(wanted)];
+            if !is_on {
+                statements.push(of("DELETE FROM notices WHERE tenant = $1 AND subscriber = $2"));
+            }
+            self.write(for_subscriber(&tenant, id, statements)).await?;
+        }
+        Ok(true)
     }
 
     async fn due_subscribers(&self, before: Timestamp, limit: u32) -> Result<Vec<(TenantId, Hash)>> {
+        // A commit may add a notice while its subscriber is turning mail off.
         let query =
             "SELECT n.tenant, n.subscriber FROM notices AS n JOIN subscribers AS s ON s.id = n.subscriber
-                     WHERE n.created_at <= $1 AND s.claim <= $2
+                     WHERE n.created_at <= $1 AND s.claim <= $2 AND s.state = 'on'
                      GROUP BY n.tenant, n.subscriber ORDER BY random() LIMIT $3";
         self.all(sql(query).bind(before).bind(self.now()).bind(limit), |row| Ok((row.take()?, row.take()?)))
             .await
@@ -66,12 +84,12 @@ impl Notices for SqlStore {
             "UPDATE subscribers SET claim = $3 WHERE tenant = $1 AND id = $2 AND claim <= $4 AND state = 'on'
                         RETURNING record",
         );
-        let Some(mut claimed) = self.write(Transaction::new(tenant, [claim.bind(self.now())])).await?.pop()
+        let Some(mut claimed) = self.write(for_subscriber(tenant, id, [claim.bind(self.now())])).await?.pop()
         else {
             return Ok(None);
         };
         let take = of("UPDATE notices SET claim = $3 WHERE tenant = $1 AND subscriber = $2");
-        self.write(Transaction::new(tenant, [take])).await?;
+        self.write(for_subscriber(tenant, id, [take])).await?;
 
         let taken = of("SELECT id, record, count(*) OVER (), created_at FROM notices
                         WHERE tenant = $1 AND subscriber = $2 AND claim = $3 ORDER BY created_at, id LIMIT $4");
@@ -94,7 +112,7 @@ impl Notices for SqlStore {
         if retry_at.is_none() {
             statements.push(of("DELETE FROM notices WHERE tenant = $1 AND subscriber = $2 AND claim = $3"));
         }
-        self.write(Transaction::new(tenant, statements)).await.map(drop)
+        self.write(for_subscriber(tenant, id, statements)).await.map(drop)
     }
 
     async fn trim_notices(&self, since: Timestamp) -> Result<()> {

@@ -76,10 +76,12 @@ fn notifying(key: &SessionKey, id: Hash, notice: &Notice, to: &Addressees, now: 
 pub(in crate::sql) fn of_write(tenant: &TenantId, write: OutboxWrite, now: Timestamp) -> Vec<Statement> {
     let of = |text| sql(text).bind(tenant);
     match write {
-        OutboxWrite::AddWebhook(webhook) => {
-            let insert =
-                "INSERT INTO webhooks (tenant, id, events, is_enabled, record) VALUES ($1, $2, $3, 1, $4)";
-            vec![of(insert).bind(&*webhook.id).bind(spaced(&webhook.events)).bind_record(&webhook)]
+        OutboxWrite::AddWebhook { webhook, most } => {
+            let insert = "INSERT INTO webhooks (tenant, id, events, is_enabled, record)
+                          SELECT id, $2, $3, 1, $4 FROM tenants
+                          WHERE id = $1 AND (SELECT count(*) FROM webhooks WHERE tenant = $1) < $5 RETURNING 1";
+            let insert = of(insert).bind(&*webhook.id).bind(spaced(&webhook.events)).bind_record(&webhook);
+            vec![insert.bind(most).or_refuse(StoreError::Quota("webhooks"))]
         }
         OutboxWrite::UpdateWebhook(webhook) => {
             let update = "UPDATE webhooks SET events = $3, record = $4 WHERE tenant = $1 AND id = $2";
@@ -108,13 +110,6 @@ pub(in crate::sql) fn of_write(tenant: &TenantId, write: OutboxWrite, now: Times
                 of_subscriber(tenant, &guest, "unconfirmed", now),
             ]
         }
-        OutboxWrite::Subscribe(id) => {
-            vec![of("UPDATE subscribers SET state = 'on' WHERE tenant = $1 AND id = $2").bind(id)]
-        }
-        OutboxWrite::Unsubscribe(id) => vec![
-            of("UPDATE subscribers SET state = 'off' WHERE tenant = $1 AND id = $2").bind(id),
-            of("DELETE FROM notices WHERE tenant = $1 AND subscriber = $2").bind(id),
-        ],
     }
 }
 

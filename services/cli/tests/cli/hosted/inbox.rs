@@ -10,11 +10,12 @@ fn a_key_opens_its_own_teams_reviews_for_as_long_as_its_secret_works() {
     let (served, operator) = host();
     let (admin, stranger) = (operator.new_tenant(json!({})).1, operator.new_tenant(json!({})).1);
     let review = format!("{}/s/{}/", served.origin(), admin.open().0);
-    let enter = |client: &Client| {
+    let enter_at = |review: &str, client: &Client| {
         let entry = fetch(http_client().post(format!("{review}enter")).bearer_auth(&client.key));
         let cookie = entry.headers.get("set-cookie")?.to_str().unwrap().split(';').next().unwrap();
         Some(Page::return_to(served.port, review.parse().unwrap(), cookie))
     };
+    let enter = |client: &Client| enter_at(&review, client);
     assert!(enter(&stranger).is_none() && enter(&operator).is_none());
     assert_eq!(enter(&admin.new_key("viewer")).unwrap().call("finish_review", json!({})).status, 403);
 
@@ -24,6 +25,17 @@ fn a_key_opens_its_own_teams_reviews_for_as_long_as_its_secret_works() {
     assert_eq!(studio.call("list_api_keys", json!({})).status, 403);
     admin.data("rotate_api_key", json!({ "key_id": made["key"]["key_id"], "grace_s": 0 }));
     assert_eq!(studio.call("get_viewer", json!({})).status, 401);
+
+    // A page that is made from a key's studio ends when that does.
+    let sketch = string(&admin.data("create_sketch", json!({}))["session_id"]);
+    let canvas = enter_at(&format!("{}/s/{sketch}/", served.origin()), &admin).unwrap();
+    canvas.call("napkin_apply_operations", json!({ "operations": [{ "type": "addFrame" }] }));
+    let page = canvas.call("make_page", json!({ "frame_id": "frame-1" })).json();
+    assert!(Page::enter(served.port, &string(&page["data"]["url"])).is_some());
+    let database = rusqlite::Connection::open(served.project.service_file("sessions.db")).unwrap();
+    let ending_with_it =
+        "SELECT count(*) FROM viewers WHERE expires_at = (SELECT expires_at FROM viewers WHERE session = ?)";
+    assert_eq!(database.query_row(ending_with_it, [sketch], |row| row.get::<_, u32>(0)).unwrap(), 2);
 }
 
 #[test]
