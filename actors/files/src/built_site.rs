@@ -3,7 +3,7 @@
 use std::{collections::HashMap, path::Path, sync::Arc};
 
 use agentic_html_engine::Document;
-use agentic_html_model::{FileMap, SourceFile};
+use agentic_html_model::{FileMap, Hash, SourceFile};
 
 use crate::{
     DiskFile, FileError, FileSource, Limits, Located, Result, Scanner, Site, Stamps, Terms, Upload,
@@ -16,6 +16,31 @@ pub struct BuiltSite {
     /// The front page among them.
     pub files: Vec<Upload>,
     pub warnings: Vec<String>,
+}
+
+/// The client that sends a build goes by these names, so that its versions can be told from all others, whatever its key.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BuildCall {
+    /// More of the build is to come.
+    Part,
+    /// The version that it makes holds the whole build.
+    Last,
+}
+
+impl BuildCall {
+    pub fn client(self) -> &'static str {
+        match self {
+            Self::Part => "agentic-html check, part of a build",
+            Self::Last => "agentic-html check, a whole build",
+        }
+    }
+
+    /// A server ends an author's id with the hash of their client's name.
+    pub fn by(author_id: &str) -> Option<Self> {
+        let (_, hash) = author_id.rsplit_once("client:")?;
+        let is_named = |call: &Self| Hash::of(call.client().as_bytes()).to_string().starts_with(hash);
+        [Self::Part, Self::Last].into_iter().find(is_named)
+    }
 }
 
 impl BuiltSite {

@@ -41,7 +41,7 @@ pub use agentic_html_model as model;
 
 pub use self::{
     base::Base,
-    built_site::BuiltSite,
+    built_site::{BuildCall, BuiltSite},
     data_folder::{
         DATA_FOLDER, DATABASE_FILE, SERVER_LOCK_FILE, data_folder, exposed_folder, folder_in_use,
         protected_folder,

@@ -1,6 +1,7 @@
 //! How long an edit's failed verification is held against its session.
 
-use agentic_html_model::{FailedVerdict, Note, Origin, Verdict, Verification};
+use agentic_html_files::BuildCall;
+use agentic_html_model::{FailedVerdict, Note, Origin, Verdict, Verification, Version};
 
 use super::Turn;
 
@@ -29,9 +30,18 @@ impl Judgement {
 }
 
 /// Going back and the author's own files both give a head of which the verdict says nothing.
-pub(super) fn follow_head(turn: &mut Turn, origin: Origin) {
-    if matches!(origin, Origin::Checkout | Origin::Revert | Origin::OutsideEdit | Origin::Assets) {
-        turn.state.record.failed_verdict = None;
+pub(super) fn follow_head(turn: &mut Turn, version: &Version) {
+    let record = &mut turn.state.record;
+    let is_outdated = match version.origin {
+        Origin::Checkout | Origin::Revert => true,
+        // In a pull request's review, the author's own files are the builds. Any other upload is one more edit.
+        Origin::OutsideEdit | Origin::Assets => {
+            record.label.is_none() || BuildCall::by(&version.author.id).is_some()
+        }
+        _ => false,
+    };
+    if is_outdated {
+        record.failed_verdict = None;
     }
 }
 

@@ -38,7 +38,7 @@ pub(crate) fn append(turn: &mut Turn, version: &Version, summary: Option<&str>) 
     }
     (turn.state.record.head, turn.state.record.head_request) = (version.number, None);
     notes::mark_answered(turn, version);
-    verdicts::follow_head(turn, origin);
+    verdicts::follow_head(turn, version);
     match turn.state.run.clone() {
         Some(run) if version.run == Some(run.number) => {
             turn.put_run(Run { last_version: Some(version.number), ..run });

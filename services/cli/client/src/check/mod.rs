@@ -4,6 +4,7 @@
 
 mod review;
 mod update;
+mod verify;
 
 use std::{path::PathBuf, process::ExitCode};
 
@@ -12,7 +13,7 @@ use agentic_html_files::BuiltSite;
 use agentic_html_proto::v1::*;
 use serde_json::json;
 
-use self::{review::Review, update::Update};
+use self::{review::Review, update::Update, verify::Verified};
 use crate::{
     failure::Failure,
     hosted_server::HostedServer,
@@ -53,15 +54,17 @@ pub async fn run(
     let site = BuiltSite::read(&options.path, connection.limits().await?).await?;
     let review = Review::open(&connection, &options.name, options.title.as_deref(), &site).await?;
     let (update, summary) = (update::send(&review, &site).await?, review.summary().await?);
-    let verification = if options.verify { review.verify(&summary.latest_version_id).await? } else { None };
+    let verified = match options.verify {
+        true => verify::since_first_build(&review, &summary.latest_version_id).await?,
+        false => Verified::default(),
+    };
 
-    let reasons = reasons(&summary, &update, verification.as_ref());
+    let reasons = [reasons(&summary, &update), verified.reasons].concat();
     let mut warnings = site.warnings;
     if let Update::Replaced(edits) = &update {
         warnings.push(format!("This build took the place of edits that were made in the review. {edits}"));
     }
-    let is_inconclusive = |it: &&Verification| it.status() == VerificationStatus::Inconclusive;
-    warnings.extend(verification.iter().filter(is_inconclusive).map(|it| it.summary.clone()));
+    warnings.extend(verified.warnings);
     // Anyone may read the log of a public project's build.
     let url = if options.guest_link { &review.url } else { review.url.split('?').next().unwrap_or_default() };
 
@@ -71,7 +74,7 @@ pub async fn run(
         "session_id": summary.session_id,
         "version_id": summary.latest_version_id,
         "open_notes": summary.open_notes,
-        "verification": verification.as_ref().map(typed_to_json),
+        "verification": verified.verification.as_ref().map(typed_to_json),
         "reasons": reasons,
         "warnings": warnings,
     });
@@ -87,7 +90,7 @@ pub async fn run(
 }
 
 /// They quote no note, since a CI runner obeys some lines of its log, and a guest can write any.
-fn reasons(summary: &SessionSummary, update: &Update, verification: Option<&Verification>) -> Vec<String> {
+fn reasons(summary: &SessionSummary, update: &Update) -> Vec<String> {
     let notes = match summary.open_notes {
         0 => None,
         1 => Some("1 note is open.".into()),
@@ -102,7 +105,5 @@ fn reasons(summary: &SessionSummary, update: &Update, verification: Option<&Veri
             "An agent is editing the review, so this build was not sent. Run again when it is done.".into(),
         ),
     };
-    let findings = verification.into_iter().flat_map(|it| &it.findings);
-    let findings = findings.map(|it| format!("Since the first build, in {}: {}", it.path, it.message));
-    [notes, edit, files].into_iter().flatten().chain(findings).collect()
+    [notes, edit, files].into_iter().flatten().collect()
 }

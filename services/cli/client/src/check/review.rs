@@ -1,7 +1,7 @@
 //! The review that has a given name, on a hosted server.
 
 use agentic_html_catalog::ApiError;
-use agentic_html_files::{BuiltSite, Upload, model::VersionNo};
+use agentic_html_files::{BuildCall, BuiltSite, Upload};
 use agentic_html_proto::v1::*;
 
 use crate::{
@@ -19,6 +19,15 @@ pub(super) struct Review<'a> {
     pub(super) url: String,
 }
 
+/// The versions that the check sent, as opposed to the edits that were made in the review.
+#[derive(Default)]
+pub(super) struct Builds {
+    /// The head at the end of the first upload that was finished.
+    pub(super) first: Option<String>,
+    /// It holds only part of a build if its run was stopped.
+    pub(super) latest: Option<String>,
+}
+
 impl<'a> Review<'a> {
     /// Makes it if there is none, and opens it again if it was closed.
     pub(super) async fn open(
@@ -33,7 +42,7 @@ impl<'a> Review<'a> {
         }
         let session = match find(connection, name).await? {
             Some(found) => found.session_id,
-            None => match connection.ask::<PreviewHtmlResponse>(&first_upload(name, title, site)).await {
+            None => match create(connection, name, title, site).await {
                 Ok(opened) => opened.session_id,
                 // Another run may have been quicker.
                 Err(refusal) if refusal.details().parameter() == "label" => {
@@ -53,35 +62,26 @@ impl<'a> Review<'a> {
         find(self.hosted.connection, self.name).await?.ok_or_else(deleted)
     }
 
-    /// The latest head that holds a build, and no edit made since.
-    pub(super) async fn last_build(&self) -> Result<Option<String>, Failure> {
-        use VersionOrigin::{Assets, Opened, OutsideEdit};
+    pub(super) async fn builds(&self) -> Result<Builds, Failure> {
         let session_id = Some(self.hosted.session.to_string());
-        let (mut request, mut last) = (GetVersionHistoryRequest { session_id, ..Default::default() }, None);
+        let mut request = GetVersionHistoryRequest { session_id, ..Default::default() };
+        let mut builds = Builds::default();
         loop {
             let page: GetVersionHistoryResponse = self.hosted.connection.ask(&request).await?;
-            let is_build = |version: &Version| matches!(version.origin(), Opened | OutsideEdit | Assets);
-            last = page.versions.into_iter().rfind(is_build).map(|version| version.id).or(last);
+            for version in page.versions {
+                // Another program may have opened the review under this name.
+                let opened = (version.origin() == VersionOrigin::Opened).then_some(BuildCall::Last);
+                let sent = version.author.and_then(|author| BuildCall::by(&author.id));
+                let Some(call) = sent.or(opened) else { continue };
+                if call == BuildCall::Last {
+                    builds.first.get_or_insert_with(|| version.id.clone());
+                }
+                builds.latest = Some(version.id);
+            }
             request.cursor = page.next_cursor;
             if request.cursor.is_none() {
-                return Ok(last);
+                return Ok(builds);
             }
-        }
-    }
-
-    /// Against the first build, so that a fault does not pass for having been in the last one too.
-    pub(super) async fn verify(&self, head: &str) -> Result<Option<Verification>, Failure> {
-        let first = self.hosted.session.id(VersionNo::FIRST).to_string();
-        if first == head {
-            return Ok(None);
-        }
-        let request =
-            VerifyVersionsRequest { version_a: first, version_b: head.into(), ..Default::default() };
-        match self.hosted.connection.ask::<VerifyVersionsResponse>(&request).await?.verification {
-            Some(it) if it.status() == VerificationStatus::Unavailable => {
-                Err(Failure::unavailable(it.summary))
-            }
-            verification => Ok(verification),
         }
     }
 }
@@ -89,6 +89,18 @@ impl<'a> Review<'a> {
 async fn find(connection: &Connection, name: &str) -> Result<Option<SessionSummary>, Failure> {
     let request = ListSessionsRequest { label: Some(name.into()), limit: Some(1), ..Default::default() };
     Ok(connection.ask::<ListSessionsResponse>(&request).await?.sessions.pop())
+}
+
+async fn create(
+    connection: &Connection,
+    name: &str,
+    title: Option<&str>,
+    site: &BuiltSite,
+) -> Result<PreviewHtmlResponse, Failure> {
+    let request = first_upload(name, title, site);
+    let is_whole = request.assets.len() == site.files.iter().filter(|file| file.path != site.entry).count();
+    let call = if is_whole { BuildCall::Last } else { BuildCall::Part };
+    connection.named(call.client()).ask(&request).await
 }
 
 /// As many files as fit in one call, the smallest first. The update that follows sends the rest.

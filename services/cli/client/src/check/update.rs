@@ -3,11 +3,14 @@
 use std::{collections::HashSet, fmt};
 
 use agentic_html_catalog::ApiError;
-use agentic_html_files::{BuiltSite, FileId, Listing, Upload};
+use agentic_html_files::{BuildCall, BuiltSite, FileId, Listing, Upload};
 use agentic_html_proto::v1::{ErrorCode, SessionSummary};
 
 use super::review::Review;
-use crate::failure::Failure;
+use crate::{
+    failure::Failure,
+    remote::hosted::{Hosted, change_calls},
+};
 
 /// Of meeting a new head on the way, and starting again.
 const ATTEMPTS: usize = 4;
@@ -53,7 +56,7 @@ async fn try_send(review: &Review<'_>, site: &BuiltSite) -> Result<Update, Failu
     if changes.is_empty() {
         return Ok(Update::Level);
     }
-    let last_build = review.last_build().await?.filter(|build| *build != head);
+    let last_build = review.builds().await?.latest.filter(|build| *build != head);
     let update = match last_build.map(|build| Edits { build, head: head.clone() }) {
         Some(edits) if Changes::between(&hosted.list(&edits.build).await?, site, &entry)?.is_empty() => {
             return Ok(Update::Lacks(edits));
@@ -62,9 +65,16 @@ async fn try_send(review: &Review<'_>, site: &BuiltSite) -> Result<Update, Failu
         edits => edits.map_or(Update::Level, Update::Replaced),
     };
 
+    let calls = change_calls(&changes.removals, changes.uploads);
+    let [part, last] = [BuildCall::Part, BuildCall::Last].map(|call| hosted.connection.named(call.client()));
+    let sender = |calls_left: usize| Hosted {
+        connection: if calls_left == 0 { &last } else { &part },
+        session: hosted.session,
+        run_token: None,
+    };
     // The page goes first, so that a key which may not send it changes nothing.
     if let Some(page) = changes.page {
-        head = hosted.send_page(head, page).await.map_err(|refusal| match refusal.code() {
+        head = sender(calls.len()).send_page(head, page).await.map_err(|refusal| match refusal.code() {
             "FORBIDDEN" => Failure::new(
                 ErrorCode::Forbidden,
                 format!("{entry} has changed, and this key may not send that. Use a key made with --may-sync-source."),
@@ -72,9 +82,9 @@ async fn try_send(review: &Review<'_>, site: &BuiltSite) -> Result<Update, Failu
             _ => refusal,
         })?;
     }
-    let copy = |file: &&Upload| Upload { path: file.path.clone(), bytes: file.bytes.clone(), offset: 0 };
-    let uploads: Vec<_> = changes.uploads.iter().map(copy).collect();
-    hosted.send_assets(head, &changes.removals, &uploads).await?;
+    for (calls_left, assets) in (0..calls.len()).rev().zip(calls) {
+        head = sender(calls_left).put_assets(head, assets).await?;
+    }
     Ok(update)
 }
 

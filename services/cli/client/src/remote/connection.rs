@@ -28,6 +28,10 @@ impl Connection {
         Ok(Self { server, http: http::for_hosted_server()?, identity })
     }
 
+    pub(crate) fn named(&self, identity: &str) -> Self {
+        Self { identity: Some(identity.into()), ..self.clone() }
+    }
+
     pub(crate) async fn ask<R: prost::Name + Default>(
         &self,
         request: &impl prost::Name,

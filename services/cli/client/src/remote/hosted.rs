@@ -3,7 +3,7 @@
 use std::{collections::HashMap, str::FromStr, time::Duration};
 
 use agentic_html_files::model::{Id, SessionId, VersionNo};
-use agentic_html_files::{FileId, Limits, Listed, Listing, PageLimits, Upload};
+use agentic_html_files::{FileId, FileKind, Limits, Listed, Listing, PageLimits, Upload};
 use agentic_html_proto::v1::*;
 
 use super::connection::Connection;
@@ -125,24 +125,22 @@ impl Hosted<'_> {
         removals: &[String],
         uploads: &[Upload],
     ) -> Result<String, Failure> {
-        let mut calls = in_calls(uploads);
-        if !removals.is_empty() {
-            // With the first call, so that the room which they leave can be used.
-            calls.resize_with(calls.len().max(1), Vec::new);
-            let removal = |path: &String| Asset { path: path.clone(), remove: true, ..Default::default() };
-            calls[0].extend(removals.iter().map(removal));
-        }
-        for assets in calls {
-            let put = PutAssetsRequest {
-                session_id: self.id(),
-                assets,
-                expected_version_id: Some(head),
-                run_token: self.run_token.clone(),
-                ..Default::default()
-            };
-            head = self.connection.ask(&put).await.map(|made: PutAssetsResponse| made.version_id)?;
+        for assets in change_calls(removals, uploads) {
+            head = self.put_assets(head, assets).await?;
         }
         Ok(head)
+    }
+
+    /// One call, which builds on `head` and returns the new one.
+    pub(crate) async fn put_assets(&self, head: String, assets: Vec<Asset>) -> Result<String, Failure> {
+        let put = PutAssetsRequest {
+            session_id: self.id(),
+            assets,
+            expected_version_id: Some(head),
+            run_token: self.run_token.clone(),
+            ..Default::default()
+        };
+        self.connection.ask(&put).await.map(|made: PutAssetsResponse| made.version_id)
     }
 }
 
@@ -151,8 +149,34 @@ pub(crate) fn parse<T: FromStr>(text: &str) -> Result<T, Failure> {
     text.parse().map_err(|_| Failure::unreadable(format!("{text:?} is not an id or a hash.")))
 }
 
+/// The calls that make these changes. Removals go early, so that the room which they leave can be used.
+///
+/// The server looks for a note's change in the stylesheet that comes in the same call as its own goes, as
+/// `site-3c4d.css` does for `site-1a2b.css`. So stylesheets come first, and each goes as the closest name comes.
+pub(crate) fn change_calls<'a>(
+    removals: &[String],
+    uploads: impl IntoIterator<Item = &'a Upload>,
+) -> Vec<Vec<Asset>> {
+    let is_sheet = |path: &str| FileKind::of(path) == FileKind::Stylesheet;
+    let (sheets, others): (Vec<_>, Vec<_>) = uploads.into_iter().partition(|file| is_sheet(&file.path));
+    let mut calls = in_calls(sheets.into_iter().chain(others));
+    let mut arrivals = Vec::new();
+    for (call, assets) in calls.iter().enumerate() {
+        let sheets = assets.iter().filter(|asset| asset.offset == 0 && is_sheet(&asset.path));
+        arrivals.extend(sheets.map(|sheet| (call, sheet.path.clone())));
+    }
+    for path in removals {
+        let shared = |other: &str| path.bytes().zip(other.bytes()).take_while(|(a, b)| a == b).count();
+        let successors = if is_sheet(path) { &arrivals[..] } else { &[] };
+        let call = successors.iter().max_by_key(|(_, other)| shared(other)).map_or(0, |(call, _)| *call);
+        calls.resize_with(calls.len().max(1), Vec::new);
+        calls[call].push(Asset { path: path.clone(), remove: true, ..Default::default() });
+    }
+    calls
+}
+
 /// Splits the files into calls of bounded size.
-pub(crate) fn in_calls(uploads: &[Upload]) -> Vec<Vec<Asset>> {
+pub(crate) fn in_calls<'a>(uploads: impl IntoIterator<Item = &'a Upload>) -> Vec<Vec<Asset>> {
     let (mut calls, mut room) = (Vec::<Vec<Asset>>::new(), 0);
     for Upload { path, bytes, .. } in uploads {
         for offset in (0..bytes.len().max(1)).step_by(UPLOAD_BYTES) {
@@ -193,5 +217,16 @@ mod tests {
         let pieces: Vec<_> =
             calls.iter().map(|call| call.iter().map(piece).collect::<Vec<_>>().join(" ")).collect();
         assert_eq!(pieces, ["empty@0 small@0", "large@0", "large@8388608 last@0"]);
+    }
+
+    #[test]
+    fn a_stylesheet_goes_in_the_call_that_brings_its_successor() {
+        let upload = |path: &str| Upload { path: path.into(), bytes: vec![0; UPLOAD_BYTES], offset: 0 };
+        let removals = ["a-1.js", "b-1.css", "c-1.css"].map(String::from);
+        let calls = change_calls(&removals, &["a-2.js", "b-2.css", "c-2.css"].map(upload));
+        let paths = |call: &Vec<Asset>| call.iter().map(|it| &*it.path).collect::<Vec<_>>().join(" ");
+        let calls: Vec<_> = calls.iter().map(paths).collect();
+        assert_eq!(calls, ["b-2.css a-1.js b-1.css", "c-2.css c-1.css", "a-2.js"]);
+        assert_eq!(change_calls(&removals, &[]).concat().len(), 3);
     }
 }

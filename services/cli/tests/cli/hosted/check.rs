@@ -78,6 +78,21 @@ fn later_builds_find_the_review_and_pass_once_they_answer_its_notes() {
     let (status, settled) = check(&ci, &second, &[]);
     assert_eq!((status, files(&settled)), (0, "index.html new.html site.css".into()), "{settled}");
 
+    // Whole files that an agent sends are edits too, though its key be the check's own.
+    let (css, page) = (json!([{ "path": "site.css", "content_base64": "Ynt9" }]), "PGgxPlNhaWw8L2gxPjxwPg==");
+    let mut head = settled["version_id"].clone();
+    for (command, field, value) in
+        [("put_assets", "assets", css), ("sync_source", "html_base64", json!(page))]
+    {
+        head = ci.data(command, json!({ "expected_version_id": head, field: value }))["version_id"].take();
+        let (status, lacking) = check(&ci, &second, &[]);
+        assert_eq!((status, &lacking["version_id"]), (2, &head), "{command}: {lacking}");
+        assert!(string(&lacking["reasons"][0]).contains("lacks edits"), "{lacking}");
+    }
+    let third = [second[0], second[1]];
+    let (status, replaced) = check(&ci, &third, &[]);
+    assert!(status == 0 && string(&replaced["warnings"][0]).contains("took the place"), "{replaced}");
+
     // A build that loses the change opens its note again, and a closed review too.
     admin.data("close_preview", json!({ "session_id": opened["session_id"] }));
     let refusal = check(&admin.new_key("agent"), &first, &[]);
@@ -112,6 +127,8 @@ fn a_failed_verdict_fails_the_check_until_a_reviewer_accepts_the_edit() {
     let edited = admin.data("apply_patch", json!({ "version_id": head, "patches": [patch], "verify": true }));
     assert_eq!(edited["verification"]["status"], "failed");
     admin.data("resolve_annotation", json!({ "annotation_id": note }));
+    let css = json!([{ "path": "site.css", "content_base64": "cHt9" }]);
+    admin.data("put_assets", json!({ "expected_version_id": edited["new_version_id"], "assets": css }));
     let (status, failed) = run(&faint, &[]);
     assert!(status == 2 && string(&failed["reasons"][0]).contains("failed its verification"), "{failed}");
 
@@ -119,4 +136,36 @@ fn a_failed_verdict_fails_the_check_until_a_reviewer_accepts_the_edit() {
     assert_eq!(run(&faint, &[]).0, 0);
     let (status, verified) = run(&faint, &["--verify"]);
     assert_eq!((status, &verified["verification"]["findings"][0]["kind"]), (2, &json!("contrast")));
+
+    let (status, blank) =
+        run(&format!("{faint}<script>document.documentElement.remove()</script>"), &["--verify"]);
+    assert!(status == 2 && string(&blank["reasons"][0]).contains("could not be rendered"), "{blank}");
+}
+
+#[test]
+fn a_build_that_takes_several_calls_is_judged_as_one() {
+    let (_served, operator) = host();
+    let admin = operator.new_tenant(json!({})).1;
+    // A film fills a call, and its name comes before the stylesheet's.
+    let run = |build: &str, css: &str, more: &[(&str, &str)]| {
+        let (sheet, film) = (format!("index-{build}.css"), build.repeat(8 << 20));
+        let page =
+            format!("<!doctype html><link rel=stylesheet href=/{sheet}><h1>Ship</h1><img src=/gone.png>");
+        let files = [("index.html", &*page), (&*sheet, css), ("film.mp4", &*film)];
+        check(&admin, &[&files[..], more].concat(), &["--verify"])
+    };
+    let (status, opened) = run("1", "h1{color:black}\n", &[]);
+    assert_eq!((status, &opened["verification"]), (0, &Json::Null), "{opened}");
+    assert!(opened["warnings"].to_string().contains("no earlier build"), "{opened}");
+
+    let note = note_on(&admin, &opened["version_id"], "h1");
+    let patch = json!({ "path": "index-1.css", "action": "replace_text", "old_content": "black", "content": "navy", "annotation_id": note });
+    admin.data(
+        "apply_patch",
+        json!({ "version_id": opened["version_id"], "patches": [patch], "resolve": true }),
+    );
+    let (status, lost) = run("2", "h1{color:black}\n", &[("new.html", "<p>New")]);
+    assert_eq!((status, &lost["reasons"]), (2, &json!(["1 note is open."])), "{lost}");
+    let warnings = lost["warnings"].to_string();
+    assert!(warnings.contains("gone.png is missing") && warnings.contains("not checked: new.html"), "{lost}");
 }
