@@ -61,7 +61,7 @@ test("a zip with no index asks which page, whose assets then load from any folde
   const studio = await openHome(t);
   await choose(
     studio,
-    "site.zip",
+    "shop.zip",
     zip({
       "site/a.html": "<p>A",
       "site/deep/b.html":

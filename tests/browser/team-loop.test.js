@@ -41,11 +41,9 @@ async function work(agent, { next }) {
   if (replies.length === 0) {
     return agent("reply_to_annotation", { annotation_id, message: "To what?", ask: true });
   }
-  const { run_id } = await agent("start_run", { base_version_id: version_id });
   const [{ selector }, content] = [anchor_element, replies.at(-1).message];
   const patches = [{ selector, action: "set_text", content, annotation_id }];
-  await agent("apply_patch", { version_id, patches, run_id });
-  await agent("finish_run", { run_id, status: "committed" });
+  await agent("apply_patch", { version_id, patches, resolve: true });
 }
 
 test("a team goes from sign-in through an upload, a guest's note and a woken agent to the guest's e-mail", async (t) => {
@@ -135,7 +133,7 @@ test("a team goes from sign-in through an upload, a guest's note and a woken age
   await wake(2);
   await shows(phone.frame.locator("h1"), "Peppermint");
   const done = await mailpit.take(GRACE);
-  assert.match(done.subject, /^Claude finished its work on /);
+  assert.match(done.subject, /^Claude dealt with a note on /);
 
   await phone.page.goto(done.links.at(-1));
   await press(phone.page, "Unsubscribe");

@@ -28,7 +28,9 @@ pub enum RenderError {
     Page(String),
     #[error("nothing is shown there at this viewport; it may be hidden, or on another slide or tab")]
     NotShown,
-    #[error("the note's element is gone; ask for the version that the note was made on, or for the whole page")]
+    #[error(
+        "the note's element is gone; ask for the version that the note was made on, or for the whole page"
+    )]
     Gone,
     #[error("`{0:.80}` is not a CSS property that the browser knows; check its spelling")]
     NoSuchProperty(String),

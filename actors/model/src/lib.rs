@@ -28,7 +28,7 @@ mod who;
 pub use jiff::{SignedDuration, Timestamp};
 
 pub use self::{
-    access::*, account::*, app::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, need::*, note::*, notification::*,
-    placement::*, run::*, session::*, sketch::*, source_file::*, unknown::*, verification::*, version::*,
-    who::*,
+    access::*, account::*, app::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, need::*,
+    note::*, notification::*, placement::*, run::*, session::*, sketch::*, source_file::*, unknown::*,
+    verification::*, version::*, who::*,
 };

@@ -204,6 +204,8 @@ pub enum NoticeKind {
     Reply,
     Mention,
     Question,
+    /// A note was resolved outside a run.
+    Done,
     RunCommitted,
     RunFailed,
     RunCancelled,

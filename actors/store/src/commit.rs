@@ -4,7 +4,7 @@ use agentic_html_engine::Edit;
 
 use crate::{
     AuditEntry, Credential, Edits, Event, Hash, JoinedFile, Note, NoteNo, Placement, Receipt, Run, RunNo,
-    SessionRecord, Step, Version, VersionNo,
+    SessionRecord, Shift, Step, Version, VersionNo,
 };
 use crate::{content::Content, hold::Hold};
 
@@ -31,6 +31,8 @@ pub enum Write {
     DeleteNote(NoteNo),
     /// Where a note points in this version, and in its descendants until another placement.
     Placement(NoteNo, VersionNo, Arc<Placement>),
+    /// How this version moved the notes that need no placement in it, for each page.
+    Shifts(VersionNo, Vec<Shift>),
     Run(Box<Run>),
     Step(RunNo, Step),
     /// A tenant keeps one copy of equal bytes, for as long as a session that wrote them exists.
@@ -46,6 +48,8 @@ pub enum Write {
     /// Corrects a receipt that is already stored.
     AmendReceipt(Hash, Receipt),
     Audit(AuditEntry),
+    /// Only a hosted server has anybody to tell.
+    Tell(Box<crate::Telling>),
 }
 
 /// Bytes that [`Store::stage`](crate::Store::stage) has made ready. Dropping it without a commit gives

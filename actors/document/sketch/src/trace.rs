@@ -24,8 +24,11 @@ pub(crate) fn trace(original: &Sketch, frame_id: ItemId) -> Result<Applied, Faul
     let paired =
         parts.iter().zip(matches).map(|(part, it)| (part, it.map(|it| record_of(part, it)).filter(is_live)));
     let (shown, below): (Vec<_>, Vec<_>) = paired.partition(|(part, _)| part.y.get() < frame.height.get());
-    let stale =
-        stale.into_iter().cloned().filter(is_live).chain(below.into_iter().filter_map(|(_, record)| record));
+    let stale = stale
+        .into_iter()
+        .filter(|record| is_live(record))
+        .cloned()
+        .chain(below.into_iter().filter_map(|(_, record)| record));
 
     let is_untouched = |record: &Element| original.get::<Element>(record.id) == Ok(record);
     let spoken_of: HashSet<_> = original.items().filter_map(Item::element_id).collect();

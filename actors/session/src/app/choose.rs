@@ -19,8 +19,10 @@ pub(crate) fn note_for<'a>(
     selector: &str,
 ) -> Option<&'a Note> {
     let found = state.sent_notes().rfind(|tracked| {
-        let pins =
-            state.stored_placement(tracked, version).into_iter().flat_map(|it| it.more.iter().chain([&it.main]));
+        let pins = state
+            .stored_placement(tracked, version)
+            .into_iter()
+            .flat_map(|it| it.more.iter().chain([&it.main]));
         tracked.note.state.is_pending()
             && route.is_none_or(|route| tracked.note.body.path.as_deref() == Some(route))
             && pins.filter_map(|pin| pin.current.as_ref()).any(|anchor| anchor.selector == selector)

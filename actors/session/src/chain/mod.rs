@@ -91,7 +91,10 @@ pub(crate) async fn prepare(
     let parsed = parsed.collect();
     let (snapshot, writes) = pack::next_version(session, draft, version).await?;
     let fresh = Fresh { snapshot: snapshot.clone(), joined: state.record.counts.joined, parsed };
-    Ok((Prepared { snapshot, notes, writes, placements, shifts, notes_made: state.record.counts.notes }, fresh))
+    Ok((
+        Prepared { snapshot, notes, writes, placements, shifts, notes_made: state.record.counts.notes },
+        fresh,
+    ))
 }
 
 fn touched(draft: &Draft) -> Touched {

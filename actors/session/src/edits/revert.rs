@@ -233,7 +233,7 @@ async fn splice_out(
             refusal(id, path, format!("{} is in the way in {path}: {conflict}", id.session.id(version)))
         })?;
     let name = path.to_owned();
-    if app::dev_server(session).await?.is_some() {
+    if session.dev_server().await?.is_some() {
         let (old, kind) = (session.read(head, path).await?, head.kind_of(path));
         session.cores().run(move || restored(name, kind, &old, restorations)).await
     } else if head.kind_of(path) == FileKind::Page {

@@ -138,9 +138,9 @@ impl Parcel {
             }
         }
 
-        let site_name = Some(top.trim_end_matches('/').to_owned())
-            .filter(|top| !top.is_empty())
-            .or(self.zip.map(|(name, _)| name));
+        // A zip's own folder is often only `dist`.
+        let folder_name = Some(top.trim_end_matches('/').to_owned()).filter(|top| !top.is_empty());
+        let site_name = self.zip.map(|(name, _)| name).or(folder_name);
         let bytes = taken.remove(&site.entry).unwrap_or_default();
         let document = Document::parse(bytes.as_slice().into(), crate::Limits::default().of_page()).ok();
         let site = site.under(document.as_ref().and_then(base_url_of));

@@ -40,7 +40,7 @@ impl Outbox {
             .extend(wanted.map(|event| Write::Tell(Telling::Webhooks(announcement(state, event)).into())));
     }
 
-    /// Tells people of the commit's replies, mentions and finished run.
+    /// Tells people of the commit's replies, mentions, resolved notes and finished run.
     pub(crate) fn notify(&self, commit: &mut Commit, before: &State, after: &State, caller: &Author) {
         if !self.takes_mail {
             return;
@@ -48,7 +48,10 @@ impl Outbox {
         let mut post = Post { state: after, tellings: Vec::new(), mentions_left: MOST_MENTIONS };
         for write in &commit.writes {
             match write {
-                Write::Note(note) => post.tell_of_note(before, note),
+                Write::Note(note) => {
+                    post.tell_of_note(before, note);
+                    post.tell_if_done(before, note, caller);
+                }
                 Write::Run(run) => post.tell_of_run(run, caller),
                 _ => {}
             }
@@ -119,6 +122,16 @@ impl Post<'_> {
             let notice = self.notice(kind, &reply.author, &reply.message, Some(note));
             self.tell(id, notice, thread(note).filter(|person| *person != reply.author.id));
             self.tell_mentioned(id, &reply.author, &reply.message, Some(note));
+        }
+    }
+
+    /// In a run, its end tells of all its notes at once.
+    fn tell_if_done(&mut self, before: &State, note: &Note, caller: &Author) {
+        let was_pending = before.sent_note(before.id(note.number)).is_ok_and(|it| it.note.state.is_pending());
+        if was_pending && note.state == NoteState::Resolved && before.run.is_none() {
+            let id = format!("{}/done in {}", self.state.id(note.number), self.state.head());
+            let notice = self.notice(NoticeKind::Done, caller, "", Some(note));
+            self.tell(Hash::of(id.as_bytes()), notice, thread(note).filter(|person| *person != caller.id));
         }
     }
 

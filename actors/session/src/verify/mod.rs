@@ -109,8 +109,8 @@ pub(crate) async fn change(
     if let Some(server) = state.record.dev_server() {
         crate::app::refuse_guest(session, &state.record)?;
         let tracked = subject.notes.iter().filter_map(|number| state.notes.get(number));
-        let pins =
-            tracked.filter_map(|it| state.stored_placement(it, after.snapshot.id.part)?.main.current.as_ref());
+        let pins = tracked
+            .filter_map(|it| state.stored_placement(it, after.snapshot.id.part)?.main.current.as_ref());
         let noted: Vec<_> = pins.filter(|_| subject.is_recorded).map(|it| it.selector.clone()).collect();
         let (before, after, expect) = (&before.files, &*after.snapshot, &options.expect);
         let change = AppChange { session, before, after, expect, noted: &noted };

@@ -156,6 +156,7 @@ impl Server {
                 folder.path(),
                 limits,
                 renderer,
+                None,
             )
             .await
             .unwrap(),

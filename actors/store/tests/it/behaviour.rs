@@ -54,6 +54,7 @@ pub(crate) async fn another_tenant_sees_nothing(store: &dyn Store) {
         Write::HeadReply("reply".into()),
         Write::Note(Arc::new(note(1, NoteState::Open))),
         Write::Placement(NoteNo(1), VersionNo(1), Arc::new(placement("p"))),
+        Write::Shifts(VersionNo(1), Vec::new()),
         Write::Run(Box::new(run(in_seconds(60)))),
         Write::Step(RunNo(1), step(1)),
         asset(store, &key, b"blob").await,
@@ -74,6 +75,13 @@ pub(crate) async fn another_tenant_sees_nothing(store: &dyn Store) {
             store.head_reply(key).await.unwrap().is_some(),
             !store.notes(key).await.unwrap().is_empty(),
             !store.placements(key).await.unwrap().is_empty(),
+            !store.shifts(key).await.unwrap().is_empty(),
+            store
+                .last_seqs(std::slice::from_ref(&key.tenant))
+                .await
+                .unwrap()
+                .into_values()
+                .any(|seq| seq > 0),
             store.run(key, RunNo(1)).await.unwrap().is_some(),
             !store.steps(key, RunNo(1), 0, 10).await.unwrap().is_empty(),
             store.blob(key, hash).await.unwrap().is_some(),
@@ -84,8 +92,8 @@ pub(crate) async fn another_tenant_sees_nothing(store: &dyn Store) {
         ]
     };
     let stranger = SessionKey { tenant: TenantId::new("b"), ..key.clone() };
-    assert_eq!(sees(&key).await, [true; 16]);
-    assert_eq!(sees(&stranger).await, [false; 16]);
+    assert_eq!(sees(&key).await, [true; 18]);
+    assert_eq!(sees(&stranger).await, [false; 18]);
     let epoch = store.epoch(&key).await.unwrap().unwrap();
     assert_eq!(store.commit(&stranger, epoch, writes([Write::DeleteSession])).await, Err(StoreError::Fenced));
 }

@@ -59,7 +59,7 @@ async fn write(nodes: &[SqlStore], key: &SessionKey, history: &History, seed: u6
             Err(StoreError::Fenced) if stale != epoch => history.refused.borrow_mut().push(name),
             // Its fate is unknown, so the owner starts again.
             Err(StoreError::Backend(_)) => {
-                epoch = until_answered(async || node.claim(key).await).await.unwrap().0
+                epoch = until_answered(async || node.claim(key).await).await.unwrap().0;
             }
             outcome => panic!("{name}: {outcome:?}"),
         }

@@ -25,19 +25,14 @@ pub(crate) async fn serve(options: Options, project: &Project, output: Output) -
     if options.background {
         platform::detach();
     }
-    keep_freed_pages();
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    super::allocator::tune();
     let outcome = run_observed(&options, project, output).await;
     if let (true, Err(failure)) = (options.background, &outcome) {
         // The client that started us reads this, if it is still waiting.
         let _ = writeln!(io::stdout(), "{}", failure.0);
     }
     outcome
-}
-
-/// Each patch frees one parsed page and makes the next. glibc would give the memory of a large one back, and fault it
-/// in again, which doubles the patch's time. It keeps up to twice the largest block that it has seen freed.
-fn keep_freed_pages() {
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
 }
 
 async fn run_observed(options: &Options, project: &Project, output: Output) -> Result<(), Failure> {

@@ -77,6 +77,7 @@ fn headline(notice: &Notice) -> String {
         NoticeKind::Reply => "replied",
         NoticeKind::Mention => "mentioned you",
         NoticeKind::Question => "has a question",
+        NoticeKind::Done => "dealt with a note",
         NoticeKind::RunCommitted => "finished its work",
         NoticeKind::RunFailed => "could not finish its work",
         NoticeKind::RunCancelled => "was stopped",
