@@ -8,7 +8,7 @@ FROM docker.io/library/rust:1.95-bookworm AS build
 WORKDIR /source
 COPY . .
 # With symbols, for profiles and backtraces.
-RUN CARGO_PROFILE_RELEASE_STRIP=false cargo build --release --locked --bin agentic-html
+RUN cargo build --release --locked --bin agentic-html --config profile.release.package.agentic-html.strip=false
 
 FROM scratch AS compiled
 COPY --from=build /source/target/release/agentic-html /

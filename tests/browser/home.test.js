@@ -81,6 +81,7 @@ test("a zip with no index asks which page, whose assets then load from any folde
     .locator("p")
     .evaluate((p) => [getComputedStyle(p).color, p.offsetWidth]);
   assert.deepEqual(style, ["rgb(1, 2, 3)", 77]);
+  assert.equal((await studio.server.call("list_sessions")).sessions[0].name, "shop");
 });
 
 test("a bad upload gets a clear message, and nothing is stored", async (t) => {

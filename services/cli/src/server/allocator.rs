@@ -2,7 +2,7 @@
 
 use std::{ffi::c_int, hint::black_box, thread, time::Duration};
 
-const TRIM_EVERY: Duration = Duration::from_secs(10);
+const TRIM_EVERY: Duration = Duration::from_secs(30);
 
 // No safe call reaches the free pages in the middle of a heap. After 77 verified commits of real sites they
 // were 880 MB of a server's 1,450.

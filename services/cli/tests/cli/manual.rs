@@ -8,6 +8,7 @@ use std::{
     process::Command,
 };
 
+use agentic_html_backends::Certificate;
 use axum::{Json, Router, response::Html, routing::post};
 use serde_json::json;
 
@@ -18,7 +19,7 @@ const PAGE: &str = "<!doctype html><style>.lead { color: red }</style><h1 id=hea
 const SHOP: &str = include_str!("../../../../tests/fixtures/annotated.html");
 const FOLDERS: [&str; 4] = ["", "docs", "services/cli/skill", "services/cli/skill/references"];
 /// These pages are about a hosted server.
-const HOSTED: [&str; 3] = ["notifications.md", "operations.md", "teams.md"];
+const HOSTED: [&str; 4] = ["notifications.md", "operations.md", "pull-requests.md", "teams.md"];
 /// Prose names these without the arguments that they need.
 const MERE_NAMES: [&str; 4] = ["inspect", "mcp --site", "operate", "region"];
 
@@ -65,10 +66,10 @@ struct Stage {
 impl Stage {
     fn new(is_hosted: bool) -> Self {
         let project = Project::new();
-        ["docs", "site", ".claude"]
+        ["docs", "site", "dist", ".claude"]
             .iter()
             .for_each(|folder| fs::create_dir(project.root.join(folder)).unwrap());
-        ["page.html", "index.html", "docs/start.html", "site/index.html"]
+        ["page.html", "index.html", "docs/start.html", "site/index.html", "dist/index.html"]
             .iter()
             .for_each(|file| project.write(file, PAGE));
         project.write(
@@ -86,6 +87,9 @@ impl Stage {
         served.runtime.spawn(axum::serve(listener, site).into_future());
 
         let mut fillings = vec![
+            ("--project /srv/reviews --host 0.0.0.0 --port 443", "--auth".into()),
+            ("--public-url https://review.example.com", "--public-url https://review.test".into()),
+            ("/srv/reviews", project.root.display().to_string()),
             ("http://127.0.0.1:4173", origin.clone()),
             ("localhost:4173", origin.clone()),
             ("https://review.example.com", origin.clone()),
@@ -180,7 +184,10 @@ fn shell(project: &Project, script: &str) -> Command {
 
 /// For the commands that stay until Ctrl-C.
 fn starts_and_stops(command: &str) {
-    let project = Project::new();
+    let (project, certificate) = (Project::new(), Certificate::issue());
+    for (issued, shown) in [("cert.pem", "fullchain.pem"), ("key.pem", "key.pem")] {
+        fs::copy(certificate.file(issued), project.root.join(shown)).unwrap();
+    }
     let mut command = shell(&project, &format!("exec {command}"));
     let mut running = Running(command.env("AGENTIC_HTML_PORT", "0").spawn().unwrap());
     first_line(running.stdout.as_mut().unwrap());
