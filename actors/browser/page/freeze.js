@@ -36,6 +36,9 @@ export default function freeze() {
     });
   }
 
+  // The browser's own are 0 until its window is ready, which differs from render to render.
+  Object.assign(window, { outerWidth: screen.width, outerHeight: screen.height });
+
   let seed = 1;
   Math.random = () => {
     seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0;

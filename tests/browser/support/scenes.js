@@ -124,6 +124,8 @@ export async function tour(studio, look) {
   await shows(studio.notices, "Reconnecting");
   await look("offline");
   await server.spawn();
+  // A studio that is offline cannot be told why its access ends.
+  await studio.notices.getByText("Reconnecting").waitFor({ state: "hidden" });
   await server.call("close_preview", { session_id: studio.sessionId });
   await shows(page.locator("main"), "closed");
   await look("closed");

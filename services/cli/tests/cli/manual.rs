@@ -21,7 +21,7 @@ const FOLDERS: [&str; 4] = ["", "docs", "services/cli/skill", "services/cli/skil
 /// These pages are about a hosted server.
 const HOSTED: [&str; 4] = ["notifications.md", "operations.md", "pull-requests.md", "teams.md"];
 /// Prose names these without the arguments that they need.
-const MERE_NAMES: [&str; 4] = ["inspect", "mcp --site", "operate", "region"];
+const MERE_NAMES: [&str; 5] = ["check", "inspect", "mcp --site", "operate", "region"];
 
 fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")

@@ -207,8 +207,9 @@ pub(crate) fn scenarios() -> Vec<Scenario> {
 
 fn with_unknown_ids(mut arguments: Json) -> Option<Json> {
     arguments.as_object_mut()?.shift_remove("given");
-    let is_id =
-        |value: &&mut Json| value.as_str().is_some_and(|name| name.starts_with('$') && name != "$file");
+    let is_id = |value: &&mut Json| {
+        value.as_str().is_some_and(|name| name.starts_with('$') && !["$file", "$receiver"].contains(&name))
+    };
     let ids = arguments.as_object_mut()?.values_mut().filter(is_id);
     (ids.map(|id| *id = "nothing".into()).count() > 0).then_some(arguments)
 }
