@@ -11,7 +11,9 @@ use chromiumoxide::cdp::browser_protocol::browser::{
 };
 use chromiumoxide::cdp::browser_protocol::css::CssStyleSheetHeader;
 use chromiumoxide::cdp::browser_protocol::dom::StyleSheetId;
-use chromiumoxide::cdp::browser_protocol::emulation::SetDeviceMetricsOverrideParams;
+use chromiumoxide::cdp::browser_protocol::emulation::{
+    SetDeviceMetricsOverrideParams, SetFocusEmulationEnabledParams,
+};
 use chromiumoxide::cdp::browser_protocol::page::{
     AddScriptToEvaluateOnNewDocumentParams, CaptureScreenshotParams, NavigateParams,
 };
@@ -112,7 +114,9 @@ impl Blank {
         ));
         let tab = Tab { context, session, traffic, proxy };
         let no_bodies = network::EnableParams { max_total_buffer_size: Some(0), ..Default::default() };
-        tokio::try_join!(tab.call(page::EnableParams::default()), tab.call(no_bodies))?;
+        // Otherwise the newest window takes the focus, and with it the look of a field that has `autofocus`.
+        let focused = SetFocusEmulationEnabledParams::new(true);
+        tokio::try_join!(tab.call(page::EnableParams::default()), tab.call(no_bodies), tab.call(focused))?;
         Ok(Self(tab))
     }
 
