@@ -154,6 +154,7 @@ test("steps on the canvas", async (t) => {
     await choose(Buffer.from(text, "latin1"));
     await notice.getByText("not UTF-8").waitFor();
     await choose(Buffer.from(`\ufeff${text}`, "utf16le"));
+    await notice.getByText("Opened a.napkin.").waitFor();
     await canvas.drawing.getByText("Café 語").waitFor();
 
     await page.evaluate((pasted) => {

@@ -40,6 +40,28 @@ test("typing on the canvas", async (t) => {
     answer();
   };
 
+  await each("a tool is in hand at once, while a note is still on its way", async () => {
+    await selectPay();
+    await onSlowLine(async () => {
+      await type("n", "Larger", "Enter");
+      await keyboard.press("a");
+      await canvas.drag(await canvas.at("block-2"), await canvas.at("frame-4"));
+    });
+    await canvas.until((sketch) =>
+      assert.deepEqual([notes(sketch), sketch.flows.length], [[["block-2", "Larger"]], 1]),
+    );
+  });
+
+  await each("a double click may be as slow as the system allows", async () => {
+    const { x, y } = await canvas.at("block-2");
+    await page.mouse.click(x, y);
+    await page.mouse.down({ clickCount: 2 });
+    await page.waitForTimeout(500);
+    await page.mouse.up({ clickCount: 2 });
+    await keyboard.type("Buy\n");
+    await canvas.until((sketch) => assert.equal(labels(sketch)[0], "Buy"));
+  });
+
   await each("an agent's changes leave the focus and the caret in Details", async () => {
     await inLabel();
     await keyboard.type(" now!");

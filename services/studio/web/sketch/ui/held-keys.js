@@ -9,7 +9,7 @@ const PAUSE_MS = 2000;
 
 /**
  * @param {Editor} editor
- * @returns {(event: KeyboardEvent, isStepBack: boolean) => boolean} Whether the key is taken.
+ * @returns {(event: KeyboardEvent, needsSelection: boolean) => boolean} Whether the key is taken.
  */
 export function holding(editor) {
   /** @type {WeakMap<Promise<boolean>, KeyboardEvent[]>} */
@@ -43,12 +43,11 @@ export function holding(editor) {
     if (stray) event.preventDefault();
     return !!stray;
   };
-  return (event, isStepBack) => {
+  return (event, needsSelection) => {
     const { arrival } = editor;
     if (!arrival) return takeStray(event);
     const keys = held.get(arrival) ?? [];
-    // An undo needs no selection, and queues behind the add by itself.
-    if (isStepBack && keys.length === 0) return false;
+    if (!needsSelection && keys.length === 0) return false;
     event.preventDefault();
     stray = undefined;
     held.set(arrival, keys);

@@ -23,6 +23,13 @@ const LARGE_STEP = 8;
 const PAN_PX = 64;
 
 /**
+ * An undo queues behind an add by itself, and a tool must be in hand before the drag that follows.
+ * @param {string} name
+ */
+const needsSelection = (name) =>
+  name === "n" || !(/^mod .*[yz]$/i.test(name) || TOOLS.some(({ key }) => key === name));
+
+/**
  * @param {Editor} editor
  * @param {SketchCanvas} canvas
  */
@@ -47,7 +54,7 @@ export function followKeys(editor, canvas) {
     if (!isEditing())
       action = ["Escape", "p"].includes(name) ? () => editor.setMode("edit") : undefined;
     else if (ARROWS[name]) action = () => nudge.by(event);
-    if ((action || name.length === 1) && hold(event, /^mod .*[yz]$/i.test(name))) return;
+    if ((action || name.length === 1) && hold(event, needsSelection(name))) return;
     if (!action) return;
     event.preventDefault();
     if (!ARROWS[name] && name !== "Escape") nudge.end();

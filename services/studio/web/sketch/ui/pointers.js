@@ -22,7 +22,10 @@ export function followPointers(canvas, surface) {
   const down = new Map();
   /** @type {{ gesture: Gesture & { pans?: boolean }, from: Point, hasMoved: boolean } | undefined} */
   let press;
-  let lastClick = { x: 0, y: 0, time: Number.NEGATIVE_INFINITY };
+  /** @type {(Point & { time: number }) | undefined} */
+  let lastClick;
+  /** By the system's own double-click speed, which people set to suit their hands. */
+  let isSecondPress = false;
 
   const inWindow = (/** @type {MouseEvent} */ { clientX, clientY }) => {
     const { x, y } = surface.getBoundingClientRect();
@@ -50,6 +53,7 @@ export function followPointers(canvas, surface) {
     if (event.button > 1) return;
     surface.focus({ preventScroll: true, focusVisible: false });
     surface.setPointerCapture(event.pointerId);
+    isSecondPress = false;
     const from = inWindow(event);
     down.set(event.pointerId, from);
     // A second finger makes it a pinch.
@@ -90,11 +94,11 @@ export function followPointers(canvas, surface) {
     const isClick = press && !press.hasMoved && tool.name === "select" && !event.shiftKey;
     press?.gesture.end(point, press.hasMoved);
     release();
-    if (!isClick) return;
-    const isDouble =
-      event.timeStamp - lastClick.time < DOUBLE_TAP_MS && distance(at, lastClick) < 12;
-    lastClick = { ...at, time: event.timeStamp };
-    if (isDouble) editor.state.update({ typing: itemAt(editor, point, view.zoom) });
+    const first = lastClick;
+    lastClick = isClick ? { ...at, time: event.timeStamp } : undefined;
+    if (!isClick || !first || distance(at, first) >= 12) return;
+    if (isSecondPress || event.timeStamp - first.time < DOUBLE_TAP_MS)
+      editor.state.update({ typing: itemAt(editor, point, view.zoom) });
   });
 
   surface.addEventListener(
@@ -102,8 +106,11 @@ export function followPointers(canvas, surface) {
     ({ pointerId }) => down.delete(pointerId) && release(),
   );
   surface.addEventListener("pointerleave", () => press || canvas.show({}));
-  // The mouse events that follow a tap would take the focus from a label that it opened.
-  surface.addEventListener("mousedown", (event) => event.preventDefault());
+  surface.addEventListener("mousedown", (event) => {
+    isSecondPress = event.detail === 2;
+    // The mouse events that follow a tap would take the focus from a label that it opened.
+    event.preventDefault();
+  });
   surface.addEventListener(
     "wheel",
     (event) => {
