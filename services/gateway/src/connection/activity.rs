@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use tokio::{sync::watch, time::sleep};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep_until},
+};
 
 #[derive(Default)]
 pub(super) struct Activity(watch::Sender<Requests>);
@@ -10,7 +13,7 @@ pub(super) struct Activity(watch::Sender<Requests>);
 #[derive(Clone, Copy, Default)]
 struct Requests {
     open: usize,
-    has_had_any: bool,
+    last_ended: Option<Instant>,
 }
 
 /// Counts until it is dropped.
@@ -18,22 +21,22 @@ pub(super) struct OpenRequest(watch::Sender<Requests>);
 
 impl Activity {
     pub(super) fn begin_request(&self) -> OpenRequest {
-        self.0.send_if_modified(|requests| {
-            *requests = Requests { open: requests.open + 1, has_had_any: true };
-            requests.open == 1
-        });
+        self.0.send_modify(|requests| requests.open += 1);
         OpenRequest(self.0.clone())
     }
 
     /// Returns when no request has been open for `at_first`, or for `later` once there has been one.
     pub(super) async fn idle(&self, at_first: Duration, later: Duration) {
-        let mut requests = self.0.subscribe();
-        loop {
-            let Requests { open, has_had_any } = *requests.borrow_and_update();
+        let (mut requests, began) = (self.0.subscribe(), Instant::now());
+        while let Ok(last_ended) = requests.wait_for(|it| it.open == 0).await.map(|it| it.last_ended) {
+            let end = last_ended.map_or(began + at_first, |ended| ended.max(began) + later);
+            if end <= Instant::now() {
+                return;
+            }
+            // A later request only puts the end off. If it woke its own task, that would move to another thread.
             tokio::select! {
-                biased;
-                _ = requests.changed() => {}
-                () = sleep(if has_had_any { later } else { at_first }), if open == 0 => return,
+                () = sleep_until(end) => {}
+                _ = requests.changed(), if last_ended.is_none() => {}
             }
         }
     }
@@ -42,7 +45,7 @@ impl Activity {
 impl Drop for OpenRequest {
     fn drop(&mut self) {
         self.0.send_if_modified(|requests| {
-            requests.open -= 1;
+            *requests = Requests { open: requests.open - 1, last_ended: Some(Instant::now()) };
             requests.open == 0
         });
     }

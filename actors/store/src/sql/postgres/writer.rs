@@ -3,14 +3,16 @@
 
 use std::{
     collections::HashMap,
+    future::poll_fn,
     iter,
     num::NonZero,
     sync::Arc,
+    task::Poll,
     thread,
     time::{Duration, Instant},
 };
 
-use futures_util::{StreamExt, stream::FuturesUnordered};
+use futures_util::{FutureExt, future::BoxFuture};
 use parking_lot::Mutex;
 use tokio::{
     sync::{
@@ -90,14 +92,14 @@ impl Writer {
     }
 
     async fn work_through(self: Arc<Self>, tenant: TenantId, mut queue: UnboundedReceiver<Job>) {
-        let (mut under_way, mut next_start) = (FuturesUnordered::new(), Instant::now());
+        let (mut under_way, mut next_start) = (Vec::new(), Instant::now());
         loop {
             // Groups leave at even intervals. Otherwise the first callers to come back would take a lane
             // each, and all the others wait for a whole commit.
             let is_early = !under_way.is_empty() && Instant::now() < next_start;
             tokio::select! {
                 biased;
-                Some(()) = under_way.next() => {
+                () = until_one_ends(&mut under_way) => {
                     if under_way.is_empty() && self.close_if_empty(&tenant, &queue) {
                         return;
                     }
@@ -105,7 +107,7 @@ impl Writer {
                 () = sleep_until(next_start.into()), if is_early => {}
                 Some(first) = queue.recv(), if !is_early && under_way.len() < LANES => {
                     next_start = Instant::now() + *self.usual.lock() / LANES as u32;
-                    under_way.push(self.commit_group(&tenant, self.gather(first, &mut queue)));
+                    under_way.push(self.commit_group(&tenant, self.gather(first, &mut queue)).boxed());
                 }
             }
         }
@@ -171,6 +173,15 @@ impl Writer {
         *usual = (*usual * 7 + start.elapsed().min(LONGEST_USUAL)) / 8;
         outcome
     }
+}
+
+/// `FuturesUnordered` wakes its own task after each pass, which costs a lone commit a change of thread.
+async fn until_one_ends(groups: &mut Vec<BoxFuture<'_, ()>>) {
+    let poll_all = poll_fn(|context| {
+        let ended = groups.extract_if(.., |group| group.poll_unpin(context).is_ready()).count();
+        if ended > 0 { Poll::Ready(()) } else { Poll::Pending }
+    });
+    poll_all.await;
 }
 
 fn answer_all(group: Vec<Job>, outcomes: impl Iterator<Item = Result<Vec<Row>>>) {
