@@ -17,6 +17,9 @@ pub struct Verification<I = Id<Hash>> {
     pub warnings: Vec<String>,
     /// One for each page and viewport.
     pub views: Vec<View<I>>,
+    /// The pages that were to be checked, and of which there is no render.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unrendered: Vec<String>,
     /// It is unavailable only for the moment.
     #[serde(skip)]
     pub retryable: bool,
@@ -91,8 +94,17 @@ pub struct Evidence<I = Id<Hash>> {
 
 impl<I> Verification<I> {
     pub fn new(verdict: Verdict, summary: impl Into<String>) -> Self {
-        let (summary, (findings, warnings, views)) = (summary.into(), Default::default());
-        Self { verdict, summary, unexpected_changes: 0, findings, warnings, views, retryable: false }
+        let (summary, (findings, warnings, views, unrendered)) = (summary.into(), Default::default());
+        Self {
+            verdict,
+            summary,
+            unexpected_changes: 0,
+            findings,
+            warnings,
+            views,
+            unrendered,
+            retryable: false,
+        }
     }
 
     pub fn passed(&self) -> bool {
@@ -101,7 +113,8 @@ impl<I> Verification<I> {
 
     /// The same, with each picture held in another way.
     pub fn map_images<J>(self, mut map: impl FnMut(I) -> J) -> Verification<J> {
-        let Self { verdict, summary, unexpected_changes, findings, warnings, views, retryable } = self;
+        let Self { verdict, summary, unexpected_changes, findings, warnings, views, unrendered, retryable } =
+            self;
         let findings =
             findings.into_iter().map(|Finding { kind, path, selector, viewport, region, message, crop }| {
                 Finding {
@@ -130,6 +143,7 @@ impl<I> Verification<I> {
             findings,
             warnings,
             views: views.collect(),
+            unrendered,
             retryable,
         }
     }

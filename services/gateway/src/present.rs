@@ -110,6 +110,7 @@ pub(crate) fn verification(verification: Verification) -> v1::Verification {
         findings: verification.findings.into_iter().map(finding).collect(),
         warnings: verification.warnings,
         views: verification.views.into_iter().map(view).collect(),
+        unrendered_pages: verification.unrendered,
     }
 }
 

@@ -1737,6 +1737,7 @@ export interface components {
             findings: components["schemas"]["Finding"][];
             warnings: string[];
             views: components["schemas"]["VerificationView"][];
+            unrendered_pages: string[];
         };
         VerificationView: {
             viewport: components["schemas"]["Viewport"];

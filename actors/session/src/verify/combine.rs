@@ -47,10 +47,12 @@ pub(super) fn combine<I>(mut pages: Vec<Checked<I>>, left_out: &[String]) -> Ver
         verification.views.iter_mut().for_each(|view| view.path.clone_from(&path));
         all.unexpected_changes += verification.unexpected_changes;
         all.findings.append(&mut verification.findings);
+        let has_no_verdict = matches!(verification.verdict, Verdict::Inconclusive | Verdict::Unavailable);
+        if has_no_verdict && verification.views.is_empty() {
+            all.unrendered.push(path.clone());
+        }
         all.views.append(&mut verification.views);
-        if path != deciding_path
-            && matches!(verification.verdict, Verdict::Inconclusive | Verdict::Unavailable)
-        {
+        if has_no_verdict && path != deciding_path {
             all.warnings.push(format!("{path}: {}", verification.summary));
         }
         // Pages of one site mostly lack the same things.
@@ -108,6 +110,7 @@ mod tests {
             );
             assert_eq!(all.verdict, expected, "{is_edited} {verdict:?} {finding:?}");
             assert!(all.findings.iter().all(|finding| finding.path == "b.html"));
+            assert!(verdict == Failed || all.unrendered == ["b.html"]);
         }
         let nowhere = combine(vec![page("a.html", false, Failed, Some(NoVisibleEffect))], &["c.html".into()]);
         assert_eq!(nowhere.verdict, Failed);

@@ -53,27 +53,14 @@ impl Verified {
             let list = if is_harmless { &mut warnings } else { &mut reasons };
             list.push(format!("Since the first build, in {}: {}", finding.path, finding.message));
         }
-        let doubt =
-            (verification.status() == VerificationStatus::Inconclusive).then_some(&verification.summary);
-        for remark in doubt.into_iter().chain(&verification.warnings) {
-            if tells_of_no_render(remark, &verification.views) {
-                reasons.push(format!("A page could not be rendered. {remark}"));
-            } else {
-                warnings.push(remark.clone());
-            }
+        reasons.extend(
+            verification.unrendered_pages.iter().map(|path| format!("{path} could not be rendered.")),
+        );
+        if verification.status() == VerificationStatus::Inconclusive {
+            warnings.push(verification.summary.clone());
         }
+        warnings.extend_from_slice(&verification.warnings);
         Self { verification: Some(verification), reasons, warnings }
-    }
-}
-
-/// A page without a verdict is told of as `[[2 pages checked. ]PATH: ]Not verified: …`. If it was rendered all the
-/// same, as when its change does not show, there are views of it.
-fn tells_of_no_render(remark: &str, views: &[VerificationView]) -> bool {
-    let Some((lead, _)) = remark.split_once("Not verified: ") else { return false };
-    let lead = lead.split_once(" pages checked. ").map_or(lead, |(_, rest)| rest);
-    match lead.strip_suffix(": ") {
-        Some(path) => views.iter().all(|view| view.path != path),
-        None => lead.is_empty() && views.is_empty(),
     }
 }
 
@@ -83,29 +70,14 @@ mod tests {
 
     #[test]
     fn a_page_with_no_render_fails_and_a_change_that_does_not_show_only_warns() {
-        use VerificationStatus::{Failed, Inconclusive, Passed};
-        let counts =
-            |status: VerificationStatus, summary: &str, warning: Option<&str>, seen: Option<&str>| {
-                let unseen = Finding { kind: FindingKind::NoVisibleEffect.into(), ..Default::default() };
-                let view = |path: &str| VerificationView { path: path.into(), ..Default::default() };
-                let Verified { reasons, warnings, .. } = Verified::of(Verification {
-                    status: status.into(),
-                    summary: summary.into(),
-                    findings: Vec::from_iter((status == Failed).then_some(unseen)),
-                    warnings: Vec::from_iter(warning.map(String::from)),
-                    views: Vec::from_iter(seen.map(view)),
-                    ..Default::default()
-                });
-                (reasons.len(), warnings.len())
-            };
-        let (alone, other) = ("Not verified: why.", "a.html: Not verified: why.");
-        let deciding = "2 pages checked. a.html: Not verified: why.";
-        for (seen, expected) in [(Some("a.html"), (0, 1)), (Some("b.html"), (1, 0))] {
-            assert_eq!(counts(Inconclusive, deciding, None, seen), expected);
-            assert_eq!(counts(Passed, "", Some(other), seen), expected);
-        }
-        assert_eq!(counts(Inconclusive, alone, None, None), (1, 0));
-        assert_eq!(counts(Inconclusive, alone, None, Some("a.html")), (0, 1));
-        assert_eq!(counts(Failed, "", Some("5 pages were not checked"), Some("a.html")), (0, 2));
+        let Verified { reasons, warnings, .. } = Verified::of(Verification {
+            status: VerificationStatus::Inconclusive.into(),
+            summary: "Not verified: why.".into(),
+            findings: vec![Finding { kind: FindingKind::NoVisibleEffect.into(), ..Default::default() }],
+            unrendered_pages: vec!["a.html".into()],
+            ..Default::default()
+        });
+        assert_eq!(reasons, ["a.html could not be rendered."]);
+        assert_eq!((warnings.len(), &*warnings[1]), (2, "Not verified: why."));
     }
 }
