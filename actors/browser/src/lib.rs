@@ -34,7 +34,7 @@ pub use dev_server::{Fetched, connect, fetch};
 pub use error::RenderError;
 pub use geometry::{Rect, Viewport};
 pub use live::LivePage;
-pub use network::{AllowList, InvalidAllowList, is_public};
+pub use network::{AllowList, InvalidAllowList};
 pub use page::{Assets, Page};
 pub use pool::Usage;
 pub use renderer::Renderer;

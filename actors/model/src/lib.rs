@@ -5,6 +5,7 @@
 
 mod access;
 mod account;
+mod address;
 mod app;
 mod edits;
 mod event;
@@ -28,7 +29,7 @@ mod who;
 pub use jiff::{SignedDuration, Timestamp};
 
 pub use self::{
-    access::*, account::*, app::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*, need::*,
-    note::*, notification::*, placement::*, run::*, session::*, sketch::*, source_file::*, unknown::*,
-    verification::*, version::*, who::*,
+    access::*, account::*, address::*, app::*, edits::*, event::*, file_map::*, geometry::*, hash::*, ids::*,
+    need::*, note::*, notification::*, placement::*, run::*, session::*, sketch::*, source_file::*,
+    unknown::*, verification::*, version::*, who::*,
 };

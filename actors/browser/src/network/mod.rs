@@ -7,7 +7,7 @@ mod site;
 use url::Url;
 
 use crate::error::{RenderError, Result};
-pub use allow::{AllowList, InvalidAllowList, is_public};
+pub use allow::{AllowList, InvalidAllowList};
 pub(crate) use proxy::{Credentials, Policy, Proxy};
 pub(crate) use site::{Served, Site, asset_path, decode_sheet, shorten};
 

@@ -71,9 +71,7 @@ impl Matching {
 
 /// Each element that has a start tag, with the byte at which that begins.
 pub(super) fn start_tags(document: &Document) -> impl Iterator<Item = (usize, NodeId)> {
-    let tree = document.tree();
-    tree.elements()
-        .filter_map(|element| Some((document.byte_offset(tree.start_tag(element)?.start), element)))
+    document.tree().elements().filter_map(|element| Some((document.offset_of(element)?, element)))
 }
 
 /// Sorted by their place in the old bytes.

@@ -2,7 +2,7 @@
 
 use std::{net::IpAddr, str::FromStr};
 
-use agentic_html_browser::is_public;
+use agentic_html_model::is_public;
 use ipnet::IpNet;
 use url::{Host, Url};
 
