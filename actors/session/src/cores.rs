@@ -19,6 +19,8 @@ use crate::{Error, Result};
 const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// Work on more than this takes long enough for other callers to feel it.
 const BULK_BYTES: usize = 2 << 20;
+/// A pass over this much is over about as soon as another thread could be woken.
+const SLIGHT_BYTES: usize = 128 << 10;
 
 pub struct Cores {
     ordinary: Arc<Semaphore>,
@@ -67,6 +69,15 @@ impl Cores {
         }
         let _core = take(&self.ordinary).await?;
         in_place(work).await
+    }
+
+    /// For work that is no more than one pass over `bytes`, whatever a caller has sent. On few, it runs at once.
+    pub async fn run_pass<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> T + Send + 'static,
+    ) -> Result<T> {
+        if bytes <= SLIGHT_BYTES { Ok(work()) } else { self.run_in_place(0, work).await }
     }
 }
 

@@ -21,9 +21,13 @@ pub(crate) fn select(page: &Document, css: &str) -> Result<Vec<NodeId>, ResolveE
     lookup(page).select(css)
 }
 
-/// See [`Document::is_indexed`].
-pub(crate) fn is_indexed(page: &Document, selector: Option<&str>) -> bool {
-    page.page_text.get().is_some() && lookup(page).is_indexed(selector)
+/// See [`Document::indexed`].
+pub(crate) fn indexed(page: &Document, selector: Option<&str>) -> Option<NodeId> {
+    page.page_text.get()?;
+    match selector {
+        Some(selector) => lookup(page).indexed(selector),
+        None => lookup(page).has_index().then(|| crate::views::body(page)),
+    }
 }
 
 fn lookup(page: &Document) -> Lookup<'_> {

@@ -22,9 +22,9 @@ impl Document {
         lookup::select(self, css)
     }
 
-    /// Whether a region or an outline of this element, or of the body, takes no search and builds no index.
-    pub fn is_indexed(&self, selector: Option<&str>) -> bool {
-        lookup::is_indexed(self, selector)
+    /// The element, or else the body, if a region or an outline of it takes no search and builds no index.
+    pub fn indexed(&self, selector: Option<&str>) -> Option<NodeId> {
+        lookup::indexed(self, selector)
     }
 
     /// The `body` element, or the `frameset` that stands in its place.
@@ -94,7 +94,7 @@ impl Document {
 
     /// What the page's markup, styles and modules load, templates included. Links to other pages do not count.
     pub fn asset_urls(&self) -> AssetUrls {
-        assets::asset_urls(self)
+        self.asset_urls.get_or_init(|| assets::asset_urls(self)).clone()
     }
 
     /// Whether the page loads a script, and its body has no content but a placeholder where the app will go.

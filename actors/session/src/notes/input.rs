@@ -96,6 +96,7 @@ pub(super) async fn check(
     }
 
     let is_reviewers = session.call.principal.standing == Standing::Reviewer;
+    let bytes = if input.needs_no_search(&document) { document.bytes().len() } else { usize::MAX };
     let place = move || {
         let placement = Arc::new(input.place(&document)?);
         // A studio cannot tell whether a script rewrote an element's words, so it always says what it saw.
@@ -121,7 +122,7 @@ pub(super) async fn check(
         };
         Ok(CheckedNote { path, body, placement, images, draft })
     };
-    session.cores().run_in_place(0, place).await?
+    session.cores().run_pass(bytes, place).await?
 }
 
 /// A capture is kept only for a time, unless a note holds it. `None` if the page is a file.
@@ -219,6 +220,13 @@ impl NoteInput {
         ANCHORS.check(self.more.len() + self.hits.len())?;
         INK.check(self.ink.iter().map(|stroke| stroke.len().max(1)).sum())?;
         ATTACHMENTS.check(self.attachments.len())
+    }
+
+    fn needs_no_search(&self, document: &Document) -> bool {
+        let is_at_hand = |anchor: &AnchorInput| {
+            anchor.quote.is_none() && document.indexed(anchor.selector.as_deref()).is_some()
+        };
+        self.more.is_empty() && self.hits.is_empty() && self.anchor.as_ref().is_none_or(is_at_hand)
     }
 
     fn place(&self, document: &Document) -> Result<Placement> {

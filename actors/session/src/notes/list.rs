@@ -35,14 +35,15 @@ pub async fn list_some(
     let (mut listed, mut newer_pending) = (Vec::new(), 0);
     for tracked in state.sent_notes() {
         let is_pending = tracked.note.state.is_pending();
-        if all || is_pending || tracked.note.made_on == version.part {
+        let is_listed =
+            (all || is_pending || tracked.note.made_on == version.part) && is_wanted(&tracked.note);
+        if is_listed || is_pending {
             match located(&state, tracked, version) {
-                Some(note) => listed.push(note),
+                Some(note) => listed.extend(is_listed.then_some(note)),
                 None => newer_pending += usize::from(is_pending),
             }
         }
     }
-    listed.retain(|it| is_wanted(&it.note));
     let (count, earlier) = (listed.len(), listed.partition_point(|it| it.note.number < first));
     let next = listed.get(earlier.saturating_add(limit)).map(|it| it.note.number);
     let notes = place(session, listed.into_iter().skip(earlier).take(limit).collect()).await?;

@@ -76,7 +76,7 @@ pub(crate) async fn import(
         None => session.document(&head, &head.entry).await?,
     };
     let entry = page.clone();
-    file.base_url = session.cores().run_over(page.bytes().len(), move || base_url_of(&entry)).await?;
+    file.base_url = session.cores().run_in_place(page.bytes().len(), move || base_url_of(&entry)).await?;
     let (mut scan, blobs) = scan_until_still(session, state, &file, &head, page).await?;
     if scan.unsettled.is_some() {
         session.disk().watcher.retry(&session.key);

@@ -24,12 +24,16 @@ async fn short_view<T: Send + 'static>(
     view: impl FnOnce(&Document, NodeId) -> T + Send + 'static,
 ) -> Result<T> {
     let size = document.bytes().len();
-    let is_quick = size <= INDEXED_BYTES && document.is_indexed(selector.as_deref());
+    if size <= INDEXED_BYTES
+        && let Some(element) = document.indexed(selector.as_deref())
+    {
+        return Ok(view(&document, element));
+    }
     let view = move || {
         let element = selector.map(|selector| resolve(&document, &selector)).transpose()?;
         Ok(view(&document, element.unwrap_or_else(|| document.body())))
     };
-    if is_quick { view() } else { session.cores().run_in_place(size, view).await? }
+    session.cores().run_in_place(size, view).await?
 }
 
 fn refusal(parameter: &str, cause: ResolveError) -> CallError {

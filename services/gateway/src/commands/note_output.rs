@@ -15,6 +15,8 @@ use super::{Cx, Result, apps, files};
 use crate::present;
 
 const SOURCE_CHARS: usize = 1500;
+/// However small its page, a note has words and replies to copy.
+const NOTE_BYTES: usize = 16 << 10;
 
 /// `notes` are all placed in one version.
 pub(super) async fn annotations(cx: &Cx, notes: Vec<PlacedNote>) -> Result<Vec<Annotation>> {
@@ -38,6 +40,9 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
     let mut described = BTreeMap::new();
     for (path, notes) in by_page {
         let page = session.usable_document(&snapshot, &path).await?;
+        let pins: usize =
+            notes.iter().map(|(_, it)| 1 + it.placement.more.len() + it.placement.hits.len()).sum();
+        let bytes = page.as_ref().map_or(0, |page| page.bytes().len()).max(NOTE_BYTES).saturating_mul(pins);
         let describe = move || {
             let describe = |(index, placed)| {
                 (
@@ -47,7 +52,7 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
             };
             notes.into_iter().map(describe).collect::<Vec<_>>()
         };
-        described.extend(session.cores().run_in_place(0, describe).await?);
+        described.extend(session.cores().run_pass(bytes, describe).await?);
     }
     for (index, PlacedNote { note, .. }) in on_apps {
         let (Some(seen), Some(described)) = (&note.body.capture, described.get_mut(&index)) else { continue };

@@ -113,15 +113,16 @@ impl Lookup<'_> {
         naming::selector(self.tree, self.index(), element)
     }
 
-    /// Whether the index is built, and leads to an element whose own selector is `css`.
-    pub(crate) fn is_indexed(&self, css: Option<&str>) -> bool {
-        let Some(index) = self.cache.index.get() else { return false };
-        let is_own = |css: &str| {
-            let list = grammar::parse(css).ok()?;
-            let steps = dialect::steps(&list).filter(|steps| index.has_one_origin(steps))?;
-            Some(self.selector(*index.narrow(&steps).first()?) == css)
-        };
-        css.is_none_or(|css| css.len() <= MAX_MATCHED_BYTES && is_own(css) == Some(true))
+    pub(crate) fn has_index(&self) -> bool {
+        self.cache.index.get().is_some()
+    }
+
+    /// The element whose own selector is `css`, if the index is built and leads to it.
+    pub(crate) fn indexed(&self, css: &str) -> Option<NodeId> {
+        let index = self.cache.index.get().filter(|_| css.len() <= MAX_MATCHED_BYTES)?;
+        let list = grammar::parse(css).ok()?;
+        let steps = dialect::steps(&list).filter(|steps| index.has_one_origin(steps))?;
+        index.narrow(&steps).first().copied().filter(|&element| self.selector(element) == css)
     }
 
     pub(crate) fn select(&self, css: &str) -> Result<Vec<NodeId>, ResolveError> {
