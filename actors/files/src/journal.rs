@@ -8,7 +8,7 @@ use std::{
     fs::{self, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::{Arc, OnceLock},
+    sync::Arc,
 };
 
 use agentic_html_model::Hash;
@@ -78,7 +78,8 @@ pub(crate) fn stage(copy: &WorkingCopy, mut writes: Vec<FileWrite>) -> Result<St
     }
     // The page is swapped last, so whoever reloads on its change finds its assets in place.
     writes.sort_by(|a, b| a.file.cmp(&b.file));
-    let (mut entries, mut contents, mut made) = (Vec::new(), BTreeMap::new(), BTreeSet::new());
+    let (mut entries, mut swaps) = (Vec::new(), Vec::new());
+    let (mut contents, mut made) = (BTreeMap::new(), BTreeSet::new());
     for FileWrite { file, from, bytes } in writes {
         let (target, to) = (copy.target(&file)?, bytes.as_deref().map(Hash::of));
         // Two URLs may lead to one file.
@@ -90,6 +91,12 @@ pub(crate) fn stage(copy: &WorkingCopy, mut writes: Vec<FileWrite>) -> Result<St
                 let fault = "another new file has its name in other case, so give one of them another name";
                 return Err(FileError::Io(target, io::Error::other(fault)));
             }
+            swaps.push(Swap::new(
+                staged_path(&copy.session, &target, entries.len()),
+                target.clone(),
+                from,
+                to,
+            ));
             entries.push(Entry { file, from, to });
             contents.insert(target, bytes);
         }
@@ -98,7 +105,7 @@ pub(crate) fn stage(copy: &WorkingCopy, mut writes: Vec<FileWrite>) -> Result<St
         return Ok(Staged(None));
     }
 
-    let staged = Staged(Some(Journal::new(copy, Phase::Staged, entries)?));
+    let staged = Staged(Some(Journal { copy: copy.clone(), phase: Phase::Staged, entries, swaps }));
     if let Some(journal) = &staged.0 {
         journal.write(&contents)?;
     }
@@ -159,11 +166,10 @@ struct Journal {
 }
 
 impl Journal {
-    fn new(copy: &WorkingCopy, phase: Phase, entries: Vec<Entry>) -> Result<Self> {
+    fn of_entries(copy: &WorkingCopy, phase: Phase, entries: Vec<Entry>) -> Result<Self> {
         let swap = |(index, Entry { file, from, to }): (usize, &Entry)| {
             let target = copy.target(file)?;
-            let beside = staged_path(&copy.session, &target, index);
-            Ok(Swap { beside, target, from: *from, to: *to, staged: OnceLock::new() })
+            Ok(Swap::new(staged_path(&copy.session, &target, index), target, *from, *to))
         };
         let swaps = entries.iter().enumerate().map(swap).collect::<Result<_>>()?;
         Ok(Self { copy: copy.clone(), phase, entries, swaps })
@@ -174,7 +180,7 @@ impl Journal {
             let path = journal_path(copy, phase);
             let Some(json) = if_present(fs::read(&path)).map_err(FileError::at(&path))? else { continue };
             match serde_json::from_slice(&json) {
-                Ok(entries) => return Self::new(copy, phase, entries).map(Some),
+                Ok(entries) => return Self::of_entries(copy, phase, entries).map(Some),
                 // It was cut short itself, so nothing came after it.
                 Err(_) => fs::remove_file(&path).map_err(FileError::at(&path))?,
             }

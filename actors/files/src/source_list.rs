@@ -20,9 +20,17 @@ const IGNORE_FILES: [&str; 2] = [".gitignore", ".git/info/exclude"];
 pub struct SourceList {
     /// Each path with its place, those nearest to the top first.
     pub(crate) files: Vec<(String, PathBuf)>,
-    /// The folders and ignore files that it follows from. `None` if a change to them might not show.
-    made_from: Option<Vec<(PathBuf, Option<Stamp>)>>,
+    /// `None` if a change to them might not show.
+    made_from: Option<Inputs>,
 }
+
+/// What a list follows from, as it was then.
+struct Inputs {
+    folders: Vec<Stamped>,
+    ignore_files: Vec<Stamped>,
+}
+
+type Stamped = (PathBuf, Option<Stamp>);
 
 impl SourceList {
     pub fn of(site: &Site) -> Self {
@@ -40,19 +48,24 @@ impl SourceList {
     }
 
     pub fn is_current(&self) -> bool {
-        self.made_from.as_ref().is_some_and(|stamps| stamps.iter().all(|(path, was)| stamp(path) == *was))
+        self.holds_in(|_| true)
     }
 
-    pub fn has(&self, path: &str) -> bool {
-        self.files.iter().any(|(listed, _)| listed == path)
+    /// Whether a new list would have the file too. `false` if that would take a walk to tell.
+    pub fn still_has(&self, path: &str) -> bool {
+        let listed = self.files.iter().find(|(listed, _)| listed == path);
+        listed.is_some_and(|(_, place)| self.holds_in(|folder| place.starts_with(folder)))
+    }
+
+    fn holds_in(&self, matters: impl Fn(&Path) -> bool) -> bool {
+        self.made_from.as_ref().is_some_and(|Inputs { folders, ignore_files }| {
+            let folders = folders.iter().filter(|(folder, _)| matters(folder));
+            folders.chain(ignore_files).all(|(path, was)| stamp(path) == *was)
+        })
     }
 }
 
-fn made_from(
-    site: &Site,
-    folders: Vec<PathBuf>,
-    started: SystemTime,
-) -> Option<Vec<(PathBuf, Option<Stamp>)>> {
+fn made_from(site: &Site, folders: Vec<PathBuf>, started: SystemTime) -> Option<Inputs> {
     // On Windows, a FAT folder's time does not move with its entries.
     if cfg!(windows) || folders.is_empty() || folders.len() > MOST_SOURCES {
         return None;
@@ -65,7 +78,10 @@ fn made_from(
         let stamp = stamp(&path);
         stamp.is_none_or(|(_, changed)| was_still_by(changed, started)).then_some((path, stamp))
     };
-    folders.into_iter().chain(inner).chain(outer).map(stamped).collect()
+    Some(Inputs {
+        folders: folders.into_iter().map(stamped).collect::<Option<_>>()?,
+        ignore_files: inner.into_iter().chain(outer).map(stamped).collect::<Option<_>>()?,
+    })
 }
 
 fn stamp(path: &Path) -> Option<Stamp> {
@@ -99,18 +115,23 @@ mod tests {
 
     #[test]
     fn a_list_lasts_until_a_file_comes_or_a_rule_changes() {
-        for (written, lasts) in [
-            ("src/a.scss", true),
-            ("src/deep/new.scss", false),
-            ("src/.gitignore", false),
-            ("src/deep/.gitignore", false),
-            ("../.gitignore", false),
+        for (written, lasts, lasts_for_the_file) in [
+            ("src/a.scss", true, true),
+            ("src/deep/new.scss", false, true),
+            ("src/.gitignore", false, false),
+            ("src/deep/.gitignore", false, true),
+            (".gitignore", false, false),
+            ("../.gitignore", false, false),
         ] {
             let (_repository, site) = project(SystemTime::now() - Duration::from_mins(1));
             let list = SourceList::of(&site);
-            assert!(list.is_current() && list.has("src/a.scss") && !list.has("src/built.css"));
+            assert!(list.is_current() && list.still_has("src/a.scss") && !list.still_has("src/built.css"));
             fs::write(site.base().join(written), "a.scss").unwrap();
-            assert_eq!(list.is_current(), lasts, "{written}");
+            assert_eq!(
+                (list.is_current(), list.still_has("src/a.scss")),
+                (lasts, lasts_for_the_file),
+                "{written}"
+            );
         }
     }
 

@@ -1,6 +1,6 @@
 //! The project's text files, among which are the sources of a page that a tool builds.
 
-use std::{collections::HashMap, fs, path::PathBuf, sync::Arc};
+use std::{borrow::Borrow, collections::HashMap, fs, path::PathBuf, sync::Arc};
 
 use agentic_html_model::{File, FileMap, Hash, Place, Slot};
 
@@ -20,14 +20,15 @@ const MOST_PLACES: usize = 5;
 pub struct SourceStamps(HashMap<String, (Stamp, Option<File>)>);
 
 /// The files that may be text, those nearest to the top first, as far as the limits go.
-fn listed(
-    files: impl IntoIterator<Item = (String, PathBuf)>,
-) -> impl Iterator<Item = (String, PathBuf, Stamp)> {
-    let files = files.into_iter().filter_map(|(path, place)| Some((stamp_of(&place).ok()?, path, place)));
-    let small = files.filter(|((size, _), ..)| *size <= SOURCE_BYTES);
-    small.take(MOST_SOURCES).scan(0, |total, (stamp, path, place)| {
+fn listed<F: Borrow<(String, PathBuf)>>(
+    files: impl IntoIterator<Item = F>,
+) -> impl Iterator<Item = (F, Stamp)> {
+    let files =
+        files.into_iter().filter_map(|file| stamp_of(&file.borrow().1).ok().map(|stamp| (file, stamp)));
+    let small = files.filter(|(_, (size, _))| *size <= SOURCE_BYTES);
+    small.take(MOST_SOURCES).scan(0, |total, (file, stamp)| {
         *total += stamp.0;
-        (*total <= ALL_SOURCE_BYTES).then_some((path, place, stamp))
+        (*total <= ALL_SOURCE_BYTES).then_some((file, stamp))
     })
 }
 
@@ -42,35 +43,40 @@ pub fn read_sources(
     stamps: &mut SourceStamps,
     keep: &mut dyn FnMut(Hash, Arc<[u8]>),
 ) -> FileMap {
-    let (mut sources, mut old) = (known.clone(), std::mem::take(&mut stamps.0));
-    known.paths().for_each(|path| sources.set(path, Slot::Absent));
-    for (path, place, stamp) in listed(list.files.iter().cloned()) {
-        let is_current = |(seen, file): &(Stamp, Option<File>)| {
-            *seen == stamp && (file.is_none() || file.as_ref() == known.get(&path))
-        };
-        let file = old.remove(&path).filter(is_current).map(|(_, file)| file).unwrap_or_else(|| {
-            let bytes =
-                fs::read(&place).ok().filter(|bytes| is_text(bytes) && bytes.len() as u64 <= SOURCE_BYTES)?;
-            let file = File::of(&bytes);
-            if known.get(&path) != Some(&file) {
-                keep(file.digest(), bytes.into());
-            }
-            Some(file)
-        });
-        if let Some(file) = &file {
-            sources.insert(&path, file.clone());
+    let (mut sources, mut are_text) = (known.clone(), HashMap::with_capacity(list.files.len()));
+    for ((path, place), stamp) in listed(&list.files) {
+        let held = known.get(path);
+        if let Some((seen, file)) = stamps.0.get(path)
+            && *seen == stamp
+            && (file.is_none() || file.as_ref() == held)
+        {
+            are_text.insert(path.as_str(), file.is_some());
+            continue;
+        }
+        let bytes = fs::read(place).ok().filter(|bytes| is_text(bytes) && bytes.len() as u64 <= SOURCE_BYTES);
+        let file = bytes.as_deref().map(File::of);
+        are_text.insert(path.as_str(), file.is_some());
+        if let Some((file, bytes)) = file.as_ref().zip(bytes).filter(|(file, _)| held != Some(file)) {
+            keep(file.digest(), bytes.into());
+            sources.insert(path, file.clone());
         }
         if stamp.1.elapsed().is_ok_and(|age| age > TOO_FRESH_TO_TRUST) {
-            stamps.0.insert(path, (stamp, file));
+            stamps.0.insert(path.clone(), (stamp, file));
+        } else {
+            stamps.0.remove(path);
         }
+    }
+    stamps.0.retain(|path, _| are_text.contains_key(path.as_str()));
+    for gone in known.paths().filter(|path| are_text.get(path) != Some(&true)) {
+        sources.set(gone, Slot::Absent);
     }
     sources
 }
 
 /// The project's text files with their bytes, but for those that are skipped unread.
 pub fn sources_but(site: &Site, skips: impl Fn(&str) -> bool) -> impl Iterator<Item = (String, Vec<u8>)> {
-    let wanted = listed(SourceList::of(site).files).filter(move |(path, ..)| !skips(path));
-    wanted.filter_map(|(path, place, _)| Some((path, fs::read(place).ok().filter(|bytes| is_text(bytes))?)))
+    let wanted = listed(SourceList::of(site).files).filter(move |((path, _), _)| !skips(path));
+    wanted.filter_map(|((path, place), _)| Some((path, fs::read(place).ok().filter(|bytes| is_text(bytes))?)))
 }
 
 /// For each of `phrases`, the first few lines of the project's files that hold it.
@@ -81,7 +87,7 @@ pub fn find_in_sources(site: &Site, phrases: &[String]) -> Vec<Vec<Place>> {
     let start = |phrase: &String| phrase.split_whitespace().take(FIRST_WORDS).collect::<Vec<_>>().join(" ");
     let mut searches: Vec<_> =
         phrases.iter().map(|it| [it.trim().into(), start(it)].map(|it| (it, Vec::new()))).collect();
-    for (path, file, _) in listed(SourceList::of(site).files) {
+    for ((path, file), _) in listed(SourceList::of(site).files) {
         let Ok(bytes) = fs::read(file) else { continue };
         let text = String::from_utf8_lossy(&bytes);
         for (words, places) in searches.iter_mut().flatten().filter(|(words, _)| !words.is_empty()) {

@@ -27,7 +27,7 @@ pub(crate) struct Swap {
     /// `None` deletes it.
     pub(crate) to: Option<Hash>,
     /// How `beside` looked when this process had written it.
-    pub(crate) staged: OnceLock<Stamp>,
+    staged: OnceLock<Stamp>,
 }
 
 pub(crate) enum Swapped {
@@ -38,6 +38,10 @@ pub(crate) enum Swapped {
 }
 
 impl Swap {
+    pub(crate) fn new(beside: PathBuf, target: PathBuf, from: Option<Hash>, to: Option<Hash>) -> Self {
+        Self { target, beside, from, to, staged: OnceLock::new() }
+    }
+
     pub(crate) fn stage(&self, bytes: &[u8]) -> io::Result<()> {
         // It may be a save that an exchange displaced just before a crash.
         if self.beside.is_file() && hash_of(&self.target)? == self.to {

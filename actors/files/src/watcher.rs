@@ -14,10 +14,7 @@ use std::{
     time::{Duration, Instant, SystemTime},
 };
 
-use notify::{
-    Event, EventKind, RecommendedWatcher, RecursiveMode, Watcher as _,
-    event::{AccessKind, AccessMode},
-};
+use notify::{Config, Event, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 use parking_lot::Mutex;
 use tokio::sync::Notify;
 
@@ -107,7 +104,7 @@ impl<K: Clone + Eq + Hash + Send + 'static> Shared<K> {
     fn on_event(&self, event: notify::Result<Event>) {
         self.update(|interests| match event {
             Ok(event) if !event.need_rescan() => {
-                for path in event.paths.iter().filter(|_| is_change(event.kind)) {
+                for path in &event.paths {
                     // A folder that was removed or replaced takes its watch with it.
                     if interests.armed.remove(path).is_some() {
                         interests.touch_folder(path);
@@ -210,7 +207,10 @@ impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
             let Some(identity) = identity(folder) else { continue };
             if system.is_none() {
                 let shared = self.shared.clone();
-                *system = notify::recommended_watcher(move |event| shared.on_event(event)).ok();
+                // Our own reads would otherwise wake us for ever.
+                let changes =
+                    Config::default().with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE);
+                *system = RecommendedWatcher::new(move |event| shared.on_event(event), changes).ok();
             }
             let is_watched = system
                 .as_mut()
@@ -234,11 +234,6 @@ impl<K: Clone + Eq + Hash + Send + 'static> Watcher<K> {
             interests.has_polling_thread = thread.spawn(move || Shared::keep_polling(&shared)).is_ok();
         }
     }
-}
-
-/// Our own reads would otherwise wake us for ever.
-fn is_change(kind: EventKind) -> bool {
-    !matches!(kind, EventKind::Access(access) if access != AccessKind::Close(AccessMode::Write))
 }
 
 /// Tells a folder from another that later has its path.

@@ -167,8 +167,7 @@ impl Incoming {
             (session.site(record), self.notes.iter().map(|note| (note.path.clone(), words(note))).collect());
         let sources = session.disk().memory(&session.key, |memory| memory.source_list.clone());
         let find = move || {
-            let sources = sources.filter(|sources| sources.is_current());
-            let is_source = |path: &str| sources.as_ref().is_some_and(|sources| sources.has(path));
+            let is_source = |path: &str| sources.as_ref().is_some_and(|sources| sources.still_has(path));
             let phrase = |(path, words): (String, Option<String>)| {
                 words.filter(|_| !is_source(&path) && is_ignored(&site, &path)).unwrap_or_default()
             };
