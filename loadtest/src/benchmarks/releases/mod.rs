@@ -28,7 +28,7 @@ enum Size {
 }
 
 /// Those that may start a browser come last.
-const PATHS: [(&str, Call, Source, Size); 18] = [
+const PATHS: [(&str, Call, Source, Size); 19] = [
     ("Open 25 KB", Call::Open, Source::Upload, Size::Small),
     ("Open 1 MB", Call::Open, Source::Upload, Size::Large),
     ("Open a file of 25 KB", Call::Open, Source::File, Size::Small),
@@ -47,6 +47,7 @@ const PATHS: [(&str, Call, Source, Size); 18] = [
     ("A verified patch", Call::VerifiedPatch, Source::Upload, Size::Tiny),
     ("Send, wait for, list and resolve a note", Call::Note, Source::Upload, Size::Small),
     ("The same on a file", Call::Note, Source::File, Size::Small),
+    ("The same beside 200 source files", Call::Note, Source::FileAmongSources, Size::Small),
 ];
 
 pub(super) async fn run(rig: &Rig) -> Result<Report> {
@@ -56,18 +57,20 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
     for (backend, postgres) in [("SQLite", None), ("PostgreSQL", Some(&postgres))] {
         // A hosted server has no files, and a render is the same on both.
         let is_wanted = |(_, call, source, _): &&(_, Call, Source, _)| {
-            postgres.is_none() || (*source != Source::File && *call != Call::VerifiedPatch)
+            postgres.is_none() || (!source.is_file() && *call != Call::VerifiedPatch)
         };
         let paths: Vec<_> = PATHS.iter().filter(is_wanted).collect();
         let (pairs, mut rounds) = (rig.size(1, 3), vec![Vec::new(); paths.len()]);
         let bar = progress(backend, pairs * paths.len());
         // One process can be luckier than the next, so there are several pairs of them.
         for pair in 0..pairs {
-            let ours = serve(rig, postgres, &format!("ours{pair}")).await?;
-            let theirs = serve(&rig.of_other_release(), postgres, &format!("theirs{pair}")).await?;
+            let mut servers = serve_both(rig, postgres, pair).await?;
             for (&&(name, call, source, size), rounds) in paths.iter().zip(&mut rounds) {
-                let measured =
-                    take_turns(rig, [&ours, &theirs], call, source, &pages[size as usize], pair).await;
+                // Its cost follows the project's size, which would be whatever the rows before it had left.
+                if call == Call::Note && source.is_file() {
+                    servers = serve_both(rig, postgres, pair).await?;
+                }
+                let measured = take_turns(rig, &servers, call, source, &pages[size as usize], pair).await;
                 rounds.extend(measured.with_context(|| format!("{backend}: {name}"))?);
                 bar.inc(1);
             }
@@ -79,6 +82,11 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
         }
     }
     Ok(report)
+}
+
+async fn serve_both(rig: &Rig, postgres: Option<&Postgres>, pair: usize) -> Result<[(Server, Client); 2]> {
+    let ours = serve(rig, postgres, &format!("ours{pair}")).await?;
+    Ok([ours, serve(&rig.of_other_release(), postgres, &format!("theirs{pair}")).await?])
 }
 
 async fn serve(rig: &Rig, postgres: Option<&Postgres>, database: &str) -> Result<(Server, Client)> {
@@ -97,7 +105,7 @@ async fn serve(rig: &Rig, postgres: Option<&Postgres>, database: &str) -> Result
 /// For each round, each side's milliseconds a call. A round goes A, B, B, A, so that a drift cancels out.
 async fn take_turns(
     rig: &Rig,
-    [ours, theirs]: [&(Server, Client); 2],
+    [ours, theirs]: &[(Server, Client); 2],
     call: Call,
     source: Source,
     html: &str,

@@ -1,6 +1,10 @@
 //! One session of one server, and the calls that every release has.
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::Path,
+    time::{Duration, SystemTime},
+};
 
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value as Json, json};
@@ -15,7 +19,14 @@ use crate::{
 pub(super) enum Source {
     Upload,
     File,
+    FileAmongSources,
     Sketch,
+}
+
+impl Source {
+    pub(super) fn is_file(self) -> bool {
+        matches!(self, Self::File | Self::FileAmongSources)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,6 +73,9 @@ impl<'a> Subject<'a> {
             head: String::new(),
             calls: 0,
         };
+        if source == Source::FileAmongSources {
+            write_sources(project)?;
+        }
         subject.perform(Call::Open).await?;
         Ok(subject)
     }
@@ -106,7 +120,7 @@ impl<'a> Subject<'a> {
         let html = format!("{}<!-- {} -->", self.html, self.calls);
         let opened = match self.source {
             Source::Upload => self.client.call("preview_html", json!({ "html": html })).await?,
-            Source::File => {
+            Source::File | Source::FileAmongSources => {
                 // A folder of its own, or each watcher would hear of every other page.
                 let path = tempfile::Builder::new()
                     .prefix("page")
@@ -166,4 +180,16 @@ impl<'a> Subject<'a> {
         self.client.call("get_annotations", json!({ "version_id": self.head, "status": "pending" })).await?;
         self.client.call("resolve_annotation", json!({ "annotation_id": note })).await.map(drop)
     }
+}
+
+/// 200 files in 20 folders, which were last saved an hour ago.
+fn write_sources(project: &Path) -> Result<()> {
+    for index in 0..200 {
+        let folder = project.join(format!("src/part{}", index / 10));
+        let file = folder.join(format!("{index}.js"));
+        fs::create_dir_all(folder)?;
+        fs::write(&file, format!("export const value = {index};\n").repeat(100))?;
+        fs::File::open(file)?.set_modified(SystemTime::now() - Duration::from_hours(1))?;
+    }
+    Ok(())
 }
