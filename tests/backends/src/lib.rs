@@ -14,8 +14,10 @@ use std::os::unix::{fs::chown, process::CommandExt};
 use std::{
     fs,
     net::{TcpListener, TcpStream},
+    ops::Range,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::{self, Child, Command, Stdio},
+    sync::atomic::{AtomicU32, Ordering},
     thread,
     time::{Duration, Instant},
 };
@@ -32,8 +34,17 @@ pub use self::{link::Link, pgbouncer::PgBouncer, s3::S3, sentinel::Sentinel};
 #[cfg(unix)]
 const NOBODY: u32 = 65534;
 
+/// Systems choose their own ports above these, so nothing takes one before a slow server has bound it.
+const PORTS: Range<u32> = 20_000..32_000;
+
+/// Each call gives another, and processes start far apart.
 pub fn free_port() -> u16 {
-    TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+    static GIVEN: AtomicU32 = AtomicU32::new(0);
+    let next = || {
+        let offset = process::id().wrapping_mul(1021).wrapping_add(GIVEN.fetch_add(1, Ordering::Relaxed));
+        u16::try_from(PORTS.start + offset % (PORTS.end - PORTS.start)).unwrap()
+    };
+    PORTS.map(|_| next()).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
 }
 
 fn wait_until(what: &str, mut is_so: impl FnMut() -> bool) {

@@ -1,10 +1,10 @@
 //! A real service that speaks S3, and checks signatures.
 
-use std::{array, ffi::OsStr, net::TcpListener, path::Path, process::Command};
+use std::{array, ffi::OsStr, path::Path, process::Command};
 
 use rustix::process::{Pid, Signal, kill_process};
 
-use crate::{s3, script::Script};
+use crate::{free_port, s3, script::Script};
 
 /// It has one bucket, `bucket`.
 pub struct SeaweedFs {
@@ -14,9 +14,7 @@ pub struct SeaweedFs {
 
 impl SeaweedFs {
     pub fn start() -> Self {
-        // All are taken before any is given up, so that they differ.
-        let listeners: [_; 8] = array::from_fn(|_| TcpListener::bind("127.0.0.1:0").unwrap());
-        let ports = listeners.map(|listener| listener.local_addr().unwrap().port());
+        let ports: [_; 8] = array::from_fn(|_| free_port());
         Self { port: ports[0], server: Script::start("seaweedfs", ports) }
     }
 

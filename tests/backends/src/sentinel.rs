@@ -29,7 +29,7 @@ impl Redis {
     }
 }
 
-/// It decides alone, after a second's silence.
+/// It decides alone.
 pub struct Sentinel {
     port: u16,
     process: Child,
@@ -50,7 +50,7 @@ impl Sentinel {
             "bind 127.0.0.1
              port {port}
              sentinel monitor Reviews 127.0.0.1 {} 1
-             sentinel down-after-milliseconds Reviews 1000
+             sentinel down-after-milliseconds Reviews 60000
              sentinel failover-timeout Reviews 5000",
             primary.port
         );
@@ -80,6 +80,11 @@ impl Sentinel {
     pub fn wait_for_replica(&self) {
         let is_known = || ask(self.port, "sentinel replicas Reviews").contains("master-link-status\nok");
         wait_until("Sentinel's watch on the replica", is_known);
+    }
+
+    /// From now on a second's silence starts a failover. Before, a busy machine could not cause one.
+    pub fn expect_a_crash(&self) {
+        assert_eq!(ask(self.port, "sentinel set Reviews down-after-milliseconds 1000"), "OK\n");
     }
 
     /// As an operator would. The old primary goes on taking writes for some seconds.

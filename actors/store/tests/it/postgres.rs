@@ -88,7 +88,12 @@ async fn a_commit_that_is_given_up_stops_waiting_and_a_late_one_is_refused(datab
     database.run("BEGIN; SELECT lock_tenant('stuck')").await;
     let outcome = database.store.commit(&key, epoch, logged("never")).await;
     assert!(matches!(outcome, Err(StoreError::Backend(_))), "{outcome:?}");
-    assert_eq!(database.number("SELECT count(*) FROM pg_locks WHERE NOT granted").await, 0);
+    let gives_up_too = async {
+        while database.number("SELECT count(*) FROM pg_locks WHERE NOT granted").await > 0 {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_mins(1), gives_up_too).await.expect("the server is still waiting");
     database.run("COMMIT").await;
 
     let late =

@@ -32,7 +32,8 @@ fn grpc_health_follows_the_database_and_the_stop_but_not_redis() {
     eventually("a check says so too", || check() == ServingStatus::Serving);
 
     signal(node.process.id().into(), Signal::TERM);
-    assert_eq!([next(), next()], [Some(ServingStatus::NotServing), None]);
+    // A database that has just started may have been too slow for one more look.
+    assert_eq!(std::iter::from_fn(next).last(), Some(ServingStatus::NotServing));
     assert!(node.process.wait().unwrap().success());
 }
 

@@ -186,6 +186,7 @@ impl Cluster {
             }
             Fault::FailRedisOver => {
                 services.sentinel.wait_for_replica();
+                services.sentinel.expect_a_crash();
                 services.backends.redis.crash();
                 services.sentinel.wait_until_it_names(&services.replica);
                 services.backends.redis.resume();
