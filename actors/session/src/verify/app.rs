@@ -29,7 +29,9 @@ type Pair = [Arc<CapturedPage>; 2];
 impl AppChange<'_> {
     /// `notes` are the change's own on this route.
     pub(super) async fn check(&self, route: String, notes: &[&Note]) -> Result<Checked<Image>> {
-        let verification = match self.judge(&route, notes).await {
+        let judged = self.judge(&route, notes).await;
+        let is_unrendered = matches!(judged, Err(Error::Render(_) | Error::AppIsDown(_)));
+        let verification = match judged {
             Err(Error::Render(cause)) => cause.into(),
             Err(down @ Error::AppIsDown(_)) => {
                 Verification::new(Verdict::Unavailable, format!("Not verified. {down}"))
@@ -39,7 +41,7 @@ impl AppChange<'_> {
             }
             verification => verification?,
         };
-        Ok(Checked { path: route, is_edited: !notes.is_empty(), verification })
+        Ok(Checked { path: route, is_edited: !notes.is_empty(), is_unrendered, verification })
     }
 
     async fn judge(&self, route: &str, notes: &[&Note]) -> Result<Verification<Image>> {

@@ -10,6 +10,7 @@ pub(super) struct Checked<I> {
     pub(super) path: String,
     /// The page itself changed, and not only a file that it uses.
     pub(super) is_edited: bool,
+    pub(super) is_unrendered: bool,
     pub(super) verification: Verification<I>,
 }
 
@@ -42,17 +43,16 @@ pub(super) fn combine<I>(mut pages: Vec<Checked<I>>, left_out: &[String]) -> Ver
     let mut all =
         Verification { retryable: deciding.retryable, ..Verification::new(deciding.verdict, summary) };
 
-    for Checked { path, mut verification, .. } in pages {
+    for Checked { path, is_unrendered, mut verification, .. } in pages {
         verification.findings.iter_mut().for_each(|finding| finding.path.clone_from(&path));
         verification.views.iter_mut().for_each(|view| view.path.clone_from(&path));
         all.unexpected_changes += verification.unexpected_changes;
         all.findings.append(&mut verification.findings);
-        let has_no_verdict = matches!(verification.verdict, Verdict::Inconclusive | Verdict::Unavailable);
-        if has_no_verdict && verification.views.is_empty() {
-            all.unrendered.push(path.clone());
-        }
+        all.unrendered.extend(is_unrendered.then(|| path.clone()));
         all.views.append(&mut verification.views);
-        if has_no_verdict && path != deciding_path {
+        if path != deciding_path
+            && matches!(verification.verdict, Verdict::Inconclusive | Verdict::Unavailable)
+        {
             all.warnings.push(format!("{path}: {}", verification.summary));
         }
         // Pages of one site mostly lack the same things.
@@ -90,7 +90,7 @@ mod tests {
         });
         let verification =
             Verification { findings: Vec::from_iter(findings), ..Verification::new(verdict, "") };
-        Checked { path: path.into(), is_edited, verification }
+        Checked { path: path.into(), is_edited, is_unrendered: verdict == Verdict::Unavailable, verification }
     }
 
     #[test]
@@ -110,7 +110,7 @@ mod tests {
             );
             assert_eq!(all.verdict, expected, "{is_edited} {verdict:?} {finding:?}");
             assert!(all.findings.iter().all(|finding| finding.path == "b.html"));
-            assert!(verdict == Failed || all.unrendered == ["b.html"]);
+            assert_eq!(all.unrendered, Vec::from_iter((verdict == Unavailable).then_some("b.html")));
         }
         let nowhere = combine(vec![page("a.html", false, Failed, Some(NoVisibleEffect))], &["c.html".into()]);
         assert_eq!(nowhere.verdict, Failed);

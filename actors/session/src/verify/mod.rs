@@ -9,7 +9,7 @@ use std::collections::BTreeSet;
 
 use agentic_html_browser::{Comparison, Image, Renderer};
 use agentic_html_engine::{Edit, EditKind, Splice};
-use agentic_html_model::{DevServer, Hash, Id, NoteNo, Verification, VersionNo};
+use agentic_html_model::{DevServer, Hash, Id, NoteNo, Verdict, Verification, VersionNo};
 
 pub use self::screenshot::{Screenshot, screenshot, screenshot_of_note};
 pub use self::thumbnails::Thumbnails;
@@ -150,7 +150,9 @@ pub(crate) async fn change(
             expect,
         };
         let verification = Box::pin(renderer.verify(session.key.tenant.as_str(), &comparison)).await;
-        checked.push(Checked { is_edited: changed.contains(&path), path, verification });
+        let is_unrendered = verification.views.is_empty()
+            && matches!(verification.verdict, Verdict::Inconclusive | Verdict::Unavailable);
+        checked.push(Checked { is_edited: changed.contains(&path), is_unrendered, path, verification });
     }
     Ok(keep_pictures(session, combine(checked, &left_out)).await)
 }

@@ -54,7 +54,10 @@ impl Verified {
             list.push(format!("Since the first build, in {}: {}", finding.path, finding.message));
         }
         reasons.extend(
-            verification.unrendered_pages.iter().map(|path| format!("{path} could not be rendered.")),
+            verification
+                .unrendered_pages
+                .iter()
+                .map(|path| format!("{path} could not be rendered. A warning says why.")),
         );
         if verification.status() == VerificationStatus::Inconclusive {
             warnings.push(verification.summary.clone());
@@ -77,7 +80,7 @@ mod tests {
             unrendered_pages: vec!["a.html".into()],
             ..Default::default()
         });
-        assert_eq!(reasons, ["a.html could not be rendered."]);
+        assert_eq!(reasons, ["a.html could not be rendered. A warning says why."]);
         assert_eq!((warnings.len(), &*warnings[1]), (2, "Not verified: why."));
     }
 }
