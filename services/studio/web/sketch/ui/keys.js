@@ -24,10 +24,11 @@ const PAN_PX = 64;
 
 /**
  * An undo queues behind an add by itself, and a tool must be in hand before the drag that follows.
+ * N is a tool only while no block is selected.
  * @param {string} name
  */
 const needsSelection = (name) =>
-  name === "n" || !(/^mod .*[yz]$/i.test(name) || TOOLS.some(({ key }) => key === name));
+  name === "n" || !(/^mod .*[yz]$/.test(name) || TOOLS.some(({ key }) => key === name));
 
 /**
  * @param {Editor} editor
@@ -54,7 +55,7 @@ export function followKeys(editor, canvas) {
     if (!isEditing())
       action = ["Escape", "p"].includes(name) ? () => editor.setMode("edit") : undefined;
     else if (ARROWS[name]) action = () => nudge.by(event);
-    if ((action || name.length === 1) && hold(event, needsSelection(name))) return;
+    if ((action || name.length === 1) && hold(event, needsSelection(name.toLowerCase()))) return;
     if (!action) return;
     event.preventDefault();
     if (!ARROWS[name] && name !== "Escape") nudge.end();
