@@ -20,7 +20,7 @@ const IGNORE_FILES: [&str; 2] = [".gitignore", ".git/info/exclude"];
 pub struct SourceList {
     /// Each path with its place, those nearest to the top first.
     pub(crate) files: Vec<(String, PathBuf)>,
-    /// `None` if a change to them might not show.
+    /// `None` if a change to one of its inputs might not show.
     made_from: Option<Inputs>,
 }
 

@@ -20,7 +20,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 /// Work on more than this takes long enough for other callers to feel it.
 const BULK_BYTES: usize = 2 << 20;
 /// A pass over this much is over about as soon as another thread could be woken.
-const SLIGHT_BYTES: usize = 128 << 10;
+pub(crate) const SLIGHT_BYTES: usize = 128 << 10;
 
 pub struct Cores {
     ordinary: Arc<Semaphore>,
@@ -71,7 +71,7 @@ impl Cores {
         in_place(work).await
     }
 
-    /// For work that is no more than one pass over `bytes`, whatever a caller has sent. On few, it runs at once.
+    /// For work that is no more than one pass over `bytes`, whatever a caller has sent. A short one runs inline.
     pub async fn run_pass<T: Send + 'static>(
         &self,
         bytes: usize,

@@ -21,11 +21,11 @@ pub(crate) fn select(page: &Document, css: &str) -> Result<Vec<NodeId>, ResolveE
     lookup(page).select(css)
 }
 
-/// See [`Document::indexed`].
-pub(crate) fn indexed(page: &Document, selector: Option<&str>) -> Option<NodeId> {
+/// See [`Document::indexed_element`].
+pub(crate) fn indexed_element(page: &Document, selector: Option<&str>) -> Option<NodeId> {
     page.page_text.get()?;
     match selector {
-        Some(selector) => lookup(page).indexed(selector),
+        Some(selector) => lookup(page).indexed_element(selector),
         None => lookup(page).has_index().then(|| crate::views::body(page)),
     }
 }

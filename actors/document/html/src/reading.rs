@@ -23,8 +23,8 @@ impl Document {
     }
 
     /// The element, or else the body, if a region or an outline of it takes no search and builds no index.
-    pub fn indexed(&self, selector: Option<&str>) -> Option<NodeId> {
-        lookup::indexed(self, selector)
+    pub fn indexed_element(&self, selector: Option<&str>) -> Option<NodeId> {
+        lookup::indexed_element(self, selector)
     }
 
     /// The `body` element, or the `frameset` that stands in its place.

@@ -11,6 +11,7 @@ use agentic_html_store::{BlobUse, Write};
 
 use crate::{
     Error, Limit, Limits, Result, Session, Standing, app,
+    cores::SLIGHT_BYTES,
     images::{self, Image},
     site::{self, Page},
 };
@@ -96,7 +97,7 @@ pub(super) async fn check(
     }
 
     let is_reviewers = session.call.principal.standing == Standing::Reviewer;
-    let bytes = if input.needs_no_search(&document) { document.bytes().len() } else { usize::MAX };
+    let is_slight = document.bytes().len() <= SLIGHT_BYTES && input.needs_no_search(&document);
     let place = move || {
         let placement = Arc::new(input.place(&document)?);
         // A studio cannot tell whether a script rewrote an element's words, so it always says what it saw.
@@ -122,7 +123,7 @@ pub(super) async fn check(
         };
         Ok(CheckedNote { path, body, placement, images, draft })
     };
-    session.cores().run_pass(bytes, place).await?
+    if is_slight { place() } else { session.cores().run_in_place(0, place).await? }
 }
 
 /// A capture is kept only for a time, unless a note holds it. `None` if the page is a file.
@@ -224,7 +225,7 @@ impl NoteInput {
 
     fn needs_no_search(&self, document: &Document) -> bool {
         let is_at_hand = |anchor: &AnchorInput| {
-            anchor.quote.is_none() && document.indexed(anchor.selector.as_deref()).is_some()
+            anchor.quote.is_none() && document.indexed_element(anchor.selector.as_deref()).is_some()
         };
         self.more.is_empty() && self.hits.is_empty() && self.anchor.as_ref().is_none_or(is_at_hand)
     }

@@ -25,7 +25,7 @@ async fn short_view<T: Send + 'static>(
 ) -> Result<T> {
     let size = document.bytes().len();
     if size <= INDEXED_BYTES
-        && let Some(element) = document.indexed(selector.as_deref())
+        && let Some(element) = document.indexed_element(selector.as_deref())
     {
         return Ok(view(&document, element));
     }

@@ -15,8 +15,6 @@ use super::{Cx, Result, apps, files};
 use crate::present;
 
 const SOURCE_CHARS: usize = 1500;
-/// However small its page, a note has words and replies to copy.
-const NOTE_BYTES: usize = 16 << 10;
 
 /// `notes` are all placed in one version.
 pub(super) async fn annotations(cx: &Cx, notes: Vec<PlacedNote>) -> Result<Vec<Annotation>> {
@@ -40,9 +38,9 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
     let mut described = BTreeMap::new();
     for (path, notes) in by_page {
         let page = session.usable_document(&snapshot, &path).await?;
-        let pins: usize =
-            notes.iter().map(|(_, it)| 1 + it.placement.more.len() + it.placement.hits.len()).sum();
-        let bytes = page.as_ref().map_or(0, |page| page.bytes().len()).max(NOTE_BYTES).saturating_mul(pins);
+        let page_bytes = page.as_ref().map_or(0, |page| page.bytes().len());
+        let bytes =
+            notes.iter().map(|(_, placed)| bytes_read_for(placed, page_bytes)).fold(0, usize::saturating_add);
         let describe = move || {
             let describe = |(index, placed)| {
                 (
@@ -80,6 +78,15 @@ async fn describe(cx: &Cx, notes: Vec<PlacedNote>, with_source: bool) -> Result<
         count_repeats(&session, &snapshot, &mut described).await?;
     }
     Ok(described)
+}
+
+/// At most: the page for each of its elements, and its own words and ink.
+fn bytes_read_for(PlacedNote { note, placement, .. }: &PlacedNote, page_bytes: usize) -> usize {
+    let words = note.replies.iter().map(|reply| &reply.message).chain([&note.body.comment]).map(String::len);
+    let ink = note.body.ink.iter().map(|stroke| size_of_val(&stroke[..]));
+    page_bytes
+        .saturating_mul(1 + placement.more.len() + placement.hits.len())
+        .saturating_add(words.chain(ink).sum())
 }
 
 /// It spares an agent searching the site before it changes a menu or a footer.

@@ -33,7 +33,7 @@ impl Activity {
             if end <= Instant::now() {
                 return;
             }
-            // A later request only puts the end off. If it woke its own task, that would move to another thread.
+            // Later requests only postpone the end. They do not wake this task, as that could move it to another thread.
             tokio::select! {
                 () = sleep_until(end) => {}
                 _ = requests.changed(), if last_ended.is_none() => {}

@@ -1,5 +1,7 @@
 //! The selectors that may name a target: type, `#id`, `.class`, `:nth-of-type(k)`, child and descendant.
 
+use std::collections::BTreeSet;
+
 use selectors::parser::{AnPlusB, Combinator, Component, NthSelectorData, NthType};
 
 use super::grammar::SelectorList;
@@ -10,8 +12,9 @@ pub(super) struct Step<'a> {
     /// Joined to the step before it by `>`.
     pub(super) is_child: bool,
     pub(super) tag: Option<&'a str>,
-    pub(super) ids: Vec<&'a str>,
-    pub(super) classes: Vec<&'a str>,
+    /// Sets, so that a selector cannot multiply the work by repeating one.
+    pub(super) ids: BTreeSet<&'a str>,
+    pub(super) classes: BTreeSet<&'a str>,
     pub(super) position: Option<u32>,
 }
 
@@ -23,8 +26,8 @@ pub(super) fn steps(list: &SelectorList) -> Option<Vec<Step<'_>>> {
     for component in selector.iter_raw_match_order() {
         match component {
             Component::LocalName(tag) => step.tag = Some(tag.name.as_ref()),
-            Component::ID(id) => step.ids.push(id.as_ref()),
-            Component::Class(class) => step.classes.push(class.as_ref()),
+            Component::ID(id) => _ = step.ids.insert(id.as_ref()),
+            Component::Class(class) => _ = step.classes.insert(class.as_ref()),
             Component::Nth(NthSelectorData {
                 ty: NthType::OfType,
                 is_function: true,

@@ -118,7 +118,7 @@ impl Lookup<'_> {
     }
 
     /// The element whose own selector is `css`, if the index is built and leads to it.
-    pub(crate) fn indexed(&self, css: &str) -> Option<NodeId> {
+    pub(crate) fn indexed_element(&self, css: &str) -> Option<NodeId> {
         let index = self.cache.index.get().filter(|_| css.len() <= MAX_MATCHED_BYTES)?;
         let list = grammar::parse(css).ok()?;
         let steps = dialect::steps(&list).filter(|steps| index.has_one_origin(steps))?;
