@@ -1,5 +1,7 @@
 //! Where a note points.
 
+use std::ops::Deref;
+
 use agentic_html_engine::{Anchor, Quote};
 use serde::{Deserialize, Serialize};
 
@@ -61,8 +63,9 @@ pub struct Shift {
 
 impl Shift {
     /// The one that takes each of these notes, which are in order, from its offsets, if it has any, to its new ones.
-    pub fn of(path: Option<String>, notes: Vec<(NoteNo, Option<Vec<u32>>, Vec<u32>)>) -> Self {
-        let pairs = notes.iter().flat_map(|(_, from, to)| from.iter().flatten().zip(to));
+    pub fn of<O: Deref<Target = [u32]>>(path: Option<String>, notes: Vec<(NoteNo, Option<O>, O)>) -> Self {
+        let pairs =
+            notes.iter().flat_map(|(_, from, to)| from.as_deref().unwrap_or_default().iter().zip(&**to));
         let mut runs: Vec<_> = pairs.map(|(&from, to)| (from, to.wrapping_sub(from).cast_signed())).collect();
         runs.sort_unstable();
         runs.dedup_by_key(|(from, _)| *from);
@@ -74,7 +77,7 @@ impl Shift {
         for (note, from, to) in notes {
             // Two notes on one element may part, and then one of them joins anew.
             if !from.is_some_and(|from| from.iter().map(|&at| shift.moved(at)).eq(to.iter().copied())) {
-                shift.joined.push((note, to));
+                shift.joined.push((note, to.to_vec()));
             }
         }
         shift

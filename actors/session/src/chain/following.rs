@@ -5,7 +5,7 @@ use std::sync::Arc;
 use agentic_html_engine::{Anchor, Document, Edit};
 use agentic_html_model::{NoteNo, Placement, Shift};
 
-use crate::state::Position;
+use crate::state::{Offsets, Position};
 
 pub(super) type Placements = Vec<(NoteNo, Arc<Placement>)>;
 
@@ -38,14 +38,14 @@ pub(super) struct Following {
 enum Outcome {
     Unchanged,
     /// The stored placement still holds, at these offsets.
-    At(Vec<u32>),
+    At(Offsets),
     Placed(Arc<Placement>),
 }
 
 impl Following {
     /// `notes` all have this `path`, and are in order.
     pub(super) fn carry(&self, path: Option<String>, notes: Vec<Carried>) -> (Placements, Shift) {
-        let (mut placements, mut moved) = (Placements::new(), Vec::new());
+        let (mut placements, mut moved) = (Placements::new(), Vec::with_capacity(notes.len()));
         for note in notes {
             match self.outcome(&note) {
                 Outcome::Unchanged => {}
@@ -58,7 +58,7 @@ impl Following {
 
     fn outcome(&self, Carried { position, known, may_join, .. }: &Carried) -> Outcome {
         let (old, new) = (self.old.as_deref(), self.new.as_deref());
-        let at = |offsets: &[u32]| Position { offsets: Some(offsets.to_vec()), ..position.clone() }.on(new);
+        let at = |offsets: &[u32]| Position { offsets: Some(offsets.into()), ..position.clone() }.on(new);
         let may_join = *may_join && !self.is_fork && position.stored.anchors().next().is_some();
 
         let after = match (known, self.slide(position)) {
@@ -84,7 +84,7 @@ impl Following {
     }
 
     /// The new offsets of a note whose elements a patch left where they were.
-    fn slide(&self, Position { stored, offsets }: &Position) -> Option<Vec<u32>> {
+    fn slide(&self, Position { stored, offsets }: &Position) -> Option<Offsets> {
         let (old, edit, new) = self.step.as_ref()?;
         let mut offsets = offsets.clone().or_else(|| offsets_in(old, stored))?;
         for (anchor, offset) in stored.anchors().zip(&mut offsets) {
@@ -95,7 +95,7 @@ impl Following {
 }
 
 /// `None` if one of the elements has no start tag.
-fn offsets_in(page: &Document, placement: &Placement) -> Option<Vec<u32>> {
+fn offsets_in(page: &Document, placement: &Placement) -> Option<Offsets> {
     let offset = |anchor: &Anchor| page.offset_of(page.resolve(&anchor.selector).ok()?)?.try_into().ok();
     placement.anchors().map(offset).collect()
 }

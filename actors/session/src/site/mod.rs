@@ -152,6 +152,9 @@ pub(crate) async fn check_entry_is_meant(
     parameter: &str,
     selector: &str,
 ) -> Result<()> {
+    if snapshot.pages().nth(1).is_none() {
+        return Ok(());
+    }
     let mut noted = BTreeMap::<_, Vec<_>>::new();
     for tracked in state.sent_notes().filter(|it| it.note.state.is_pending() && it.note.body.path.is_some()) {
         let position = state.position(tracked, snapshot.id.part);

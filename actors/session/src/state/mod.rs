@@ -21,7 +21,7 @@ use agentic_html_store::Store;
 
 use self::tracks::Tracks;
 pub(crate) use self::{
-    tracks::Position,
+    tracks::{Offsets, Position},
     turn::{Turn, counted},
 };
 use crate::{Address, Call, Error, Result};
@@ -141,7 +141,9 @@ impl State {
         if self.forks.contains(&version) {
             return note.placements.get_key_value(&version);
         }
-        note.placements.range(..=version).rfind(|(placed_in, _)| !self.forks.contains(placed_in))
+        note.placements
+            .iter()
+            .rfind(|&(placed_in, _)| *placed_in <= version && !self.forks.contains(placed_in))
     }
 
     /// Everything but drafts, oldest first.

@@ -9,6 +9,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use agentic_html_engine::{Anchor, Document, NodeId};
 use agentic_html_model::{Note, NoteNo, Placement, Shift, VersionNo};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+/// Each patch works them out for every note on its page, and most notes have one.
+pub(crate) type Offsets = SmallVec<[u32; 4]>;
 
 /// All that it takes to place a note in one version, but for the page.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -17,7 +21,7 @@ pub(crate) struct Position {
     pub(crate) stored: Arc<Placement>,
     /// One for each of its anchors, which are then those of an earlier version.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) offsets: Option<Vec<u32>>,
+    pub(crate) offsets: Option<Offsets>,
 }
 
 impl Position {
@@ -73,18 +77,18 @@ impl Tracks {
     }
 
     /// `None` unless the note has joined since the version that it was last `stored_in`.
-    pub(super) fn offsets(&self, note: &Note, stored_in: VersionNo, version: VersionNo) -> Option<Vec<u32>> {
+    pub(super) fn offsets(&self, note: &Note, stored_in: VersionNo, version: VersionNo) -> Option<Offsets> {
         let Track { shifts, latest } = &**self.0.get(&note.body.path)?;
         if shifts.last()?.0 <= version {
             let own = latest[latest.partition_point(|mark| mark.note < note.number)..].iter();
             let own = own.take_while(|mark| mark.note == note.number && mark.joined_in > stored_in);
-            return Some(own.map(|mark| mark.offset).collect::<Vec<_>>()).filter(|own| !own.is_empty());
+            return Some(own.map(|mark| mark.offset).collect::<Offsets>()).filter(|own| !own.is_empty());
         }
         let after = |version| shifts.partition_point(|shift| shift.0 <= version);
-        let mut offsets = None::<Vec<u32>>;
+        let mut offsets = None::<Offsets>;
         for (_, shift) in shifts[after(stored_in)..after(version)].iter().map(Arc::as_ref) {
             match shift.joining(note.number) {
-                Some(joined) => offsets = Some(joined.to_vec()),
+                Some(joined) => offsets = Some(joined.into()),
                 None => offsets.iter_mut().flatten().for_each(|offset| *offset = shift.moved(*offset)),
             }
         }

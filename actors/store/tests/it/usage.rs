@@ -30,7 +30,10 @@ async fn large_commits(store: &dyn Store, key: &SessionKey) -> Vec<Commit> {
         writes([version(Version { author, ..record(2, None, b"") }, b"", None)]),
         writes([large_note(1)]),
         writes([Write::Placement(NoteNo(1), VersionNo(1), Arc::new(placement(&large())))]),
-        writes([Write::Shifts(VersionNo(2), vec![Shift::of(Some(large()), Vec::new())])]),
+        writes([Write::Shifts(
+            VersionNo(2),
+            vec![Shift { path: Some(large()), runs: Vec::new(), joined: Vec::new() }],
+        )]),
         writes([Write::Run(Box::new(Run { label: Some(large()), ..run(in_seconds(60)) }))]),
         writes([Write::Step(RunNo(1), Step { detail: Some(large()), ..step(1) })]),
         writes([asset(store, key, &noise).await]),
