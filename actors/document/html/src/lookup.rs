@@ -22,12 +22,12 @@ pub(crate) fn select(page: &Document, css: &str) -> Result<Vec<NodeId>, ResolveE
 }
 
 /// See [`Document::indexed_element`].
-pub(crate) fn indexed_element(page: &Document, selector: Option<&str>) -> Option<NodeId> {
-    page.page_text.get()?;
-    match selector {
-        Some(selector) => lookup(page).indexed_element(selector),
-        None => lookup(page).has_index().then(|| crate::views::body(page)),
-    }
+pub(crate) fn indexed_element(page: &Document, selector: &str) -> Option<NodeId> {
+    lookup(page).indexed_element(selector).filter(|_| has_indexes(page))
+}
+
+pub(crate) fn has_indexes(page: &Document) -> bool {
+    page.page_text.get().is_some() && lookup(page).has_index()
 }
 
 fn lookup(page: &Document) -> Lookup<'_> {

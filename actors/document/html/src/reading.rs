@@ -24,7 +24,10 @@ impl Document {
 
     /// The element, or else the body, if a region or an outline of it takes no search and builds no index.
     pub fn indexed_element(&self, selector: Option<&str>) -> Option<NodeId> {
-        lookup::indexed_element(self, selector)
+        match selector {
+            Some(selector) => lookup::indexed_element(self, selector),
+            None => lookup::has_indexes(self).then(|| self.body()),
+        }
     }
 
     /// The `body` element, or the `frameset` that stands in its place.
