@@ -38,7 +38,9 @@ pub(super) async fn run(rig: &Rig) -> Result<Report> {
 
 /// Sessions come and go, so that what is stored stays the same and any growth is a leak.
 pub(super) async fn soak(rig: &Rig) -> Result<Report> {
-    let (mut report, node) = (Report::default(), [Server::hosted(rig, &[])?]);
+    // A cache of the usual size would still be filling in the middle third, and look like a leak.
+    let node = [Server::hosted(rig, &["--cache-bytes", &(32 << 20).to_string()])?];
+    let mut report = Report::default();
     let (tenants, start) = (Fleet::tenants(&node, rig.size(1, 10)).await?, Instant::now());
     let (mut samples, mut changes) = (Vec::new(), 0.0);
     while start.elapsed() < rig.seconds(u64::from(rig.soak_minutes) * 60) || samples.len() < 3 {
