@@ -22,7 +22,6 @@ pub struct Document {
     has_errors: OnceLock<bool>,
     pub(crate) selectors: crate::selector::Cache,
     pub(crate) page_text: OnceLock<crate::text::Text>,
-    pub(crate) asset_urls: OnceLock<crate::AssetUrls>,
 }
 
 impl Document {
@@ -94,7 +93,6 @@ impl Document {
             has_errors: OnceLock::new(),
             selectors: Default::default(),
             page_text: OnceLock::new(),
-            asset_urls: OnceLock::new(),
         }
     }
 

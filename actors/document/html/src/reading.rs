@@ -97,7 +97,7 @@ impl Document {
 
     /// What the page's markup, styles and modules load, templates included. Links to other pages do not count.
     pub fn asset_urls(&self) -> AssetUrls {
-        self.asset_urls.get_or_init(|| assets::asset_urls(self)).clone()
+        assets::asset_urls(self)
     }
 
     /// Whether the page loads a script, and its body has no content but a placeholder where the app will go.
