@@ -76,8 +76,10 @@ test("a sketch starts on the home page, and goes all the way to a patched page",
   await canvas.button("Make the page").click();
   await page.getByRole("link", { name: "Open the review" }).click();
   await page.locator("note-card").getByText("Make this shorter and warmer.").waitFor();
-  const session_id = new URL(page.url()).pathname.split("/")[2];
-  const { version_id, annotations } = await server.call("wait_for_submission", { session_id });
+  // The agent last used the sketch, and has not been told the page's id.
+  await canvas.call("napkin_describe");
+  const { session_id, version_id, annotations } = await server.call("wait_for_submission", {});
+  assert.equal(session_id, new URL(page.url()).pathname.split("/")[2]);
   const [{ id: annotation_id, anchor_element }] = annotations;
   const patches = [
     {

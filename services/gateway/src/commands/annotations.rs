@@ -12,7 +12,7 @@ use agentic_html_session::{
     site::{StyleHints, unloaded_warnings},
 };
 
-use super::{Cx, Result, cursor, note_input, note_output};
+use super::{Cx, Result, cursor, note_input, note_output, sketch::session_of_kind};
 use crate::{present, registry::Handlers};
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -46,7 +46,7 @@ async fn submit_annotations(cx: Cx, request: SubmitAnnotationsRequest) -> Result
 }
 
 async fn wait_for_submission(cx: Cx, request: WaitForSubmissionRequest) -> Result<WaitForSubmissionResponse> {
-    let session = cx.session(request.session_id.as_deref()).await?;
+    let session = session_of_kind(&cx, request.session_id.as_deref(), DocumentKind::Page).await?;
     let timeout = Duration::from_secs(request.timeout_s().into());
     let Sessions { wakeups, audience, .. } = cx.sessions();
     let waited = notes::wait(&cx.at(session), wakeups, audience, request.after_seq, timeout).await?;
@@ -94,7 +94,7 @@ async fn save_draft(cx: Cx, request: SaveDraftRequest) -> Result<SaveDraftRespon
 }
 
 async fn list_drafts(cx: Cx, request: ListDraftsRequest) -> Result<ListDraftsResponse> {
-    let session = cx.session(request.session_id.as_deref()).await?;
+    let session = session_of_kind(&cx, request.session_id.as_deref(), DocumentKind::Page).await?;
     let (head, drafts) = notes::drafts(&cx.at(session)).await?;
     let drafts = note_output::annotations(&cx, drafts).await?;
     Ok(ListDraftsResponse { session_id: session.to_string(), version_id: head.to_string(), drafts })

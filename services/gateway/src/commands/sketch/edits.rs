@@ -189,7 +189,7 @@ async fn source_at(cx: &Cx, url: &str) -> Result<CaptureSource> {
         true => Ok(CaptureSource::Url(url, hosts)),
         false if is_at_home => Err(refusal(
             "The canvas captures only public sites that it can reach, and the hosts in --capture-allow. For a local \
-             address, run `agentic-html sketch capture <url>`, or ask your agent.",
+             address, run `agentic-html sketch capture <url> --frame-id <frame>`, or ask your agent.",
         )),
         false => {
             Err(refusal("This server captures only the hosts that its operator lists in --capture-allow."))

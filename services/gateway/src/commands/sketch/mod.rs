@@ -8,13 +8,13 @@ mod relay;
 
 use agentic_html_model::{self as model, SessionId, SessionRecord};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error, sketch};
+use agentic_html_session::sketch;
 use agentic_html_sketch::Napkin;
 
 use super::{Cx, Result, opening, review_url};
 use crate::{CallError, registry::Handlers};
 
-/// How far back an omitted `session_id` looks for a sketch.
+/// How far back an omitted `session_id` looks for a session of the right kind.
 const RECENT_SESSIONS: u32 = 1000;
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
@@ -29,19 +29,18 @@ pub(super) fn kind_of(record: &SessionRecord) -> DocumentKind {
     }
 }
 
-/// The session named, or else the one last used. If that is a page, the sketch that changed last.
-async fn sketch_session(cx: &Cx, named: Option<&str>) -> Result<SessionId> {
+/// The session named, or else the one last used. If that is of the other kind, the one of this kind that changed last.
+pub(super) async fn session_of_kind(cx: &Cx, named: Option<&str>, kind: DocumentKind) -> Result<SessionId> {
     let session = cx.session(named).await?;
-    if named.is_some() || cx.caller.scope.is_some() {
+    if named.is_some() || cx.caller.scope.is_some() || kind_of(&cx.at(session).record().await?) == kind {
         return Ok(session);
     }
-    let Err(refusal @ Error::NotASketch(_)) =
-        sketch::drawing(&cx.at(session), &cx.sessions().sketches, None).await
-    else {
-        return Ok(session);
-    };
     let mut recent = cx.gateway.store.sessions(&cx.call.tenant, 0, RECENT_SESSIONS).await?.into_iter();
-    Ok(recent.find(|(_, record)| kind_of(record) == DocumentKind::Sketch).ok_or(refusal)?.0)
+    Ok(recent.find(|(_, record)| kind_of(record) == kind).map_or(session, |(found, _)| found))
+}
+
+async fn sketch_session(cx: &Cx, named: Option<&str>) -> Result<SessionId> {
+    session_of_kind(cx, named, DocumentKind::Sketch).await
 }
 
 /// The file that a call gives as text or by a link.

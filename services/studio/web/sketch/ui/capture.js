@@ -138,5 +138,5 @@ function whyNot(error) {
  */
 export async function traceFrame(editor, frame_id) {
   const added = await editor.attempt(() => editor.step("trace_frame", { frame_id }));
-  if (added?.length === 0) editor.tell({ text: "Trace found nothing that has no block yet." });
+  if (added?.length === 0) editor.tell({ text: "Trace found nothing new to add." });
 }
