@@ -128,3 +128,17 @@ test("Trace finds progress bars and checkboxes, and keeps each table cell whole"
   await canvas.drawing.getByText("Half shade, and plenty of water").waitFor();
   assert.doesNotMatch(await canvas.drawing.textContent(), /…/);
 });
+
+test("Trace gives each link of a menu a block, and keeps a sentence with links whole", async (t) => {
+  const link = (words) => `<a href="/${words}">${words}</a>`;
+  const html = `<!doctype html><nav>${link("Home")} ${link("Herbs")}</nav>
+    <p><small>${link("Terms")} | <!-- legal --> ${link("Privacy")}</small>
+    <p>Grow ${link("mint")} or ${link("basil")}`;
+  const site = await serve(t, () => [200, html]);
+  const canvas = await openBeside(t, site.url);
+  const blocks = blocksOf(await canvas.call("capture_page", { url: site.url, trace: true }));
+  assert.deepEqual(
+    blocks.map(({ blockType, label }) => `${blockType} ${label}`),
+    ["link Home", "link Herbs", "link Terms", "link Privacy", "text Grow mint or basil"],
+  );
+});

@@ -27,6 +27,7 @@ export default function survey({ maxHeight, maxParts }) {
     canvas: "chart",
     hr: "divider",
   };
+  const LETTERS = /[\p{L}\p{N}]+/gu;
   const CHOICES =
     "input:is([type=checkbox], [type=radio]), [role=checkbox], [role=radio], [role=switch]";
   const GAUGES = "progress, meter, [role=progressbar], [role=meter]";
@@ -130,6 +131,23 @@ export default function survey({ maxHeight, maxParts }) {
     const fontSize = drawnSizeOf(style);
     if (label && width > 1)
       add(blockType, new DOMRect(left, y, width + spare, height), clip, { label, fontSize, align });
+  };
+
+  /**
+   * Links with only separators between them are a menu. Each is a block, so that it can have a flow.
+   * @type {typeof addWords}
+   */
+  const addRun = (run, parent, clip) => {
+    const links = run.flatMap((node) => {
+      if (!(node instanceof Element)) return [];
+      return node.matches("a[href]") ? [node] : [...node.querySelectorAll("a[href]")];
+    });
+    /** @param {Node[]} nodes */
+    const lettersOf = (nodes) =>
+      nodes.flatMap((it) => (it instanceof Comment ? [] : (it.textContent?.match(LETTERS) ?? [])));
+    const isMenu = links.length > 1 && lettersOf(links).join("") === lettersOf(run).join("");
+    for (const words of isMenu ? links.filter(isShown).map((link) => [link]) : [run])
+      addWords(words, parent, clip);
   };
 
   /**
@@ -303,12 +321,12 @@ export default function survey({ maxHeight, maxParts }) {
     for (const child of [...(element.shadowRoot?.childNodes ?? []), ...element.childNodes]) {
       if (isRunningText(child)) run.push(child);
       else if (child instanceof Element) {
-        addWords(run, element, inner);
+        addRun(run, element, inner);
         run = [];
         visit(child, inner, fill);
       }
     }
-    addWords(run, element, inner);
+    addRun(run, element, inner);
     const cell = element instanceof HTMLTableRowElement && element.cells[0];
     const isRuled = (/** @type {Element} */ it) => getComputedStyle(it).borderBottomWidth !== "0px";
     if (cell && [element, cell].some(isRuled))
