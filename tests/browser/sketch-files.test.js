@@ -73,7 +73,7 @@ test("a sketch starts on the home page, and goes all the way to a patched page",
   await other.drawing.getByText("Pay now").waitFor();
 
   await canvas.button("Make it a page").click();
-  await canvas.button("Make the page").click();
+  await canvas.button("Make it").click();
   await page.getByRole("link", { name: "Open the review" }).click();
   await page.locator("note-card").getByText("Make this shorter and warmer.").waitFor();
   // The agent last used the sketch, and has not been told the page's id.

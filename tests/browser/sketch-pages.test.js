@@ -204,11 +204,12 @@ test("a flow becomes a site in one review, whose links lead where the prototype 
   const { page, server } = canvas;
   await canvas.button("Make it a page").click();
   await page.getByLabel("Make a site").check();
-  await canvas.button("Make the page").click();
+  await canvas.button("Make it").click();
   await page.getByText("It has 4 pages.").waitFor();
   await page.getByRole("link", { name: "Open the review" }).click();
   const studio = new Studio(server, page);
   await studio.ready();
+  assert.equal(await studio.frame.locator("body").evaluate(() => innerWidth), 390);
 
   const session_id = new URL(page.url()).pathname.split("/")[2];
   const { version_id, annotations } = await server.call("wait_for_submission", { session_id });

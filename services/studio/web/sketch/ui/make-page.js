@@ -1,6 +1,8 @@
 // Asks which frame is to become a page, or a site, and gives the link to its review.
 
 import { onThisOrigin } from "../../core/home.js";
+import { deviceOf } from "../../core/notes.js";
+import { Saved } from "../../core/saved.js";
 import { copyButton } from "../../ui/copy-button.js";
 import { h } from "../../ui/dom.js";
 import { allOf } from "../core/items.js";
@@ -37,9 +39,12 @@ export function askToMakePage(editor) {
     {},
     "It opens as HTML in a new review, with your notes on the matching elements. The sketch stays as it is.",
   );
-  ask("Make it a page", "Make the page", [labelled("Frame", frame), offer, about], async () => {
+  ask("Make it a page", "Make it", [labelled("Frame", frame), offer, about], async () => {
     const args = { frame_id: frame.value, site: whole.checked && !offer.hidden };
-    const { url, paths = [] } = await editor.server.change("make_page", args);
+    const width = editor.frames.find(({ id }) => id === frame.value)?.width;
+    const { url, session_id, paths = [] } = await editor.server.change("make_page", args);
+    // A phone's layout, stretched over a desktop's window, would not look like its sketch.
+    if (width) new Saved(session_id).set("device", deviceOf(width));
     const open = h(
       "a",
       { class: "button primary", href: onThisOrigin(url), autofocus: "" },
