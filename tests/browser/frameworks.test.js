@@ -96,3 +96,13 @@ test("a reveal.js note keeps its slide, through a new version and when it is cho
   await onSlide(1);
   await studio.pin(1).waitFor();
 });
+
+test("a note has the slide that a deck turned to just before it", async (t) => {
+  const studio = await Studio.open(t, { html: "<h1>Second slide</h1>" });
+  await studio.inPage(() => {
+    // No timer gets to notice the new address.
+    for (let timer = setTimeout(() => {}); timer > 0; timer--) clearInterval(timer);
+    history.replaceState(null, "", "#/1");
+  });
+  assert.equal((await studio.sendNote("h1", "Say more")).fragment, "/1");
+});

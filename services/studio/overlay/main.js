@@ -42,7 +42,13 @@ export function start(app) {
 
   const tracker = new Tracker(source, send);
   const retyping = new Retyping();
-  const chooser = new Chooser(source, retyping, send);
+  // A page in another page's frame has no address or history of its own in the studio.
+  const place = isInner ? undefined : reportPlace(send);
+  const chooser = new Chooser(source, retyping, (pick) => {
+    // A note takes the address that the studio last heard of.
+    place?.catchUp();
+    send(pick);
+  });
   guardFocus(send, () => picker.isIdle);
   const picker = new Picker(chooser, tracker, frames, send);
   watchEscape(send);
@@ -83,11 +89,10 @@ export function start(app) {
         return update(message);
     }
   };
-  // A page in another page's frame has no address or history of its own in the studio.
-  if (isInner) return;
+  if (!place) return;
 
-  if (app) app.attach(port, retyping, reportPlace(send));
-  else watchLinks(send, reportPlace(send));
+  if (app) app.attach(port, retyping, place.step);
+  else watchLinks(send, place.step);
   const resumeSmoothScrolling = suspendSmoothScrolling();
   whenLoaded(() => {
     send({ type: "loaded" });

@@ -16,7 +16,8 @@ export function addressNow() {
 
 /**
  * @param {(message: FromPage) => void} send
- * @returns {() => void} Reports a step to a new address.
+ * @returns {{ step: () => void, catchUp: () => void }} The first reports a step to a new address,
+ * and the second an address that has changed unannounced.
  */
 export function reportPlace(send) {
   /** @type {Element[]} */
@@ -41,8 +42,9 @@ export function reportPlace(send) {
   );
   addEventListener("hashchange", () => report());
   // Slide decks change the fragment with `history.replaceState`, which fires no event.
-  setInterval(() => location.href !== lastUrl && report(), 250);
-  return () => report(true);
+  const catchUp = () => location.href !== lastUrl && report();
+  setInterval(catchUp, 250);
+  return { step: () => report(true), catchUp };
 }
 
 /**
