@@ -32,6 +32,7 @@ export async function load(page, url) {
   await page.goto("about:blank");
   // A dev server that sees a change may reload the page in the meantime.
   await page.goto(url, { waitUntil: "networkidle" }).catch(() => page.waitForLoadState("load"));
+  if (!page.url().startsWith("http")) throw new Error(`${url} did not load. Is it on 127.0.0.1?`);
   let before;
   for (let waits = 0; waits < MAX_WAITS; waits++) {
     const count = await page.evaluate(countElements).catch(() => NaN);
