@@ -315,7 +315,9 @@ impl Solver<'_> {
         let best = self.fits[node].iter().map(|&(_, fit)| fit).max().unwrap_or(0).max(0);
         let tags: Vec<_> =
             self.fits[node].iter().filter(|&&(_, fit)| fit == best).map(|&(tag, _)| tag).collect();
-        if best < FRAGMENT_EVIDENCE && tags.len() > 1 {
+        // A code block in any Markdown file would fit any `div`.
+        let is_generator = |&tag: &TagId| self.index.files.tag(tag).role == Role::Generator;
+        if best < FRAGMENT_EVIDENCE && (tags.len() > 1 || tags.iter().any(is_generator)) {
             return Verdict::default();
         }
         // Where an app is mounted, an id is all there is to go by.

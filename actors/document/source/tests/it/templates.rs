@@ -70,6 +70,12 @@ fn posts_with_the_same_paragraphs_are_told_apart_only_by_their_titles() {
 }
 
 #[test]
+fn a_page_from_a_package_is_not_guessed_to_be_a_readmes_code() {
+    let traces = traced("<div><div>Site administration</div></div>", &[("README.md", "```\nmake\n```\n")]);
+    assert_eq!(traces, [Trace::default(), Trace::default()]);
+}
+
+#[test]
 fn a_mount_point_is_known_by_its_id() {
     let shell = ("index.html", "<title>The app's name</title>\n<div id=\"app\"></div>");
     assert_eq!(sources(&traced("<div id=app></div>", &[shell])), ["index.html:2:1"]);
