@@ -117,6 +117,18 @@ impl FileMap {
         self.get(path).map(File::digest)
     }
 
+    /// Equal for maps that have the same files.
+    pub fn fingerprint(&self) -> Hash {
+        self.fingerprint_without("")
+    }
+
+    pub fn fingerprint_without(&self, left_out: &str) -> Hash {
+        let others = self.iter().filter(|(path, _)| *path != left_out);
+        Hash::of(
+            others.map(|(path, file)| format!("{path}\0{}", file.digest())).collect::<String>().as_bytes(),
+        )
+    }
+
     pub fn slot(&self, path: &str) -> Option<&Slot> {
         self.stored.changed.get(path).or_else(|| self.base.get(path)).filter(|slot| **slot != Slot::Absent)
     }

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use agentic_html_browser as browser;
 use agentic_html_engine::Document;
 use agentic_html_files::{Site, media, with_index};
-use agentic_html_model::{File, FileMap, Hash, SessionRecord, Slot};
+use agentic_html_model::{File, FileMap, SessionRecord, Slot};
 use async_trait::async_trait;
 use bytes::Bytes;
 
@@ -82,11 +82,9 @@ impl Rendition {
             Some(_) => self.session.contents().parse(self.read(path).await?.unwrap_or_default()).await?,
         };
         // The page's own bytes are left out, so that the next edit finds the render of this one.
-        let others = self.files.iter().filter(|(other, _)| *other != path);
-        let listing: String = others.map(|(path, file)| format!("{path}\0{}", file.digest())).collect();
+        let others = self.files.fingerprint_without(path);
         // The session and the caller count, since a page may load from its folder what no version holds.
-        let fingerprint =
-            format!("{} {} {}", self.session.id(), self.session.call.is_guest, Hash::of(listing.as_bytes()));
+        let fingerprint = format!("{} {} {others}", self.session.id(), self.session.call.is_guest);
         Ok(browser::Page {
             document,
             path: page_url(&self.site, &self.record, path),

@@ -14,7 +14,7 @@ use futures_util::{StreamExt, future::join_all, stream};
 use tokio::time::sleep;
 use url::Url;
 
-use super::rules::{checked_route, fingerprint};
+use super::rules::checked_route;
 use crate::{Call, CapturedPage, Error, Limit, Result, Session, Snapshot, cores::blocking, sync};
 
 const CAPTURES_LISTED: usize = 100;
@@ -99,7 +99,7 @@ pub(crate) async fn in_our_browser(
     viewport: Viewport,
 ) -> Result<Arc<CapturedPage>> {
     let name = format!("{} {route} {viewport:?}", session.id());
-    let (_alone, files) = (session.lock_name(Hash::of(name.as_bytes())).await?, fingerprint(&snapshot.files));
+    let (_alone, files) = (session.lock_name(Hash::of(name.as_bytes())).await?, snapshot.files.fingerprint());
     let is_wanted = |it: &ListedCapture| {
         !it.is_from_tab && it.files == files && it.route == route && it.viewport == viewport
     };
@@ -118,7 +118,7 @@ pub(crate) async fn capture_again(
     route: &str,
     viewport: Viewport,
 ) -> Result<Arc<CapturedPage>> {
-    let (server, files) = (session.dev_server().await?.ok_or(Error::Busy)?, fingerprint(&snapshot.files));
+    let (server, files) = (session.dev_server().await?.ok_or(Error::Busy)?, snapshot.files.fingerprint());
     let head = head_with(session, files).await?;
     let age = session.store().now().duration_since(head.version.created_at).unsigned_abs();
     sleep(REBUILD_STARTS_WITHIN.saturating_sub(age)).await;
@@ -171,7 +171,7 @@ async fn level_with_disk(session: &Session) -> Result<Arc<Snapshot>> {
 
 async fn head_with(session: &Session, files: Hash) -> Result<Arc<Snapshot>> {
     let head = level_with_disk(session).await?;
-    if fingerprint(&head.files) == files { Ok(head) } else { Err(Error::Stale { latest: head.id }) }
+    if head.files.fingerprint() == files { Ok(head) } else { Err(Error::Stale { latest: head.id }) }
 }
 
 async fn wait_until_up(server: &DevServer) -> Result<()> {
@@ -258,7 +258,7 @@ async fn keep(
     let bytes: Arc<[u8]> = session.cores().run(move || serde_json::to_vec(&capture)).await??.into();
     let page = parse(session, bytes.clone()).await?.expect("a capture reads as it was written");
     let (write, blob) = (session.stage(BlobUse::Attachment, page.blob, bytes).await?, page.blob);
-    let (files, is_listed) = (fingerprint(&head.files), !session.call.is_guest);
+    let (files, is_listed) = (head.files.fingerprint(), !session.call.is_guest);
     let list = session.decide(move |turn| {
         turn.write(write);
         if is_listed {

@@ -7,7 +7,6 @@ use agentic_html_model::{Note, VersionNo};
 use super::{
     capture::{in_our_browser, listed, load},
     identity::find_again,
-    rules::fingerprint,
 };
 use crate::{CapturedPage, Result, Session, Snapshot, state::State};
 
@@ -50,11 +49,11 @@ pub(crate) async fn showing(
     route: &str,
     selector: Option<&str>,
 ) -> Result<Arc<CapturedPage>> {
-    let (state, files) = (session.state().await?, fingerprint(&snapshot.files));
+    let (state, files) = (session.state().await?, snapshot.files.fingerprint());
     let note = selector.and_then(|selector| note_for(&state, snapshot.id.part, Some(route), selector));
     let mut of_note = None;
     if let Some(seen) = note.and_then(|note| note.body.capture.as_ref()) {
-        let is_current = fingerprint(&session.snapshot_in(&state.record, seen.version).await?.files) == files;
+        let is_current = session.snapshot_in(&state.record, seen.version).await?.files.fingerprint() == files;
         // A guest's capture was never traced.
         match load(session, seen.blob).await? {
             Some(page) if is_current && page.capture.guest.is_none() => return Ok(page),

@@ -23,7 +23,7 @@ pub(crate) use self::{
     capture::{capture_again, in_our_browser, listed, load, prepare_verdicts},
     choose::{address, address_of, note_for, showing},
     picture::picturing,
-    rules::{checked_route, fingerprint, refuse, refuse_guest},
+    rules::{checked_route, refuse, refuse_guest},
     stage::staged,
     styles::StyleFinder,
 };

@@ -10,7 +10,6 @@ use super::{
     capture::{in_our_browser, load},
     choose::address_of,
     identity::find_again,
-    rules::fingerprint,
 };
 use crate::{CapturedPage, Error, Result, Session, Snapshot};
 
@@ -39,7 +38,7 @@ pub(crate) async fn picturing(
         return Err(not_for_guests().into());
     }
 
-    let (files, route) = (fingerprint(&snapshot.files), snapshot.page_of(note));
+    let (files, route) = (snapshot.files.fingerprint(), snapshot.page_of(note));
     let captures = session.record().await?.captures.into_iter().rev();
     for in_a_tab in captures.filter(|it| it.is_from_tab && it.files == files && it.route == route) {
         if let Some(page) = load(session, in_a_tab.blob).await?

@@ -1,6 +1,6 @@
 //! Whether a session is of a running app, and what may then be asked of it.
 
-use agentic_html_model::{FileMap, Hash, SessionRecord};
+use agentic_html_model::SessionRecord;
 
 use crate::{Error, Result, Session};
 
@@ -31,12 +31,6 @@ pub(crate) fn checked_route(parameter: &str, route: &str) -> Result<String> {
         true => Ok(route.into()),
         false => Err(Error::invalid(parameter, "must be a page of the app, such as /pricing?plan=team")),
     }
-}
-
-/// Equal for versions that have the same files.
-pub(crate) fn fingerprint(files: &FileMap) -> Hash {
-    let listing: String = files.iter().map(|(path, file)| format!("{path}\0{}", file.digest())).collect();
-    Hash::of(listing.as_bytes())
 }
 
 #[cfg(test)]

@@ -78,7 +78,7 @@ impl AppChange<'_> {
 
     /// With the files of `before`, or else with the last ones that it was captured with before this change.
     async fn earlier(&self, route: &str, viewport: Viewport) -> Result<Option<Arc<CapturedPage>>> {
-        let [before, after] = [self.before, &self.after.files].map(app::fingerprint);
+        let [before, after] = [self.before, &self.after.files].map(FileMap::fingerprint);
         let is_alike = |it: &ListedCapture| !it.is_from_tab && it.route == route && it.viewport == viewport;
         let is_earlier = |it: &ListedCapture| it.files != after && it.at < self.after.version.created_at;
         let found = match app::listed(self.session, |it| is_alike(it) && it.files == before).await? {
@@ -111,7 +111,7 @@ impl AppChange<'_> {
             .iter()
             .find_map(|note| Some((&note.body, note.body.capture.as_ref()?, note.body.viewport?)));
         let Some((body, seen, viewport)) = noted else { return Ok(None) };
-        let files = app::fingerprint(&self.after.files);
+        let files = self.after.files.fingerprint();
         let is_later = |it: &ListedCapture| {
             it.is_from_tab
                 && it.files == files
