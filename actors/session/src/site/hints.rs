@@ -16,6 +16,7 @@ const BYTES_PER_DECLARATION: usize = 512;
 /// A node that takes notes faster than this has better things to do.
 const LULL: Duration = Duration::from_millis(250);
 const PAGES_WANTED: usize = 4;
+const EARLIER_NOTES: usize = 16;
 
 /// A version, a page and a selector.
 type Element = (VersionNo, String, String);
@@ -31,7 +32,7 @@ struct Wanted {
 
 pub struct StyleHints {
     ready: Cache<Element, Arc<[Declaration]>>,
-    /// Only the latest few are kept, one for a page.
+    /// Only the latest few are kept, one for a page and window.
     wanted: watch::Sender<Vec<Wanted>>,
 }
 
@@ -62,9 +63,14 @@ impl StyleHints {
     ) {
         selectors.retain(|selector| self.get(session, version.part, &path, selector).is_none());
         if !selectors.is_empty() {
-            let wanted = Wanted { session: session.clone(), version, path, selectors, viewport };
+            let mut wanted = Wanted { session: session.clone(), version, path, selectors, viewport };
             self.wanted.send_modify(|all| {
-                all.retain(|it| it.version == version && it.path != wanted.path);
+                // Notes that come while the browser is busy wait together, the latest first.
+                all.retain(|it| it.version == version);
+                for earlier in all.extract_if(.., |it| it.path == wanted.path && it.viewport == viewport) {
+                    let fresh = earlier.selectors.into_iter().filter(|it| !wanted.selectors.contains(it));
+                    wanted.selectors.extend(fresh.take(EARLIER_NOTES).collect::<Vec<_>>());
+                }
                 all.insert(0, wanted);
                 all.truncate(PAGES_WANTED);
             });
