@@ -286,3 +286,25 @@ test("an upload sends only what pages can use, and says what is missing", async 
   const table = /fn named_type_of.*fn source_type.*?\n}/s.exec(media)[0];
   assert.deepEqual(WEB_EXTENSIONS, new Set(table.match(/(?<=")\w+(?=" (\||=>))/g)));
 });
+
+test("notes that come one by one all get styles, and an agent sees the pages that were not opened", async (t) => {
+  const pages = { "index.html": html("Home"), "blog/post.html": html("Post") };
+  const styled = { ...pages, "css/site.css": "h1, p { color: teal }" };
+  const server = await Server.start(t, { files: styled, renders: true });
+  const { version_id } = await server.call("preview_html", { file_path: "index.html" });
+  for (const selector of ["h1", "#far"]) {
+    const annotations = [{ anchor_element: { selector }, comment: "Darker" }];
+    await server.call("submit_annotations", { version_id, annotations });
+  }
+  await eventually(async () => {
+    const { annotations } = await server.call("wait_for_submission", {});
+    const colour = ({ styles = [] }) => styles.find((it) => it.property === "color")?.value;
+    assert.deepEqual(annotations.map(colour), ["teal", "teal"]);
+    assert.deepEqual([annotations[0].same_on_pages, annotations[1].same_on_pages], [undefined, 1]);
+  });
+
+  const { matches } = await server.call("find_elements", { version_id, css: "h1", path: "**" });
+  assert.deepEqual(Object.keys(pages), [matches[0].path, matches[1].path]);
+  const held = await server.call("list_files", { version_id, kind: "page" });
+  assert.equal(held.files.length, 1);
+});

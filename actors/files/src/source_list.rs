@@ -9,7 +9,7 @@ use ignore::gitignore::gitconfig_excludes_path;
 
 use crate::{
     Site, media,
-    names::{has_dot_name, real_path},
+    names::{has_dot_name, is_html, real_path},
     snapshot::{Stamp, was_still_by},
     walk,
 };
@@ -45,6 +45,10 @@ impl SourceList {
             .filter(|(path, _)| !has_dot_name(path.as_ref()));
         // Some will prove too large.
         Self { files: files.take(2 * MOST_SOURCES).collect(), made_from: made_from(site, folders, started) }
+    }
+
+    pub fn pages(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().filter(|(_, place)| is_html(place)).map(|(path, _)| path.as_str())
     }
 
     pub fn is_current(&self) -> bool {

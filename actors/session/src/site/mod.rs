@@ -2,6 +2,7 @@
 
 mod archive;
 mod hints;
+mod neighbours;
 mod paths;
 mod repeats;
 mod resource;
@@ -21,7 +22,8 @@ use agentic_html_model::{DevServer, Id, VersionNo, Viewport};
 pub use self::{
     archive::zip,
     hints::StyleHints,
-    paths::pages_matching,
+    neighbours::look_at,
+    paths::{Matching, pages_matching},
     repeats::repeats,
     resource::{Asked, OpenFile, Requester, Resource, open_file, resource},
     search::find_text,

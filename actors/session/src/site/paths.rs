@@ -2,14 +2,17 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use agentic_html_engine::{Document, Patch, PatchFailure};
-use agentic_html_files::{FileKind, pages_under, read_source};
+use agentic_html_engine::{Patch, PatchFailure};
+use agentic_html_files::{FileKind, pages_under};
 use agentic_html_model::{Id, VersionNo};
 use globset::{GlobBuilder, GlobSet};
 
+use super::neighbours::look_at;
 use crate::{Error, Limit, Result, Session, Snapshot, cores::blocking, sync};
 
 const GLOB_BYTES: Limit = Limit::new("glob_bytes", 1024, "bytes in a glob");
+/// A project may be someone's whole home folder.
+const MOST_READ_FROM_DISK: usize = 1000;
 
 /// The version, once it has taken in the local pages among `paths`. A guest cannot ask for one by name.
 pub(super) async fn holding(
@@ -34,19 +37,26 @@ pub(crate) fn plain_path(path: &str) -> String {
     path.strip_prefix("./").unwrap_or(&path).into()
 }
 
-/// The pages that `pattern` names, and how many more it matches on disk. Looking at them takes none of those in.
+pub struct Matching {
+    pub snapshot: Arc<Snapshot>,
+    /// The version's pages come first, and then those that are only on disk. Read them with [`look_at`].
+    pub paths: Vec<String>,
+    /// How many more there are on disk.
+    pub left_out: usize,
+}
+
+/// The pages that a glob matches. `None` if `pattern` is a plain path.
 pub async fn pages_matching(
     session: &Session,
     version: Id<VersionNo>,
     pattern: &str,
-) -> Result<(Arc<Snapshot>, Vec<String>, usize)> {
-    let (pattern, snapshot) = (plain_path(pattern), session.snapshot(version).await?);
-    let Some(glob) = Glob::parse(&snapshot, "path", &pattern)? else {
-        return Ok((holding(session, version, vec![pattern.clone()]).await?, vec![pattern], 0));
-    };
-    let (paths, others) =
-        (glob.held(&snapshot, FileKind::Page), Globs::new(session).unheld(&snapshot, &glob).await?);
-    Ok((snapshot, paths, others.len()))
+) -> Result<Option<Matching>> {
+    let snapshot = session.snapshot(version).await?;
+    let Some(glob) = Glob::parse(&snapshot, "path", &plain_path(pattern))? else { return Ok(None) };
+    let mut paths = glob.held(&snapshot, FileKind::Page);
+    let mut on_disk = Globs::new(session).unheld(&snapshot, &glob).await?.into_iter();
+    paths.extend(on_disk.by_ref().take(MOST_READ_FROM_DISK));
+    Ok(Some(Matching { snapshot, paths, left_out: on_disk.len() }))
 }
 
 struct Glob {
@@ -116,10 +126,11 @@ impl<'a> Globs<'a> {
         let (mut joining, mut left_out) = (Vec::new(), Vec::new());
         if kind == FileKind::Page {
             for path in self.unheld(&snapshot, &glob).await? {
-                match try_on_disk(session, &path, patch).await? {
-                    Some(Ok(())) => joining.push(path),
-                    Some(Err(failure)) => left_out.push((path, failure)),
-                    None => {}
+                let Some(page) = look_at(session, &snapshot, &path).await? else { continue };
+                let patch = patch.clone();
+                match session.cores().run(move || page.patch(&[patch]).failures.pop()).await? {
+                    None => joining.push(path),
+                    Some(failure) => left_out.push((path, failure)),
                 }
             }
             snapshot = holding(session, version, joining).await?;
@@ -147,20 +158,4 @@ impl<'a> Globs<'a> {
             .cloned()
             .collect())
     }
-}
-
-/// `None` if the file is no usable page.
-async fn try_on_disk(
-    session: &Session,
-    path: &str,
-    patch: &Patch,
-) -> Result<Option<Result<(), PatchFailure>>> {
-    let (site, limits) = (session.site(&session.record().await?), session.limits().of_page());
-    let (path, patch) = (path.to_owned(), patch.clone());
-    let attempt = move || {
-        let page =
-            Document::parse(read_source(&site, &path, limits.max_bytes as u64)?.into(), limits).ok()?;
-        Some(page.patch(&[patch]).failures.pop().map_or(Ok(()), Err))
-    };
-    session.cores().run(attempt).await
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use agentic_html_engine::Document;
 
+use super::neighbours::{around_entry, look_at};
 use crate::{Result, Session, Snapshot};
 
 /// A wait must not take long on a large site, where a few pages tell as much as all.
@@ -18,7 +19,8 @@ pub async fn repeats(
     elements: Vec<(String, String)>,
 ) -> Result<Vec<usize>> {
     let mut counts = vec![0; elements.len()];
-    if snapshot.pages().nth(1).is_none() {
+    let neighbours = around_entry(session, snapshot, MOST_PAGES);
+    if snapshot.pages().nth(1).is_none() && neighbours.is_empty() {
         return Ok(counts);
     }
     let mut wanted = Vec::new();
@@ -32,11 +34,13 @@ pub async fn repeats(
     }
 
     let (wanted, mut room) = (Arc::new(wanted), BYTES_SEARCHED);
-    for path in snapshot.pages().take(MOST_PAGES) {
-        let size = snapshot.files.get(path).map_or(0, |file| file.size);
-        let Some(left) = room.checked_sub(size) else { continue };
-        room = left;
-        let Some(page) = session.usable_document(snapshot, path).await? else { continue };
+    for path in snapshot.pages().chain(neighbours.iter().map(String::as_str)).take(MOST_PAGES) {
+        // The size of a page on disk is known only once it is read.
+        if snapshot.files.get(path).map_or(1, |file| file.size) > room {
+            continue;
+        }
+        let Some(page) = look_at(session, snapshot, path).await? else { continue };
+        room = room.saturating_sub(page.bytes().len() as u64);
         let (wanted, path) = (wanted.clone(), path.to_owned());
         let compare = move || {
             let is_here = |(source, own_page, selector): &(String, String, String)| {

@@ -148,6 +148,20 @@ async fn an_element_is_repeated_where_its_selector_finds_the_same_source() {
 }
 
 #[tokio::test]
+async fn a_lone_pages_element_is_repeated_on_the_pages_around_it() {
+    let (server, first) = open_site(file("site/index.html")).await;
+    server.write("site/docs/copy.html", HOME);
+    server.write("other/copy.html", HOME);
+    server.send(first, "nav").await;
+    let snapshot = server.snapshot(first).await;
+    for (call, expected) in [(agent(), 1), (Call { is_guest: true, ..reviewer() }, 0)] {
+        let asked = vec![("site/index.html".into(), "nav".into())];
+        assert_eq!(site::repeats(&server.session(&call, first), &snapshot, asked).await.unwrap(), [expected]);
+    }
+    assert!(!server.snapshot(first).await.files.contains("site/docs/copy.html"));
+}
+
+#[tokio::test]
 async fn a_change_to_several_files_is_refused_whole() {
     let (server, first) = open_site(file("site")).await;
     let both = |sheet| batch(first, [at("site/about.html", set_text("h1", "Us")), sheet]);
@@ -295,8 +309,15 @@ async fn a_save_of_a_page_with_many_assets_stores_little() {
 async fn a_glob_takes_in_only_the_pages_that_it_changes() {
     let (server, first) = open_site(file("site/index.html")).await;
     let session = server.session(&agent(), first);
-    let (_, found, others) = site::pages_matching(&session, first, "**/*.html").await.unwrap();
-    assert_eq!((found, others), (vec!["site/index.html".to_owned()], 3));
+    let found = site::pages_matching(&session, first, "**/*.html").await.unwrap().unwrap();
+    assert_eq!(
+        found.paths,
+        ["site/index.html", "site/about.html", "site/private.html", "site/docs/index.html"]
+    );
+    assert!(site::look_at(&session, &found.snapshot, "site/private.html").await.unwrap().is_some());
+    let guest = server.session(&Call { is_guest: true, ..reviewer() }, first);
+    assert_eq!(site::pages_matching(&guest, first, "**").await.unwrap().unwrap().paths, ["site/index.html"]);
+    assert!(site::look_at(&guest, &found.snapshot, "site/private.html").await.unwrap().is_none());
     let head = server.edit(first, at("**/*.html", patch("nav", Action::Append, "<a>New</a>"))).await;
     assert!(!server.snapshot(head).await.files.contains("site/private.html"));
     assert_refused!(

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use agentic_html_engine::{self as engine, Document, NodeId, ResolveError};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{Error as Refusal, Session, app, site};
+use agentic_html_session::{
+    Error as Refusal, Session, app,
+    site::{self, Matching},
+};
 
 use super::{Cx, Result, apps, cursor};
 use crate::{CallError, present, registry::Handlers};
@@ -141,31 +144,28 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
     let version = cx.id(&request.version_id)?;
     let session = cx.at(version);
     let (mut lone_page, is_app) = (None, session.dev_server().await?.is_some());
-    let (snapshot, paths, unsearched) = match request.path.as_deref() {
+    let globbed = match request.path.as_deref() {
         Some(pattern) if !is_app => site::pages_matching(&session, version, pattern).await?,
-        path => {
-            let page = site::page(&session, version, path, None).await?;
+        _ => None,
+    };
+    let Matching { snapshot, paths, left_out } = match globbed {
+        Some(matching) => matching,
+        None => {
+            let page = site::page(&session, version, request.path.as_deref(), None).await?;
             lone_page = Some(page.document);
-            let others = if is_app { 0 } else { page.snapshot.pages().count() - 1 };
-            (page.snapshot, vec![page.path], others)
+            let left_out =
+                if is_app || request.path.is_some() { 0 } else { page.snapshot.pages().count() - 1 };
+            Matching { snapshot: page.snapshot, paths: vec![page.path], left_out }
         }
     };
-    match &paths[..] {
-        [] => {
-            return Err(CallError::invalid(
-                "path",
-                "matches no page of this session. list_files has the paths",
-            ));
-        }
-        // It says why, if that is no page.
-        [only] if lone_page.is_none() => drop(site::page(&session, version, Some(only), None).await?),
-        _ => {}
+    if paths.is_empty() {
+        return Err(CallError::invalid("path", "matches no page of this session. list_files has the paths"));
     }
 
     let (mut matches, mut total) = (Vec::new(), 0);
     for path in paths {
         let page = match lone_page.take() {
-            None => session.usable_document(&snapshot, &path).await?,
+            None => site::look_at(&session, &snapshot, &path).await?,
             page => page,
         };
         let Some(page) = page else { continue };
@@ -194,6 +194,6 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
         total: present::count(total),
         matches,
         elsewhere: elsewhere.into_iter().map(present::place).collect(),
-        pages_not_searched: (unsearched > 0).then(|| present::count(unsearched)),
+        pages_not_searched: (left_out > 0).then(|| present::count(left_out)),
     })
 }

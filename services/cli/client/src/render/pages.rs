@@ -106,7 +106,7 @@ pub(super) fn matches(text: &mut Text, reply: &FindElementsResponse) {
         let others = counted(others, "other page was", "other pages were");
         text.parts(&[(
             FAINT,
-            &format!("{others} not searched. --path '**' searches all that the session holds."),
+            &format!("{others} not searched. Name pages with --path, as in '**' or 'blog/**'."),
         )]);
     }
     text.fields("elsewhere", reply.elsewhere.iter().map(place));
