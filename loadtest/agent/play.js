@@ -126,6 +126,6 @@ const held = [(await measureList("agentic-html", OURS)) <= MOST_LIST_BYTES];
 for (const [name, program] of IS_SMOKE ? [] : PEERS) await measureList(name, program);
 
 console.log("\n| Submission | Calls | Wait's reply | Edit's reply | Sent |\n|---|--:|--:|--:|--:|");
-for (const submission of IS_SMOKE ? SUBMISSIONS.slice(0, 1) : SUBMISSIONS)
+for (const submission of IS_SMOKE ? SUBMISSIONS.slice(0, 2) : SUBMISSIONS)
   held.push(await play(submission));
 assert.ok(held.every(Boolean), "the list or a reply is over its budget");

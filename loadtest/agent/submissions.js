@@ -12,6 +12,14 @@ const page = (name) => ({
   files: { "index.html": fs.readFileSync(path.join(CORPUS, "pages", name)) },
 });
 const demo = { from: path.join(REPO, "services/cli/demo") };
+const bootstrap = {
+  files: {
+    "index.html": fs.readFileSync(path.join(REPO, "tests/fixtures/frameworks/bootstrap.html")),
+    "vendor/bootstrap.min.css": fs.readFileSync(
+      path.join(REPO, "node_modules/bootstrap/dist/css/bootstrap.min.css"),
+    ),
+  },
+};
 const reword = (on, content) => ({
   on,
   comment: `Say "${content}"`,
@@ -20,6 +28,11 @@ const reword = (on, content) => ({
 });
 
 export const SUBMISSIONS = [
+  {
+    name: "Bootstrap: three buttons",
+    project: bootstrap,
+    notes: [reword("#menu", "Herbs"), reword("#open", "Buy"), reword("#sold-out", "Gone")],
+  },
   {
     name: "Demo site: words, a deletion and a rule",
     project: demo,

@@ -12,6 +12,8 @@ use super::clip::cost;
 pub(crate) const FULL: &str = "full";
 /// Some 2,000 characters. Below that, saying what is missing would cost most of what it saves.
 const SHORT: usize = 2_800;
+/// For the styles of three notes, which leaves their reply under 4,000. A component's variables can fill that alone.
+const STYLE_CHARS: usize = 1_950;
 
 /// What a rule's declarations have in common, and an agent needs to choose it and patch it.
 const OF_A_RULE: [&str; 5] = ["rule", "rule_selector", "conditions", "matches", "built_from"];
@@ -22,8 +24,9 @@ pub(crate) fn shorten(message: &MessageDescriptor, data: &mut Json) -> BTreeSet<
     if cost("", data, SHORT) <= SHORT {
         return left_out;
     }
+    let style_chars = STYLE_CHARS / data["annotations"].as_array().map_or(1, |notes| notes.len().clamp(1, 3));
     visit(message, data, false, &mut |fields, object, _| {
-        left_out.extend(fields.iter().filter_map(|field| shorten_field(field, object)));
+        left_out.extend(fields.iter().filter_map(|field| shorten_field(field, object, style_chars)));
     });
     if !left_out.is_empty() {
         visit(message, data, false, &mut |fields, object, is_in_a_list| {
@@ -75,7 +78,7 @@ fn visit(
 }
 
 /// Says what it left out, if anything.
-fn shorten_field(field: &Field, object: &mut Map<String, Json>) -> Option<String> {
+fn shorten_field(field: &Field, object: &mut Map<String, Json>, style_chars: usize) -> Option<String> {
     match (field.name.as_str(), object.get_mut(&field.name).filter(|value| !says_nothing(value))?) {
         _ if field.rules.secondary => object.shift_remove(&field.name).map(|_| field.name.clone()),
         ("diff", Json::String(diff)) => {
@@ -83,8 +86,12 @@ fn shorten_field(field: &Field, object: &mut Map<String, Json>) -> Option<String
             (std::mem::replace(diff, changed).len() > diff.len()).then(|| "the diff's unchanged lines".into())
         }
         ("styles", Json::Array(declarations)) => {
-            *declarations = by_rule(declarations);
-            Some("inherited styles and details of the others".into())
+            // The most telling come first.
+            let fits =
+                |count: &usize| Json::from(by_rule(&declarations[..*count])).to_string().len() <= style_chars;
+            let count = (1..=declarations.len()).rfind(fits).unwrap_or(1);
+            *declarations = by_rule(&declarations[..count]);
+            Some("inherited and minor styles, and details of the others".into())
         }
         _ => None,
     }

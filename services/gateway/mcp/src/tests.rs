@@ -140,7 +140,7 @@ fn a_long_wait_names_each_rule_once_and_says_what_it_lacks() {
     );
     assert_eq!(
         short["clipped"]["cuts"],
-        json!(["left out: author, inherited styles and details of the others"])
+        json!(["left out: author, inherited and minor styles, and details of the others"])
     );
 }
 

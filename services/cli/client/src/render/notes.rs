@@ -68,8 +68,10 @@ fn note(text: &mut Text, note: &Annotation) {
         cautions(text, note);
         note.source.iter().for_each(|found| source::source(text, found));
         targets(text, note);
-        // What it inherits is much the same for every note, and `styles` lists it.
-        let own: Vec<_> = note.styles.iter().filter(|declaration| !declaration.inherited).cloned().collect();
+        // `styles` lists the rest: what it inherits, which is much the same for every note, and computed values.
+        let mut own: Vec<_> =
+            note.styles.iter().filter(|declaration| !declaration.inherited).cloned().collect();
+        own.iter_mut().filter(|it| !it.value.is_empty()).for_each(|it| it.computed.clear());
         if !own.is_empty() {
             text.parts(&[(FAINT, "styles:")]);
             text.indented(|text| styles::declarations(text, &own));
