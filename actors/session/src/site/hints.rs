@@ -67,7 +67,11 @@ impl StyleHints {
             self.wanted.send_modify(|all| {
                 // Notes that come while the browser is busy wait together, the latest first.
                 all.retain(|it| it.version == version);
-                for earlier in all.extract_if(.., |it| it.path == wanted.path && it.viewport == viewport) {
+                let is_alike = |it: &mut Wanted| {
+                    (&it.path, it.viewport, it.session.call.is_guest)
+                        == (&wanted.path, viewport, session.call.is_guest)
+                };
+                for earlier in all.extract_if(.., is_alike) {
                     let fresh = earlier.selectors.into_iter().filter(|it| !wanted.selectors.contains(it));
                     wanted.selectors.extend(fresh.take(EARLIER_NOTES).collect::<Vec<_>>());
                 }

@@ -23,7 +23,7 @@ pub use self::{
     archive::zip,
     hints::StyleHints,
     neighbours::look_at,
-    paths::{Matching, pages_matching},
+    paths::pages_matching,
     repeats::repeats,
     resource::{Asked, OpenFile, Requester, Resource, open_file, resource},
     search::find_text,

@@ -11,8 +11,6 @@ use super::neighbours::look_at;
 use crate::{Error, Limit, Result, Session, Snapshot, cores::blocking, sync};
 
 const GLOB_BYTES: Limit = Limit::new("glob_bytes", 1024, "bytes in a glob");
-/// A project may be someone's whole home folder.
-const MOST_READ_FROM_DISK: usize = 1000;
 
 /// The version, once it has taken in the local pages among `paths`. A guest cannot ask for one by name.
 pub(super) async fn holding(
@@ -37,26 +35,19 @@ pub(crate) fn plain_path(path: &str) -> String {
     path.strip_prefix("./").unwrap_or(&path).into()
 }
 
-pub struct Matching {
-    pub snapshot: Arc<Snapshot>,
-    /// The version's pages come first, and then those that are only on disk. Read them with [`look_at`].
-    pub paths: Vec<String>,
-    /// How many more there are on disk.
-    pub left_out: usize,
-}
-
-/// The pages that a glob matches. `None` if `pattern` is a plain path.
+/// The pages that a glob matches: the version's, and then those that are only on disk. Read them with [`look_at`].
+///
+/// `None` if `pattern` is a plain path.
 pub async fn pages_matching(
     session: &Session,
     version: Id<VersionNo>,
     pattern: &str,
-) -> Result<Option<Matching>> {
+) -> Result<Option<(Arc<Snapshot>, Vec<String>)>> {
     let snapshot = session.snapshot(version).await?;
     let Some(glob) = Glob::parse(&snapshot, "path", &plain_path(pattern))? else { return Ok(None) };
     let mut paths = glob.held(&snapshot, FileKind::Page);
-    let mut on_disk = Globs::new(session).unheld(&snapshot, &glob).await?.into_iter();
-    paths.extend(on_disk.by_ref().take(MOST_READ_FROM_DISK));
-    Ok(Some(Matching { snapshot, paths, left_out: on_disk.len() }))
+    paths.extend(Globs::new(session).unheld(&snapshot, &glob).await?);
+    Ok(Some((snapshot, paths)))
 }
 
 struct Glob {
@@ -123,10 +114,10 @@ impl<'a> Globs<'a> {
             let snapshot = holding(session, version, vec![pattern.clone()]).await?;
             return Ok(Matched { snapshot, paths: vec![pattern], left_out: Vec::new() });
         };
-        let (mut joining, mut left_out) = (Vec::new(), Vec::new());
+        let (mut joining, mut left_out, mut budget) = (Vec::new(), Vec::new(), u64::MAX);
         if kind == FileKind::Page {
             for path in self.unheld(&snapshot, &glob).await? {
-                let Some(page) = look_at(session, &snapshot, &path).await? else { continue };
+                let Some(page) = look_at(session, &snapshot, &path, &mut budget).await? else { continue };
                 let patch = patch.clone();
                 match session.cores().run(move || page.patch(&[patch]).failures.pop()).await? {
                     None => joining.push(path),
@@ -149,8 +140,10 @@ impl<'a> Globs<'a> {
         }
         if !self.pages_by_folder.contains_key(&glob.folder) {
             let (site, folder) = (session.site(&record), glob.folder.clone());
-            self.pages_by_folder
-                .insert(glob.folder.clone(), blocking(move || pages_under(&site, &folder)).await?);
+            let of_site = move || {
+                pages_under(&site, &folder).into_iter().filter(|path| site.url_of(path).is_some()).collect()
+            };
+            self.pages_by_folder.insert(glob.folder.clone(), blocking(of_site).await?);
         }
         let pages = self.pages_by_folder[&glob.folder].iter();
         Ok(pages

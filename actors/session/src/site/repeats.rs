@@ -35,12 +35,10 @@ pub async fn repeats(
 
     let (wanted, mut room) = (Arc::new(wanted), BYTES_SEARCHED);
     for path in snapshot.pages().chain(neighbours.iter().map(String::as_str)).take(MOST_PAGES) {
-        // The size of a page on disk is known only once it is read.
-        if snapshot.files.get(path).map_or(1, |file| file.size) > room {
-            continue;
-        }
-        let Some(page) = look_at(session, snapshot, path).await? else { continue };
-        room = room.saturating_sub(page.bytes().len() as u64);
+        let held_size = snapshot.files.get(path).map_or(0, |file| file.size);
+        let Some(left) = room.checked_sub(held_size) else { continue };
+        room = left;
+        let Some(page) = look_at(session, snapshot, path, &mut room).await? else { continue };
         let (wanted, path) = (wanted.clone(), path.to_owned());
         let compare = move || {
             let is_here = |(source, own_page, selector): &(String, String, String)| {

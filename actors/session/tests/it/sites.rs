@@ -309,21 +309,31 @@ async fn a_save_of_a_page_with_many_assets_stores_little() {
 async fn a_glob_takes_in_only_the_pages_that_it_changes() {
     let (server, first) = open_site(file("site/index.html")).await;
     let session = server.session(&agent(), first);
-    let found = site::pages_matching(&session, first, "**/*.html").await.unwrap().unwrap();
-    assert_eq!(
-        found.paths,
-        ["site/index.html", "site/about.html", "site/private.html", "site/docs/index.html"]
-    );
-    assert!(site::look_at(&session, &found.snapshot, "site/private.html").await.unwrap().is_some());
+    let (snapshot, found) = site::pages_matching(&session, first, "**/*.html").await.unwrap().unwrap();
+    assert_eq!(found, ["site/index.html", "site/about.html", "site/private.html", "site/docs/index.html"]);
     let guest = server.session(&Call { is_guest: true, ..reviewer() }, first);
-    assert_eq!(site::pages_matching(&guest, first, "**").await.unwrap().unwrap().paths, ["site/index.html"]);
-    assert!(site::look_at(&guest, &found.snapshot, "site/private.html").await.unwrap().is_none());
+    assert_eq!(site::pages_matching(&guest, first, "**").await.unwrap().unwrap().1, ["site/index.html"]);
+    for (caller, mut budget, is_read) in [(&session, 1000, true), (&session, 5, false), (&guest, 1000, false)]
+    {
+        let page = site::look_at(caller, &snapshot, "site/private.html", &mut budget).await.unwrap();
+        assert_eq!(page.is_some(), is_read);
+    }
     let head = server.edit(first, at("**/*.html", patch("nav", Action::Append, "<a>New</a>"))).await;
     assert!(!server.snapshot(head).await.files.contains("site/private.html"));
     assert_refused!(
         site::pages_matching(&session, first, &"?".repeat(200_000)).await.map(drop),
         Error::Limit { .. }
     );
+}
+
+#[tokio::test]
+async fn no_page_outside_the_root_is_looked_at() {
+    let terms = Terms { root: Some("site/docs".into()), ..Terms::default() };
+    let (server, first) = open_site(on_terms("site/docs/index.html", terms)).await;
+    let session = server.session(&agent(), first);
+    let (snapshot, found) = site::pages_matching(&session, first, "**").await.unwrap().unwrap();
+    assert_eq!(found, ["site/docs/index.html"]);
+    assert!(site::look_at(&session, &snapshot, "site/private.html", &mut 1000).await.unwrap().is_none());
 }
 
 #[tokio::test]

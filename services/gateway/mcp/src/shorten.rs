@@ -86,10 +86,11 @@ fn shorten_field(field: &Field, object: &mut Map<String, Json>, style_chars: usi
             (std::mem::replace(diff, changed).len() > diff.len()).then(|| "the diff's unchanged lines".into())
         }
         ("styles", Json::Array(declarations)) => {
+            declarations.retain(|declaration| declaration["inherited"] != true);
             // The most telling come first.
             let fits =
                 |count: &usize| Json::from(by_rule(&declarations[..*count])).to_string().len() <= style_chars;
-            let count = (1..=declarations.len()).rfind(fits).unwrap_or(1);
+            let count = (1..=declarations.len()).rfind(fits).unwrap_or(declarations.len().min(1));
             *declarations = by_rule(&declarations[..count]);
             Some("inherited and minor styles, and details of the others".into())
         }
@@ -101,13 +102,13 @@ fn says_nothing(value: &Json) -> bool {
     *value == false || value.as_array().is_some_and(Vec::is_empty)
 }
 
-/// Each of the element's own rules once, with its declarations as `css` and the variables that other rules set.
+/// Each rule once, with its declarations as `css` and the variables that other rules set.
 fn by_rule(declarations: &[Json]) -> Vec<Json> {
     let rule_of = |declaration: &Json| -> Json {
         OF_A_RULE.into_iter().filter_map(|key| Some((key, declaration.get(key)?.clone()))).collect()
     };
     let mut rules: Vec<(Json, Vec<&Json>)> = Vec::new();
-    for declaration in declarations.iter().filter(|declaration| declaration["inherited"] != true) {
+    for declaration in declarations {
         let rule = rule_of(declaration);
         match rules.iter_mut().find(|(known, _)| *known == rule) {
             Some((_, its_own)) => its_own.push(declaration),

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use agentic_html_engine::{self as engine, Document, NodeId, ResolveError};
 use agentic_html_proto::v1::*;
-use agentic_html_session::{
-    Error as Refusal, Session, app,
-    site::{self, Matching},
-};
+use agentic_html_session::{Error as Refusal, Session, app, site};
 
 use super::{Cx, Result, apps, cursor};
 use crate::{CallError, present, registry::Handlers};
 
 /// On a larger page even a view that needs no search could hold up an async thread.
 const INDEXED_BYTES: usize = 2 << 20;
+/// A project may be someone's whole home folder.
+const BYTES_SEARCHED_ON_DISK: u64 = 64 << 20;
 
 pub(super) fn register(handlers: Handlers) -> Handlers {
     handlers.with(get_document_outline).with(get_region).with(get_dom_snapshot).with(find_elements)
@@ -148,27 +147,30 @@ async fn find_elements(cx: Cx, request: FindElementsRequest) -> Result<FindEleme
         Some(pattern) if !is_app => site::pages_matching(&session, version, pattern).await?,
         _ => None,
     };
-    let Matching { snapshot, paths, left_out } = match globbed {
-        Some(matching) => matching,
+    let (snapshot, paths, mut left_out) = match globbed {
+        Some((snapshot, paths)) => (snapshot, paths, 0),
         None => {
             let page = site::page(&session, version, request.path.as_deref(), None).await?;
             lone_page = Some(page.document);
             let left_out =
                 if is_app || request.path.is_some() { 0 } else { page.snapshot.pages().count() - 1 };
-            Matching { snapshot: page.snapshot, paths: vec![page.path], left_out }
+            (page.snapshot, vec![page.path], left_out)
         }
     };
     if paths.is_empty() {
         return Err(CallError::invalid("path", "matches no page of this session. list_files has the paths"));
     }
 
-    let (mut matches, mut total) = (Vec::new(), 0);
+    let (mut matches, mut total, mut budget) = (Vec::new(), 0, BYTES_SEARCHED_ON_DISK);
     for path in paths {
         let page = match lone_page.take() {
-            None => site::look_at(&session, &snapshot, &path).await?,
+            None => site::look_at(&session, &snapshot, &path, &mut budget).await?,
             page => page,
         };
-        let Some(page) = page else { continue };
+        let Some(page) = page else {
+            left_out += 1;
+            continue;
+        };
         let (text, css, skipped, room) =
             (text.clone(), css.clone(), usize::saturating_sub(offset, total), limit - matches.len());
         let found = session.cores().run_in_place(page.bytes().len(), move || {
