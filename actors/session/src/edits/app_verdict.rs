@@ -2,7 +2,12 @@
 
 use agentic_html_model::{DevServer, Id, NoteNo, Verdict, Verification, VersionNo};
 
-use super::{batch::Batch, report::Report, resolving::resolve, route::Routed};
+use super::{
+    batch::Batch,
+    report::Report,
+    resolving::{resolve, unless_failed},
+    route::Routed,
+};
 use crate::{
     Error, Made, Result, Session, app,
     state::State,
@@ -46,7 +51,8 @@ pub(super) async fn verify_applied(
     let verification = verify::versions(session, session.renderer(), [base, made.version], options).await;
     made.report.verification = verification
         .unwrap_or_else(|error| Verification::new(Verdict::Unavailable, format!("Not verified. {error}")));
-    if made.report.verification.verdict != Verdict::Failed {
+    let notes = unless_failed(&mut made.report, notes);
+    if !notes.is_empty() {
         let resolving = session.decide(move |turn| {
             resolve(turn, &notes);
             Ok(())

@@ -8,7 +8,7 @@ use agentic_html_model::{Id, Metadata, NoteNo, Origin, Verdict, Verification};
 use super::{
     outside::OutsideEdit,
     report::{Report, assemble},
-    resolving::resolve,
+    resolving::{resolve, unless_failed},
 };
 use crate::{
     Error, Limit, Made, Result, Session,
@@ -108,8 +108,7 @@ async fn try_record(session: &Session, renderer: &Renderer, recording: &Recordin
         recording.summary.clone().map(|summary| Metadata { agent: None, prompt_summary: Some(summary) });
     (draft.before, draft.sources, draft.blobs) =
         (Some((before, edit.held.into_keys().collect())), edit.sources, edit.blobs);
-    let resolved =
-        if recording.resolve && report.verification.verdict != Verdict::Failed { notes } else { Vec::new() };
+    let resolved = if recording.resolve { unless_failed(&mut report, notes) } else { Vec::new() };
     let judgement = Judgement::of(&report.verification);
     publish(session, &lock, &state, draft, report, move |turn, version| {
         turn.state.check_lock(turn.call)?;

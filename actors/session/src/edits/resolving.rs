@@ -14,7 +14,7 @@ use crate::{
 
 /// The report is made to name each note that stays open.
 pub(super) fn resolved(state: &State, batch: &Batch, draft: &Draft, report: &mut Report) -> Vec<NoteNo> {
-    if !batch.resolve || batch.fork || report.verification.verdict == Verdict::Failed {
+    if !batch.resolve || batch.fork {
         return Vec::new();
     }
     let failures = report.failures.iter().filter(|failure| !had_nothing_to_do(state, draft, failure));
@@ -25,7 +25,18 @@ pub(super) fn resolved(state: &State, batch: &Batch, draft: &Draft, report: &mut
             state.id(note)
         )
     }));
-    draft.notes.values().copied().filter(|note| !unfinished.contains(note)).collect()
+    unless_failed(report, draft.notes.values().copied().filter(|note| !unfinished.contains(note)).collect())
+}
+
+/// A failed verdict resolves none of `notes`, and the report is made to say so.
+pub(super) fn unless_failed(report: &mut Report, mut notes: Vec<NoteNo>) -> Vec<NoteNo> {
+    if report.verification.verdict == Verdict::Failed && !notes.is_empty() {
+        let warning = "Each note stays open, as the verdict failed. Mend the edit or call revert_annotation. \
+                       If it is right all the same, call resolve_annotation.";
+        report.warnings.push(warning.into());
+        notes.clear();
+    }
+    notes
 }
 
 /// Whether a glob that applied elsewhere met a page without its element. The note's own page must have it.
