@@ -95,6 +95,15 @@ test("an agent answers notes on a React app", async (t) => {
     await eventually(async () => assert.match((await note(id)).taken_back ?? "", /App\.jsx/));
   });
 
+  await t.test("a verdict tells of a change that shows only on a phone", async () => {
+    const id = await send("h1");
+    const content = "@media (max-width: 480px) { h1 { letter-spacing: 2px } }";
+    const patches = [{ path: SHEET, action: "append", content, annotation_id: id }];
+    const { verification } = await call("apply_patch", { patches, verify: true });
+    assert.match(verification.summary, /changed their look at 390x844/);
+    await undo(id);
+  });
+
   await t.test("an edit that does not compile, or that throws, is broken", async () => {
     for (const [written, message] of [
       ["<b>{name</b>", /no longer builds/],
@@ -102,7 +111,9 @@ test("an agent answers notes on a React app", async (t) => {
     ]) {
       const id = await send("li:nth-of-type(1) > b");
       server.write(PLAN, originals[1].replace("<b>{name}</b>", written));
-      const [finding] = (await record(id)).verification.findings;
+      const { verification, warnings } = await record(id);
+      const [finding] = verification.findings;
+      assert.match(warnings.join(), /stays open, as the verdict failed/);
       assert.equal(finding.kind, "broken");
       assert.match(finding.message, message);
       assert.equal((await note(id)).status, "pending");

@@ -196,6 +196,10 @@ fn at_all_viewports(mut verdicts: Vec<Verification<Image>>) -> Option<Verificati
             all.findings.iter().all(|old| (old.kind, &old.selector) != (it.kind, &it.selector))
         };
         next.findings.retain(|it| is_new(it) && !is_futile(it));
+        // Each speaks of its own viewport, and a change may show at only one.
+        if (all.verdict, next.verdict) == (Verdict::Passed, Verdict::Passed) {
+            all.summary = format!("{} {}", all.summary, next.summary);
+        }
         all.findings.append(&mut next.findings);
         all.views.append(&mut next.views);
         all
