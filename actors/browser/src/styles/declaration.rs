@@ -40,8 +40,10 @@ pub struct Variable {
 pub enum DeclaredIn {
     /// In the browser's own sheet, or nowhere.
     Browser,
-    /// In `style`, or in an attribute such as `bgcolor`.
+    /// In `style`.
     Attribute,
+    /// In an attribute such as `bgcolor` or `width`, which any rule outranks.
+    Hint,
     /// In a rule that a script made or changed, or in a sheet from another origin.
     Script {
         selector: String,

@@ -36,7 +36,8 @@ impl<'a> Sources<'a> {
     pub(super) async fn origin(&mut self, declaration: &Candidate) -> Result<DeclaredIn> {
         let rule = match &declaration.origin {
             Origin::Browser => return Ok(DeclaredIn::Browser),
-            Origin::Hint | Origin::Inline => return Ok(DeclaredIn::Attribute),
+            Origin::Hint => return Ok(DeclaredIn::Hint),
+            Origin::Inline => return Ok(DeclaredIn::Attribute),
             Origin::Rule(rule) => rule,
         };
         let elsewhere = || DeclaredIn::Script { selector: rule.selector_list.text.clone() };

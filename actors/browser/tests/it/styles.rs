@@ -128,7 +128,7 @@ async fn a_declaration_leads_to_its_rule_and_its_variables() {
     assert_eq!((&*heading[1].value, &heading[1].origin), ("bold", &DeclaredIn::Browser));
 
     let scripted = DeclaredIn::Script { selector: "i".to_owned() };
-    assert_eq!((old[0].inherited, &old[0].origin), (true, &DeclaredIn::Attribute));
+    assert_eq!((old[0].inherited, &old[0].origin), (true, &DeclaredIn::Hint));
     assert_eq!([&old[2].origin, &old[3].origin], [&scripted; 2]);
     assert_eq!(
         (&*body[4].value, &*body[4].computed, &body[4].origin),

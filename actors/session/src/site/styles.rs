@@ -242,6 +242,9 @@ impl Tracer<'_> {
             DeclaredIn::Attribute => {
                 return Ok(Some(Rule { selector: "style attribute".into(), ..Rule::default() }));
             }
+            DeclaredIn::Hint => {
+                return Ok(Some(Rule { selector: "presentational attribute".into(), ..Rule::default() }));
+            }
             DeclaredIn::Script { selector } => return Ok(Some(Rule { selector, ..Rule::default() })),
             DeclaredIn::Rule(source) => source,
         };
