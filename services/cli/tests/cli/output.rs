@@ -9,6 +9,22 @@ use serde_json::json;
 use crate::support::{BINARY, PAGE, Project, Served, error, set_text, stdout, string};
 
 #[test]
+fn a_note_says_when_it_was_made_on_a_phone() {
+    let project = Project::new();
+    let version = project.open();
+    let note = |width| json!({ "comment": "Too big", "anchor_element": { "selector": "h1" }, "viewport": { "width": width, "height": 800 } });
+    project.text(&[
+        "annotations",
+        "submit",
+        &version,
+        "--annotations",
+        &json!([note(390), note(1280)]).to_string(),
+    ]);
+    let waited = project.text(&["wait"]);
+    assert!(waited.contains("390 px wide") && !waited.contains("1280"), "{waited}");
+}
+
+#[test]
 fn the_loop_can_be_followed_by_eye() {
     let project = Project::new();
     assert!(project.text(&["preview", "page.html"]).starts_with("http://127.0.0.1:"));

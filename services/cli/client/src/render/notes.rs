@@ -9,6 +9,9 @@ use super::{
     words::{counted, place},
 };
 
+/// As the studio has it. A note that was made in a narrower window may mean only that size.
+const WIDEST_TABLET: u32 = 820;
+
 pub(super) fn submission(text: &mut Text, reply: &WaitForSubmissionResponse) {
     each(text, &reply.annotations);
     if reply.finished {
@@ -58,6 +61,11 @@ fn note(text: &mut Text, note: &Annotation) {
     text.parts(&[(STRONG, &note.id), (FAINT, &state), (NAME, &note.path), (NAME, selector)]);
     text.indented(|text| {
         said(text, &note.comment);
+        let narrow = note.viewport.filter(|window| window.width <= WIDEST_TABLET);
+        text.fields(
+            "seen at",
+            narrow.map(|window| format!("{} px wide, on a phone or tablet", window.width)),
+        );
         text.fields("fragment", note.fragment.iter().filter(|fragment| !fragment.is_empty()));
         for reply in &note.replies {
             let (side, verb) =

@@ -34,8 +34,8 @@ pub(super) fn declarations(text: &mut Text, declarations: &[Declaration]) {
 fn heading(text: &mut Text, first: &Declaration) {
     let conditions = first.conditions.join(" ");
     let matches = first.matches.map(|count| format!("matches {}", counted(count, "element", "elements")));
-    let selector = first.rule_selector.as_deref().unwrap_or("No rule");
-    text.parts(&[(PLAIN, &conditions), (STRONG, selector), (FAINT, &matches.unwrap_or_default())]);
+    let selector = first.rule_selector.as_deref().unwrap_or("No rule").lines().collect::<Vec<_>>().join(" ");
+    text.parts(&[(PLAIN, &conditions), (STRONG, &selector), (FAINT, &matches.unwrap_or_default())]);
     text.indented(|text| text.field("rule", first.rule()));
 }
 
