@@ -204,6 +204,14 @@ describe("the studio on one React app", () => {
     await shows(studio.frame.locator("h1"), "Plans");
   });
 
+  test("a route is reached by typing its name", async (t) => {
+    const { studio } = await open(t);
+    await studio.button("Pages: /").click();
+    await studio.page.getByLabel("Find a page").fill("about");
+    await studio.page.keyboard.press("Enter");
+    await studio.isOn("/about");
+  });
+
   test("the page button names a hash route, but no place in a page", async (t) => {
     const { studio } = await open(t);
     await studio.inPage(() => location.assign("#/tables"));

@@ -90,7 +90,9 @@ export class PageList extends HTMLElement {
       .sort((a, b) => Number(open.has(b)) - Number(open.has(a)));
     // An app has routes that the review has not been to.
     const typed = this.#search.value.trim();
-    if (this.#review.app && /^\/(?!\/)/.test(typed) && !found.includes(typed)) found.push(typed);
+    const route = typed.replace(/^\/?/, "/");
+    const isRoute = typed && /^\/(?!\/)/.test(route) && !found.includes(route);
+    if (this.#review.app && isRoute) found.push(route);
     this.#listed = found.filter((path, index) => index < MAX_ROWS || path === present);
 
     const rows = this.#listed.map((path, index) => {
